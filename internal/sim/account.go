@@ -1,0 +1,163 @@
+package sim
+
+import "slices"
+
+func init() {
+	read(both, "account/list", "acl by_id:int name status page:int size:int", listAccounts)
+	read(both, "account/get", "accountId!:int", getAccount)
+	read(both, "account/getResourceConsumption", "accountId!:int", getAccountConsumption)
+}
+
+// An Account is a tenant.
+type Account struct {
+	Record
+	Company string
+	ACL     ACL
+	Quota   Quota
+}
+
+// Account finds the latest account with that name.
+func (cloud *Cloud) Account(name string) *Account { return latest(&cloud.Accounts, name) }
+
+func (a *Account) rightOf(user *User) Right { return a.ACL.rightOf(user) }
+
+func (c *call) account(need Right) (*Account, error) {
+	return lookupDiscreetly(c, &c.Accounts, "account", c.int("accountId"), need)
+}
+
+func listAccounts(c *call) (any, error) {
+	hasWantedRight := func(g Grant) bool { return (c.broker || g.User == c.user) && g.Right.String() == c.str("acl") }
+	return pagedShaped(c, c.Accounts.Where(func(a *Account) bool {
+		return c.sees(a) && c.wantsStatus(a.Status, "") && c.wantsID("by_id", a.ID) && c.wantsPart("name", a.Name) &&
+			(!c.has("acl") || slices.ContainsFunc(a.ACL, hasWantedRight))
+	}), (*Account).userItem, c.adminAccountItem), nil
+}
+
+func getAccount(c *call) (any, error) {
+	account, err := c.account(RightRead)
+	if err != nil {
+		return nil, err
+	}
+	return shaped(c, account, c.userAccount, c.adminAccount), nil
+}
+
+func getAccountConsumption(c *call) (any, error) {
+	account, err := c.account(RightRead)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		consumptionWire
+		ID int `json:"id"`
+	}{c.accountUsage(account).wire(account.Quota), account.ID}, nil
+}
+
+type accountGrantWire struct {
+	grantWire
+	CanBeDeleted bool `json:"canBeDeleted"`
+}
+
+type accountItemWire struct {
+	identityWire
+	ACL         []accountGrantWire `json:"acl"`
+	CreatedTime int64              `json:"createdTime"`
+	UpdatedTime int64              `json:"updatedTime"`
+	DeletedTime int64              `json:"deletedTime"`
+}
+
+func (a *Account) userItem() accountItemWire {
+	return accountItemWire{
+		identityWire: a.identity(),
+		CreatedTime:  unix(a.Created.At), UpdatedTime: unix(a.Updated.At), DeletedTime: unix(a.Deleted.At),
+		ACL: each(a.ACL, func(g Grant) accountGrantWire {
+			anotherAdmin := func(other Grant) bool { return other != g && other.Right == RightAdmin }
+			return accountGrantWire{g.wire(), slices.ContainsFunc(a.ACL, anotherAdmin)}
+		}),
+	}
+}
+
+// allowanceWire is what an account or a group is allowed to take.
+type allowanceWire struct {
+	CPUAllocation  string    `json:"cpu_allocation_parameter"`
+	CPURatio       float64   `json:"cpu_allocation_ratio"`
+	ResourceLimits quotaWire `json:"resourceLimits"`
+	ResourceTypes  []string  `json:"resourceTypes"`
+	UniqPools      emptyList `json:"uniqPools"`
+}
+
+func (q Quota) allowance() allowanceWire {
+	return allowanceWire{
+		CPUAllocation: "loose", CPURatio: 2.5, ResourceLimits: q.wire(),
+		ResourceTypes: []string{"compute", "vins", "k8s", "openshift", "lb", "flipgroup"},
+	}
+}
+
+type accountDetailWire struct {
+	allowanceWire
+	CKey             string  `json:"_ckey"`
+	DCLocation       string  `json:"DCLocation"`
+	Company          string  `json:"company"`
+	CompanyURL       string  `json:"companyurl"`
+	CreatedBy        string  `json:"createdBy"`
+	DeletedBy        string  `json:"deletedBy"`
+	DeactivationTime float64 `json:"deactivationTime"`
+	DisplayName      string  `json:"displayname"`
+	GUID             int     `json:"guid"`
+	SendAccessEmails bool    `json:"sendAccessEmails"`
+	Version          int     `json:"version"`
+	Vins             []int   `json:"vins"`
+}
+
+func (c *call) accountDetail(a *Account) accountDetailWire {
+	return accountDetailWire{
+		allowanceWire: a.Quota.allowance(), Company: a.Company, CreatedBy: a.Created.By, DeletedBy: a.Deleted.By,
+		GUID: a.ID, SendAccessEmails: true, Version: 2,
+		Vins: ids(c.Vins.Where(func(v *Vins) bool { return v.Account == a && v.live() })),
+	}
+}
+
+type userAccountWire struct {
+	accountItemWire
+	accountDetailWire
+	Computes struct {
+		Started int `json:"started"`
+		Stopped int `json:"stopped"`
+	} `json:"computes"`
+	Machines struct {
+		Running int `json:"running"`
+		Halted  int `json:"halted"`
+	} `json:"machines"`
+	Vinses int `json:"vinses"`
+}
+
+func (c *call) userAccount(a *Account) userAccountWire {
+	w := userAccountWire{accountItemWire: a.userItem(), accountDetailWire: c.accountDetail(a)}
+	w.Vinses = len(w.Vins)
+	for _, vm := range c.VMs.Where(func(vm *VM) bool { return vm.Group.Account == a && vm.live() }) {
+		if vm.off() {
+			w.Computes.Stopped++
+		} else {
+			w.Computes.Started++
+		}
+	}
+	return w
+}
+
+type adminAccountWire struct {
+	accountItemWire
+	accountDetailWire
+	ACL []grantWire `json:"acl"` // hides the user's, which has a field more
+}
+
+func (c *call) adminAccount(a *Account) adminAccountWire {
+	return adminAccountWire{a.userItem(), c.accountDetail(a), a.ACL.wire()}
+}
+
+type adminAccountItemWire struct {
+	adminAccountWire
+	Meta [4]any `json:"_meta"`
+}
+
+func (c *call) adminAccountItem(a *Account) adminAccountItemWire {
+	return adminAccountItemWire{c.adminAccount(a), model("account").Meta}
+}

@@ -1,0 +1,172 @@
+package sim
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+)
+
+const (
+	netVins   = "VINS"
+	netExtnet = "EXTNET"
+
+	preReservations = 32
+)
+
+// A Network is what a ViNS and an external network have in common: addresses to give out.
+type Network struct {
+	Record
+	Type   string // VINS or EXTNET
+	Grid   *Grid
+	Prefix netip.Prefix
+
+	leased map[netip.Addr]bool
+	cursor netip.Addr // no address before it is free
+}
+
+// A NIC is an address held in a network.
+type NIC struct {
+	Network *Network
+	IP      netip.Addr
+	MAC     string
+}
+
+func (c *call) newNetwork(name, netType string, grid *Grid, prefix netip.Prefix) Network {
+	n := Network{Record: c.newRecord(name, statusEnabled), Type: netType, Grid: grid, Prefix: prefix}
+	n.leased, n.cursor = map[netip.Addr]bool{n.gateway(): true}, n.gateway()
+	return n
+}
+
+func (n *Network) gateway() netip.Addr { return n.Prefix.Addr().Next() }
+
+// segment is the number of the network's VLAN or VXLAN, and routerID that of the device that serves it.
+func (n *Network) segment() int  { return n.ID % 4000 }
+func (n *Network) routerID() int { return 40_000 + n.ID }
+
+func (n *Network) freeAddresses() int { return 1<<(32-n.Prefix.Bits()) - 2 - len(n.leased) }
+
+func (n *Network) checkRoom(addresses int) error {
+	if n.freeAddresses() < addresses {
+		return refuse(http.StatusServiceUnavailable, "No free IP addresses left in network %s", n.Name)
+	}
+	return nil
+}
+
+// checkNICs refuses NICs that cannot all be plugged in. One with no IP asks for any.
+func checkNICs(nics []*NIC) error {
+	wanted := map[*Network]int{}
+	for i, nic := range nics {
+		n := nic.Network
+		wanted[n]++
+		if err := n.checkRoom(wanted[n]); err != nil {
+			return err
+		}
+		switch {
+		case !nic.IP.IsValid():
+		case !n.Prefix.Contains(nic.IP.Prev()) || !n.Prefix.Contains(nic.IP.Next()):
+			return badRequest("IP address %s is not a host of network %s (%s)", nic.IP, n.Name, n.Prefix)
+		case n.leased[nic.IP], slices.ContainsFunc(nics[:i], func(other *NIC) bool { return *other == *nic }):
+			return conflict("IP address %s is already in use in network %s", nic.IP, n.Name)
+		}
+	}
+	return nil
+}
+
+// plug gives addresses to NICs that passed checkNICs.
+func (cloud *Cloud) plug(nics ...*NIC) {
+	for _, nic := range nics {
+		if nic.IP.IsValid() {
+			nic.Network.leased[nic.IP] = true
+		}
+	}
+	for _, nic := range nics {
+		if n := nic.Network; !nic.IP.IsValid() {
+			for n.leased[n.cursor] {
+				n.cursor = n.cursor.Next()
+			}
+			nic.IP, n.leased[n.cursor] = n.cursor, true
+		}
+		r := cloud.random.Uint32()
+		nic.MAC = fmt.Sprintf("52:54:%02x:%02x:%02x:%02x", r>>24, r>>16&0xff, r>>8&0xff, r&0xff)
+	}
+}
+
+// plugInto makes a NIC with any free address of a network that has room.
+func (cloud *Cloud) plugInto(n *Network) *NIC {
+	nic := &NIC{Network: n}
+	cloud.plug(nic)
+	return nic
+}
+
+// unplug frees the addresses of NICs, some of which may be nil.
+func unplug(nics ...*NIC) {
+	for _, nic := range nics {
+		if nic == nil {
+			continue
+		}
+		delete(nic.Network.leased, nic.IP)
+		if nic.IP.Less(nic.Network.cursor) {
+			nic.Network.cursor = nic.IP
+		}
+	}
+}
+
+func (nic *NIC) public() bool { return nic != nil && nic.Network.Type == netExtnet }
+
+// address is "" for no NIC.
+func (nic *NIC) address() string {
+	if nic == nil {
+		return ""
+	}
+	return nic.IP.String()
+}
+
+func publicIPs(nics ...*NIC) int {
+	count := 0
+	for _, nic := range nics {
+		if nic.public() {
+			count++
+		}
+	}
+	return count
+}
+
+// networkFor finds a network that the group can be plugged into now.
+func (cloud *Cloud) networkFor(group *Group, netType string, id int) (*Network, error) {
+	var n *Network
+	switch netType {
+	case netVins:
+		if v := cloud.Vins.Get(id); v != nil && v.Account == group.Account && (v.Group == nil || v.Group == group) {
+			n = &v.Network
+		}
+	case netExtnet:
+		if e := cloud.Extnets.Get(id); e != nil && e.allows(group.Account) {
+			n = &e.Network
+		}
+	}
+	if n == nil || n.Grid != group.Grid {
+		return nil, missing(netType+" network", id)
+	}
+	return n, n.checkStatus()
+}
+
+type qosWire struct {
+	ERate   int    `json:"eRate"`
+	GUID    string `json:"guid"`
+	InBurst int    `json:"inBurst"`
+	InRate  int    `json:"inRate"`
+}
+
+// adminNetworkWire is the part of an admin's list item that both kinds of network have.
+type adminNetworkWire struct {
+	placeWire
+	DefaultQoS         qosWire `json:"defaultQos"`
+	Desc               string  `json:"desc"`
+	PreReservationsNum int     `json:"preReservationsNum"`
+	PriVnfDevID        int     `json:"priVnfDevId"`
+}
+
+func (n *Network) adminWire() adminNetworkWire {
+	return adminNetworkWire{placeWire: n.placeIn(n.Grid), Desc: n.Description, PreReservationsNum: preReservations, PriVnfDevID: n.routerID()}
+}

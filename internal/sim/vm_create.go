@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+func init() {
+	write(both, "kvmx86/create", `rgId!:int name! cpu!:int ram!:int imageId:int bootDisk:int sepId:int pool
+		interfaces:[]json userdata desc start:bool IS ipaType customFields:json u.driver:KVM_X86|SVA_KVM_X86 a.driver
+		a.stackId:int a.reason storage_policy_id+:int withoutBootDisk?:bool `+tuningParams, createVM)
+}
+
+// addVM makes a stopped VM like the one given, whose NICs have passed checkNICs. The boot disk may be nil.
+func (c *call) addVM(name string, vm VM, boot *Disk) *VM {
+	vm.Record, vm.TechStatus, vm.Password = c.newRecord(name, statusEnabled), techStopped, c.newSecret()
+	c.plug(vm.NICs...)
+	insert(c, &c.VMs, &vm)
+	if boot != nil {
+		vm.Image = boot.Image
+		c.addDisk(cmp.Or(boot.Name, "bootdisk"), *boot).attachTo(&vm)
+	}
+	return &vm
+}
+
+func createVM(c *call) (any, error) {
+	group, err := c.groupToCreateIn()
+	if err != nil {
+		return nil, err
+	}
+	planned, err := c.planVM(group)
+	if err != nil {
+		return nil, err
+	}
+	more := demand{cpu: planned.CPU, ram: planned.RAM, publicIPs: publicIPs(planned.NICs...)}
+	policy, err := c.storagePolicy(group.Account)
+	if err != nil {
+		return nil, err
+	}
+	var boot *Disk
+	if !c.bool("withoutBootDisk") {
+		if boot, err = c.requestedBootDisk(group, planned.Driver); err != nil {
+			return nil, err
+		}
+		boot.Policy, more.disk = policy, boot.Size
+	}
+	if err := c.checkQuota(group, more); err != nil {
+		return nil, err
+	}
+	vm := c.addVM(c.str("name"), planned, boot)
+	vm.Description = c.str("desc")
+	if boot != nil && c.boolOr("start", true) {
+		c.powerOn(vm)
+	}
+	return vm.ID, nil
+}
+
+// planVM checks all that the call says of a new VM but its disk.
+func (c *call) planVM(group *Group) (vm VM, err error) {
+	vm = VM{
+		Group: group, Size: Size{c.int("cpu"), c.int("ram")}, Driver: cmp.Or(c.str("driver"), driverX86),
+		Userdata: c.str("userdata"), CustomFields: c.str("customFields"), IS: c.str("IS"), IPAType: c.str("ipaType"),
+	}
+	if err = cmp.Or(c.checkVMName(group, c.str("name")), vm.check()); err != nil {
+		return vm, err
+	}
+	switch {
+	case vm.Driver != driverX86 && vm.Driver != driverStateless:
+		return vm, badRequest("Driver %s is not supported by this call", vm.Driver)
+	case c.has("userdata") && slices.Contains([]string{"", "applied"}, strings.TrimSpace(vm.Userdata)):
+		return vm, badRequest("userdata is not a cloud-init document")
+	case c.has("customFields") && !strings.HasPrefix(strings.TrimSpace(vm.CustomFields), "{"):
+		return vm, badRequest("customFields should be a JSON object")
+	}
+	if vm.Tuning, err = c.requestedTuning(defaultTuning, vm.CPU); err != nil {
+		return vm, err
+	}
+	if vm.NICs, err = c.requestedNICs(group); err != nil {
+		return vm, err
+	}
+	vm.Stack, err = c.pickStack(group.Grid, c.int("stackId"), c.VMs.lastID)
+	return vm, err
+}
+
+func (c *call) requestedBootDisk(group *Group, driver string) (*Disk, error) {
+	if !c.has("imageId") {
+		return nil, missingParam("imageId")
+	}
+	image, err := c.imageFor(group.Account, c.int("imageId"))
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(image.Drivers, driver) {
+		return nil, badRequest("Image %s does not support driver %s", image.Name, driver)
+	}
+	return c.planBootDisk(group, image, c.int("bootDisk"), c.int("sepId"), c.str("pool"))
+}
+
+// requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none (VM-3).
+func (c *call) requestedNICs(group *Group) ([]*NIC, error) {
+	var nics []*NIC
+	if !c.has("interfaces") && group.DefaultNet != nil {
+		nics = append(nics, &NIC{Network: group.DefaultNet})
+	}
+	for _, text := range c.strs("interfaces") {
+		var wanted struct {
+			NetType string     `json:"netType"`
+			NetID   int        `json:"netId"`
+			IPAddr  netip.Addr `json:"ipAddr"`
+			MTU     int        `json:"mtu"` // for DPDK networks alone, and there is none
+		}
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&wanted); err != nil {
+			return nil, badRequest("Value of param interfaces not correct: %v", err)
+		}
+		network, err := c.networkFor(group, wanted.NetType, wanted.NetID)
+		if err != nil {
+			return nil, err
+		}
+		nics = append(nics, &NIC{Network: network, IP: wanted.IPAddr})
+	}
+	if len(nics) > maxNICs {
+		return nil, badRequest("A compute can have at most %d network interfaces", maxNICs)
+	}
+	return nics, checkNICs(nics)
+}
