@@ -185,7 +185,8 @@ func (d *Disk) inUserVM() vmDiskWire {
 
 type adminVMDiskWire struct {
 	storedDiskWire
-	UpdatedBy int `json:"updatedBy"`
+	ACL       grantWire `json:"acl"` // here alone it has the shape of one grant
+	UpdatedBy int       `json:"updatedBy"`
 }
 
 func (d *Disk) inAdminVM() adminVMDiskWire { return adminVMDiskWire{storedDiskWire: d.stored()} }
