@@ -1,0 +1,197 @@
+package decort
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// ID identifies an object within its kind.
+type ID int
+
+func (id ID) String() string { return strconv.Itoa(int(id)) }
+
+// Pending stands for the ID of the nth object (from 0) that a job makes, in calls that are planned before it exists.
+func Pending(n int) ID { return firstPending - ID(n) }
+
+// firstPending is clear of -1, which the controller reads as "none" or "all".
+const firstPending ID = -1000
+
+// Made maps pending IDs to the real ones.
+type Made map[ID]ID
+
+// Resolve returns the real ID for a pending one, and any other ID as it is.
+func (m Made) Resolve(id ID) (ID, error) {
+	if id > firstPending {
+		return id, nil
+	}
+	if real, ok := m[id]; ok {
+		return real, nil
+	}
+	return 0, &Error{Kind: ErrNotFound, Words: "the ID of an object that this job created is not known"}
+}
+
+// A Call is one request, spelt for both modes. Jobs store it, so its JSON must stay readable.
+type Call struct {
+	// Path is like "compute/stop", without the API group.
+	Path string `json:"path"`
+	// AdminPath is set where cloudbroker has another name for the method.
+	AdminPath string  `json:"adminPath,omitempty"`
+	Params    []Param `json:"params,omitempty"`
+	// ReasonIn lists the modes in which the method takes a reason.
+	ReasonIn  []Mode `json:"reasonIn,omitempty"`
+	Multipart bool   `json:"multipart,omitempty"`
+	// Async says that a reply of text is the ID of a task to follow.
+	Async bool `json:"async,omitempty"`
+
+	verb     string // reads only; POST if empty
+	userOnly bool   // reads only; cloudbroker has no such method
+}
+
+// A Param is one parameter of a Call.
+type Param struct {
+	Name   string   `json:"name"`
+	Values []string `json:"values,omitempty"`
+	// IDs are kept apart from Values because they may be pending.
+	IDs []ID `json:"ids,omitempty"`
+	// Only limits the parameter to one mode.
+	Only Mode `json:"only,omitempty"`
+	// Secret keeps the value out of errors, should the controller quote it.
+	Secret bool `json:"secret,omitempty"`
+	File   bool `json:"file,omitempty"`
+}
+
+func call(path string) Call { return Call{Path: path} }
+
+// scalar is a value that can be a parameter.
+type scalar interface {
+	~string | ~int | ~float64 | ~bool
+}
+
+// arg is always sent: false and 0 are real values (GEN-14).
+func arg[T scalar](name string, value T) Param { return args(name, []T{value}) }
+
+// opt is left out when its value is zero.
+func opt[T scalar](name string, value T) Param {
+	var zero T
+	if value == zero {
+		return Param{}
+	}
+	return arg(name, value)
+}
+
+// args is a list. An empty one is sent as the literal [], which differs from leaving it out.
+func args[T scalar](name string, values []T) Param {
+	p := Param{Name: name}
+	for _, value := range values {
+		switch value := any(value).(type) {
+		case ID:
+			p.IDs = append(p.IDs, value)
+		case float64:
+			p.Values = append(p.Values, strconv.FormatFloat(value, 'f', -1, 64))
+		default:
+			p.Values = append(p.Values, fmt.Sprint(value))
+		}
+	}
+	if len(values) == 0 {
+		p.Values = []string{"[]"}
+	}
+	return p
+}
+
+// opts is a list that is left out when it is empty.
+func opts[T scalar](name string, values []T) Param { return args(name, values).when(len(values) > 0) }
+
+// objects is a list with one JSON object for each item.
+func objects[T any](name string, items []T) Param {
+	encoded := make([]string, len(items))
+	for i, item := range items {
+		text, _ := json.Marshal(item) // our own plain structs
+		encoded[i] = string(text)
+	}
+	return args(name, encoded)
+}
+
+func (p Param) only(mode Mode) Param { p.Only = mode; return p }
+func (p Param) secret() Param        { p.Secret = true; return p }
+
+func (p Param) when(condition bool) Param {
+	if !condition {
+		return Param{}
+	}
+	return p
+}
+
+func (c Call) with(params ...Param) Call {
+	c.Params = slices.DeleteFunc(slices.Concat(c.Params, params), func(p Param) bool { return p.Name == "" })
+	return c
+}
+
+// reason marks a method whose cloudbroker form takes a reason.
+func (c Call) reason() Call { c.ReasonIn = []Mode{Admin}; return c }
+
+// async marks a method that answers with a task.
+func (c Call) async() Call { c.Async = true; return c }
+
+// Ready fills in what is known only when a job runs: the IDs that it made and the person's reason.
+func (c Call) Ready(made Made, reason string) (Call, error) {
+	c.Params = slices.Clone(c.Params)
+	for i, p := range c.Params {
+		c.Params[i].IDs = nil
+		for _, id := range p.IDs {
+			id, err := made.Resolve(id)
+			if err != nil {
+				return Call{}, err
+			}
+			c.Params[i].IDs = append(c.Params[i].IDs, id)
+		}
+	}
+	for _, mode := range c.ReasonIn {
+		c = c.with(opt("reason", reason).only(mode))
+	}
+	return c, nil
+}
+
+// Endpoint is the call's full path in a mode, such as "cloudapi/compute/stop".
+func (c Call) Endpoint(mode Mode) string {
+	switch {
+	case c.Path == "":
+		return ""
+	case c.userOnly:
+		mode = User
+	case mode == Admin && c.AdminPath != "":
+		c.Path = c.AdminPath
+	}
+	return mode.group() + "/" + c.Path
+}
+
+func (c Call) values(mode Mode) (values url.Values, secrets []string) {
+	values = url.Values{}
+	for _, p := range c.Params {
+		if p.Only != "" && p.Only != mode {
+			continue
+		}
+		values[p.Name] = append(values[p.Name], p.Values...)
+		for _, id := range p.IDs {
+			values.Add(p.Name, id.String())
+		}
+		if p.Secret {
+			secrets = append(secrets, p.Values...)
+		}
+	}
+	return values, secrets
+}
+
+// Unix is a time in seconds, fractional in audits. Zero means never.
+type Unix float64
+
+// Time converts u, keeping zero as the zero time.
+func (u Unix) Time() time.Time {
+	if u == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(u * 1000))
+}

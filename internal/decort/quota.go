@@ -1,0 +1,53 @@
+package decort
+
+import "context"
+
+// Unlimited is the quota that sets no limit. Zero is a real limit (ACC-3).
+const Unlimited = -1
+
+// Limits are the quotas of an account or a resource group. Any may be fractional (GEN-11).
+type Limits struct {
+	CPU float64 `json:"CU_C"`
+	RAM float64 `json:"CU_M"`
+	// DiskUsed counts disks by the space that they use, DiskMax by their full size (ACC-4).
+	DiskUsed  float64  `json:"CU_D"`
+	DiskMax   *float64 `json:"CU_DM,omitempty"`
+	PublicIPs float64  `json:"CU_I"`
+	Traffic   float64  `json:"CU_NP"`
+	GPUs      float64  `json:"gpu_units"`
+}
+
+// Usage is an amount of each thing that has a quota: memory in MB, disks and traffic in GB.
+type Usage struct {
+	CPU       float64 `json:"cpu"`
+	RAM       float64 `json:"ram"`
+	DiskUsed  float64 `json:"disksize"`
+	DiskMax   float64 `json:"disksizemax"`
+	PublicIPs float64 `json:"extips"`
+	Traffic   float64 `json:"exttraffic"`
+	GPUs      float64 `json:"gpu"`
+	// Pools is keyed by SEP ID, then by pool name.
+	Pools map[string]map[string]PoolUsage `json:"seps,omitempty"`
+}
+
+// PoolUsage is the space taken in one storage pool, in GB.
+type PoolUsage struct {
+	DiskUsed float64 `json:"disksize"`
+	DiskMax  float64 `json:"disksizemax"`
+}
+
+// Consumption is what runs now, and what is held whether it runs or not.
+type Consumption struct {
+	Consumed Usage `json:"consumed"`
+	Reserved Usage `json:"reserved"`
+}
+
+// AccountConsumption reads what an account uses.
+func (c *Client) AccountConsumption(ctx context.Context, id ID) (Consumption, error) {
+	return get[Consumption](ctx, c, call("account/getResourceConsumption").with(arg("accountId", id)))
+}
+
+// GroupConsumption reads what a resource group uses.
+func (c *Client) GroupConsumption(ctx context.Context, id ID) (Consumption, error) {
+	return get[Consumption](ctx, c, call("rg/getResourceConsumption").with(arg("rgId", id)))
+}

@@ -1,0 +1,127 @@
+package decort
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Query narrows a list. Each kind sends the filters that its method has.
+// The controller ignores a filter that it does not know, so use All where rows feed a write.
+type Query struct {
+	ID        ID
+	Name      string
+	IP        string
+	AccountID ID
+	GroupID   ID
+	// State is a Status, or a TechStatus for kinds that have power.
+	State string
+	// Deleted lists the recycle bin instead.
+	Deleted bool
+	// Page counts from 1. With no Size, the whole list comes.
+	Page, Size int
+}
+
+// A Page is part of a list.
+type Page[T any] struct {
+	Items []T `json:"data"`
+	Total int `json:"entryCount"`
+}
+
+// A Lister is a list method of Client, such as (*Client).VMs.
+type Lister[T any] = func(*Client, context.Context, Query) (Page[T], error)
+
+// A Getter is a get method of Client, such as (*Client).VM.
+type Getter[T any] = func(*Client, context.Context, ID) (T, error)
+
+// All lists everything that q finds and whose own fields keep confirms.
+func All[T any](ctx context.Context, c *Client, list Lister[T], q Query, keep func(T) bool) ([]T, error) {
+	q.Page, q.Size = 0, 0
+	page, err := list(c, ctx, q)
+	return slices.DeleteFunc(page.Items, func(item T) bool { return !keep(item) }), err
+}
+
+func (c *Client) readBody(ctx context.Context, call Call) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.controller.config.ReadTimeout)
+	defer cancel()
+	return withToken(ctx, c, func(token Token) ([]byte, error) {
+		_, body, err := c.exchange(ctx, c.controller.reads, call, token)
+		if e, ok := errors.AsType[*Error](err); ok && e.Status == 0 && errors.Is(e, ErrBroken) {
+			_, body, err = c.exchange(ctx, c.controller.reads, call, token) // most likely an idle connection had closed
+		}
+		return body, err
+	})
+}
+
+// get reads one reply into T. Keys match in any letter case, as the controller's is uncertain.
+func get[T any](ctx context.Context, c *Client, call Call) (reply T, err error) {
+	body, err := c.readBody(ctx, call)
+	if err != nil {
+		return reply, err
+	}
+	err = decode(call.Endpoint(c.mode), body, &reply)
+	return reply, err
+}
+
+// list reads one page, whether the reply is {data, entryCount} or a bare array (GEN-3).
+func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[T], err error) {
+	if q.Size > 0 {
+		call = call.with(arg("page", max(q.Page, 1)), arg("size", q.Size))
+	}
+	body, err := c.readBody(ctx, call)
+	if err != nil {
+		return page, err
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		err = decode(call.Endpoint(c.mode), body, &page)
+		return page, err
+	}
+	err = decode(call.Endpoint(c.mode), body, &page.Items)
+	page.Total = max(q.Page-1, 0)*q.Size + len(page.Items)
+	if q.Size > 0 && len(page.Items) == q.Size {
+		page.Total++ // a bare array has no total, but a full page may have a next
+	}
+	return page, err
+}
+
+// items reads a whole list in either shape.
+func items[T any](ctx context.Context, c *Client, call Call) ([]T, error) {
+	page, err := list[T](ctx, c, call, Query{})
+	return page.Items, err
+}
+
+// listOrDeleted picks a group's list method, with its state filter, or its listDeleted.
+func listOrDeleted(group string, q Query, state Param) Call {
+	if q.Deleted {
+		return call(group + "/listDeleted")
+	}
+	return call(group + "/list").with(state)
+}
+
+// decode names the field at fault but never quotes the reply, which may hold secrets.
+func decode(path string, body []byte, into any) error {
+	err := json.Unmarshal(body, into)
+	if err == nil {
+		return nil
+	}
+	failure := &Error{Kind: ErrGarbled, Path: path}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		failure.Words = fmt.Sprintf("field %q is not of type %s", mismatch.Field, mismatch.Type.Kind())
+	}
+	return failure
+}
+
+// listed reads one object out of a list, for what only the list tells.
+func listed[T Record](ctx context.Context, c *Client, list Lister[T], id ID) (record T, err error) {
+	found, err := All(ctx, c, list, Query{ID: id}, func(r T) bool { return r.Identity().ID == id })
+	if err != nil {
+		return record, err
+	}
+	if len(found) == 0 {
+		return record, &Error{Kind: ErrNotFound}
+	}
+	return found[0], nil
+}

@@ -1,0 +1,124 @@
+package decort
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"slices"
+	"sync/atomic"
+)
+
+const (
+	maxReply     = 256 << 20
+	maxErrorBody = 64 << 10
+)
+
+// open makes one request and returns a response whose status is 200 or 202.
+func (c *Client) open(ctx context.Context, via *http.Client, call Call, token Token) (*http.Response, error) {
+	path := call.Endpoint(c.mode)
+	values, secrets := call.values(c.mode)
+	secrets = append(secrets, token.Secret)
+	if token.Legacy {
+		values.Set("authkey", token.Secret)
+	}
+	address := c.controller.config.URL + "/restmachine/" + path
+	if call.verb == http.MethodGet {
+		address += "?" + values.Encode() // clients send the body; the server is thought to read the query
+	}
+	body, contentType := encodeBody(call, values)
+
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(call.verb, http.MethodPost), address, bytes.NewReader(body))
+	if err != nil {
+		return nil, networkError(path, err, false)
+	}
+	req.Header.Set("Content-Type", contentType)
+	req.Header.Set("Accept", "application/json") // or the reply is Python text
+	req.Header.Set("User-Agent", UserAgent)
+	if !token.Legacy && token.Secret != "" {
+		req.Header.Set("Authorization", "bearer "+token.Secret)
+	}
+	resp, err := via.Do(req)
+	if err != nil {
+		return nil, networkError(path, err, connected.Load())
+	}
+	if resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusAccepted {
+		defer resp.Body.Close()
+		words, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is the answer
+		return nil, statusError(path, resp.StatusCode, words, secrets)
+	}
+	return resp, nil
+}
+
+// exchange makes one request and reads its whole reply.
+func (c *Client) exchange(ctx context.Context, via *http.Client, call Call, token Token) (status int, body []byte, err error) {
+	resp, err := c.open(ctx, via, call, token)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer resp.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err != nil {
+		return 0, nil, networkError(call.Endpoint(c.mode), err, true)
+	}
+	if isPage(body) {
+		return 0, nil, &Error{Kind: ErrGarbled, Path: call.Endpoint(c.mode), Status: resp.StatusCode}
+	}
+	return resp.StatusCode, body, nil
+}
+
+// encodeBody builds the body in memory, because the controller does not parse a chunked one.
+func encodeBody(call Call, values url.Values) (body []byte, contentType string) {
+	if !call.Multipart {
+		return []byte(values.Encode()), "application/x-www-form-urlencoded"
+	}
+	var buffer bytes.Buffer // writing to it cannot fail
+	parts := multipart.NewWriter(&buffer)
+	for name, list := range values {
+		isFile := slices.ContainsFunc(call.Params, func(p Param) bool { return p.Name == name && p.File })
+		for _, value := range list {
+			if isFile {
+				file, _ := parts.CreateFormFile(name, name)
+				_, _ = io.WriteString(file, value)
+			} else {
+				_ = parts.WriteField(name, value)
+			}
+		}
+	}
+	_ = parts.Close()
+	return buffer.Bytes(), parts.FormDataContentType()
+}
+
+func networkError(path string, err error, connected bool) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err // the URL may hold a legacy key
+	}
+	switch {
+	case !connected:
+		return &Error{Kind: ErrUnreachable, Path: path, Words: err.Error()}
+	case errors.Is(err, context.DeadlineExceeded):
+		return &Error{Kind: ErrTimeout, Path: path}
+	}
+	return &Error{Kind: ErrBroken, Path: path}
+}
+
+// withToken runs a read, and once more with a new token if the first is rejected.
+func withToken[T any](ctx context.Context, c *Client, read func(Token) (T, error)) (result T, err error) {
+	token, err := c.tokens.Token(ctx)
+	if err != nil {
+		return result, err
+	}
+	if result, err = read(token); !errors.Is(err, ErrUnauthorized) {
+		return result, err
+	}
+	if token, err = c.tokens.Renew(ctx, token); err != nil {
+		return result, err
+	}
+	return read(token)
+}

@@ -1,0 +1,176 @@
+// Package form declares typed fields. One declaration renders, parses HTML or JSON input, and validates.
+//
+// A field is parsed as it is declared, so later fields may depend on earlier values through a plain if.
+package form
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"decort-console/internal/i18n"
+)
+
+// Control is how a field is drawn.
+type Control int
+
+// The controls.
+const (
+	TextBox Control = iota
+	NumberBox
+	PasswordBox
+	TextArea
+	// FileArea is a text area that can be filled from a file.
+	FileArea
+	Checkbox
+	Select
+	Checkboxes
+	// Picker searches the controller as the person types.
+	Picker
+	// Repeater holds rows of other fields.
+	Repeater
+)
+
+// A Field is one input, as a view needs it.
+type Field struct {
+	Name    string
+	Label   i18n.Key
+	Control Control
+	// Values is the input as it was typed, or the default.
+	Values      []string
+	Error       i18n.Message
+	Hint        i18n.Message
+	Placeholder string
+	Required    bool
+	// Secret input is never kept in the browser.
+	Secret  bool
+	Options []Option
+	// Chosen is what a Picker's value stands for.
+	Chosen Option
+	// Search lists a Picker's options. more is set if there are others beyond them.
+	Search func(text string) (options []Option, more bool, err error)
+	// Rows and CanAdd belong to a Repeater.
+	Rows   [][]*Field
+	CanAdd bool
+}
+
+// Value is the field's single value.
+func (f *Field) Value() string {
+	if len(f.Values) == 0 {
+		return ""
+	}
+	return f.Values[len(f.Values)-1]
+}
+
+// An Option is one choice.
+type Option struct {
+	Value  string
+	Label  i18n.Message
+	Detail i18n.Message
+}
+
+// A Section is a run of fields under a heading.
+type Section struct {
+	Title  i18n.Key
+	Folded bool
+	Fields []*Field
+}
+
+// A Form collects fields and parses them from its input.
+type Form struct {
+	Sections []*Section
+	input    url.Values
+	fields   []*Field
+	rejected []Fault
+	// While a Repeater's row is declared, its fields get this prefix and go to this row.
+	prefix string
+	row    *[]*Field
+}
+
+// New starts a form. A field that input does not mention takes its default.
+func New(input url.Values) *Form { return &Form{input: input, Sections: []*Section{{}}} }
+
+// Section starts a new run of fields.
+func (f *Form) Section(title i18n.Key) { f.Sections = append(f.Sections, &Section{Title: title}) }
+
+// Folded starts a run of rare options, which is closed at first.
+func (f *Form) Folded(title i18n.Key) {
+	f.Sections = append(f.Sections, &Section{Title: title, Folded: true})
+}
+
+// Fields returns every field, those in rows too.
+func (f *Form) Fields() []*Field { return f.fields }
+
+// Field returns the field with that name, or nil.
+func (f *Form) Field(name string) *Field {
+	if i := slices.IndexFunc(f.fields, func(field *Field) bool { return field.Name == name }); i >= 0 {
+		return f.fields[i]
+	}
+	return nil
+}
+
+func (f *Form) add(name string, label i18n.Key, control Control) *Field {
+	field := &Field{Name: f.prefix + name, Label: label, Control: control, Required: true}
+	f.fields = append(f.fields, field)
+	if f.row != nil {
+		*f.row = append(*f.row, field)
+	} else {
+		last := f.Sections[len(f.Sections)-1]
+		last.Fields = append(last.Fields, field)
+	}
+	return field
+}
+
+// A Fault is a message about one field.
+type Fault struct {
+	Field   string
+	Message i18n.Message
+}
+
+func (f Fault) Error() string { return f.Field + ": " + f.Message.Error() }
+
+// Unwrap lets a Fault be shown wherever a Message can.
+func (f Fault) Unwrap() error { return f.Message }
+
+// Invalid blames a field for something found outside its own declaration.
+func Invalid(field string, key i18n.Key, args ...any) error {
+	return Fault{Field: field, Message: i18n.M(key, args...)}
+}
+
+// Reject records a fault. One that names no field stands for the whole form.
+func (f *Form) Reject(fault Fault) {
+	if field := f.Field(fault.Field); field == nil {
+		f.rejected = append(f.rejected, fault)
+	} else if field.Error.IsZero() {
+		field.Error = fault.Message
+	}
+}
+
+// RejectUnknown faults input that no field took, so that a misspelt JSON key is not silently ignored.
+func (f *Form) RejectUnknown() {
+	for _, name := range slices.Sorted(maps.Keys(f.input)) {
+		if f.Field(name) == nil {
+			f.Reject(Fault{Field: name, Message: i18n.M("There is no such field here.")})
+		}
+	}
+}
+
+// Faults lists all that is wrong, in the order of the fields.
+func (f *Form) Faults() []Fault {
+	var faults []Fault
+	for _, field := range f.fields {
+		if !field.Error.IsZero() {
+			faults = append(faults, Fault{Field: field.Name, Message: field.Error})
+		}
+	}
+	return append(faults, f.rejected...)
+}
+
+// Valid reports whether every field declared so far is right.
+func (f *Form) Valid() bool { return len(f.Faults()) == 0 }
+
+// clean undoes what editors and terminals do to text: a BOM, CRLF, and spaces at the ends.
+func clean(text string) string { return strings.TrimSpace(plainLines.Replace(text)) }
+
+var plainLines = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n")

@@ -1,0 +1,109 @@
+package form
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"decort-console/internal/i18n"
+)
+
+const (
+	maxLine     = 1000
+	maxDocument = 256 << 10
+	maxItems    = 1000
+)
+
+func same(text string) string { return text }
+
+func line(text string) (string, error) {
+	switch {
+	case utf8.RuneCountInString(text) > maxLine:
+		return "", i18n.M("Use at most %s characters.", maxLine)
+	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
+		return "", i18n.M("Use one line of plain text.")
+	}
+	return text, nil
+}
+
+func document(text string) (string, error) {
+	switch {
+	case len(text) > maxDocument:
+		return "", i18n.M("Use at most %s KB of text.", maxDocument>>10)
+	case !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\ufffd"):
+		return "", i18n.M("This is not UTF-8 text. Save the file as UTF-8 and try again.")
+	}
+	return text, nil
+}
+
+// Text declares one line of text.
+func (f *Form) Text(into *string, name string, label i18n.Key) *Input[string] {
+	return Declare(f, into, name, label, TextBox, line, same)
+}
+
+// Password declares a secret, which is taken exactly as typed.
+func (f *Form) Password(into *string, name string, label i18n.Key) *Input[string] {
+	in := Declare(f, into, name, label, PasswordBox, line, same)
+	in.Field.Secret = true
+	return in
+}
+
+// Document declares pasted or uploaded text, such as cloud-init. It may hold secrets.
+func (f *Form) Document(into *string, name string, label i18n.Key) *Input[string] {
+	in := Declare(f, into, name, label, FileArea, document, same)
+	in.Field.Secret = true
+	return in
+}
+
+// Bool declares a checkbox, off by default.
+func (f *Form) Bool(into *bool, name string, label i18n.Key) *Input[bool] {
+	return Declare(f, into, name, label, Checkbox, func(text string) (bool, error) {
+		switch strings.ToLower(text) {
+		case "true", "on", "yes", "1":
+			return true, nil
+		case "false", "off", "no", "0":
+			return false, nil
+		}
+		return false, i18n.M("Use true or false.")
+	}, strconv.FormatBool).Optional()
+}
+
+// List declares items that are parted by commas, semicolons, spaces or new lines. Repeats are dropped.
+func List[T comparable](f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string) *Input[[]T] {
+	return many(f, into, name, label, TextArea, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }, parse, format)
+}
+
+// Words declares a List of plain words.
+func (f *Form) Words(into *[]string, name string, label i18n.Key) *Input[[]string] {
+	return List(f, into, name, label, line, same)
+}
+
+func many[T comparable](f *Form, into *[]T, name string, label i18n.Key, control Control, parts func(rune) bool, parse func(string) (T, error), format func(T) string) *Input[[]T] {
+	return declare(f, into, name, label, control,
+		func(values []string) ([]T, error) {
+			words := strings.FieldsFunc(clean(strings.Join(values, "\n")), parts)
+			if len(words) > maxItems {
+				return nil, i18n.M("Give at most %s items.", maxItems)
+			}
+			var list []T
+			for _, word := range words {
+				item, err := parse(strings.TrimSpace(word))
+				if err != nil {
+					return nil, i18n.M("%s: %s", word, err)
+				}
+				if !slices.Contains(list, item) {
+					list = append(list, item)
+				}
+			}
+			return list, nil
+		},
+		func(list []T) []string {
+			words := make([]string, len(list))
+			for i, item := range list {
+				words[i] = format(item)
+			}
+			return words
+		})
+}

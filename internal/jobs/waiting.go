@@ -1,0 +1,64 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/store"
+)
+
+const (
+	maxWaiting = 10_000
+	keepEvents = 24 * time.Hour
+)
+
+// Resume lets an owner's jobs that wait for a sign-in go on with a good credential.
+func (e *Engine) Resume(ctx context.Context, owner string, credential store.Credential) error {
+	return e.changeWaiting(ctx, owner, func(*store.Job) bool { return true }, func(j *store.Job) {
+		j.State, j.Credential = store.Queued, credential
+	})
+}
+
+func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*store.Job) bool, change func(*store.Job)) error {
+	waiting, err := e.Store.Jobs(ctx, store.JobFilter{Owner: owner, States: []store.State{store.NeedsSignIn}}, maxWaiting, 0)
+	if err != nil {
+		return err
+	}
+	for i := len(waiting) - 1; i >= 0; i-- { // oldest first, to keep their order
+		if !wanted(waiting[i]) {
+			continue
+		}
+		_, err := e.announce(e.Store.UpdateJob(ctx, waiting[i].ID, func(j *store.Job) error {
+			if j.State != store.NeedsSignIn || !wanted(j) {
+				return errOvertaken
+			}
+			change(j)
+			return nil
+		}))
+		if err != nil && !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweep drops what has been kept long enough.
+func (e *Engine) sweep(ctx context.Context) {
+	longAgo := time.Now().Add(-e.Timing.Keep)
+	expired := func(j *store.Job) bool { return !j.Frozen && j.UpdatedAt.Before(longAgo) }
+	err := errors.Join(
+		e.changeWaiting(ctx, "", expired, func(j *store.Job) {
+			cancel(j)
+			j.Failure = plan.Failure{Message: i18n.M("Its owner did not sign in again in time. Nothing was sent.")}
+		}),
+		e.Store.DropInputs(ctx, longAgo),
+		e.Store.DropEvents(ctx, time.Now().Add(-keepEvents)),
+		e.Store.DropEndedSessions(ctx),
+	)
+	if err != nil && ctx.Err() == nil {
+		e.Log.Error("sweeping", "error", err)
+	}
+}

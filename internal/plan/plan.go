@@ -1,0 +1,113 @@
+// Package plan describes a change as plain data: what was asked for, and the steps that do it.
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/url"
+	"slices"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+)
+
+// A Request asks for one action. It is all that is needed to plan the action again.
+type Request struct {
+	Mode decort.Mode `json:"mode"`
+	Kind string      `json:"kind"`
+	// ID is empty for a create.
+	ID     string     `json:"id,omitempty"`
+	Action string     `json:"action"`
+	Input  url.Values `json:"input,omitempty"`
+}
+
+// Digest tells one request from another.
+func (r Request) Digest() string { return digest(r) }
+
+// A Plan is the answer to a Request.
+type Plan struct {
+	// Title is the action's, and Subject the name of what it acts on or makes.
+	Title   i18n.Message
+	Subject string
+	Steps   []Step
+	// Resources are what the plan changes. Jobs that share one run in order.
+	Resources []string
+	Warnings  []i18n.Message
+	// Affected lists what depends on the subject and is changed or lost with it.
+	Affected []Affected
+	// Irreversible plans need the subject's name typed.
+	Irreversible bool
+}
+
+// Affected is something that a plan touches besides its subject.
+type Affected struct {
+	Kind, ID, Name string
+	Effect         i18n.Message
+}
+
+// Resource names an object for ordering jobs.
+func Resource(kind, id string) string { return kind + "/" + id }
+
+// Add appends steps.
+func (p *Plan) Add(steps ...Step) { p.Steps = append(p.Steps, steps...) }
+
+// Touch declares another object that the plan changes.
+func (p *Plan) Touch(kind string, id decort.ID) { p.Hold(Resource(kind, id.String())) }
+
+// Hold declares a resource by its name.
+func (p *Plan) Hold(resource string) {
+	if !slices.Contains(p.Resources, resource) {
+		p.Resources = append(p.Resources, resource)
+	}
+}
+
+// Warn adds something that the person should read before confirming.
+func (p *Plan) Warn(key i18n.Key, args ...any) { p.Warnings = append(p.Warnings, i18n.M(key, args...)) }
+
+// Affect lists a dependant and what happens to it.
+func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key) {
+	p.Affected = append(p.Affected, Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect)})
+}
+
+// Harmless reports whether the plan may run with no confirmation.
+func (p Plan) Harmless() bool {
+	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && len(p.Warnings) == 0 && !p.Irreversible
+}
+
+// Downtime reports whether something stops serving while the plan runs.
+func (p Plan) Downtime() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Impact == Downtime })
+}
+
+// TakesReason reports whether any call of the plan records a reason in that mode.
+func (p Plan) TakesReason(mode decort.Mode) bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return slices.Contains(s.Call.ReasonIn, mode) })
+}
+
+// Digest changes whenever the preview of the plan does.
+func (p Plan) Digest() string {
+	shown := p
+	shown.Steps = nil
+	for _, step := range p.Steps {
+		shown.Add(Step{Summary: step.Summary})
+	}
+	return digest(shown)
+}
+
+// Surprise returns a disruptive step of p that the accepted steps lack.
+func (p Plan) Surprise(accepted []Step) (Step, bool) {
+	for _, step := range p.Steps {
+		same := func(s Step) bool { return s.Impact == step.Impact && digest(s.Call) == digest(step.Call) }
+		if step.Impact != NoImpact && !slices.ContainsFunc(accepted, same) {
+			return step, true
+		}
+	}
+	return Step{}, false
+}
+
+func digest[T Request | Plan | decort.Call](value T) string {
+	encoded, _ := json.Marshal(value) // plain data
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:16])
+}

@@ -1,0 +1,173 @@
+package resource
+
+import (
+	"context"
+	"errors"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+)
+
+// NewID stands in URLs where the ID would, for an action that creates.
+const NewID = "new"
+
+// New is the subject of an action that creates.
+type New struct{}
+
+// NoInput is the input of an action with no form.
+type NoInput struct{}
+
+// Place is where an action's button goes.
+type Place int
+
+// The places.
+const (
+	// InMenu is the resource's menu of actions.
+	InMenu Place = iota
+	// Primary is also the page's main button, if it is the first that is possible.
+	Primary
+	// InPanel is only where a Panel or one of its rows names it.
+	InPanel
+)
+
+// An Action is a function from a resource and an input to steps.
+type Action[T, In any] struct {
+	Slug  string
+	Title i18n.Key
+	Modes Modes
+	// Since is the first API version that has it.
+	Since  decort.Version
+	Place  Place
+	Danger bool
+	// Blocked says why it is not possible now, or "".
+	Blocked func(T) i18n.Key
+	// Form declares the fields, and loads into the input whatever else Plan needs. It may be nil.
+	Form func(f *Form, subject T, in *In)
+	// Plan does no I/O. It gets only valid input, and may refuse with form.Invalid or an i18n.Message.
+	Plan func(p *plan.Plan, subject T, in In) error
+}
+
+// An Operation is an Action, whatever its input.
+type Operation[T any] interface {
+	offer(c *decort.Client, subject T) (Offer, bool)
+	draft(f *Form, p *plan.Plan, subject T) func() error
+}
+
+func (a Action[T, In]) offer(c *decort.Client, subject T) (Offer, bool) {
+	o := Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil, Blocked: whyNot(a.Blocked, subject)}
+	if c.Version() < a.Since {
+		o.Blocked = i18n.M("This needs platform API %s or later.", a.Since)
+	}
+	return o, a.Modes.Has(c.Mode())
+}
+
+// draft declares the form, and returns the function that plans from it.
+func (a Action[T, In]) draft(f *Form, p *plan.Plan, subject T) func() error {
+	var in In
+	if a.Form != nil {
+		a.Form(f, subject, &in)
+	}
+	return func() error { return a.Plan(p, subject, in) }
+}
+
+func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []Offer {
+	var offers []Offer
+	for _, operation := range operations {
+		if offer, ok := operation.offer(c, subject); ok {
+			offers = append(offers, offer)
+		}
+	}
+	return offers
+}
+
+// An Ask is a request with how to read it.
+type Ask struct {
+	plan.Request
+	// Strict faults input that no field takes.
+	Strict bool
+	// Suggest fills an empty picker that has only one option.
+	Suggest bool
+	// Behind is set when other jobs on the resource come first. Its state now then says little, so Blocked waits until it is this job's turn.
+	Behind bool
+}
+
+// A Draft is a request as far as it can be taken: its form and, if that is valid, its plan.
+type Draft struct {
+	Offer
+	Form   *form.Form
+	Meters []Meter
+	Plan   plan.Plan
+	// Refusal is why there is no plan, other than a fault in a field.
+	Refusal i18n.Message
+}
+
+// Err is nil if the draft has a plan that can be run.
+func (d *Draft) Err() error {
+	if !d.Refusal.IsZero() {
+		return d.Refusal
+	}
+	if faults := d.Form.Faults(); len(faults) > 0 {
+		if field := d.Form.Field(faults[0].Field); field != nil {
+			return i18n.M("%s: %s", field.Label, field.Error)
+		}
+		return faults[0]
+	}
+	return nil
+}
+
+// Draft implements Handle. An error is a failure to read; what is wrong with the request is in the Draft.
+func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
+	if ask.ID == "" {
+		return draftOf(ctx, c, ask, k.Creates, New{}, plan.Plan{})
+	}
+	record, err := k.Source.Get(c, ctx, ask.ID)
+	if err != nil {
+		return nil, err
+	}
+	if record.Key() != ask.ID { // "007" must not be another resource than "7"
+		return nil, errUnknown
+	}
+	return draftOf(ctx, c, ask, k.Actions, record,
+		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
+}
+
+func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operations []Operation[T], subject T, start plan.Plan) (*Draft, error) {
+	for _, operation := range operations {
+		offer, ok := operation.offer(c, subject)
+		if !ok || offer.Slug != ask.Action && ask.Action != "" {
+			continue
+		}
+		f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest}
+		d := &Draft{Offer: offer, Form: f.Form, Plan: start}
+		d.Plan.Title = i18n.M(offer.Title)
+		if !offer.Blocked.IsZero() && !ask.Behind {
+			d.Refusal = offer.Blocked
+			return d, nil
+		}
+		makePlan := operation.draft(f, &d.Plan, subject)
+		if d.Meters = f.meters; ask.Strict && f.Valid() {
+			f.RejectUnknown()
+		}
+		if f.err != nil || !f.Valid() {
+			return d, f.err
+		}
+		return d, d.settle(makePlan())
+	}
+	return nil, errUnknown
+}
+
+// settle files what Plan returned under its field or as the refusal.
+func (d *Draft) settle(err error) error {
+	if fault, ok := errors.AsType[form.Fault](err); ok {
+		d.Form.Reject(fault)
+	} else if message, ok := errors.AsType[i18n.Message](err); ok {
+		d.Refusal = message
+	} else if err != nil {
+		return err
+	} else if len(d.Plan.Steps) == 0 {
+		d.Refusal = i18n.M("There is nothing to change.")
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+)
+
+const (
+	pickerOptions  = 20
+	pickerPageSize = 100
+)
+
+// A Form is a form that can read the controller, for pickers and for what a plan must know.
+type Form struct {
+	*form.Form
+	ctx     context.Context
+	client  *decort.Client
+	suggest bool
+	meters  []Meter
+	err     error
+}
+
+// Admin reports whether the form is in admin mode.
+func (f *Form) Admin() bool { return f.client.Mode() == decort.Admin }
+
+// Has reports whether the platform has at least that API version.
+func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }
+
+// Show puts meters beside the form.
+func (f *Form) Show(meters ...Meter) { f.meters = append(f.meters, meters...) }
+
+// Load reads something for the form. If that fails it returns the zero value, and the form reports the error.
+func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T) {
+	if f.err == nil {
+		result, f.err = read(f.client, f.ctx, arg)
+	}
+	return result
+}
+
+// A Scope narrows a picker.
+type Scope[T any] struct {
+	// Query is sent to the controller, which may ignore it. Keep decides on each record's own fields, and may be nil.
+	Query decort.Query
+	Keep  func(T) bool
+}
+
+func (s Scope[T]) keeps(record T) bool { return s.Keep == nil || s.Keep(record) }
+
+// A Picked is the Input of a picker.
+type Picked[T decort.Record] struct {
+	*form.Input[T]
+	picker *picker[T]
+}
+
+// Pick declares a choice of one record, found by name or ID however long the list is.
+// Reading the record also shows that the caller may see it (GEN-17).
+func Pick[T decort.Record](f *Form, into *T, name string, label i18n.Key, from Source[T], scope Scope[T]) Picked[T] {
+	p := &picker[T]{form: f, source: from, scope: scope, known: map[string]T{}}
+	in := form.Declare(f.Form, into, name, label, form.Picker, p.parse, T.Key)
+	in.Field.Search = p.options
+	picked := Picked[T]{in, p}
+	picked.showChosen(*into)
+	return picked
+}
+
+// Suggested fills in the only option, if the form is new and there is just one.
+func (p Picked[T]) Suggested() Picked[T] {
+	if !p.picker.form.suggest || p.Field.Value() != "" {
+		return p
+	}
+	if records, _, err := p.picker.search(""); err == nil && len(records) == 1 {
+		record, err := p.picker.parse(records[0].Key())
+		if err == nil {
+			p.Default(record)
+			p.showChosen(record)
+		}
+	}
+	return p
+}
+
+func (p Picked[T]) showChosen(record T) {
+	if p.OK() {
+		p.Field.Chosen = p.picker.option(record)
+	}
+}
+
+type picker[T decort.Record] struct {
+	form   *Form
+	source Source[T]
+	scope  Scope[T]
+	// known keeps a field from reading again each time it is parsed.
+	known map[string]T
+}
+
+func (p *picker[T]) option(record T) form.Option {
+	option := form.Option{Value: record.Key(), Label: i18n.Raw(record.Identity().Name)}
+	if p.source.Describe != nil {
+		option.Detail = p.source.Describe(record)
+	}
+	return option
+}
+
+func (p *picker[T]) search(text string) (records []T, more bool, err error) {
+	q := p.scope.Query
+	q.Size = pickerPageSize
+	for q.Page = 1; len(records) <= pickerOptions; q.Page++ {
+		page, err := p.source.find(p.form.ctx, p.form.client, q, text, false)
+		if err != nil {
+			return nil, false, err
+		}
+		last := len(page.Items) == 0 || q.Page*q.Size >= page.Total || len(page.Items) >= page.Total
+		records = append(records, slices.DeleteFunc(page.Items, func(r T) bool { return !p.usable(r) })...)
+		if last {
+			break
+		}
+	}
+	return records[:min(len(records), pickerOptions)], len(records) > pickerOptions, nil
+}
+
+func (p *picker[T]) usable(record T) bool {
+	return !record.Identity().Status.Gone() && p.scope.keeps(record)
+}
+
+func (p *picker[T]) options(text string) ([]form.Option, bool, error) {
+	records, more, err := p.search(text)
+	options := make([]form.Option, len(records))
+	for i, record := range records {
+		options[i] = p.option(record)
+	}
+	return options, more, err
+}
+
+// parse takes an ID, or a name that only one usable record has.
+func (p *picker[T]) parse(text string) (T, error) {
+	if record, ok := p.known[text]; ok {
+		return record, nil
+	}
+	record, err := p.source.Get(p.form.client, p.form.ctx, text)
+	if invisible(err) {
+		record, err = p.byName(text)
+	}
+	switch {
+	case errors.As(err, new(i18n.Message)):
+		return record, err
+	case invisible(err):
+		return record, i18n.M("%s was not found, or you have no access to it.", text)
+	case err != nil:
+		p.form.err = err
+		return record, err
+	case !p.usable(record):
+		return record, i18n.M("%s cannot be used here.", record.Identity().Name)
+	}
+	p.known[text], p.known[record.Key()] = record, record
+	return record, nil
+}
+
+func (p *picker[T]) byName(name string) (record T, err error) {
+	q := p.scope.Query
+	q.Name = name
+	found, err := decort.All(p.form.ctx, p.form.client, p.source.List, q, func(r T) bool {
+		return strings.EqualFold(r.Identity().Name, name) && p.usable(r)
+	})
+	switch {
+	case err != nil:
+		return record, err
+	case len(found) == 0:
+		return record, errUnknown
+	case len(found) > 1:
+		return record, i18n.M("More than one is named %s. Give its ID.", name)
+	}
+	return p.source.Get(p.form.client, p.form.ctx, found[0].Key())
+}

@@ -1,0 +1,125 @@
+// Package resource says what a kind of resource and an action are.
+//
+// A kind is declared once, with generics, and serves both modes. Handlers see
+// it through Handle, which has no type parameter. Nothing here names a kind.
+package resource
+
+import (
+	"context"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+)
+
+// Modes says where something is offered. The zero value is both.
+type Modes decort.Mode
+
+// The limits to one mode.
+const (
+	UserOnly  = Modes(decort.User)
+	AdminOnly = Modes(decort.Admin)
+)
+
+// Has reports whether mode is one of them.
+func (m Modes) Has(mode decort.Mode) bool { return m == "" || m == Modes(mode) }
+
+// Info is what menus and headings need to know about a kind.
+type Info struct {
+	Slug string
+	// Title is plural, and One singular.
+	Title, One i18n.Key
+	// Section is the heading that it stands under in the sidebar.
+	Section i18n.Key
+	Icon    string
+	Modes   Modes
+	// Filters are those that its list offers.
+	Filters []Filter
+	// ByIP is set if its list can be searched by address.
+	ByIP bool
+}
+
+// A Kind declares one kind of resource.
+type Kind[T decort.Record] struct {
+	Info
+	Source Source[T]
+	// State is the badge beside its name.
+	State func(T) Value
+	// Columns follow the name and state in its list.
+	Columns []Column[T]
+	// Facts lead its detail page.
+	Facts func(context.Context, *decort.Client, T) []Fact
+	Tabs  []Tab[T]
+	// Creates are the ways to make one. The first is the list's primary button.
+	Creates  []Operation[New]
+	Actions  []Operation[T]
+	Handouts []Handout[T]
+}
+
+// A Column is one column of a kind's list.
+type Column[T any] struct {
+	// Key names it in the sort parameter.
+	Key     string
+	Title   i18n.Key
+	Modes   Modes
+	Numeric bool
+	Value   func(T) Value
+}
+
+// A Tab is part of a detail page. Only the open tab is loaded.
+type Tab[T any] struct {
+	Slug   string
+	Title  i18n.Key
+	Modes  Modes
+	Panels []Panel[T]
+}
+
+// A Panel is one block of a tab. Panels load side by side, and one that fails blanks only itself.
+type Panel[T any] struct {
+	Title i18n.Key
+	Modes Modes
+	// Actions are the slugs of the buttons in its heading.
+	Actions []string
+	Load    func(context.Context, *decort.Client, T) (Content, error)
+}
+
+// A Handout is something secret that is fetched on demand and audited: a file, a password or a link.
+type Handout[T any] struct {
+	Slug    string
+	Title   i18n.Key
+	Form    HandoutForm
+	Modes   Modes
+	Blocked func(T) i18n.Key
+	Fetch   func(context.Context, *decort.Client, T) (Delivery, error)
+}
+
+// HandoutForm is how a Handout reaches the person.
+type HandoutForm string
+
+// The forms of a Handout.
+const (
+	Download HandoutForm = "download"
+	Reveal   HandoutForm = "reveal"
+	Open     HandoutForm = "open"
+)
+
+// A Handle is a Kind as handlers see it.
+type Handle interface {
+	About() Info
+	// Headings are the columns of its list, with name and state.
+	Headings(mode decort.Mode) []Heading
+	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)
+	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
+	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
+	// Offers lists what can be done to one, or with id NewID, the ways to make one.
+	Offers(ctx context.Context, c *decort.Client, id string) ([]Offer, error)
+	Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error)
+	// HasHandout tells a handout's slug from an action's.
+	HasHandout(mode decort.Mode, slug string) bool
+	Fetch(ctx context.Context, c *decort.Client, id, slug string) (Delivery, error)
+}
+
+// About returns the kind's Info.
+func (k *Kind[T]) About() Info { return k.Info }
+
+// errUnknown is for a kind, tab or action that is not declared, or not in this mode.
+var errUnknown = &decort.Error{Kind: decort.ErrNotFound}

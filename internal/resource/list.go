@@ -1,0 +1,166 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+)
+
+// A Filter narrows a list by one URL parameter.
+type Filter struct {
+	Name  string
+	Label i18n.Key
+	Modes Modes
+	// A filter offers fixed Options, or takes the ID of an object of Kind.
+	Options []form.Option
+	Kind    string
+	// Set puts a value into a query, and Get reads it back.
+	Set func(q *decort.Query, value string) error
+	Get func(q decort.Query) string
+}
+
+// FilterBy makes a Filter that takes the ID of an object of another kind.
+func FilterBy(name string, label i18n.Key, kind string, field func(*decort.Query) *decort.ID) Filter {
+	return Filter{Name: name, Label: label, Kind: kind,
+		Set: func(q *decort.Query, value string) error {
+			var ok bool
+			if *field(q), ok = parseID(value); !ok {
+				return i18n.M("Use an ID.")
+			}
+			return nil
+		},
+		Get: func(q decort.Query) string {
+			if *field(&q) == 0 {
+				return ""
+			}
+			return field(&q).String()
+		}}
+}
+
+// ParseFilters reads the kind's filters from a URL's parameters. Nothing else in them reaches the controller.
+func (i Info) ParseFilters(mode decort.Mode, params url.Values) (q decort.Query, err error) {
+	for _, filter := range i.Filters {
+		if value := strings.TrimSpace(params.Get(filter.Name)); value != "" && filter.Modes.Has(mode) {
+			if err := filter.Set(&q, value); err != nil {
+				return q, form.Invalid(filter.Name, "%s: %s", filter.Label, err)
+			}
+		}
+	}
+	return q, nil
+}
+
+// FilterParams spells a query as the parameters of the kind's list page.
+func (i Info) FilterParams(q decort.Query) url.Values {
+	params := url.Values{}
+	for _, filter := range i.Filters {
+		if value := filter.Get(q); value != "" {
+			params.Set(filter.Name, value)
+		}
+	}
+	return params
+}
+
+// An Item is one resource: its record for JSON, and its row for pages.
+type Item struct {
+	Record decort.Record
+	Row    Row
+}
+
+// A Listing is a page of a kind's list.
+type Listing struct {
+	Items []Item
+	Total int
+}
+
+func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
+	columns := []Column[T]{{Key: "name", Title: "Name", Value: func(r T) Value {
+		return Value{Text: i18n.Raw(r.Identity().Name), Link: Ref{k.Slug, r.Key()}}
+	}}}
+	if k.State != nil {
+		columns = append(columns, Column[T]{Key: "state", Title: "State", Value: k.State})
+	}
+	for _, column := range k.Columns {
+		if column.Modes.Has(mode) {
+			columns = append(columns, column)
+		}
+	}
+	return append(columns, Column[T]{Key: "id", Title: "ID", Numeric: true, Value: func(r T) Value {
+		return Value{Text: i18n.Raw(r.Key()), Mono: true, Number: float64(r.Identity().ID)}
+	}})
+}
+
+// Headings implements Handle.
+func (k *Kind[T]) Headings(mode decort.Mode) []Heading {
+	var headings []Heading
+	for _, column := range k.columns(mode) {
+		headings = append(headings, Heading{Key: column.Key, Title: column.Title, Numeric: column.Numeric})
+	}
+	return headings
+}
+
+func (k *Kind[T]) item(record T, columns []Column[T]) Item {
+	row := Row{Ref: Ref{k.Slug, record.Key()}, Cells: make([]Value, len(columns))}
+	for i, column := range columns {
+		row.Cells[i] = column.Value(record)
+	}
+	return Item{Record: record, Row: row}
+}
+
+// List implements Handle. Columns read only the row's own record, so the calls do not grow with the rows.
+func (k *Kind[T]) List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error) {
+	page, err := k.Source.find(ctx, c, q, text, k.ByIP)
+	listing := Listing{Total: page.Total}
+	columns := k.columns(c.Mode())
+	for _, record := range page.Items {
+		listing.Items = append(listing.Items, k.item(record, columns))
+	}
+	return listing, err
+}
+
+// Get implements Handle.
+func (k *Kind[T]) Get(ctx context.Context, c *decort.Client, id string) (Item, error) {
+	record, err := k.Source.Get(c, ctx, id)
+	if err != nil {
+		return Item{}, err
+	}
+	return k.item(record, k.columns(c.Mode())), nil
+}
+
+// Plain words the value as text, for CSV.
+func (v Value) Plain(lang i18n.Lang) string {
+	switch {
+	case !v.Time.IsZero():
+		return v.Time.UTC().Format(time.DateTime)
+	case len(v.Parts) > 0:
+		parts := make([]string, len(v.Parts))
+		for i, part := range v.Parts {
+			parts[i] = part.Plain(lang)
+		}
+		return strings.Join(parts, ", ")
+	}
+	return strings.TrimSpace(v.Text.In(lang) + " " + v.Unit.In(lang))
+}
+
+// Compare orders numbers and addresses by value, and other text without regard to case.
+func (v Value) Compare(other Value, lang i18n.Lang) int {
+	if len(v.Parts) > 0 && len(other.Parts) > 0 {
+		return v.Parts[0].Compare(other.Parts[0], lang)
+	}
+	if order := cmp.Compare(v.Number, other.Number); order != 0 {
+		return order
+	}
+	if v.Mono {
+		left, _ := netip.ParseAddr(v.Text.Text)
+		if right, err := netip.ParseAddr(other.Text.Text); err == nil && left.IsValid() {
+			return left.Compare(right)
+		}
+	}
+	return strings.Compare(strings.ToLower(v.Plain(lang)), strings.ToLower(other.Plain(lang)))
+}

@@ -1,0 +1,81 @@
+package resource
+
+import (
+	"context"
+	"sync"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/plan"
+)
+
+const relatedRows = 20
+
+// A Registry is all the kinds, in the order of the sidebar.
+type Registry []Handle
+
+// In returns the kinds that a mode has.
+func (r Registry) In(mode decort.Mode) Registry {
+	var kinds Registry
+	for _, kind := range r {
+		if kind.About().Modes.Has(mode) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// Find returns a kind by its slug, or an error that is decort.ErrNotFound.
+func (r Registry) Find(mode decort.Mode, slug string) (Handle, error) {
+	for _, kind := range r {
+		if kind.About().Slug == slug && kind.About().Modes.Has(mode) {
+			return kind, nil
+		}
+	}
+	return nil, errUnknown
+}
+
+// Plan plans a stored request again from the live resource.
+func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Request) (plan.Plan, error) {
+	kind, err := r.Find(request.Mode, request.Kind)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	draft, err := kind.Draft(ctx, c, Ask{Request: request})
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	return draft.Plan, draft.Err()
+}
+
+// LoadRelated turns each block that refers to another kind's list into a table of its first rows.
+func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Block) {
+	var loading sync.WaitGroup
+	for i := range blocks {
+		if block := &blocks[i]; block.Related != nil {
+			loading.Go(func() {
+				if err := r.loadRelated(ctx, c, block); err != nil {
+					block.Failure, _ = plan.Explain(err)
+				}
+			})
+		}
+	}
+	loading.Wait()
+}
+
+func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *Block) error {
+	kind, err := r.Find(c.Mode(), block.Related.Kind)
+	if err != nil {
+		return err
+	}
+	q := block.Related.Query
+	q.Page, q.Size = 1, relatedRows
+	listing, err := kind.List(ctx, c, q, "")
+	if err != nil {
+		return err
+	}
+	block.Total, block.Table = listing.Total, &Table{Headings: kind.Headings(c.Mode()), Empty: "Nothing here yet."}
+	for _, item := range listing.Items {
+		block.Table.Rows = append(block.Table.Rows, item.Row)
+	}
+	return nil
+}

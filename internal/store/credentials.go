@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A Credential is a user's tokens, opaque to the store. A session and the jobs started from it
+// share one, so that they share its refreshes. It is deleted with the last of them.
+type Credential struct {
+	ID     string
+	Secret []byte
+}
+
+// LoadCredential returns a credential's secret, or nil if it is gone.
+func (s *Store) LoadCredential(ctx context.Context, id string) ([]byte, error) {
+	sealed, err := selectAll(ctx, s.readers, scanOne[[]byte], `SELECT sealed FROM credentials WHERE id = $1`, id)
+	if err != nil || len(sealed) == 0 {
+		return nil, err
+	}
+	return s.sealer.open(id, sealed[0])
+}
+
+// ReplaceCredential stores refreshed tokens.
+func (s *Store) ReplaceCredential(ctx context.Context, id string, secret []byte) error {
+	return s.exec(ctx, `UPDATE credentials SET sealed = $1 WHERE id = $2`, s.sealer.seal(id, secret), id)
+}
+
+// ensureCredential keeps one that is already stored, as it may have been refreshed since.
+func (s *Store) ensureCredential(ctx context.Context, tx *sql.Tx, c Credential) error {
+	if c.Secret == nil {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO credentials (id, sealed) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING`,
+		c.ID, s.sealer.seal(c.ID, c.Secret))
+	return err
+}
+
+const unusedCredentials = `DELETE FROM credentials
+	WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE credential_id = credentials.id)
+	  AND NOT EXISTS (SELECT 1 FROM jobs WHERE credential_id = credentials.id)`
+
+func dropIfUnused(ctx context.Context, tx *sql.Tx, credentialID string) error {
+	_, err := tx.ExecContext(ctx, unusedCredentials+` AND id = $1`, credentialID)
+	return err
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+)
+
+// State is where a job is.
+type State string
+
+// The states of a job.
+const (
+	Scheduled      State = "scheduled"
+	Queued         State = "queued"
+	Running        State = "running"
+	NeedsSignIn    State = "needs_sign_in"
+	NeedsAttention State = "needs_attention"
+	Succeeded      State = "succeeded"
+	Failed         State = "failed"
+	Cancelled      State = "cancelled"
+)
+
+// Unfinished lists the states that a job has yet to leave.
+var Unfinished = []State{Scheduled, Queued, Running, NeedsSignIn, NeedsAttention}
+
+// Ended reports whether the job is over.
+func (s State) Ended() bool { return !slices.Contains(Unfinished, s) }
+
+// StepState is where a step is.
+type StepState string
+
+// The states of a step.
+const (
+	StepPending StepState = "pending"
+	// StepSent is committed before the call is made. Found after a crash, it means that the outcome is unknown.
+	StepSent StepState = "sent"
+	// StepWaiting has been accepted by the controller, and waits for its task or its check.
+	StepWaiting StepState = "waiting"
+	StepUnknown StepState = "unknown"
+	StepDone    StepState = "done"
+	StepFailed  StepState = "failed"
+	StepSkipped StepState = "skipped"
+	// StepAbandoned was given up with its outcome unknown.
+	StepAbandoned StepState = "abandoned"
+)
+
+// Open reports whether the step still has something to do.
+func (s StepState) Open() bool {
+	return s == StepPending || s == StepSent || s == StepWaiting || s == StepUnknown
+}
+
+// A Job is an accepted change. Its JSON is the stored form, in jobs and events, and holds no secret.
+type Job struct {
+	ID    string      `json:"id"`
+	Owner string      `json:"owner"`
+	Mode  decort.Mode `json:"mode"`
+	Kind  string      `json:"kind"`
+	// ResourceID is set for a create once the resource exists.
+	ResourceID string       `json:"resourceId,omitempty"`
+	Action     string       `json:"action"`
+	Title      i18n.Message `json:"title"`
+	Subject    string       `json:"subject"`
+	Reason     string       `json:"reason,omitempty"`
+	Resources  []string     `json:"resources"`
+
+	State   State        `json:"state"`
+	Steps   []Step       `json:"steps"`
+	Failure plan.Failure `json:"failure,omitzero"`
+	// Frozen is set from the first write on: the job is not planned again.
+	Frozen      bool `json:"frozen,omitempty"`
+	CancelAsked bool `json:"cancelAsked,omitempty"`
+	// Ending is the state that the job will end in, once its clean-up steps have run.
+	Ending State `json:"ending,omitempty"`
+
+	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+
+	// Epoch rises each time a worker claims the job, which fences off the one before.
+	Epoch      int64      `json:"-"`
+	Credential Credential `json:"-"`
+	// Work is nil once the job can no longer run. Lists and events leave it out.
+	Work *Work `json:"-"`
+
+	position int64
+}
+
+// Work is the part of a job that may hold secrets. It is encrypted at rest.
+type Work struct {
+	Request plan.Request `json:"request"`
+	Steps   []plan.Step  `json:"steps"`
+}
+
+// A Step is the progress of the plan step with the same index.
+type Step struct {
+	plan.Summary
+	Endpoint string    `json:"endpoint,omitempty"`
+	State    StepState `json:"state"`
+
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	SentAt    time.Time `json:"sentAt,omitzero"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+	// Provable is set if the step's check was false before sending, so that its turning true proves success.
+	Provable bool `json:"provable,omitempty"`
+
+	Reply decort.Reply `json:"reply,omitzero"`
+	// Adopted is set if Reply.ID was found by name, not given by the controller.
+	Adopted bool     `json:"adopted,omitempty"`
+	Stage   string   `json:"stage,omitempty"`
+	Log     []string `json:"log,omitempty"`
+
+	Note    i18n.Message `json:"note,omitzero"`
+	Failure plan.Failure `json:"failure,omitzero"`
+}
+
+// SetPlan gives the job steps that have not begun.
+func (j *Job) SetPlan(steps []plan.Step) {
+	j.Work.Steps, j.Steps = steps, make([]Step, len(steps))
+	for i, step := range steps {
+		j.Steps[i] = Step{Summary: step.Summary, Endpoint: step.Call.Endpoint(j.Mode), State: StepPending}
+	}
+}
+
+// Current returns the index of the first step with something left to do, or -1.
+func (j *Job) Current() int {
+	return slices.IndexFunc(j.Steps, func(s Step) bool { return s.State.Open() })
+}
+
+// holdsPlace reports whether later jobs on the same resources wait for this one.
+// A job that waits for a person keeps its place only if it has sent something.
+func (j *Job) holdsPlace() bool {
+	return j.State == Queued || j.State == Running || j.Frozen && !j.State.Ended()
+}

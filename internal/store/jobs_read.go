@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"strings"
+)
+
+// Job returns a job with its Work.
+func (s *Store) Job(ctx context.Context, id string) (*Job, error) {
+	return s.job(ctx, s.readers, `id = $1`, id)
+}
+
+func (s *Store) job(ctx context.Context, q querier, where string, args ...any) (*Job, error) {
+	return selectOne(ctx, q, func(rows *sql.Rows) (*Job, error) {
+		var job Job
+		var body, sealed []byte
+		if err := rows.Scan(&body, &sealed, &job.Credential.ID, &job.position, &job.Epoch); err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(body, &job); err != nil || sealed == nil {
+			return &job, err
+		}
+		work, err := s.sealer.open(job.ID, sealed)
+		if err != nil {
+			return nil, err
+		}
+		return &job, json.Unmarshal(work, &job.Work)
+	}, `SELECT body, sealed, coalesce(credential_id, ''), position, epoch FROM jobs WHERE `+where, args...)
+}
+
+// JobByKey returns the job that an owner's idempotency key made, ErrNotFound or ErrKeyReused.
+func (s *Store) JobByKey(ctx context.Context, owner, key, requestDigest string) (*Job, error) {
+	return s.jobByKey(ctx, s.readers, owner, key, requestDigest)
+}
+
+func (s *Store) jobByKey(ctx context.Context, q querier, owner, key, requestDigest string) (*Job, error) {
+	const byKey = `owner = $1 AND idempotency_key = $2`
+	digest, err := selectOne(ctx, q, scanOne[string], `SELECT request_digest FROM jobs WHERE `+byKey, owner, key)
+	if err != nil {
+		return nil, err
+	}
+	if digest != requestDigest {
+		return nil, ErrKeyReused
+	}
+	return s.job(ctx, q, byKey, owner, key)
+}
+
+// A JobFilter narrows a list of jobs. Empty fields match all.
+type JobFilter struct {
+	Owner            string
+	States           []State
+	Kind, ResourceID string
+	// Text is part of the subject's name, or a job's ID.
+	Text string
+}
+
+func (f JobFilter) conditions() *conditions {
+	c := &conditions{}
+	c.equal("owner", f.Owner)
+	c.equal("kind", f.Kind)
+	c.equal("resource_id", f.ResourceID)
+	if len(f.States) > 0 {
+		bound := make([]string, len(f.States))
+		for i, state := range f.States {
+			bound[i] = c.bind(state)
+		}
+		c.add("state IN (" + strings.Join(bound, ", ") + ")")
+	}
+	if f.Text != "" {
+		c.add(`(subject LIKE ? ESCAPE '\' OR id = ?)`, containing(f.Text), f.Text)
+	}
+	return c
+}
+
+func scanJobBody(rows *sql.Rows) (job *Job, err error) {
+	body, err := scanOne[[]byte](rows)
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(body, &job)
+	return job, err
+}
+
+// Jobs lists jobs, newest first, without their Work.
+func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*Job, error) {
+	c := filter.conditions()
+	query := `SELECT body FROM jobs` + c.where() + ` ORDER BY seq DESC LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
+	return selectAll(ctx, s.readers, scanJobBody, query, c.args...)
+}
+
+// CountJobs counts jobs, but stops at most, so that its time does not grow with the table.
+func (s *Store) CountJobs(ctx context.Context, filter JobFilter, most int) (int, error) {
+	c := filter.conditions()
+	query := `SELECT count(*) FROM (SELECT 1 FROM jobs` + c.where() + ` LIMIT ` + c.bind(most) + `) AS counted`
+	return selectOne(ctx, s.readers, scanOne[int], query, c.args...)
+}

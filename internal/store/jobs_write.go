@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+)
+
+// ErrKeyReused means that an idempotency key already belongs to another request.
+var ErrKeyReused = errors.New("the idempotency key was used for another request")
+
+// CreateJob stores a job with its first event and its audit entry. If the owner has
+// already used the key for the same request, it returns that job instead.
+func (s *Store) CreateJob(ctx context.Context, job *Job, key string, by Actor) (*Job, error) {
+	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		digest := job.Work.Request.Digest()
+		if earlier, err := s.jobByKey(ctx, tx, job.Owner, key, digest); !errors.Is(err, ErrNotFound) {
+			job = earlier
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO jobs (id, owner, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
+			VALUES ($1, $2, $3, $4, $5, '', $6, '', '', 0)`,
+			job.ID, job.Owner, nullable(key), digest, job.Kind, strings.ToLower(job.Subject)); err != nil {
+			return err
+		}
+		if err := audit(ctx, tx, job.auditEntry(by, JobSubmitted, job.Action)); err != nil {
+			return err
+		}
+		return s.saveJob(ctx, tx, job, "")
+	})
+	return job, err
+}
+
+// UpdateJob changes a job in one transaction with its event and its place in the queue.
+// If change fails, nothing is stored.
+func (s *Store) UpdateJob(ctx context.Context, id string, change func(*Job) error) (job *Job, err error) {
+	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		job, err = s.updateJob(ctx, tx, id, change)
+		return err
+	})
+	return job, err
+}
+
+// DecideJob is UpdateJob for a change that a person asked for, which is audited with it.
+func (s *Store) DecideJob(ctx context.Context, id string, by Actor, decision string, change func(*Job) error) (job *Job, err error) {
+	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if job, err = s.updateJob(ctx, tx, id, change); err != nil {
+			return err
+		}
+		return audit(ctx, tx, job.auditEntry(by, JobDecided, decision))
+	})
+	return job, err
+}
+
+func (s *Store) updateJob(ctx context.Context, tx *sql.Tx, id string, change func(*Job) error) (*Job, error) {
+	job, err := s.job(ctx, tx, `id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	formerCredential := job.Credential.ID
+	if err := change(job); err != nil {
+		return nil, err
+	}
+	return job, s.saveJob(ctx, tx, job, formerCredential)
+}
+
+func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, job *Job, formerCredential string) error {
+	job.UpdatedAt = time.Now()
+	if job.State.Ended() {
+		job.Credential = Credential{}
+		if job.State != Failed { // only Retry has a use for the inputs
+			job.Work = nil
+		}
+	}
+	if err := s.ensureCredential(ctx, tx, job.Credential); err != nil {
+		return err
+	}
+	body, err := json.Marshal(job)
+	if err != nil {
+		return err
+	}
+	var sealed any // NULL
+	if job.Work != nil {
+		work, err := json.Marshal(job.Work)
+		if err != nil {
+			return err
+		}
+		sealed = s.sealer.seal(job.ID, work)
+	}
+	eventID, err := selectOne(ctx, tx, scanOne[int64], `INSERT INTO events (owner, at, body) VALUES ($1, $2, $3) RETURNING id`,
+		job.Owner, now(), string(body))
+	if err != nil {
+		return err
+	}
+	if err := placeInQueue(ctx, tx, job, eventID); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4, credential_id = $5,
+		position = $6, epoch = $7, updated_at = $8 WHERE id = $9`,
+		job.ResourceID, job.State, string(body), sealed, nullable(job.Credential.ID), job.position, job.Epoch, now(), job.ID); err != nil {
+		return err
+	}
+	if formerCredential == "" || formerCredential == job.Credential.ID {
+		return nil
+	}
+	return dropIfUnused(ctx, tx, formerCredential)
+}
+
+// DropInputs forgets the inputs of jobs that failed before a time. They can no longer be retried.
+func (s *Store) DropInputs(ctx context.Context, before time.Time) error {
+	return s.exec(ctx, `UPDATE jobs SET sealed = NULL WHERE sealed IS NOT NULL AND updated_at < $1 AND state = $2`, before.UnixMilli(), Failed)
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// placeInQueue makes the queue's rows agree with the job. One that joins takes its event's ID as
+// its position, which puts it behind all that came before.
+func placeInQueue(ctx context.Context, tx *sql.Tx, job *Job, eventID int64) error {
+	if !job.holdsPlace() {
+		job.position = 0
+		_, err := tx.ExecContext(ctx, `DELETE FROM queue WHERE job_id = $1`, job.ID)
+		return err
+	}
+	if job.position == 0 {
+		job.position = eventID
+	}
+	for _, resource := range job.Resources {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			job.ID, resource, job.position); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blockers joins each of a job's resources ("mine") to the jobs that go first on it ("blocker"): those that
+// stand before it, and any that has it now, as a job can come by a resource after it has joined the queue.
+const blockers = `queue mine
+	JOIN queue other ON other.resource = mine.resource AND other.job_id <> mine.job_id
+	JOIN jobs blocker ON blocker.id = other.job_id AND (other.position < mine.position OR blocker.state = 'running')`
+
+// claimable finds the next job to run: one whose worker has died, or else the first that
+// nothing blocks and whose owner has fewer than $2 running.
+const claimable = `SELECT id FROM jobs
+	WHERE state = 'running' AND lease_until < $1
+	   OR state = 'queued'
+	      AND owner NOT IN (SELECT owner FROM jobs WHERE state = 'running' GROUP BY owner HAVING count(*) >= $2)
+	      AND NOT EXISTS (SELECT 1 FROM ` + blockers + ` WHERE mine.job_id = jobs.id)
+	ORDER BY state DESC, position LIMIT 1`
+
+// Claim leases the next job to a worker, or returns ErrNotFound.
+func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, perOwner int) (job *Job, err error) {
+	// Most looks find nothing, and a reader does not hold up the writer.
+	if _, err := selectOne(ctx, s.readers, scanOne[string], claimable, now(), perOwner); err != nil {
+		return nil, err
+	}
+	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		id, err := selectOne(ctx, tx, scanOne[string], claimable, now(), perOwner)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`, worker, now()+lease.Milliseconds(), id); err != nil {
+			return err
+		}
+		job, err = s.updateJob(ctx, tx, id, func(j *Job) error {
+			j.State, j.Epoch = Running, j.Epoch+1
+			return nil
+		})
+		return err
+	})
+	return job, err
+}
+
+// RenewLeases extends the leases that a worker still has on these jobs. With no time, it gives them up.
+func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, lease time.Duration) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		for _, id := range ids {
+			if _, err := tx.ExecContext(ctx, `UPDATE jobs SET lease_until = $1 WHERE id = $2 AND worker = $3`,
+				now()+lease.Milliseconds(), id, worker); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Blocker returns the first job that a queued job waits for, or nil.
+func (s *Store) Blocker(ctx context.Context, id string) (*Job, error) {
+	job, err := selectOne(ctx, s.readers, scanJobBody, `SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return job, err
+}
+
+// Busy reports whether any job holds a place on a resource.
+func (s *Store) Busy(ctx context.Context, resource string) (bool, error) {
+	return selectOne(ctx, s.readers, scanOne[bool], `SELECT EXISTS (SELECT 1 FROM queue WHERE resource = $1)`, resource)
+}

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+)
+
+// ErrWrongKey means that the database was made with another secret key.
+var ErrWrongKey = errors.New("the secret key is not the one that this database was made with")
+
+// A sealer encrypts secrets at rest. Each is bound to its row's ID, so it cannot be moved to another.
+type sealer struct{ aead cipher.AEAD }
+
+func newSealer(secretKey string) (sealer, error) {
+	key, err := hkdf.Key(sha256.New, []byte(secretKey), nil, "decort-console at rest", 32)
+	if err != nil {
+		return sealer{}, err
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return sealer{}, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return sealer{aead}, err
+}
+
+func (s sealer) seal(id string, plain []byte) []byte { return s.aead.Seal(nil, nil, plain, []byte(id)) }
+
+func (s sealer) open(id string, sealed []byte) ([]byte, error) {
+	plain, err := s.aead.Open(nil, nil, sealed, []byte(id))
+	if err != nil {
+		return nil, ErrWrongKey
+	}
+	return plain, nil
+}
+
+// checkKey stops a start with the wrong key, which would otherwise strand every unfinished job.
+func (s *Store) checkKey(ctx context.Context) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		sealed, err := selectOne(ctx, tx, scanOne[[]byte], `SELECT sealed FROM key_check`)
+		if errors.Is(err, ErrNotFound) {
+			_, err = tx.ExecContext(ctx, `INSERT INTO key_check (sealed) VALUES ($1)`, s.sealer.seal("", nil))
+		} else if err == nil {
+			_, err = s.sealer.open("", sealed)
+		}
+		return err
+	})
+}

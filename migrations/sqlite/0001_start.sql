@@ -1,0 +1,80 @@
+-- Times are Unix milliseconds. A column named "sealed" is encrypted with the console's key.
+
+-- +goose Up
+CREATE TABLE key_check (sealed BLOB NOT NULL);
+
+CREATE TABLE credentials (
+    id     TEXT PRIMARY KEY,
+    sealed BLOB NOT NULL
+);
+
+CREATE TABLE sessions (
+    id_hash       TEXT PRIMARY KEY,
+    credential_id TEXT REFERENCES credentials (id),
+    sealed        BLOB NOT NULL,
+    idle_until    BIGINT NOT NULL,
+    expires_at    BIGINT NOT NULL
+);
+CREATE INDEX sessions_credential ON sessions (credential_id);
+
+CREATE TABLE jobs (
+    seq             INTEGER PRIMARY KEY AUTOINCREMENT,
+    id              TEXT NOT NULL UNIQUE,
+    owner           TEXT NOT NULL,
+    idempotency_key TEXT,
+    request_digest  TEXT NOT NULL,
+    kind            TEXT NOT NULL,
+    resource_id     TEXT NOT NULL,
+    subject         TEXT NOT NULL, -- in lower case, for searching
+    state           TEXT NOT NULL,
+    body            TEXT NOT NULL,
+    sealed          BLOB,
+    credential_id   TEXT REFERENCES credentials (id),
+    position        BIGINT NOT NULL DEFAULT 0, -- in the queue; 0 for a job that holds no place
+    epoch           BIGINT NOT NULL DEFAULT 0,
+    worker          TEXT NOT NULL DEFAULT '',
+    lease_until     BIGINT NOT NULL DEFAULT 0,
+    updated_at      BIGINT NOT NULL,
+    UNIQUE (owner, idempotency_key)
+);
+CREATE INDEX jobs_owner ON jobs (owner, seq);
+CREATE INDEX jobs_state ON jobs (state, seq);
+CREATE INDEX jobs_owner_state ON jobs (owner, state, seq);
+CREATE INDEX jobs_resource ON jobs (kind, resource_id, seq);
+CREATE INDEX jobs_credential ON jobs (credential_id) WHERE credential_id IS NOT NULL;
+CREATE INDEX jobs_with_secrets ON jobs (updated_at) WHERE sealed IS NOT NULL;
+
+-- One row for each resource of each job that holds a place. The lowest position on a resource goes first.
+CREATE TABLE queue (
+    job_id   TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    resource TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    PRIMARY KEY (job_id, resource)
+);
+CREATE INDEX queue_resource ON queue (resource, position);
+
+CREATE TABLE events (
+    id    INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner TEXT NOT NULL,
+    at    BIGINT NOT NULL,
+    body  TEXT NOT NULL
+);
+CREATE INDEX events_owner ON events (owner, id);
+CREATE INDEX events_at ON events (at);
+
+CREATE TABLE audit (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    at          BIGINT NOT NULL,
+    actor       TEXT NOT NULL,
+    address     TEXT NOT NULL,
+    event       TEXT NOT NULL,
+    mode        TEXT NOT NULL,
+    kind        TEXT NOT NULL,
+    resource_id TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    detail      TEXT NOT NULL,
+    job_id      TEXT NOT NULL
+);
+CREATE INDEX audit_actor ON audit (actor, id);
+CREATE INDEX audit_resource ON audit (kind, resource_id, id);
+CREATE INDEX audit_at ON audit (at);
