@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
@@ -19,6 +20,9 @@ func (a *Authenticator) oidcClient(ctx context.Context, redirectURL string) (*oa
 	defer a.mu.Unlock()
 	if a.provider == nil {
 		provider, err := oidc.NewProvider(a.oauthContext(ctx), a.config.Issuer)
+		if bare := strings.TrimRight(a.config.Issuer, "/"); err != nil && bare != a.config.Issuer {
+			provider, err = oidc.NewProvider(a.oauthContext(ctx), bare) // an issuer must match exactly, and few end in a slash
+		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%w: %w", ErrSSODown, err)
 		}

@@ -76,7 +76,7 @@ var lookups = map[string]func(context.Context, *Client, ID, string) ([]Object, e
 func lookup[T Record](kind string, list Lister[T], within func(parent ID) Query, parentOf func(T) ID) func(parent ID, name string) Lookup {
 	lookups[kind] = func(ctx context.Context, c *Client, parent ID, name string) ([]Object, error) {
 		q := within(parent)
-		q.Name = name
+		q.Name, q.WithDeleted = name, true
 		records, err := All(ctx, c, list, q, func(r T) bool {
 			return parentOf(r) == parent && r.Identity().Name == name && !r.Identity().Status.Final()
 		})
@@ -103,3 +103,6 @@ func (c *Client) Find(ctx context.Context, l Lookup, made Made) ([]Object, error
 	}
 	return find(ctx, c, parent, l.Name)
 }
+
+// Named is Find for a parent that exists already.
+func (c *Client) Named(ctx context.Context, l Lookup) ([]Object, error) { return c.Find(ctx, l, nil) }

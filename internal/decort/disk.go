@@ -21,3 +21,8 @@ func (d Disk) IsBoot() bool { return d.Type == "B" }
 func (c *Client) UnattachedDisks(ctx context.Context, q Query) (Page[Disk], error) {
 	return list[Disk](ctx, c, call("disks/listUnattached").with(opt("by_id", q.ID), opt("accountId", q.AccountID)), q)
 }
+
+// UnattachedDisk reads one disk that no VM holds.
+func (c *Client) UnattachedDisk(ctx context.Context, id ID) (Disk, error) {
+	return listed(ctx, c, (*Client).UnattachedDisks, id)
+}

@@ -42,6 +42,13 @@ type Consumption struct {
 	Reserved Usage `json:"reserved"`
 }
 
+// Held is the greater of the two for each thing, which is what counts against a quota.
+func (c Consumption) Held() Usage {
+	a, b := c.Consumed, c.Reserved
+	return Usage{CPU: max(a.CPU, b.CPU), RAM: max(a.RAM, b.RAM), DiskUsed: max(a.DiskUsed, b.DiskUsed), DiskMax: max(a.DiskMax, b.DiskMax),
+		PublicIPs: max(a.PublicIPs, b.PublicIPs), Traffic: max(a.Traffic, b.Traffic), GPUs: max(a.GPUs, b.GPUs)}
+}
+
 // AccountConsumption reads what an account uses.
 func (c *Client) AccountConsumption(ctx context.Context, id ID) (Consumption, error) {
 	return get[Consumption](ctx, c, call("account/getResourceConsumption").with(arg("accountId", id)))

@@ -21,6 +21,8 @@ type Query struct {
 	State string
 	// Deleted lists the recycle bin instead.
 	Deleted bool
+	// WithDeleted adds the recycle bin, for kinds whose deleted objects keep their names.
+	WithDeleted bool
 	// Page counts from 1. With no Size, the whole list comes.
 	Page, Size int
 }

@@ -66,7 +66,8 @@ func (vm VM) DataDisks() []Disk { return slices.DeleteFunc(slices.Clone(vm.Disks
 // VMs lists VMs. Query.State is a TechStatus.
 func (c *Client) VMs(ctx context.Context, q Query) (Page[VM], error) {
 	return list[VM](ctx, c, listOrDeleted("compute", q, opt("techStatus", q.State)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID)), q)
+		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID),
+		opt("includedeleted", q.WithDeleted)), q)
 }
 
 func onVM(method string, id ID) Call { return call("compute/" + method).with(arg("computeId", id)) }

@@ -97,7 +97,7 @@ var (
 	VMNamed  = check("vm.label", (*Client).VM, func(vm VM, want VMLabel) bool { return VMLabel{vm.Name, vm.Description} == want })
 
 	VMHasDisk     = check("vm.disk", (*Client).VM, func(vm VM, disk ID) bool { return HasID(vm.Disks, disk) })
-	VMBootsFromOS = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool { _, has := vm.BootDisk(); return has == want })
+	VMHasBootDisk = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool { _, has := vm.BootDisk(); return has == want })
 	VMLacksDevice = check("vm.nodevice", (*Client).VMDevices, func(devices []Object, id ID) bool { return !HasID(devices, id) })
 
 	FindVM = lookup("vm", (*Client).VMs, inGroup, func(vm VM) ID { return vm.GroupID })

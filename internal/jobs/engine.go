@@ -91,8 +91,10 @@ type Submission struct {
 	// Key makes the submission idempotent. It may be empty.
 	Key     string
 	Request plan.Request
-	Plan    plan.Plan
-	Reason  string
+	// Action is the slug, which a request to create may leave out.
+	Action string
+	Plan   plan.Plan
+	Reason string
 }
 
 // Submit stores a job. When it returns, the job survives a crash.
@@ -105,7 +107,7 @@ func (e *Engine) Submit(ctx context.Context, s Submission) (*store.Job, error) {
 // Preview is the job that Submit would store, with no ID or state.
 func Preview(s Submission) *store.Job {
 	job := &store.Job{
-		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Request.Action,
+		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Action,
 		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: s.Plan.Resources,
 		Credential: s.Credential, Work: &store.Work{Request: s.Request},
 	}
@@ -118,7 +120,7 @@ func (e *Engine) announce(job *store.Job, err error) (*store.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.publish(job.Owner)
+	e.Publish(job.Owner)
 	if job.State != store.Running {
 		signal(e.wake)
 	}
@@ -163,7 +165,7 @@ func (e *Engine) claim(ctx, inFlight context.Context) *worker {
 		}
 		return nil
 	}
-	e.publish(job.Owner)
+	e.Publish(job.Owner)
 	w := &worker{Engine: e, id: job.ID, job: job, epoch: job.Epoch, inFlight: inFlight,
 		client: e.Controller.Client(job.Mode, e.Tokens.Source(job.Credential.ID))}
 	e.mu.Lock()

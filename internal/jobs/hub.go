@@ -25,7 +25,8 @@ func (h *hub) Subscribe(owner string) (news <-chan struct{}, cancel func()) {
 	}
 }
 
-func (h *hub) publish(owner string) {
+// Publish signals the subscribers of an owner.
+func (h *hub) Publish(owner string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for channel, wanted := range h.subscribers {

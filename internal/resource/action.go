@@ -10,6 +10,9 @@ import (
 	"decort-console/internal/plan"
 )
 
+// NothingToChange is the refusal of a plan with no steps.
+const NothingToChange i18n.Key = "There is nothing to change."
+
 // NewID stands in URLs where the ID would, for an action that creates.
 const NewID = "new"
 
@@ -167,7 +170,7 @@ func (d *Draft) settle(err error) error {
 	} else if err != nil {
 		return err
 	} else if len(d.Plan.Steps) == 0 {
-		d.Refusal = i18n.M("There is nothing to change.")
+		d.Refusal = i18n.M(NothingToChange)
 	}
 	return nil
 }

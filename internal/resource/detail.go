@@ -43,18 +43,32 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 			d.Tab, panels = t.Slug, t.Panels
 		}
 	}
-	panels = slices.DeleteFunc(slices.Clone(panels), func(p Panel[T]) bool { return !p.Modes.Has(c.Mode()) })
-
-	d.Blocks = make([]Block, len(panels))
 	var loading sync.WaitGroup
-	for i, panel := range panels {
-		loading.Go(func() { d.Blocks[i] = panel.load(ctx, c, record, d.Offers) })
-	}
+	loading.Go(func() { d.Blocks = loadPanels(ctx, c, panels, record, d.Offers) })
 	if k.Facts != nil {
 		d.Facts = slices.DeleteFunc(k.Facts(ctx, c, record), func(f Fact) bool { return f.Value.IsZero() })
 	}
 	loading.Wait()
 	return d, nil
+}
+
+// An Overview is the panels of a mode's first page.
+type Overview []Panel[New]
+
+// Load loads the panels that the client's mode has.
+func (o Overview) Load(ctx context.Context, c *decort.Client) []Block {
+	return loadPanels(ctx, c, o, New{}, nil)
+}
+
+func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T], record T, offers []Offer) []Block {
+	panels = slices.DeleteFunc(slices.Clone(panels), func(p Panel[T]) bool { return !p.Modes.Has(c.Mode()) })
+	blocks := make([]Block, len(panels))
+	var loading sync.WaitGroup
+	for i, panel := range panels {
+		loading.Go(func() { blocks[i] = panel.load(ctx, c, record, offers) })
+	}
+	loading.Wait()
+	return blocks
 }
 
 func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers []Offer) (block Block) {
@@ -74,6 +88,7 @@ func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers [
 		block.Failure, _ = plan.Explain(err)
 		return block
 	}
+	content.Facts = slices.DeleteFunc(content.Facts, func(f Fact) bool { return f.Value.IsZero() })
 	if block.Content = content; content.Table != nil {
 		for i, row := range content.Table.Rows {
 			content.Table.Rows[i].Offers = complete(row.Offers, offers)

@@ -43,6 +43,18 @@ func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, e
 	return result
 }
 
+// Peek is Load for what the form can do without, if the caller has no right to it or the platform lacks it.
+func Peek[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T, ok bool) {
+	if f.err != nil {
+		return result, false
+	}
+	result, err := read(f.client, f.ctx, arg)
+	if !invisible(err) && !errors.Is(err, decort.ErrNoRoute) {
+		f.err = err
+	}
+	return result, err == nil
+}
+
 // A Scope narrows a picker.
 type Scope[T any] struct {
 	// Query is sent to the controller, which may ignore it. Keep decides on each record's own fields, and may be nil.

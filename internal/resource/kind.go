@@ -25,9 +25,8 @@ func (m Modes) Has(mode decort.Mode) bool { return m == "" || m == Modes(mode) }
 
 // Info is what menus and headings need to know about a kind.
 type Info struct {
-	Slug string
-	// Title is plural, and One singular.
-	Title, One i18n.Key
+	Slug  string
+	Title i18n.Key
 	// Section is the heading that it stands under in the sidebar.
 	Section i18n.Key
 	Icon    string

@@ -73,9 +73,15 @@ func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *Bloc
 	if err != nil {
 		return err
 	}
-	block.Total, block.Table = listing.Total, &Table{Headings: kind.Headings(c.Mode()), Empty: "Nothing here yet."}
-	for _, item := range listing.Items {
-		block.Table.Rows = append(block.Table.Rows, item.Row)
-	}
+	block.Total, block.Table = listing.Total, TableOf(kind, c.Mode(), listing)
 	return nil
+}
+
+// TableOf lays out a listing under its kind's headings.
+func TableOf(kind Handle, mode decort.Mode, listing Listing) *Table {
+	table := &Table{Headings: kind.Headings(mode), Empty: "Nothing here yet."}
+	for _, item := range listing.Items {
+		table.Rows = append(table.Rows, item.Row)
+	}
+	return table
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/url"
+	"strings"
 	"time"
 
 	"decort-console/internal/decort"
@@ -43,6 +44,14 @@ type Value struct {
 
 // IsZero reports whether there is nothing to show.
 func (v Value) IsZero() bool { return v.Text.IsZero() && v.Time.IsZero() && len(v.Parts) == 0 }
+
+// Message is the value's text with its unit, for use in a sentence.
+func (v Value) Message() i18n.Message {
+	if v.Unit == "" {
+		return v.Text
+	}
+	return i18n.M("%s %s", v.Text, v.Unit)
+}
 
 // Text shows somebody else's text as it is.
 func Text[S ~string](text S) Value { return Value{Text: i18n.Raw(text)} }
@@ -232,3 +241,12 @@ type Delivery struct {
 	Secrets *Table
 	URL     string
 }
+
+// File makes the Delivery of a small download.
+func File(name, mediaType, content string) Delivery {
+	return Delivery{FileName: name, MediaType: mediaType, Size: int64(len(content)), Body: inMemory{strings.NewReader(content)}}
+}
+
+type inMemory struct{ *strings.Reader }
+
+func (inMemory) Close() error { return nil }

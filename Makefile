@@ -1,0 +1,29 @@
+GO ?= go
+DEMO_FLAGS ?=
+TEST_FLAGS ?=
+
+.PHONY: build demo test generate check-generated lint
+
+build:
+	CGO_ENABLED=0 $(GO) build -trimpath -o bin/decort-console ./cmd/web
+
+demo: build
+	bin/decort-console demo $(DEMO_FLAGS)
+
+# Tests that need a program which is not installed are skipped and listed at the end.
+# With CONSOLE_TEST_STRICT=1 they fail instead.
+test:
+	@skips=$$(mktemp); \
+	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -timeout 25m $(TEST_FLAGS) ./...; status=$$?; \
+	if [ -s $$skips ]; then printf '\n======== SKIPPED: these tests did NOT run ========\n'; sort $$skips; fi; \
+	rm -f $$skips; exit $$status
+
+generate:
+	$(GO) tool templ generate -path internal/views
+
+check-generated:
+	$(GO) tool templ generate -check -path internal/views
+
+lint:
+	$(GO) vet ./...
+	golangci-lint run ./...

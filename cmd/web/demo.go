@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"decort-console/internal/app"
+	"decort-console/internal/auth"
+	"decort-console/internal/sim"
+)
+
+const wireLogVariable = "DECORT_SIM_WIRE_LOG"
+
+type demoCommand struct {
+	Listen  string `default:"127.0.0.1:8080" help:"Loopback address to listen on."`
+	DataDir string `default:".demo" help:"Folder that keeps the demo's jobs and its cloud."`
+}
+
+func (c *demoCommand) Run(ctx context.Context) error {
+	listener, err := listen(ctx, strings.TrimSpace(c.Listen))
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if address, ok := listener.Addr().(*net.TCPAddr); !ok || !address.IP.IsLoopback() {
+		return errors.New("--listen: anyone can sign in to the demo as its admin, so it listens only on loopback, such as 127.0.0.1:8080")
+	}
+	cloud, err := sim.New(sim.Config{Pace: 1500 * time.Millisecond, StateDir: filepath.Join(c.DataDir, "cloud"), WireLog: os.Getenv(wireLogVariable)})
+	if err != nil {
+		return fmt.Errorf("--data-dir: %w", err)
+	}
+	defer cloud.Close()
+
+	address := "http://" + listener.Addr().String()
+	config := app.Defaults()
+	config.DataDir, config.Demo, config.Controller.URL = c.DataDir, true, address
+	config.Auth.Methods = []auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}
+	config.Auth.SSOURL, config.Auth.Issuer = address, address+"/realms/"+sim.Domain
+	config.Auth.AppID, config.Auth.AppSecret = sim.AppID, sim.AppSecret
+	console, err := app.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+
+	// The two share a port, and still speak only HTTP to each other.
+	both := http.NewServeMux()
+	both.Handle("/", console)
+	for _, prefix := range []string{"/restmachine/", "/v1/oauth/", "/realms/", "/vnc/"} {
+		both.Handle(prefix, cloud)
+	}
+	fmt.Printf("The demo is at %s\nSign in as %s (a tenant), %s (read-only) or %s (an admin).\n", address, sim.Tenant, sim.Reader, sim.Admin)
+	return errors.Join(serveUntil(ctx, listener, both, console.Drain), console.Close())
+}

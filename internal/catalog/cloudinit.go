@@ -1,0 +1,84 @@
+package catalog
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+const (
+	cloudConfigHeader = "#cloud-config"
+	keysSetting       = "ssh_authorized_keys"
+)
+
+func cloudInitFields(f *resource.Form, keys *[]string, cloudInit *string) {
+	f.SSHKeys(keys, "ssh_keys", "SSH public keys").Optional().Example("ssh-ed25519 AAAA… name@host")
+	f.Document(cloudInit, "cloud_init", "Cloud-init").Optional().Example(cloudConfigHeader).Hint("It is applied once, at creation.").
+		Check(func(text string) error {
+			if strings.HasPrefix(text, cloudConfigHeader) {
+				return checkYAML(text)
+			}
+			return nil
+		})
+}
+
+// checkYAML gives only the line of a fault, as the parser's own message may quote a secret.
+func checkYAML(text string) error {
+	err := yaml.Unmarshal([]byte(text), new(yaml.Node))
+	if err == nil {
+		return nil
+	}
+	if rest, ok := strings.CutPrefix(err.Error(), "yaml: line "); ok {
+		line, _, _ := strings.Cut(rest, ":")
+		return i18n.M("This is not valid YAML. Look near line %s.", line)
+	}
+	return i18n.M("This is not valid YAML.")
+}
+
+// userData adds SSH keys to cloud-init, since the platform has no parameter for them.
+func userData(cloudInit string, keys []string) (string, error) {
+	if cloudInit == "applied" { // what the platform shows in place of used cloud-init (VM-6)
+		cloudInit = ""
+	}
+	if len(keys) == 0 {
+		return cloudInit, nil
+	}
+	errNotConfig := form.Invalid("cloud_init", "SSH keys can be added only to a #cloud-config. Put the keys in your script, or turn it into one.")
+	var document yaml.Node
+	body := strings.TrimPrefix(cloudInit, cloudConfigHeader)
+	if strings.HasPrefix(body, "#!") || strings.HasPrefix(body, "Content-Type:") || yaml.Unmarshal([]byte(body), &document) != nil {
+		return "", errNotConfig
+	}
+	config := &yaml.Node{Kind: yaml.MappingNode}
+	if len(document.Content) > 0 {
+		config = document.Content[0]
+	}
+	if config.Kind != yaml.MappingNode {
+		return "", errNotConfig
+	}
+	list := settingOf(config, keysSetting)
+	if list.Kind != yaml.SequenceNode {
+		return "", form.Invalid("cloud_init", "%s must be a list.", keysSetting)
+	}
+	for _, key := range keys {
+		list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key})
+	}
+	merged, err := yaml.Marshal(config)
+	return cloudConfigHeader + "\n" + strings.TrimSpace(string(merged)), err
+}
+
+// settingOf returns a mapping's value for a key, adding an empty list if there is none.
+func settingOf(mapping *yaml.Node, key string) *yaml.Node {
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, list)
+	return list
+}

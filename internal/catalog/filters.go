@@ -1,0 +1,42 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+var (
+	byAccount = resource.FilterBy("account", "Account", accountKind, func(q *decort.Query) *decort.ID { return &q.AccountID })
+	byGroup   = resource.FilterBy("group", "Resource group", groupKind, func(q *decort.Query) *decort.ID { return &q.GroupID })
+)
+
+// byState filters by the platform's names for states, in any case. "DELETED" lists the recycle bin.
+func byState(states ...string) resource.Filter {
+	filter := resource.Filter{Name: "state", Label: "State",
+		Set: func(q *decort.Query, value string) error {
+			switch value = strings.ToUpper(value); {
+			case !slices.Contains(states, value):
+				return i18n.M("Choose one of: %s.", strings.ToLower(strings.Join(states, ", ")))
+			case value == string(decort.Deleted):
+				q.Deleted = true
+			default:
+				q.State = value
+			}
+			return nil
+		},
+		Get: func(q decort.Query) string {
+			if q.Deleted {
+				return strings.ToLower(string(decort.Deleted))
+			}
+			return strings.ToLower(q.State)
+		}}
+	for _, state := range states {
+		filter.Options = append(filter.Options, form.Option{Value: strings.ToLower(state), Label: badge(decort.Status(state)).Text})
+	}
+	return filter
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+var vmSource = resource.Source[decort.VM]{
+	List: (*decort.Client).VMs, Get: resource.ByID((*decort.Client).VM),
+	Describe: func(vm decort.VM) i18n.Message { return i18n.Raw(vm.GroupName) },
+}
+
+var vms = &resource.Kind[decort.VM]{
+	Info: resource.Info{Slug: vmKind, Title: "Virtual machines", Section: computeSection, Icon: "monitor", ByIP: true,
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), byAccount, byGroup}},
+	Source: vmSource,
+	State:  func(vm decort.VM) resource.Value { return powerBadge(vm.Status, vm.TechStatus) },
+	Columns: []resource.Column[decort.VM]{
+		{Key: "ip", Title: "Addresses", Value: vmAddresses},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.Count(vm.CPU) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.MB(vm.RAM) }},
+		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.GB(vm.DisksGB) }},
+		groupColumn[decort.VM](),
+		accountColumn[decort.VM](resource.AdminOnly),
+		{Key: "node", Title: "Node", Modes: resource.AdminOnly, Value: vmNode},
+		createdColumn[decort.VM](),
+	},
+	Facts: vmFacts,
+	Tabs: []resource.Tab[decort.VM]{
+		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.VM]{vmNICsPanel, vmDisksPanel}},
+		auditTab[decort.VM]((*decort.Client).VMAudit),
+	},
+	Creates: []resource.Operation[resource.New]{createVM},
+	Actions: []resource.Operation[decort.VM]{
+		startVM, stopVM, rebootVM, resetVM, powerOffVM, pauseVM, resumeVM,
+		resizeVM, renameVM,
+		restoreVM, deleteVM,
+	},
+	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword},
+}
+
+func vmAddresses(vm decort.VM) resource.Value {
+	return resource.Each(vm.NICs, func(nic decort.NIC) resource.Value { return resource.Mono(nic.IP) })
+}
+
+func vmNode(vm decort.VM) resource.Value { return resource.Link(stackKind, vm.StackID, vm.StackName) }
+
+func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fact {
+	image := resource.Link(imageKind, vm.ImageID, vm.ImageName)
+	if vm.ImageName == "" {
+		image = named(ctx, c, imageKind, (*decort.Client).Image, vm.ImageID)
+	}
+	var bootDisk resource.Value
+	if disk, ok := vm.BootDisk(); ok {
+		bootDisk = resource.GB(disk.SizeGB)
+	}
+	return withOrigin(vm,
+		resource.Is("Addresses", vmAddresses(vm)),
+		resource.Is("vCPUs", resource.Count(vm.CPU)),
+		resource.Is("Memory", resource.MB(vm.RAM)),
+		resource.Is("Boot disk", bootDisk),
+		resource.Is("Image", image),
+		resource.Is("Node", vmNode(vm)),
+		resource.Is("Description", resource.Text(vm.Description)),
+		resource.Is("Tags", resource.Each(slices.Sorted(maps.Keys(vm.Tags)), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })))
+}
+
+var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces",
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+		networks := make([]resource.Value, len(vm.NICs))
+		var naming sync.WaitGroup
+		for i, nic := range vm.NICs {
+			naming.Go(func() { networks[i] = networkLink(ctx, c, nic.NetType, nic.NetID) })
+		}
+		naming.Wait()
+		table := resource.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
+		for i, nic := range vm.NICs {
+			table.Add(networks[i], resource.Text(nic.NetType), resource.Mono(nic.IP), resource.Mono(nic.MAC))
+		}
+		return resource.Content{Table: table}, nil
+	}}
+
+func networkLink(ctx context.Context, c *decort.Client, netType decort.NetType, id decort.ID) resource.Value {
+	switch netType {
+	case decort.NetVins:
+		return named(ctx, c, vinsKind, (*decort.Client).Vins, id)
+	case decort.NetExtnet:
+		return named(ctx, c, extnetKind, (*decort.Client).Extnet, id)
+	}
+	return resource.Text("#" + id.String())
+}
+
+var vmDisksPanel = tablePanel("Disks", func(vm decort.VM) *resource.Table {
+	table := resource.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
+	for _, disk := range vm.Disks {
+		role := resource.Say("Data")
+		if disk.IsBoot() {
+			role = resource.Say("Boot")
+		}
+		table.Add(resource.Link(diskKind, disk.ID, disk.Name), role, resource.GB(disk.SizeGB), resource.GB(disk.UsedGB), resource.Text(disk.Pool))
+	}
+	return table
+})
+
+var vmConsole = resource.Handout[decort.VM]{
+	Slug: "console", Title: "Open console", Form: resource.Open, Blocked: unlessRunning,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+		link, err := c.ConsoleURL(ctx, vm.ID)
+		return resource.Delivery{URL: link}, err
+	},
+}
+
+var vmPassword = resource.Handout[decort.VM]{
+	Slug: "password", Title: "Reveal OS password", Form: resource.Reveal,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+		users, err := c.OSUsers(ctx, vm.ID)
+		table := resource.NewTable("The platform holds no password for it.", "User name", "Password")
+		for _, user := range users {
+			table.Add(resource.Mono(user.Login), resource.Mono(user.Password))
+		}
+		return resource.Delivery{Secrets: table}, err
+	},
+}

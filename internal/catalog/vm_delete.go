@@ -1,0 +1,57 @@
+package catalog
+
+import (
+	"cmp"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+type deleteVMInput struct {
+	permanently, withDisks bool
+	devices                []decort.Object
+}
+
+// deleteVM follows VM-23. A stop that fails ends the job, and a delete that fails starts the VM again.
+var deleteVM = resource.Action[decort.VM, deleteVMInput]{
+	Slug: "delete", Title: "Delete", Danger: true,
+	Blocked: func(vm decort.VM) i18n.Key {
+		return cmp.Or(unsettled(vm), onlyIf(!vm.TechStatus.Busy(), busy), onlyIf(vm.TechStatus != decort.Paused, resumeFirst))
+	},
+	Form: func(f *resource.Form, vm decort.VM, in *deleteVMInput) {
+		permanentlyField(f, &in.permanently, vm.Status)
+		f.Bool(&in.withDisks, "delete_disks", "Delete its data disks too")
+		if in.permanently {
+			in.devices, _ = resource.Peek(f, (*decort.Client).VMDevices, vm.ID)
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in deleteVMInput) error {
+		stopped, err := stopIfRunning(p, vm)
+		for _, device := range in.devices {
+			p.Add(plan.Do(i18n.M("Detach the PCI device %s", device.Name), decort.DetachDevice(vm.ID, device.ID), decort.VMLacksDevice(vm.ID, device.ID)).With(plan.Removal))
+		}
+		p.Add(deleteStep(p, in.permanently, decort.DeleteVM(vm.ID, in.permanently, !in.withDisks), decort.VMStatus, vm.ID))
+		if stopped {
+			p.Add(startStep(vm.ID).Run(plan.OnFailure))
+		}
+		for _, disk := range vm.DataDisks() {
+			if p.Touch(diskKind, disk.ID); in.withDisks {
+				p.Affect(diskKind, disk.Object, "is deleted with it")
+			} else {
+				p.Affect(diskKind, disk.Object, "is detached and kept")
+			}
+		}
+		return err
+	},
+}
+
+var restoreVM = resource.Action[decort.VM, resource.NoInput]{
+	Slug: "restore", Title: "Restore", Place: resource.Primary, Blocked: notDeleted[decort.VM],
+	Plan: func(p *plan.Plan, vm decort.VM, _ resource.NoInput) error {
+		p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", vm.Name), decort.RestoreVM(vm.ID), decort.VMStatus(vm.ID, decort.Created, decort.Disabled, decort.Enabled)),
+			plan.Do(i18n.M("Enable %s", vm.Name), decort.EnableVM(vm.ID), decort.VMStatus(vm.ID, decort.Enabled))) // GEN-8
+		return nil
+	},
+}

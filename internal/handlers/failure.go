@@ -1,0 +1,158 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"decort-console/internal/auth"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+// A refusal is an error that knows its HTTP status.
+type refusal struct {
+	status int
+	plan.Failure
+	faults []form.Fault
+}
+
+func (r *refusal) Error() string { return r.Message.Error() }
+
+func refuse(status int, key i18n.Key, args ...any) *refusal {
+	return &refusal{status: status, Failure: plan.Failure{Message: i18n.M(key, args...)}}
+}
+
+func invalid(faults ...form.Fault) *refusal {
+	return &refusal{status: http.StatusUnprocessableEntity, Failure: plan.Failure{Message: faults[0].Message}, faults: faults}
+}
+
+var (
+	errNoPage    = refuse(http.StatusNotFound, "There is no such page.")
+	errWrongVerb = refuse(http.StatusMethodNotAllowed, "This address does not take that HTTP method.")
+	errTooLarge  = refuse(http.StatusRequestEntityTooLarge, "The request is larger than 1 MB.")
+	errCrossSite = refuse(http.StatusForbidden, "The request came from another site, so it was refused.")
+	errNotAdmin  = refuse(http.StatusForbidden, "Admin mode is for the platform's administrators.")
+	errSignedOut = refuse(http.StatusUnauthorized, "Sign in to go on.")
+	errNotReady  = refuse(http.StatusServiceUnavailable, "The console is not ready.")
+	errBadForm   = refuse(http.StatusBadRequest, "The form could not be read.")
+)
+
+// ownErrors words the errors of our other packages.
+var ownErrors = []struct {
+	err     error
+	refusal *refusal
+}{
+	{store.ErrNotFound, errNoPage},
+	{store.ErrKeyReused, refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
+	{auth.ErrRejected, refuse(http.StatusUnauthorized, "Those credentials were not accepted.")},
+	{auth.ErrSSODown, refuse(http.StatusBadGateway, "The sign-in service did not answer properly. Try again in a moment.")},
+	{auth.ErrNoName, refuse(http.StatusUnauthorized, "The token does not say whose it is. Check the console's --username-claim.")},
+	{auth.ErrUnknownUser, refuse(http.StatusForbidden, "The controller does not know you yet. Sign in once to the platform's own portal, or ask an administrator, and then try again.")},
+}
+
+var controllerStatuses = []struct {
+	err    error
+	status int
+}{
+	{decort.ErrUnauthorized, http.StatusUnauthorized},
+	{decort.ErrForbidden, http.StatusForbidden},
+	{decort.ErrNotFound, http.StatusNotFound},
+	{decort.ErrNoRoute, http.StatusNotImplemented},
+	{decort.ErrRefused, http.StatusConflict},
+	{decort.ErrTimeout, http.StatusGatewayTimeout},
+}
+
+// refusalFor is the one place that turns an error into a status and words.
+func (s *Server) refusalFor(r *http.Request, err error) *refusal {
+	if known, ok := errors.AsType[*refusal](err); ok {
+		return known
+	}
+	if fault, ok := errors.AsType[form.Fault](err); ok {
+		return invalid(fault)
+	}
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return errTooLarge
+	}
+	if errors.Is(err, auth.ErrSSODown) {
+		s.Log.Warn("calling the SSO", "error", err)
+	}
+	for _, own := range ownErrors {
+		if errors.Is(err, own.err) {
+			return own.refusal
+		}
+	}
+	failure, known := plan.Explain(err)
+	result := &refusal{status: http.StatusBadGateway, Failure: failure}
+	if errors.As(err, new(i18n.Message)) {
+		result.status = http.StatusConflict
+	} else if !known {
+		result.status = http.StatusInternalServerError
+		if r.Context().Err() == nil {
+			s.Log.Error("serving a request", "method", r.Method, "path", r.URL.Path, "error", err)
+		}
+	}
+	for _, c := range controllerStatuses {
+		if errors.Is(err, c.err) {
+			result.status = c.status
+		}
+	}
+	return result
+}
+
+// handle adapts a handler that returns its error.
+func (s *Server) handle(h func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := h(w, r); err != nil {
+			s.fail(w, r, err)
+		}
+	}
+}
+
+// A problem is an error of the JSON API, as RFC 9457 has it.
+type problem struct {
+	Type       string         `json:"type"`
+	Title      string         `json:"title"`
+	Status     int            `json:"status"`
+	Detail     string         `json:"detail"`
+	Controller string         `json:"controller,omitempty"`
+	Errors     []problemField `json:"errors,omitempty"`
+}
+
+type problemField struct {
+	Field  string `json:"field"`
+	Detail string `json:"detail"`
+}
+
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	refused, lang := s.refusalFor(r, err), envOf(r).Lang
+	forScript := fragment(r) != "" || isAPI(r) || r.Header.Get("Authorization") != "" && refused.status == http.StatusUnauthorized
+	switch {
+	case forScript:
+		p := problem{Type: "about:blank", Title: http.StatusText(refused.status), Status: refused.status,
+			Detail: refused.Message.In(lang), Controller: refused.Words}
+		var details []string
+		for _, fault := range refused.faults {
+			p.Errors = append(p.Errors, problemField{fault.Field, fault.Message.In(lang)})
+			details = append(details, fault.Field+": "+fault.Message.In(lang))
+			p.Detail = strings.Join(details, " ")
+		}
+		if refused.status == http.StatusUnauthorized {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		}
+		w.Header().Set("Content-Type", "application/problem+json")
+		err = writeJSON(w, refused.status, p)
+	case refused.status == http.StatusUnauthorized:
+		err = s.redirect(w, r, "/login?"+url.Values{"next": {r.URL.RequestURI()}}.Encode())
+	default:
+		err = s.page(w, r, refused.status, views.Frame{Title: views.ErrorTitle(refused.status)}, views.ErrorPage(refused.status, refused.Failure))
+	}
+	if err != nil && r.Context().Err() == nil {
+		s.Log.Error("sending an error", "error", err)
+	}
+}

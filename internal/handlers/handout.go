@@ -1,0 +1,84 @@
+package handlers
+
+import (
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/go-chi/chi/v5"
+
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+var handoutEvents = map[resource.HandoutForm]store.AuditEvent{
+	resource.Download: store.Downloaded, resource.Reveal: store.Revealed, resource.Open: store.Opened,
+}
+
+func (s *Server) formOrHandout(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+	slug := chi.URLParam(r, "action")
+	if !kind.HasHandout(envOf(r).Mode, slug) {
+		return s.formPage(w, r, kind)
+	}
+	delivery, err := kind.Fetch(r.Context(), s.client(r), idOf(r), slug)
+	if err != nil {
+		return err
+	}
+	if delivery.Body != nil {
+		defer delivery.Body.Close()
+	}
+	// Nothing secret is handed out unless that is on record.
+	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: handoutEvents[delivery.Form],
+		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject, Detail: slug}); err != nil {
+		return err
+	}
+	switch delivery.Form {
+	case resource.Download:
+		s.download(w, r, delivery)
+		return nil
+	case resource.Open:
+		return open(w, delivery.URL)
+	}
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M(delivery.Title), Section: kind.About().Slug}, views.RevealPanel(delivery, fragment(r) == panelFragment))
+}
+
+// download streams a file. If its source breaks, so does the connection, and the browser shows a failure instead of a short file.
+func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.Delivery) {
+	attach(w, file.FileName)
+	w.Header().Set("Content-Type", file.MediaType)
+	w.Header().Set("X-Accel-Buffering", "no")
+	if file.Size >= 0 {
+		w.Header().Set("Content-Length", strconv.FormatInt(file.Size, 10))
+	}
+	if _, err := file.Body.WriteTo(w); err != nil {
+		s.Log.Warn("a download was cut short", "path", r.URL.Path, "error", err)
+		_ = http.NewResponseController(w).Flush() // so that the browser has begun the download that it then fails
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func open(w http.ResponseWriter, link string) error {
+	address, err := url.Parse(link)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return refuse(http.StatusBadGateway, "The controller gave no usable link.")
+	}
+	w.Header().Set("Location", address.String())
+	w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// attach names a download. The name comes from users, so it is kept to what is safe in a header and on a disk.
+func attach(w http.ResponseWriter, name string) {
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r) {
+			return r
+		}
+		return '_'
+	}, strings.TrimLeft(name, "."))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}

@@ -1,0 +1,175 @@
+package handlers
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/go-chi/chi/v5"
+
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/jobs"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+const (
+	// maxCounted is where counting jobs stops, so that a page's time does not grow with the table.
+	maxCounted   = 10_000
+	maxInTopBar  = 100
+	ownerMe      = "me"
+	ownerAnybody = "all"
+)
+
+// jobFilter reads a list's parameters. Only an admin can widen it beyond their own jobs.
+func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, err error) {
+	var state string
+	f := form.New(r.URL.Query())
+	form.OneOf(f, &state, "state", "State", views.JobStateChoices()...).Optional()
+	f.Text(&filter.Owner, "owner", "Owner").Default(defaultOwner).Optional()
+	f.Text(&filter.Kind, "kind", "Kind").Optional()
+	f.Text(&filter.ResourceID, "resource", "Resource").Optional()
+	if !f.Valid() {
+		return filter, invalid(f.Faults()...)
+	}
+	if state == views.UnfinishedJobs {
+		filter.States = store.Unfinished
+	} else if state != "" {
+		filter.States = []store.State{store.State(state)}
+	}
+	if c := callerOf(r); filter.Owner == ownerMe || !c.Admin {
+		filter.Owner = c.User
+	} else if filter.Owner == ownerAnybody {
+		filter.Owner = ""
+	}
+	return filter, nil
+}
+
+func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, list listOf[views.Job], err error) {
+	if p, err = parseListParams(r.URL.Query()); err != nil {
+		return p, list, err
+	}
+	filter, err := jobFilter(r, defaultOwner)
+	if err != nil {
+		return p, list, err
+	}
+	filter.Text = p.text
+	found, err := s.Store.Jobs(r.Context(), filter, p.size, p.offset())
+	if err != nil {
+		return p, list, err
+	}
+	list.Items = jobsOf(r, found)
+	list.Total, err = s.Store.CountJobs(r.Context(), filter, max(maxCounted, p.offset()+p.size+1))
+	return p, list, err
+}
+
+func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
+	p, list, err := s.readJobs(r, ownerMe)
+	if err != nil {
+		return err
+	}
+	pager := views.Pager{Page: p.page, Size: p.size, Shown: len(list.Items), Total: list.Total, AtLeast: list.Total >= maxCounted}
+	if fragment(r) != "" {
+		return render(w, r, http.StatusOK, views.JobRows(list.Items, pager))
+	}
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection}, views.JobsPage(list.Items, pager))
+}
+
+func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
+	_, list, err := s.readJobs(r, ownerAnybody)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, list)
+}
+
+func (s *Server) running(r *http.Request) ([]views.Job, error) {
+	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.Unfinished}, maxInTopBar, 0)
+	return jobsOf(r, found), err
+}
+
+func (s *Server) runningJobs(w http.ResponseWriter, r *http.Request) error {
+	running, err := s.running(r)
+	if err != nil {
+		return err
+	}
+	return render(w, r, http.StatusOK, views.RunningJobs(running))
+}
+
+// visibleJob answers for another user's job exactly as for one that does not exist.
+func (s *Server) visibleJob(r *http.Request) (*store.Job, error) {
+	job, err := s.Store.Job(r.Context(), chi.URLParam(r, "job"))
+	if err == nil && !callerOf(r).maySee(job) {
+		return nil, store.ErrNotFound
+	}
+	return job, err
+}
+
+// readJob returns the job in the URL with what the caller can do about it and what it waits for.
+func (s *Server) readJob(r *http.Request) (views.Job, error) {
+	job, err := s.visibleJob(r)
+	if err != nil {
+		return views.Job{}, err
+	}
+	view := jobOf(r, job)
+	for _, decision := range jobs.Decisions(job, callerOf(r).User) {
+		view.Decisions = append(view.Decisions, string(decision))
+	}
+	if job.State != store.Queued {
+		return view, nil
+	}
+	blocker, err := s.Store.Blocker(r.Context(), job.ID)
+	if blocker != nil {
+		view.WaitsFor = &views.Blocker{State: string(blocker.State)}
+		if callerOf(r).maySee(blocker) {
+			view.WaitsFor.ID = blocker.ID
+		}
+	}
+	return view, err
+}
+
+func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
+	job, err := s.readJob(r)
+	if err != nil {
+		return err
+	}
+	frame := views.Frame{Title: i18n.Raw(job.Heading()), Section: views.JobsSection,
+		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
+	return s.page(w, r, http.StatusOK, frame, views.JobPage(job))
+}
+
+func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {
+	job, err := s.readJob(r)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, job)
+}
+
+func (s *Server) decide(r *http.Request) (*store.Job, error) {
+	job, err := s.visibleJob(r)
+	if err != nil {
+		return nil, err
+	}
+	c, decision := callerOf(r), jobs.Decision(chi.URLParam(r, "decision"))
+	if !slices.Contains(jobs.Decisions(job, c.User), decision) && slices.Contains(jobs.Decisions(job, job.Owner), decision) {
+		return nil, refuse(http.StatusForbidden, "Only the job's owner can do that.")
+	}
+	return s.Jobs.Decide(r.Context(), job.ID, decision, c.actor, c.credential)
+}
+
+func (s *Server) decideFromPage(w http.ResponseWriter, r *http.Request) error {
+	job, err := s.decide(r)
+	if err != nil {
+		return err
+	}
+	return s.redirect(w, r, envOf(r).JobPath(job.ID))
+}
+
+func (s *Server) decideJSON(w http.ResponseWriter, r *http.Request) error {
+	job, err := s.decide(r)
+	if err != nil {
+		return err
+	}
+	return accepted(w, r, job)
+}

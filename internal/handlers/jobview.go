@@ -1,0 +1,45 @@
+package handlers
+
+import (
+	"net/http"
+
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+// jobOf words a job in the caller's language, for pages, the JSON API and the stream alike.
+func jobOf(r *http.Request, j *store.Job) views.Job {
+	lang := envOf(r).Lang
+	view := views.Job{
+		ID: j.ID, State: string(j.State), StateText: views.JobBadge(string(j.State)).Text.In(lang),
+		Owner: j.Owner, Mode: string(j.Mode), Kind: j.Kind, ResourceID: j.ResourceID, Action: j.Action,
+		Title: j.Title.In(lang), Subject: j.Subject, Reason: j.Reason, Resources: j.Resources,
+		Error: errorOf(j.Failure, lang), Cancelling: j.CancelAsked && !j.State.Ended(),
+		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt,
+	}
+	for _, step := range j.Steps {
+		shown := views.StepOf(step.Summary, lang)
+		shown.State, shown.Endpoint, shown.StartedAt, shown.EndedAt = string(step.State), step.Endpoint, step.StartedAt, step.EndedAt
+		shown.Task, shown.Stage, shown.Log = step.Reply.Task, step.Stage, step.Log
+		shown.Note, shown.Error = step.Note.In(lang), errorOf(step.Failure, lang)
+		view.Steps = append(view.Steps, shown)
+	}
+	return view
+}
+
+func jobsOf(r *http.Request, jobs []*store.Job) []views.Job {
+	shown := make([]views.Job, len(jobs))
+	for i, job := range jobs {
+		shown[i] = jobOf(r, job)
+	}
+	return shown
+}
+
+func errorOf(f plan.Failure, lang i18n.Lang) *views.JobError {
+	if f.IsZero() {
+		return nil
+	}
+	return &views.JobError{Message: f.Message.In(lang), Controller: f.Words}
+}

@@ -1,0 +1,145 @@
+// Package handlers is the console's HTTP surface: pages, the JSON API and the event stream.
+// It knows kinds only through resource.Registry.
+package handlers
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"decort-console/internal/auth"
+	"decort-console/internal/decort"
+	"decort-console/internal/jobs"
+	"decort-console/internal/resource"
+	"decort-console/internal/store"
+	"decort-console/static"
+)
+
+// Config is what the handlers need.
+type Config struct {
+	Store      *store.Store
+	Controller *decort.Controller
+	Auth       *auth.Authenticator
+	Keyring    *auth.Keyring
+	Jobs       *jobs.Engine
+	Kinds      resource.Registry
+	Overview   resource.Overview
+	Log        *slog.Logger
+
+	// PublicURL is the console's address as browsers see it. It may have a path, and may be empty.
+	PublicURL      url.URL
+	TrustedProxies []netip.Prefix
+	// A session ends after SessionIdle with no use, and after SessionMax in any case.
+	SessionIdle, SessionMax time.Duration
+	Heartbeat               time.Duration
+	Demo                    bool
+}
+
+// A Server is the console's http.Handler.
+type Server struct {
+	Config
+	router   chi.Router
+	sessions *sessionStore
+	attempts *attemptLimiter
+	// draining ends streams at shutdown, as they would never end by themselves.
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// New builds the router.
+func New(config Config) (*Server, error) {
+	s := &Server{Config: config, attempts: newAttemptLimiter()}
+	s.sessions = &sessionStore{config: &s.Config}
+	s.draining, s.drain = context.WithCancel(context.Background())
+	sameOrigin, err := s.sameOrigin()
+	if err != nil {
+		return nil, err
+	}
+	s.router = chi.NewRouter()
+	s.router.Use(s.prepare, s.recovering, s.limitBody, sameOrigin)
+	s.router.NotFound(s.handle(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
+	s.router.MethodNotAllowed(s.handle(func(http.ResponseWriter, *http.Request) error { return errWrongVerb }))
+	s.publicRoutes(s.router)
+	s.router.Group(func(r chi.Router) {
+		r.Use(s.authenticate)
+		s.jobRoutes(r)
+		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
+			s.modeRoutes(r.With(s.inMode(mode)), "/"+string(mode))
+		}
+	})
+	return s, nil
+}
+
+func (s *Server) publicRoutes(r chi.Router) {
+	r.Get("/healthz", s.handle(s.health))
+	r.Get("/readyz", s.handle(s.ready))
+	r.Get("/static/*", static.Serve)
+	r.Get("/", s.handle(func(w http.ResponseWriter, r *http.Request) error { return s.redirect(w, r, homePath) }))
+	r.Get("/login", s.handle(s.loginPage))
+	r.Post("/logout", s.handle(s.signOut))
+	r.Post("/preferences", s.handle(s.setPreferences))
+	r.Get("/auth/{authenticator}/start", s.handle(s.startSignIn))
+	r.Get("/auth/{authenticator}/callback", s.handle(s.finishSignIn))
+	r.Post("/auth/{authenticator}", s.handle(s.signInWithSecret))
+}
+
+func (s *Server) jobRoutes(r chi.Router) {
+	r.Get("/jobs", s.handle(s.jobsPage))
+	r.Get("/jobs/running", s.handle(s.runningJobs))
+	r.Get("/jobs/{job}", s.handle(s.jobPage))
+	r.Post("/jobs/{job}/{decision}", s.handle(s.decideFromPage))
+	r.Get("/api/v1/jobs", s.handle(s.jobsJSON))
+	r.Get("/api/v1/jobs/{job}", s.handle(s.jobJSON))
+	r.Post("/api/v1/jobs/{job}/{decision}", s.handle(s.decideJSON))
+	r.Get("/api/v1/events", s.handle(s.events))
+}
+
+// modeRoutes serves a mode. A create has "new" for its {id}.
+func (s *Server) modeRoutes(r chi.Router, mode string) {
+	r.Get(mode, s.handle(s.overviewPage))
+	r.Get(mode+"/search", s.handle(s.searchPage))
+	r.Get(mode+"/{kind}", s.withKind(s.listPage))
+	r.Get(mode+"/{kind}/new", s.withKind(s.formPage))
+	r.Post(mode+"/{kind}/new", s.withKind(s.postForm))
+	r.Get(mode+"/{kind}/{id}", s.withKind(s.detailPage))
+	r.Get(mode+"/{kind}/{id}/menu", s.withKind(s.menu))
+	r.Get(mode+"/{kind}/{id}/{action}", s.withKind(s.formOrHandout))
+	r.Post(mode+"/{kind}/{id}/{action}", s.withKind(s.postForm))
+
+	api := "/api/v1" + mode
+	r.Get(api+"/search", s.handle(s.searchJSON))
+	r.Get(api+"/{kind}", s.withKind(s.listJSON))
+	r.Post(api+"/{kind}", s.withKind(s.postJSON))
+	r.Get(api+"/{kind}/{id}", s.withKind(s.itemJSON))
+	r.Get(api+"/{kind}/{id}/{action}", s.withKind(s.describeJSON))
+	r.Post(api+"/{kind}/{id}/{action}", s.withKind(s.postJSON))
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.router.ServeHTTP(w, s.withoutBase(r))
+}
+
+// Routes exposes the router, so that tests can walk it.
+func (s *Server) Routes() chi.Routes { return s.router }
+
+// EndStreams closes the event streams, so that a shutdown need not wait for them.
+func (s *Server) EndStreams() { s.drain() }
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
+	return writeJSON(w, http.StatusOK, struct {
+		Status string `json:"status"`
+	}{"ok"})
+}
+
+// ready does not ask the controller: the console is of use without it, if only to say that it is down.
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) error {
+	if s.draining.Err() != nil || s.Store.Ping(r.Context()) != nil {
+		return errNotReady
+	}
+	return s.health(w, r)
+}

@@ -1,0 +1,183 @@
+package handlers
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"decort-console/internal/auth"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+const homePath = "/user"
+
+var errStaleSignIn = refuse(http.StatusBadRequest, "This sign-in has expired or was started in another browser. Start again.")
+
+// localPath returns next if it is one of our own paths, so that nobody can be sent on to another site.
+func localPath(next string) string {
+	address, err := url.Parse(next)
+	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(address.Path, `\`) || strings.Contains(address.Path, "..") {
+		return homePath
+	}
+	return next
+}
+
+func (s *Server) loginPage(w http.ResponseWriter, r *http.Request) error {
+	return s.showLogin(w, r, http.StatusOK, views.Login{Next: r.URL.Query().Get("next")})
+}
+
+func (s *Server) showLogin(w http.ResponseWriter, r *http.Request, status int, login views.Login) error {
+	login.Next = localPath(login.Next)
+	envOf(r).Here = &url.URL{Path: "/login", RawQuery: url.Values{"next": {login.Next}}.Encode()}
+	for _, m := range []auth.Method{auth.DECS3O, auth.BVS, auth.Legacy, auth.JWT} {
+		if s.Auth.Redirects(m) {
+			login.Redirects = append(login.Redirects, string(m))
+		}
+		if s.Auth.Offers(m) {
+			login.Forms = append(login.Forms, string(m))
+		}
+	}
+	return s.page(w, r, status, views.Frame{Title: i18n.M("Sign in")}, views.LoginPage(login))
+}
+
+// method returns the authenticator that the URL names, and counts the request against its sender's limit.
+func (s *Server) method(w http.ResponseWriter, r *http.Request, enabled func(auth.Method) bool) (auth.Method, error) {
+	m := auth.Method(chi.URLParam(r, "authenticator"))
+	if !enabled(m) {
+		return m, errNoPage
+	}
+	if !s.attempts.allow(s.clientAddress(r)) {
+		w.Header().Set("Retry-After", "60")
+		return m, refuse(http.StatusTooManyRequests, "Too many sign-in attempts. Wait a minute and try again.")
+	}
+	return m, nil
+}
+
+func (s *Server) startSignIn(w http.ResponseWriter, r *http.Request) error {
+	m, err := s.method(w, r, s.Auth.Redirects)
+	if err != nil {
+		return err
+	}
+	next := r.URL.Query().Get("next")
+	flow, address, err := s.Auth.Begin(r.Context(), m, s.absolute(r, "/auth/"+string(m)+"/callback"))
+	if err != nil {
+		return s.signInFailed(w, r, views.Login{Next: next, Method: string(m)}, err)
+	}
+	if err := s.sessions.begin(w, r, signInCookie, sessionState{Flow: flow, Next: next}, signInTime); err != nil {
+		return err
+	}
+	http.Redirect(w, r, address, http.StatusSeeOther)
+	return nil
+}
+
+// absolute is a path as browsers reach it.
+func (s *Server) absolute(r *http.Request, path string) string {
+	switch {
+	case s.PublicURL.Host != "":
+		return s.PublicURL.String() + path
+	case r.TLS != nil:
+		return "https://" + r.Host + path
+	}
+	return "http://" + r.Host + path
+}
+
+func (s *Server) finishSignIn(w http.ResponseWriter, r *http.Request) error {
+	m, err := s.method(w, r, s.Auth.Redirects)
+	if err != nil {
+		return err
+	}
+	begun, err := s.sessions.end(w, r, signInCookie)
+	if err != nil {
+		return err
+	}
+	login, query := views.Login{Next: begun.Next, Method: string(m)}, r.URL.Query()
+	if begun.Flow.Method != m || subtle.ConstantTimeCompare([]byte(begun.Flow.State), []byte(query.Get("state"))) != 1 {
+		return s.signInFailed(w, r, login, errStaleSignIn)
+	}
+	if query.Get("code") == "" {
+		return s.signInFailed(w, r, login, auth.ErrRejected)
+	}
+	credential, err := s.Auth.Finish(r.Context(), begun.Flow, query.Get("code"))
+	if err != nil {
+		return s.signInFailed(w, r, login, err)
+	}
+	return s.signIn(w, r, login, credential)
+}
+
+func (s *Server) signInWithSecret(w http.ResponseWriter, r *http.Request) error {
+	m, err := s.method(w, r, s.Auth.Offers)
+	if err != nil {
+		return err
+	}
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	login := views.Login{Next: r.PostForm.Get("next"), Method: string(m), Name: r.PostForm.Get("name"), Typed: true}
+	credential, err := s.Auth.WithSecret(r.Context(), m, login.Name, r.PostForm.Get("secret"))
+	if err != nil {
+		return s.signInFailed(w, r, login, err)
+	}
+	return s.signIn(w, r, login, credential)
+}
+
+func (s *Server) signIn(w http.ResponseWriter, r *http.Request, login views.Login, credential auth.Credential) error {
+	identity, err := s.Auth.Identify(r.Context(), credential)
+	if errors.Is(err, decort.ErrUnauthorized) {
+		err = refuse(http.StatusUnauthorized, "The controller did not accept the token. It may have expired.")
+	}
+	if err != nil {
+		return s.signInFailed(w, r, login, err)
+	}
+	stored := store.Credential{ID: rand.Text(), Secret: credential.Encode()}
+	if err := s.Store.Audit(r.Context(), store.AuditEntry{
+		Actor: store.Actor{User: identity.User, Address: s.clientAddress(r)}, Event: store.SignedIn, Detail: login.Method,
+	}); err != nil {
+		return err
+	}
+	if err := s.sessions.begin(w, r, sessionCookie, sessionState{User: identity.User, credential: stored}, s.SessionMax); err != nil {
+		return err
+	}
+	s.resumeJobs(r.Context(), identity.User, stored)
+	return s.redirect(w, r, localPath(login.Next))
+}
+
+// signInFailed does not audit the name that was typed, as people type passwords there by mistake.
+func (s *Server) signInFailed(w http.ResponseWriter, r *http.Request, login views.Login, cause error) error {
+	refused := s.refusalFor(r, cause)
+	login.Failure = refused.Failure
+	if err := s.Store.Audit(r.Context(), store.AuditEntry{
+		Actor: store.Actor{Address: s.clientAddress(r)}, Event: store.SignInFailed, Detail: login.Method,
+	}); err != nil {
+		return err
+	}
+	return s.showLogin(w, r, refused.status, login)
+}
+
+// signOut needs no word from the controller, so it works while that is down.
+func (s *Server) signOut(w http.ResponseWriter, r *http.Request) error {
+	ended, err := s.sessions.end(w, r, sessionCookie)
+	if err == nil && ended.User != "" {
+		s.Jobs.Publish(ended.User) // so that the session's streams notice
+		err = s.Store.Audit(r.Context(), store.AuditEntry{Actor: store.Actor{User: ended.User, Address: s.clientAddress(r)}, Event: store.SignedOut})
+	}
+	if err != nil {
+		return err
+	}
+	return s.redirect(w, r, "/login")
+}
+
+func parseForm(r *http.Request) error {
+	err := r.ParseForm()
+	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
+		return errBadForm
+	}
+	return err
+}

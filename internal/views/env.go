@@ -1,0 +1,129 @@
+// Package views draws pages from plain view models. It fetches nothing.
+package views
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+	"decort-console/static"
+)
+
+// Env is what every view knows about the request.
+type Env struct {
+	Lang  i18n.Lang
+	Theme string
+	Demo  bool
+	// Base is the path under which the console is served, and Here the request's URL below it.
+	Base  string
+	Here  *url.URL
+	Kinds resource.Registry
+	Mode  decort.Mode
+	// User is empty for someone who has not signed in.
+	User  string
+	Admin bool
+	// LastEvent is where the page's stream begins.
+	LastEvent int64
+}
+
+type envKey struct{}
+
+// WithEnv attaches env to a request's context.
+func WithEnv(ctx context.Context, env *Env) context.Context {
+	return context.WithValue(ctx, envKey{}, env)
+}
+
+// EnvOf returns the Env that WithEnv attached.
+func EnvOf(ctx context.Context) *Env { return ctx.Value(envKey{}).(*Env) }
+
+// t words a text of ours in the reader's language.
+func t(ctx context.Context, key i18n.Key, args ...any) string { return say(ctx, i18n.M(key, args...)) }
+
+func say(ctx context.Context, m i18n.Message) string { return m.In(EnvOf(ctx).Lang) }
+
+func withQuery(path string, params url.Values) string {
+	if len(params) == 0 {
+		return path
+	}
+	return path + "?" + params.Encode()
+}
+
+func (e *Env) asset(name string) string { return e.Base + static.Path(name) }
+
+func (e *Env) modeURL() string { return e.Base + "/" + string(e.Mode) }
+
+func (e *Env) kindURL(slug string) string { return e.modeURL() + "/" + slug }
+
+// RefURL is the address of a resource's page. With no ID it is that of the kind's create forms.
+func (e *Env) RefURL(ref resource.Ref) string {
+	if ref.ID == "" {
+		return e.kindURL(ref.Kind) + "/" + resource.NewID
+	}
+	return e.kindURL(ref.Kind) + "/" + url.PathEscape(ref.ID)
+}
+
+func (e *Env) offerURL(ref resource.Ref, offer resource.Offer) string {
+	return withQuery(e.RefURL(ref)+"/"+offer.Slug, offer.Fill)
+}
+
+// links reports whether a reference leads anywhere in this mode.
+func (e *Env) links(ref resource.Ref) bool {
+	_, err := e.Kinds.Find(e.Mode, ref.Kind)
+	return ref.ID != "" && err == nil
+}
+
+func (e *Env) relatedURL(related *resource.Related) string {
+	kind, err := e.Kinds.Find(e.Mode, related.Kind)
+	if err != nil {
+		return e.modeURL()
+	}
+	params := kind.About().FilterParams(related.Query)
+	if related.Query.Name != "" {
+		params.Set("q", related.Query.Name)
+	}
+	return withQuery(e.kindURL(related.Kind), params)
+}
+
+// here is this page's address with some parameters changed. An empty value removes one.
+func (e *Env) here(nameThenValue ...string) string {
+	params := e.Here.Query()
+	for pair := range slices.Chunk(nameThenValue, 2) {
+		if params.Del(pair[0]); pair[1] != "" {
+			params.Set(pair[0], pair[1])
+		}
+	}
+	return withQuery(e.Base+e.Here.EscapedPath(), params)
+}
+
+func (e *Env) param(name string) string { return e.Here.Query().Get(name) }
+
+// keepingMode carries admin mode through the job pages, which have no mode in their path.
+func (e *Env) keepingMode(path string, params url.Values) string {
+	all := url.Values{}
+	if maps.Copy(all, params); e.Mode == decort.Admin {
+		all.Set("mode", string(decort.Admin))
+	}
+	return withQuery(path, all)
+}
+
+// JobPath is the path of a job's page, below Base.
+func (e *Env) JobPath(id string) string { return e.keepingMode("/jobs/"+id, nil) }
+
+// JobsURL is the address of the list of jobs.
+func (e *Env) JobsURL(filter url.Values) string { return e.Base + e.keepingMode("/jobs", filter) }
+
+// switchURL leads to the same list in another mode, or else to that mode's first page.
+func (e *Env) switchURL(mode decort.Mode, section string) string {
+	if _, err := e.Kinds.Find(mode, section); err != nil {
+		return e.Base + "/" + string(mode)
+	}
+	return e.Base + "/" + string(mode) + "/" + section
+}
+
+// shortUser is the user's name without its issuer.
+func (e *Env) shortUser() string { return e.User[:max(strings.LastIndex(e.User, "@"), 0)] }

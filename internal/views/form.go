@@ -1,0 +1,70 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// A Form is an action's form, or its confirmation.
+type Form struct {
+	*resource.Draft
+	// Ref has no ID for a create.
+	Ref resource.Ref
+	// Key makes ten copies of one submit into one job.
+	Key     string
+	InPanel bool
+	// Quiet is set until the first submit, and keeps fields that are still empty from being blamed.
+	Quiet bool
+	// Behind is set if other jobs on the resource come first.
+	Behind bool
+	Notice i18n.Message
+
+	Confirming        bool
+	Reason, TypedName string
+	ConfirmFault      form.Fault
+}
+
+func (f Form) errorOf(field *form.Field) i18n.Message {
+	if f.Quiet && strings.TrimSpace(strings.Join(field.Values, "")) == "" {
+		return i18n.Message{}
+	}
+	return field.Error
+}
+
+// unfolded reports whether a section of rare options has something wrong in it.
+func (f Form) unfolded(section *form.Section) bool { return f.anyFault(section.Fields) }
+
+func (f Form) anyFault(fields []*form.Field) bool {
+	return slices.ContainsFunc(fields, func(field *form.Field) bool {
+		return !f.errorOf(field).IsZero() || slices.ContainsFunc(field.Rows, f.anyFault)
+	})
+}
+
+// strayFaults are those that belong to no field that is shown.
+func (f Form) strayFaults() []form.Fault {
+	return slices.DeleteFunc(f.Form.Faults(), func(fault form.Fault) bool { return f.Form.Field(fault.Field) != nil })
+}
+
+// blocked reports whether the action is not possible now, whatever the input.
+func (f Form) blocked() bool { return !f.Refusal.IsZero() && len(f.Form.Fields()) == 0 }
+
+func (f Form) backURL(env *Env) string {
+	if f.Ref.ID == "" {
+		return env.kindURL(f.Ref.Kind)
+	}
+	return env.RefURL(f.Ref)
+}
+
+func (f Form) confirmField(name string, label i18n.Key, text string) *form.Field {
+	field := &form.Field{Name: "_" + name, Label: label, Values: []string{text}, Required: name == "confirm"}
+	if f.ConfirmFault.Field == name {
+		field.Error = f.ConfirmFault.Message
+	}
+	return field
+}
+
+func fieldID(field *form.Field) string { return "field-" + field.Name }

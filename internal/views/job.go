@@ -1,0 +1,174 @@
+package views
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// A Job is a job in the reader's language. It is also the JSON of the API and of the stream.
+type Job struct {
+	ID         string    `json:"id"`
+	State      string    `json:"state"`
+	StateText  string    `json:"state_text"`
+	Owner      string    `json:"owner"`
+	Mode       string    `json:"mode"`
+	Kind       string    `json:"kind"`
+	ResourceID string    `json:"resource_id,omitempty"`
+	Action     string    `json:"action"`
+	Title      string    `json:"title"`
+	Subject    string    `json:"subject"`
+	Reason     string    `json:"reason,omitempty"`
+	Resources  []string  `json:"resources"`
+	Steps      []Step    `json:"steps"`
+	Error      *JobError `json:"error,omitempty"`
+	Cancelling bool      `json:"cancelling,omitempty"`
+	CreatedAt  time.Time `json:"created_at"`
+	UpdatedAt  time.Time `json:"updated_at"`
+	EndedAt    time.Time `json:"ended_at,omitzero"`
+	// These two are given only for a single job.
+	Decisions []string `json:"decisions,omitempty"`
+	WaitsFor  *Blocker `json:"waits_for,omitempty"`
+}
+
+// A Blocker is the job that a queued one waits for. Its ID is given only to those who may see it.
+type Blocker struct {
+	ID    string `json:"id,omitempty"`
+	State string `json:"state"`
+}
+
+// A JobError is a failure in our words and in the controller's.
+type JobError struct {
+	Message    string `json:"message"`
+	Controller string `json:"controller,omitempty"`
+}
+
+// A Step is one step of a job or of a preview.
+type Step struct {
+	Title     string      `json:"title"`
+	State     string      `json:"state"`
+	Endpoint  string      `json:"endpoint,omitempty"`
+	Changes   []Change    `json:"changes,omitempty"`
+	Impact    plan.Impact `json:"impact,omitempty"`
+	When      plan.When   `json:"when,omitempty"`
+	StartedAt time.Time   `json:"started_at,omitzero"`
+	EndedAt   time.Time   `json:"ended_at,omitzero"`
+	Task      string      `json:"task,omitempty"`
+	Stage     string      `json:"stage,omitempty"`
+	Log       []string    `json:"log,omitempty"`
+	Note      string      `json:"note,omitempty"`
+	Error     *JobError   `json:"error,omitempty"`
+}
+
+// A Change is a value before and after a step.
+type Change struct {
+	Label  string `json:"label"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after"`
+}
+
+// StepOf words a step that has not begun.
+func StepOf(s plan.Summary, lang i18n.Lang) Step {
+	step := Step{Title: s.Title.In(lang), Impact: s.Impact, When: s.When}
+	for _, c := range s.Changes {
+		step.Changes = append(step.Changes, Change{Label: c.Label.In(lang), Before: c.Before.In(lang), After: c.After.In(lang)})
+	}
+	return step
+}
+
+// Heading names the job.
+func (j Job) Heading() string { return j.Title + " · " + j.Subject }
+
+// doing says what an unfinished job is at.
+func (j Job) doing() string {
+	i := slices.IndexFunc(j.Steps, func(s Step) bool { return s.State != "done" && s.State != "skipped" && s.State != "failed" })
+	if i < 0 || !j.EndedAt.IsZero() {
+		return ""
+	}
+	return strings.TrimSuffix(j.Steps[i].Title+": "+j.Steps[i].Stage, ": ")
+}
+
+// subjectURL leads to the job's resource in the job's own mode, if the reader has that mode.
+func (j Job) subjectURL(env *Env) string {
+	if j.ResourceID == "" {
+		return ""
+	}
+	inMode := *env
+	if j.Mode == "admin" && env.Admin {
+		inMode.Mode = "admin"
+	}
+	if ref := (resource.Ref{Kind: j.Kind, ID: j.ResourceID}); inMode.links(ref) {
+		return inMode.RefURL(ref)
+	}
+	return ""
+}
+
+// UnfinishedJobs is the state filter for every job that has not ended.
+const UnfinishedJobs = "unfinished"
+
+type namedBadge struct {
+	state string
+	badge resource.Value
+}
+
+var jobBadges = []namedBadge{
+	{"scheduled", resource.Badge(resource.Idle, "Scheduled")},
+	{"queued", resource.Badge(resource.Idle, "Queued")},
+	{"running", resource.Badge(resource.Changing, "In progress")},
+	{"needs_sign_in", resource.Badge(resource.Caution, "Needs sign-in")},
+	{"needs_attention", resource.Badge(resource.Caution, "Needs attention")},
+	{"succeeded", resource.Badge(resource.Good, "Succeeded")},
+	{"failed", resource.Badge(resource.Bad, "Failed")},
+	{"cancelled", resource.Badge(resource.Idle, "Cancelled")},
+}
+
+var stepBadges = []namedBadge{
+	{"pending", resource.Badge(resource.Idle, "Not started")},
+	{"sent", resource.Badge(resource.Changing, "Sent")},
+	{"waiting", resource.Badge(resource.Changing, "In progress")},
+	{"unknown", resource.Badge(resource.Caution, "Outcome unknown")},
+	{"abandoned", resource.Badge(resource.Caution, "Outcome unknown")},
+	{"done", resource.Badge(resource.Good, "Done")},
+	{"failed", resource.Badge(resource.Bad, "Failed")},
+	{"skipped", resource.Badge(resource.Idle, "Skipped")},
+}
+
+func badgeIn(badges []namedBadge, state string) resource.Value {
+	for _, b := range badges {
+		if b.state == state {
+			return b.badge
+		}
+	}
+	return resource.Text(state)
+}
+
+// JobBadge shows a job's state.
+func JobBadge(state string) resource.Value { return badgeIn(jobBadges, state) }
+
+// JobStateChoices are the values of the job list's state filter.
+func JobStateChoices() []form.Choice[string] {
+	choices := []form.Choice[string]{form.Named(UnfinishedJobs, "Unfinished")}
+	for _, b := range jobBadges {
+		choices = append(choices, form.Named(b.state, b.badge.Text.Key))
+	}
+	return choices
+}
+
+func jobStateOptions() []form.Option {
+	var options []form.Option
+	for _, choice := range JobStateChoices() {
+		options = append(options, form.Option{Value: choice.Key, Label: choice.Label})
+	}
+	return options
+}
+
+var decisionTitles = map[string]i18n.Key{
+	"cancel": "Cancel job", "retry": "Retry", "happened": "It happened", "send-again": "Send again", "give-up": "Give up",
+}
+
+func waitsForPerson(j Job) bool { return strings.HasPrefix(j.State, "needs_") }

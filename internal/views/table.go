@@ -1,0 +1,55 @@
+package views
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"decort-console/internal/resource"
+)
+
+// A Pager places a page in its list.
+type Pager struct {
+	Page, Size, Shown, Total int
+	// AtLeast is set if counting stopped at Total.
+	AtLeast bool
+}
+
+func (p Pager) first() int { return (p.Page-1)*p.Size + 1 }
+func (p Pager) last() int  { return p.first() + p.Shown - 1 }
+
+func (p Pager) total() string {
+	if p.AtLeast {
+		return strconv.Itoa(p.Total) + "+"
+	}
+	return strconv.Itoa(p.Total)
+}
+
+// tableOptions says whose table it is and whether its headings sort.
+type tableOptions struct {
+	// Owner is the resource that the rows are parts of.
+	Owner    resource.Ref
+	Sortable bool
+	Sort     string
+}
+
+func (o tableOptions) ariaSort(key string) string {
+	switch strings.ToLower(o.Sort) {
+	case key:
+		return "ascending"
+	case "-" + key:
+		return "descending"
+	}
+	return "none"
+}
+
+func (o tableOptions) nextSort(key string) string {
+	if o.ariaSort(key) == "ascending" {
+		return "-" + key
+	}
+	return key
+}
+
+func hasControls(table *resource.Table) bool {
+	return slices.ContainsFunc(table.Rows, func(row resource.Row) bool { return row.Ref.ID != "" || len(row.Offers) > 0 })
+}

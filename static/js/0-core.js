@@ -1,0 +1,95 @@
+// The files in this folder are served as one script, so later ones use what this one declares.
+
+const $ = (selector, root = document) => root.querySelector(selector);
+const page = document.body.dataset;
+const words = $("#toasts")?.dataset ?? {};
+
+// on handles an event for every element, present or future, that matches selector.
+function on(type, selector, handler) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handler(element, event);
+  });
+}
+
+// ask fetches part of a page. The reply has html or json, and status 0 if the console did not answer.
+async function ask(url, part, options = {}) {
+  try {
+    const response = await fetch(url, { ...options, headers: { "X-Fragment": part } });
+    const isJSON = response.headers.get("Content-Type")?.includes("json");
+    if (isJSON) return { status: response.status, json: await response.json() };
+    // Our own errors are JSON, so this one is a proxy's page.
+    return response.status >= 500 ? { status: 0 } : { status: response.status, html: await response.text() };
+  } catch (error) {
+    return { status: 0, aborted: error.name === "AbortError" };
+  }
+}
+
+// morph changes only what differs, so that scroll, focus, typed text and open menus survive.
+function morph(target, html, swap = "innerMorph") {
+  return htmx.swap({ target, sourceElement: target, text: html, swap });
+}
+
+function signIn(next = location.href) {
+  const url = new URL(next, location.href);
+  location.href = `${page.base}/login?next=${encodeURIComponent(url.pathname.slice(page.base.length) + url.search)}`;
+}
+
+const explain = (reply) => (reply.json ? [reply.json.detail, reply.json.controller].filter(Boolean).join(" ") : words.offline);
+
+// complain tells of a reply that brought nothing to show.
+function complain(reply) {
+  if (reply.status === 401) signIn();
+  else if (!reply.aborted) toast("problem", explain(reply), "bad");
+}
+
+// toast shows a message for a while, in place of an earlier one with the same id.
+function toast(id, text, tone, link) {
+  const element = Object.assign(document.createElement("div"), { id: `toast-${id}`, className: `toast ${tone}` });
+  element.append(Object.assign(document.createElement("span"), { textContent: text }));
+  if (link) element.append(Object.assign(document.createElement("a"), { href: link, textContent: words.view }));
+  document.getElementById(element.id)?.remove();
+  const toasts = $("#toasts");
+  toasts.append(element);
+  if (toasts.children.length > 4) toasts.firstElementChild.remove();
+  setTimeout(() => element.remove(), tone === "bad" || tone === "caution" ? 15000 : link ? 6000 : 1500);
+}
+
+// single runs an async task, and if it is asked for again meanwhile, once more afterwards.
+function single(task, pause) {
+  let running = false;
+  let again = false;
+  return async function run() {
+    again = running;
+    if (running) return;
+    running = true;
+    try {
+      await task();
+    } finally {
+      setTimeout(() => {
+        running = false;
+        if (again) run();
+      }, pause);
+    }
+  };
+}
+
+on("click", ".copy", async (element) => {
+  if (!navigator.clipboard) return getSelection().selectAllChildren(element); // plain HTTP has no clipboard
+  await navigator.clipboard.writeText(element.textContent);
+  toast("copied", words.copied, "idle");
+});
+
+on("mouseover", "time", (element) => {
+  element.title = new Date(element.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
+});
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches?.("input, textarea, select");
+  if ((event.key === "/" && !typing) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
+    event.preventDefault();
+    $("#search")?.focus();
+  }
+});
+
+on("change", "[data-filters] select", (select) => select.form.requestSubmit());

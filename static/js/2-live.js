@@ -1,0 +1,106 @@
+// Live updates. Only a visible tab holds a stream, as a browser gives one host just six connections.
+
+const jobURL = (job) => words.jobUrl.replace("JOB", job.id);
+const jobTones = { succeeded: "good", failed: "bad", cancelled: "idle", needs_attention: "caution", needs_sign_in: "caution" };
+const toldOf = new Set();
+
+function toastJob(job) {
+  const tone = jobTones[job.state];
+  if (!tone && toldOf.has(job.id)) return; // its end has overtaken the reply to its submit
+  if (tone) toldOf.add(job.id);
+  toast(job.id, `${job.title} · ${job.subject}: ${job.state_text.toLowerCase()}`, tone ?? "changing", jobURL(job));
+}
+
+async function refreshPart(element, swap) {
+  const reply = await ask(element.dataset.url, "live");
+  if (reply.status === 401 && !$("#form")) return signIn();
+  if (reply.status === 200) await morph(element, reply.html, reply.html.startsWith('<div id="live"') ? "outerMorph" : swap);
+  return reply.status;
+}
+
+let contentStale = false;
+let streamStale = false;
+const showStale = () => ($("#stale").hidden = !contentStale && !streamStale);
+
+const refreshContent = single(async () => {
+  if (!$("#live") || document.hidden) return;
+  const status = await refreshPart($("#live"), "innerMorph");
+  contentStale = status === 0 || status >= 500;
+  showStale();
+}, 200);
+const refreshRunning = single(() => refreshPart($("#running"), "innerMorph"), 300);
+
+function concernsPage(job) {
+  const watch = $("#live")?.dataset.watch;
+  if (watch === undefined) return false;
+  if (job.owner === page.user && !watch.startsWith("jobs/")) return true;
+  if (watch.startsWith("jobs/") && $("#live .notice.changing")) return true; // it may be the one that this job waits for
+  return [`jobs/${job.id}`, ...job.resources].some((name) => (watch.endsWith("/") ? name.startsWith(watch) : name === watch));
+}
+
+function onJob(event) {
+  page.lastEvent = event.lastEventId;
+  const job = JSON.parse(event.data);
+  if (concernsPage(job)) refreshContent();
+  if (job.owner !== page.user) return;
+  refreshRunning();
+  if (jobTones[job.state] && $("#live")?.dataset.watch !== `jobs/${job.id}`) toastJob(job);
+}
+
+let stream;
+let watchdog;
+let reconnect;
+let beatSeconds = 10;
+
+function disconnect() {
+  stream?.close();
+  clearTimeout(reconnect);
+}
+
+// expectBeat gives the stream two heartbeats' time before the person is told.
+function expectBeat() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => {
+    streamStale = true;
+    showStale();
+    connect();
+    expectBeat();
+  }, beatSeconds * 2100);
+}
+
+function connect() {
+  disconnect();
+  stream = new EventSource(`${page.base}/api/v1/events?after=${page.lastEvent}`);
+  stream.addEventListener("job", onJob);
+  stream.addEventListener("heartbeat", (event) => {
+    beatSeconds = JSON.parse(event.data).seconds;
+    if (streamStale || contentStale) refreshContent();
+    streamStale = false;
+    showStale();
+    expectBeat();
+  });
+  stream.onerror = () => {
+    disconnect();
+    refreshRunning(); // which finds out whether the session has ended
+    reconnect = setTimeout(connect, 2000);
+  };
+}
+
+function followVisibility() {
+  disconnect();
+  clearTimeout(watchdog);
+  if (document.hidden) return;
+  connect();
+  expectBeat();
+}
+
+if (page.user) {
+  followVisibility();
+  addEventListener("pagehide", disconnect);
+  document.addEventListener("visibilitychange", () => {
+    followVisibility();
+    refreshContent();
+  });
+  // What the platform changes by itself comes with no event.
+  setInterval(() => $("#live .badge.changing") && refreshContent(), 3000);
+}

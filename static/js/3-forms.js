@@ -1,0 +1,129 @@
+// Forms work as plain HTML. This makes them open in the side panel and keeps their summary current.
+
+const panel = $("#panel");
+let beforePanel;
+let pending;
+
+function showPanel(html, url) {
+  closeMenus();
+  panel.innerHTML = html;
+  if (!panel.open) {
+    beforePanel = location.href;
+    panel.showModal();
+  }
+  history.replaceState(null, "", url);
+  focusForm(panel);
+}
+
+function focusForm(root) {
+  const visible = (selector) => [...root.querySelectorAll(selector)].find((element) => element.checkVisibility());
+  $('details:has([aria-invalid="true"])', root)?.setAttribute("open", "");
+  (visible('[aria-invalid="true"]') ?? visible("input:not([role]), select, textarea") ?? visible("footer .primary"))?.focus();
+}
+
+panel?.addEventListener("close", () => {
+  pending?.abort();
+  panel.replaceChildren();
+  history.replaceState(null, "", beforePanel);
+});
+
+on("click", "#panel [data-close]", (_, event) => {
+  event.preventDefault();
+  panel.close();
+});
+
+on("click", "a[data-panel]", async (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const reply = await ask(link.href, "panel");
+  if (reply.html) showPanel(reply.html, link.href);
+  else complain(reply);
+});
+
+const formURL = (form) => form.getAttribute("action");
+
+// A draft outlives an expired session: what is not secret comes back after sign-in, and nothing is sent by itself.
+const draftKey = (form) => `draft ${page.user} ${formURL(form)}`;
+
+function keepDraft(form) {
+  const data = new URLSearchParams(new FormData(form));
+  form.querySelectorAll("[data-secret]").forEach((field) => data.delete(field.name));
+  ["_plan", "_confirm"].forEach((name) => data.delete(name));
+  sessionStorage.setItem(draftKey(form), data);
+}
+
+// post sends a form as if the button with that op were pressed, and shows what comes back.
+async function post(form, op, data = new URLSearchParams(new FormData(form))) {
+  if (form.ariaBusy === "true") return;
+  pending?.abort();
+  pending = new AbortController();
+  const final = op === "submit" || op === "confirm";
+  const follow = form.hasAttribute("data-follow");
+  data.set("_op", op);
+  form.ariaBusy = final;
+  const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final ? null : pending.signal });
+  form.ariaBusy = false;
+
+  if (reply.status === 202 && follow) {
+    location.href = jobURL(reply.json);
+  } else if (reply.status === 202) {
+    closeMenus();
+    panel.close();
+    toastJob(reply.json);
+  } else if (reply.html && form.id !== "form") {
+    showPanel(reply.html, formURL(form));
+  } else if (reply.html) {
+    await morph(form, reply.html, "outerMorph");
+    if (final || op === "edit") focusForm($("#form"));
+  } else if (form.id !== "form") {
+    complain(reply);
+  } else if (reply.status === 401) {
+    keepDraft(form);
+    signIn(formURL(form));
+  } else if (!reply.aborted) {
+    const notice = Object.assign(document.createElement("p"), { className: "notice bad unsent", role: "alert", textContent: explain(reply) });
+    $(".unsent", form)?.remove();
+    $("#form-summary").prepend(notice);
+    if (final) notice.scrollIntoView({ block: "nearest" });
+  }
+}
+
+on("submit", "form[data-action]", (form, event) => {
+  event.preventDefault();
+  post(form, event.submitter?.value || "submit");
+});
+
+// A click on a button also ends the editing of a field. Redrawing then could move the button from under the pointer.
+let pressing = false;
+on("pointerdown", "#form button", () => (pressing = true));
+document.addEventListener("pointerup", () => (pressing = false));
+
+on("change", "#form-fields", async (fields, { target }) => {
+  if (target.type === "file") {
+    if (!(await loadFile(target))) return;
+  }
+  if (!pressing) post(fields.closest("form"), "refresh");
+});
+
+function loadFile(input) {
+  const [file] = input.files;
+  const area = document.getElementById(input.dataset.into);
+  input.value = "";
+  if (!file) return false;
+  if (file.size > 1 << 19) {
+    Object.assign(document.getElementById(`${area.id}-note`), { className: "note error", textContent: words.tooLarge });
+    return false;
+  }
+  return new Promise((done) => {
+    const reader = new FileReader();
+    reader.onload = () => done((area.value = reader.result));
+    reader.readAsText(file);
+  });
+}
+
+if ($("#form")) {
+  const form = $("#form");
+  const draft = sessionStorage.getItem(draftKey(form));
+  sessionStorage.removeItem(draftKey(form));
+  if (draft) post(form, "edit", new URLSearchParams(draft));
+}
