@@ -14,7 +14,7 @@ demo: build
 # With CONSOLE_TEST_STRICT=1 they fail instead.
 test:
 	@skips=$$(mktemp); \
-	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -timeout 25m $(TEST_FLAGS) ./...; status=$$?; \
+	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -parallel 6 -timeout 25m $(TEST_FLAGS) ./...; status=$$?; \
 	if [ -s $$skips ]; then printf '\n======== SKIPPED: these tests did NOT run ========\n'; sort $$skips; fi; \
 	rm -f $$skips; exit $$status
 

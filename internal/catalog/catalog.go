@@ -2,6 +2,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -17,6 +19,9 @@ const (
 	extnetKind          = "extnets"
 	clusterKind         = "clusters"
 	clusterTemplateKind = "cluster-templates"
+	balancerKind        = "load-balancers"
+	floatingIPKind      = "floating-ips"
+	serviceKind         = "services"
 	stackKind           = "stacks"
 	gridKind            = "grids"
 )
@@ -31,18 +36,10 @@ const (
 )
 
 // Kinds is every kind, in the order of the sidebar.
-var Kinds = resource.Registry{
-	vms,
-	clusters,
-	clusterTemplates,
-
-	images,
-
-	vinsNetworks,
-	extnets,
-
-	accounts,
-	groups,
-
-	grids,
-}
+var Kinds = slices.Concat(
+	resource.Registry{vms, clusters}, serviceKinds, resource.Registry{clusterTemplates},
+	diskKinds, resource.Registry{images},
+	resource.Registry{vinsNetworks, extnets}, floatingIPKinds, balancerKinds,
+	resource.Registry{accounts, groups},
+	resource.Registry{grids}, stackKinds,
+)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -32,21 +31,16 @@ var vms = &resource.Kind[decort.VM]{
 		createdColumn[decort.VM](),
 	},
 	Facts: vmFacts,
-	Tabs: []resource.Tab[decort.VM]{
-		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.VM]{vmNICsPanel, vmDisksPanel}},
-		auditTab[decort.VM]((*decort.Client).VMAudit),
-	},
+	Tabs: slices.Concat(
+		[]resource.Tab[decort.VM]{{Slug: "overview", Title: "Overview", Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel})}},
+		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
+		[]resource.Tab[decort.VM]{auditTab[decort.VM]((*decort.Client).VMAudit)}),
 	Creates: []resource.Operation[resource.New]{createVM},
-	Actions: []resource.Operation[decort.VM]{
-		startVM, stopVM, rebootVM, resetVM, powerOffVM, pauseVM, resumeVM,
-		resizeVM, renameVM,
-		restoreVM, deleteVM,
-	},
+	Actions: slices.Concat(
+		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, pauseVM, resumeVM, resizeVM, renameVM},
+		vmStorageActions, vmNetworkActions, vmAccessActions,
+		[]resource.Operation[decort.VM]{restoreVM, deleteVM}),
 	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword},
-}
-
-func vmAddresses(vm decort.VM) resource.Value {
-	return resource.Each(vm.NICs, func(nic decort.NIC) resource.Value { return resource.Mono(nic.IP) })
 }
 
 func vmNode(vm decort.VM) resource.Value { return resource.Link(stackKind, vm.StackID, vm.StackName) }
@@ -70,43 +64,6 @@ func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fac
 		resource.Is("Description", resource.Text(vm.Description)),
 		resource.Is("Tags", resource.Each(slices.Sorted(maps.Keys(vm.Tags)), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })))
 }
-
-var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces",
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
-		networks := make([]resource.Value, len(vm.NICs))
-		var naming sync.WaitGroup
-		for i, nic := range vm.NICs {
-			naming.Go(func() { networks[i] = networkLink(ctx, c, nic.NetType, nic.NetID) })
-		}
-		naming.Wait()
-		table := resource.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
-		for i, nic := range vm.NICs {
-			table.Add(networks[i], resource.Text(nic.NetType), resource.Mono(nic.IP), resource.Mono(nic.MAC))
-		}
-		return resource.Content{Table: table}, nil
-	}}
-
-func networkLink(ctx context.Context, c *decort.Client, netType decort.NetType, id decort.ID) resource.Value {
-	switch netType {
-	case decort.NetVins:
-		return named(ctx, c, vinsKind, (*decort.Client).Vins, id)
-	case decort.NetExtnet:
-		return named(ctx, c, extnetKind, (*decort.Client).Extnet, id)
-	}
-	return resource.Text("#" + id.String())
-}
-
-var vmDisksPanel = tablePanel("Disks", func(vm decort.VM) *resource.Table {
-	table := resource.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
-	for _, disk := range vm.Disks {
-		role := resource.Say("Data")
-		if disk.IsBoot() {
-			role = resource.Say("Boot")
-		}
-		table.Add(resource.Link(diskKind, disk.ID, disk.Name), role, resource.GB(disk.SizeGB), resource.GB(disk.UsedGB), resource.Text(disk.Pool))
-	}
-	return table
-})
 
 var vmConsole = resource.Handout[decort.VM]{
 	Slug: "console", Title: "Open console", Form: resource.Open, Blocked: unlessRunning,

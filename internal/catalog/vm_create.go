@@ -142,36 +142,3 @@ func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 	}
 	return nil
 }
-
-type nicInput struct {
-	decort.NewNIC
-	networkName string
-}
-
-func nicFields(f *resource.Form, nic *nicInput, owner decort.Owner) {
-	form.OneOf(f.Form, &nic.NetType, "type", "Type",
-		form.Named(decort.NetVins, "Private network"), form.Named(decort.NetExtnet, "External network")).Default(decort.NetVins)
-	var cidr string
-	// Each type has its own field, so that an ID chosen for one is never read as the other's (VM-17).
-	if nic.NetType == decort.NetExtnet {
-		var network decort.Extnet
-		resource.Pick(f, &network, "extnet", "Network", extnetSource, extnetsFor(owner.AccountID))
-		nic.NetID, nic.networkName, cidr = network.ID, network.Name, network.CIDR
-	} else {
-		var network decort.Vins
-		resource.Pick(f, &network, "vins", "Network", vinsSource, vinsFor(owner))
-		nic.NetID, nic.networkName, cidr = network.ID, network.Name, network.Network
-	}
-	f.IP(&nic.IP, "ip", "Address").Optional().Check(form.Inside(cidr))
-}
-
-var unattachedDiskSource = resource.Source[decort.Disk]{
-	List: (*decort.Client).UnattachedDisks, Get: resource.ByID((*decort.Client).UnattachedDisk),
-	Describe: func(d decort.Disk) i18n.Message { return i18n.GB(d.SizeGB) },
-}
-
-func disksOf(account decort.ID) resource.Scope[decort.Disk] {
-	return resource.Scope[decort.Disk]{Query: decort.Query{AccountID: account}, Keep: func(d decort.Disk) bool {
-		return usable(d) && !d.IsBoot() && (account == 0 || d.AccountID == account)
-	}}
-}

@@ -47,11 +47,4 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 	},
 }
 
-var restoreVM = resource.Action[decort.VM, resource.NoInput]{
-	Slug: "restore", Title: "Restore", Place: resource.Primary, Blocked: notDeleted[decort.VM],
-	Plan: func(p *plan.Plan, vm decort.VM, _ resource.NoInput) error {
-		p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", vm.Name), decort.RestoreVM(vm.ID), decort.VMStatus(vm.ID, decort.Created, decort.Disabled, decort.Enabled)),
-			plan.Do(i18n.M("Enable %s", vm.Name), decort.EnableVM(vm.ID), decort.VMStatus(vm.ID, decort.Enabled))) // GEN-8
-		return nil
-	},
-}
+var restoreVM = restoreAction[decort.VM](decort.VMStatus, decort.RestoreVM, decort.EnableVM)

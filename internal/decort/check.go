@@ -89,7 +89,8 @@ func lookup[T Record](kind string, list Lister[T], within func(parent ID) Query,
 	return func(parent ID, name string) Lookup { return Lookup{Kind: kind, Parent: parent, Name: name} }
 }
 
-func inGroup(id ID) Query { return Query{GroupID: id} }
+func inGroup(id ID) Query   { return Query{GroupID: id} }
+func inAccount(id ID) Query { return Query{AccountID: id} }
 
 // Find returns the objects that have exactly the lookup's parent and name.
 func (c *Client) Find(ctx context.Context, l Lookup, made Made) ([]Object, error) {

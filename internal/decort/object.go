@@ -2,6 +2,7 @@ package decort
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,8 @@ const (
 	Modeled   Status = "MODELED"
 	Created   Status = "CREATED"
 	Enabled   Status = "ENABLED"
+	Confirmed Status = "CONFIRMED"
+	Assigned  Status = "ASSIGNED"
 	Disabled  Status = "DISABLED"
 	Deleted   Status = "DELETED"
 	Destroyed Status = "DESTROYED"
@@ -27,6 +30,9 @@ func (s Status) Final() bool { return s == Destroyed || s == Purged }
 
 // Gone reports whether the object is in the recycle bin or past it.
 func (s Status) Gone() bool { return s == Deleted || s.Final() }
+
+// InService lists the statuses of an object that is enabled. Each kind has its own word for that.
+var InService = []Status{Created, Enabled, Confirmed, Assigned}
 
 // Removed lists the statuses in which a delete leaves an object.
 func Removed(permanently bool) []Status {
@@ -121,4 +127,9 @@ func (c *Controller) Authenticate(ctx context.Context, username, password string
 	key, err := get[string](ctx, c.Client(User, Token{}),
 		call("user/authenticate").with(arg("username", username), arg("password", password).secret()))
 	return Token{Secret: key, Legacy: true}, err
+}
+
+// HasID reports whether one of the records has the ID.
+func HasID[T Record](records []T, id ID) bool {
+	return slices.ContainsFunc(records, func(r T) bool { return r.Identity().ID == id })
 }

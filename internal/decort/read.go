@@ -17,6 +17,9 @@ type Query struct {
 	IP        string
 	AccountID ID
 	GroupID   ID
+	ExtnetID  ID
+	// Unattached keeps only disks that no VM holds, and NoClusterNodes only VMs that no cluster owns.
+	Unattached, NoClusterNodes bool
 	// State is a Status, or a TechStatus for kinds that have power.
 	State string
 	// Deleted lists the recycle bin instead.

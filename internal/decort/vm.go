@@ -1,9 +1,6 @@
 package decort
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 // A VM is a virtual machine, which the platform calls a compute.
 type VM struct {
@@ -17,11 +14,9 @@ type VM struct {
 	ImageID     ID         `json:"imageId"`
 	// ImageName comes only from a user's get.
 	ImageName string `json:"imageName,omitempty"`
-	// Disks have only their IDs in a list, which gives DisksGB instead.
-	Disks   []Disk `json:"disks"`
-	DisksGB int    `json:"totalDisksSize,omitempty"`
-	NICs    []NIC  `json:"interfaces"`
-	Tags    Tags   `json:"tags"`
+	VMStorage
+	VMNetwork
+	Tags Tags `json:"tags"`
 	// StackID and StackName are for admins only.
 	StackID   ID     `json:"stackId,omitempty"`
 	StackName string `json:"stackName,omitempty"`
@@ -34,34 +29,6 @@ type VMFlags struct {
 	HugePages bool `json:"hpBacked"`
 	AutoStart bool `json:"autoStart"`
 }
-
-// NetType is the kind of network that a NIC is on.
-type NetType string
-
-// The kinds of network.
-const (
-	NetVins   NetType = "VINS"
-	NetExtnet NetType = "EXTNET"
-)
-
-// A NIC is a VM's network interface.
-type NIC struct {
-	NetType NetType `json:"netType"`
-	NetID   ID      `json:"netId"`
-	IP      string  `json:"ipAddress"`
-	MAC     string  `json:"mac"`
-}
-
-// BootDisk returns the VM's boot disk, if it has one. Its size is the true one; bootdiskSize is unreliable (VM-15).
-func (vm VM) BootDisk() (Disk, bool) {
-	if i := slices.IndexFunc(vm.Disks, Disk.IsBoot); i >= 0 {
-		return vm.Disks[i], true
-	}
-	return Disk{}, false
-}
-
-// DataDisks returns the disks other than the boot disk.
-func (vm VM) DataDisks() []Disk { return slices.DeleteFunc(slices.Clone(vm.Disks), Disk.IsBoot) }
 
 // VMs lists VMs. Query.State is a TechStatus.
 func (c *Client) VMs(ctx context.Context, q Query) (Page[VM], error) {
@@ -95,9 +62,4 @@ func (c *Client) ConsoleURL(ctx context.Context, id ID) (string, error) {
 // VMAudit lists the calls made on a VM.
 func (c *Client) VMAudit(ctx context.Context, id ID) ([]AuditEntry, error) {
 	return items[AuditEntry](ctx, c, onVM("audits", id))
-}
-
-// VMDevices lists the PCI devices that a VM holds.
-func (c *Client) VMDevices(ctx context.Context, id ID) ([]Object, error) {
-	return items[Object](ctx, c, onVM("listPciDevice", id))
 }

@@ -1,7 +1,5 @@
 package decort
 
-import "slices"
-
 // A NewVM is what a VM is created from.
 type NewVM struct {
 	GroupID     ID
@@ -15,13 +13,6 @@ type NewVM struct {
 	NICs            []NewNIC
 	CloudInit       string
 	StoragePolicyID ID
-}
-
-// A NewNIC asks for an interface. With no IP, the platform picks one.
-type NewNIC struct {
-	NetType NetType `json:"netType"`
-	NetID   ID      `json:"netId"`
-	IP      string  `json:"ipAddr,omitempty"`
 }
 
 // CreateVM makes a stopped VM, so that disks and devices can be added before its first start (VM-4).
@@ -75,14 +66,6 @@ func DeleteVM(id ID, permanently, keepDisks bool) Call {
 	return onVM("delete", id).reason().with(arg("permanently", permanently), arg("detachDisks", keepDisks))
 }
 
-// AttachDisk gives an existing disk to a VM.
-func AttachDisk(vm, disk ID) Call { return onVM("diskAttach", vm).reason().with(arg("diskId", disk)) }
-
-// DetachDevice takes a PCI device from a stopped VM.
-func DetachDevice(vm, device ID) Call {
-	return onVM("detachPciDevice", vm).with(arg("deviceId", device))
-}
-
 // VMSize is a number of vCPUs and of MB of memory.
 type VMSize struct{ CPU, RAM int }
 
@@ -96,14 +79,5 @@ var (
 	VMSized  = check("vm.size", (*Client).VM, func(vm VM, want VMSize) bool { return VMSize{vm.CPU, vm.RAM} == want })
 	VMNamed  = check("vm.label", (*Client).VM, func(vm VM, want VMLabel) bool { return VMLabel{vm.Name, vm.Description} == want })
 
-	VMHasDisk     = check("vm.disk", (*Client).VM, func(vm VM, disk ID) bool { return HasID(vm.Disks, disk) })
-	VMHasBootDisk = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool { _, has := vm.BootDisk(); return has == want })
-	VMLacksDevice = check("vm.nodevice", (*Client).VMDevices, func(devices []Object, id ID) bool { return !HasID(devices, id) })
-
 	FindVM = lookup("vm", (*Client).VMs, inGroup, func(vm VM) ID { return vm.GroupID })
 )
-
-// HasID reports whether one of the records has the ID.
-func HasID[T Record](records []T, id ID) bool {
-	return slices.ContainsFunc(records, func(r T) bool { return r.Identity().ID == id })
-}

@@ -2,6 +2,7 @@ package form
 
 import (
 	"net/netip"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -17,6 +18,20 @@ func ParseIP(text string) (string, error) {
 // IP declares an IPv4 address.
 func (f *Form) IP(into *string, name string, label i18n.Key) *Input[string] {
 	return Declare(f, into, name, label, TextBox, ParseIP, same)
+}
+
+// CIDR declares an IPv4 network, such as 192.168.1.0/24.
+func (f *Form) CIDR(into *string, name string, label i18n.Key) *Input[string] {
+	return Declare(f, into, name, label, TextBox, func(text string) (string, error) {
+		network, err := netip.ParsePrefix(strings.Join(strings.Fields(text), ""))
+		switch {
+		case err != nil || !network.Addr().Is4():
+			return "", i18n.M("Use a network such as 192.168.1.0/24.")
+		case network != network.Masked():
+			return "", i18n.M("That is an address inside a network. The network is %s.", network.Masked())
+		}
+		return network.String(), nil
+	}, same).Example("192.168.1.0/24")
 }
 
 // Inside is a check that an address lies in a network. It passes if the network is not known.

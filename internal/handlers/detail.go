@@ -29,7 +29,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	if err != nil {
 		return err
 	}
-	s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
+	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
 	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: callerOf(r).visibleOwner(), Kind: info.Slug, ResourceID: detail.Ref.ID}, recentJobs, 0)
 	if err != nil {
 		return err
@@ -57,8 +57,7 @@ func (s *Server) menu(w http.ResponseWriter, r *http.Request, kind resource.Hand
 
 func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 	client := s.client(r)
-	blocks := s.Overview.Load(r.Context(), client)
-	s.Kinds.LoadRelated(r.Context(), client, blocks)
+	blocks := s.Kinds.LoadRelated(r.Context(), client, s.Overview.Load(r.Context(), client))
 	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: callerOf(r).User}, recentJobs, 0)
 	if err != nil {
 		return err

@@ -80,13 +80,13 @@ func (s *Server) startSignIn(w http.ResponseWriter, r *http.Request) error {
 
 // absolute is a path as browsers reach it.
 func (s *Server) absolute(r *http.Request, path string) string {
-	switch {
-	case s.PublicURL.Host != "":
-		return s.PublicURL.String() + path
-	case r.TLS != nil:
-		return "https://" + r.Host + path
+	address := s.PublicURL
+	if address.Host == "" {
+		if address.Scheme, address.Host = "http", r.Host; r.TLS != nil {
+			address.Scheme = "https"
+		}
 	}
-	return "http://" + r.Host + path
+	return address.String() + path
 }
 
 func (s *Server) finishSignIn(w http.ResponseWriter, r *http.Request) error {

@@ -123,7 +123,7 @@ func (d *Draft) Err() error {
 // Draft implements Handle. An error is a failure to read; what is wrong with the request is in the Draft.
 func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
 	if ask.ID == "" {
-		return draftOf(ctx, c, ask, k.Creates, New{}, plan.Plan{})
+		return draftOf(ctx, c, ask, k.Creates, nil, New{}, plan.Plan{})
 	}
 	record, err := k.Source.Get(c, ctx, ask.ID)
 	if err != nil {
@@ -132,11 +132,11 @@ func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft,
 	if record.Key() != ask.ID { // "007" must not be another resource than "7"
 		return nil, errUnknown
 	}
-	return draftOf(ctx, c, ask, k.Actions, record,
+	return draftOf(ctx, c, ask, k.Actions, k.Caution, record,
 		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
 }
 
-func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operations []Operation[T], subject T, start plan.Plan) (*Draft, error) {
+func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operations []Operation[T], caution func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
 	for _, operation := range operations {
 		offer, ok := operation.offer(c, subject)
 		if !ok || offer.Slug != ask.Action && ask.Action != "" {
@@ -150,6 +150,9 @@ func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operations [
 			return d, nil
 		}
 		makePlan := operation.draft(f, &d.Plan, subject)
+		if caution != nil && f.Valid() {
+			caution(f, &d.Plan, subject)
+		}
 		if d.Meters = f.meters; ask.Strict && f.Valid() {
 			f.RejectUnknown()
 		}

@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
 )
 
 // Modes says where something is offered. The zero value is both.
@@ -52,6 +53,8 @@ type Kind[T decort.Record] struct {
 	Creates  []Operation[New]
 	Actions  []Operation[T]
 	Handouts []Handout[T]
+	// Caution may add a warning to any action's plan, such as that a cluster owns the resource. It may be nil.
+	Caution func(f *Form, p *plan.Plan, record T)
 }
 
 // A Column is one column of a kind's list.

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"decort-console/internal/decort"
@@ -48,7 +49,11 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Reque
 }
 
 // LoadRelated turns each block that refers to another kind's list into a table of its first rows.
-func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Block) {
+// It drops one whose kind this mode lacks.
+func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Block) []Block {
+	blocks = slices.DeleteFunc(blocks, func(b Block) bool {
+		return b.Related != nil && !slices.ContainsFunc(r.In(c.Mode()), func(k Handle) bool { return k.About().Slug == b.Related.Kind })
+	})
 	var loading sync.WaitGroup
 	for i := range blocks {
 		if block := &blocks[i]; block.Related != nil {
@@ -60,6 +65,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Bl
 		}
 	}
 	loading.Wait()
+	return blocks
 }
 
 func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *Block) error {

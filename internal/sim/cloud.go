@@ -32,6 +32,8 @@ type Cloud struct {
 	Services         Table[Service]
 	NodeGroups       Table[NodeGroup]
 	Tasks            Table[Task]
+	FloatingIPs      Table[FloatingIP]
+	VGPUs            Table[VGPU]
 
 	// DiagnosisSize is how many bytes of a grid's diagnosis cannot be compressed.
 	DiagnosisSize int64
@@ -56,11 +58,12 @@ func (cloud *Cloud) lastIDs() []*int {
 		&cloud.Clusters.lastID, &cloud.ClusterTemplates.lastID, &cloud.Services.lastID, &cloud.NodeGroups.lastID,
 		&cloud.Balancers.lastID, &cloud.Nodes.lastID, &cloud.Stacks.lastID, &cloud.SEPs.lastID,
 		&cloud.StoragePolicies.lastID, &cloud.PCIDevices.lastID, &cloud.Users.lastID, &cloud.Tasks.lastID,
+		&cloud.FloatingIPs.lastID, &cloud.VGPUs.lastID,
 	}
 }
 
 func (cloud *Cloud) reseed(seed int64) {
-	cloud.random = rand.New(rand.NewPCG(uint64(seed), 0)) //nolint:gosec // it has to repeat
+	cloud.random = rand.New(rand.NewPCG(uint64(seed), 0)) // it has to repeat
 }
 
 func (cloud *Cloud) newSecret() string {

@@ -1,6 +1,9 @@
 package sim
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 const (
 	driverX86       = "KVM_X86"
@@ -160,4 +163,15 @@ func (c *call) adminImage(i *Image) adminImageWire {
 		imageWire: i.wire(), image42Wire: since42(c, image42Wire{NetworkInterfaceNaming: "ens"}), Meta: model("image").Meta,
 		ReferenceID: guidOf("image", i.ID), ResName: "templates/" + file, URL: "https://images.example.com/" + file,
 	}
+}
+
+// AddImages adds n copies of the first image, named build-1 and on, and returns the ID of the last.
+func (cloud *Cloud) AddImages(n int) (lastID int) {
+	for i := range n {
+		image := *cloud.Images.All()[0]
+		image.Name = "build-" + strconv.Itoa(i+1)
+		image.ID = cloud.Images.add(&image)
+		lastID = image.ID
+	}
+	return lastID
 }

@@ -33,7 +33,7 @@ type VM struct {
 	Driver     string
 	// Image is nil for a VM that was made with no boot disk.
 	Image *Image
-	CD    *Image
+	Media
 	Disks []*Disk
 	NICs  []*NIC
 	// Service manages the VM, if it is a node of a cluster.

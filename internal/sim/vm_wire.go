@@ -17,15 +17,14 @@ type vmWire struct {
 	ownerWire
 	placeWire
 	*tuningWire
+	mediaWire
+	pluggedWire
 	AffinityLabel     string            `json:"affinityLabel"`
 	AffinityRules     emptyList         `json:"affinityRules"`
 	AffinityWeight    int               `json:"affinityWeight"`
 	AntiAffinityRules emptyList         `json:"antiAffinityRules"`
 	Arch              string            `json:"arch"`
-	BootOrder         []string          `json:"bootOrder"`
 	BootdiskSize      int               `json:"bootdiskSize"`
-	CloneReference    int               `json:"cloneReference"`
-	Clones            emptyList         `json:"clones"`
 	ComputeciID       int               `json:"computeciId"`
 	CPUs              int               `json:"cpus"`
 	CustomFields      document          `json:"customFields"`
@@ -33,7 +32,6 @@ type vmWire struct {
 	Devices           emptyObject       `json:"devices"`
 	Driver            string            `json:"driver"`
 	ImageID           int               `json:"imageId"`
-	Interfaces        []nicWire         `json:"interfaces"`
 	LockStatus        string            `json:"lockStatus"`
 	ManagerID         int               `json:"managerId"`
 	ManagerType       string            `json:"managerType"`
@@ -43,13 +41,11 @@ type vmWire struct {
 	ReferenceID       string            `json:"referenceId"`
 	Registered        bool              `json:"registered"`
 	ResName           string            `json:"resName"`
-	SnapSets          emptyList         `json:"snapSets"`
 	StatelessSEPID    int               `json:"statelessSepId"`
 	StatelessSEPType  string            `json:"statelessSepType"`
 	Tags              map[string]string `json:"tags"`
 	TechStatus        string            `json:"techStatus"`
 	UserManaged       bool              `json:"userManaged"`
-	VGPUs             emptyList         `json:"vgpus"`
 	VirtualImageID    int               `json:"virtualImageId"`
 }
 
@@ -72,60 +68,17 @@ func (c *call) vmWire(vm *VM) vmWire {
 			AutoStart: vm.AutoStart, CDImageID: idOf(vm.CD), Chipset: vm.Chipset, CPUPin: vm.CPUPin, HPBacked: vm.HugePages,
 			NUMAAffinity: vm.NUMAAffinity, NUMANodeID: -1, PreferredCPU: listOf(vm.PreferredCPUs),
 		}),
-		Arch: archX86, BootOrder: []string{"hd", "cdrom"}, CPUs: vm.CPU, RAM: vm.RAM, CustomFields: document(vm.CustomFields),
-		Desc: vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), Interfaces: []nicWire{}, LockStatus: unlocked,
+		Arch: archX86, mediaWire: vm.mediaWire(), pluggedWire: c.pluggedWire(vm), CPUs: vm.CPU, RAM: vm.RAM, CustomFields: document(vm.CustomFields),
+		Desc: vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
 		ManagerID: idOf(vm.Service), ReferenceID: guidOf("vm", vm.ID), ResName: fmt.Sprintf("compute-%d", vm.ID),
 		StatelessSEPID: -1, Tags: map[string]string{}, TechStatus: vm.TechStatus, UserManaged: vm.Service == nil,
 	}
 	maps.Copy(w.Tags, vm.Tags)
-	for i, nic := range vm.NICs {
-		w.Interfaces = append(w.Interfaces, c.nicWire(vm, nic, i))
-	}
 	if vm.Image != nil {
 		w.BootdiskSize = vm.Image.Size // not the disk's own size: the field cannot be relied on (VM-15)
 	}
 	if vm.Service != nil {
 		w.ManagerType = "SERVICE"
-	}
-	return w
-}
-
-type nicWire struct {
-	*nic42Wire
-	ConnID      int       `json:"connId"`
-	ConnType    string    `json:"connType"`
-	DefGW       string    `json:"defGw"`
-	Enabled     bool      `json:"enabled,omitempty"` // cloudbroker does not tell
-	FlipgroupID int       `json:"flipgroupId"`
-	GUID        string    `json:"guid"`
-	IPAddress   string    `json:"ipAddress"`
-	ListenSSH   bool      `json:"listenSsh"`
-	MAC         string    `json:"mac"`
-	Name        string    `json:"name"`
-	NetID       int       `json:"netId"`
-	NetMask     int       `json:"netMask"`
-	NetType     string    `json:"netType"`
-	PCISlot     int       `json:"pciSlot"`
-	QoS         qosWire   `json:"qos"`
-	Target      string    `json:"target"`
-	Type        string    `json:"type"`
-	VNFs        emptyList `json:"vnfs"`
-}
-
-type nic42Wire struct {
-	MTU int `json:"mtu"`
-}
-
-func (c *call) nicWire(vm *VM, nic *NIC, index int) nicWire {
-	n := nic.Network
-	w := nicWire{
-		nic42Wire: since42(c, nic42Wire{MTU: 1500}), ConnID: n.segment(), ConnType: "VXLAN", DefGW: n.gateway().String(),
-		Enabled: !c.broker, IPAddress: nic.address(), MAC: nic.MAC, Name: fmt.Sprintf("eth%d", index),
-		NetID: n.ID, NetMask: n.Prefix.Bits(), NetType: n.Type, PCISlot: firstNICSlot + index,
-		Target: fmt.Sprintf("vm-%x-%d", vm.ID, index), Type: "bridge",
-	}
-	if nic.public() {
-		w.ConnType = "VLAN"
 	}
 	return w
 }
@@ -222,27 +175,6 @@ func (c *call) userVM(vm *VM) userVMWire {
 		vmWire: c.vmWire(vm), guestWire: vm.guest(), natableWire: c.natable(vm), vncWire: c.vnc(vm),
 		ACL: vmACLWire{vm.Group.inheritedACL(), vm.ACL.wire()}, Disks: each(vm.Disks, (*Disk).inUserVM), ImageName: nameOf(vm.Image),
 	}
-}
-
-// natableWire describes the first ViNS with an uplink, through which ports can be forwarded.
-type natableWire struct {
-	ID          int    `json:"natableVinsId"`
-	IP          string `json:"natableVinsIp"`
-	Name        string `json:"natableVinsName"`
-	Network     string `json:"natableVinsNetwork"`
-	NetworkName string `json:"natableVinsNetworkName"`
-}
-
-func (c *call) natable(vm *VM) natableWire {
-	for _, nic := range vm.NICs {
-		if nic.Network.Type != netVins {
-			continue
-		}
-		if vins := c.Vins.Get(nic.Network.ID); vins.Uplink != nil {
-			return natableWire{vins.ID, vins.Uplink.address(), vins.Name, vins.Uplink.Network.Prefix.String(), vins.Uplink.Network.Name}
-		}
-	}
-	return natableWire{}
 }
 
 type adminVMWire struct {

@@ -56,13 +56,17 @@ function keepDraft(form) {
 async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   if (form.ariaBusy === "true") return;
   pending?.abort();
-  pending = new AbortController();
+  const request = (pending = new AbortController());
   const final = op === "submit" || op === "confirm";
   const follow = form.hasAttribute("data-follow");
   data.set("_op", op);
   form.ariaBusy = final;
-  const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final ? null : pending.signal });
-  form.ariaBusy = false;
+  form.dataset.sending = op;
+  const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final ? null : request.signal });
+  if (pending === request) {
+    form.ariaBusy = false;
+    delete form.dataset.sending;
+  }
 
   if (reply.status === 202 && follow) {
     location.href = jobURL(reply.json);

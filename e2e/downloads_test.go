@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"decort-console/internal/sim"
+)
+
+func (w *world) clusterPath() string {
+	return peek(w, func(c *sim.Cloud) string {
+		return fmt.Sprintf("/clusters/%d", c.Clusters.Find(func(k *sim.Cluster) bool { return k.Group.Name == "production" }).ID)
+	})
+}
+
+func diagnosisPath(olga *person) string {
+	return "/admin/grids/" + decode[listOf[item]](olga.get(adminAPI + "/grids")).Items[0].key() + "/diagnosis"
+}
+
+func TestKubectlReadsTheKubeconfig(t *testing.T) {
+	for _, v := range []sim.Version{sim.V42, sim.V46} {
+		t.Run(string(v), func(t *testing.T) {
+			kubectl := program(t, "kubectl")
+			w := newWorld(t, version(v))
+			r := w.as(sim.Tenant).get("/user" + w.clusterPath() + "/kubeconfig").expect(http.StatusOK)
+			equal(t, "caching", r.header.Get("Cache-Control"), "no-store")
+			file := filepath.Join(t.TempDir(), "config")
+			must(t, os.WriteFile(file, []byte(r.body), 0o600))
+			view, err := exec.CommandContext(t.Context(), kubectl, "config", "view", "--minify", "--kubeconfig", file).CombinedOutput()
+			must(t, err)
+			contains(t, "kubectl's view", string(view), "server: https://", "shop-prod")
+		})
+	}
+}
+
+// readArchive fails unless it gets a whole tar.gz.
+func readArchive(t *testing.T, archive io.Reader) (files int) {
+	t.Helper()
+	unpacked, err := gzip.NewReader(archive)
+	must(t, err)
+	for entries := tar.NewReader(unpacked); err == nil; files++ {
+		_, err = entries.Next()
+	}
+	equal(t, "the archive's end", err.Error(), "EOF")
+	return files - 1
+}
+
+func TestTheDiagnosisComesWholeOnEachVersion(t *testing.T) {
+	for _, v := range []sim.Version{sim.V388, sim.V42} {
+		t.Run(string(v), func(t *testing.T) {
+			w := newWorld(t, version(v))
+			olga := w.as(sim.Admin)
+			r := olga.get(diagnosisPath(olga)).expect(http.StatusOK)
+			equal(t, "has files", readArchive(t, strings.NewReader(r.body)) > 0, true)
+		})
+	}
+}
+
+func TestAnArchiveCutShortFails(t *testing.T) {
+	// A proxy that ends a broken reply as if it were whole.
+	tidy := func(controller http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !strings.HasSuffix(r.URL.Path, "getDiagnosis") {
+				controller.ServeHTTP(w, r)
+				return
+			}
+			whole := httptest.NewRecorder()
+			controller.ServeHTTP(whole, r)
+			_, _ = w.Write(whole.Body.Bytes()[:50_000])
+		})
+	}
+	for name, cut := range map[string]option{"by a dropped connection": func(*setup) {}, "behind a proxy": func(s *setup) { s.proxy = tidy }} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, cut)
+			if name != "behind a proxy" {
+				w.sim.Inject(sim.Fault{Path: "getDiagnosis", CutAt: 50_000})
+			}
+			olga := w.as(sim.Admin)
+			resp := olga.open(http.MethodGet, diagnosisPath(olga), "", "")
+			defer resp.Body.Close()
+			if _, err := io.ReadAll(resp.Body); err == nil || resp.StatusCode != http.StatusOK {
+				t.Errorf("status %d, error %v; want a download that begins and then fails", resp.StatusCode, err)
+			}
+		})
+	}
+}
+
+func TestSecretsAreHandedOutOnDemandAndAudited(t *testing.T) {
+	w := newWorld(t)
+	anna, vm := w.signedIn(sim.Tenant), "/user"+w.vmPath("web-01")
+	contains(t, "the reveal", anna.get(vm+"/password").expect(http.StatusOK).text(), w.vm("web-01").Password)
+	contains(t, "where the console opens", anna.get(vm+"/console").expect(http.StatusOK).at.String(), w.controller.URL+"/vnc/")
+	anna.get("/user" + w.clusterPath() + "/kubeconfig").expect(http.StatusOK)
+	contains(t, "a stopped VM's console", anna.get("/user"+w.vmPath("batch-01")+"/console").expect(http.StatusConflict).text(), "not running")
+	lacks(t, "a neighbour's try", w.as(sim.Neighbour).get(vm+"/password").expect(http.StatusForbidden).body, secretMark)
+
+	db := openDatabase(t, w.config.DataDir)
+	defer db.Close()
+	var log string
+	must(t, db.QueryRowContext(t.Context(), `SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).Scan(&log))
+	equal(t, "the audit log", log, "sign_in , reveal web-01, open web-01, download shop-prod")
+}

@@ -1,0 +1,75 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func contains(t *testing.T, what, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("%s lacks %q:\n%.2000s", what, part, got)
+		}
+	}
+}
+
+func lacks(t *testing.T, what, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if at := strings.Index(got, part); at >= 0 {
+			t.Errorf("%s has %q:\n%.600s", what, part, got[max(at-200, 0):])
+		}
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting: %s", what)
+		}
+	}
+}
+
+// program finds one of several programs on the PATH. With none, the test is skipped
+// and listed for "make test" to show, or fails if CONSOLE_TEST_STRICT is set.
+func program(t *testing.T, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	reason := fmt.Sprintf("%s needs %s, which is not installed", t.Name(), names[0])
+	if os.Getenv("CONSOLE_TEST_STRICT") != "" {
+		t.Fatal(reason)
+	}
+	if list, err := os.OpenFile(os.Getenv("CONSOLE_TEST_SKIPS"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		fmt.Fprintln(list, reason)
+		must(t, list.Close())
+	}
+	t.Skip(reason)
+	return ""
+}

@@ -1,0 +1,7 @@
+package catalog
+
+import (
+	"decort-console/internal/resource"
+)
+
+var balancerKinds resource.Registry

@@ -1,0 +1,6 @@
+package sim
+
+// A FloatingIP is an address that a group of VMs share.
+type FloatingIP struct {
+	Record
+}

@@ -1,0 +1,6 @@
+package sim
+
+// A VGPU is a slice of a graphics card.
+type VGPU struct {
+	Record
+}
