@@ -25,7 +25,7 @@ type stream struct {
 
 // listen opens the event stream and waits for its first heartbeat, which follows anything that it catches up on.
 func (p *person) listen() (s stream, caughtUp []event) {
-	resp := p.open(http.MethodGet, "/api/v1/events", "", "") //nolint:bodyclose // closed when the test ends
+	resp := p.open(http.MethodGet, "/api/v1/events", "", "")
 	limit, cancel := context.WithTimeout(p.t.Context(), patience)
 	p.t.Cleanup(cancel)
 	context.AfterFunc(limit, func() { _ = resp.Body.Close() })

@@ -49,8 +49,8 @@ func openBrowser(t *testing.T, address string) *tab {
 	var complaints lockedBuffer
 	messages := chromedp.Console(b.ctx)
 	go func() {
-		for m := range messages {
-			if m.IsException() || m.Source == "security" {
+		for m, err := range messages {
+			if err == nil && (m.IsException() || m.Source == "security") {
 				fmt.Fprintln(&complaints, m.Text)
 			}
 		}

@@ -40,14 +40,14 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	// From here on an error just ends the stream. The client comes back, and is then told what is wrong.
 	for beat := true; ; {
 		if now, err := s.identify(r); err != nil || now.User != began.User || owner == "" && !now.Admin {
-			return nil //nolint:nilerr // see above
+			return nil
 		}
 		_ = control.SetWriteDeadline(time.Now().Add(slowReader)) // not every writer has one
 		if last, err = s.writeEvents(w, r, owner, last); err == nil && beat {
 			_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g}\n\n", s.Heartbeat.Seconds())
 		}
 		if err != nil || control.Flush() != nil {
-			return nil //nolint:nilerr // see above
+			return nil
 		}
 		select {
 		case <-r.Context().Done():

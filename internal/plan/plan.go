@@ -66,8 +66,8 @@ func (p *Plan) Hold(resource string) {
 func (p *Plan) Warn(key i18n.Key, args ...any) { p.Warnings = append(p.Warnings, i18n.M(key, args...)) }
 
 // Affect lists a dependant and what happens to it.
-func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key) {
-	p.Affected = append(p.Affected, Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect)})
+func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args ...any) {
+	p.Affected = append(p.Affected, Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect, args...)})
 }
 
 // Harmless reports whether the plan may run with no confirmation.

@@ -18,7 +18,7 @@ function showPanel(html, url) {
 function focusForm(root) {
   const visible = (selector) => [...root.querySelectorAll(selector)].find((element) => element.checkVisibility());
   $('details:has([aria-invalid="true"])', root)?.setAttribute("open", "");
-  (visible('[aria-invalid="true"]') ?? visible("input:not([role]), select, textarea") ?? visible("footer .primary"))?.focus();
+  (visible('[aria-invalid="true"]') ?? visible("[name=_confirm]") ?? visible("input:not([role]), select, textarea") ?? visible("footer .primary"))?.focus();
 }
 
 panel?.addEventListener("close", () => {
