@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// maxCounted is where counting jobs stops, so that a page's time does not grow with the table.
-	maxCounted   = 10_000
 	maxInTopBar  = 100
 	ownerMe      = "me"
 	ownerAnybody = "all"
@@ -29,9 +27,11 @@ func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, er
 	f.Text(&filter.Owner, "owner", "Owner").Default(defaultOwner).Optional()
 	f.Text(&filter.Kind, "kind", "Kind").Optional()
 	f.Text(&filter.ResourceID, "resource", "Resource").Optional()
-	if !f.Valid() {
-		return filter, invalid(f.Faults()...)
+	f.Text(&filter.ParentID, "parent", "Job").Optional()
+	if err := paramFaults(f); err != nil {
+		return filter, err
 	}
+	filter.NoChildren = filter.ParentID == "" && filter.ResourceID == "" && state == ""
 	if state == views.UnfinishedJobs {
 		filter.States = store.Unfinished
 	} else if state != "" {
@@ -59,7 +59,7 @@ func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, l
 		return p, list, err
 	}
 	list.Items = jobsOf(r, found)
-	list.Total, err = s.Store.CountJobs(r.Context(), filter, max(maxCounted, p.offset()+p.size+1))
+	list.Total, err = s.Store.CountJobs(r.Context(), filter, p.countLimit())
 	return p, list, err
 }
 
@@ -68,7 +68,7 @@ func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	pager := views.Pager{Page: p.page, Size: p.size, Shown: len(list.Items), Total: list.Total, AtLeast: list.Total >= maxCounted}
+	pager := p.countedPager(len(list.Items), list.Total)
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.JobRows(list.Items, pager))
 	}
@@ -84,7 +84,7 @@ func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) running(r *http.Request) ([]views.Job, error) {
-	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.Unfinished}, maxInTopBar, 0)
+	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.Unfinished, NoChildren: true}, maxInTopBar, 0)
 	return jobsOf(r, found), err
 }
 
@@ -133,9 +133,15 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	var children []*store.Job
+	if job.Children > 0 {
+		if children, err = s.Store.Jobs(r.Context(), store.JobFilter{ParentID: job.ID}, job.Children, 0); err != nil {
+			return err
+		}
+	}
 	frame := views.Frame{Title: i18n.Raw(job.Heading()), Section: views.JobsSection,
 		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
-	return s.page(w, r, http.StatusOK, frame, views.JobPage(job))
+	return s.page(w, r, http.StatusOK, frame, views.JobPage(job, jobsOf(r, children)))
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {

@@ -16,6 +16,7 @@ import (
 const (
 	defaultPageSize = 50
 	maxPageSize     = 1000
+	maxCounted      = 10_000
 	maxPage         = 1_000_000
 )
 
@@ -32,12 +33,25 @@ func parseListParams(query url.Values) (p listParams, err error) {
 	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "json")...).Optional()
 	f.Int(&p.page, "page", "Page").Default(1).Range(1, maxPage)
 	f.Int(&p.size, "size", "Page size").Default(defaultPageSize).Range(1, maxPageSize)
-	if faults := f.Faults(); len(faults) > 0 {
-		refused := invalid(faults...)
-		refused.Message = i18n.M("%s: %s", f.Field(faults[0].Field).Label, faults[0].Message)
-		return p, refused
+	return p, paramFaults(f)
+}
+
+// paramFaults refuses a URL's parameters. An error page has no field to mark, so its message names the first.
+func paramFaults(f *form.Form) error {
+	faults := f.Faults()
+	if len(faults) == 0 {
+		return nil
 	}
-	return p, nil
+	refused := invalid(faults...)
+	refused.Message = i18n.M("%s: %s", f.Field(faults[0].Field).Label, faults[0].Message)
+	return refused
+}
+
+// countLimit is where counting our own rows stops, so that a page's time does not grow with the table.
+func (p listParams) countLimit() int { return max(maxCounted, p.offset()+p.size+1) }
+
+func (p listParams) countedPager(shown, total int) views.Pager {
+	return views.Pager{Page: p.page, Size: p.size, Shown: shown, Total: total, AtLeast: total >= p.countLimit()}
 }
 
 func (p listParams) offset() int { return (p.page - 1) * p.size }

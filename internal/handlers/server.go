@@ -68,6 +68,8 @@ func New(config Config) (*Server, error) {
 	s.router.Group(func(r chi.Router) {
 		r.Use(s.authenticate)
 		s.jobRoutes(r)
+		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
+		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
 			s.modeRoutes(r.With(s.inMode(mode)), "/"+string(mode))
 		}

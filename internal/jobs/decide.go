@@ -30,7 +30,7 @@ func Decisions(j *store.Job, user string) []Decision {
 		return []Decision{Happened, SendAgain, GiveUp}
 	case j.State == store.NeedsAttention:
 		return []Decision{GiveUp}
-	case j.State == store.Failed && owner && j.Work != nil && !slices.ContainsFunc(j.Steps, abandoned):
+	case j.State == store.Failed && owner && retriable(j) && j.ParentID == "": // a child is retried through its parent
 		return []Decision{Retry}
 	case j.State == store.NeedsSignIn, !j.State.Ended() && !stopping(j):
 		return []Decision{Cancel}
@@ -38,7 +38,10 @@ func Decisions(j *store.Job, user string) []Decision {
 	return nil
 }
 
-func abandoned(s store.Step) bool { return s.State == store.StepAbandoned }
+// retriable rules out a job that was given up, as its step may have taken effect.
+func retriable(j *store.Job) bool {
+	return j.Work != nil && !slices.ContainsFunc(j.Steps, func(s store.Step) bool { return s.State == store.StepAbandoned })
+}
 
 // ErrNotPossible is the answer to a decision that is not among the job's Decisions.
 var ErrNotPossible = i18n.M("That is not possible for this job now.")
@@ -89,10 +92,12 @@ func cancel(j *store.Job) {
 func retry(j *store.Job) {
 	failed := slices.IndexFunc(j.Steps, func(s store.Step) bool { return s.State == store.StepFailed })
 	cleaned := slices.ContainsFunc(j.Steps[failed+1:], func(s store.Step) bool { return s.State == store.StepDone })
-	if cleaned || !changedAnything(j) {
+	if j.Children > 0 {
+		failed = 0
+	} else if cleaned || failed < 0 || !changedAnything(j) {
 		failed, j.Frozen, j.ResourceID = 0, false, j.Work.Request.ID
 	}
-	for i := max(failed, 0); i < len(j.Steps); i++ {
+	for i := failed; i < len(j.Steps); i++ {
 		reset(j, i)
 	}
 	j.Ending, j.CancelAsked, j.Failure, j.EndedAt = "", false, plan.Failure{}, time.Time{}

@@ -99,16 +99,29 @@ type Submission struct {
 
 // Submit stores a job. When it returns, the job survives a crash.
 func (e *Engine) Submit(ctx context.Context, s Submission) (*store.Job, error) {
+	job := newJob(s, store.Queued)
+	// A parent is never planned again: its children are the very ones that were previewed.
+	job.Children, job.Frozen = len(s.Plan.Children), len(s.Plan.Children) > 0
+	children := make([]*store.Job, job.Children)
+	for i, child := range s.Plan.Children {
+		child.Request.Mode = s.Request.Mode
+		children[i] = newJob(Submission{By: s.By, Request: child.Request, Action: child.Request.Action, Plan: child.Plan, Reason: s.Reason}, store.Scheduled)
+		children[i].ParentID = job.ID
+	}
+	return e.announce(e.Store.CreateJob(ctx, job, children, s.Key, s.By))
+}
+
+func newJob(s Submission, state store.State) *store.Job {
 	job := Preview(s)
-	job.ID, job.State, job.CreatedAt = strings.ToLower(rand.Text()[:16]), store.Queued, time.Now()
-	return e.announce(e.Store.CreateJob(ctx, job, s.Key, s.By))
+	job.ID, job.State, job.CreatedAt = strings.ToLower(rand.Text()[:16]), state, time.Now()
+	return job
 }
 
 // Preview is the job that Submit would store, with no ID or state.
 func Preview(s Submission) *store.Job {
 	job := &store.Job{
 		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Action,
-		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: s.Plan.Resources,
+		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: append([]string{}, s.Plan.Resources...),
 		Credential: s.Credential, Work: &store.Work{Request: s.Request},
 	}
 	job.SetPlan(s.Plan.Steps)
@@ -155,7 +168,7 @@ func (e *Engine) Run(ctx context.Context) {
 }
 
 func (e *Engine) claim(ctx, inFlight context.Context) *worker {
-	if len(e.runningIDs()) >= maxRunning {
+	if e.busyWorkers() >= maxRunning {
 		return nil
 	}
 	job, err := e.Store.Claim(ctx, e.name, e.Timing.Lease, maxRunningPerOwner)
@@ -166,7 +179,7 @@ func (e *Engine) claim(ctx, inFlight context.Context) *worker {
 		return nil
 	}
 	e.Publish(job.Owner)
-	w := &worker{Engine: e, id: job.ID, job: job, epoch: job.Epoch, inFlight: inFlight,
+	w := &worker{Engine: e, id: job.ID, job: job, epoch: job.Epoch, parent: job.Children > 0, inFlight: inFlight,
 		client: e.Controller.Client(job.Mode, e.Tokens.Source(job.Credential.ID))}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -179,6 +192,18 @@ func (e *Engine) retire(w *worker) {
 	defer e.mu.Unlock()
 	delete(e.workers, w)
 	signal(e.wake)
+}
+
+// busyWorkers leaves out parents, which only wait.
+func (e *Engine) busyWorkers() (n int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for w := range e.workers {
+		if !w.parent {
+			n++
+		}
+	}
+	return n
 }
 
 func (e *Engine) runningIDs() []string {

@@ -18,6 +18,8 @@ func stopping(j *store.Job) bool { return j.Ending != "" || j.CancelAsked }
 // due reports whether pending step i is to be run.
 func due(j *store.Job, i int) bool {
 	switch when := j.Steps[i].When; {
+	case j.Work.Steps[i].Batch != nil: // even to cancel the children
+		return true
 	case !stopping(j):
 		return when != plan.OnFailure
 	case when == plan.OnFailure:
@@ -30,7 +32,7 @@ func due(j *store.Job, i int) bool {
 
 // changedAnything reports whether some write has, or may have, taken effect.
 func changedAnything(j *store.Job) bool {
-	return slices.ContainsFunc(j.Steps, func(s store.Step) bool {
+	return j.Children > 0 || slices.ContainsFunc(j.Steps, func(s store.Step) bool {
 		return !s.SentAt.IsZero() && (s.State == store.StepDone || s.State == store.StepAbandoned)
 	})
 }

@@ -17,9 +17,20 @@ const (
 
 // Resume lets an owner's jobs that wait for a sign-in go on with a good credential.
 func (e *Engine) Resume(ctx context.Context, owner string, credential store.Credential) error {
-	return e.changeWaiting(ctx, owner, func(*store.Job) bool { return true }, func(j *store.Job) {
-		j.State, j.Credential = store.Queued, credential
+	parents := map[string]bool{}
+	err := e.changeWaiting(ctx, owner, func(*store.Job) bool { return true }, func(j *store.Job) {
+		if j.State, j.Credential = store.Queued, credential; j.ParentID != "" {
+			parents[j.ParentID] = true
+		}
 	})
+	for id := range parents { // which hand it to the children that they have yet to start
+		_, failure := e.Store.UpdateJob(ctx, id, func(j *store.Job) error {
+			j.Credential = credential
+			return nil
+		})
+		err = errors.Join(err, failure)
+	}
+	return err
 }
 
 func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*store.Job) bool, change func(*store.Job)) error {

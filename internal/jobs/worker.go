@@ -26,6 +26,7 @@ type worker struct {
 	id     string
 	job    *store.Job // as last read or written
 	epoch  int64
+	parent bool
 	client *decort.Client
 	// inFlight outlasts the start of a shutdown, for a write that is under way.
 	inFlight context.Context
@@ -114,12 +115,18 @@ func (w *worker) advance(ctx context.Context) error {
 	if i < 0 || w.job.Steps[i].State == store.StepPending && !due(w.job, i) {
 		return w.update(func(*store.Job) {}) // which settles it
 	}
-	switch w.job.Steps[i].State {
-	case store.StepPending:
+	switch step, state := w.job.Work.Steps[i], w.job.Steps[i].State; {
+	case step.Survey != nil:
+		return w.survey(ctx, i)
+	case step.Batch != nil && state == store.StepPending:
+		return w.beginBatch(i)
+	case step.Batch != nil:
+		return w.supervise(ctx, i)
+	case state == store.StepPending:
 		return w.send(ctx, i)
-	case store.StepSent:
+	case state == store.StepSent:
 		return w.investigate(ctx, i)
-	case store.StepWaiting:
+	case state == store.StepWaiting:
 		return w.follow(ctx, i)
 	default:
 		return w.update(func(j *store.Job) { j.State = store.NeedsAttention })
@@ -129,14 +136,21 @@ func (w *worker) advance(ctx context.Context) error {
 // update commits a change if this worker still has the job. A store that fails is tried
 // again for a while, because the change may be the only record of a reply.
 func (w *worker) update(change func(*store.Job)) error {
+	return w.updateFamily(func(j *store.Job, _ store.Family) error {
+		change(j)
+		return nil
+	})
+}
+
+func (w *worker) updateFamily(change func(*store.Job, store.Family) error) error {
 	for giveUp := time.Now().Add(w.Timing.Proof); ; {
-		job, err := w.announce(w.Store.UpdateJob(w.inFlight, w.id, func(j *store.Job) error {
+		job, err := w.announce(w.Store.UpdateFamily(w.inFlight, w.id, func(j *store.Job, children store.Family) error {
 			if j.Epoch != w.epoch || j.State != store.Running {
 				return errLeaseLost
 			}
-			change(j)
+			err := change(j, children)
 			settle(j)
-			return nil
+			return err
 		}))
 		if err == nil {
 			w.job = job

@@ -38,6 +38,8 @@ type Plan struct {
 	Affected []Affected
 	// Irreversible plans need the subject's name typed.
 	Irreversible bool
+	// Children are run by the step that RunEach adds.
+	Children []Child
 }
 
 // Affected is something that a plan touches besides its subject.
@@ -72,7 +74,8 @@ func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args .
 
 // Harmless reports whether the plan may run with no confirmation.
 func (p Plan) Harmless() bool {
-	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && len(p.Warnings) == 0 && !p.Irreversible
+	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && len(p.Warnings) == 0 && !p.Irreversible &&
+		len(p.Children) == 0
 }
 
 // Downtime reports whether something stops serving while the plan runs.
@@ -82,7 +85,8 @@ func (p Plan) Downtime() bool {
 
 // TakesReason reports whether any call of the plan records a reason in that mode.
 func (p Plan) TakesReason(mode decort.Mode) bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return slices.Contains(s.Call.ReasonIn, mode) })
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return slices.Contains(s.Call.ReasonIn, mode) }) ||
+		slices.ContainsFunc(p.Children, func(c Child) bool { return c.Plan.TakesReason(mode) })
 }
 
 // Digest changes whenever the preview of the plan does.

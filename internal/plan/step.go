@@ -16,6 +16,9 @@ type Step struct {
 	// the controller may ignore: the step fails if Until is false after the reply.
 	ReadBack bool      `json:"readBack,omitempty"`
 	Makes    *Creation `json:"makes,omitempty"`
+	// A step with a Batch or a Survey has nothing else.
+	Batch  *Batch  `json:"batch,omitempty"`
+	Survey *Survey `json:"survey,omitempty"`
 }
 
 // A Summary is the part of a step that people see. It holds no secret.

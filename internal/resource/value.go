@@ -33,7 +33,10 @@ type Value struct {
 	Unit i18n.Key
 	// Number is what it sorts by, ahead of Text.
 	Number float64
-	Link   Ref
+	// A value may lead to one resource, to a list of them, or to another of our pages.
+	Link Ref
+	List *Related
+	URL  string
 	// Mono values are identifiers, and copy on click.
 	Mono bool
 	Tone Tone
@@ -51,6 +54,12 @@ func (v Value) Message() i18n.Message {
 		return v.Text
 	}
 	return i18n.M("%s %s", v.Text, v.Unit)
+}
+
+// Listing makes the value lead to a kind's list. The query must be one that the kind's Filters can spell.
+func (v Value) Listing(kind string, q decort.Query) Value {
+	v.List = &Related{Kind: kind, Query: q}
+	return v
 }
 
 // Text shows somebody else's text as it is.
@@ -125,6 +134,8 @@ type Meter struct {
 	Used, Change, Limit float64
 	// Show words an amount, such as Count or MB.
 	Show func(float64) Value
+	// List is where the label leads. It may be nil.
+	List *Related
 }
 
 // Over is by how much the change would pass the limit, or 0.

@@ -67,6 +67,10 @@ type Job struct {
 	Reason     string       `json:"reason,omitempty"`
 	Resources  []string     `json:"resources"`
 
+	// A parent has Children, and each of those its ParentID.
+	ParentID string `json:"parentId,omitempty"`
+	Children int    `json:"children,omitempty"`
+
 	State   State        `json:"state"`
 	Steps   []Step       `json:"steps"`
 	Failure plan.Failure `json:"failure,omitzero"`

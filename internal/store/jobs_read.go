@@ -54,6 +54,9 @@ type JobFilter struct {
 	Kind, ResourceID string
 	// Text is part of the subject's name, or a job's ID.
 	Text string
+	// ParentID lists a job's children, in their order. NoChildren leaves out every child.
+	ParentID   string
+	NoChildren bool
 }
 
 func (f JobFilter) conditions() *conditions {
@@ -61,6 +64,10 @@ func (f JobFilter) conditions() *conditions {
 	c.equal("owner", f.Owner)
 	c.equal("kind", f.Kind)
 	c.equal("resource_id", f.ResourceID)
+	c.equal("parent_id", f.ParentID)
+	if f.NoChildren {
+		c.add("parent_id IS NULL")
+	}
 	if len(f.States) > 0 {
 		bound := make([]string, len(f.States))
 		for i, state := range f.States {
@@ -86,13 +93,20 @@ func scanJobBody(rows *sql.Rows) (job *Job, err error) {
 // Jobs lists jobs, newest first, without their Work.
 func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*Job, error) {
 	c := filter.conditions()
-	query := `SELECT body FROM jobs` + c.where() + ` ORDER BY seq DESC LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
+	order := ` ORDER BY seq DESC`
+	if filter.ParentID != "" {
+		order = ` ORDER BY seq`
+	}
+	query := `SELECT body FROM jobs` + c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
 	return selectAll(ctx, s.readers, scanJobBody, query, c.args...)
 }
 
 // CountJobs counts jobs, but stops at most, so that its time does not grow with the table.
 func (s *Store) CountJobs(ctx context.Context, filter JobFilter, most int) (int, error) {
-	c := filter.conditions()
-	query := `SELECT count(*) FROM (SELECT 1 FROM jobs` + c.where() + ` LIMIT ` + c.bind(most) + `) AS counted`
+	return s.count(ctx, "jobs", filter.conditions(), most)
+}
+
+func (s *Store) count(ctx context.Context, table string, c *conditions, most int) (int, error) {
+	query := `SELECT count(*) FROM (SELECT 1 FROM ` + table + c.where() + ` LIMIT ` + c.bind(most) + `) AS counted`
 	return selectOne(ctx, s.readers, scanOne[int], query, c.args...)
 }

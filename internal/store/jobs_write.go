@@ -12,26 +12,36 @@ import (
 // ErrKeyReused means that an idempotency key already belongs to another request.
 var ErrKeyReused = errors.New("the idempotency key was used for another request")
 
-// CreateJob stores a job with its first event and its audit entry. If the owner has
+// CreateJob stores a job and its children, each with its first event and its audit entry. If the owner has
 // already used the key for the same request, it returns that job instead.
-func (s *Store) CreateJob(ctx context.Context, job *Job, key string, by Actor) (*Job, error) {
+func (s *Store) CreateJob(ctx context.Context, job *Job, children []*Job, key string, by Actor) (*Job, error) {
 	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		digest := job.Work.Request.Digest()
-		if earlier, err := s.jobByKey(ctx, tx, job.Owner, key, digest); !errors.Is(err, ErrNotFound) {
+		if earlier, err := s.jobByKey(ctx, tx, job.Owner, key, job.Work.Request.Digest()); !errors.Is(err, ErrNotFound) {
 			job = earlier
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO jobs (id, owner, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
-			VALUES ($1, $2, $3, $4, $5, '', $6, '', '', 0)`,
-			job.ID, job.Owner, nullable(key), digest, job.Kind, strings.ToLower(job.Subject)); err != nil {
-			return err
+		err := s.insertJob(ctx, tx, job, key, by)
+		for _, child := range children {
+			if err == nil {
+				err = s.insertJob(ctx, tx, child, "", by)
+			}
 		}
-		if err := audit(ctx, tx, job.auditEntry(by, JobSubmitted, job.Action)); err != nil {
-			return err
-		}
-		return s.saveJob(ctx, tx, job, "")
+		return err
 	})
 	return job, err
+}
+
+func (s *Store) insertJob(ctx context.Context, tx *sql.Tx, job *Job, key string, by Actor) error {
+	if _, err := tx.ExecContext(ctx, `INSERT INTO jobs
+		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0)`,
+		job.ID, job.Owner, nullable(job.ParentID), job.Children, nullable(key), job.Work.Request.Digest(), job.Kind, strings.ToLower(job.Subject)); err != nil {
+		return err
+	}
+	if err := audit(ctx, tx, job.auditEntry(by, JobSubmitted, job.Action)); err != nil {
+		return err
+	}
+	return s.saveJob(ctx, tx, job, "")
 }
 
 // UpdateJob changes a job in one transaction with its event and its place in the queue.
@@ -71,7 +81,7 @@ func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, job *Job, formerCredent
 	job.UpdatedAt = time.Now()
 	if job.State.Ended() {
 		job.Credential = Credential{}
-		if job.State != Failed { // only Retry has a use for the inputs
+		if job.State == Succeeded || job.State == Cancelled && job.ParentID == "" { // only a retry has a use for the inputs
 			job.Work = nil
 		}
 	}
@@ -109,7 +119,8 @@ func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, job *Job, formerCredent
 	return dropIfUnused(ctx, tx, formerCredential)
 }
 
-// DropInputs forgets the inputs of jobs that failed before a time. They can no longer be retried.
+// DropInputs forgets the inputs of jobs that ended before a time. They can no longer be retried.
 func (s *Store) DropInputs(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `UPDATE jobs SET sealed = NULL WHERE sealed IS NOT NULL AND updated_at < $1 AND state = $2`, before.UnixMilli(), Failed)
+	return s.exec(ctx, `UPDATE jobs SET sealed = NULL WHERE sealed IS NOT NULL AND updated_at < $1 AND state IN ($2, $3)`,
+		before.UnixMilli(), Failed, Cancelled)
 }

@@ -34,11 +34,11 @@ const blockers = `queue mine
 	JOIN jobs blocker ON blocker.id = other.job_id AND (other.position < mine.position OR blocker.state = 'running')`
 
 // claimable finds the next job to run: one whose worker has died, or else the first that
-// nothing blocks and whose owner has fewer than $2 running.
+// nothing blocks and whose owner has fewer than $2 running. Parents do not count, or they could crowd out their own children.
 const claimable = `SELECT id FROM jobs
 	WHERE state = 'running' AND lease_until < $1
 	   OR state = 'queued'
-	      AND owner NOT IN (SELECT owner FROM jobs WHERE state = 'running' GROUP BY owner HAVING count(*) >= $2)
+	      AND owner NOT IN (SELECT owner FROM jobs WHERE state = 'running' AND children = 0 GROUP BY owner HAVING count(*) >= $2)
 	      AND NOT EXISTS (SELECT 1 FROM ` + blockers + ` WHERE mine.job_id = jobs.id)
 	ORDER BY state DESC, position LIMIT 1`
 

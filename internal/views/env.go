@@ -77,6 +77,13 @@ func (e *Env) links(ref resource.Ref) bool {
 	return ref.ID != "" && err == nil
 }
 
+func (e *Env) target(v resource.Value) string {
+	if v.List != nil {
+		return e.relatedURL(v.List)
+	}
+	return v.URL
+}
+
 func (e *Env) relatedURL(related *resource.Related) string {
 	kind, err := e.Kinds.Find(e.Mode, related.Kind)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 // The sidebar's entries that are not kinds.
 const (
 	OverviewSection = "overview"
+	AuditSection    = "audit"
 	JobsSection     = "jobs"
 )
 

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type Job struct {
 	Subject    string    `json:"subject"`
 	Reason     string    `json:"reason,omitempty"`
 	Resources  []string  `json:"resources"`
+	ParentID   string    `json:"parent_id,omitempty"`
+	Children   int       `json:"children,omitempty"`
 	Steps      []Step    `json:"steps"`
 	Error      *JobError `json:"error,omitempty"`
 	Cancelling bool      `json:"cancelling,omitempty"`
@@ -90,7 +93,7 @@ func (j Job) doing() string {
 	if i < 0 || !j.EndedAt.IsZero() {
 		return ""
 	}
-	return strings.TrimSuffix(j.Steps[i].Title+": "+j.Steps[i].Stage, ": ")
+	return strings.TrimSuffix(j.Steps[i].Title+": "+cmp.Or(j.Steps[i].Stage, j.Steps[i].Note), ": ")
 }
 
 // subjectURL leads to the job's resource in the job's own mode, if the reader has that mode.
@@ -159,9 +162,9 @@ func JobStateChoices() []form.Choice[string] {
 	return choices
 }
 
-func jobStateOptions() []form.Option {
+func optionsOf(choices []form.Choice[string]) []form.Option {
 	var options []form.Option
-	for _, choice := range JobStateChoices() {
+	for _, choice := range choices {
 		options = append(options, form.Option{Value: choice.Key, Label: choice.Label})
 	}
 	return options

@@ -21,6 +21,8 @@ CREATE TABLE jobs (
     seq             INTEGER PRIMARY KEY AUTOINCREMENT,
     id              TEXT NOT NULL UNIQUE,
     owner           TEXT NOT NULL,
+    parent_id       TEXT REFERENCES jobs (id) ON DELETE CASCADE,
+    children        INTEGER NOT NULL,
     idempotency_key TEXT,
     request_digest  TEXT NOT NULL,
     kind            TEXT NOT NULL,
@@ -41,6 +43,7 @@ CREATE INDEX jobs_owner ON jobs (owner, seq);
 CREATE INDEX jobs_state ON jobs (state, seq);
 CREATE INDEX jobs_owner_state ON jobs (owner, state, seq);
 CREATE INDEX jobs_resource ON jobs (kind, resource_id, seq);
+CREATE INDEX jobs_parent ON jobs (parent_id, state, seq) WHERE parent_id IS NOT NULL;
 CREATE INDEX jobs_credential ON jobs (credential_id) WHERE credential_id IS NOT NULL;
 CREATE INDEX jobs_with_secrets ON jobs (updated_at) WHERE sealed IS NOT NULL;
 
@@ -63,18 +66,18 @@ CREATE INDEX events_owner ON events (owner, id);
 CREATE INDEX events_at ON events (at);
 
 CREATE TABLE audit (
-    id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    at          BIGINT NOT NULL,
-    actor       TEXT NOT NULL,
-    address     TEXT NOT NULL,
-    event       TEXT NOT NULL,
-    mode        TEXT NOT NULL,
-    kind        TEXT NOT NULL,
-    resource_id TEXT NOT NULL,
-    subject     TEXT NOT NULL,
-    detail      TEXT NOT NULL,
-    job_id      TEXT NOT NULL
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    at            BIGINT NOT NULL,
+    actor         TEXT NOT NULL,
+    address       TEXT NOT NULL,
+    event         TEXT NOT NULL,
+    mode          TEXT NOT NULL,
+    kind          TEXT NOT NULL,
+    resource_id   TEXT NOT NULL,
+    subject       TEXT NOT NULL,
+    subject_lower TEXT NOT NULL, -- SQLite folds the case of Latin letters only
+    detail        TEXT NOT NULL,
+    job_id        TEXT NOT NULL
 );
-CREATE INDEX audit_actor ON audit (actor, id);
-CREATE INDEX audit_resource ON audit (kind, resource_id, id);
+CREATE INDEX audit_resource ON audit (kind, id);
 CREATE INDEX audit_at ON audit (at);

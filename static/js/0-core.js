@@ -92,4 +92,4 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-on("change", "[data-filters] select", (select) => select.form.requestSubmit());
+on("change", "[data-filters] :is(select, [type=date])", (select) => select.form.requestSubmit());

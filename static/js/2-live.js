@@ -35,7 +35,7 @@ function concernsPage(job) {
   if (watch === undefined) return false;
   if (job.owner === page.user && !watch.startsWith("jobs/")) return true;
   if (watch.startsWith("jobs/") && $("#live .notice.changing")) return true; // it may be the one that this job waits for
-  return [`jobs/${job.id}`, ...job.resources].some((name) => (watch.endsWith("/") ? name.startsWith(watch) : name === watch));
+  return [`jobs/${job.id}`, `jobs/${job.parent_id}`, ...job.resources].some((name) => (watch.endsWith("/") ? name.startsWith(watch) : name === watch));
 }
 
 function onJob(event) {
@@ -44,6 +44,7 @@ function onJob(event) {
   if (concernsPage(job)) refreshContent();
   if (job.owner !== page.user) return;
   refreshRunning();
+  if (job.parent_id && !job.state.startsWith("needs_")) return; // its parent speaks for it
   if (jobTones[job.state] && $("#live")?.dataset.watch !== `jobs/${job.id}`) toastJob(job);
 }
 

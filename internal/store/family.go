@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A Tally counts a parent's children by state.
+type Tally map[State]int
+
+// Active is the number of children that have been started and have not ended.
+func (t Tally) Active() int { return t[Queued] + t[Running] + t[NeedsSignIn] + t[NeedsAttention] }
+
+// Tally counts a job's children.
+func (s *Store) Tally(ctx context.Context, parentID string) (Tally, error) {
+	return tally(ctx, s.readers, parentID)
+}
+
+func tally(ctx context.Context, q querier, parentID string) (Tally, error) {
+	counts := Tally{}
+	_, err := selectAll(ctx, q, func(rows *sql.Rows) (state State, err error) {
+		var n int
+		err = rows.Scan(&state, &n)
+		counts[state] = n
+		return state, err
+	}, `SELECT state, count(*) FROM jobs WHERE parent_id = $1 GROUP BY state`, parentID)
+	return counts, err
+}
+
+// A Family is a parent's children within one of its transactions.
+type Family struct {
+	store    *Store
+	ctx      context.Context
+	tx       *sql.Tx
+	parentID string
+}
+
+// UpdateFamily is UpdateJob for a change that takes in the job's children too.
+func (s *Store) UpdateFamily(ctx context.Context, id string, change func(*Job, Family) error) (job *Job, err error) {
+	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		job, err = s.updateJob(ctx, tx, id, func(j *Job) error { return change(j, Family{s, ctx, tx, id}) })
+		return err
+	})
+	return job, err
+}
+
+// Tally counts the children as the transaction sees them.
+func (f Family) Tally() (Tally, error) { return tally(f.ctx, f.tx, f.parentID) }
+
+// Change applies change to the first children in a state, up to most of them.
+func (f Family) Change(state State, most int, change func(*Job)) error {
+	ids, err := selectAll(f.ctx, f.tx, scanOne[string], `SELECT id FROM jobs WHERE parent_id = $1 AND state = $2 ORDER BY seq LIMIT $3`,
+		f.parentID, state, max(most, 0))
+	for _, id := range ids {
+		if err == nil {
+			_, err = f.store.updateJob(f.ctx, f.tx, id, func(j *Job) error { change(j); return nil })
+		}
+	}
+	return err
+}
