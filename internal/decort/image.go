@@ -18,6 +18,8 @@ type Image struct {
 	HotResize    bool   `json:"hotResize"`
 	SizeGB       int    `json:"size"`
 	Username     string `json:"username"`
+	// Drivers are the kinds of VM that it can boot, such as KVM_X86.
+	Drivers []string `json:"drivers"`
 }
 
 // IsCD reports whether the image goes into a drive instead of onto a boot disk.

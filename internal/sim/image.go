@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -8,6 +9,8 @@ import (
 const (
 	driverX86       = "KVM_X86"
 	driverStateless = "SVA_KVM_X86"
+	driverPPC       = "KVM_PPC"
+	archPPC         = "PPC64_LE"
 	archX86         = "X86_64"
 	imageCD         = "cdrom"
 	techAllocated   = "ALLOCATED"
@@ -36,6 +39,13 @@ type Image struct {
 // Image finds the latest image with that name.
 func (cloud *Cloud) Image(name string) *Image { return latest(&cloud.Images, name) }
 
+func (i *Image) arch() string {
+	if slices.Contains(i.Drivers, driverPPC) {
+		return archPPC
+	}
+	return archX86
+}
+
 func (i *Image) rightOf(user *User) Right {
 	if i.Account == nil {
 		return RightRead
@@ -55,7 +65,7 @@ func (cloud *Cloud) imageFor(account *Account, id int) (*Image, error) {
 func listImages(c *call) (any, error) {
 	return pagedShaped(c, c.Images.Where(func(i *Image) bool {
 		return c.sees(i) && (c.broker || i.Status != statusDisabled) && c.wantsStatus(i.Status, "") &&
-			c.wantsID("by_id", i.ID) && c.wantsPart("name", i.Name) && c.wantsExactly("architecture", archX86) &&
+			c.wantsID("by_id", i.ID) && c.wantsPart("name", i.Name) && c.wantsExactly("architecture", i.arch()) &&
 			c.wantsFlag("bootable", true) && c.wantsFlag("hotResize", i.HotResize) && c.wantsFlag("public", i.Account == nil) &&
 			c.wantsID("imageSize", i.Size) && c.wantsExactly("typeImage", i.Type) && c.wantsPool(i.Pool)
 	}), (*Image).userItem, c.adminImage), nil
@@ -95,7 +105,7 @@ type imageBaseWire struct {
 
 func (i *Image) base() imageBaseWire {
 	return imageBaseWire{
-		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: archX86, BootType: i.BootType, Bootable: true,
+		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType, Bootable: true,
 		Desc: i.Description, Drivers: listOf(i.Drivers), HotResize: i.HotResize, Pool: i.Pool.Name, SEPID: i.Pool.SEP.ID,
 		Size: i.Size, Type: i.Type, Username: i.Username,
 	}

@@ -8,6 +8,9 @@ import (
 const (
 	mainGrid  = "Central"
 	otherGrid = "North"
+
+	statelessImage = "Flatcar stateless"
+	ppcImage       = "AlmaLinux 9 for POWER"
 )
 
 func (s *seeder) seedUsers() {
@@ -69,6 +72,9 @@ func (s *seeder) seedImages() {
 		{"HAProxy 2.8", "linux", "haproxy", 4, false, ""},
 		{"northwind-base", "linux", "deploy", 12, true, northwind},
 		{"tailspin-base", "linux", "deploy", 12, true, tailspin},
+		{"VirtIO drivers", imageCD, "", 1, false, ""},
+		{statelessImage, "linux", "core", 4, true, ""},
+		{ppcImage, "linux", "alma", 10, true, ""},
 	} {
 		s.act(s.User(Admin), 700-10*i)
 		made := insert(&s.call, &s.Images, &Image{
@@ -83,6 +89,8 @@ func (s *seeder) seedImages() {
 			made.BootType = "uefi"
 		}
 	}
+	s.Image(statelessImage).Drivers = []string{driverStateless}
+	s.Image(ppcImage).Drivers = []string{driverPPC}
 }
 
 // seedExtnets uses the ranges that are reserved for documentation, so that no address is anybody's.
