@@ -14,6 +14,10 @@ type Vins struct {
 	Group *Group
 	// Uplink is its router's address in an external network, or nil.
 	Uplink *NIC
+	// NATRules are added with addNATRule.
+	NATRules []NATRule
+
+	lastRuleID int
 }
 
 // VinsNamed finds the latest ViNS with that name.
@@ -24,6 +28,19 @@ func (v *Vins) rightOf(user *User) Right {
 		return v.Group.rightOf(user)
 	}
 	return v.Account.rightOf(user)
+}
+
+func (c *call) vins(need Right) (*Vins, error) {
+	return lookupDiscreetly(c, &c.Vins, "ViNS", c.int("vinsId"), need)
+}
+
+// vinsToChange finds the ViNS that the call names, if its status is a usual one or one of those given.
+func (c *call) vinsToChange(alsoIn ...string) (*Vins, error) {
+	vins, err := c.vins(RightWrite)
+	if err != nil {
+		return nil, err
+	}
+	return vins, vins.checkStatus(alsoIn...)
 }
 
 // addVins makes a ViNS in a group. The uplink is nil, or an external network with room.
