@@ -12,8 +12,6 @@ type balancerWire struct {
 	ExtnetID      int              `json:"extnetId"`
 	FrontendHAIP  string           `json:"frontendHAIP"`
 	Frontends     []frontendWire   `json:"frontends"`
-	ImageID       int              `json:"imageId"`
-	PartK8s       bool             `json:"partK8s"`
 	PrimaryNode   balancerNodeWire `json:"primaryNode"`
 	RGID          int              `json:"rgId"`
 	SecondaryNode balancerNodeWire `json:"secondaryNode"`
@@ -25,31 +23,70 @@ type balancerWire struct {
 func (lb *Balancer) wire() balancerWire {
 	return balancerWire{
 		identityWire: lb.identity(), placeWire: lb.placeIn(lb.Group.Grid), Desc: lb.Description, TechStatus: lb.TechStatus,
-		RGID: lb.Group.ID, ExtnetID: lb.Extnet.ID, VinsID: idOf(lb.Vins), ImageID: idOf(lb.Image), PartK8s: lb.ForCluster,
-		HAMode: lb.Floating.Front != nil, FrontendHAIP: lb.Floating.Front.address(), BackendHAIP: lb.Floating.Back.address(),
+		RGID: lb.Group.ID, ExtnetID: idOf(lb.Extnet), VinsID: idOf(lb.Vins),
+		HAMode: lb.HighlyAvailable(), FrontendHAIP: lb.Floating.Front.address(), BackendHAIP: lb.Floating.Back.address(),
 		PrimaryNode: lb.Primary.wire(), SecondaryNode: lb.Secondary.wire(), DPAPIUser: "dataplane", SysctlParams: document(lb.Sysctl),
 		Backends: each(lb.Backends, Backend.wire), Frontends: each(lb.Frontends, Frontend.wire),
 	}
 }
 
+// balancerOriginWire is in every reply but an admin's list.
+type balancerOriginWire struct {
+	ImageID int  `json:"imageId"`
+	PartK8s bool `json:"partK8s"`
+}
+
+func (lb *Balancer) origin() balancerOriginWire {
+	return balancerOriginWire{idOf(lb.Image), lb.ForCluster}
+}
+
+// dataplaneWire is in every reply but a user's get.
+type dataplaneWire struct {
+	DPAPIPassword string `json:"dpApiPassword"`
+}
+
+func (lb *Balancer) dataplane() dataplaneWire { return dataplaneWire{secretOf("dataplane", lb.ID)} }
+
 type userBalancerWire struct {
 	balancerWire
+	balancerOriginWire
 	historyWire
 	RGName string `json:"rgName"`
 }
 
 func (lb *Balancer) userWire() userBalancerWire {
-	return userBalancerWire{lb.wire(), lb.history(), lb.Group.Name}
+	return userBalancerWire{lb.wire(), lb.origin(), lb.history(), lb.Group.Name}
+}
+
+type userBalancerItemWire struct {
+	userBalancerWire
+	dataplaneWire
+}
+
+func (lb *Balancer) userItem() userBalancerItemWire {
+	return userBalancerItemWire{lb.userWire(), lb.dataplane()}
 }
 
 type adminBalancerWire struct {
 	balancerWire
+	balancerOriginWire
 	modelWire
-	DPAPIPassword string `json:"dpApiPassword"`
+	dataplaneWire
 }
 
 func (lb *Balancer) adminWire() adminBalancerWire {
-	return adminBalancerWire{lb.wire(), model("lb"), secretOf("dataplane", lb.ID)}
+	return adminBalancerWire{lb.wire(), lb.origin(), model("lb"), lb.dataplane()}
+}
+
+type adminBalancerItemWire struct {
+	balancerWire
+	historyWire
+	dataplaneWire
+	RGName string `json:"rgName"`
+}
+
+func (lb *Balancer) adminItem() adminBalancerItemWire {
+	return adminBalancerItemWire{lb.wire(), lb.history(), lb.dataplane(), lb.Group.Name}
 }
 
 type balancerNodeWire struct {
@@ -66,19 +103,8 @@ func (n BalancerNode) wire() balancerNodeWire {
 }
 
 type serverSettingsWire struct {
-	GUID      string `json:"guid"`
-	Inter     int    `json:"inter"`
-	DownInter int    `json:"downinter"`
-	SlowStart int    `json:"slowstart"`
-	Rise      int    `json:"rise"`
-	Fall      int    `json:"fall"`
-	MaxConn   int    `json:"maxconn"`
-	MaxQueue  int    `json:"maxqueue"`
-	Weight    int    `json:"weight"`
-}
-
-var defaultServerSettings = serverSettingsWire{
-	Inter: 5000, DownInter: 1000, SlowStart: 60000, Rise: 2, Fall: 2, MaxConn: 250, MaxQueue: 256, Weight: 100,
+	GUID string `json:"guid"`
+	ServerSettings
 }
 
 type endpointWire struct {
@@ -108,8 +134,11 @@ type backendWire struct {
 
 func (b Backend) wire() backendWire {
 	return backendWire{
-		Name: b.Name, Algorithm: b.Algorithm, ServerDefaultSettings: defaultServerSettings,
-		Servers: each(b.Servers, func(e Endpoint) serverWire { return serverWire{e.wire(), "enabled", defaultServerSettings} }),
+		Name: b.Name, Algorithm: b.Algorithm, ServerDefaultSettings: serverSettingsWire{ServerSettings: b.DefaultSettings()},
+		Servers: each(b.Servers, func(e Endpoint) serverWire {
+			options := b.OptionsOf(e.Name)
+			return serverWire{e.wire(), options.Check, serverSettingsWire{ServerSettings: options.ServerSettings}}
+		}),
 	}
 }
 
