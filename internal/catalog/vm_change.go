@@ -50,7 +50,9 @@ var resizeVM = resource.Action[decort.VM, resizeInput]{
 		if in.CPU == vm.CPU && in.RAM == vm.RAM {
 			return nil
 		}
-		resize := plan.Do(i18n.M("Resize the VM"), decort.ResizeVM(vm, in.CPU, in.RAM), decort.VMSized(vm.ID, in.VMSize)).
+		to := vm
+		to.CPU, to.RAM = in.CPU, in.RAM
+		resize := plan.Do(i18n.M("Resize the VM"), decort.ResizeVM(vm, to), decort.VMSized(vm.ID, in.VMSize)).
 			Change("vCPUs", i18n.Raw(vm.CPU), i18n.Raw(in.CPU)).Change("Memory", i18n.MB(vm.RAM), i18n.MB(in.RAM))
 		if in.CPU < vm.CPU { // VM-8
 			return whileStopped(p, vm, resize)

@@ -1,6 +1,9 @@
 package decort
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // A VM is a virtual machine, which the platform calls a compute.
 type VM struct {
@@ -11,27 +14,53 @@ type VM struct {
 	CPU         int        `json:"cpus"`
 	RAM         int        `json:"ram"`
 	Driver      string     `json:"driver"`
+	GID         ID         `json:"gid"`
 	ImageID     ID         `json:"imageId"`
 	// ImageName comes only from a user's get.
 	ImageName string `json:"imageName,omitempty"`
 	VMStorage
 	VMNetwork
-	Tags Tags `json:"tags"`
+	VMAffinity
+	Tags         Tags         `json:"tags"`
+	CustomFields CustomFields `json:"customFields"`
+	// ManagerID is set if a cluster or a service manages the VM. ClusterOf tells which cluster.
+	ManagerID ID `json:"managerId,omitempty"`
+	// Pinned keeps the VM on its stack.
+	Pinned bool `json:"pinned"`
 	// StackID and StackName are for admins only.
 	StackID   ID     `json:"stackId,omitempty"`
 	StackName string `json:"stackName,omitempty"`
-	VMFlags
+	VMTuning
 }
 
-// VMFlags go false on any update that leaves them out (VM-11). They came with API 4.2.
-type VMFlags struct {
-	CPUPin    bool `json:"cpupin"`
-	HugePages bool `json:"hpBacked"`
-	AutoStart bool `json:"autoStart"`
+// The drivers of a VM (VM-2).
+const (
+	DriverX86       = "KVM_X86"
+	DriverStateless = "SVA_KVM_X86"
+	DriverPPC       = "KVM_PPC"
+)
+
+// VMTuning is the settings that came with API 4.2. The flags go false on any update that leaves them out (VM-11).
+type VMTuning struct {
+	CPUPin        bool   `json:"cpupin"`
+	HugePages     bool   `json:"hpBacked"`
+	AutoStart     bool   `json:"autoStart"`
+	Chipset       string `json:"chipset,omitempty"`
+	NUMA          string `json:"numaAffinity,omitempty"`
+	PreferredCPUs []int  `json:"preferredCpu,omitempty"`
+}
+
+// SameHardware compares all but auto-start: the settings that change only while the VM is stopped (VM-10).
+func (t VMTuning) SameHardware(other VMTuning) bool {
+	return t.CPUPin == other.CPUPin && t.HugePages == other.HugePages && t.Chipset == other.Chipset && t.NUMA == other.NUMA &&
+		slices.Equal(t.PreferredCPUs, other.PreferredCPUs)
 }
 
 // VMs lists VMs. Query.State is a TechStatus.
 func (c *Client) VMs(ctx context.Context, q Query) (Page[VM], error) {
+	if q.NoClusterNodes {
+		return c.vmsButClusterNodes(ctx, q)
+	}
 	return list[VM](ctx, c, listOrDeleted("compute", q, opt("techStatus", q.State)).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID),
 		opt("includedeleted", q.WithDeleted)), q)
@@ -62,4 +91,20 @@ func (c *Client) ConsoleURL(ctx context.Context, id ID) (string, error) {
 // VMAudit lists the calls made on a VM.
 func (c *Client) VMAudit(ctx context.Context, id ID) ([]AuditEntry, error) {
 	return items[AuditEntry](ctx, c, onVM("audits", id))
+}
+
+// A VMEvent is something that happened to a VM, in the platform's words.
+type VMEvent struct {
+	At      Unix   `json:"epoch"`
+	Message string `json:"message"`
+}
+
+// VMEvents lists what has happened to a VM.
+func (c *Client) VMEvents(ctx context.Context, id ID) ([]VMEvent, error) {
+	return items[VMEvent](ctx, c, onVM("getAudits", id))
+}
+
+// GuestLog reads a file inside a running VM. It may hold secrets.
+func (c *Client) GuestLog(ctx context.Context, id ID, path string) (string, error) {
+	return c.text(ctx, onVM("getLog", id).with(arg("path", path)))
 }

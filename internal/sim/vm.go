@@ -26,6 +26,9 @@ type VM struct {
 	Record
 	Size
 	Tuning
+	Affinity
+	// Pinned keeps the VM on its stack.
+	Pinned     bool
 	TechStatus string
 	Group      *Group
 	Stack      *Stack

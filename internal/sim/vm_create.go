@@ -9,9 +9,16 @@ import (
 )
 
 func init() {
-	write(both, "kvmx86/create", `rgId!:int name! cpu!:int ram!:int imageId:int bootDisk:int sepId:int pool
-		interfaces:[]json userdata desc start:bool IS ipaType customFields:json u.driver:KVM_X86|SVA_KVM_X86 a.driver
-		a.stackId:int a.reason storage_policy_id+:int withoutBootDisk?:bool `+tuningParams, createVM)
+	const (
+		common = "rgId!:int name! cpu!:int ram!:int interfaces:[]json desc "
+		imaged = common + "bootDisk:int sepId:int pool userdata start:bool IS ipaType a.stackId:int a.reason "
+		blank  = common + "bootDisk!:int sepId!:int pool! "
+		driver = "u.driver:KVM_X86|SVA_KVM_X86 a.driver "
+	)
+	write(both, "kvmx86/create", imaged+driver+"imageId:int customFields:json storage_policy_id+:int withoutBootDisk?:bool "+tuningParams, createVM)
+	write(both, "kvmppc/create", imaged+"imageId!:int", createVM)
+	write(both, "kvmx86/createBlank", blank+driver, createVM)
+	write(both, "kvmppc/createBlank", blank, createVM)
 }
 
 // addVM makes a stopped VM like the one given, whose NICs have passed checkNICs. The boot disk may be nil.
@@ -36,9 +43,11 @@ func createVM(c *call) (any, error) {
 		return nil, err
 	}
 	more := demand{cpu: planned.CPU, ram: planned.RAM, publicIPs: publicIPs(planned.NICs...)}
-	policy, err := c.storagePolicy(group.Account)
-	if err != nil {
-		return nil, err
+	var policy *StoragePolicy
+	if strings.HasSuffix(c.path, "kvmx86/create") { // the others are not known to take one
+		if policy, err = c.storagePolicy(group.Account); err != nil {
+			return nil, err
+		}
 	}
 	var boot *Disk
 	if !c.bool("withoutBootDisk") {
@@ -52,7 +61,7 @@ func createVM(c *call) (any, error) {
 	}
 	vm := c.addVM(c.str("name"), planned, boot)
 	vm.Description = c.str("desc")
-	if boot != nil && c.boolOr("start", true) {
+	if vm.Image != nil && c.boolOr("start", true) {
 		c.powerOn(vm)
 	}
 	return vm.ID, nil
@@ -68,12 +77,16 @@ func (c *call) planVM(group *Group) (vm VM, err error) {
 		return vm, err
 	}
 	switch {
+	case strings.Contains(c.path, "/kvmppc/"):
+		vm.Driver = driverPPC
 	case vm.Driver != driverX86 && vm.Driver != driverStateless:
 		return vm, badRequest("Driver %s is not supported by this call", vm.Driver)
-	case c.has("userdata") && slices.Contains([]string{"", "applied"}, strings.TrimSpace(vm.Userdata)):
+	}
+	if c.has("userdata") && slices.Contains([]string{"", "applied"}, strings.TrimSpace(vm.Userdata)) {
 		return vm, badRequest("userdata is not a cloud-init document")
-	case c.has("customFields") && !strings.HasPrefix(strings.TrimSpace(vm.CustomFields), "{"):
-		return vm, badRequest("customFields should be a JSON object")
+	}
+	if err = checkCustomFields(vm.CustomFields); err != nil {
+		return vm, err
 	}
 	if vm.Tuning, err = c.requestedTuning(defaultTuning, vm.CPU); err != nil {
 		return vm, err
@@ -86,6 +99,9 @@ func (c *call) planVM(group *Group) (vm VM, err error) {
 }
 
 func (c *call) requestedBootDisk(group *Group, driver string) (*Disk, error) {
+	if strings.HasSuffix(c.path, "/createBlank") {
+		return c.requestedBlankDisk(group)
+	}
 	if !c.has("imageId") {
 		return nil, missingParam("imageId")
 	}
@@ -97,6 +113,15 @@ func (c *call) requestedBootDisk(group *Group, driver string) (*Disk, error) {
 		return nil, badRequest("Image %s does not support driver %s", image.Name, driver)
 	}
 	return c.planBootDisk(group, image, c.int("bootDisk"), c.int("sepId"), c.str("pool"))
+}
+
+func (c *call) requestedBlankDisk(group *Group) (*Disk, error) {
+	size := c.int("bootDisk")
+	if size < 1 || size > maxDiskSize || c.int("sepId") == 0 {
+		return nil, badRequest("A blank boot disk needs a SEP and a size from 1 to %d GB", maxDiskSize)
+	}
+	pool, err := c.pickPool(group.Grid, nil, c.int("sepId"), c.str("pool"))
+	return &Disk{Account: group.Account, Type: diskBoot, Size: size, Pool: pool}, err
 }
 
 // requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none (VM-3).

@@ -68,9 +68,7 @@ func restoreVM(c *call) (any, error) {
 	if vm.Status != statusDeleted {
 		return nil, conflict("Compute %s is %s, and only a deleted one can be restored", vm.Name, vm.Status)
 	}
-	size := vm.nextSize()
-	more := demand{cpu: size.CPU, ram: size.RAM, disk: vm.diskSpace(), publicIPs: publicIPs(vm.NICs...)}
-	if err := cmp.Or(vm.checkUnmanaged(), vm.Group.checkStatus(), c.checkQuota(vm.Group, more)); err != nil {
+	if err := cmp.Or(vm.checkUnmanaged(), vm.Group.checkStatus(), c.checkQuota(vm.Group, vm.demand())); err != nil {
 		return nil, err
 	}
 	vm.Status, vm.Deleted = statusDisabled, Stamp{}

@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 const (
 	techStarted   = "STARTED"
@@ -21,6 +18,7 @@ func init() {
 	write(both, "compute/stop", "computeId!:int force:bool a.reason a.depresent?:bool", stopVM)
 	write(both, "compute/reboot", "computeId!:int a.reason", power(techStarted, func(_ *call, vm *VM) { vm.Reboots++ }))
 	write(both, "compute/reset", "computeId!:int a.reason", power(techStarted, func(_ *call, vm *VM) { vm.Resets++ }))
+	write(both, "compute/powerCycle", "computeId!:int", power(techStarted, (*call).powerOn))
 	write(both, "compute/pause", "computeId!:int a.reason", power(techStarted, func(c *call, vm *VM) { c.shift(vm, techPausing, techPaused) }))
 	write(both, "compute/resume", "computeId!:int a.reason", power(techPaused, func(c *call, vm *VM) { c.shift(vm, techStarting, techStarted) }))
 }
@@ -73,6 +71,10 @@ func (cloud *Cloud) shift(vm *VM, busy, settled string) {
 func (vm *VM) boot() {
 	vm.TechStatus, vm.Size, vm.Pending = techStarted, vm.nextSize(), nil
 	vm.Boots++
+	vm.presentDisks()
+}
+
+func (vm *VM) presentDisks() {
 	for _, disk := range vm.Disks {
 		disk.PresentTo = vm.Stack.Node
 	}
@@ -97,16 +99,9 @@ func startVM(c *call) (any, error) {
 			return nil, badRequest("Image %s is not a CD", cd.Name)
 		}
 	}
-	stackID := c.int("stackId")
-	if vm.Stack.serves(vm.Group.Grid) {
-		stackID = cmp.Or(stackID, vm.Stack.ID)
-	}
-	stack, err := c.pickStack(vm.Group.Grid, stackID, vm.ID)
+	stack, err := c.placeVM(vm, c.int("stackId"))
 	if err != nil {
 		return nil, err
-	}
-	if stack != vm.Stack && len(c.pciDevicesOf(vm)) > 0 {
-		return nil, conflict("Compute %s has a PCI device, and can start only on stack %s", vm.Name, vm.Stack.Name)
 	}
 	vm.CD, vm.Stack = cd, stack
 	c.powerOn(vm)

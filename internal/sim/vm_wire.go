@@ -19,34 +19,31 @@ type vmWire struct {
 	*tuningWire
 	mediaWire
 	pluggedWire
-	AffinityLabel     string            `json:"affinityLabel"`
-	AffinityRules     emptyList         `json:"affinityRules"`
-	AffinityWeight    int               `json:"affinityWeight"`
-	AntiAffinityRules emptyList         `json:"antiAffinityRules"`
-	Arch              string            `json:"arch"`
-	BootdiskSize      int               `json:"bootdiskSize"`
-	ComputeciID       int               `json:"computeciId"`
-	CPUs              int               `json:"cpus"`
-	CustomFields      document          `json:"customFields"`
-	Desc              string            `json:"desc"`
-	Devices           emptyObject       `json:"devices"`
-	Driver            string            `json:"driver"`
-	ImageID           int               `json:"imageId"`
-	LockStatus        string            `json:"lockStatus"`
-	ManagerID         int               `json:"managerId"`
-	ManagerType       string            `json:"managerType"`
-	MigrationJob      int               `json:"migrationjob"`
-	Pinned            bool              `json:"pinned"`
-	RAM               int               `json:"ram"`
-	ReferenceID       string            `json:"referenceId"`
-	Registered        bool              `json:"registered"`
-	ResName           string            `json:"resName"`
-	StatelessSEPID    int               `json:"statelessSepId"`
-	StatelessSEPType  string            `json:"statelessSepType"`
-	Tags              map[string]string `json:"tags"`
-	TechStatus        string            `json:"techStatus"`
-	UserManaged       bool              `json:"userManaged"`
-	VirtualImageID    int               `json:"virtualImageId"`
+	affinityWire
+	Arch             string            `json:"arch"`
+	BootdiskSize     int               `json:"bootdiskSize"`
+	ComputeciID      int               `json:"computeciId"`
+	CPUs             int               `json:"cpus"`
+	CustomFields     document          `json:"customFields"`
+	Desc             string            `json:"desc"`
+	Devices          emptyObject       `json:"devices"`
+	Driver           string            `json:"driver"`
+	ImageID          int               `json:"imageId"`
+	LockStatus       string            `json:"lockStatus"`
+	ManagerID        int               `json:"managerId"`
+	ManagerType      string            `json:"managerType"`
+	MigrationJob     int               `json:"migrationjob"`
+	Pinned           bool              `json:"pinned"`
+	RAM              int               `json:"ram"`
+	ReferenceID      string            `json:"referenceId"`
+	Registered       bool              `json:"registered"`
+	ResName          string            `json:"resName"`
+	StatelessSEPID   int               `json:"statelessSepId"`
+	StatelessSEPType string            `json:"statelessSepType"`
+	Tags             map[string]string `json:"tags"`
+	TechStatus       string            `json:"techStatus"`
+	UserManaged      bool              `json:"userManaged"`
+	VirtualImageID   int               `json:"virtualImageId"`
 }
 
 type tuningWire struct {
@@ -72,10 +69,14 @@ func (c *call) vmWire(vm *VM) vmWire {
 		Desc: vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
 		ManagerID: idOf(vm.Service), ReferenceID: guidOf("vm", vm.ID), ResName: fmt.Sprintf("compute-%d", vm.ID),
 		StatelessSEPID: -1, Tags: map[string]string{}, TechStatus: vm.TechStatus, UserManaged: vm.Service == nil,
+		affinityWire: vm.affinityWire(), Pinned: vm.Pinned,
 	}
 	maps.Copy(w.Tags, vm.Tags)
 	if vm.Image != nil {
 		w.BootdiskSize = vm.Image.Size // not the disk's own size: the field cannot be relied on (VM-15)
+	}
+	if vm.Driver == driverPPC {
+		w.Arch = archPPC
 	}
 	if vm.Service != nil {
 		w.ManagerType = "SERVICE"
