@@ -34,6 +34,7 @@ type Cloud struct {
 	Tasks            Table[Task]
 	FloatingIPs      Table[FloatingIP]
 	VGPUs            Table[VGPU]
+	DirectNets       Table[Network]
 
 	// DiagnosisSize is how many bytes of a grid's diagnosis cannot be compressed.
 	DiagnosisSize int64
@@ -58,7 +59,7 @@ func (cloud *Cloud) lastIDs() []*int {
 		&cloud.Clusters.lastID, &cloud.ClusterTemplates.lastID, &cloud.Services.lastID, &cloud.NodeGroups.lastID,
 		&cloud.Balancers.lastID, &cloud.Nodes.lastID, &cloud.Stacks.lastID, &cloud.SEPs.lastID,
 		&cloud.StoragePolicies.lastID, &cloud.PCIDevices.lastID, &cloud.Users.lastID, &cloud.Tasks.lastID,
-		&cloud.FloatingIPs.lastID, &cloud.VGPUs.lastID,
+		&cloud.FloatingIPs.lastID, &cloud.VGPUs.lastID, &cloud.DirectNets.lastID,
 	}
 }
 

@@ -10,14 +10,17 @@ import (
 const (
 	netVins   = "VINS"
 	netExtnet = "EXTNET"
+	netVFNIC  = "VFNIC"
+	netDPDK   = "DPDK"
 
 	preReservations = 32
 )
 
 // A Network is what a ViNS and an external network have in common: addresses to give out.
+// A pool of virtual functions and a DPDK network are direct: they have no Prefix, and their NICs no address.
 type Network struct {
 	Record
-	Type   string // VINS or EXTNET
+	Type   string // VINS, EXTNET, VFNIC or DPDK
 	Grid   *Grid
 	Prefix netip.Prefix
 
@@ -25,11 +28,16 @@ type Network struct {
 	cursor netip.Addr // no address before it is free
 }
 
-// A NIC is an address held in a network.
+// A NIC is a place held in a network, with its address.
 type NIC struct {
 	Network *Network
 	IP      netip.Addr
 	MAC     string
+	// MTU is 0 unless it was chosen.
+	MTU      int
+	LinkDown bool
+
+	floating *FloatingIP // which it answers for, or nil
 }
 
 func (c *call) newNetwork(name, netType string, grid *Grid, prefix netip.Prefix) Network {
@@ -38,11 +46,20 @@ func (c *call) newNetwork(name, netType string, grid *Grid, prefix netip.Prefix)
 	return n
 }
 
+func (n *Network) direct() bool { return n.Type == netVFNIC || n.Type == netDPDK }
+
 func (n *Network) gateway() netip.Addr { return n.Prefix.Addr().Next() }
 
 // segment is the number of the network's VLAN or VXLAN, and routerID that of the device that serves it.
 func (n *Network) segment() int  { return n.ID % 4000 }
 func (n *Network) routerID() int { return 40_000 + n.ID }
+
+func (n *Network) connType() string {
+	if n.Type == netVins {
+		return "VXLAN"
+	}
+	return "VLAN"
+}
 
 func (n *Network) freeAddresses() int { return 1<<(32-n.Prefix.Bits()) - 2 - len(n.leased) }
 
@@ -58,6 +75,12 @@ func checkNICs(nics []*NIC) error {
 	wanted := map[*Network]int{}
 	for i, nic := range nics {
 		n := nic.Network
+		if n.direct() {
+			if nic.IP.IsValid() {
+				return badRequest("A %s network gives no IP addresses", n.Type)
+			}
+			continue
+		}
 		wanted[n]++
 		if err := n.checkRoom(wanted[n]); err != nil {
 			return err
@@ -81,7 +104,7 @@ func (cloud *Cloud) plug(nics ...*NIC) {
 		}
 	}
 	for _, nic := range nics {
-		if n := nic.Network; !nic.IP.IsValid() {
+		if n := nic.Network; !nic.IP.IsValid() && !n.direct() {
 			for n.leased[n.cursor] {
 				n.cursor = n.cursor.Next()
 			}
@@ -105,18 +128,23 @@ func unplug(nics ...*NIC) {
 		if nic == nil {
 			continue
 		}
-		delete(nic.Network.leased, nic.IP)
-		if nic.IP.Less(nic.Network.cursor) {
-			nic.Network.cursor = nic.IP
-		}
+		nic.leaveFloatingIP()
+		nic.Network.release(nic.IP)
+	}
+}
+
+func (n *Network) release(ip netip.Addr) {
+	delete(n.leased, ip)
+	if ip.Less(n.cursor) {
+		n.cursor = ip
 	}
 }
 
 func (nic *NIC) public() bool { return nic != nil && nic.Network.Type == netExtnet }
 
-// address is "" for no NIC.
+// address is "" for no NIC, and for one of a direct network.
 func (nic *NIC) address() string {
-	if nic == nil {
+	if nic == nil || !nic.IP.IsValid() {
 		return ""
 	}
 	return nic.IP.String()
@@ -143,6 +171,10 @@ func (cloud *Cloud) networkFor(group *Group, netType string, id int) (*Network, 
 	case netExtnet:
 		if e := cloud.Extnets.Get(id); e != nil && e.allows(group.Account) {
 			n = &e.Network
+		}
+	case netVFNIC, netDPDK:
+		if d := cloud.DirectNets.Get(id); d != nil && d.Type == netType && cloud.version >= V42 {
+			n = d
 		}
 	}
 	if n == nil || n.Grid != group.Grid {

@@ -1,7 +1,11 @@
 package sim
 
+import "cmp"
+
 func init() {
+	read(cloudbroker, "pcidevice/list", "by_id:int computeId:int name rgId:int status page:int size:int", listPCIDevices)
 	read(both, "compute/listPciDevice", "computeId!:int devId:int rgId:int status u.name a.type page:int size:int", listVMPCIDevices)
+	write(both, "compute/attachPciDevice", "computeId!:int deviceId!:int", attachPCIDevice)
 	write(both, "compute/detachPciDevice", "computeId!:int deviceId!:int", detachPCIDevice)
 }
 
@@ -32,6 +36,35 @@ func listVMPCIDevices(c *call) (any, error) {
 		return d.VM == vm && c.wantsID("devId", d.ID) && c.wantsID("rgId", d.Group.ID) &&
 			c.wantsExactly("status", d.Status) && c.wantsPart("name", d.Name) && c.wantsExactly("type", d.Type)
 	}), (*PCIDevice).wire), nil
+}
+
+func listPCIDevices(c *call) (any, error) {
+	return paged(c, c.PCIDevices.Where(func(d *PCIDevice) bool {
+		return c.wantsStatus(d.Status, "") && c.wantsID("by_id", d.ID) && c.wantsID("computeId", idOf(d.VM)) &&
+			c.wantsID("rgId", d.Group.ID) && c.wantsPart("name", d.Name)
+	}), (*PCIDevice).wire), nil
+}
+
+// attachPCIDevice needs a stopped VM of the device's group, on its stack (PCI-2).
+func attachPCIDevice(c *call) (any, error) {
+	vm, err := c.vmToChange()
+	if err != nil {
+		return nil, err
+	}
+	device := c.PCIDevices.Get(c.int("deviceId"))
+	switch {
+	case device == nil || device.Group != vm.Group:
+		return nil, missing("PCI device", c.int("deviceId"))
+	case device.VM != nil:
+		return nil, conflict("PCI device %s is attached to compute %s", device.Name, device.VM.Name)
+	case device.Stack != vm.Stack:
+		return nil, conflict("PCI device %s is not on the stack of compute %s", device.Name, vm.Name)
+	}
+	if err := cmp.Or(device.checkStatus(), vm.checkOff("attach a PCI device")); err != nil {
+		return nil, err
+	}
+	device.VM = vm
+	return true, nil
 }
 
 func detachPCIDevice(c *call) (any, error) {

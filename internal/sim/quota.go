@@ -16,7 +16,7 @@ type Quota struct{ CPU, RAM, Disk, PublicIPs, Traffic, GPUs int }
 var noQuota = Quota{Unlimited, Unlimited, Unlimited, Unlimited, Unlimited, Unlimited}
 
 // A demand is an amount of what quotas limit.
-type demand struct{ cpu, ram, disk, publicIPs int }
+type demand struct{ cpu, ram, disk, publicIPs, gpus int }
 
 // usage is what an account, a group or a grid takes. Quotas count what is reserved, whether it runs or not.
 type usage struct {
@@ -45,6 +45,7 @@ func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool
 	for _, lb := range cloud.Balancers.Where(func(lb *Balancer) bool { return hasGroup(lb.Group) && lb.live() }) {
 		u.reserved.publicIPs += publicIPs(lb.nics()...)
 	}
+	u.reserved.gpus = len(cloud.VGPUs.Where(func(g *VGPU) bool { return g.Holder() != nil && hasGroup(g.Group) }))
 	for _, disk := range cloud.Disks.Where(func(d *Disk) bool { return hasDisk(d) && d.live() }) {
 		u.reserved.disk += disk.Size
 		u.pools[disk.Pool] = u.pools[disk.Pool].plus(spaceWire{disk.Used, disk.Size})
@@ -53,7 +54,9 @@ func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool
 }
 
 func (cloud *Cloud) accountUsage(a *Account) usage {
-	return cloud.usageOf(func(g *Group) bool { return g.Account == a }, func(d *Disk) bool { return d.Account == a })
+	u := cloud.usageOf(func(g *Group) bool { return g.Account == a }, func(d *Disk) bool { return d.Account == a })
+	u.reserved.publicIPs += len(cloud.FloatingIPs.Where(func(f *FloatingIP) bool { return f.Account == a && f.live() && f.Address.public() }))
+	return u
 }
 
 // groupUsage counts the disks of the group's VMs, for a disk itself belongs to the account.
@@ -92,6 +95,7 @@ func (q Quota) check(holder string, more demand, measure func() usage) error {
 		within("RAM (CU_M)", q.RAM, taken.ram, more.ram),
 		within("disk (CU_DM)", q.Disk, taken.disk, more.disk),
 		within("public IP (CU_I)", q.PublicIPs, taken.publicIPs, more.publicIPs),
+		within("GPU (gpu_units)", q.GPUs, taken.gpus, more.gpus),
 	)
 }
 
@@ -140,7 +144,7 @@ type consumptionWire struct {
 }
 
 func (u usage) wire(limits Quota) consumptionWire {
-	reserved := usageWire{CPU: u.reserved.cpu, RAM: u.reserved.ram, ExtIPs: u.reserved.publicIPs, SEPs: map[int]map[string]spaceWire{}}
+	reserved := usageWire{CPU: u.reserved.cpu, RAM: u.reserved.ram, ExtIPs: u.reserved.publicIPs, GPU: u.reserved.gpus, SEPs: map[int]map[string]spaceWire{}}
 	for pool, space := range u.pools {
 		if reserved.SEPs[pool.SEP.ID] == nil {
 			reserved.SEPs[pool.SEP.ID] = map[string]spaceWire{}

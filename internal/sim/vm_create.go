@@ -2,8 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"encoding/json"
-	"net/netip"
 	"slices"
 	"strings"
 )
@@ -91,7 +89,7 @@ func (c *call) planVM(group *Group) (vm VM, err error) {
 	if vm.Tuning, err = c.requestedTuning(defaultTuning, vm.CPU); err != nil {
 		return vm, err
 	}
-	if vm.NICs, err = c.requestedNICs(group); err != nil {
+	if vm.NICs, err = c.requestedNICs(group, vm.HugePages); err != nil {
 		return vm, err
 	}
 	vm.Stack, err = c.pickStack(group.Grid, c.int("stackId"), c.VMs.lastID)
@@ -122,34 +120,4 @@ func (c *call) requestedBlankDisk(group *Group) (*Disk, error) {
 	}
 	pool, err := c.pickPool(group.Grid, nil, c.int("sepId"), c.str("pool"))
 	return &Disk{Account: group.Account, Type: diskBoot, Size: size, Pool: pool}, err
-}
-
-// requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none (VM-3).
-func (c *call) requestedNICs(group *Group) ([]*NIC, error) {
-	var nics []*NIC
-	if !c.has("interfaces") && group.DefaultNet != nil {
-		nics = append(nics, &NIC{Network: group.DefaultNet})
-	}
-	for _, text := range c.strs("interfaces") {
-		var wanted struct {
-			NetType string     `json:"netType"`
-			NetID   int        `json:"netId"`
-			IPAddr  netip.Addr `json:"ipAddr"`
-			MTU     int        `json:"mtu"` // for DPDK networks alone, and there is none
-		}
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&wanted); err != nil {
-			return nil, badRequest("Value of param interfaces not correct: %v", err)
-		}
-		network, err := c.networkFor(group, wanted.NetType, wanted.NetID)
-		if err != nil {
-			return nil, err
-		}
-		nics = append(nics, &NIC{Network: network, IP: wanted.IPAddr})
-	}
-	if len(nics) > maxNICs {
-		return nil, badRequest("A compute can have at most %d network interfaces", maxNICs)
-	}
-	return nics, checkNICs(nics)
 }
