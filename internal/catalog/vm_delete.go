@@ -11,7 +11,7 @@ import (
 
 type deleteVMInput struct {
 	permanently, withDisks bool
-	devices                []decort.Object
+	devices                []decort.PCIDevice
 }
 
 // deleteVM follows VM-23. A stop that fails ends the job, and a delete that fails starts the VM again.
