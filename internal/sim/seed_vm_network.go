@@ -3,7 +3,15 @@ package sim
 import "net/netip"
 
 func init() {
-	moreSeeds = append(moreSeeds, (*seeder).seedDirectNets, (*seeder).seedDevices, (*seeder).seedFloatingIPs)
+	moreSeeds = append(moreSeeds, (*seeder).seedForwards, (*seeder).seedDirectNets, (*seeder).seedDevices, (*seeder).seedFloatingIPs)
+}
+
+func (s *seeder) seedForwards() {
+	s.act(s.User(Tenant), 90)
+	vm := s.VM("web-01")
+	vins, nic := s.routerOf(vm)
+	must(s.addNATRule(vins, NATRule{Protocol: "tcp", PublicStart: 8443, PublicEnd: 8443, LocalIP: nic.IP, LocalPort: 443}))
+	s.did("compute/pfwAdd", &vm.Record)
 }
 
 func (s *seeder) seedDirectNets() {

@@ -131,6 +131,9 @@ func detachNIC(c *call) (any, error) {
 	if err := vm.checkOff("detach its last network"); err != nil && len(kept) == 0 {
 		return nil, err
 	}
+	for _, nic := range gone {
+		c.moveForwards(nic, netip.Addr{})
+	}
 	unplug(gone...)
 	vm.NICs = kept
 	return true, nil
@@ -150,6 +153,7 @@ func changeIP(c *call) (any, error) {
 	if err := cmp.Or(err, checkNICs([]*NIC{{Network: nic.Network, IP: ip}})); err != nil {
 		return nil, err
 	}
+	c.moveForwards(nic, ip)
 	nic.Network.release(nic.IP)
 	nic.IP, nic.Network.leased[ip] = ip, true
 	return true, nil
