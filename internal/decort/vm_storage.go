@@ -2,11 +2,21 @@ package decort
 
 import "slices"
 
-// VMStorage is the part of a VM that is about its disks.
+// VMStorage is the part of a VM that is about its disks and what it boots from.
 type VMStorage struct {
 	// Disks have only their IDs in a list, which gives DisksGB instead.
 	Disks   []Disk `json:"disks"`
 	DisksGB int    `json:"totalDisksSize,omitempty"`
+	// GID is the grid that the VM is in, and that its disks must be in.
+	GID       ID           `json:"gid"`
+	Snapshots []Snapshot   `json:"snapSets,omitempty"`
+	BootOrder []BootDevice `json:"bootOrder,omitempty"`
+	// CDImageID is nil before API 4.2, which does not tell what is in the drive.
+	CDImageID *ID `json:"cdImageId,omitempty"`
+	// VirtualImageID is the pointer through which its image was chosen, or 0.
+	VirtualImageID ID `json:"virtualImageId,omitempty"`
+	// OriginalID is the VM that this one is a clone of, or 0.
+	OriginalID ID `json:"cloneReference,omitempty"`
 }
 
 // BootDisk returns the VM's boot disk, if it has one. Its size is the true one; bootdiskSize is unreliable (VM-15).
@@ -22,6 +32,23 @@ func (vm VM) DataDisks() []Disk { return slices.DeleteFunc(slices.Clone(vm.Disks
 
 // AttachDisk gives an existing disk to a VM.
 func AttachDisk(vm, disk ID) Call { return onVM("diskAttach", vm).reason().with(arg("diskId", disk)) }
+
+// AttachBootDisk gives an existing disk to a VM that has none to boot from.
+func AttachBootDisk(vm, disk ID) Call { return AttachDisk(vm, disk).with(arg("diskType", BootDisk)) }
+
+// AddVMDisk makes a disk in a VM: an empty one, or given an image, a copy of that.
+func AddVMDisk(vm ID, d NewDisk, image ID) Call {
+	return onVM("diskAdd", vm).with(arg("diskName", d.Name), opt("desc", d.Description), arg("diskType", d.Type), arg("size", d.SizeGB),
+		opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image))
+}
+
+// DetachDisk takes a data disk from a stopped VM (VM-16).
+func DetachDisk(vm, disk ID) Call { return onVM("diskDetach", vm).reason().with(arg("diskId", disk)) }
+
+// DeleteVMDisk takes a data disk from a stopped VM and removes it.
+func DeleteVMDisk(vm, disk ID, permanently bool) Call {
+	return onVM("diskDel", vm).reason().with(arg("diskId", disk), arg("permanently", permanently))
+}
 
 // GrowVMDisk sets the size of a VM's disk. Disks only grow (VM-16).
 func GrowVMDisk(vm, disk ID, sizeGB int) Call {
@@ -40,5 +67,6 @@ var (
 		return slices.ContainsFunc(vm.Disks, func(d Disk) bool { return d.ID == want.ID && d.SizeGB >= want.GB })
 	})
 	VMHasDisk     = check("vm.disk", (*Client).VM, func(vm VM, disk ID) bool { return HasID(vm.Disks, disk) })
+	VMLacksDisk   = check("vm.nodisk", (*Client).VM, func(vm VM, disk ID) bool { return !HasID(vm.Disks, disk) })
 	VMHasBootDisk = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool { _, has := vm.BootDisk(); return has == want })
 )

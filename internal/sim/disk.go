@@ -15,9 +15,11 @@ const (
 )
 
 func init() {
-	const filters = "accountId:int accountName by_id:int diskMaxSize:int pool sepId:int status type page:int size:int"
-	read(both, "disks/list", filters+" name shared:bool", listDisks)
-	read(both, "disks/listUnattached", filters, listUnattachedDisks)
+	const filters = "accountId:int accountName by_id:int diskMaxSize:int type page:int size:int"
+	read(both, "disks/list", filters+" pool sepId:int status name shared:bool", listDisks)
+	read(both, "disks/listDeleted", filters+" name shared:bool", listDisks)
+	read(both, "disks/listUnattached", filters+" pool sepId:int status", listUnattachedDisks)
+	read(both, "disks/get", "diskId!:int", getDisk)
 	write(both, "compute/diskAttach", "computeId!:int diskId!:int u.diskType:D|B a.diskType a.reason", attachDisk)
 }
 
@@ -25,9 +27,9 @@ func init() {
 type Disk struct {
 	Record
 	Account   *Account
-	Type      string  // B for boot, D for data
+	Type      string  // B for boot, D for data, T for temporary
 	Size      int     // GB
-	Used      float64 // GB
+	Used      float64 // GB, with its snapshots
 	Pool      Pool
 	Policy    *StoragePolicy
 	Image     *Image
@@ -35,6 +37,12 @@ type Disk struct {
 	VMs       []*VM
 	// PresentTo is the node that the disk is connected to, or nil.
 	PresentTo *Node
+	// PendingSize takes effect at the next start of its VM, if it is not 0.
+	PendingSize int
+	Limits      IOLimits
+	Snapshots   []DiskSnapshot
+	// RolledBackTo is the label of the last snapshot that it went back to.
+	RolledBackTo string
 }
 
 // Disk finds the latest disk with that name.
@@ -70,6 +78,7 @@ func (cloud *Cloud) planBootDisk(group *Group, image *Image, size, sepID int, po
 // addDisk makes an unattached disk like the one given.
 func (c *call) addDisk(name string, disk Disk) *Disk {
 	disk.Record = c.newRecord(name, statusCreated)
+	disk.Limits = cmp.Or(disk.Limits, IOLimits{TotalIOPS: defaultIOPS})
 	disk.Used = math.Round(float64(disk.Size)*(10+60*c.random.Float64())) / 100
 	return insert(c, &c.Disks, &disk)
 }
@@ -79,6 +88,11 @@ func (d *Disk) attachTo(vm *VM) {
 	if !vm.off() {
 		d.PresentTo = vm.Stack.Node
 	}
+}
+
+// present connects the disk to the node on which a VM starts.
+func (d *Disk) present(node *Node) {
+	d.PresentTo, d.Size, d.PendingSize = node, max(d.Size, d.PendingSize), 0
 }
 
 func (d *Disk) detachFrom(vm *VM) {
@@ -131,6 +145,14 @@ func (c *call) wantsDisk(d *Disk) bool {
 	return c.sees(d) && c.wantsStatus(d.Status, "") && c.wantsID("by_id", d.ID) && c.wantsPart("name", d.Name) &&
 		c.wantsAccount(d.Account) && c.wantsPool(d.Pool) && c.wantsExactly("type", d.Type) &&
 		c.wantsFlag("shared", d.Shareable) && d.Size <= c.intOr("diskMaxSize", d.Size)
+}
+
+func getDisk(c *call) (any, error) {
+	disk, err := c.disk(RightRead)
+	if err != nil {
+		return nil, err
+	}
+	return shaped(c, disk, (*Disk).wireInGet, (*Disk).adminWireInGet), nil
 }
 
 func listDisks(c *call) (any, error) {

@@ -1,9 +1,15 @@
 package sim
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 func init() {
 	write(both, "compute/diskResize", "computeId!:int diskId!:int size!:int a.reason", resizeVMDisk)
+	write(both, "compute/diskAdd", "computeId!:int diskName! size!:int desc diskType:D|B imageId:int pool sepId:int", addVMDisk)
+	write(both, "compute/diskDetach", "computeId!:int diskId!:int a.reason", detachVMDisk)
+	write(both, "compute/diskDel", "computeId!:int diskId!:int permanently:bool a.reason", deleteVMDisk)
 }
 
 // vmDiskToChange finds the VM and the disk of it that the call names.
@@ -22,6 +28,80 @@ func (c *call) vmDiskToChange() (*VM, *Disk, error) {
 	return vm, disk, nil
 }
 
+func addVMDisk(c *call) (any, error) {
+	vm, err := c.vmToChange()
+	if err != nil {
+		return nil, err
+	}
+	planned, err := c.planVMDisk(vm.Group)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkName(c.str("diskName")), planned.checkAttachable(vm, planned.Type), c.checkQuota(vm.Group, demand{disk: planned.Size})); err != nil {
+		return nil, err
+	}
+	disk := c.addDisk(c.str("diskName"), *planned)
+	disk.Description = c.str("desc")
+	disk.attachTo(vm)
+	if disk.Type == diskBoot {
+		vm.Image = disk.Image
+	}
+	return disk.ID, nil
+}
+
+func (c *call) planVMDisk(group *Group) (*Disk, error) {
+	diskType := cmp.Or(c.str("diskType"), diskData)
+	if !c.has("imageId") {
+		return c.planBlankDisk(group.Account, group.Grid, diskType, c.int("sepId"))
+	}
+	image, err := c.imageFor(group.Account, c.int("imageId"))
+	if err != nil {
+		return nil, err
+	}
+	disk, err := c.planBootDisk(group, image, c.int("size"), c.int("sepId"), c.str("pool"))
+	if err == nil {
+		disk.Type = diskType
+	}
+	return disk, err
+}
+
+// releaseDisk takes a data disk from a VM, which must be stopped (VM-16).
+func (c *call) releaseDisk(destroying bool) (*Disk, error) {
+	vm, disk, err := c.vmDiskToChange()
+	if err != nil {
+		return nil, err
+	}
+	if destroying && len(disk.VMs) > 1 {
+		return nil, conflict("Disk %s is attached to other computes too", disk.Name)
+	}
+	if err := disk.checkDetachable(vm); err != nil {
+		return nil, err
+	}
+	disk.detachFrom(vm)
+	return disk, nil
+}
+
+func (d *Disk) checkDetachable(vm *VM) error {
+	if d.Type == diskBoot {
+		return conflict("Disk %s is the boot disk of compute %s", d.Name, vm.Name)
+	}
+	return vm.checkOff("give up a disk")
+}
+
+func detachVMDisk(c *call) (any, error) {
+	_, err := c.releaseDisk(false)
+	return true, err
+}
+
+func deleteVMDisk(c *call) (any, error) {
+	disk, err := c.releaseDisk(true)
+	if err != nil {
+		return nil, err
+	}
+	c.discard(&disk.Record, c.boolOr("permanently", true))
+	return true, nil
+}
+
 func resizeVMDisk(c *call) (any, error) {
 	_, disk, err := c.vmDiskToChange()
 	if err != nil {
@@ -30,7 +110,7 @@ func resizeVMDisk(c *call) (any, error) {
 	if err := c.checkGrowth(disk, c.int("size")); err != nil {
 		return nil, err
 	}
-	disk.Size = c.int("size")
+	disk.Size, disk.PendingSize = c.int("size"), 0
 	return true, nil
 }
 

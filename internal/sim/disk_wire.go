@@ -7,7 +7,8 @@ import (
 
 const defaultIOPS = 2000
 
-type iotuneWire struct {
+// IOLimits are a disk's limits a second. Zero is no limit.
+type IOLimits struct {
 	ReadBytes     int `json:"read_bytes_sec"`
 	ReadBytesMax  int `json:"read_bytes_sec_max"`
 	ReadIOPS      int `json:"read_iops_sec"`
@@ -26,33 +27,33 @@ type iotuneWire struct {
 // diskWire is what every reply says of a disk.
 type diskWire struct {
 	identityWire
-	AccountID       int         `json:"accountId"`
-	ACL             emptyObject `json:"acl"`
-	CreatedTime     int64       `json:"createdTime"`
-	DeletedTime     int64       `json:"deletedTime"`
-	Desc            string      `json:"desc"`
-	DestructionTime int64       `json:"destructionTime"`
-	GID             int         `json:"gid"`
-	ImageID         int         `json:"imageId"`
-	Images          emptyList   `json:"images"`
-	IOTune          iotuneWire  `json:"iotune"`
-	Order           int         `json:"order"`
-	Params          string      `json:"params"`
-	ParentID        int         `json:"parentId"`
-	PCISlot         int         `json:"pciSlot"`
-	Pool            string      `json:"pool"`
-	PresentTo       []int       `json:"presentTo"`
-	PurgeTime       int64       `json:"purgeTime"`
-	ResID           string      `json:"resId"`
-	Role            string      `json:"role"`
-	SEPID           int         `json:"sepId"`
-	Shareable       bool        `json:"shareable"`
-	SizeMax         int         `json:"sizeMax"`
-	SizeUsed        float64     `json:"sizeUsed"`
-	Snapshots       emptyList   `json:"snapshots"`
-	TechStatus      string      `json:"techStatus"`
-	Type            string      `json:"type"`
-	VMID            int         `json:"vmid"`
+	AccountID       int                `json:"accountId"`
+	ACL             emptyObject        `json:"acl"`
+	CreatedTime     int64              `json:"createdTime"`
+	DeletedTime     int64              `json:"deletedTime"`
+	Desc            string             `json:"desc"`
+	DestructionTime int64              `json:"destructionTime"`
+	GID             int                `json:"gid"`
+	ImageID         int                `json:"imageId"`
+	Images          emptyList          `json:"images"`
+	IOTune          IOLimits           `json:"iotune"`
+	Order           int                `json:"order"`
+	Params          string             `json:"params"`
+	ParentID        int                `json:"parentId"`
+	PCISlot         int                `json:"pciSlot"`
+	Pool            string             `json:"pool"`
+	PresentTo       []int              `json:"presentTo"`
+	PurgeTime       int64              `json:"purgeTime"`
+	ResID           string             `json:"resId"`
+	Role            string             `json:"role"`
+	SEPID           int                `json:"sepId"`
+	Shareable       bool               `json:"shareable"`
+	SizeMax         int                `json:"sizeMax"`
+	SizeUsed        float64            `json:"sizeUsed"`
+	Snapshots       []diskSnapshotWire `json:"snapshots"`
+	TechStatus      string             `json:"techStatus"`
+	Type            string             `json:"type"`
+	VMID            int                `json:"vmid"`
 }
 
 // order is the disk's position in its first VM, or -1.
@@ -73,7 +74,7 @@ func (d *Disk) pciSlot() int {
 func (d *Disk) wire() diskWire {
 	w := diskWire{
 		identityWire: d.identity(), AccountID: d.Account.ID, CreatedTime: unix(d.Created.At), DeletedTime: unix(d.Deleted.At),
-		Desc: d.Description, GID: d.Pool.SEP.Grid.ID, ImageID: idOf(d.Image), IOTune: iotuneWire{TotalIOPS: defaultIOPS},
+		Desc: d.Description, GID: d.Pool.SEP.Grid.ID, ImageID: idOf(d.Image), IOTune: d.Limits, Snapshots: each(d.Snapshots, DiskSnapshot.wire),
 		Order: max(d.order(), 0), PCISlot: d.pciSlot(), Pool: d.Pool.Name, PresentTo: []int{}, ResID: guidOf("disk", d.ID),
 		SEPID: d.Pool.SEP.ID, Shareable: d.Shareable, SizeMax: d.Size, SizeUsed: d.Used, TechStatus: techAllocated, Type: d.Type,
 	}
@@ -111,24 +112,40 @@ func (d *Disk) origin() diskOriginWire { return diskOriginWire{ReferenceID: guid
 
 func (d *Disk) resName() string { return fmt.Sprintf("volumes/volume_%d", d.ID) }
 
-type diskItemWire struct {
+type diskDetailWire struct {
 	diskWire
 	AccountName string         `json:"accountName"`
 	Computes    map[int]string `json:"computes"`
 	DeviceName  string         `json:"devicename"`
-	MachineID   int            `json:"machineId"`
-	MachineName string         `json:"machineName"`
 	ResName     string         `json:"resName"`
 	SEPType     string         `json:"sepType"`
 }
 
-func (d *Disk) userItem() diskItemWire {
-	w := diskItemWire{diskWire: d.wire(), AccountName: d.Account.Name, Computes: map[int]string{}, ResName: d.resName(), SEPType: d.Pool.SEP.Type}
+func (d *Disk) wireInGet() diskDetailWire {
+	w := diskDetailWire{diskWire: d.wire(), AccountName: d.Account.Name, Computes: map[int]string{}, ResName: d.resName(), SEPType: d.Pool.SEP.Type}
 	for _, vm := range d.VMs {
 		w.Computes[vm.ID], w.DeviceName = vm.Name, fmt.Sprintf("vd%c", 'a'+d.order())
 	}
 	return w
 }
+
+type adminDiskDetailWire struct {
+	diskDetailWire
+	diskAccessWire
+	diskOriginWire
+}
+
+func (d *Disk) adminWireInGet() adminDiskDetailWire {
+	return adminDiskDetailWire{d.wireInGet(), d.access(), d.origin()}
+}
+
+type diskItemWire struct {
+	diskDetailWire
+	MachineID   int    `json:"machineId"`
+	MachineName string `json:"machineName"`
+}
+
+func (d *Disk) userItem() diskItemWire { return diskItemWire{diskDetailWire: d.wireInGet()} }
 
 type adminDiskItemWire struct {
 	diskItemWire

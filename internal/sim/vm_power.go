@@ -76,7 +76,7 @@ func (vm *VM) boot() {
 
 func (vm *VM) presentDisks() {
 	for _, disk := range vm.Disks {
-		disk.PresentTo = vm.Stack.Node
+		disk.present(vm.Stack.Node)
 	}
 }
 
