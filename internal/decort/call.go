@@ -1,6 +1,7 @@
 package decort
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -42,8 +43,10 @@ type Call struct {
 	AdminPath string  `json:"adminPath,omitempty"`
 	Params    []Param `json:"params,omitempty"`
 	// ReasonIn lists the modes in which the method takes a reason.
-	ReasonIn  []Mode `json:"reasonIn,omitempty"`
-	Multipart bool   `json:"multipart,omitempty"`
+	ReasonIn []Mode `json:"reasonIn,omitempty"`
+	// StockReason is sent when the person gives none, for a method that requires one.
+	StockReason string `json:"stockReason,omitempty"`
+	Multipart   bool   `json:"multipart,omitempty"`
 	// Async says that a reply of text is the ID of a task to follow.
 	Async bool `json:"async,omitempty"`
 
@@ -150,7 +153,7 @@ func (c Call) Ready(made Made, reason string) (Call, error) {
 		}
 	}
 	for _, mode := range c.ReasonIn {
-		c = c.with(opt("reason", reason).only(mode))
+		c = c.with(opt("reason", cmp.Or(reason, c.StockReason)).only(mode))
 	}
 	return c, nil
 }

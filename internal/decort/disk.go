@@ -111,8 +111,12 @@ func DeleteDisk(id ID, permanently bool) Call {
 	return request
 }
 
-// RestoreDisk takes an unattached disk out of the recycle bin. The reason cannot be empty (DSK-4).
-func RestoreDisk(id ID, reason string) Call { return onDisk("restore", id).with(arg("reason", reason)) }
+// RestoreDisk takes an unattached disk out of the recycle bin. The method requires a reason (DSK-4).
+func RestoreDisk(id ID) Call {
+	request := onDisk("restore", id)
+	request.ReasonIn, request.StockReason = []Mode{User, Admin}, "Restored from the console"
+	return request
+}
 
 // DiskInService lists the statuses of a disk that can be used (DSK-5).
 var DiskInService = []Status{Created, Assigned, "ALLOCATED", "UNALLOCATED"}
