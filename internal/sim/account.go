@@ -3,7 +3,10 @@ package sim
 import "slices"
 
 func init() {
-	read(both, "account/list", "acl by_id:int name status page:int size:int", listAccounts)
+	const filters = "acl by_id:int name page:int size:int"
+	read(both, "account/list", filters+" status", listAccounts)
+	read(both, "account/listDeleted", filters, listAccounts)
+	read(both, "account/audits", "accountId!:int", listAuditsOf((*call).account))
 	read(both, "account/get", "accountId!:int", getAccount)
 	read(both, "account/getResourceConsumption", "accountId!:int", getAccountConsumption)
 }
@@ -11,9 +14,15 @@ func init() {
 // An Account is a tenant.
 type Account struct {
 	Record
+	Allowance
 	Company string
-	ACL     ACL
-	Quota   Quota
+	Email   string
+	// Quiet is set if users get no e-mail when they are given access.
+	Quiet bool
+	ACL   ACL
+	Quota Quota
+
+	binned binned
 }
 
 // Account finds the latest account with that name.
@@ -39,6 +48,17 @@ func getAccount(c *call) (any, error) {
 		return nil, err
 	}
 	return shaped(c, account, c.userAccount, c.adminAccount), nil
+}
+
+// listAuditsOf makes the handler that lists the calls made on what find finds.
+func listAuditsOf[T any, P row[T]](find func(*call, Right) (P, error)) handler {
+	return func(c *call) (any, error) {
+		object, err := find(c, RightRead)
+		if err != nil {
+			return nil, err
+		}
+		return each(object.record().Audits, Audit.wire), nil
+	}
 }
 
 func getAccountConsumption(c *call) (any, error) {
@@ -69,26 +89,7 @@ func (a *Account) userItem() accountItemWire {
 	return accountItemWire{
 		identityWire: a.identity(),
 		CreatedTime:  unix(a.Created.At), UpdatedTime: unix(a.Updated.At), DeletedTime: unix(a.Deleted.At),
-		ACL: each(a.ACL, func(g Grant) accountGrantWire {
-			anotherAdmin := func(other Grant) bool { return other != g && other.Right == RightAdmin }
-			return accountGrantWire{g.wire(), slices.ContainsFunc(a.ACL, anotherAdmin)}
-		}),
-	}
-}
-
-// allowanceWire is what an account or a group is allowed to take.
-type allowanceWire struct {
-	CPUAllocation  string    `json:"cpu_allocation_parameter"`
-	CPURatio       float64   `json:"cpu_allocation_ratio"`
-	ResourceLimits quotaWire `json:"resourceLimits"`
-	ResourceTypes  []string  `json:"resourceTypes"`
-	UniqPools      emptyList `json:"uniqPools"`
-}
-
-func (q Quota) allowance() allowanceWire {
-	return allowanceWire{
-		CPUAllocation: "loose", CPURatio: 2.5, ResourceLimits: q.wire(),
-		ResourceTypes: []string{"compute", "vins", "k8s", "openshift", "lb", "flipgroup"},
+		ACL: each(a.ACL, func(g Grant) accountGrantWire { return accountGrantWire{g.wire(), a.ACL.hasAdminBesides(g.User)} }),
 	}
 }
 
@@ -110,8 +111,8 @@ type accountDetailWire struct {
 
 func (c *call) accountDetail(a *Account) accountDetailWire {
 	return accountDetailWire{
-		allowanceWire: a.Quota.allowance(), Company: a.Company, CreatedBy: a.Created.By, DeletedBy: a.Deleted.By,
-		GUID: a.ID, SendAccessEmails: true, Version: 2,
+		allowanceWire: a.allowance(a.Quota), Company: a.Company, CreatedBy: a.Created.By, DeletedBy: a.Deleted.By,
+		GUID: a.ID, SendAccessEmails: !a.Quiet, Version: 2,
 		Vins: ids(c.Vins.Where(func(v *Vins) bool { return v.Account == a && v.live() })),
 	}
 }

@@ -5,8 +5,10 @@ import "cmp"
 const unlocked = "UNLOCKED"
 
 func init() {
-	read(both, "rg/list", `accountId:int accountName by_id:int createdAfter:int createdBefore:int
-		includedeleted:bool u.lockStatus name status page:int size:int`, listGroups)
+	const filters = "accountId:int accountName by_id:int createdAfter:int createdBefore:int name page:int size:int"
+	read(both, "rg/list", filters+" includedeleted:bool u.lockStatus status", listGroups)
+	read(both, "rg/listDeleted", filters+" lockStatus", listGroups)
+	read(both, "rg/audits", "rgId!:int", listAuditsOf((*call).group))
 	read(both, "rg/get", "rgId!:int reason", getGroup)
 	read(both, "rg/getResourceConsumption", "rgId!:int", getGroupConsumption)
 }
@@ -14,12 +16,17 @@ func init() {
 // A Group is a resource group: a part of an account, in one grid.
 type Group struct {
 	Record
+	Allowance
 	Account *Account
 	Grid    *Grid
 	ACL     ACL
 	Quota   Quota
 	// DefaultNet is where a new VM is plugged in unless it says otherwise. It may be nil.
 	DefaultNet *Network
+	// RegisterComputes has its VMs entered in the platform's registry.
+	RegisterComputes bool
+
+	binned binned
 }
 
 // Group finds the latest resource group with that name.
@@ -37,7 +44,7 @@ func (c *call) groupToCreateIn() (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	return group, cmp.Or(group.Account.checkStatus(), group.checkStatus())
+	return group, cmp.Or(group.Account.checkStatus(), group.checkStatus(), group.Account.checkType(c.path), group.checkType(c.path))
 }
 
 func listGroups(c *call) (any, error) {
@@ -101,9 +108,9 @@ type groupWire struct {
 
 func (c *call) groupWire(g *Group) groupWire {
 	w := groupWire{
-		identityWire: g.identity(), historyWire: g.history(), placeWire: g.placeIn(g.Grid), allowanceWire: g.Quota.allowance(),
+		identityWire: g.identity(), historyWire: g.history(), placeWire: g.placeIn(g.Grid), allowanceWire: g.allowance(g.Quota),
 		AccountID: g.Account.ID, AccountName: g.Account.Name, ACL: g.ACL.wire(), Desc: g.Description,
-		DefNetID: -1, DefNetType: "NONE", LockStatus: unlocked, Secret: secretOf("group", g.ID),
+		DefNetID: -1, DefNetType: "NONE", LockStatus: unlocked, RegisterComputes: g.RegisterComputes, Secret: secretOf("group", g.ID),
 		Vins: ids(c.Vins.Where(func(v *Vins) bool { return v.Group == g && v.live() })),
 		VMs:  ids(c.VMs.Where(func(vm *VM) bool { return vm.Group == g && vm.live() })),
 	}

@@ -13,7 +13,9 @@ const (
 	RightAdmin
 )
 
-func (r Right) String() string { return [...]string{"", "R", "RCX", "ARCXDU"}[r] }
+var rightNames = []string{"", "R", "RCX", "ARCXDU"}
+
+func (r Right) String() string { return rightNames[r] }
 
 // A Grant gives a right to a user.
 type Grant struct {
@@ -31,6 +33,14 @@ func (acl ACL) rightOf(user *User) Right {
 		}
 	}
 	return RightNone
+}
+
+func (acl ACL) hasAdminBesides(user *User) bool {
+	return slices.ContainsFunc(acl, func(g Grant) bool { return g.User != user && g.Right == RightAdmin })
+}
+
+func (acl ACL) without(user *User) ACL {
+	return slices.DeleteFunc(acl, func(g Grant) bool { return g.User == user })
 }
 
 // Sharing is the accounts that may use something of the platform's. Empty means all.
