@@ -1,0 +1,127 @@
+package decort
+
+import (
+	"slices"
+)
+
+// An Allowance is what an account or a resource group may use. Only an admin sets more of it than its Limits (ACC-8).
+type Allowance struct {
+	Limits        *Limits        `json:"resourceLimits,omitempty"`
+	Types         []ResourceType `json:"resourceTypes,omitempty"`
+	CPUAllocation CPUAllocation  `json:"cpu_allocation_parameter,omitempty"`
+	CPURatio      float64        `json:"cpu_allocation_ratio,omitempty"`
+	Pools         []PoolName     `json:"uniqPools,omitempty"`
+}
+
+// Allowed returns a, so that code can reach it in any record that embeds it.
+func (a Allowance) Allowed() Allowance { return a }
+
+// A ResourceType is a kind of thing that can be allowed or not.
+type ResourceType string
+
+// The resource types.
+const (
+	TypeVM         ResourceType = "compute"
+	TypeVins       ResourceType = "vins"
+	TypeCluster    ResourceType = "k8s"
+	TypeOpenShift  ResourceType = "openshift"
+	TypeBalancer   ResourceType = "lb"
+	TypeFloatingIP ResourceType = "flipgroup"
+)
+
+// CPUAllocation says whether a VM may run on a node that is past the ratio of vCPUs to cores.
+type CPUAllocation string
+
+// The ways to allocate CPUs.
+const (
+	StrictCPU CPUAllocation = "strict"
+	LooseCPU  CPUAllocation = "loose"
+)
+
+// A PoolName names a storage pool across SEPs, such as sep3_ssd.
+type PoolName string
+
+// UnmarshalJSON takes any value, as a user's reply gives these no fixed type.
+func (p *PoolName) UnmarshalJSON(value []byte) error {
+	*p = PoolName(unquote(value))
+	return nil
+}
+
+// A Holder is an Account or a Group: something that has an Allowance.
+type Holder interface {
+	Record
+	Allowed() Allowance
+	// Meets is the check that it has those terms.
+	Meets(Terms) *Check
+	on(method string) Call
+	// update is the call that changes nothing.
+	update() Call
+}
+
+// Quotas are limits to set. One that is nil is not sent, and 0 is sent as 0 (ACC-3, RG-5). Groups have no GPUs.
+type Quotas struct{ CPU, RAM, Disk, PublicIPs, Traffic, GPUs *int }
+
+func (q Quotas) params() []Param {
+	limit := func(name string, value *int) Param {
+		if value == nil {
+			return Param{}
+		}
+		return arg(name, *value)
+	}
+	return []Param{limit("maxCPUCapacity", q.CPU), limit("maxMemoryCapacity", q.RAM), limit("maxVDiskCapacity", q.Disk),
+		limit("maxNumPublicIP", q.PublicIPs), limit("maxNetworkPeerTransfer", q.Traffic), limit("gpu_units", q.GPUs)}
+}
+
+// Disk is whichever of the two limits on disks is set. It is not known which one a platform writes (ACC-4).
+func (l Limits) Disk() float64 {
+	if l.DiskMax != nil && *l.DiskMax != Unlimited {
+		return *l.DiskMax
+	}
+	return l.DiskUsed
+}
+
+func (l Limits) meets(q Quotas) bool {
+	is := func(limit float64, want *int) bool { return want == nil || limit == float64(*want) }
+	return is(l.CPU, q.CPU) && is(l.RAM, q.RAM) && is(l.PublicIPs, q.PublicIPs) && is(l.Traffic, q.Traffic) && is(l.GPUs, q.GPUs) &&
+		(is(l.DiskUsed, q.Disk) || l.DiskMax != nil && is(*l.DiskMax, q.Disk))
+}
+
+// Terms are parts of an Allowance to check for. A part that is zero or nil may be anything.
+type Terms struct {
+	Quotas        *Quotas
+	Types         []ResourceType
+	CPUAllocation CPUAllocation
+	CPURatio      float64
+	Pools         []PoolName
+}
+
+func (a Allowance) meets(t Terms) bool {
+	return (t.Quotas == nil || a.Limits != nil && a.Limits.meets(*t.Quotas)) &&
+		(t.Types == nil || sameWords(a.Types, t.Types)) && (t.Pools == nil || sameWords(a.Pools, t.Pools)) &&
+		(t.CPUAllocation == "" || a.CPUAllocation == t.CPUAllocation) && (t.CPURatio == 0 || a.CPURatio == t.CPURatio)
+}
+
+func sameWords[S ~string](a, b []S) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+// SetQuotas changes some limits and leaves the others.
+func SetQuotas(h Holder, q Quotas) Call { return h.update().with(q.params()...) }
+
+// SetPools replaces the storage pools that it is held to. None means any.
+func SetPools(h Holder, pools []PoolName) Call { return h.update().with(args("uniqPools", pools)) }
+
+// SetResourceTypes replaces the types that may be created, of which there must be at least one.
+func SetResourceTypes(h Holder, types []ResourceType) Call {
+	return h.on("updateResourceTypes").with(args("resourceTypes", types))
+}
+
+// SetCPUAllocation makes the CPU ratio binding or not.
+func SetCPUAllocation(h Holder, to CPUAllocation) Call {
+	return h.on("setCpuAllocationParameter").with(arg("strict_loose", to))
+}
+
+// SetCPURatio sets how many vCPUs may share a core.
+func SetCPURatio(h Holder, ratio float64) Call {
+	return h.on("setCpuAllocationRatio").with(arg("ratio", ratio))
+}
