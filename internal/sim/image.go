@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -34,17 +34,22 @@ type Image struct {
 	HotResize bool
 	Drivers   []string
 	Username  string
+	// Architecture is X86_64 if empty.
+	Architecture string
+	Password     string
+	// Source is where it was downloaded from, if it was.
+	Source ImageSource
+	// Target is what a virtual image points at, and is nil for any other.
+	Target *Image
 }
+
+// An ImageSource is a URL and the credentials for it.
+type ImageSource struct{ URL, Username, Password string }
 
 // Image finds the latest image with that name.
 func (cloud *Cloud) Image(name string) *Image { return latest(&cloud.Images, name) }
 
-func (i *Image) arch() string {
-	if slices.Contains(i.Drivers, driverPPC) {
-		return archPPC
-	}
-	return archX86
-}
+func (i *Image) arch() string { return cmp.Or(i.Architecture, archX86) }
 
 func (i *Image) rightOf(user *User) Right {
 	if i.Account == nil {
@@ -53,11 +58,14 @@ func (i *Image) rightOf(user *User) Right {
 	return i.Account.rightOf(user)
 }
 
-// imageFor finds an image that the account can use now.
+// imageFor finds an image that the account can use now. A virtual one gives its target.
 func (cloud *Cloud) imageFor(account *Account, id int) (*Image, error) {
 	image := cloud.Images.Get(id)
 	if image == nil || image.Account != nil && image.Account != account {
 		return nil, missing("image", id)
+	}
+	if image.Target != nil {
+		return image.Target, cmp.Or(image.checkStatus(), image.Target.checkStatus())
 	}
 	return image, image.checkStatus()
 }
@@ -107,7 +115,7 @@ func (i *Image) base() imageBaseWire {
 	return imageBaseWire{
 		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType, Bootable: true,
 		Desc: i.Description, Drivers: listOf(i.Drivers), HotResize: i.HotResize, Pool: i.Pool.Name, SEPID: i.Pool.SEP.ID,
-		Size: i.Size, Type: i.Type, Username: i.Username,
+		LinkTo: idOf(i.Target), Size: i.Size, Type: i.Type, Username: i.Username,
 	}
 }
 
@@ -118,7 +126,7 @@ type userImageItemWire struct {
 }
 
 func (i *Image) userItem() userImageItemWire {
-	return userImageItemWire{imageBaseWire: i.base(), CDROM: i.Type == imageCD}
+	return userImageItemWire{imageBaseWire: i.base(), CDROM: i.Type == imageCD, Virtual: i.Target != nil}
 }
 
 type imageWire struct {
@@ -146,7 +154,7 @@ type imageWire struct {
 func (i *Image) wire() imageWire {
 	return imageWire{
 		imageBaseWire: i.base(), placeWire: i.placeIn(i.Pool.SEP.Grid), DeletedTime: unix(i.Deleted.At),
-		Enabled: i.Status == statusCreated, LastModified: unix(i.Updated.At), Password: secretOf("image", i.ID),
+		Enabled: i.Status == statusCreated, LastModified: unix(i.Updated.At), Password: cmp.Or(i.Password, secretOf("image", i.ID)),
 		ResID: guidOf("image", i.ID), TechStatus: techAllocated,
 	}
 }
@@ -171,7 +179,8 @@ func (c *call) adminImage(i *Image) adminImageWire {
 	file := strings.ToLower(strings.ReplaceAll(i.Name, " ", "-"))
 	return adminImageWire{
 		imageWire: i.wire(), image42Wire: since42(c, image42Wire{NetworkInterfaceNaming: "ens"}), Meta: model("image").Meta,
-		ReferenceID: guidOf("image", i.ID), ResName: "templates/" + file, URL: "https://images.example.com/" + file,
+		ReferenceID: guidOf("image", i.ID), ResName: "templates/" + file, Virtual: i.Target != nil,
+		URL: cmp.Or(i.Source.URL, "https://images.example.com/"+file),
 	}
 }
 

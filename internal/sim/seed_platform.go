@@ -90,7 +90,9 @@ func (s *seeder) seedImages() {
 		}
 	}
 	s.Image(statelessImage).Drivers = []string{driverStateless}
-	s.Image(ppcImage).Drivers = []string{driverPPC}
+	s.Image(ppcImage).Drivers, s.Image(ppcImage).Architecture = []string{driverPPC}, archPPC
+	s.act(s.User(Tenant), 90)
+	s.addVirtualImage("northwind-current", s.Account(northwind), s.Image("northwind-base"))
 }
 
 // seedExtnets uses the ranges that are reserved for documentation, so that no address is anybody's.
