@@ -89,6 +89,9 @@ func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers [
 		return block
 	}
 	content.Facts = slices.DeleteFunc(content.Facts, func(f Fact) bool { return f.Value.IsZero() })
+	if content.Tree != nil {
+		content.Tree.completeOffers(offers)
+	}
 	if block.Content = content; content.Table != nil {
 		for i, row := range content.Table.Rows {
 			content.Table.Rows[i].Offers = complete(row.Offers, offers)

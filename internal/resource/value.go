@@ -151,6 +151,7 @@ type Content struct {
 	Note   i18n.Message
 	Facts  []Fact
 	Meters []Meter
+	Tree   *Tree
 	Table  *Table
 	// Related shows the start of another kind's list.
 	Related *Related
