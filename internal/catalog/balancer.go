@@ -1,7 +1,115 @@
 package catalog
 
 import (
+	"context"
+	"slices"
+	"sync"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
-var balancerKinds resource.Registry
+var balancerKinds = resource.Registry{&resource.Kind[decort.Balancer]{
+	Info: resource.Info{Slug: balancerKind, Title: "Load balancers", Section: networkSection, Icon: "split", ByIP: true,
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byAccount, byGroup}},
+	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
+	State:  func(b decort.Balancer) resource.Value { return powerBadge(b.Status, b.TechStatus) },
+	Columns: []resource.Column[decort.Balancer]{
+		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) resource.Value { return resource.Each(balancerAddresses(b), resource.Mono) }},
+		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) resource.Value { return resource.Each(boundPorts(b), resource.Count) }},
+		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) resource.Value { return resource.Count(serverCount(b)) }},
+		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) resource.Value { return resource.Flag(b.HighlyAvailable) }},
+		{Key: "group", Title: "Resource group", Value: func(b decort.Balancer) resource.Value { return resource.Link(groupKind, b.GroupID, b.GroupName) }},
+		createdColumn[decort.Balancer](),
+	},
+	Facts: balancerFacts,
+	Tabs: []resource.Tab[decort.Balancer]{
+		{Slug: "routing", Title: "Routing", Panels: []resource.Panel[decort.Balancer]{balancerTreePanel}},
+		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Balancer]{
+			tablePanel("Nodes", balancerNodes, pairBalancer.Slug), tablePanel("Kernel settings", sysctlTable, setSysctl.Slug)}},
+	},
+	Creates: []resource.Operation[resource.New]{createBalancer},
+	Actions: []resource.Operation[decort.Balancer]{
+		startBalancer, stopBalancer, restartBalancer,
+		publishPort, repointFrontend, deleteFrontend, addBinding, editBinding, deleteBinding,
+		addBackend, editBackend, deleteBackend, addServers, editServer, removeServers,
+		describeBalancer, pairBalancer, setSysctl,
+		enableAction[decort.Balancer](decort.BalancerStatus, decort.EnableBalancer),
+		disableAction[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer),
+		restoreAction[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer),
+		resetBalancer, deleteBalancer,
+	},
+	Caution: warnOfClusterBalancer,
+}}
+
+// balancerAddresses are those on which a balancer serves, the external one first.
+func balancerAddresses(b decort.Balancer) []string {
+	return slices.DeleteFunc([]string{b.FrontAddress(), b.BackAddress()}, func(address string) bool { return address == "" })
+}
+
+func boundPorts(b decort.Balancer) []int {
+	var ports []int
+	for _, frontend := range b.Frontends {
+		for _, binding := range frontend.Bindings {
+			ports = append(ports, binding.Port)
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+func serverCount(b decort.Balancer) int {
+	count := 0
+	for _, backend := range b.Backends {
+		count += len(backend.Servers)
+	}
+	return count
+}
+
+// balancerFacts reads the group for the account's name. What cannot be read is shown by its ID, or left out.
+func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []resource.Fact {
+	var group decort.Group
+	var cluster decort.Cluster
+	var extnet, vins resource.Value
+	var reads sync.WaitGroup
+	reads.Go(func() { group, _ = c.Group(ctx, b.GroupID) })
+	reads.Go(func() { cluster, _ = c.BalancerCluster(ctx, b) })
+	reads.Go(func() { extnet = networkLink(ctx, c, decort.NetExtnet, b.ExtnetID) })
+	reads.Go(func() { vins = networkLink(ctx, c, decort.NetVins, b.VinsID) })
+	reads.Wait()
+	return withOrigin(b,
+		resource.Is("External address", resource.Join(resource.Mono(b.FrontAddress()), extnet)),
+		resource.Is("Private address", resource.Join(resource.Mono(b.BackAddress()), vins)),
+		resource.Is("High availability", resource.Flag(b.HighlyAvailable)),
+		resource.Is("Cluster", resource.Link(clusterKind, cluster.ID, cluster.Name)),
+		resource.Is("Description", resource.Text(b.Description)),
+		resource.Is("Resource group", resource.Link(groupKind, b.GroupID, group.Name)),
+		resource.Is("Account", accountLink(group.Owner)))
+}
+
+func balancerNodes(b decort.Balancer) *resource.Table {
+	table := resource.NewTable("", "Role", "External address", "Private address")
+	table.Add(resource.Say("Primary node"), resource.Mono(b.Primary.FrontIP), resource.Mono(b.Primary.BackIP))
+	if b.HighlyAvailable {
+		table.Add(resource.Say("Secondary node"), resource.Mono(b.Secondary.FrontIP), resource.Mono(b.Secondary.BackIP))
+		table.Add(resource.Say("Shared by both nodes"), resource.Mono(b.FloatingFrontIP), resource.Mono(b.FloatingBackIP))
+	}
+	return table
+}
+
+// warnOfClusterBalancer follows LB-5: the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
+func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
+	if cluster, _ := resource.Peek(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
+		p.Touch(clusterKind, cluster.ID)
+		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.", cluster.Name)
+	} else if b.OfCluster {
+		p.Warn("This balancer belongs to a Kubernetes cluster. A change may cut off the cluster's API.")
+	}
+}
+
+// balancerOwner takes a read, as a balancer names no account. The account is 0 if the caller may not see the group.
+func balancerOwner(f *resource.Form, b decort.Balancer) decort.Owner {
+	group, _ := resource.Peek(f, (*decort.Client).Group, b.GroupID)
+	return decort.Owner{AccountID: group.AccountID, GroupID: b.GroupID}
+}
