@@ -25,16 +25,19 @@ func (s *Server) formOrHandout(w http.ResponseWriter, r *http.Request, kind reso
 	if !kind.HasHandout(envOf(r).Mode, slug) {
 		return s.formPage(w, r, kind)
 	}
-	delivery, err := kind.Fetch(r.Context(), s.client(r), idOf(r), slug)
+	delivery, err := kind.Fetch(r.Context(), s.client(r), idOf(r), slug, r.URL.Query())
 	if err != nil {
 		return err
+	}
+	if delivery.Question != nil && delivery.Given == "" {
+		return s.reveal(w, r, kind, delivery)
 	}
 	if delivery.Body != nil {
 		defer delivery.Body.Close()
 	}
 	// Nothing secret is handed out unless that is on record.
 	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: handoutEvents[delivery.Form],
-		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject, Detail: slug}); err != nil {
+		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject, Detail: strings.TrimSpace(slug + " " + delivery.Given)}); err != nil {
 		return err
 	}
 	switch delivery.Form {
@@ -44,7 +47,17 @@ func (s *Server) formOrHandout(w http.ResponseWriter, r *http.Request, kind reso
 	case resource.Open:
 		return open(w, delivery.URL)
 	}
-	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M(delivery.Title), Section: kind.About().Slug}, views.RevealPanel(delivery, fragment(r) == panelFragment))
+	return s.reveal(w, r, kind, delivery)
+}
+
+func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.Handle, delivery resource.Delivery) error {
+	env, info, inPanel := envOf(r), kind.About(), fragment(r) == panelFragment
+	subject := env.RefURL(resource.Ref{Kind: info.Slug, ID: idOf(r)})
+	frame := views.Frame{Title: i18n.M(delivery.Title), Section: info.Slug, Crumbs: []views.Crumb{env.KindCrumb(info), {Title: i18n.Raw(delivery.Subject), URL: subject}}}
+	if delivery.Question != nil {
+		return s.page(w, r, http.StatusOK, frame, views.QuestionPanel(subject+"/"+chi.URLParam(r, "action"), delivery, inPanel))
+	}
+	return s.page(w, r, http.StatusOK, frame, views.RevealPanel(delivery, inPanel))
 }
 
 // download streams a file. If its source breaks, so does the connection, and the browser shows a failure instead of a short file.

@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"log/slog"
+	"net/url"
 	"slices"
 	"sync"
 
@@ -155,7 +156,7 @@ func (k *Kind[T]) handout(mode decort.Mode, slug string) *Handout[T] {
 func (k *Kind[T]) HasHandout(mode decort.Mode, slug string) bool { return k.handout(mode, slug) != nil }
 
 // Fetch implements Handle.
-func (k *Kind[T]) Fetch(ctx context.Context, c *decort.Client, id, slug string) (Delivery, error) {
+func (k *Kind[T]) Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Delivery, error) {
 	handout := k.handout(c.Mode(), slug)
 	if handout == nil {
 		return Delivery{}, errUnknown
@@ -167,7 +168,12 @@ func (k *Kind[T]) Fetch(ctx context.Context, c *decort.Client, id, slug string) 
 	if reason := whyNot(handout.Blocked, record); !reason.IsZero() {
 		return Delivery{}, reason
 	}
-	delivery, err := handout.Fetch(ctx, c, record)
+	var delivery Delivery
+	if handout.Asks != nil {
+		delivery, err = handout.ask(ctx, c, record, params)
+	} else {
+		delivery, err = handout.Fetch(ctx, c, record)
+	}
 	delivery.Title, delivery.Form, delivery.Subject = handout.Title, handout.Form, record.Identity().Name
 	return delivery, err
 }

@@ -6,6 +6,7 @@ package resource
 
 import (
 	"context"
+	"net/url"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -92,6 +93,9 @@ type Handout[T any] struct {
 	Modes   Modes
 	Blocked func(T) i18n.Key
 	Fetch   func(context.Context, *decort.Client, T) (Delivery, error)
+	// A Reveal that Asks for a value has Answer in place of Fetch.
+	Asks   *Question
+	Answer func(ctx context.Context, c *decort.Client, record T, given string) (Content, error)
 }
 
 // HandoutForm is how a Handout reaches the person.
@@ -117,7 +121,7 @@ type Handle interface {
 	Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error)
 	// HasHandout tells a handout's slug from an action's.
 	HasHandout(mode decort.Mode, slug string) bool
-	Fetch(ctx context.Context, c *decort.Client, id, slug string) (Delivery, error)
+	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Delivery, error)
 }
 
 // About returns the kind's Info.

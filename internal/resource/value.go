@@ -252,6 +252,10 @@ type Delivery struct {
 	// A Reveal has Secrets, and an Open has URL.
 	Secrets *Table
 	URL     string
+	// A Reveal that asks has its Question and, once a value is Given, the Answer.
+	Question *Question
+	Given    string
+	Answer   Block
 }
 
 // File makes the Delivery of a small download.
