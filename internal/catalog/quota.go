@@ -107,7 +107,10 @@ func needQuota(f *resource.Form, owner decort.Owner, demands ...demand) {
 	if owner.AccountID == 0 {
 		return
 	}
-	quotas := resource.Load(f, readQuotas, owner)
+	needRoom(f, resource.Load(f, readQuotas, owner), demands)
+}
+
+func needRoom(f *resource.Form, quotas []quota, demands []demand) {
 	if len(quotas) == 0 {
 		return
 	}
