@@ -2,8 +2,8 @@ package catalog
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"sync"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -17,14 +17,15 @@ var vmSource = resource.Source[decort.VM]{
 
 var vms = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: vmKind, Title: "Virtual machines", Section: computeSection, Icon: "monitor", ByIP: true,
-		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), byAccount, byGroup}},
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup}},
 	Source: vmSource,
-	State:  func(vm decort.VM) resource.Value { return powerBadge(vm.Status, vm.TechStatus) },
+	State:  vmState,
 	Columns: []resource.Column[decort.VM]{
 		{Key: "ip", Title: "Addresses", Value: vmAddresses},
 		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.Count(vm.CPU) }},
 		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.MB(vm.RAM) }},
 		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.GB(vm.DisksGB) }},
+		{Key: "tags", Title: "Tags", Value: vmTags},
 		groupColumn[decort.VM](),
 		accountColumn[decort.VM](resource.AdminOnly),
 		{Key: "node", Title: "Node", Modes: resource.AdminOnly, Value: vmNode},
@@ -32,29 +33,38 @@ var vms = &resource.Kind[decort.VM]{
 	},
 	Facts: vmFacts,
 	Tabs: slices.Concat(
-		[]resource.Tab[decort.VM]{{Slug: "overview", Title: "Overview", Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel})}},
+		[]resource.Tab[decort.VM]{
+			{Slug: "overview", Title: "Overview", Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel, vmChangesPanel})},
+			{Slug: "settings", Title: "Settings", Panels: []resource.Panel[decort.VM]{vmHardwarePanel, vmTagsPanel, vmCustomFieldsPanel}},
+			{Slug: "placement", Title: "Placement", Panels: []resource.Panel[decort.VM]{vmPlacementPanel, vmAffinityPanel, vmRulesPanel}},
+		},
 		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
-		[]resource.Tab[decort.VM]{auditTab[decort.VM]((*decort.Client).VMAudit)}),
+		[]resource.Tab[decort.VM]{vmAuditTab()}),
 	Creates: []resource.Operation[resource.New]{createVM},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, pauseVM, resumeVM, resizeVM, renameVM},
-		vmStorageActions, vmNetworkActions, vmAccessActions,
-		[]resource.Operation[decort.VM]{restoreVM, deleteVM}),
-	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword},
+		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
+		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions,
+		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
+	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog},
+	Caution:  warnOfManager,
 }
 
 func vmNode(vm decort.VM) resource.Value { return resource.Link(stackKind, vm.StackID, vm.StackName) }
 
 func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fact {
+	var manager resource.Fact
+	var reads sync.WaitGroup
+	reads.Go(func() { manager = vmManager(ctx, c, vm) })
 	image := resource.Link(imageKind, vm.ImageID, vm.ImageName)
 	if vm.ImageName == "" {
 		image = named(ctx, c, imageKind, (*decort.Client).Image, vm.ImageID)
 	}
+	reads.Wait()
 	var bootDisk resource.Value
 	if disk, ok := vm.BootDisk(); ok {
 		bootDisk = resource.GB(disk.SizeGB)
 	}
-	return withOrigin(vm,
+	return withOrigin(vm, manager,
 		resource.Is("Addresses", vmAddresses(vm)),
 		resource.Is("vCPUs", resource.Count(vm.CPU)),
 		resource.Is("Memory", resource.MB(vm.RAM)),
@@ -62,7 +72,7 @@ func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fac
 		resource.Is("Image", image),
 		resource.Is("Node", vmNode(vm)),
 		resource.Is("Description", resource.Text(vm.Description)),
-		resource.Is("Tags", resource.Each(slices.Sorted(maps.Keys(vm.Tags)), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })))
+		resource.Is("Tags", vmTags(vm)))
 }
 
 var vmConsole = resource.Handout[decort.VM]{

@@ -19,6 +19,10 @@ const (
 	noNetwork      = "none"
 )
 
+var vmDrivers = []form.Choice[string]{
+	form.Named(decort.DriverX86, "x86-64"), form.Named(decort.DriverStateless, "x86-64, stateless"), form.Named(decort.DriverPPC, "POWER (PPC)"),
+}
+
 type createVMInput struct {
 	decort.NewVM
 	group   decort.Group
@@ -28,6 +32,8 @@ type createVMInput struct {
 	nics    []nicInput
 	disks   []decort.Disk
 	sshKeys []string
+	tags    []decort.Tag
+	stack   decort.Stack
 	start   bool
 }
 
@@ -38,20 +44,17 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	groupField(f, &in.group)
 	mustBeFree(f, name, decort.FindVM(in.group.ID, in.Name), 0)
 	owner := ownerIn(in.group)
+	tagsField(f, &in.tags).Optional()
 
 	f.Section("Size")
 	cpuField(f, &in.CPU, "cpu").Default(2)
 	ramField(f, &in.RAM, "ram").Default(2048).Hint("Such as 512 MB or 4 GB.")
 
 	f.Section("Boot disk")
-	if f.Has(decort.V42) {
-		f.Bool(&in.Diskless, "diskless", "No boot disk")
+	bootDiskFields(f, in)
+	if !in.Blank && in.image.Architecture != decort.ArchPPC {
+		storagePolicyField(f, &in.policy, owner.AccountID)
 	}
-	if !in.Diskless {
-		resource.Pick(f, &in.image, "image", "Image", imageSource, bootImages)
-		f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).Hint("Empty means the size of the image.")
-	}
-	storagePolicyField(f, &in.policy, owner.AccountID)
 
 	f.Section("Network")
 	form.OneOf(f.Form, &in.network, "network", "Connect to", form.Named(defaultNetwork, "The group's default network"),
@@ -61,7 +64,7 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	}
 
 	f.Section("First boot")
-	if !in.Diskless {
+	if in.fromImage() {
 		cloudInitFields(f, &in.sshKeys, &in.CloudInit)
 		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
 	}
@@ -72,11 +75,69 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		resource.Pick(f, disk, "disk", "Disk", unattachedDiskSource, disksOf(owner.AccountID))
 	})
 
+	driverField(f, in)
+	if f.Admin() && !in.Blank {
+		nodeField(f, &in.stack, in.group.GID).Optional().Hint("Empty lets the platform choose.")
+	}
+	if in.fromImage() {
+		bootPoolFields(f, in)
+	}
+	if f.Has(decort.V42) && in.Tunable() {
+		f.Folded("Hardware")
+		hardwareFields(f, &in.Tuning, in.CPU)
+	}
+
 	demands := []demand{{cpuMeasure, in.CPU, "cpu"}, {ramMeasure, in.RAM, "ram"}, {diskMaxMeasure, cmp.Or(in.BootDiskGB, in.image.SizeGB), "boot_disk"}}
 	if public := in.publicAddresses(); public > 0 {
 		demands = append(demands, demand{ipMeasure, public, "network"})
 	}
 	needQuota(f, owner, demands...)
+}
+
+func (in createVMInput) fromImage() bool { return !in.Diskless && !in.Blank }
+
+func bootDiskFields(f *resource.Form, in *createVMInput) {
+	if f.Has(decort.V42) {
+		f.Bool(&in.Diskless, "diskless", "No boot disk")
+	}
+	if in.Diskless {
+		return
+	}
+	if f.Bool(&in.Blank, "blank", "An empty disk, to install from a CD"); in.Blank {
+		f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Min(1)
+		bootPoolFields(f, in)
+		return
+	}
+	resource.Pick(f, &in.image, "image", "Image", imageSource, bootImages)
+	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).Hint("Empty means the size of the image.")
+}
+
+// bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise (VM-2).
+func bootPoolFields(f *resource.Form, in *createVMInput) {
+	var sepID int
+	sep := f.Int(&sepID, "sep", "Storage endpoint ID").Min(1)
+	pool := f.Text(&in.Pool, "pool", "Pool")
+	if !in.Blank {
+		sep.Optional().Hint("Empty means that of the image.")
+		pool.Optional().Must(func(string) bool { return sepID != 0 }, "A pool counts only with a storage endpoint.")
+	}
+	in.SepID = decort.ID(sepID)
+}
+
+// driverField starts from what the image is built for.
+func driverField(f *resource.Form, in *createVMInput) {
+	usual, offered := decort.DriverX86, in.image.Drivers
+	if in.image.Architecture == decort.ArchPPC {
+		usual, offered = decort.DriverPPC, []string{decort.DriverPPC}
+	} else if len(offered) > 0 && !slices.Contains(offered, usual) {
+		usual = offered[0]
+	}
+	field := form.OneOf(f.Form, &in.Driver, "driver", "Type", vmDrivers...).Optional().Hint("Empty means the one that suits the image.").
+		Must(func(driver string) bool { return len(offered) == 0 || slices.Contains(offered, driver) }, "The image %s cannot boot a VM of this type.", in.image.Name).
+		Must(func(driver string) bool { return driver != decort.DriverPPC || !in.Diskless }, "A VM of this type needs a boot disk.")
+	if !field.OK() {
+		in.Driver = usual
+	}
 }
 
 func (in createVMInput) publicAddresses() int {
@@ -103,7 +164,7 @@ func (in createVMInput) networkSummary() i18n.Message {
 // planCreateVM follows the order of VM-4: create stopped, attach, and only then start.
 func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 	vm := in.NewVM
-	vm.GroupID, vm.ImageID, vm.StoragePolicyID = in.group.ID, in.image.ID, in.policy.ID
+	vm.GroupID, vm.ImageID, vm.StoragePolicyID, vm.StackID = in.group.ID, in.image.ID, in.policy.ID, in.stack.ID
 	if vm.CloudInit, err = userData(in.CloudInit, in.sshKeys); err != nil {
 		return err
 	}
@@ -114,15 +175,13 @@ func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 		if nic.IP != "" && slices.Contains(vm.NICs, nic.NewNIC) {
 			return form.Invalid("nics", "%s is given twice.", nic.IP)
 		}
+		if nic.NetType == decort.NetDPDK && !vm.Tuning.HugePages { // VM-18
+			return form.Invalid("huge_pages", "A DPDK interface needs huge pages.")
+		}
 		vm.NICs = append(vm.NICs, nic.NewNIC)
 	}
 
-	create := plan.Do(i18n.M("Create %s in %s", vm.Name, in.group.Name), decort.CreateVM(vm), decort.VMPower(p.NextID(), decort.Stopped)).
-		Set("vCPUs", i18n.Raw(vm.CPU)).Set("Memory", i18n.MB(vm.RAM)).Set("Network", in.networkSummary())
-	if !vm.Diskless {
-		create = create.Set("Image", i18n.Raw(in.image.Name)).Set("Boot disk", i18n.GB(cmp.Or(vm.BootDiskGB, in.image.SizeGB)))
-	}
-	id := p.Create(vmKind, decort.FindVM(vm.GroupID, vm.Name), create)
+	id := p.Create(vmKind, decort.FindVM(vm.GroupID, vm.Name), in.createStep(vm, p.NextID()))
 	if vm.Diskless {
 		p.Add(plan.Verify(i18n.M("Check that it has no boot disk"), decort.VMHasBootDisk(id, false)))
 	}
@@ -137,8 +196,28 @@ func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
 			decort.VMStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
 	}
+	if warnOfIdleCores(p, vm.Tuning, false); !vm.Tuning.SameHardware(decort.VMTuning{}) {
+		p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
+			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description}, VMTuning: vm.Tuning})))
+	}
 	if in.start {
 		p.Add(startStep(id))
 	}
+	for _, tag := range in.tags {
+		p.Add(tagStep(id, tag))
+	}
 	return nil
+}
+
+func (in createVMInput) createStep(vm decort.NewVM, id decort.ID) plan.Step {
+	step := plan.Do(i18n.M("Create %s in %s", vm.Name, in.group.Name), decort.CreateVM(vm), decort.VMPower(id, decort.Stopped)).
+		Set("vCPUs", i18n.Raw(vm.CPU)).Set("Memory", i18n.MB(vm.RAM)).Set("Network", in.networkSummary()).
+		Set("Image", i18n.Raw(in.image.Name)).Set("Pool", i18n.Raw(vm.Pool)).Set("Node", i18n.Raw(in.stack.Name))
+	if !vm.Diskless {
+		step = step.Set("Boot disk", i18n.GB(cmp.Or(vm.BootDiskGB, in.image.SizeGB)))
+	}
+	if vm.Driver != decort.DriverX86 {
+		step = step.Set("Type", labelOf(vmDrivers, vm.Driver))
+	}
+	return withTuningChanges(step, decort.VMTuning{}, vm.Tuning)
 }

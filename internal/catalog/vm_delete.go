@@ -47,4 +47,8 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 	},
 }
 
-var restoreVM = restoreAction[decort.VM](decort.VMStatus, decort.RestoreVM, decort.EnableVM)
+var (
+	enableVM  = enableAction[decort.VM](decort.VMStatus, decort.EnableVM)
+	disableVM = disableAction[decort.VM](decort.VMStatus, decort.DisableVM)
+	restoreVM = restoreAction[decort.VM](decort.VMStatus, decort.RestoreVM, decort.EnableVM)
+)

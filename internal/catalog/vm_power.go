@@ -68,6 +68,9 @@ var (
 	powerOffVM = oneStep("power-off", "Power off", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Cut the VM's power; unsaved data is lost"), decort.StopVM(vm.ID, true), decort.VMPower(vm.ID, decort.Stopped)).With(plan.Downtime)
 	})
+	powerCycleVM = oneStep("power-cycle", "Power cycle", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+		return plan.Do(i18n.M("Cut the VM's power and start it again; unsaved data is lost"), decort.PowerCycleVM(vm.ID), decort.VMPower(vm.ID, decort.Started)).With(plan.Downtime)
+	})
 	pauseVM = oneStep("pause", "Pause", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Pause the VM"), decort.PauseVM(vm.ID), decort.VMPower(vm.ID, decort.Paused)).With(plan.Downtime)
 	})

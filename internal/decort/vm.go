@@ -40,6 +40,9 @@ const (
 	DriverPPC       = "KVM_PPC"
 )
 
+// ArchPPC is the architecture of the images that DriverPPC boots.
+const ArchPPC = "PPC64_LE"
+
 // VMTuning is the settings that came with API 4.2. The flags go false on any update that leaves them out (VM-11).
 type VMTuning struct {
 	CPUPin        bool   `json:"cpupin"`

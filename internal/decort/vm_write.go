@@ -147,7 +147,6 @@ var (
 	VMStatus    = statusCheck("vm.status", (*Client).VM)
 	VMPower     = check("vm.power", (*Client).VM, func(vm VM, want TechStatus) bool { return vm.TechStatus == want })
 	VMSized     = check("vm.size", (*Client).VM, func(vm VM, want VMSize) bool { return VMSize{vm.CPU, vm.RAM} == want })
-	VMNamed     = check("vm.label", (*Client).VM, func(vm VM, want VMLabel) bool { return VMLabel{vm.Name, vm.Description} == want })
 	VMSet       = check("vm.settings", (*Client).VM, VM.hasSettings)
 	VMAutoStart = check("vm.autostart", (*Client).VM, func(vm VM, want bool) bool { return vm.AutoStart == want })
 	VMInGroup   = check("vm.group", (*Client).VM, func(vm VM, group ID) bool { return vm.GroupID == group })
