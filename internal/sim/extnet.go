@@ -3,13 +3,21 @@ package sim
 func init() {
 	read(both, "extnet/list", "accountId:int by_id:int name network status vlanId:int vnfDevId:int page:int size:int", listExtnets)
 	read(both, "extnet/getDefault", "", getDefaultExtnet)
+	read(both, "extnet/get", "net_id!:int", getExtnet)
+	read(both, "extnet/getReservedIp", "accountId!:int extnetId:int", listReservedIPs).since(V42)
+	read(cloudbroker, "extnet/staticRouteList", "extnetId!:int", listStaticRoutes(routedExtnet))
 }
 
 // An Extnet is an external network, whose addresses are public.
 type Extnet struct {
 	Network
 	Sharing
-	Default bool
+	Routing
+	Default    bool
+	DNS        []string
+	DefaultQoS QoS
+	// Reservations are the addresses that are excluded, and those kept for an account.
+	Reservations []Reservation
 }
 
 // Extnet finds the latest external network with that name.
@@ -25,6 +33,19 @@ func (cloud *Cloud) extnetFor(group *Group, id int) (*Network, error) {
 		}
 	}
 	return cloud.networkFor(group, netExtnet, id)
+}
+
+// extnet takes the name of the parameter, which differs from call to call (EXT-3).
+func (c *call) extnet(param string, need Right) (*Extnet, error) {
+	return lookupDiscreetly(c, &c.Extnets, "external network", c.int(param), need)
+}
+
+func routedExtnet(c *call, need Right) (*Network, *Routing, error) {
+	e, err := c.extnet("extnetId", need)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &e.Network, &e.Routing, nil
 }
 
 func listExtnets(c *call) (any, error) {
@@ -72,6 +93,64 @@ func (e *Extnet) adminItem() adminExtnetItemWire {
 		CheckIPs: []string{e.gateway().String()}, Default: e.Default, FreeIPs: e.freeAddresses(),
 		NetworkID: e.segment(), OVSBridge: "backplane1", SharedWith: e.ids(), VLANID: e.segment(),
 	}
-	w.VNFs.DHCP = 3 * e.ID
+	w.DefaultQoS, w.VNFs.DHCP = e.DefaultQoS.wire(), 3*e.ID
 	return w
+}
+
+type extnetWire struct {
+	adminExtnetItemWire
+	// This hides the list's spelling of the free count (EXT-3).
+	ListedFreeIPs *int              `json:"freeIps,omitempty"`
+	FreeIPs       int               `json:"free_ips"`
+	DNS           []string          `json:"dns"`
+	Excluded      []reservationWire `json:"excluded"`
+	Gateway       string            `json:"gateway"`
+	Network       string            `json:"network"`
+	Prefix        int               `json:"prefix"`
+	Reservations  []reservationWire `json:"reservations"`
+}
+
+func getExtnet(c *call) (any, error) {
+	e, err := c.extnet("net_id", RightRead)
+	if err != nil {
+		return nil, err
+	}
+	w := extnetWire{
+		adminExtnetItemWire: e.adminItem(), FreeIPs: e.freeAddresses(), DNS: listOf(e.DNS), Gateway: e.gateway().String(),
+		Network: e.Prefix.Addr().String(), Prefix: e.Prefix.Bits(), Excluded: []reservationWire{}, Reservations: []reservationWire{},
+	}
+	for _, r := range c.addressesIn(&e.Network, e.Reservations) {
+		if r.Type == reservedExclude {
+			w.Excluded = append(w.Excluded, reservationWire{addressWire: c.addressWire(r)})
+		} else {
+			w.Reservations = append(w.Reservations, c.reservationWire(r))
+		}
+	}
+	return w, nil
+}
+
+type reservedIPsWire struct {
+	ExtnetID     int               `json:"extnet_id"`
+	Reservations []reservationWire `json:"reservations"`
+}
+
+// listReservedIPs leaves out a network in which the account has none (EXT-6).
+func listReservedIPs(c *call) (any, error) {
+	account, err := c.account(RightRead)
+	if err != nil {
+		return nil, err
+	}
+	reply := []reservedIPsWire{}
+	for _, e := range c.Extnets.Where(func(e *Extnet) bool { return e.live() && c.wantsID("extnetId", e.ID) }) {
+		w := reservedIPsWire{ExtnetID: e.ID}
+		for _, r := range e.Reservations {
+			if r.Account == account {
+				w.Reservations = append(w.Reservations, c.reservationWire(r))
+			}
+		}
+		if len(w.Reservations) > 0 {
+			reply = append(reply, w)
+		}
+	}
+	return reply, nil
 }

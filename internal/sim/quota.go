@@ -26,7 +26,6 @@ type usage struct {
 }
 
 // usageOf adds up what the live objects take, of the groups and the disks that match.
-// A ViNS that belongs to an account alone has no uplink, and so takes nothing.
 func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool) usage {
 	u := usage{pools: map[Pool]spaceWire{}}
 	for _, vm := range cloud.VMs.Where(func(vm *VM) bool { return hasGroup(vm.Group) && vm.live() }) {
@@ -39,7 +38,7 @@ func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool
 			u.runningRAM += vm.RAM
 		}
 	}
-	for _, vins := range cloud.Vins.Where(func(v *Vins) bool { return v.Group != nil && hasGroup(v.Group) && v.live() }) {
+	for _, vins := range cloud.Vins.Where(func(v *Vins) bool { return hasGroup(v.place()) && v.live() }) {
 		u.reserved.publicIPs += publicIPs(vins.Uplink)
 	}
 	for _, lb := range cloud.Balancers.Where(func(lb *Balancer) bool { return hasGroup(lb.Group) && lb.live() }) {

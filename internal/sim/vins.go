@@ -3,7 +3,11 @@ package sim
 import "net/netip"
 
 func init() {
-	read(both, "vins/list", "accountId:int by_id:int extIp includeDeleted:bool name rgId:int page:int size:int", listVins)
+	const filters = "accountId:int by_id:int extIp name rgId:int page:int size:int"
+	read(both, "vins/list", filters+" includeDeleted:bool", listVins)
+	read(both, "vins/listDeleted", filters, listVins)
+	read(both, "vins/get", "vinsId!:int a.reason", readVins((*call).vinsWire))
+	read(both, "vins/audits", "vinsId!:int", readVins(func(_ *call, v *Vins) []auditWire { return each(v.Audits, Audit.wire) }))
 }
 
 // A Vins is a private network.
@@ -16,6 +20,13 @@ type Vins struct {
 	Uplink *NIC
 	// NATRules are added with addNATRule.
 	NATRules []NATRule
+	// Reservations are those that were asked for, apart from the addresses of VMs and balancers.
+	Reservations []Reservation
+	Routing
+	Router          Router
+	PreReservations int
+	// DefaultQoS is for new interfaces, and QoS is what the router's have now.
+	DefaultQoS, QoS QoS
 
 	lastRuleID int
 }
@@ -34,6 +45,36 @@ func (c *call) vins(need Right) (*Vins, error) {
 	return lookupDiscreetly(c, &c.Vins, "ViNS", c.int("vinsId"), need)
 }
 
+// readVins makes the handler of a read that needs nothing but the ViNS.
+func readVins[R any](render func(*call, *Vins) R) handler {
+	return func(c *call) (any, error) {
+		vins, err := c.vins(RightRead)
+		if err != nil {
+			return nil, err
+		}
+		return render(c, vins), nil
+	}
+}
+
+// changeVins makes the handler of a write that answers true. change must refuse before it changes anything.
+func changeVins(change func(*call, *Vins) error, alsoIn ...string) handler {
+	return func(c *call) (any, error) {
+		vins, err := c.vinsToChange(alsoIn...)
+		if err != nil {
+			return nil, err
+		}
+		return true, change(c, vins)
+	}
+}
+
+// place is the group whose quota and networks apply to the ViNS. An account's own gets a stand-in with no limits.
+func (v *Vins) place() *Group {
+	if v.Group != nil {
+		return v.Group
+	}
+	return &Group{Account: v.Account, Grid: v.Grid, Quota: noQuota}
+}
+
 // vinsToChange finds the ViNS that the call names, if its status is a usual one or one of those given.
 func (c *call) vinsToChange(alsoIn ...string) (*Vins, error) {
 	vins, err := c.vins(RightWrite)
@@ -45,11 +86,15 @@ func (c *call) vinsToChange(alsoIn ...string) (*Vins, error) {
 
 // addVins makes a ViNS in a group. The uplink is nil, or an external network with room.
 func (c *call) addVins(group *Group, name string, prefix netip.Prefix, uplink *Network) *Vins {
-	vins := &Vins{Network: c.newNetwork(name, netVins, group.Grid, prefix), Account: group.Account, Group: group}
-	if uplink != nil {
+	vins := c.newVins(group.Account, group.Grid, name, prefix)
+	if vins.Group = group; uplink != nil {
 		vins.Uplink = c.plugInto(uplink)
 	}
 	return insert(c, &c.Vins, vins)
+}
+
+func (c *call) newVins(account *Account, grid *Grid, name string, prefix netip.Prefix) *Vins {
+	return &Vins{Network: c.newNetwork(name, netVins, grid, prefix), Account: account, Router: Router{TechStatus: techStarted}, PreReservations: preReservations}
 }
 
 // nextVinsPrefix is the range of a ViNS for which none was chosen. Private networks may overlap.
@@ -60,8 +105,7 @@ func (cloud *Cloud) nextVinsPrefix() netip.Prefix {
 func (c *call) discardVins(v *Vins, permanently bool) {
 	c.discard(&v.Record, permanently)
 	if permanently {
-		unplug(v.Uplink)
-		v.Uplink = nil
+		v.disconnect()
 	}
 }
 
@@ -70,50 +114,4 @@ func listVins(c *call) (any, error) {
 		return c.sees(v) && c.wantsStatus(v.Status, "includeDeleted") && c.wantsID("by_id", v.ID) && c.wantsPart("name", v.Name) &&
 			c.wantsAccount(v.Account) && c.wantsID("rgId", idOf(v.Group)) && c.wantsExactly("extIp", v.Uplink.address())
 	}), (*Vins).userItem, (*Vins).adminItem), nil
-}
-
-type vinsItemWire struct {
-	identityWire
-	historyWire
-	ownerWire
-	ExternalIP string `json:"externalIP"`
-	Network    string `json:"network"`
-	VXLANID    int    `json:"vxlanId"`
-}
-
-func (v *Vins) userItem() vinsItemWire {
-	return vinsItemWire{v.identity(), v.history(), ownedBy(v.Account, v.Group), v.Uplink.address(), v.Prefix.String(), v.segment()}
-}
-
-type adminVinsItemWire struct {
-	vinsItemWire
-	adminNetworkWire
-	DefaultGW   string `json:"defaultGW"`
-	LockStatus  string `json:"lockStatus"`
-	ManagerID   int    `json:"managerId"`
-	ManagerType string `json:"managerType"`
-	NetMask     int    `json:"netMask"`
-	Redundant   bool   `json:"redundant"`
-	SecVnfDevID int    `json:"secVnfDevId"`
-	UserManaged bool   `json:"userManaged"`
-	VNFs        struct {
-		DHCP int `json:"dhcp"`
-		DNS  int `json:"dns"`
-		FW   int `json:"fw"`
-		GW   int `json:"gw"`
-		NAT  int `json:"nat"`
-		VPN  int `json:"vpn"`
-	} `json:"vnfs"`
-}
-
-func (v *Vins) adminItem() adminVinsItemWire {
-	w := adminVinsItemWire{
-		vinsItemWire: v.userItem(), adminNetworkWire: v.adminWire(),
-		DefaultGW: v.gateway().String(), LockStatus: unlocked, NetMask: v.Prefix.Bits(), UserManaged: true,
-	}
-	w.VNFs.DHCP = 3 * v.ID
-	if v.Uplink != nil {
-		w.VNFs.GW, w.VNFs.NAT = w.VNFs.DHCP+1, w.VNFs.DHCP+2
-	}
-	return w
 }

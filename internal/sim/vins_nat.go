@@ -13,9 +13,9 @@ const (
 )
 
 func init() {
-	read(both, "vins/natRuleList", "vinsId!:int a.reason", listNATRules)
+	read(both, "vins/natRuleList", "vinsId!:int a.reason", readVins(func(_ *call, v *Vins) page[natRuleWire] { return whole(each(v.NATRules, NATRule.wire)) }))
 	write(both, "vins/natRuleAdd", "vinsId!:int intIp! intPort!:int extPortStart!:int extPortEnd:int proto:tcp|udp a.reason", addVinsNATRule)
-	write(both, "vins/natRuleDel", "vinsId!:int ruleId!:int a.reason", deleteVinsNATRule)
+	write(both, "vins/natRuleDel", "vinsId!:int ruleId!:int a.reason", changeVins(deleteVinsNATRule))
 }
 
 // A NATRule forwards ports of a ViNS's uplink, from PublicStart to PublicEnd inclusive, to those from LocalPort upward.
@@ -90,24 +90,13 @@ func addVinsNATRule(c *call) (any, error) {
 	})
 }
 
-func deleteVinsNATRule(c *call) (any, error) {
-	vins, err := c.vinsToChange()
-	if err != nil {
-		return nil, err
+func deleteVinsNATRule(c *call, v *Vins) error {
+	if id := c.int("ruleId"); id == allNATRules {
+		v.NATRules = nil
+	} else if !v.removeNATRules(func(r NATRule) bool { return r.ID == id }) {
+		return missing("NAT rule", id)
 	}
-	id := c.int("ruleId")
-	if !vins.removeNATRules(func(r NATRule) bool { return id == allNATRules || r.ID == id }) && id != allNATRules {
-		return nil, missing("NAT rule", id)
-	}
-	return true, nil
-}
-
-func listNATRules(c *call) (any, error) {
-	vins, err := c.vins(RightRead)
-	if err != nil {
-		return nil, err
-	}
-	return whole(each(vins.NATRules, NATRule.wire)), nil
+	return nil
 }
 
 // whole is the envelope of a list that has no pages.

@@ -1,0 +1,59 @@
+package decort
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A NATRule forwards ports of a private network's uplink to an address inside it.
+type NATRule struct {
+	ID ID `json:"id"`
+	NATSpec
+	VMID   ID     `json:"vmId"`
+	VMName string `json:"vmName"`
+}
+
+// A NATSpec is the five fields by which rules are compared (VIN-6). PublicEnd is inclusive, and equals PublicStart for one port.
+type NATSpec struct {
+	Protocol    string `json:"protocol"`
+	PublicStart int    `json:"publicPortStart"`
+	PublicEnd   int    `json:"publicPortEnd"`
+	LocalIP     string `json:"localIp"`
+	LocalPort   int    `json:"localPort"`
+}
+
+// Clashes reports whether two rules want the same public port.
+func (s NATSpec) Clashes(other NATSpec) bool {
+	return s.Protocol == other.Protocol && s.PublicStart <= other.PublicEnd && other.PublicStart <= s.PublicEnd
+}
+
+// NATRules lists a private network's rules. One with no real ID is left out, as deleting it might delete them all (VIN-6).
+func (c *Client) NATRules(ctx context.Context, vins ID) ([]NATRule, error) {
+	rules, err := items[NATRule](ctx, c, onVins("natRuleList", vins))
+	for i, rule := range rules {
+		rules[i].Protocol, rules[i].PublicEnd = strings.ToLower(rule.Protocol), max(rule.PublicEnd, rule.PublicStart)
+	}
+	return slices.DeleteFunc(rules, func(r NATRule) bool { return r.ID < 0 }), err
+}
+
+// AddNATRule leaves out the end of a single port (VIN-6).
+func AddNATRule(vins ID, s NATSpec) Call {
+	return onVins("natRuleAdd", vins).reason().with(arg("proto", s.Protocol), arg("intIp", s.LocalIP), arg("intPort", s.LocalPort),
+		arg("extPortStart", s.PublicStart), arg("extPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))
+}
+
+// DeleteNATRule removes a rule that NATRules returned.
+func DeleteNATRule(vins ID, rule NATRule) Call {
+	return onVins("natRuleDel", vins).reason().with(arg("ruleId", rule.ID))
+}
+
+// Checks of a private network's rules.
+var (
+	VinsHasNATRule = check("vins.nat", (*Client).NATRules, func(rules []NATRule, want NATSpec) bool {
+		return slices.ContainsFunc(rules, func(r NATRule) bool { return r.NATSpec == want })
+	})
+	VinsLacksNATRule = check("vins.nonat", (*Client).NATRules, func(rules []NATRule, id ID) bool {
+		return !slices.ContainsFunc(rules, func(r NATRule) bool { return r.ID == id })
+	})
+)
