@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// doomed in the name of a cluster makes its creation fail half-way.
+// doomed in the name of a cluster or a worker group makes the task that creates it fail half-way.
 const doomed = "doomed"
 
 func init() {
@@ -78,10 +78,8 @@ func (c *call) addNodeGroup(service *Service, name string, p nodePlan, networks 
 	nodes := &p.NodeGroup
 	nodes.Record, nodes.Networks = c.newRecord(name, statusEnabled), networks
 	insert(c, &c.NodeGroups, nodes)
-	for i := range p.count {
-		stack, _ := c.pickStack(service.Group.Grid, 0, c.VMs.lastID) // planCluster has found that there is one
-		c.addNode(service, nodes, stack)
-		nodes.VMs[i].Status = statusCreating
+	for range p.count {
+		c.addClusterNode(service, nodes).Status = statusCreating
 	}
 	return nodes
 }

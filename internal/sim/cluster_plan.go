@@ -51,7 +51,7 @@ func (c *call) planCluster() (*clusterPlan, error) {
 			p.cluster.Kubeadm[name] = c.str(name)
 		}
 	}
-	if err := cmp.Or(template.checkStatus(), c.checkClusterSettings(&p.cluster), c.checkWorkerSettings()); err != nil {
+	if err := cmp.Or(template.checkStatus(), c.checkClusterSettings(&p.cluster)); err != nil {
 		return nil, err
 	}
 	if p.masters, err = c.planNodes(group, "master", template.MasterImage, Size{2, 2048}, template.MaxMasters); err != nil {
@@ -60,11 +60,9 @@ func (c *call) planCluster() (*clusterPlan, error) {
 	if p.masters.count != 1 && p.masters.count != 3 {
 		return nil, badRequest("masterNum should be 1 or 3")
 	}
-	if p.workers, err = c.planNodes(group, "worker", template.WorkerImage, Size{1, 1024}, template.MaxWorkers); err != nil {
+	if p.workers, err = c.planWorkers(group, template, c.str("workerGroupName")); err != nil {
 		return nil, err
 	}
-	p.workers.Labels = append(c.strs("labels"), groupLabel+"="+c.str("workerGroupName"))
-	p.workers.Annotations, p.workers.Taints, p.workers.Userdata = c.strs("annotations"), c.strs("taints"), c.str("userData")
 	if err := c.planClusterNetworks(p); err != nil {
 		return nil, err
 	}
@@ -73,22 +71,26 @@ func (c *call) planCluster() (*clusterPlan, error) {
 }
 
 func (c *call) checkClusterSettings(k *Cluster) error {
-	name := c.str("name")
 	certificate, _ := pem.Decode([]byte(k.OIDCCertificate))
 	switch {
-	case c.Clusters.Find(func(other *Cluster) bool { return other.Group == k.Group && other.holdsName(name) }) != nil:
-		return conflict("K8s cluster with name %s already exists in resource group %s", name, k.Group.Name)
 	case !slices.Contains(k.Template.NetworkPlugins, k.NetworkPlugin):
 		return badRequest("networkPlugin should be one of %s", strings.Join(k.Template.NetworkPlugins, ", "))
 	case k.OIDCCertificate != "" && certificate == nil:
 		return badRequest("oidcCertificate should be in PEM format")
 	}
-	return checkName(name)
+	return c.checkClusterName(k.Group, c.str("name"))
 }
 
-func (c *call) checkWorkerSettings() error {
-	if len([]rune(c.str("workerGroupName"))) < 3 {
-		return badRequest("workerGroupName should have at least 3 characters")
+func (c *call) planWorkers(group *Group, template *ClusterTemplate, name string) (nodePlan, error) {
+	p, err := c.planNodes(group, "worker", template.WorkerImage, Size{1, 1024}, template.MaxWorkers)
+	p.Labels = append(c.strs("labels"), groupLabel+"="+name)
+	p.Annotations, p.Taints, p.Userdata = c.strs("annotations"), c.strs("taints"), c.str("userData")
+	return p, cmp.Or(c.checkWorkerSettings(name), err)
+}
+
+func (c *call) checkWorkerSettings(name string) error {
+	if len([]rune(name)) < 3 {
+		return badRequest("The name of a workers group should have at least 3 characters")
 	}
 	for _, label := range append(c.strs("labels"), c.strs("annotations")...) {
 		if !labelForm.MatchString(label) || strings.HasPrefix(label, groupLabel) {

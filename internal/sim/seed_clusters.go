@@ -5,6 +5,8 @@ import (
 	"strconv"
 )
 
+func init() { moreSeeds = append(moreSeeds, (*seeder).seedMoreClusters) }
+
 func (s *seeder) seedClusters() {
 	s.act(s.User(Admin), 260)
 	older := s.seedClusterTemplate("1.30", "1.30.9", "flannel", "weavenet", "calico")
@@ -24,11 +26,31 @@ func (s *seeder) seedClusters() {
 	})
 }
 
+// seedMoreClusters adds a retired catalog item, and a second group of workers to a cluster.
+func (s *seeder) seedMoreClusters() {
+	s.act(s.User(Admin), 300)
+	retired := s.seedClusterTemplate("1.30", "1.30.2", "flannel")
+	retired.Name, retired.Status, retired.Description = "Early access", statusDisabled, "A preview build, no longer offered"
+
+	s.act(s.User(Tenant), 40)
+	k := s.Cluster("shop-prod")
+	s.params = url.Values{
+		"workerNum": {"2"}, "workerCpu": {"2"}, "workerRam": {"4096"},
+		"labels": {"tier=edge"}, "taints": {"dedicated=ingress:NoSchedule"}, "annotations": {"owner=Web team"},
+		"userData": {"#cloud-config\npassword: " + s.newSecret()},
+	}
+	ingress := s.addNodeGroup(k.Service, "ingress", must(s.planWorkers(k.Group, k.Template, "ingress")), k.Masters.Networks)
+	ingress.boot()
+	k.Workers = append(k.Workers, ingress)
+	s.did("k8s/workersGroupAdd", &k.Record)
+}
+
 func (s *seeder) seedClusterTemplate(release, version string, plugins ...string) *ClusterTemplate {
 	image := s.Image("Kubernetes node " + release)
 	return insert(&s.call, &s.ClusterTemplates, &ClusterTemplate{
 		Record:  s.described("Kubernetes "+release, statusEnabled, "Upstream Kubernetes with containerd"),
-		Version: version, MasterImage: image, WorkerImage: image, BalancerImage: s.Image("HAProxy 2.8"),
+		Version: version, MasterImage: image, WorkerImage: image, BalancerImage: s.Image(balancerImage),
+		MasterDriver: driverX86, WorkerDriver: driverX86,
 		MaxMasters: 3, MaxWorkers: 50, NetworkPlugins: plugins,
 	})
 }
