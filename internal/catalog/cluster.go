@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -13,7 +14,7 @@ import (
 var clusters = &resource.Kind[decort.Cluster]{
 	Info: resource.Info{Slug: clusterKind, Title: "Kubernetes clusters", Section: computeSection, Icon: "ship-wheel", ByIP: true,
 		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byGroup}},
-	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters, Get: resource.ByID((*decort.Client).Cluster)},
+	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters, Get: resource.ByID((*decort.Client).DescribedCluster)},
 	State:  func(k decort.Cluster) resource.Value { return powerBadge(k.Status, k.TechStatus) },
 	Columns: []resource.Column[decort.Cluster]{
 		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) resource.Value { return resource.Count(nodeCount(k.ListedGroups)) }},
@@ -22,19 +23,27 @@ var clusters = &resource.Kind[decort.Cluster]{
 		accountColumn[decort.Cluster](resource.AdminOnly),
 		createdColumn[decort.Cluster](),
 	},
-	Facts: func(_ context.Context, _ *decort.Client, k decort.Cluster) []resource.Fact {
-		return withOrigin(k,
-			resource.Is("Template", resource.Link(clusterTemplateKind, k.TemplateID, k.TemplateName)),
-			resource.Is("Masters", resource.Count(k.Groups.Masters.Count)),
-			resource.Is("Workers", resource.Count(nodeCount(k.Groups.Workers))),
-			resource.Is("Network plugin", resource.Text(k.NetworkPlugin)))
-	},
+	Facts: clusterFacts,
 	Tabs: []resource.Tab[decort.Cluster]{
-		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Cluster]{tablePanel("Nodes", clusterNodes)}},
+		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Cluster]{
+			tablePanel("Worker groups", workerGroupsTable, addWorkerGroup.Slug),
+			tablePanel("Workers", workersTable),
+			tablePanel("Control plane", mastersTable, shrinkMasters.Slug),
+		}},
+		{Slug: "labels", Title: "Labels and taints", Panels: []resource.Panel[decort.Cluster]{groupMarksPanel}},
 	},
-	Creates:  []resource.Operation[resource.New]{createCluster},
-	Actions:  []resource.Operation[decort.Cluster]{deleteCluster},
-	Handouts: []resource.Handout[decort.Cluster]{kubeconfig},
+	Creates: []resource.Operation[resource.New]{createCluster},
+	Actions: slices.Concat(
+		[]resource.Operation[decort.Cluster]{scaleWorkers, addWorkerGroup, deleteWorkerGroup, setWorkerCloudInit, restartWorker, resetWorker, removeWorker, shrinkMasters},
+		powerActions(func(k decort.Cluster) decort.TechStatus { return k.TechStatus }, decort.ClusterPower, decort.StartCluster, decort.StopCluster),
+		[]resource.Operation[decort.Cluster]{
+			editCluster,
+			enableAction[decort.Cluster](decort.ClusterStatus, decort.EnableCluster),
+			disableAction[decort.Cluster](decort.ClusterStatus, decort.DisableCluster),
+			restoreAction[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster),
+			deleteCluster,
+		}),
+	Handouts: []resource.Handout[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
 }
 
 func nodeCount(groups []decort.NodeGroup) int {
@@ -45,19 +54,30 @@ func nodeCount(groups []decort.NodeGroup) int {
 	return count
 }
 
-func nodeGroups(k decort.Cluster) []decort.NodeGroup {
-	return slices.Concat([]decort.NodeGroup{k.Groups.Masters}, k.Groups.Workers)
-}
-
-func clusterNodes(k decort.Cluster) *resource.Table {
-	table := resource.NewTable("It has no node yet.", "Name", "State", "Group", "vCPUs", "Memory", "Disk", "External address")
-	for _, group := range nodeGroups(k) {
-		for _, node := range group.Nodes {
-			table.Add(resource.Link(vmKind, node.ID, node.Name), powerBadge(node.Status, node.TechStatus), resource.Text(group.Name),
-				resource.Count(group.CPU), resource.MB(group.RAM), resource.GB(group.DiskGB), resource.Mono(node.ExternalIP))
-		}
+func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []resource.Fact {
+	var vins, extnet resource.Value
+	var balancer decort.Balancer
+	var reads sync.WaitGroup
+	reads.Go(func() { vins = named(ctx, c, vinsKind, (*decort.Client).Vins, k.VinsID) })
+	reads.Go(func() { extnet = named(ctx, c, extnetKind, (*decort.Client).Extnet, k.ExtnetID) })
+	if k.BalancerID != 0 { // K8S-3
+		balancer, _ = c.Balancer(ctx, k.BalancerID) // the page does without its address
 	}
-	return table
+	reads.Wait()
+	address := balancer.Address()
+	if masters := k.Groups.Masters.Nodes; k.BalancerID == 0 && len(masters) > 0 {
+		address = masters[0].ExternalIP
+	}
+	return withOrigin(k,
+		resource.Is("API address", resource.Mono(address)),
+		resource.Is("Template", resource.Link(clusterTemplateKind, k.TemplateID, k.TemplateName)),
+		resource.Is("Masters", resource.Count(k.Groups.Masters.Count)),
+		resource.Is("Workers", resource.Count(nodeCount(k.Groups.Workers))),
+		resource.Is("Network plugin", resource.Text(k.NetworkPlugin)),
+		resource.Is("Load balancer", resource.Link(balancerKind, k.BalancerID, balancer.Name)),
+		resource.Is("Private network", vins),
+		resource.Is("External network", extnet),
+		resource.Is("Description", resource.Text(k.Description)))
 }
 
 var kubeconfig = resource.Handout[decort.Cluster]{
@@ -71,18 +91,45 @@ var kubeconfig = resource.Handout[decort.Cluster]{
 	},
 }
 
-var deleteCluster = resource.Action[decort.Cluster, bool]{
-	Slug: "delete", Title: "Delete", Danger: true, Blocked: unsettled[decort.Cluster],
-	Form: func(f *resource.Form, k decort.Cluster, permanently *bool) {
-		permanentlyField(f, permanently, k.Status)
+var editCluster = resource.Action[decort.Cluster, decort.ClusterLabel]{
+	Slug: "edit", Title: "Edit", Blocked: whenClusterBusy,
+	Form: func(f *resource.Form, k decort.Cluster, in *decort.ClusterLabel) {
+		name := nameField(f, &in.Name).Default(k.Name)
+		descriptionField(f, &in.Description, k.Description)
+		mustBeFree(f, name, decort.FindCluster(k.GroupID, in.Name), k.ID)
 	},
-	Plan: func(p *plan.Plan, k decort.Cluster, permanently bool) error {
-		p.Add(deleteStep(p, permanently, decort.DeleteCluster(k.ID, permanently), decort.ClusterStatus, k.ID))
-		for _, group := range nodeGroups(k) {
-			for _, node := range group.Nodes {
-				p.Touch(vmKind, node.ID)
-				p.Affect(vmKind, node.Object, "is deleted with it")
-			}
+	Plan: func(p *plan.Plan, k decort.Cluster, in decort.ClusterLabel) error {
+		step := plan.Do(i18n.M("Update the cluster"), decort.UpdateCluster(k, in), decort.ClusterNamed(k.ID, in)).
+			Change("Name", i18n.Raw(k.Name), i18n.Raw(in.Name)).Change("Description", i18n.Raw(k.Description), i18n.Raw(in.Description))
+		if len(step.Changes) > 0 {
+			p.Add(step)
+		}
+		return nil
+	},
+}
+
+type deleteClusterInput struct {
+	permanently bool
+	balancer    decort.Balancer
+}
+
+var deleteCluster = resource.Action[decort.Cluster, deleteClusterInput]{
+	Slug: "delete", Title: "Delete", Danger: true, Blocked: unsettled[decort.Cluster],
+	Form: func(f *resource.Form, k decort.Cluster, in *deleteClusterInput) {
+		permanentlyField(f, &in.permanently, k.Status)
+		if k.BalancerID != 0 {
+			in.balancer, _ = resource.Peek(f, (*decort.Client).Balancer, k.BalancerID)
+		}
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in deleteClusterInput) error {
+		p.Add(deleteStep(p, in.permanently, decort.DeleteCluster(k.ID, in.permanently), decort.ClusterStatus, k.ID))
+		for _, node := range k.Nodes() {
+			p.Touch(vmKind, node.ID)
+			p.Affect(vmKind, node.Object, "is deleted with it")
+		}
+		if in.balancer.ID != 0 {
+			p.Touch(balancerKind, in.balancer.ID)
+			p.Affect(balancerKind, in.balancer.Object, "is deleted with it")
 		}
 		return nil
 	},

@@ -1,6 +1,9 @@
 package decort
 
-import "context"
+import (
+	"context"
+	"sync"
+)
 
 // A Cluster is a Kubernetes cluster.
 type Cluster struct {
@@ -26,28 +29,11 @@ type Cluster struct {
 	} `json:"k8sGroups,omitzero"`
 }
 
-// A NodeGroup is a cluster's masters, or one of its groups of workers.
-type NodeGroup struct {
-	ID     ID            `json:"id"`
-	Name   string        `json:"name"`
-	Count  int           `json:"num"`
-	CPU    int           `json:"cpu"`
-	RAM    int           `json:"ram"`
-	DiskGB int           `json:"disk"`
-	Nodes  []ClusterNode `json:"detailedInfo"`
-}
-
-// A ClusterNode is a VM of a cluster.
-type ClusterNode struct {
-	Object
-	TechStatus TechStatus `json:"techStatus"`
-	ExternalIP string     `json:"externalip"`
-}
-
 // Clusters lists clusters. Query.State is a TechStatus.
 func (c *Client) Clusters(ctx context.Context, q Query) (Page[Cluster], error) {
 	return list[Cluster](ctx, c, listOrDeleted("k8s", q, opt("techStatus", q.State)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("rgId", q.GroupID)), q)
+		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("rgId", q.GroupID),
+		opt("includedeleted", q.WithDeleted && !q.Deleted)), q)
 }
 
 func onCluster(method string, id ID) Call { return call("k8s/" + method).with(arg("k8sId", id)) }
@@ -57,35 +43,92 @@ func (c *Client) Cluster(ctx context.Context, id ID) (Cluster, error) {
 	return get[Cluster](ctx, c, onCluster("get", id))
 }
 
+// DescribedCluster is Cluster with the description and the networks, if the list can be read too (K8S-10).
+func (c *Client) DescribedCluster(ctx context.Context, id ID) (Cluster, error) {
+	var item Cluster
+	var listing sync.WaitGroup
+	listing.Go(func() { item, _ = c.listedCluster(ctx, id) })
+	k, err := c.Cluster(ctx, id)
+	listing.Wait()
+	k.Description, k.VinsID, k.ExtnetID = item.Description, item.VinsID, item.ExtnetID
+	return k, err
+}
+
+func (c *Client) listedCluster(ctx context.Context, id ID) (Cluster, error) {
+	return listed(ctx, c, func(c *Client, ctx context.Context, q Query) (Page[Cluster], error) {
+		q.WithDeleted = true
+		return c.Clusters(ctx, q)
+	}, id)
+}
+
 // Kubeconfig reads a cluster's admin configuration, as YAML.
 func (c *Client) Kubeconfig(ctx context.Context, id ID) (string, error) {
 	return c.text(ctx, onCluster("getConfig", id))
 }
-
-// NodeSpec is the number and size of the nodes in a group. A disk of 0 means the image's size.
-type NodeSpec struct{ Count, CPU, RAM, DiskGB int }
 
 // A NewCluster is what a cluster is created from.
 type NewCluster struct {
 	GroupID, TemplateID ID
 	Name, Description   string
 	NetworkPlugin       string
-	Masters, Workers    NodeSpec
-	WorkerGroup         string
-	WithBalancer        bool
-	// ExtnetID is picked by the platform if 0; with no VinsID, it makes a network.
+	Masters             NodeSpec
+	// Workers is the one group that a cluster must be born with (K8S-4).
+	Workers NewWorkerGroup
+
+	WithBalancer, HighlyAvailable bool
+	// ExtnetID is picked by the platform if 0. With no VinsID it makes a network, unless ExtnetOnly is set.
 	ExtnetID, VinsID ID
+	ExtnetOnly       bool
+
+	SANs []string
+	// OIDCCertificate is PEM.
+	OIDCCertificate string
+	Kubeadm         Kubeadm
 }
+
+// Kubeadm is the configurations that kubeadm takes, each a JSON object or empty (K8S-11).
+type Kubeadm struct{ Init, Cluster, Kubelet, KubeProxy, Join string }
 
 // CreateCluster starts the task that builds a cluster.
 func CreateCluster(k NewCluster) Call {
+	certificate := opt("oidcCertificate", k.OIDCCertificate)
+	certificate.File = true
 	return Call{Path: "k8s/create", Multipart: true}.async().with(
 		arg("rgId", k.GroupID), arg("k8ciId", k.TemplateID), arg("name", k.Name), opt("desc", k.Description),
-		arg("networkPlugin", k.NetworkPlugin), arg("withLB", k.WithBalancer), opt("extnetId", k.ExtnetID), opt("vinsId", k.VinsID),
+		arg("networkPlugin", k.NetworkPlugin), arg("withLB", k.WithBalancer), arg("highlyAvailableLB", k.HighlyAvailable),
+		opt("extnetId", k.ExtnetID), opt("vinsId", k.VinsID), arg("extnetOnly", k.ExtnetOnly),
+		opts("additionalSANs", k.SANs), certificate,
+		opt("initConfiguration", k.Kubeadm.Init).secret(), opt("clusterConfiguration", k.Kubeadm.Cluster).secret(),
+		opt("kubeletConfiguration", k.Kubeadm.Kubelet).secret(), opt("kubeProxyConfiguration", k.Kubeadm.KubeProxy).secret(),
+		opt("joinConfiguration", k.Kubeadm.Join).secret(),
 		arg("masterNum", k.Masters.Count), arg("masterCpu", k.Masters.CPU), arg("masterRam", k.Masters.RAM), arg("masterDisk", k.Masters.DiskGB),
-		arg("workerGroupName", k.WorkerGroup),
-		arg("workerNum", k.Workers.Count), arg("workerCpu", k.Workers.CPU), arg("workerRam", k.Workers.RAM), arg("workerDisk", k.Workers.DiskGB))
+		arg("workerGroupName", k.Workers.Name),
+	).with(k.Workers.params()...)
 }
+
+// ClusterLabel is a cluster's name and description.
+type ClusterLabel struct{ Name, Description string }
+
+// UpdateCluster sends what changes. It cannot clear the description (K8S-9).
+func UpdateCluster(k Cluster, to ClusterLabel) Call {
+	return onCluster("update", k.ID).with(
+		opt("name", to.Name).when(to.Name != k.Name), opt("desc", to.Description).when(to.Description != k.Description))
+}
+
+// StartCluster powers a stopped cluster's nodes on.
+func StartCluster(id ID) Call { return onCluster("start", id) }
+
+// StopCluster shuts a running cluster's nodes down.
+func StopCluster(id ID) Call { return onCluster("stop", id) }
+
+// EnableCluster lets a disabled cluster be used again.
+func EnableCluster(id ID) Call { return onCluster("enable", id) }
+
+// DisableCluster takes a cluster out of use.
+func DisableCluster(id ID) Call { return onCluster("disable", id) }
+
+// RestoreCluster takes a cluster out of the recycle bin. It must be enabled afterwards (GEN-8).
+func RestoreCluster(id ID) Call { return onCluster("restore", id) }
 
 // DeleteCluster removes a cluster with its nodes.
 func DeleteCluster(id ID, permanently bool) Call {
@@ -97,6 +140,9 @@ var (
 	ClusterStatus = statusCheck("cluster.status", (*Client).Cluster)
 	ClusterPower  = check("cluster.power", (*Client).Cluster, func(k Cluster, want TechStatus) bool {
 		return k.TechStatus == want && !k.Status.Busy()
+	})
+	ClusterNamed = check("cluster.label", (*Client).DescribedCluster, func(k Cluster, want ClusterLabel) bool {
+		return k.Name == want.Name && (want.Description == "" || k.Description == want.Description)
 	})
 	FindCluster = lookup("cluster", (*Client).Clusters, inGroup, func(k Cluster) ID { return k.GroupID })
 )
