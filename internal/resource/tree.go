@@ -36,7 +36,7 @@ type Node struct {
 	AddLeaf []Offer
 }
 
-// A Leaf is one line of a Tree. The leaves of a node have the same number of Details, which line up.
+// A Leaf is one line of a Tree. The leaves of a node have the same number of Details, one to three, which line up.
 type Leaf struct {
 	Name    string
 	Details []Value
