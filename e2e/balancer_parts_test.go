@@ -96,6 +96,8 @@ func TestBalancerServers(t *testing.T) {
 					" 10-10-0-200@10.10.0.200:81 10-10-0-200-82@10.10.0.200:82 10-10-0-201@10.10.0.201:81")(t, c)
 				equal(t, "check", c.Balancer("shop-web").Backends[1].OptionsOf("batch-01-81").Check, "disabled")
 			}},
+		{name: "by address alone", do: add, input: `{"backend": "reports", "vms": [], "addresses": "far=192.0.2.7:81"}`,
+			then: routesAre(httpRoute, officeRoute, webRoute, reportsRoute+" far@192.0.2.7:81")},
 		{name: "a member already", do: add, input: `{"backend": "web", "vms": [{"vm": "web-02"}]}`, refused: "vms.0.vm: web-02: The backend has"},
 		{name: "a VM out of reach", do: add, refused: "vms.0.vm: stage-app cannot be used here",
 			inputFrom: func(c *sim.Cloud) string {

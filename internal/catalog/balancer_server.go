@@ -50,6 +50,9 @@ func wantedServerFields(f *resource.Form, b decort.Balancer, backend decort.Back
 			server.Address, server.vmName, server.field = addressesBehind(b, vm)[0], vm.Name, picked.Field.Name
 		}
 	})
+	if len(wanted) == 0 { // the first row is only an invitation, and may be removed
+		f.Field("vms").Error = i18n.Message{}
+	}
 	wanted = slices.DeleteFunc(wanted, func(server wantedServer) bool { return server.Address == "" })
 
 	var typed []decort.Endpoint
