@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"strings"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -14,18 +15,82 @@ var imageSource = resource.Source[decort.Image]{
 }
 
 var images = &resource.Kind[decort.Image]{
-	Info:   resource.Info{Slug: imageKind, Title: "Images", Section: storageSection, Icon: "disc-3"},
+	Info: resource.Info{Slug: imageKind, Title: "Images", Section: storageSection, Icon: "disc-3",
+		Filters: []resource.Filter{byState("CREATED", "CREATING", "DELETED")}},
 	Source: imageSource,
 	State:  statusBadge[decort.Image],
 	Columns: []resource.Column[decort.Image]{
-		{Key: "type", Title: "Type", Value: func(i decort.Image) resource.Value { return resource.Text(i.Type) }},
+		{Key: "type", Title: "Type", Value: imageType},
 		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) resource.Value { return resource.GB(i.SizeGB) }},
+		{Key: "drivers", Title: "Drivers", Value: imageDrivers},
+		{Key: "visibility", Title: "Available to", Value: func(i decort.Image) resource.Value {
+			if i.AccountID == 0 {
+				return resource.Say("Everyone")
+			}
+			return resource.Value{Text: i18n.M("One account"), Link: resource.Ref{Kind: accountKind, ID: i.AccountID.String()}}
+		}},
 	},
-	Facts: func(_ context.Context, _ *decort.Client, i decort.Image) []resource.Fact {
-		return withOrigin(i, resource.Is("Type", resource.Text(i.Type)), resource.Is("Size", resource.GB(i.SizeGB)),
-			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("Description", resource.Text(i.Description)))
-	},
+	Facts: imageFacts,
+	Tabs: []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{
+		{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
+			if i.IsCD() && c.Version() < decort.V42 {
+				return resource.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
+			}
+			found, err := c.ImageVMs(ctx, i)
+			return vmsContent("No VM that you can see uses it.", found), err
+		}},
+		{Title: "Virtual images that point at it", Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
+			links, err := c.ImageLinks(ctx, i.ID)
+			table := resource.NewTable("No virtual image points at it.", "Name", "State")
+			for _, link := range links {
+				table.Add(resource.Link(imageKind, link.ID, link.Name), statusBadge(link))
+			}
+			return resource.Content{Table: table}, err
+		}},
+	}}},
+	Creates: []resource.Operation[resource.New]{createImage, createVirtualImage},
+	Actions: []resource.Operation[decort.Image]{linkImage, renameImage, deleteImage},
 }
 
 // bootImages are those that a VM can be made from (IMG-2).
 var bootImages = resource.Scope[decort.Image]{Keep: func(i decort.Image) bool { return i.Status == decort.Created && i.Bootable && !i.IsCD() }}
+
+var imageTypes = map[string]resource.Value{
+	"linux": resource.Text("Linux"), "windows": resource.Text("Windows"), "other": resource.Say("Other OS"), "cdrom": resource.Say("CD image"),
+}
+
+func imageType(i decort.Image) resource.Value {
+	if i.IsVirtual() {
+		return resource.Say("Virtual image")
+	}
+	if known, ok := imageTypes[strings.ToLower(i.Type)]; ok {
+		return known
+	}
+	return resource.Text(i.Type)
+}
+
+func imageDrivers(i decort.Image) resource.Value {
+	if i.IsCD() {
+		return resource.Value{}
+	}
+	return driverNames(i.Drivers)
+}
+
+func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []resource.Fact {
+	owner := make(chan resource.Value, 1)
+	go func() { owner <- named(ctx, c, accountKind, (*decort.Client).Account, i.AccountID) }()
+	target := named(ctx, c, imageKind, (*decort.Client).Image, i.TargetID)
+	availableTo := <-owner
+	if i.AccountID == 0 {
+		availableTo = resource.Say("Everyone")
+	}
+	facts := []resource.Fact{
+		resource.Is("Type", imageType(i)), resource.Is("Points at", target), resource.Is("Size", resource.GB(i.SizeGB)),
+		resource.Is("Available to", availableTo), resource.Is("Architecture", resource.Text(i.Architecture)),
+	}
+	if !i.IsCD() {
+		facts = append(facts, resource.Is("Firmware", resource.Text(strings.ToUpper(i.BootType))), resource.Is("Drivers", imageDrivers(i)),
+			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("User name", resource.Mono(i.Username)))
+	}
+	return withOrigin(i, append(facts, resource.Is("Pool", resource.Text(i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
+}

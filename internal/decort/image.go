@@ -2,6 +2,7 @@ package decort
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -61,17 +62,10 @@ func (c *Client) ImageVMs(ctx context.Context, image Image) ([]VM, error) {
 	if image.IsCD() {
 		filter = "cdImageId"
 	}
-	rows, err := items[struct {
-		VM
-		CD ID `json:"cdImageId"`
-	}](ctx, c, call("compute/list").with(arg(filter, image.ID).only(Admin)))
-	var vms []VM
-	for _, row := range rows {
-		if row.ImageID == image.ID || row.CD == image.ID {
-			vms = append(vms, row.VM)
-		}
-	}
-	return vms, err
+	vms, err := items[VM](ctx, c, call("compute/list").with(arg(filter, image.ID).only(Admin)))
+	return slices.DeleteFunc(vms, func(vm VM) bool {
+		return vm.ImageID != image.ID && (vm.CDImageID == nil || *vm.CDImageID != image.ID)
+	}), err
 }
 
 // A NewImage is an image to download (IMG-1).

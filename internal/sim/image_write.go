@@ -44,8 +44,7 @@ func createImage(c *call) (any, error) {
 	if image.Account, err = c.newImageOwner(); err != nil {
 		return nil, err
 	}
-	anywhere := &Image{Pool: Pool{SEP: &SEP{}}}
-	if image.Pool, err = c.pickPool(grid, anywhere, c.int("sepId"), c.str("poolName")); err != nil {
+	if image.Pool, err = c.pickPool(grid, nil, c.int("sepId"), c.str("poolName")); err != nil {
 		return nil, err
 	}
 	image.Record = c.newRecord(c.str("name"), statusCreating)
