@@ -96,7 +96,7 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	to := in.to
 	if vm.HugePages && !to.HugePages && slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.NetType == decort.NetDPDK }) {
-		return form.Invalid("huge_pages", "A DPDK interface needs huge pages.") // VM-18
+		return form.Invalid("huge_pages", needsHugePages) // VM-18
 	}
 	if disk, ok := vm.BootDisk(); ok && in.bootDiskGB > disk.SizeGB {
 		p.Touch(diskKind, disk.ID)

@@ -176,7 +176,7 @@ func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 			return form.Invalid("nics", "%s is given twice.", nic.IP)
 		}
 		if nic.NetType == decort.NetDPDK && !vm.Tuning.HugePages { // VM-18
-			return form.Invalid("huge_pages", "A DPDK interface needs huge pages.")
+			return form.Invalid("huge_pages", needsHugePages)
 		}
 		vm.NICs = append(vm.NICs, nic.NewNIC)
 	}
@@ -200,6 +200,7 @@ func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
 		p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
 			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description}, VMTuning: vm.Tuning})))
 	}
+	verifyMTUs(p, id, vm.NICs)
 	if in.start {
 		p.Add(startStep(id))
 	}

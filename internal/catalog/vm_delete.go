@@ -30,7 +30,7 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 	Plan: func(p *plan.Plan, vm decort.VM, in deleteVMInput) error {
 		stopped, err := stopIfRunning(p, vm)
 		for _, device := range in.devices {
-			p.Add(plan.Do(i18n.M("Detach the PCI device %s", device.Name), decort.DetachDevice(vm.ID, device.ID), decort.VMLacksDevice(vm.ID, device.ID)).With(plan.Removal))
+			p.Add(detachDeviceStep(vm.ID, device))
 		}
 		p.Add(deleteStep(p, in.permanently, decort.DeleteVM(vm.ID, in.permanently, !in.withDisks), decort.VMStatus, vm.ID))
 		if stopped {

@@ -2,37 +2,98 @@ package catalog
 
 import (
 	"context"
+	"net/url"
+	"slices"
 	"sync"
 
 	"decort-console/internal/decort"
-	"decort-console/internal/form"
+	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
 
 var (
-	vmNetworkPanels  = []resource.Panel[decort.VM]{vmNICsPanel}
-	vmDeviceTabs     []resource.Tab[decort.VM]
-	vmNetworkActions []resource.Operation[decort.VM]
+	vmNetworkPanels  = []resource.Panel[decort.VM]{vmNICsPanel, vmForwardsPanel}
+	vmNetworkActions = []resource.Operation[decort.VM]{
+		attachNIC, detachNIC, detachAllNICs, changeNICAddress, changeNICMTU, linkUp, linkDown,
+		addForward, deleteForward,
+		attachDevice, detachDevice, attachVGPU, detachVGPU,
+	}
 )
+
+var netTypeNames = map[decort.NetType]i18n.Key{
+	decort.NetVins:   "Private network",
+	decort.NetExtnet: "External network",
+	decort.NetVFNIC:  "Virtual function (SR-IOV)",
+	decort.NetDPDK:   "DPDK network",
+}
+
+func netTypeName(netType decort.NetType) i18n.Message {
+	if name, known := netTypeNames[netType]; known {
+		return i18n.M(name)
+	}
+	return i18n.Raw(netType)
+}
 
 func vmAddresses(vm decort.VM) resource.Value {
 	return resource.Each(vm.NICs, func(nic decort.NIC) resource.Value { return resource.Mono(nic.IP) })
 }
 
-var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces",
+var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions: []string{attachNIC.Slug, detachAllNICs.Slug},
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
-		networks := make([]resource.Value, len(vm.NICs))
+		networks, floating := make([]resource.Value, len(vm.NICs)), make([]resource.Value, len(vm.NICs))
 		var naming sync.WaitGroup
 		for i, nic := range vm.NICs {
 			naming.Go(func() { networks[i] = networkLink(ctx, c, nic.NetType, nic.NetID) })
+			naming.Go(func() { floating[i] = named(ctx, c, floatingIPKind, (*decort.Client).FloatingIP, nic.FloatingIPID) })
 		}
 		naming.Wait()
+
 		table := resource.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
+		told := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.LinkUp != nil })
+		if told {
+			table.Headings = append(table.Headings, resource.Heading{Title: "Link state"})
+		}
 		for i, nic := range vm.NICs {
-			table.Add(networks[i], resource.Text(nic.NetType), resource.Mono(nic.IP), resource.Mono(nic.MAC))
+			row := table.Add(networks[i], nicType(nic), resource.Join(resource.Mono(nic.IP), floating[i]), resource.Mono(nic.MAC))
+			if row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...); told {
+				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))
+			}
 		}
 		return resource.Content{Table: table}, nil
 	}}
+
+func nicType(nic decort.NIC) resource.Value {
+	if nic.NetType == decort.NetDPDK && nic.MTU != 0 {
+		return resource.Say("%s, MTU %s", netTypeName(nic.NetType), i18n.Raw(nic.MTU))
+	}
+	return resource.Value{Text: netTypeName(nic.NetType)}
+}
+
+func linkBadge(up *bool) resource.Value {
+	switch {
+	case up == nil:
+		return resource.Value{}
+	case *up:
+		return resource.Badge(resource.Good, "Link is up")
+	}
+	return resource.Badge(resource.Caution, "Link is down")
+}
+
+// nicOffers has both link actions where the link's state is not told.
+func nicOffers(nic decort.NIC) (slugs []string) {
+	if nic.NetType.Addressed() {
+		slugs = append(slugs, changeNICAddress.Slug)
+	} else if nic.NetType == decort.NetDPDK {
+		slugs = append(slugs, changeNICMTU.Slug)
+	}
+	if nic.LinkUp == nil || !*nic.LinkUp {
+		slugs = append(slugs, linkUp.Slug)
+	}
+	if nic.LinkUp == nil || *nic.LinkUp {
+		slugs = append(slugs, linkDown.Slug)
+	}
+	return append(slugs, detachNIC.Slug)
+}
 
 func networkLink(ctx context.Context, c *decort.Client, netType decort.NetType, id decort.ID) resource.Value {
 	switch netType {
@@ -42,26 +103,4 @@ func networkLink(ctx context.Context, c *decort.Client, netType decort.NetType, 
 		return named(ctx, c, extnetKind, (*decort.Client).Extnet, id)
 	}
 	return resource.Text("#" + id.String())
-}
-
-type nicInput struct {
-	decort.NewNIC
-	networkName string
-}
-
-func nicFields(f *resource.Form, nic *nicInput, owner decort.Owner) {
-	form.OneOf(f.Form, &nic.NetType, "type", "Type",
-		form.Named(decort.NetVins, "Private network"), form.Named(decort.NetExtnet, "External network")).Default(decort.NetVins)
-	var cidr string
-	// Each type has its own field, so that an ID chosen for one is never read as the other's (VM-17).
-	if nic.NetType == decort.NetExtnet {
-		var network decort.Extnet
-		resource.Pick(f, &network, "extnet", "Network", extnetSource, extnetsFor(owner.AccountID))
-		nic.NetID, nic.networkName, cidr = network.ID, network.Name, network.CIDR
-	} else {
-		var network decort.Vins
-		resource.Pick(f, &network, "vins", "Network", vinsSource, vinsFor(owner))
-		nic.NetID, nic.networkName, cidr = network.ID, network.Name, network.Network
-	}
-	f.IP(&nic.IP, "ip", "Address").Optional().Check(form.Inside(cidr))
 }

@@ -30,7 +30,11 @@ func (s NATSpec) Clashes(other NATSpec) bool {
 
 // NATRules lists a private network's rules. One with no real ID is left out, as deleting it might delete them all (VIN-6).
 func (c *Client) NATRules(ctx context.Context, vins ID) ([]NATRule, error) {
-	rules, err := items[NATRule](ctx, c, onVins("natRuleList", vins))
+	return c.natRules(ctx, onVins("natRuleList", vins))
+}
+
+func (c *Client) natRules(ctx context.Context, list Call) ([]NATRule, error) {
+	rules, err := items[NATRule](ctx, c, list)
 	for i, rule := range rules {
 		rules[i].Protocol, rules[i].PublicEnd = strings.ToLower(rule.Protocol), max(rule.PublicEnd, rule.PublicStart)
 	}
@@ -53,7 +57,9 @@ var (
 	VinsHasNATRule = check("vins.nat", (*Client).NATRules, func(rules []NATRule, want NATSpec) bool {
 		return slices.ContainsFunc(rules, func(r NATRule) bool { return r.NATSpec == want })
 	})
-	VinsLacksNATRule = check("vins.nonat", (*Client).NATRules, func(rules []NATRule, id ID) bool {
-		return !slices.ContainsFunc(rules, func(r NATRule) bool { return r.ID == id })
-	})
+	VinsLacksNATRule = check("vins.nonat", (*Client).NATRules, lacksNATRule)
 )
+
+func lacksNATRule(rules []NATRule, id ID) bool {
+	return !slices.ContainsFunc(rules, func(r NATRule) bool { return r.ID == id })
+}
