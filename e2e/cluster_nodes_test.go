@@ -131,7 +131,7 @@ func TestBrowserAddsWorkersAndDownloadsTheKubeconfig(t *testing.T) {
 	b.fill("Workers", "4")
 	b.see("+ 8 GB")
 	release := w.hold("k8s/workerAdd", false)
-	b.confirm("Scale workers")
+	b.click("Scale workers")
 	b.see("Add workers to the group ingress")
 	release()
 	b.until(`window.notReloaded && row("ingress")?.cells[1].innerText === "4"`)
@@ -139,7 +139,8 @@ func TestBrowserAddsWorkersAndDownloadsTheKubeconfig(t *testing.T) {
 
 	b.click("Add worker group")
 	b.fill("Group name", "batch")
-	b.confirm("Add worker group")
+	b.see("Add the worker group batch")
+	b.click("Add worker group")
 	b.clickOn(`shown("main a[href*='/jobs/']").find((a) => a.innerText.includes("Add worker group"))`)
 	b.see("Joining the worker nodes", "Succeeded")
 	w.sim.With(func(c *sim.Cloud) { workersAre("shop-prod", "general 3", "ingress 4", "batch 1")(t, c) })
