@@ -80,6 +80,15 @@ func TestClusterCreate(t *testing.T) {
 		{name: "several groups", do: create, input: newCluster("edge", severalGroups),
 			writes: []string{"k8s/create", "k8s/workersGroupAdd", "k8s/workersGroupAdd"}, then: madeSeveral},
 		{name: "several groups on 3.8.8", do: create, version: sim.V388, input: newCluster("edge", severalGroups), then: madeSeveral},
+		{name: "the chosen pool holds every node's disk", do: create, inputFrom: func(c *sim.Cloud) string {
+			sep := c.Image("Kubernetes node 1.31").Pool.SEP
+			sep.Pools = append(sep.Pools, "nodes")
+			return newCluster("edge", fmt.Sprintf(`%s, "sep": %d, "pool": "nodes"`, severalGroups, sep.ID))
+		}, then: func(t *testing.T, c *sim.Cloud) {
+			for _, group := range []*sim.NodeGroup{c.Cluster("edge").Masters, c.Cluster("edge").Workers[0], c.Cluster("edge").Workers[2]} {
+				equal(t, "the pool of "+group.Name, group.VMs[0].Disks[0].Pool.Name, "nodes")
+			}
+		}},
 		{name: "a task that fails", do: create, input: newCluster("doomed", severalGroups), fails: "task failed", writes: []string{"k8s/create"},
 			then: clusterIs("doomed", "DESTROYED", "STOPPED")},
 		{name: "every option, as people type and save it", do: create, version: sim.V388, input: newCluster("edge", `, "highly_available": true`+
@@ -126,6 +135,7 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 			`, "more_groups": [{"worker_group": "workers"}]`: "more_groups.0.worker_group: This name is taken",
 			`, "more_groups": [{"worker_group": "big", "workers": 3, "worker_cpu": 99}]`:     "Over the quota",
 			`, "labels": "workersGroupName=x"`:                                               "labels: workersGroupName=x: Keys that start with workersGroupName belong to the platform",
+			`, "pool": "nodes"`:                                                              "pool: A pool counts only",
 			`, "labels": "tier"`:                                                             "labels: tier: Write it as key=value",
 			`, "labels": "a=1 a=2"`:                                                          "labels: a=2: This key has another value",
 			`, "labels": "tier=web gpu"`:                                                     "labels: tier=web gpu: A value is",
@@ -188,7 +198,7 @@ func TestClusterPage(t *testing.T) {
 		contains(t, "the labels", labels, "tier=shop", "dedicated=ingress:NoSchedule", "owner=Web team")
 		lacks(t, "the labels", labels+s.get("/api/v1"+path).body, "workersGroupName")
 
-		live := s.get(path+"/node-labels").expect(http.StatusOK).text()
+		live := s.get(path + "/node-labels").expect(http.StatusOK).text()
 		contains(t, "the nodes' labels", live, "kubernetes.io/hostname="+k.Workers[0].VMs[2].Name, "dedicated=ingress:NoSchedule", "control-plane=:NoSchedule", "owner=Web team")
 		lacks(t, "the nodes' labels", live, "workersGroupName")
 		contains(t, "the revealed cloud-init", s.get(path+"/cloud-init").expect(http.StatusOK).body, k.Workers[1].Userdata)

@@ -26,6 +26,7 @@ func TestClusterTemplateActions(t *testing.T) {
 			}},
 		{name: "a cluster from a new template for every account", do: "clusters/new/create", version: sim.V388, first: []actionCase{{do: create, input: input("")}},
 			input: `{"name": "edge", "group": "production", "template": "Edge"}`, then: workersAre("edge", "workers 1")},
+		{name: "a driver that the image lacks", do: create, input: input(`, "worker_driver": "kvm_ppc"`), refused: "worker_driver: The image works only with KVM_X86"},
 		{name: "no plugin", do: create, input: input(`, "network_plugins": []`), refused: "network_plugins: This is required"},
 		{do: older + "disable", then: statusIs("Kubernetes 1.30", "DISABLED")},
 		{do: "cluster-templates/Early access/enable", then: statusIs("Early access", "ENABLED")},

@@ -22,6 +22,7 @@ type createClusterInput struct {
 	template         decort.ClusterTemplate
 	extnet           decort.Extnet
 	vins             decort.Vins
+	storage          decort.NodeStorage
 	controlPlaneOnly bool
 	moreGroups       []decort.NewWorkerGroup
 }
@@ -54,6 +55,7 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	}
 	f.Folded("Network")
 	in.networkFields(f)
+	nodeStorageFields(f, &in.storage)
 	f.Folded("API certificate and OIDC")
 	form.List(f.Form, &in.SANs, "sans", "More names for the API's certificate", parseSAN, strings.Clone).Optional().Example("k8s.example.com")
 	f.Certificates(&in.OIDCCertificate, "oidc_certificate", "Certificate of the OIDC provider").Optional().
@@ -115,12 +117,14 @@ func nodeSummary(n decort.NodeSpec) i18n.Message {
 func planCreateCluster(p *plan.Plan, _ resource.New, in createClusterInput) error {
 	k := in.NewCluster
 	k.GroupID, k.TemplateID, k.ExtnetID, k.VinsID = in.group.ID, in.template.ID, in.extnet.ID, in.vins.ID
+	k.Masters.Storage, k.Workers.Storage = in.storage, in.storage
 	create := plan.Do(i18n.M("Create %s in %s", k.Name, in.group.Name), decort.CreateCluster(k), decort.ClusterPower(p.NextID(), decort.Started)).
 		Set("Template", i18n.Raw(in.template.Name)).Set("Network plugin", i18n.Raw(k.NetworkPlugin)).
 		Set("Load balancer", i18n.YesNo(k.WithBalancer)).Set("More names for the API's certificate", i18n.Raw(strings.Join(k.SANs, ", "))).
 		Set("Masters", nodeSummary(k.Masters))
 	id := p.Create(clusterKind, decort.FindCluster(k.GroupID, k.Name), showWorkers(create, k.Workers))
 	for _, group := range in.moreGroups {
+		group.Storage = in.storage
 		p.Add(addWorkerGroupStep(id, group))
 	}
 	if in.controlPlaneOnly {

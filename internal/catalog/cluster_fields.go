@@ -39,6 +39,14 @@ func nodeSizeFields(f *resource.Form, node *decort.NodeSpec, prefix string, cpu,
 	f.DiskSize(&node.DiskGB, prefix+"_disk", "Disk").Optional().Hint("Empty means the size of the image.")
 }
 
+func nodeStorageFields(f *resource.Form, into *decort.NodeStorage) {
+	f.Folded("Storage")
+	var sep int
+	f.Int(&sep, "sep", "Storage endpoint ID").Min(1).Optional().Hint("Empty means that of the image.")
+	f.Text(&into.Pool, "pool", "Pool").Optional().Must(func(string) bool { return sep != 0 }, "A pool counts only with a storage endpoint.")
+	into.SepID = decort.ID(sep)
+}
+
 // workerGroupFields has the defaults of K8S-2. others are the cluster's other groups, and most is the template's limit on all its workers.
 func workerGroupFields(f *resource.Form, group *decort.NewWorkerGroup, others []decort.NodeGroup, most int) {
 	name := f.Text(&group.Name, "worker_group", "Group name").

@@ -73,6 +73,7 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 		workerGroupFields(f, in, k.Groups.Workers, mostWorkers(f, k))
 		f.Folded("Labels, taints and cloud-init")
 		workerSetupFields(f, in)
+		nodeStorageFields(f, &in.Storage)
 		needWorkerQuota(f, k, in.Count, "workers", nodeDemands("worker_cpu", "worker_ram", "worker_disk", in.NodeSpec))
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in decort.NewWorkerGroup) error {

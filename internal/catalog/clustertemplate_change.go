@@ -65,7 +65,8 @@ var createClusterTemplate = resource.Action[resource.New, createClusterTemplateI
 
 func nodeImageFields(f *resource.Form, role string, label i18n.Key, image *decort.Image, driver *string) {
 	resource.Pick(f, image, role+"_image", label, imageSource, bootImages)
-	form.OneOf(f.Form, driver, role+"_driver", "Driver", form.Literal(decort.NodeDrivers...)...).Default(decort.NodeDrivers[0])
+	form.OneOf(f.Form, driver, role+"_driver", "Driver", form.Literal(decort.NodeDrivers...)...).Default(decort.DriverX86).
+		Must(func(driver string) bool { return len(image.Drivers) == 0 || slices.Contains(image.Drivers, driver) }, "The image works only with %s.", strings.Join(image.Drivers, ", "))
 }
 
 // disableClusterTemplate causes no downtime: the clusters made from it go on.

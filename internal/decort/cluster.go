@@ -101,9 +101,8 @@ func CreateCluster(k NewCluster) Call {
 		opt("initConfiguration", k.Kubeadm.Init).secret(), opt("clusterConfiguration", k.Kubeadm.Cluster).secret(),
 		opt("kubeletConfiguration", k.Kubeadm.Kubelet).secret(), opt("kubeProxyConfiguration", k.Kubeadm.KubeProxy).secret(),
 		opt("joinConfiguration", k.Kubeadm.Join).secret(),
-		arg("masterNum", k.Masters.Count), arg("masterCpu", k.Masters.CPU), arg("masterRam", k.Masters.RAM), arg("masterDisk", k.Masters.DiskGB),
 		arg("workerGroupName", k.Workers.Name),
-	).with(k.Workers.params()...)
+	).with(k.Masters.params("master")...).with(k.Workers.params()...)
 }
 
 // ClusterLabel is a cluster's name and description.

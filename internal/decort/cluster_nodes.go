@@ -66,7 +66,24 @@ func (k Cluster) Nodes() []ClusterNode {
 }
 
 // NodeSpec is the number and size of the nodes in a group. A disk of 0 means the image's size.
-type NodeSpec struct{ Count, CPU, RAM, DiskGB int }
+type NodeSpec struct {
+	Count, CPU, RAM, DiskGB int
+	Storage                 NodeStorage
+}
+
+// NodeStorage is where the nodes' disks go. With no SepID, that is where their image is.
+type NodeStorage struct {
+	SepID ID
+	Pool  string
+}
+
+// params are named after the role, which is "master" or "worker".
+func (n NodeSpec) params(role string) []Param {
+	return []Param{
+		arg(role+"Num", n.Count), arg(role+"Cpu", n.CPU), arg(role+"Ram", n.RAM), arg(role+"Disk", n.DiskGB),
+		opt(role+"SepId", n.Storage.SepID), opt(role+"SepPool", n.Storage.Pool),
+	}
+}
 
 // A NewWorkerGroup is what a group of workers is created from. Its size and marks cannot be changed later (K8S-2, K8S-8).
 type NewWorkerGroup struct {
@@ -78,10 +95,8 @@ type NewWorkerGroup struct {
 
 // params lacks the name, which the two methods that take a group spell differently.
 func (g NewWorkerGroup) params() []Param {
-	return []Param{
-		arg("workerNum", g.Count), arg("workerCpu", g.CPU), arg("workerRam", g.RAM), arg("workerDisk", g.DiskGB),
-		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations), opt("userData", g.CloudInit).secret(),
-	}
+	return append(g.NodeSpec.params("worker"),
+		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations), opt("userData", g.CloudInit).secret())
 }
 
 // AddWorkerGroup is answered with the group's ID or, from API 4.2, with a task (K8S-6).

@@ -67,7 +67,7 @@ func (c *Client) listedClusterTemplate(ctx context.Context, id ID) ClusterTempla
 // What a new catalog item may be given.
 var (
 	NetworkPlugins = []string{"flannel", "calico", "weavenet"}
-	NodeDrivers    = []string{"KVM_X86", "KVM_PPC"}
+	NodeDrivers    = []string{DriverX86, DriverPPC}
 )
 
 // CreateClusterTemplate adds an item to the catalog. It cannot be edited afterwards (KCI-1).
