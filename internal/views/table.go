@@ -8,6 +8,9 @@ import (
 	"decort-console/internal/resource"
 )
 
+// maxRowButtons is how many actions fit beside a row. More go into a menu.
+const maxRowButtons = 4
+
 // A Pager places a page in its list.
 type Pager struct {
 	Page, Size, Shown, Total int
