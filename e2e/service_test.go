@@ -166,6 +166,10 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 			}},
 		{name: "an added network keeps the others", do: docflow + "group-networks", inputFrom: withExtnet(""),
 			writes: []string{"bservice/groupUpdateExtnet"}, then: networksAre("finance-net", "internet-north")},
+		{name: "another location", do: docflow + "group-networks", refused: "extnets: internet is in another location",
+			inputFrom: func(c *sim.Cloud) string {
+				return fmt.Sprintf(`{"group": "app", "extnets": [%d]}`, c.Extnets.All()[0].ID)
+			}},
 		{name: "never without a network", do: docflow + "group-networks", inputFrom: withExtnet(`, "vins": []`),
 			writes: []string{"bservice/groupUpdateExtnet", "bservice/groupUpdateVins"}, then: networksAre("internet-north")},
 	})

@@ -37,7 +37,9 @@ func TestVMEdit(t *testing.T) {
 			input:  `{"name": "db-02", "cpu": 10, "boot_disk": 50, "auto_start": false}`,
 			writes: []string{"compute/diskResize", "compute/resize", "compute/update"},
 			then: allOf(tuningIs("db-02", sim.Tuning{CPUPin: true, HugePages: true, Chipset: "i440fx", NUMAAffinity: "none"}),
-				func(t *testing.T, c *sim.Cloud) { equal(t, "the boot disk, found by type", c.Disk("db-01-system").Size, 50) })},
+				func(t *testing.T, c *sim.Cloud) {
+					equal(t, "the boot disk, found by type", c.Disk("db-01-system").Size, 50)
+				})},
 		{name: "a stopped VM stays stopped", do: "vms/batch-01/edit", input: `{"chipset": "Q35"}`, writes: []string{"compute/update"},
 			then: allOf(powerIs("batch-01", "STOPPED"), tuningIs("batch-01", sim.Tuning{Chipset: "Q35", NUMAAffinity: "none"}))},
 		{name: "preferred CPUs ride on a resize", do: "vms/web-01/resize", arrange: preferTwo, input: `{"cpu": 3, "preferred_cpus": [4, 5, 6]}`,
@@ -84,7 +86,9 @@ func TestVMCreateOptions(t *testing.T) {
 		return func(t *testing.T, c *sim.Cloud) { equal(t, "driver", c.VM("app-01").Driver, want) }
 	}
 	inPool := func(start string) func(*sim.Cloud) string {
-		return func(c *sim.Cloud) string { return fmt.Sprintf(`%s, "sep": %d, "pool": "hdd"}`, start, c.SEPs.All()[0].ID) }
+		return func(c *sim.Cloud) string {
+			return fmt.Sprintf(`%s, "sep": %d, "pool": "hdd"}`, start, c.SEPs.All()[0].ID)
+		}
 	}
 	const blank = `{"name": "app-01", "group": "production", "blank": true, "boot_disk": 15`
 	runActions(t, []actionCase{

@@ -16,7 +16,9 @@ func TestVMTagsAndCustomFields(t *testing.T) {
 	fieldsAre := func(want string) func(*testing.T, *sim.Cloud) {
 		return func(t *testing.T, c *sim.Cloud) { equal(t, "custom fields", c.VM("db-01").CustomFields, want) }
 	}
-	holding := func(fields string) func(*sim.Cloud) { return func(c *sim.Cloud) { c.VM("db-01").CustomFields = fields } }
+	holding := func(fields string) func(*sim.Cloud) {
+		return func(c *sim.Cloud) { c.VM("db-01").CustomFields = fields }
+	}
 	const set, remove = "vms/db-01/set-custom-field", "vms/db-01/remove-custom-field"
 	runActions(t, []actionCase{
 		{name: "as people type them", do: "vms/web-01/tag", input: `{"tags": "\ufeffowner = Анна Петрова, env=production tier=1;\r\nrole=a=b\r\n"}`,

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -30,24 +32,8 @@ var images = &resource.Kind[decort.Image]{
 			return resource.Value{Text: i18n.M("One account"), Link: resource.Ref{Kind: accountKind, ID: i.AccountID.String()}}
 		}},
 	},
-	Facts: imageFacts,
-	Tabs: []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{
-		{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
-			if i.IsCD() && c.Version() < decort.V42 {
-				return resource.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
-			}
-			found, err := c.ImageVMs(ctx, i)
-			return vmsContent("No VM that you can see uses it.", found), err
-		}},
-		{Title: "Virtual images that point at it", Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
-			links, err := c.ImageLinks(ctx, i.ID)
-			table := resource.NewTable("No virtual image points at it.", "Name", "State")
-			for _, link := range links {
-				table.Add(resource.Link(imageKind, link.ID, link.Name), statusBadge(link))
-			}
-			return resource.Content{Table: table}, err
-		}},
-	}}},
+	Facts:   imageFacts,
+	Tabs:    []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}},
 	Creates: []resource.Operation[resource.New]{createImage, createVirtualImage},
 	Actions: []resource.Operation[decort.Image]{linkImage, renameImage, deleteImage},
 }
@@ -93,4 +79,23 @@ func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []resourc
 			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("User name", resource.Mono(i.Username)))
 	}
 	return withOrigin(i, append(facts, resource.Is("Pool", resource.Text(i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
+}
+
+func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content resource.Content, err error) {
+	switch {
+	case i.IsVirtual():
+		return resource.Content{Note: i18n.M("A new VM is made from the image that this one points at, and is listed on that image's page.")}, nil
+	case i.IsCD() && c.Version() < decort.V42:
+		return resource.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
+	}
+	var users []decort.VM
+	var links []decort.Image
+	var reads errgroup.Group
+	reads.Go(func() (err error) { users, err = c.ImageVMs(ctx, i); return })
+	reads.Go(func() (err error) { links, err = c.ImageLinks(ctx, i.ID); return })
+	err = reads.Wait()
+	content = vmsContent("No VM that you can see uses it.", users)
+	content.Facts = []resource.Fact{resource.Is("Virtual images that point at it",
+		resource.Each(links, func(link decort.Image) resource.Value { return resource.Link(imageKind, link.ID, link.Name) }))}
+	return content, err
 }

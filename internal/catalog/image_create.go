@@ -45,9 +45,9 @@ func createImageForm(f *resource.Form, _ resource.New, in *createImageInput) {
 	f.Folded("More options")
 	f.Text(&in.Username, "username", "Guest user name").Optional()
 	f.Password(&in.Password, "password", "Guest password").Optional()
-	form.OneOf(f.Form, &in.Architecture, "architecture", "Architecture", form.Literal("X86_64", "PPC64_LE")...).Default("X86_64")
-	form.SomeOf(f.Form, &in.Drivers, "drivers", "Drivers", form.Named("KVM_X86", "Ordinary VMs (KVM_X86)"),
-		form.Named("SVA_KVM_X86", "Stateless VMs (SVA_KVM_X86)")).Default([]string{"KVM_X86"})
+	form.OneOf(f.Form, &in.Architecture, "architecture", "Architecture", form.Literal("X86_64", decort.ArchPPC)...).Default("X86_64")
+	form.SomeOf(f.Form, &in.Drivers, "drivers", "Drivers", form.Named(decort.DriverX86, "Ordinary VMs (KVM_X86)"),
+		form.Named(decort.DriverStateless, "Stateless VMs (SVA_KVM_X86)")).Default([]string{decort.DriverX86})
 	imagePoolFields(f, &in.SEPID, &in.Pool)
 }
 

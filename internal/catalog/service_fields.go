@@ -103,11 +103,26 @@ func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks,
 	into.extnets = choicesAmong(resource.Load(f, (*decort.Client).Extnets, external.Query).Items, external.Keep)
 	into.vins.field(f, &into.vinsIDs, "vins", "Private networks", current.VinsIDs)
 	into.extnets.field(f, &into.extnetIDs, "extnets", "External networks", current.ExtnetIDs)
+	for _, id := range idsBesides(into.vinsIDs, current.VinsIDs) {
+		vins, _ := resource.Peek(f, (*decort.Client).VinsDetail, id)
+		mustShareGrid(f, "vins", s, vins.Name, vins.GID)
+	}
+	for _, id := range idsBesides(into.extnetIDs, current.ExtnetIDs) {
+		extnet, _ := resource.Peek(f, (*decort.Client).ExtnetDetail, id)
+		mustShareGrid(f, "extnets", s, extnet.Name, extnet.GID)
+	}
 	switch count := len(into.vinsIDs) + len(into.extnetIDs); {
 	case count == 0 && f.Field("extnets").Error.IsZero(): // BSV-2
 		f.Reject(form.Fault{Field: "vins", Message: i18n.M("Choose at least one network, private or external.")})
 	case count > maxNICs:
 		f.Reject(form.Fault{Field: "vins", Message: i18n.M("Choose at most %s networks.", maxNICs)})
+	}
+}
+
+// mustShareGrid is asked of each chosen network, since a user's list does not tell its grid.
+func mustShareGrid(f *resource.Form, field string, s decort.Service, network string, grid decort.ID) {
+	if grid != 0 && grid != s.GID {
+		f.Reject(form.Fault{Field: field, Message: i18n.M("%s is in another location than the service.", network)})
 	}
 }
 

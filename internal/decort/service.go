@@ -13,6 +13,7 @@ type Service struct {
 	Object
 	Owner
 	TechStatus  TechStatus `json:"techStatus"`
+	GID         ID         `json:"gid"`
 	SSHUser     string     `json:"sshUser"`
 	UserManaged bool       `json:"userManaged"`
 	// Groups have only their IDs in a list.

@@ -92,10 +92,10 @@ type NewServiceGroup struct {
 // ServiceDriver is the driver with which a service's group runs the image, or "" if none can.
 func (i Image) ServiceDriver() string {
 	switch {
-	case i.Architecture == "PPC64_LE":
-		return "KVM_PPC"
-	case slices.Contains(i.Drivers, "KVM_X86"):
-		return "KVM_X86"
+	case i.Architecture == ArchPPC:
+		return DriverPPC
+	case slices.Contains(i.Drivers, DriverX86):
+		return DriverX86
 	}
 	return ""
 }
