@@ -12,7 +12,6 @@ const vmTargets = "u.computeId!:int a.computeIds!:[]int "
 func init() {
 	write(both, "compute/tagAdd", vmTargets+"key! value!", onEachVM(nil, addTag))
 	write(both, "compute/tagRemove", vmTargets+"key!", onEachVM(checkTagged, removeTag))
-	read(cloudapi, "compute/getCustomFields", "computeId!:int", getCustomFields)
 	write(both, "compute/setCustomFields", "computeId!:int customFields!", setCustomFields)
 	write(cloudapi, "compute/deleteCustomFields", "computeId!:int", setCustomFields)
 }
@@ -57,14 +56,6 @@ func checkTagged(c *call, vm *VM) error {
 func removeTag(c *call, vm *VM) {
 	vm.Tags = maps.Clone(vm.Tags)
 	delete(vm.Tags, c.str("key"))
-}
-
-func getCustomFields(c *call) (any, error) {
-	vm, err := c.vm(RightRead)
-	if err != nil {
-		return nil, err
-	}
-	return document(vm.CustomFields), nil
 }
 
 // setCustomFields replaces them all. deleteCustomFields is the same with none.
