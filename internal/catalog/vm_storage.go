@@ -1,35 +1,175 @@
 package catalog
 
 import (
+	"cmp"
+	"net/url"
+
 	"decort-console/internal/decort"
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 var (
-	vmStorageTabs    []resource.Tab[decort.VM]
-	vmStorageActions []resource.Operation[decort.VM]
+	vmStorageTabs    = []resource.Tab[decort.VM]{vmSnapshotsTab, vmBootTab}
+	vmStorageActions = []resource.Operation[decort.VM]{
+		addVMDisk, attachVMDisk, growVMDisk, limitVMDisk, detachVMDisk, deleteVMDisk,
+		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD, startFromCD, setBootOrder}
 )
 
 var vmDisksPanel = tablePanel("Disks", func(vm decort.VM) *resource.Table {
 	table := resource.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
-	for _, disk := range vm.Disks {
-		role := resource.Say("Data")
-		if disk.IsBoot() {
-			role = resource.Say("Boot")
+	for _, d := range vm.Disks {
+		row := table.Add(resource.Link(diskKind, d.ID, d.Name), diskRole(d), resource.GB(d.SizeGB), resource.GB(d.UsedGB), resource.Text(d.Pool))
+		fill := url.Values{"disk": {d.Key()}}
+		if row.Offer(fill, "grow-disk", "limit-disk"); !d.IsBoot() {
+			row.Offer(fill, "detach-disk", "delete-disk")
 		}
-		table.Add(resource.Link(diskKind, disk.ID, disk.Name), role, resource.GB(disk.SizeGB), resource.GB(disk.UsedGB), resource.Text(disk.Pool))
 	}
 	return table
-})
+}, "add-disk", "attach-disk")
 
-var unattachedDiskSource = resource.Source[decort.Disk]{
-	List: (*decort.Client).UnattachedDisks, Get: resource.ByID((*decort.Client).UnattachedDisk),
-	Describe: func(d decort.Disk) i18n.Message { return i18n.GB(d.SizeGB) },
+// vmDiskField chooses one of a VM's disks by its ID, as names may repeat (VM-16). It reports whether one is chosen.
+func vmDiskField(f *resource.Form, into *decort.Disk, from []decort.Disk) bool {
+	choices := make([]form.Choice[*decort.Disk], len(from))
+	for i, d := range from {
+		choices[i] = form.Choice[*decort.Disk]{Value: &from[i], Key: d.Key(), Label: i18n.M("%s (%s)", d.Name, i18n.GB(d.SizeGB))}
+	}
+	var chosen *decort.Disk
+	if form.OneOf(f.Form, &chosen, "disk", "Disk", choices...); chosen != nil {
+		*into = *chosen
+	}
+	return chosen != nil
 }
 
-func disksOf(account decort.ID) resource.Scope[decort.Disk] {
-	return resource.Scope[decort.Disk]{Query: decort.Query{AccountID: account}, Keep: func(d decort.Disk) bool {
-		return usable(d) && !d.IsBoot() && (account == 0 || d.AccountID == account)
-	}}
+func unlessHasDisks(vm decort.VM) i18n.Key {
+	return cmp.Or(whenVMBusy(vm), onlyIf(len(vm.Disks) > 0, "It has no disk."))
+}
+
+func unlessHasDataDisks(vm decort.VM) i18n.Key {
+	return cmp.Or(whenVMBusy(vm), onlyIf(len(vm.DataDisks()) > 0, "It has no data disk."))
+}
+
+type addDiskInput struct {
+	decort.NewDisk
+	image  decort.Image
+	policy decort.StoragePolicy
+}
+
+var addVMDisk = resource.Action[decort.VM, addDiskInput]{
+	Slug: "add-disk", Title: "Add disk", Place: resource.InPanel, Blocked: whenVMBusy,
+	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
+		nameField(f, &in.Name)
+		boot, boots := vm.BootDisk()
+		if in.Type = decort.DataDisk; !boots {
+			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
+		}
+		if in.Type == decort.BootDisk {
+			resource.Pick(f, &in.image, "image", "Image", imageSource, imagesToBoot(vm))
+		} else {
+			storagePolicyField(f, &in.policy, vm.AccountID)
+		}
+		f.DiskSize(&in.SizeGB, "size", "Size").Min(max(in.image.SizeGB, 1)).Hint("Such as 50 GB or 2 TB.")
+		f.Folded("More options")
+		descriptionField(f, &in.Description, "")
+		poolFields(f, &in.NewDisk, boot.SepID)
+		needQuota(f, vm.Owner, demand{diskMaxMeasure, in.SizeGB, "size"})
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
+		if in.policy.ID == 0 {
+			p.Create(diskKind, decort.FindDisk(vm.AccountID, in.Name),
+				newDiskStep(in.NewDisk, decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID), decort.DiskHeldBy(p.NextID(), vm.ID)).Set("Image", i18n.Raw(in.image.Name)))
+			return whenNoSlot(vm, in.Type)
+		}
+		// A VM's own call is not known to take a storage policy, so the disk is made apart.
+		id := planDisk(p, in.NewDisk, vm.AccountID, vm.GID, in.policy)
+		p.Add(plan.Do(i18n.M("Attach %s to %s", in.Name, vm.Name), decort.AttachDisk(vm.ID, id), decort.DiskHeldBy(id, vm.ID)),
+			plan.Do(i18n.M("Destroy the new disk"), decort.DeleteDisk(id, true), decort.DiskStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+		return whenNoSlot(vm, in.Type)
+	},
+}
+
+var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
+	Slug: "attach-disk", Title: "Attach disk", Place: resource.InPanel, Blocked: whenVMBusy,
+	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
+		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID}, Keep: func(d decort.Disk) bool { return attachable(vm, d) }}
+		picked := resource.Pick(f, disk, "disk", "Disk", diskSource, scope).Hint("An unattached or shared disk of the same account and location.")
+		if picked.OK() && len(disk.VMs) == 0 {
+			needGroupQuota(f, vm.GroupID, demand{diskMaxMeasure, disk.SizeGB, "disk"})
+		}
+	},
+	Plan: planAttach,
+}
+
+// A vmDiskInput is one of a VM's disks, and what to do with it.
+type vmDiskInput[T any] struct {
+	disk decort.Disk
+	to   T
+}
+
+var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
+	Slug: "grow-disk", Title: "Grow", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[int]) {
+		if vmDiskField(f, &in.disk, vm.Disks) {
+			grownSizeField(f, &in.to, in.disk, vm.Owner)
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[int]) error {
+		if d := in.disk; in.to != d.SizeGB {
+			p.Touch(diskKind, d.ID)
+			p.Add(growDiskStep(d, in.to, decort.GrowVMDisk(vm.ID, d.ID, in.to), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: d.ID, GB: in.to})))
+			p.Warn(growInGuest)
+		}
+		return nil
+	},
+}
+
+var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
+	Slug: "limit-disk", Title: "Limit I/O", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[decort.IOLimits]) {
+		if vmDiskField(f, &in.disk, vm.Disks) {
+			allLimitFields(f, &in.to, in.disk.Limits)
+		}
+	},
+	Plan: func(p *plan.Plan, _ decort.VM, in vmDiskInput[decort.IOLimits]) error {
+		p.Touch(diskKind, in.disk.ID)
+		p.Add(limitSteps(in.disk.ID, in.disk.Name, in.disk.Limits, in.to)...)
+		return nil
+	},
+}
+
+// Detaching or deleting a data disk needs the VM stopped (VM-16).
+
+var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
+	Slug: "detach-disk", Title: "Detach", Place: resource.InPanel, Blocked: unlessHasDataDisks,
+	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) { vmDiskField(f, disk, vm.DataDisks()) },
+	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
+		p.Touch(diskKind, disk.ID)
+		p.Affect(diskKind, disk.Object, "is detached and kept")
+		return whileStopped(p, vm, detachDiskStep(vm, disk))
+	},
+}
+
+var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
+	Slug: "delete-disk", Title: "Delete disk", Place: resource.InPanel, Danger: true, Blocked: unlessHasDataDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[bool]) {
+		if vmDiskField(f, &in.disk, vm.DataDisks()) && in.disk.Shareable {
+			in.disk = resource.Load(f, (*decort.Client).Disk, in.disk.ID) // which alone tells who else has it
+		}
+		permanentlyField(f, &in.to, in.disk.Status)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[bool]) error {
+		d, permanently := in.disk, in.to
+		if len(d.VMs) > 1 {
+			return form.Invalid("disk", "Other VMs use it too. Detach it from this one, or delete it from its own page.")
+		}
+		title := i18n.M("Move %s to the recycle bin", d.Name)
+		if permanently {
+			title, p.Irreversible = i18n.M("Destroy %s", d.Name), true
+		}
+		p.Touch(diskKind, d.ID)
+		warnOfDiskSnapshots(p, d)
+		return whileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))
+	},
 }

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+type createDiskInput struct {
+	decort.NewDisk
+	account decort.Account
+	grid    decort.Grid
+	policy  decort.StoragePolicy
+	limits  decort.IOLimits
+	shared  bool
+}
+
+var createDisk = resource.Action[resource.New, createDiskInput]{
+	Slug: "create", Title: "Create disk",
+	Form: func(f *resource.Form, _ resource.New, in *createDiskInput) {
+		nameField(f, &in.Name)
+		resource.Pick(f, &in.account, "account", "Account", accountSource, resource.Scope[decort.Account]{Keep: usable[decort.Account]}).Suggested()
+		diskLocationField(f, &in.grid)
+		f.DiskSize(&in.SizeGB, "size", "Size").Min(1).Hint("Such as 50 GB or 2 TB.")
+		storagePolicyField(f, &in.policy, in.account.ID)
+		shared := f.Bool(&in.shared, "shared", "Several VMs may use it at once")
+
+		f.Folded("More options")
+		descriptionField(f, &in.Description, "")
+		form.OneOf(f.Form, &in.Type, "type", "Role",
+			form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot"), form.Named(decort.TemporaryDisk, "Temporary")).Default(decort.DataDisk)
+		shared.Must(func(on bool) bool { return !on || in.Type == decort.DataDisk }, onlyDataIsShared)
+		poolFields(f, &in.NewDisk, 0)
+
+		f.Folded("I/O limits")
+		limitFields(f, &in.limits, decort.DefaultIOLimits)
+		needQuota(f, decort.Owner{AccountID: in.account.ID}, demand{diskMaxMeasure, in.SizeGB, "size"})
+	},
+	// The order is that of DSK-1: create, limit, share.
+	Plan: func(p *plan.Plan, _ resource.New, in createDiskInput) error {
+		id := planDisk(p, in.NewDisk, in.account.ID, in.grid.GID, in.policy)
+		p.Add(limitSteps(id, in.Name, decort.DefaultIOLimits, in.limits)...)
+		if in.shared {
+			p.Add(shareStep(id, in.Name))
+		}
+		return nil
+	},
+}
+
+func diskLocationField(f *resource.Form, into *decort.Grid) {
+	var choices []form.Choice[decort.Grid]
+	for _, grid := range resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items {
+		choices = append(choices, choiceOf(grid))
+	}
+	field := form.OneOf(f.Form, into, "location", "Location", choices...).Hint("Only a VM in the same location can use it.")
+	if len(choices) == 1 {
+		field.Default(choices[0].Value)
+	}
+}
+
+// poolFields are typed, as a user has no list of pools. A pool counts only with its storage endpoint (VM-2), which defaults to usual.
+func poolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
+	f.Text(&disk.Pool, "pool", "Pool").Optional().Hint("Empty lets the platform choose.")
+	var sep int
+	field := f.Int(&sep, "sep", "Storage endpoint").Min(1)
+	field.Hint("The ID of the storage that has the pool. Your provider can tell you.")
+	if disk.Pool == "" || usual != 0 {
+		field.Optional()
+	}
+	if disk.SepID = decort.ID(sep); sep == 0 && disk.Pool != "" {
+		disk.SepID = usual
+	}
+}
+
+// planDisk adds the step that makes an unattached disk.
+func planDisk(p *plan.Plan, disk decort.NewDisk, account, gid decort.ID, policy decort.StoragePolicy) decort.ID {
+	step := newDiskStep(disk, decort.CreateDisk(disk, account, gid, policy.ID), decort.DiskStatus(p.NextID(), decort.DiskInService...))
+	return p.Create(diskKind, decort.FindDisk(account, disk.Name), step.Set("Storage policy", i18n.Raw(policy.Name)))
+}
+
+func newDiskStep(disk decort.NewDisk, call decort.Call, until *decort.Check) plan.Step {
+	return plan.Do(i18n.M("Create the disk %s", disk.Name), call, until).Set("Size", i18n.GB(disk.SizeGB)).Set("Pool", i18n.Raw(disk.Pool))
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+type copyVMInput struct {
+	name, snapshot string
+	stop           bool
+}
+
+func stopToCopyField(f *resource.Form, in *copyVMInput) {
+	f.Bool(&in.stop, "stop", "If it runs, shut it down while it is copied").Default(in.snapshot == "")
+}
+
+// planCopy adds the step that makes something from a VM, inside a stop if that is wanted.
+func planCopy(p *plan.Plan, vm decort.VM, in copyVMInput, kind string, lookup decort.Lookup, step plan.Step) (err error) {
+	var stopped bool
+	if in.stop {
+		stopped, err = stopIfRunning(p, vm)
+	} else if in.snapshot == "" && vm.TechStatus != decort.Stopped {
+		p.Warn("A copy of a VM that is not stopped lacks what it has not yet written to disk, and the platform may refuse to make one.")
+	}
+	if p.Create(kind, lookup, step); stopped {
+		p.Add(startStep(vm.ID).Run(plan.Always))
+	}
+	return err
+}
+
+var cloneVM = resource.Action[decort.VM, copyVMInput]{
+	Slug: "clone", Title: "Clone", Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *copyVMInput) {
+		name := nameField(f, &in.name).Hint("The clone is made in %s.", vm.GroupName)
+		mustBeFree(f, name, decort.FindVM(vm.GroupID, in.name), 0)
+		copied := vm.Disks
+		if len(vm.Snapshots) > 0 && snapshotField(f, &in.snapshot, vm.Snapshots).Optional().Hint("Empty means the VM as it is now.").OK() {
+			copied, _ = disksIn(vm, in.snapshot)
+		}
+		stopToCopyField(f, in)
+		space := demand{diskMaxMeasure, 0, "name"}
+		for _, d := range copied {
+			space.amount += d.SizeGB
+		}
+		needQuota(f, vm.Owner, demand{cpuMeasure, vm.CPU, "name"}, demand{ramMeasure, vm.RAM, "name"}, space)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
+		step := plan.Do(i18n.M("Clone the VM as %s", in.name), decort.CloneVM(vm.ID, in.name, in.snapshot), decort.VMStatus(p.NextID(), decort.InService...))
+		return planCopy(p, vm, in, vmKind, decort.FindVM(vm.GroupID, in.name), step.Set("Snapshot", i18n.Raw(in.snapshot)))
+	},
+}
+
+func unlessBootable(vm decort.VM) i18n.Key {
+	_, boots := vm.BootDisk()
+	return cmp.Or(whenVMBusy(vm), onlyIf(boots, "It has no boot disk."))
+}
+
+var makeTemplate = resource.Action[decort.VM, copyVMInput]{
+	Slug: "make-template", Title: "Make a template", Place: resource.InPanel, Blocked: unlessBootable,
+	Form: func(f *resource.Form, vm decort.VM, in *copyVMInput) {
+		name := nameField(f, &in.name).Hint("The boot disk becomes an image of the account, with any keys and passwords that are on it.")
+		mustBeFree(f, name, decort.FindImage(vm.AccountID, in.name), 0)
+		stopToCopyField(f, in)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
+		step := plan.Do(i18n.M("Make the image %s from the boot disk", in.name), decort.MakeTemplate(vm.ID, in.name), decort.ImageStatus(p.NextID(), decort.Created))
+		return planCopy(p, vm, in, imageKind, decort.FindImage(vm.AccountID, in.name), step)
+	},
+}
+
+// imagesToBoot are those from which a VM's boot disk can be made.
+func imagesToBoot(vm decort.VM) resource.Scope[decort.Image] {
+	return resource.Scope[decort.Image]{Keep: func(i decort.Image) bool {
+		return bootImages.Keep(i) && (len(i.Drivers) == 0 || slices.Contains(i.Drivers, vm.Driver))
+	}}
+}
+
+type redeployInput struct {
+	decort.Redeployment
+	image decort.Image
+}
+
+var redeployVM = resource.Action[decort.VM, redeployInput]{
+	Slug: "redeploy", Title: "Redeploy", Place: resource.InPanel, Danger: true, Blocked: unlessBootable,
+	Form: func(f *resource.Form, vm decort.VM, in *redeployInput) {
+		boot, _ := vm.BootDisk()
+		resource.Pick(f, &in.image, "image", "Image", imageSource, imagesToBoot(vm))
+		f.DiskSize(&in.BootDiskGB, "boot_disk", "Boot disk").Optional().Min(max(in.image.SizeGB, 1)).
+			Hint("Empty keeps %s, or grows it to fit the image.", i18n.GB(boot.SizeGB))
+		in.ImageID, in.BootDiskGB = in.image.ID, cmp.Or(in.BootDiskGB, max(boot.SizeGB, in.image.SizeGB))
+		form.OneOf(f.Form, &in.DataDisks, "data_disks", "Data disks", form.Named(decort.KeepDataDisks, "Keep them attached"),
+			form.Named(decort.DetachDataDisks, "Detach them"), form.Named(decort.DestroyDataDisks, "Destroy them")).Default(decort.KeepDataDisks)
+		needQuota(f, vm.Owner, demand{diskMaxMeasure, in.BootDiskGB - boot.SizeGB, "boot_disk"})
+	},
+	Plan: planRedeploy,
+}
+
+// planRedeploy follows VM-22: stop, then redeploy, which itself starts a VM that was running.
+func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
+	in.Start, err = stopIfRunning(p, vm)
+	boot, _ := vm.BootDisk()
+	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID, in.Redeployment), decort.VMDeployedFrom(vm.ID, in.ImageID)).
+		With(plan.Removal).Change("Boot disk", i18n.GB(boot.SizeGB), i18n.GB(in.BootDiskGB)))
+	if in.Start {
+		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)), startStep(vm.ID).Run(plan.OnFailure))
+	}
+	p.Irreversible = true
+	p.Touch(diskKind, boot.ID)
+	p.Affect(diskKind, boot.Object, "is erased")
+	effects := map[decort.DataDiskFate]i18n.Key{
+		decort.KeepDataDisks: "stays attached, with its data", decort.DetachDataDisks: "is detached and kept", decort.DestroyDataDisks: "is erased"}
+	for _, d := range vm.DataDisks() {
+		if d.Shareable && in.DataDisks == decort.DestroyDataDisks {
+			return form.Invalid("data_disks", "%s is shared, and other VMs may use it. Detach it first.", d.Name)
+		}
+		p.Touch(diskKind, d.ID)
+		p.Affect(diskKind, d.Object, effects[in.DataDisks])
+	}
+	if len(vm.Snapshots) > 0 {
+		p.Warn("Its snapshots cannot bring the old boot disk back: %s.", snapshotLabels(vm.Snapshots))
+	}
+	return err
+}
