@@ -107,11 +107,11 @@ func TestDiskChange(t *testing.T) {
 			then: allOf(diskIs("ledger-exchange", "ASSIGNED", "ledger-sql STARTED"), powerIs("ledger-app", "STARTED"),
 				func(t *testing.T, c *sim.Cloud) { equal(t, "shared", c.Disk("ledger-exchange").Shareable, false) })},
 
-		{name: "one disk rolls back", do: "disks/db-01-data/rollback", input: `{"label": "weekly"}`, writes: []string{"compute/stop", "disks/snapshotRollback", "compute/start"},
+		{name: "one disk rolls back", do: "disks/db-01-data/rollback", input: `{"label": "weekly", "confirm": "db-01-data"}`, writes: []string{"compute/stop", "disks/snapshotRollback", "compute/start"},
 			then: func(t *testing.T, c *sim.Cloud) {
 				equal(t, "rolled back", []string{c.Disk("db-01-data").RolledBackTo, c.Disk("db-01-system").RolledBackTo}, []string{"weekly", ""})
 			}},
-		{do: "disks/db-01-data/delete-snapshot", input: `{"label": "weekly"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{do: "disks/db-01-data/delete-snapshot", input: `{"label": "weekly", "confirm": "db-01-data"}`, then: func(t *testing.T, c *sim.Cloud) {
 			equal(t, "snapshots", []int{len(c.Disk("db-01-data").Snapshots), len(c.Disk("db-01-system").Snapshots)}, []int{1, 2})
 		}},
 	})
@@ -120,7 +120,7 @@ func TestDiskChange(t *testing.T) {
 func TestDiskDelete(t *testing.T) {
 	runActions(t, []actionCase{
 		{do: "disks/spare-data/delete", writes: []string{"disks/delete"}, then: diskIs("spare-data", "DELETED")},
-		{name: "an attached disk is detached to be destroyed", do: "disks/ledger-exchange/delete", input: `{"permanently": true}`,
+		{name: "an attached disk is detached to be destroyed", do: "disks/ledger-exchange/delete", input: `{"permanently": true, "confirm": "ledger-exchange"}`,
 			arrange: func(c *sim.Cloud) { c.VM("ledger-sql").TechStatus = "STOPPED" },
 			writes:  []string{"compute/stop", "compute/diskDetach", "compute/diskDetach", "disks/delete", "compute/start"},
 			then:    allOf(diskIs("ledger-exchange", "DESTROYED"), powerIs("ledger-app", "STARTED"), powerIs("ledger-sql", "STOPPED"))},
@@ -129,7 +129,7 @@ func TestDiskDelete(t *testing.T) {
 		{name: "a paused VM", do: "disks/db-01-data/delete", arrange: func(c *sim.Cloud) { c.VM("db-01").TechStatus = "PAUSED" }, refused: "db-01: It is paused"},
 		{do: "disks/db-01-system/delete", refused: "boot disk"},
 		{name: "restore sends a reason unasked", do: "disks/old-exports/restore", then: diskIs("old-exports", "CREATED")},
-		{name: "from the recycle bin", do: "disks/old-exports/delete", then: diskIs("old-exports", "DESTROYED")},
+		{name: "from the recycle bin", do: "disks/old-exports/delete", input: `{"confirm": "old-exports"}`, then: diskIs("old-exports", "DESTROYED")},
 		{name: "deleted with its VM", do: "disks/db-01-data/restore", first: []actionCase{{do: "vms/db-01/delete", input: `{"delete_disks": true}`}}, refused: "deleted with its VM"},
 	})
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"testing"
@@ -48,7 +49,8 @@ func TestVMDisks(t *testing.T) {
 		{name: "a boot disk of any name stays", do: "vms/db-01/detach-disk", inputFrom: withDisk("db-01-system", ""), refused: "disk: Choose one of"},
 		{name: "a stopped VM stays stopped", do: "vms/batch-01/delete-disk", first: spareOnBatch, inputFrom: withDisk("spare-data", ""),
 			writes: []string{"compute/diskDel"}, then: allOf(diskIs("spare-data", "DELETED"), powerIs("batch-01", "STOPPED"))},
-		{do: "vms/db-01/delete-disk", inputFrom: withDisk("db-01-data", `, "permanently": true`), then: allOf(diskIs("db-01-data", "DESTROYED"), powerIs("db-01", "STARTED"))},
+		{do: "vms/db-01/delete-disk", inputFrom: withDisk("db-01-data", `, "permanently": true, "confirm": "db-01"`),
+			then: allOf(diskIs("db-01-data", "DESTROYED"), powerIs("db-01", "STARTED"))},
 		{name: "others use it", do: "vms/ledger-app/delete-disk", inputFrom: withDisk("ledger-exchange", ""), refused: "disk: Other VMs use it"},
 	})
 }
@@ -69,11 +71,12 @@ func TestVMSnapshots(t *testing.T) {
 		{name: "a lost reply makes one snapshot", do: "vms/web-01/snapshot", input: `{"label": "weekly"}`, version: sim.V388,
 			faults: []sim.Fault{{Path: "compute/snapshotCreate", Times: 1, Status: 503, AfterEffect: true}}, then: snapshotsAre("web-01", "weekly")},
 		{name: "a label is unique", do: "vms/db-01/snapshot", input: `{"label": "weekly"}`, refused: "label: It has a snapshot with this label"},
-		{do: "vms/db-01/delete-snapshot", input: `{"label": "before-upgrade"}`, then: snapshotsAre("db-01", "weekly")},
-		{do: "vms/db-01/rollback", input: `{"label": "before-upgrade"}`, writes: []string{"compute/stop", "compute/snapshotRollback", "compute/start"},
+		{do: "vms/db-01/delete-snapshot", input: `{"label": "before-upgrade", "confirm": "db-01"}`, then: snapshotsAre("db-01", "weekly")},
+		{do: "vms/db-01/rollback", input: `{"label": "before-upgrade", "confirm": "db-01"}`, writes: []string{"compute/stop", "compute/snapshotRollback", "compute/start"},
 			then: allOf(powerIs("db-01", "STARTED"), func(t *testing.T, c *sim.Cloud) {
 				equal(t, "the data", c.Disk("db-01-data").RolledBackTo, "before-upgrade")
 			})},
+		{name: "a rollback needs the name typed", do: "vms/db-01/rollback", input: `{"label": "weekly"}`, refused: "cannot be undone"},
 		{name: "no such label", do: "vms/db-01/rollback", input: `{"label": "daily"}`, refused: "label: Choose one of: weekly, before-upgrade"},
 	})
 }
@@ -101,12 +104,12 @@ func TestVMCopies(t *testing.T) {
 				equal(t, "the image", fmt.Sprintln(image.Status, image.Account.Name, image.Size), "CREATED northwind-retail 20\n")
 			})},
 
-		{name: "redeploy keeps data disks and power", do: "vms/db-01/redeploy", input: `{"image": "debian 12"}`, writes: []string{"compute/stop", "compute/redeploy"},
+		{name: "redeploy keeps data disks and power", do: "vms/db-01/redeploy", input: `{"image": "debian 12", "confirm": "db-01"}`, writes: []string{"compute/stop", "compute/redeploy"},
 			then: allOf(imageOfVMIs("db-01", "Debian 12", 40), diskIs("db-01-data", "ASSIGNED", "db-01 STARTED"))},
 		{name: "redeploy fits the image and stays off", do: "vms/batch-01/redeploy", version: sim.V388, first: []actionCase{{do: "vms/batch-01/attach-disk", input: `{"disk": "spare-data"}`}},
-			input: `{"image": "Windows Server 2022", "data_disks": "detach"}`,
+			input: `{"image": "Windows Server 2022", "data_disks": "detach", "confirm": "batch-01"}`,
 			then:  allOf(imageOfVMIs("batch-01", "Windows Server 2022", 40), powerIs("batch-01", "STOPPED"), diskIs("spare-data", "CREATED"))},
-		{name: "a refused redeploy restarts it", do: "vms/web-01/redeploy", input: `{"image": "Debian 12"}`, faults: []sim.Fault{refusal("compute/redeploy")},
+		{name: "a refused redeploy restarts it", do: "vms/web-01/redeploy", input: `{"image": "Debian 12", "confirm": "web-01"}`, faults: []sim.Fault{refusal("compute/redeploy")},
 			fails: "not today", then: allOf(imageOfVMIs("web-01", "Ubuntu 24.04", 20), powerIs("web-01", "STARTED"))},
 		{name: "too small for the image", do: "vms/web-01/redeploy", input: `{"image": "Windows Server 2022", "boot_disk": 30}`, refused: "boot_disk: Use at least 40 GB"},
 		{name: "a shared disk is not destroyed", do: "vms/ledger-app/redeploy", input: `{"image": "Debian 12", "data_disks": "destroy"}`, refused: "data_disks: ledger-exchange is shared"},
@@ -148,7 +151,7 @@ func TestVMStoragePages(t *testing.T) {
 			return gb
 		})
 		snapshots := s.get(vm + "?tab=snapshots")
-		contains(t, "the snapshots", snapshots.text(), "weekly", "db-01-data", "Together they take "+fmt.Sprint(int(stored)))
+		contains(t, "the snapshots", snapshots.text(), "weekly", "db-01-data", fmt.Sprintf("Together they take %v GB.", math.Round(stored*100)/100))
 		equal(t, "rollback links", snapshots.find(`a[href*="/rollback?`+url.Values{"label": {"weekly"}}.Encode()+`"]`).Length(), 1)
 
 		s.sim.Inject(refusal("compute/snapshotUsage"))
