@@ -43,6 +43,17 @@ func planAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
 	return whenNoSlot(vm, decort.DataDisk)
 }
 
+// needRoomToAttach checks the group's quota alone, as the account counts the disk already.
+func needRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field string) {
+	if len(d.VMs) > 0 { // a shared disk may count in this group already
+		return
+	}
+	if group, ok := resource.Peek(f, (*decort.Client).Group, vm.GroupID); ok {
+		use, _ := resource.Peek(f, (*decort.Client).GroupConsumption, group.ID)
+		needRoom(f, []quota{{i18n.M("resource group %s", group.Name), group.Limits, use.Held()}}, []demand{{diskMaxMeasure, d.SizeGB, field}})
+	}
+}
+
 var attachDisk = resource.Action[decort.Disk, decort.VM]{
 	Slug: "attach", Title: "Attach to a VM", Place: resource.Primary,
 	Blocked: func(d decort.Disk) i18n.Key {
@@ -51,8 +62,8 @@ var attachDisk = resource.Action[decort.Disk, decort.VM]{
 	Form: func(f *resource.Form, d decort.Disk, vm *decort.VM) {
 		scope := resource.Scope[decort.VM]{Query: decort.Query{AccountID: d.AccountID}, Keep: func(vm decort.VM) bool { return attachable(vm, d) }}
 		picked := resource.Pick(f, vm, "vm", "Virtual machine", vmSource, scope).Hint("One of the same account and location.")
-		if picked.OK() && len(d.VMs) == 0 {
-			needGroupQuota(f, vm.GroupID, demand{diskMaxMeasure, d.SizeGB, "vm"})
+		if picked.OK() {
+			needRoomToAttach(f, *vm, d, "vm")
 		}
 	},
 	Plan: func(p *plan.Plan, d decort.Disk, vm decort.VM) error { return planAttach(p, vm, d) },

@@ -13,7 +13,7 @@ import (
 )
 
 var vmBootTab = resource.Tab[decort.VM]{Slug: "boot", Title: "Boot and CD", Panels: []resource.Panel[decort.VM]{
-	{Title: "System", Actions: []string{"make-template", "redeploy"}, Load: loadVMSystem},
+	{Title: "Installed system", Actions: []string{"make-template", "redeploy"}, Load: loadVMSystem},
 	{Title: "CD drive", Actions: []string{"insert-cd", "eject-cd", "start-from-cd"}, Load: loadVMDrive},
 	{Title: "Boot order", Actions: []string{"boot-order"}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (resource.Content, error) {
 		return resource.Content{Note: bootOrderText(vm.BootOrder)}, nil

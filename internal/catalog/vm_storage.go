@@ -95,8 +95,8 @@ var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
 		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID}, Keep: func(d decort.Disk) bool { return attachable(vm, d) }}
 		picked := resource.Pick(f, disk, "disk", "Disk", diskSource, scope).Hint("An unattached or shared disk of the same account and location.")
-		if picked.OK() && len(disk.VMs) == 0 {
-			needGroupQuota(f, vm.GroupID, demand{diskMaxMeasure, disk.SizeGB, "disk"})
+		if picked.OK() {
+			needRoomToAttach(f, vm, *disk, "disk")
 		}
 	},
 	Plan: planAttach,

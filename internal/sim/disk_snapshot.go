@@ -204,7 +204,7 @@ func (s *Snapshot) wire() snapshotWire {
 type diskSnapshotWire struct {
 	GUID        string `json:"guid"`
 	Label       string `json:"label"`
-	ReferenceID string `json:"referenceId"`
+	ReferenceID string `json:"referenceId,omitempty"` // an admin's compute/get lacks it
 	ResID       string `json:"resId"`
 	SnapSetGUID string `json:"snapSetGuid"`
 	SnapSetTime int64  `json:"snapSetTime"`

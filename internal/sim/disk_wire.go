@@ -206,4 +206,10 @@ type adminVMDiskWire struct {
 	UpdatedBy int       `json:"updatedBy"`
 }
 
-func (d *Disk) inAdminVM() adminVMDiskWire { return adminVMDiskWire{storedDiskWire: d.stored()} }
+func (d *Disk) inAdminVM() adminVMDiskWire {
+	w := adminVMDiskWire{storedDiskWire: d.stored()}
+	for i := range w.Snapshots {
+		w.Snapshots[i].ReferenceID = ""
+	}
+	return w
+}
