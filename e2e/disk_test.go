@@ -41,14 +41,6 @@ func limitsAre(name string, want sim.IOLimits) func(*testing.T, *sim.Cloud) {
 	return func(t *testing.T, c *sim.Cloud) { equal(t, "limits of "+name, c.Disk(name).Limits, want) }
 }
 
-func allOf(assertions ...func(*testing.T, *sim.Cloud)) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
-		for _, assert := range assertions {
-			assert(t, c)
-		}
-	}
-}
-
 func TestDiskCreate(t *testing.T) {
 	runActions(t, []actionCase{
 		{name: "create, limit, share", do: "disks/new/create",

@@ -49,8 +49,7 @@ func needRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field strin
 		return
 	}
 	if group, ok := resource.Peek(f, (*decort.Client).Group, vm.GroupID); ok {
-		use, _ := resource.Peek(f, (*decort.Client).GroupConsumption, group.ID)
-		needRoom(f, []quota{{i18n.M("resource group %s", group.Name), group.Limits, use.Held()}}, []demand{{diskMaxMeasure, d.SizeGB, field}})
+		needGroupQuota(f, group, demand{diskMaxMeasure, d.SizeGB, field})
 	}
 }
 

@@ -39,16 +39,12 @@ var cloneVM = resource.Action[decort.VM, copyVMInput]{
 	Form: func(f *resource.Form, vm decort.VM, in *copyVMInput) {
 		name := nameField(f, &in.name).Hint("The clone is made in %s.", vm.GroupName)
 		mustBeFree(f, name, decort.FindVM(vm.GroupID, in.name), 0)
-		copied := vm.Disks
+		copied := vm
 		if len(vm.Snapshots) > 0 && snapshotField(f, &in.snapshot, vm.Snapshots).Optional().Hint("Empty means the VM as it is now.").OK() {
-			copied, _ = disksIn(vm, in.snapshot)
+			copied.Disks, _ = disksIn(vm, in.snapshot)
 		}
 		stopToCopyField(f, in)
-		space := demand{diskMaxMeasure, 0, "name"}
-		for _, d := range copied {
-			space.amount += d.SizeGB
-		}
-		needQuota(f, vm.Owner, demand{cpuMeasure, vm.CPU, "name"}, demand{ramMeasure, vm.RAM, "name"}, space)
+		needQuota(f, vm.Owner, vmDemands(copied, "name")...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
 		step := plan.Do(i18n.M("Clone the VM as %s", in.name), decort.CloneVM(vm.ID, in.name, in.snapshot), decort.VMStatus(p.NextID(), decort.InService...))
