@@ -92,7 +92,7 @@ var detachDisk = resource.Action[decort.Disk, []decort.VM]{
 		}
 	},
 	Plan: func(p *plan.Plan, d decort.Disk, from []decort.VM) error {
-		return whileAllStopped(p, from, detachDiskStep(from[0], d))
+		return whileHoldersStopped(p, from, detachDiskStep(from[0], d))
 	},
 }
 
@@ -108,8 +108,8 @@ func loadHolders(f *resource.Form, ids ...decort.ID) []decort.VM {
 	return holders
 }
 
-// whileAllStopped is whileStopped for a disk's VMs, which are not the plan's subject and so are named.
-func whileAllStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) error {
+// whileHoldersStopped is whileStopped for a disk's VMs, which are not the plan's subject and so are named.
+func whileHoldersStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) error {
 	for _, vm := range holders {
 		p.Touch(vmKind, vm.ID)
 		if reason := cmp.Or(whenVMBusy(vm), onlyIf(vm.TechStatus != decort.Paused, resumeFirst)); reason != "" {

@@ -111,7 +111,7 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 			p.Affect(vmKind, vm.Object, "loses this disk")
 		}
 		warnOfDiskSnapshots(p, d)
-		return whileAllStopped(p, in.holders, append(steps, deleteStep(p, in.permanently, decort.DeleteDisk(d.ID, in.permanently), decort.DiskStatus, d.ID))...)
+		return whileHoldersStopped(p, in.holders, append(steps, deleteStep(p, in.permanently, decort.DeleteDisk(d.ID, in.permanently), decort.DiskStatus, d.ID))...)
 	},
 }
 

@@ -38,7 +38,7 @@ var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
 		for _, vm := range in.holders {
 			p.Affect(vmKind, vm.Object, "keeps its other disks as they are")
 		}
-		return whileAllStopped(p, in.holders, rollBackStep(p, in.label, decort.RollBackDisk(d.ID, in.label)))
+		return whileHoldersStopped(p, in.holders, rollBackStep(p, in.label, decort.RollBackDisk(d.ID, in.label)))
 	},
 }
 
