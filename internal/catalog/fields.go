@@ -19,7 +19,12 @@ var cannotClear = i18n.M("The platform cannot clear this. Leave it, or write som
 
 // nameField applies the platform's rule for names.
 func nameField(f *resource.Form, into *string) *form.Input[string] {
-	return f.Text(into, "name", "Name").
+	return labelledNameField(f, into, "name", "Name")
+}
+
+// labelledNameField is nameField for a form that names more than one thing.
+func labelledNameField(f *resource.Form, into *string, field string, label i18n.Key) *form.Input[string] {
+	return f.Text(into, field, label).
 		Must(func(name string) bool { n := utf8.RuneCountInString(name); return n >= 2 && n <= maxName }, "Use from %s to %s characters.", 2, maxName).
 		Must(func(name string) bool { return !strings.ContainsAny(name, `<>"'`) }, `The platform allows none of < > " ' in a name.`)
 }
