@@ -6,6 +6,7 @@ import (
 )
 
 var (
-	vmAccessTabs    []resource.Tab[decort.VM]
-	vmAccessActions []resource.Operation[decort.VM]
+	vmAccess        = access[decort.VM]{guard: decort.VMGuard}
+	vmAccessTabs    = []resource.Tab[decort.VM]{vmAccess.tab()}
+	vmAccessActions = vmAccess.actions()
 )

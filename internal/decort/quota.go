@@ -1,6 +1,10 @@
 package decort
 
-import "context"
+import (
+	"context"
+	"maps"
+	"slices"
+)
 
 // Unlimited is the quota that sets no limit. Zero is a real limit (ACC-3).
 const Unlimited = -1
@@ -57,4 +61,28 @@ func (c *Client) AccountConsumption(ctx context.Context, id ID) (Consumption, er
 // GroupConsumption reads what a resource group uses.
 func (c *Client) GroupConsumption(ctx context.Context, id ID) (Consumption, error) {
 	return get[Consumption](ctx, c, call("rg/getResourceConsumption").with(arg("rgId", id)))
+}
+
+// A PoolHeld is the space held in one named pool.
+type PoolHeld struct {
+	Name PoolName
+	PoolUsage
+}
+
+// ByPool is Held for each storage pool, in order of name.
+func (c Consumption) ByPool() []PoolHeld {
+	held := map[PoolName]PoolUsage{}
+	for _, usage := range []Usage{c.Consumed, c.Reserved} {
+		for sep, pools := range usage.Pools {
+			for pool, space := range pools {
+				name := PoolName("sep" + sep + "_" + pool)
+				held[name] = PoolUsage{DiskUsed: max(held[name].DiskUsed, space.DiskUsed), DiskMax: max(held[name].DiskMax, space.DiskMax)}
+			}
+		}
+	}
+	var pools []PoolHeld
+	for _, name := range slices.Sorted(maps.Keys(held)) {
+		pools = append(pools, PoolHeld{name, held[name]})
+	}
+	return pools
 }

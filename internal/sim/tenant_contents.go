@@ -59,12 +59,14 @@ func (cloud *Cloud) groupContents(g *Group) []*Record {
 		recordsWhere(&cloud.Services, func(s *Service) bool { return s.Group == g }),
 		recordsWhere(&cloud.NodeGroups, func(n *NodeGroup) bool { return slices.ContainsFunc(n.VMs, inGroup) }),
 		recordsWhere(&cloud.Balancers, func(lb *Balancer) bool { return lb.Group == g }),
+		recordsWhere(&cloud.FloatingIPs, func(f *FloatingIP) bool { return f.Group == g }),
 		recordsWhere(&cloud.Vins, func(v *Vins) bool { return v.Group == g }))
 }
 
 func (cloud *Cloud) accountContents(a *Account) []*Record {
 	records := slices.Concat(
 		recordsWhere(&cloud.Disks, func(d *Disk) bool { return d.Account == a }),
+		recordsWhere(&cloud.FloatingIPs, func(f *FloatingIP) bool { return f.Account == a }),
 		recordsWhere(&cloud.Images, func(i *Image) bool { return i.Account == a }),
 		recordsWhere(&cloud.Vins, func(v *Vins) bool { return v.Account == a }))
 	for _, group := range cloud.groupsOf(a) {
@@ -90,6 +92,9 @@ func (c *call) discardGroup(g *Group, permanently bool) {
 	for _, k := range c.Clusters.Where(func(k *Cluster) bool { return k.Group == g && k.goesWithParent(permanently) }) {
 		c.discardCluster(k, permanently)
 	}
+	for _, s := range c.Services.Where(func(s *Service) bool { return s.Group == g && s.goesWithParent(permanently) }) {
+		c.discardService(s, permanently)
+	}
 	for _, vm := range c.VMs.Where(func(vm *VM) bool { return vm.Group == g && vm.goesWithParent(permanently) }) {
 		c.discardVM(vm, permanently, false)
 	}
@@ -109,6 +114,9 @@ func (c *call) discardGroup(g *Group, permanently bool) {
 func (c *call) discardAccountsOwn(a *Account, permanently bool) {
 	for _, v := range c.Vins.Where(func(v *Vins) bool { return v.Account == a && v.goesWithParent(permanently) }) {
 		c.discardVins(v, permanently)
+	}
+	for _, f := range c.FloatingIPs.Where(func(f *FloatingIP) bool { return f.Account == a && permanently && f.goesWithParent(true) }) {
+		unplug(f.Address)
 	}
 	c.discardAll(c.accountContents(a), permanently)
 }

@@ -1,0 +1,172 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// This file has what an account or a resource group holds: on its page, and when it is deleted.
+
+// listedContents is how many of each kind a delete names.
+const listedContents = 100
+
+var (
+	accountContentTabs = []resource.Tab[decort.Account]{
+		{Slug: "compute", Title: computeSection, Panels: []resource.Panel[decort.Account]{
+			related("Virtual machines", vmKind, inAccount), related("Basic services", serviceKind, inAccount)}},
+		{Slug: "storage", Title: storageSection, Panels: []resource.Panel[decort.Account]{related("Disks", diskKind, inAccount)}},
+		{Slug: "network", Title: networkSection, Panels: networkContents(inAccount)},
+	}
+	groupContentTabs = []resource.Tab[decort.Group]{
+		{Slug: "compute", Title: computeSection, Panels: []resource.Panel[decort.Group]{
+			related("Virtual machines", vmKind, inGroup), related("Kubernetes clusters", clusterKind, inGroup), related("Basic services", serviceKind, inGroup)}},
+		{Slug: "network", Title: networkSection, Panels: networkContents(inGroup)},
+	}
+)
+
+func networkContents[T any](within func(T) decort.Query) []resource.Panel[T] {
+	return []resource.Panel[T]{
+		related("Private networks", vinsKind, within), related("Load balancers", balancerKind, within), related("Floating IPs", floatingIPKind, within)}
+}
+
+// A holding is an account or a group whose contents are asked for.
+type holding struct {
+	decort.Owner
+	// withBin adds what is in the recycle bin.
+	withBin bool
+	// groups are those of an account.
+	groups []decort.Object
+}
+
+func (h holding) has(o decort.Owner) bool {
+	if h.GroupID != 0 {
+		return o.GroupID == h.GroupID
+	}
+	return o.AccountID == h.AccountID || decort.HasID(h.groups, o.GroupID)
+}
+
+// A contentKind is a kind that an account can hold.
+type contentKind struct {
+	slug  string
+	title i18n.Key
+	modes resource.Modes
+	// accountOnly kinds are in no group.
+	accountOnly bool
+	read        func(context.Context, *decort.Client, holding) ([]decort.Object, error)
+}
+
+func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner) func(context.Context, *decort.Client, holding) ([]decort.Object, error) {
+	return func(ctx context.Context, c *decort.Client, h holding) ([]decort.Object, error) {
+		q := decort.Query{AccountID: h.AccountID, GroupID: h.GroupID}
+		records, err := decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && !r.Identity().Status.Gone() })
+		if q.Deleted = true; err == nil && h.withBin {
+			var binned []T
+			binned, err = decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && r.Identity().Status == decort.Deleted })
+			records = append(records, binned...)
+		}
+		objects := make([]decort.Object, len(records))
+		for i, record := range records {
+			objects[i] = record.Identity()
+		}
+		return objects, err
+	}
+}
+
+var (
+	heldGroups = contentKind{slug: groupKind, title: "Resource groups", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
+
+	contentKinds = []contentKind{
+		{slug: clusterKind, title: "Kubernetes clusters", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)},
+		{slug: serviceKind, title: "Basic services", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
+		{slug: vmKind, title: "Virtual machines", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
+		{slug: balancerKind, title: "Load balancers", read: heldBy((*decort.Client).Balancers, func(b decort.Balancer) decort.Owner { return decort.Owner{GroupID: b.GroupID} })},
+		{slug: vinsKind, title: "Private networks", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
+		{slug: floatingIPKind, title: "Floating IPs", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
+		{slug: diskKind, title: "Disks", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
+		{slug: imageKind, title: "Images", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })},
+	}
+)
+
+// contents are what is held of one kind. unknown is set if the caller may not list it.
+type contents struct {
+	contentKind
+	objects []decort.Object
+	unknown bool
+}
+
+func (found *contents) load(ctx context.Context, c *decort.Client, h holding) (err error) {
+	if !found.modes.Has(c.Mode()) || found.accountOnly && h.GroupID != 0 {
+		return nil
+	}
+	found.objects, err = found.read(ctx, c, h)
+	if found.unknown = errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute); found.unknown {
+		return nil
+	}
+	return err
+}
+
+// readContents reads an account's groups first, as some kinds name only their group.
+func readContents(c *decort.Client, ctx context.Context, h holding) ([]contents, error) {
+	all := make([]contents, 1+len(contentKinds))
+	all[0].contentKind = heldGroups
+	if err := all[0].load(ctx, c, h); err != nil {
+		return nil, err
+	}
+	h.groups = all[0].objects
+	var reads errgroup.Group
+	for i, kind := range contentKinds {
+		all[i+1].contentKind = kind
+		reads.Go(func() error { return all[i+1].load(ctx, c, h) })
+	}
+	return all, reads.Wait()
+}
+
+type deleteHolderInput struct {
+	permanently, withContents bool
+	contents                  []contents
+}
+
+func (in *deleteHolderInput) declare(f *resource.Form, status decort.Status, owner decort.Owner) {
+	permanentlyField(f, &in.permanently, status)
+	in.contents = resource.Load(f, readContents, holding{Owner: owner, withBin: in.permanently})
+	var held i18n.Message
+	for _, found := range in.contents {
+		if len(found.objects) > 0 {
+			held = andAlso(held, i18n.M("%s: %s", found.title, len(found.objects)))
+		}
+	}
+	field := f.Bool(&in.withContents, "with_contents", "Delete all that is in it").Default(false)
+	if !held.IsZero() {
+		field.Hint("It is not empty. %s.", held).Must(func(on bool) bool { return on }, "It is not empty. %s.", held)
+	}
+}
+
+// list names what goes with the account or group.
+func (in deleteHolderInput) list(p *plan.Plan) {
+	for _, found := range in.contents {
+		for _, object := range found.objects[:min(len(found.objects), listedContents)] {
+			p.Touch(found.slug, object.ID)
+			p.Affect(found.slug, object, "%s: is deleted with it", found.title)
+		}
+		switch more := len(found.objects) - listedContents; {
+		case found.unknown:
+			p.Warn("%s could not be listed, and are deleted with it too.", found.title)
+		case more > 0:
+			p.Warn("%s: %s more are deleted with it, besides those listed.", found.title, more)
+		}
+	}
+	holds := func(slug string) bool {
+		return slices.ContainsFunc(in.contents, func(found contents) bool { return found.slug == slug && len(found.objects) > 0 })
+	}
+	if holds(vmKind) && !holds(diskKind) {
+		p.Warn("Data disks may be deleted with their VMs. Detach those that you want to keep.")
+	}
+}
