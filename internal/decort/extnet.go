@@ -50,9 +50,9 @@ func (c *Client) ExtnetDetail(ctx context.Context, id ID) (Extnet, error) {
 }
 
 // ExtnetVMs lists the caller's VMs that have an interface in an external network.
-func (c *Client) ExtnetVMs(ctx context.Context, id ID) ([]VM, error) {
-	vms, err := items[VM](ctx, c, call("compute/list").with(arg("extNetId", id)))
-	return slices.DeleteFunc(vms, func(vm VM) bool { return len(vm.AddressesIn(NetExtnet, id)) == 0 }), err
+func (c *Client) ExtnetVMs(ctx context.Context, e Extnet) ([]VM, error) {
+	vms, err := items[VM](ctx, c, call("compute/list").with(arg("extNetId", e.ID)))
+	return slices.DeleteFunc(vms, func(vm VM) bool { return len(vm.AddressesIn(NetExtnet, e.ID)) == 0 }), err
 }
 
 // ReservedIPs lists the addresses of an external network that are kept for an account. It came with API 4.2.

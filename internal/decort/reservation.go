@@ -1,6 +1,7 @@
 package decort
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ type Reservation struct {
 	AccountID ID `json:"account_id,omitempty"`
 }
 
-// Reservations lists a private network's taken addresses. One with no IP is left out, as releasing it would release them all (VIN-5).
+// Reservations lists a private network's taken addresses. One with no IP is left out.
 func (c *Client) Reservations(ctx context.Context, vins ID) ([]Reservation, error) {
 	all, err := items[Reservation](ctx, c, onVins("ipList", vins))
 	return slices.DeleteFunc(all, func(r Reservation) bool { return r.IP == "" }), err
@@ -37,9 +38,9 @@ func ReserveIP(vins ID, r Reservation) Call {
 	return onVins("ipReserve", vins).reason().with(arg("type", r.Type), opt("ipAddr", r.IP), opt("mac", r.MAC), opt("computeId", r.VMID))
 }
 
-// ReleaseIP frees an address that Reservations returned.
-func ReleaseIP(vins ID, r Reservation) Call {
-	return onVins("ipRelease", vins).with(arg("ipAddr", r.IP))
+// ReleaseIP frees one address. An empty one would free them all (VIN-5), so it is sent as one that nothing has.
+func ReleaseIP(vins ID, ip string) Call {
+	return onVins("ipRelease", vins).with(arg("ipAddr", cmp.Or(ip, "0.0.0.0")))
 }
 
 // Answers reports whether r has the IP or the MAC that was asked for.

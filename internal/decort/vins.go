@@ -3,6 +3,7 @@ package decort
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -29,10 +30,9 @@ type VinsRouter struct {
 	StackID ID  `json:"stackId,omitempty"`
 	QoS     QoS `json:"qos"`
 	// FirstIP and LastIP bound the addresses that it gives out.
-	FirstIP string `json:"firstIp"`
-	LastIP  string `json:"lastIp"`
-	// DNS is parted by spaces.
-	DNS string `json:"dns"`
+	FirstIP string   `json:"firstIp"`
+	LastIP  string   `json:"lastIp"`
+	DNS     []string `json:"dns"`
 }
 
 // VinsList lists private networks.
@@ -90,7 +90,7 @@ func (c *Client) VinsDetail(ctx context.Context, id ID) (Vins, error) {
 	}
 	v.ExtnetID, v.ExternalIP = max(uplink.ExtnetID, 0), uplink.IP
 	v.Router = VinsRouter{TechStatus: reply.VNFDev.TechStatus, StackID: reply.VNFDev.Config.Resources.StackID, QoS: uplink.QoS,
-		FirstIP: dhcp.FirstIP, LastIP: dhcp.LastIP, DNS: strings.Join(dhcp.DNS, " ")}
+		FirstIP: dhcp.FirstIP, LastIP: dhcp.LastIP, DNS: dhcp.DNS}
 	for _, nic := range reply.VNFDev.Interfaces {
 		if nic.NetType == NetVins && nic.QoS != (QoS{}) {
 			v.Router.QoS = nic.QoS
@@ -104,11 +104,17 @@ func (c *Client) VinsAudit(ctx context.Context, id ID) ([]AuditEntry, error) {
 	return items[AuditEntry](ctx, c, onVins("audits", id))
 }
 
-// VinsVMs lists the VMs that have an interface in a private network. No filter names one, so its owner's VMs are sifted.
-func (c *Client) VinsVMs(ctx context.Context, v Vins) ([]VM, error) {
-	return All(ctx, c, (*Client).VMs, Query{AccountID: v.AccountID, GroupID: v.GroupID}, func(vm VM) bool {
-		return len(vm.AddressesIn(NetVins, v.ID)) > 0
+// VMsNear lists the VMs that can be in a private network: those of its group, or of its account.
+func (c *Client) VMsNear(ctx context.Context, v Vins) ([]VM, error) {
+	return All(ctx, c, (*Client).VMs, Query{AccountID: v.AccountID, GroupID: v.GroupID, WithDeleted: true}, func(vm VM) bool {
+		return vm.AccountID == v.AccountID && !vm.Status.Final()
 	})
+}
+
+// VinsVMs lists the VMs that have an interface in a private network, for which there is no filter. Those in the recycle bin keep theirs.
+func (c *Client) VinsVMs(ctx context.Context, v Vins) ([]VM, error) {
+	near, err := c.VMsNear(ctx, v)
+	return slices.DeleteFunc(near, func(vm VM) bool { return len(vm.AddressesIn(NetVins, v.ID)) == 0 }), err
 }
 
 // AddressesIn lists the VM's addresses in one network.

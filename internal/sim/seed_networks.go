@@ -13,7 +13,7 @@ func (s *seeder) seedReservation(into *[]Reservation, n *Network, ip, mac string
 func (s *seeder) seedVinsParts() {
 	s.act(s.User(Tenant), 140)
 	prod := s.VinsNamed("prod-net")
-	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.240", "52:54:00:0a:00:f0", Reservation{Type: reservedVIP})
+	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.245", "52:54:00:0a:00:f0", Reservation{Type: reservedVIP})
 	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.254", "", Reservation{Type: reservedExclude})
 	s.did("vins/ipReserve", &prod.Record)
 	s.act(s.user, 120)

@@ -27,11 +27,12 @@ func (cloud *Cloud) vmsIn(n *Network) []*VM {
 	})
 }
 
-// deleteVins detaches VMs if it is forced to (VIN-9). Nothing takes it from under a cluster or a balancer.
+// deleteVins detaches VMs if it is forced to (VIN-9). Nothing takes it from under a cluster, a balancer or a floating IP.
 func deleteVins(c *call, v *Vins) error {
 	permanently, attached := c.bool("permanently"), c.vmsIn(&v.Network)
 	cluster := c.Clusters.Find(func(k *Cluster) bool { return k.Vins == v && k.live() })
 	balancer := c.Balancers.Find(func(lb *Balancer) bool { return lb.Vins == v && lb.live() })
+	floating := c.FloatingIPs.Find(func(f *FloatingIP) bool { return f.live() && f.Address.Network == &v.Network })
 	switch {
 	case v.Status == statusDeleted && !permanently:
 		return v.checkStatus()
@@ -39,6 +40,8 @@ func deleteVins(c *call, v *Vins) error {
 		return conflict("ViNS %s is used by cluster %s", v.Name, cluster.Name)
 	case balancer != nil:
 		return conflict("ViNS %s is used by load balancer %s", v.Name, balancer.Name)
+	case floating != nil:
+		return conflict("ViNS %s is used by FLIP group %s", v.Name, floating.Name)
 	case c.hasLiveVMs(&v.Network) && !c.bool("force"):
 		return conflict("ViNS %s has computes attached, use force to detach them", v.Name)
 	}

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"net/netip"
+	"net/url"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// This file has what private and external networks share.
+
+const shownAddresses = 500
+
+// firstRows cuts a list of what is in a network to what a page can show, and says so.
+func firstRows[T any](content *resource.Content, all []T) []T {
+	if len(all) <= shownAddresses {
+		return all
+	}
+	content.Note = i18n.M("The first %s of %s.", shownAddresses, len(all))
+	return all[:shownAddresses]
+}
+
+func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID) resource.Content {
+	content := resource.Content{Table: resource.NewTable("No VM is attached to it.", "Name", "State", "Address", "Resource group", "Account")}
+	for _, vm := range firstRows(&content, attached) {
+		content.Table.Add(resource.Link(vmKind, vm.ID, vm.Name), powerBadge(vm.Status, vm.TechStatus),
+			resource.Each(vm.AddressesIn(netType, network), resource.Mono[string]), groupLink(vm.Owner), accountLink(vm.Owner))
+	}
+	return content
+}
+
+// vmNames links to VMs by ID, with a name for those that are known.
+type vmNames map[decort.ID]string
+
+func namesOf(known []decort.VM) vmNames {
+	names := vmNames{}
+	for _, vm := range known {
+		names[vm.ID] = vm.Name
+	}
+	return names
+}
+
+func (names vmNames) link(id decort.ID) resource.Value { return resource.Link(vmKind, id, names[id]) }
+
+// hostOf is a check that an address can be a host's in a network. It passes if the network is not known.
+func hostOf(cidr string) func(string) error {
+	return func(ip string) error {
+		network, err := netip.ParsePrefix(cidr)
+		address, _ := netip.ParseAddr(ip)
+		if err == nil && network.Contains(address) && (!network.Contains(address.Prev()) || !network.Contains(address.Next())) {
+			return i18n.M("%s is the first or last address of %s, which no host can have.", ip, cidr)
+		}
+		return form.Inside(cidr)(ip)
+	}
+}
+
+// numberedPartField is partField for parts that have an ID and no name.
+func numberedPartField[T any](f *resource.Form, into *T, name string, label i18n.Key, parts []T, describe func(T) (decort.ID, string)) {
+	choices := make([]form.Choice[int], len(parts))
+	for i, part := range parts {
+		id, text := describe(part)
+		choices[i] = form.Choice[int]{Value: i, Key: id.String(), Label: i18n.Raw(text)}
+	}
+	var chosen int
+	if in := form.OneOf(f.Form, &chosen, name, label, choices...); in.OK() {
+		*into, in.Field.Options = parts[chosen], in.Field.Options[chosen:chosen+1]
+	}
+}
+
+func fillWith(field string, id decort.ID) url.Values { return url.Values{field: {id.String()}} }
+
+func qosValue(q decort.QoS) resource.Value {
+	if q == (decort.QoS{}) {
+		return resource.Say("unlimited")
+	}
+	return resource.Say("out %s, in %s, burst %s kbit", rateWords(q.EgressRate), rateWords(q.IngressRate), q.IngressBurst)
+}
+
+func rateWords(kbit int) i18n.Message {
+	if kbit == 0 {
+		return i18n.M("unlimited")
+	}
+	return i18n.M("%s kbit/s", kbit)
+}
+
+func qosFields(f *resource.Form, into *decort.QoS, current decort.QoS) {
+	f.Int(&into.EgressRate, "egress_rate", "Outgoing rate, kbit/s").Default(current.EgressRate).Min(0).Hint("0 means no limit.")
+	f.Int(&into.IngressRate, "ingress_rate", "Incoming rate, kbit/s").Default(current.IngressRate).Min(0).Hint("0 means no limit.")
+	f.Int(&into.IngressBurst, "ingress_burst", "Incoming burst, kbit").Default(current.IngressBurst).Min(0)
+}
