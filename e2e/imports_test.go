@@ -23,6 +23,7 @@ var mayImport = map[string]string{
 	"jobs":       "i18n decort plan store",
 	"views":      "i18n decort plan form resource static",
 	"handlers":   "i18n decort plan form resource static auth store jobs views",
+	"doctor":     "decort auth resource",
 	"app":        "decort auth store jobs catalog handlers",
 }
 

@@ -20,9 +20,10 @@ import (
 const shutdownWait = 5 * time.Second
 
 type commandLine struct {
-	Serve serveCommand `cmd:"" help:"Run the console against a controller."`
-	Demo  demoCommand  `cmd:"" help:"Run the console with a simulated cloud, on loopback."`
-	Sim   simCommand   `cmd:"" help:"Run the simulated controller and its SSO alone."`
+	Serve  serveCommand  `cmd:"" help:"Run the console against a controller."`
+	Demo   demoCommand   `cmd:"" help:"Run the console with a simulated cloud, on loopback."`
+	Doctor doctorCommand `cmd:"" help:"Check whether the console fits a controller. It only reads."`
+	Sim    simCommand    `cmd:"" help:"Run the simulated controller and its SSO alone."`
 }
 
 func main() {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -121,6 +122,7 @@ type Client struct {
 	controller *Controller
 	mode       Mode
 	tokens     TokenSource
+	inspect    func(Inspection)
 }
 
 // Client returns a client for one user.
@@ -145,13 +147,15 @@ func (c *Client) ProbeVersion(ctx context.Context) {
 	if c.controller.version.Load() != nil {
 		return
 	}
-	_, err := c.StoragePolicies(ctx, Query{})
-	failure, _ := errors.AsType[*Error](err)
-	switch {
-	case err == nil:
+	if _, err := c.StoragePolicies(ctx, Query{}); err == nil {
 		c.controller.version.Store(new(V46))
-	case failure == nil:
-	case failure.Status == http.StatusNotFound, failure.Status == http.StatusMethodNotAllowed, failure.Status == http.StatusNotImplemented:
+	} else if lacksRoute(err) {
 		c.controller.version.Store(new(V42))
 	}
+}
+
+// lacksRoute reports whether a GET was answered as an older platform answers one that it does not have.
+func lacksRoute(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, failure.Status)
 }

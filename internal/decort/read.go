@@ -68,6 +68,7 @@ func get[T any](ctx context.Context, c *Client, call Call) (reply T, err error) 
 		return reply, err
 	}
 	err = decode(call.Endpoint(c.mode), body, &reply)
+	inspectReply[T](c, call, body, false, err)
 	return reply, err
 }
 
@@ -80,6 +81,7 @@ func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[
 	if err != nil {
 		return page, err
 	}
+	defer func() { inspectReply[T](c, call, body, true, err) }()
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		err = decode(call.Endpoint(c.mode), body, &page)
 		return page, err

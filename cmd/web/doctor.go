@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"decort-console/internal/app"
+	"decort-console/internal/auth"
+	"decort-console/internal/catalog"
+	"decort-console/internal/doctor"
+)
+
+type doctorCommand struct {
+	platformFlags `embed:""`
+	Authenticator string `env:"CONSOLE_DOCTOR_AUTHENTICATOR" help:"decs3o, bvs, jwt or legacy. If not given, the first that has its variables set."`
+	JSON          bool   `name:"json" env:"CONSOLE_DOCTOR_JSON" help:"Print shapes without values, safe to attach to a bug report."`
+}
+
+func (c *doctorCommand) Help() string {
+	return "It signs in with DECORT_JWT; DECORT_BVS_USER and DECORT_BVS_PASSWORD; DECORT_APP_ID and DECORT_APP_SECRET; or DECORT_USER and DECORT_PASSWORD."
+}
+
+func (c *doctorCommand) Run(ctx context.Context) (err error) {
+	config := doctor.Config{Auth: app.Defaults().Auth, Kinds: catalog.Kinds}
+	if config.Controller, err = c.controller(); err != nil {
+		return err
+	}
+	config.Auth.TLS = config.Controller.TLS
+	if config.Method, config.Name, config.Secret = c.credentials(); config.Method == "" {
+		return errors.New("no credentials for that --authenticator. " + c.Help())
+	}
+	if err := c.sso(string(config.Method), &config.Auth); err != nil {
+		return err
+	}
+
+	report := doctor.Examine(ctx, config)
+	if c.JSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	} else {
+		err = report.Print(os.Stdout)
+	}
+	if report.Failures > 0 {
+		return fmt.Errorf("%d of %d checks failed", report.Failures, len(report.Checks))
+	}
+	return err
+}
+
+// credentials reads a user's secrets only from variables, as flags are visible to other users.
+func (c *doctorCommand) credentials() (method auth.Method, name, secret string) {
+	wanted := auth.Method(strings.ToLower(strings.TrimSpace(c.Authenticator)))
+	for _, way := range []struct {
+		method       auth.Method
+		name, secret string
+	}{
+		{auth.JWT, "", os.Getenv("DECORT_JWT")},
+		{auth.BVS, os.Getenv("DECORT_BVS_USER"), os.Getenv("DECORT_BVS_PASSWORD")},
+		{auth.DECS3O, c.AppID, c.AppSecret},
+		{auth.Legacy, os.Getenv("DECORT_USER"), os.Getenv("DECORT_PASSWORD")},
+	} {
+		if way.secret != "" && (wanted == "" || wanted == way.method) {
+			return way.method, way.name, way.secret
+		}
+	}
+	return "", "", ""
+}
