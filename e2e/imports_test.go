@@ -24,7 +24,7 @@ var mayImport = map[string]string{
 	"views":      "i18n decort plan form resource static",
 	"handlers":   "i18n decort plan form resource static auth store jobs views",
 	"doctor":     "decort auth resource",
-	"app":        "decort auth store jobs catalog handlers",
+	"app":        "decort auth store jobs resource catalog handlers",
 }
 
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/handlers"
 	"decort-console/internal/jobs"
+	"decort-console/internal/resource"
 	"decort-console/internal/store"
 )
 
@@ -39,8 +40,11 @@ type Config struct {
 	TrustedProxies          []netip.Prefix
 	SessionIdle, SessionMax time.Duration
 	Heartbeat               time.Duration
-	Demo                    bool
-	Log                     *slog.Logger
+	// Lists that were read whole are kept for ListKeep, in at most ListMemory bytes for all users together.
+	ListKeep   time.Duration
+	ListMemory int
+	Demo       bool
+	Log        *slog.Logger
 }
 
 // Defaults is the Config that settings are laid over.
@@ -50,7 +54,7 @@ func Defaults() Config {
 		Auth:        auth.Config{UsernameClaim: "preferred_username", Trust: time.Minute},
 		Timing:      jobs.DefaultTiming,
 		SessionIdle: 2 * time.Hour, SessionMax: 24 * time.Hour, Heartbeat: 10 * time.Second,
-		Log: slog.Default(),
+		ListKeep: 2 * time.Minute, ListMemory: 256 << 20, Log: slog.Default(),
 	}
 }
 
@@ -74,6 +78,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Log: config.Log,
+		Shelf:     &resource.Shelf{Keep: config.ListKeep, MaxBytes: config.ListMemory},
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
 		SessionIdle: config.SessionIdle, SessionMax: config.SessionMax, Heartbeat: config.Heartbeat, Demo: config.Demo,
 	})

@@ -129,8 +129,25 @@ func (a *Authenticator) Refresh(ctx context.Context, c Credential) (Credential, 
 		return a.withApplicationKey(ctx, c.KeyID, c.KeySecret)
 	case c.RefreshToken != "":
 		return a.refreshOIDC(ctx, c)
-	case a.config.SSOURL != "" && (c.Method == DECS3O || c.Method == JWT && a.Offers(DECS3O)):
+	case a.refreshesJWT(c):
 		return a.refreshJWT(ctx, c)
 	}
 	return Credential{}, ErrRejected
+}
+
+func (a *Authenticator) refreshesJWT(c Credential) bool {
+	return a.config.SSOURL != "" && (c.Method == DECS3O || c.Method == JWT && a.Offers(DECS3O))
+}
+
+// Lasts says until when a credential that is left alone can still be used or refreshed. A zero time that is known means no limit.
+func (a *Authenticator) Lasts(c Credential) (until time.Time, known bool) {
+	switch {
+	case c.KeyID != "", a.refreshesJWT(c) && claimsOf(c.Token)["refresh_token"] != nil:
+		return time.Time{}, true
+	case c.RefreshToken != "":
+		until = claimsOf(c.RefreshToken).expiry()
+	default:
+		until = c.Expiry
+	}
+	return until, !until.IsZero()
 }

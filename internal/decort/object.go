@@ -122,6 +122,12 @@ func (c *Controller) Verify(ctx context.Context, token Token) (Standing, error) 
 	return Standing{}, err
 }
 
+// CheckToken makes a cheap read, which fails with ErrUnauthorized if the client's token is dead and cannot be renewed.
+func (c *Client) CheckToken(ctx context.Context) error {
+	_, err := c.Accounts(ctx, Query{Size: 1})
+	return err
+}
+
 // Authenticate trades a password for a legacy key.
 func (c *Controller) Authenticate(ctx context.Context, username, password string) (Token, error) {
 	key, err := get[string](ctx, c.Client(User, Token{}),

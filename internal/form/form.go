@@ -30,6 +30,9 @@ const (
 	Picker
 	// Repeater holds rows of other fields.
 	Repeater
+	DateTimeBox
+	// Hidden carries a value that the person chose on another page.
+	Hidden
 )
 
 // A Field is one input, as a view needs it.
@@ -53,6 +56,8 @@ type Field struct {
 	// Rows and CanAdd belong to a Repeater.
 	Rows   [][]*Field
 	CanAdd bool
+
+	hasDefault bool
 }
 
 // Value is the field's single value.
@@ -108,6 +113,21 @@ func (f *Form) Field(name string) *Field {
 		return f.fields[i]
 	}
 	return nil
+}
+
+// Values is the input with every default filled in.
+func (f *Form) Values() url.Values {
+	values := url.Values{}
+	for _, field := range f.fields {
+		values[field.Name] = append([]string{""}, field.Values...) // an empty field is not an absent one
+	}
+	return values
+}
+
+// Adopt adds another form's fields and faults.
+func (f *Form) Adopt(other *Form) {
+	f.Sections = append(f.Sections, other.Sections...)
+	f.fields, f.rejected = append(f.fields, other.fields...), append(f.rejected, other.rejected...)
 }
 
 func (f *Form) add(name string, label i18n.Key, control Control) *Field {

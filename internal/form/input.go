@@ -3,6 +3,7 @@ package form
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -80,6 +81,7 @@ func (s secretRefused) Unwrap() error { return s.Message }
 // Default is the value of a field that the input does not mention.
 func (in *Input[T]) Default(value T) *Input[T] {
 	in.fallback = in.format(value)
+	in.Field.hasDefault = strings.Join(in.fallback, "") != ""
 	return in.resolve()
 }
 

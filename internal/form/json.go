@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -23,6 +25,43 @@ func FromJSON(body []byte) (url.Values, error) {
 	input := url.Values{}
 	flatten(input, "", object)
 	return input, nil
+}
+
+// JSON spells the form's values as FromJSON reads them, and lists the secret fields that it left out.
+// The shape is each form's own, so it is a map.
+func (f *Form) JSON() (object map[string]any, leftOut []string) {
+	var fields []*Field
+	for _, section := range f.Sections {
+		fields = append(fields, section.Fields...)
+	}
+	object = nest(fields, &leftOut)
+	return object, leftOut
+}
+
+func nest(fields []*Field, leftOut *[]string) map[string]any {
+	object := map[string]any{}
+	for _, field := range fields {
+		key := field.Name[strings.LastIndex(field.Name, ".")+1:]
+		values := slices.DeleteFunc(slices.Clone(field.Values), func(v string) bool { return clean(v) == "" })
+		switch {
+		case field.Secret && len(values) > 0:
+			*leftOut = append(*leftOut, field.Name)
+		case len(values) == 0 && !field.hasDefault:
+		case field.Control == Repeater:
+			var rows []map[string]any
+			for _, row := range field.Rows {
+				rows = append(rows, nest(row, leftOut))
+			}
+			object[key] = rows
+		case field.Control == Checkbox:
+			object[key] = field.Value() == "true"
+		case field.Control == Checkboxes || len(values) > 1:
+			object[key] = values
+		default:
+			object[key] = clean(field.Value())
+		}
+	}
+	return object
 }
 
 func flatten(input url.Values, prefix string, object map[string]any) {

@@ -22,6 +22,7 @@ type caller struct {
 	tokens decort.TokenSource
 	// credential is what their jobs act with.
 	credential store.Credential
+	signIn     auth.Credential
 }
 
 type callerKey struct{}
@@ -30,12 +31,11 @@ func callerOf(r *http.Request) caller { return r.Context().Value(callerKey{}).(c
 
 // identify finds the caller by bearer token or by session. A stream calls it again and again.
 func (s *Server) identify(r *http.Request) (c caller, err error) {
-	var credential auth.Credential
 	if header := r.Header.Get("Authorization"); strings.HasPrefix(strings.ToLower(header), "bearer") {
-		credential = auth.FromJWT(header)
-		digest := sha256.Sum256([]byte(credential.Token))
-		c.credential.ID, c.tokens = hex.EncodeToString(digest[:]), credential.Bearer()
-		c.Identity, err = s.Auth.Identify(r.Context(), credential)
+		c.signIn = auth.FromJWT(header)
+		digest := sha256.Sum256([]byte(c.signIn.Token))
+		c.credential.ID, c.tokens = hex.EncodeToString(digest[:]), c.signIn.Bearer()
+		c.Identity, err = s.Auth.Identify(r.Context(), c.signIn)
 	} else {
 		session, loadErr := s.sessions.New(r, sessionCookie)
 		if loadErr != nil {
@@ -45,9 +45,9 @@ func (s *Server) identify(r *http.Request) (c caller, err error) {
 			return c, errSignedOut
 		}
 		c.tokens = s.Keyring.Source(c.credential.ID)
-		c.Identity, credential, err = s.Keyring.Identify(r.Context(), c.credential.ID)
+		c.Identity, c.signIn, err = s.Keyring.Identify(r.Context(), c.credential.ID)
 	}
-	c.credential.Secret, c.actor = credential.Encode(), store.Actor{User: c.User, Address: s.clientAddress(r)}
+	c.credential.Secret, c.actor = c.signIn.Encode(), store.Actor{User: c.User, Address: s.clientAddress(r)}
 	if err == nil && c.Fresh {
 		s.resumeJobs(r.Context(), c.User, c.credential)
 	}
@@ -73,7 +73,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		}
 		if r.Method == http.MethodGet && fragment(r) == "" && !isAPI(r) {
 			// Taken before the page is read, so that its stream misses nothing.
-			if env.LastEvent, err = s.Store.LastEventID(r.Context()); err != nil {
+			if env.LastEvent, err = s.Store.LastEventID(r.Context(), ""); err != nil {
 				return err
 			}
 		}

@@ -1,35 +1,53 @@
 package handlers
 
 import (
-	"bytes"
 	"encoding/csv"
+	"io"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
+	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
 
-func writeCSV(w http.ResponseWriter, r *http.Request, kind resource.Handle, items []resource.Item) error {
-	env := envOf(r)
-	file := bytes.NewBufferString("\ufeff") // Excel reads UTF-8 only after a BOM
-	rows := make([][]string, 1, len(items)+1)
-	for _, heading := range kind.Headings(env.Mode) {
-		rows[0] = append(rows[0], heading.Title.In(env.Lang))
-	}
-	for _, item := range items {
-		cells := make([]string, len(item.Row.Cells))
-		for i, cell := range item.Row.Cells {
-			cells[i] = notAFormula(cell.Plain(env.Lang))
-		}
-		rows = append(rows, cells)
-	}
-	writer := csv.NewWriter(file)
-	writer.UseCRLF = true
-	if err := writer.WriteAll(rows); err != nil {
+// writeCSV sends every column of the whole list. Sizes are whole megabytes, so that they add up in any locale.
+func (s *Server) writeCSV(w http.ResponseWriter, r *http.Request, l listRequest) error {
+	snapshot, err := s.snapshot(r, l)
+	if err != nil {
 		return err
 	}
-	attach(w, kind.About().Slug+".csv")
-	return send(w, http.StatusOK, "text/csv; charset=utf-8", file.Bytes())
+	env, items := envOf(r), snapshot.Page(l.order, 0, maxPageSize).Items
+	var cells []string
+	for i, heading := range l.kind.Headings(env.Mode) {
+		title := i18n.M(heading.Title)
+		if slices.ContainsFunc(items, func(item resource.Item) bool { return item.Row.Cells[i].Size }) {
+			title = i18n.M("%s (MB)", title)
+		}
+		cells = append(cells, title.In(env.Lang))
+	}
+	attach(w, l.kind.About().Slug+".csv")
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+
+	// A write fails only if the client has gone, and then there is nobody to tell.
+	_, _ = io.WriteString(w, "\ufeff") // Excel reads UTF-8 only after a BOM
+	file := csv.NewWriter(w)
+	file.UseCRLF = true
+	defer file.Flush()
+	_ = file.Write(cells)
+	for offset := 0; len(items) > 0; items = snapshot.Page(l.order, offset, maxPageSize).Items {
+		for _, item := range items {
+			for i, cell := range item.Row.Cells {
+				if cells[i] = notAFormula(cell.Plain(env.Lang)); cell.Size {
+					cells[i] = strconv.FormatFloat(cell.Number, 'f', 0, 64)
+				}
+			}
+			_ = file.Write(cells)
+		}
+		offset += len(items)
+	}
+	return nil
 }
 
 // notAFormula keeps a spreadsheet from running a name.

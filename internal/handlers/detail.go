@@ -77,7 +77,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) troubledJobs(r *http.Request) (resource.Block, error) {
 	block := resource.Block{Title: "Everyone's jobs"}
 	for _, state := range []store.State{store.NeedsAttention, store.NeedsSignIn, store.Queued, store.Running, store.Failed} {
-		n, err := s.Store.CountJobs(r.Context(), store.JobFilter{States: []store.State{state}}, maxCounted)
+		n, err := s.Store.CountJobs(r.Context(), store.JobFilter{States: []store.State{state}, NoChildren: !state.WaitsForPerson()}, maxCounted)
 		if err != nil {
 			return block, err
 		}

@@ -64,7 +64,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 
 // streamStart is the ID after which the stream begins: the one that the client has, or else the newest.
 func (s *Server) streamStart(r *http.Request) (int64, error) {
-	newest, err := s.Store.LastEventID(r.Context())
+	newest, err := s.Store.LastEventID(r.Context(), "")
 	given := strings.TrimSpace(cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")))
 	if given == "" || err != nil {
 		return newest, err

@@ -3,12 +3,15 @@ package handlers
 import (
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/jobs"
+	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
@@ -31,7 +34,7 @@ func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, er
 	if err := paramFaults(f); err != nil {
 		return filter, err
 	}
-	filter.NoChildren = filter.ParentID == "" && filter.ResourceID == "" && state == ""
+	filter.NoChildren = filter.ParentID == "" && filter.ResourceID == "" && !store.State(state).WaitsForPerson()
 	if state == views.UnfinishedJobs {
 		filter.States = store.Unfinished
 	} else if state != "" {
@@ -84,7 +87,7 @@ func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) running(r *http.Request) ([]views.Job, error) {
-	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.Unfinished, NoChildren: true}, maxInTopBar, 0)
+	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.UnderWay, NoChildren: true}, maxInTopBar, 0)
 	return jobsOf(r, found), err
 }
 
@@ -141,7 +144,25 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	frame := views.Frame{Title: i18n.Raw(job.Heading()), Section: views.JobsSection,
 		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
-	return s.page(w, r, http.StatusOK, frame, views.JobPage(job, jobsOf(r, children)))
+	return s.page(w, r, http.StatusOK, frame, views.JobPage(job, jobsOf(r, children), s.madeBy(r, job, children)))
+}
+
+// madeBy shows, as they are now, the resources that an ended job's children made. One that cannot be read is left out.
+func (s *Server) madeBy(r *http.Request, parent views.Job, children []*store.Job) *resource.Table {
+	mode := decort.Mode(parent.Mode)
+	kind, err := s.Kinds.Find(mode, parent.Kind)
+	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode {
+		return nil
+	}
+	items := make([]resource.Item, len(children))
+	var reading sync.WaitGroup
+	for i, child := range children {
+		if child.Creates && child.ResourceID != "" {
+			reading.Go(func() { items[i], _ = kind.Get(r.Context(), s.client(r), child.ResourceID) })
+		}
+	}
+	reading.Wait()
+	return resource.TableOf(kind, mode, resource.Listing{Items: slices.DeleteFunc(items, func(item resource.Item) bool { return item.Record == nil })})
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {

@@ -3,8 +3,7 @@ package handlers
 import (
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
+	"time"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -24,6 +23,7 @@ const (
 type listParams struct {
 	text, sort, format string
 	page, size         int
+	refresh            bool
 }
 
 func parseListParams(query url.Values) (p listParams, err error) {
@@ -33,6 +33,7 @@ func parseListParams(query url.Values) (p listParams, err error) {
 	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "json")...).Optional()
 	f.Int(&p.page, "page", "Page").Default(1).Range(1, maxPage)
 	f.Int(&p.size, "size", "Page size").Default(defaultPageSize).Range(1, maxPageSize)
+	f.Bool(&p.refresh, "refresh", "Refresh")
 	return p, paramFaults(f)
 }
 
@@ -56,94 +57,119 @@ func (p listParams) countedPager(shown, total int) views.Pager {
 
 func (p listParams) offset() int { return (p.page - 1) * p.size }
 
-// readList lets the controller page, unless the list is sorted or exported, which it cannot do.
-func (s *Server) readList(r *http.Request, kind resource.Handle) (p listParams, listing resource.Listing, err error) {
-	if p, err = parseListParams(r.URL.Query()); err != nil {
-		return p, listing, err
+// A listRequest is a request for a kind's list, parsed.
+type listRequest struct {
+	listParams
+	kind  resource.Handle
+	query decort.Query
+	order resource.Order
+}
+
+func (s *Server) parseListRequest(r *http.Request, kind resource.Handle) (l listRequest, err error) {
+	env, params := envOf(r), r.URL.Query()
+	l.kind = kind
+	if l.listParams, err = parseListParams(params); err != nil {
+		return l, err
 	}
-	env := envOf(r)
-	q, err := kind.About().ParseFilters(env.Mode, r.URL.Query())
+	if l.order, err = resource.ParseOrder(kind.Headings(env.Mode), l.sort, env.Lang); err != nil {
+		return l, err
+	}
+	if err := s.namesToIDs(r, kind.About(), params); err != nil {
+		return l, err
+	}
+	l.query, err = kind.About().ParseFilters(env.Mode, params)
+	return l, err
+}
+
+// readList lets the controller page, unless the list is sorted or filtered in a way that it cannot.
+func (s *Server) readList(r *http.Request, l listRequest) (resource.Listing, error) {
+	if l.sort == "" && l.kind.About().ControllerPages(l.query) {
+		l.query.Page, l.query.Size = l.page, l.size
+		return l.kind.List(r.Context(), s.client(r), l.query, l.text)
+	}
+	snapshot, err := s.snapshot(r, l)
 	if err != nil {
-		return p, listing, err
+		return resource.Listing{}, err
 	}
-	if p.sort == "" && p.format != "csv" {
-		q.Page, q.Size = p.page, p.size
-		listing, err = kind.List(r.Context(), s.client(r), q, p.text)
-		return p, listing, err
+	return snapshot.Page(l.order, l.offset(), l.size), nil
+}
+
+// snapshot reads a whole list, or takes the caller's own from the shelf. One from before their latest job is read
+// again if that is cheap, or if they have come back to its first page.
+func (s *Server) snapshot(r *http.Request, l listRequest) (*resource.Snapshot, error) {
+	user := callerOf(r).User
+	latest, err := s.Store.LastEventID(r.Context(), user)
+	if err != nil {
+		return nil, err
 	}
-	var compare func(a, b resource.Item) int
-	if p.sort != "" {
-		if compare, err = resource.Sorter(kind.Headings(env.Mode), p.sort, env.Lang); err != nil {
-			return p, listing, err
+	key := resource.ShelfKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug, Query: l.query, Text: l.text}
+	if kept, version := s.Shelf.Get(key); kept != nil && !l.refresh {
+		if version == latest || kept.Len > maxPageSize && (l.page > 1 || fragment(r) == liveFragment) {
+			return kept, nil
 		}
 	}
-	all, err := resource.Whole(r.Context(), kind, s.client(r), q, p.text)
-	if compare != nil {
-		slices.SortStableFunc(all, compare)
+	snapshot, err := l.kind.Snapshot(r.Context(), s.client(r), l.query, l.text)
+	if err == nil {
+		s.Shelf.Put(key, snapshot, latest)
 	}
-	listing = resource.Listing{Items: all, Total: len(all)}
-	if p.format != "csv" {
-		listing.Items = all[min(p.offset(), len(all)):min(p.offset()+p.size, len(all))]
-	}
-	return p, listing, err
+	return snapshot, err
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
-	p, listing, err := s.readList(r, kind)
+	l, err := s.parseListRequest(r, kind)
+	switch {
+	case err != nil:
+		return err
+	case l.format == "csv":
+		return s.writeCSV(w, r, l)
+	case fragment(r) == optionsFragment:
+		return s.filterOptions(w, r, l)
+	}
+	listing, err := s.readList(r, l)
 	if err != nil {
 		return err
 	}
-	if p.format == "csv" {
-		return writeCSV(w, r, kind, listing.Items)
+	env, info, client := envOf(r), kind.About(), s.client(r)
+	if l.refresh {
+		return s.redirect(w, r, env.HereWithout("refresh"))
 	}
-	creates, err := kind.Offers(r.Context(), s.client(r), resource.NewID)
-	if err != nil {
+	list := views.List{Info: info, Sort: l.sort, AsOf: listing.AsOf, Bulk: kind.BulkOffers(client), Match: info.FilterParams(l.query),
+		Pager: views.Pager{Page: l.page, Size: l.size, Shown: len(listing.Items), Total: listing.Total}}
+	if l.text != "" {
+		list.Match.Set("q", l.text)
+	}
+	list.SetTable(resource.TableOf(kind, env.Mode, listing), hiddenColumns(r, info.Slug))
+	if list.Creates, err = kind.Offers(r.Context(), client, resource.NewID); err != nil {
 		return err
 	}
-	info := kind.About()
-	list := views.List{Info: info, Creates: creates, Sort: p.sort, Table: resource.TableOf(kind, envOf(r).Mode, listing),
-		Pager: views.Pager{Page: p.page, Size: p.size, Shown: len(listing.Items), Total: listing.Total}}
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.ListRows(list))
 	}
-	list.Chips = s.chips(r, info)
+	list.Chips = s.chips(r, info, l.query)
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M(info.Title), Section: info.Slug}, views.ListPage(list))
-}
-
-// chips names the objects that the list is filtered by.
-func (s *Server) chips(r *http.Request, info resource.Info) []views.Chip {
-	var chips []views.Chip
-	for _, filter := range info.Filters {
-		id := strings.TrimSpace(r.URL.Query().Get(filter.Name))
-		if id == "" || filter.Kind == "" || !filter.Modes.Has(envOf(r).Mode) {
-			continue
-		}
-		chip := views.Chip{Filter: filter, Name: "#" + id}
-		if kind, err := s.Kinds.Find(envOf(r).Mode, filter.Kind); err == nil {
-			if item, err := kind.Get(r.Context(), s.client(r), id); err == nil {
-				chip.Name = item.Record.Identity().Name
-			}
-		}
-		chips = append(chips, chip)
-	}
-	return chips
 }
 
 // listOf is the JSON of every list.
 type listOf[T any] struct {
 	Items []T `json:"items"`
 	Total int `json:"total"`
+	// AsOf is given if the list was read whole, and may have been read before this request.
+	AsOf time.Time `json:"as_of,omitzero"`
 }
 
 func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
-	p, listing, err := s.readList(r, kind)
+	l, err := s.parseListRequest(r, kind)
 	if err != nil {
 		return err
 	}
-	if p.format == "csv" {
-		return writeCSV(w, r, kind, listing.Items)
+	if l.format == "csv" {
+		return s.writeCSV(w, r, l)
 	}
-	reply := listOf[decort.Record]{Items: []decort.Record{}, Total: listing.Total}
+	listing, err := s.readList(r, l)
+	if err != nil {
+		return err
+	}
+	reply := listOf[decort.Record]{Items: []decort.Record{}, Total: listing.Total, AsOf: listing.AsOf}
 	for _, item := range listing.Items {
 		reply.Items = append(reply.Items, item.Record)
 	}

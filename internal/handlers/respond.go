@@ -17,8 +17,10 @@ const fragmentHeader = "X-Fragment"
 // What the script may ask for.
 const (
 	// liveFragment is a page's content, fetched with nobody asking. It does not count as use of the session.
-	liveFragment  = "live"
-	panelFragment = "panel"
+	liveFragment    = "live"
+	panelFragment   = "panel"
+	optionsFragment = "options"
+	paletteFragment = "palette"
 )
 
 func fragment(r *http.Request) string { return r.Header.Get(fragmentHeader) }

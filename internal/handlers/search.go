@@ -1,8 +1,12 @@
 package handlers
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
+	"time"
+
+	"github.com/a-h/templ"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -11,20 +15,42 @@ import (
 	"decort-console/internal/views"
 )
 
-// search fails only if every kind does.
+// stragglerWait is how long a whole answer waits for the other kinds once the first has answered.
+const stragglerWait = 3 * time.Second
+
+// search gives the kinds' answers in the sidebar's order, exact ones first. It fails only if every kind does.
 func (s *Server) search(r *http.Request) (text string, found []resource.Hits, err error) {
 	p, err := parseListParams(r.URL.Query())
 	if err != nil || p.text == "" {
 		return "", nil, err
 	}
-	found = s.Kinds.Search(r.Context(), s.client(r), p.text)
+	answers, asked := s.Kinds.Search(r.Context(), s.client(r), p.text)
+	for _, kind := range asked {
+		found = append(found, resource.Hits{Kind: kind, Err: decort.ErrTimeout})
+	}
+	var enough <-chan time.Time
+	for left := len(asked); left > 0; left-- {
+		select {
+		case hits := <-answers:
+			if found[slices.Index(asked, hits.Kind)] = hits; enough == nil {
+				enough = time.After(stragglerWait)
+			}
+		case <-enough:
+			left = 0
+		}
+	}
 	if len(found) > 0 && !slices.ContainsFunc(found, func(h resource.Hits) bool { return h.Err == nil }) {
 		return p.text, nil, found[0].Err
 	}
-	return p.text, found, nil
+	inexact := func(h resource.Hits) bool { return !h.Exact }
+	exact := slices.DeleteFunc(slices.Clone(found), inexact)
+	return p.text, append(exact, slices.DeleteFunc(found, func(h resource.Hits) bool { return h.Exact })...), nil
 }
 
 func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
+	if fragment(r) == paletteFragment {
+		return s.streamSearch(w, r)
+	}
 	text, found, err := s.search(r)
 	if err != nil {
 		return err
@@ -46,11 +72,59 @@ func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Search")}, views.SearchPage(text, blocks))
 }
 
-type searchHit struct {
+// streamSearch sends each kind's hits to the search box as they come: a line with their HTML as a JSON string.
+func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
+	p, err := parseListParams(r.URL.Query())
+	if err != nil || p.text == "" {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	w.Header().Set("X-Accel-Buffering", "no")
+	answers, asked := s.Kinds.Search(r.Context(), s.client(r), p.text)
+	for range asked {
+		hits := <-answers
+		if hits.Err == nil && len(hits.Items) == 0 {
+			continue
+		}
+		html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(hits))
+		if err != nil || json.NewEncoder(w).Encode(html) != nil || http.NewResponseController(w).Flush() != nil {
+			break // the person has typed on
+		}
+	}
+	return nil
+}
+
+// A hitJSON is a resource of any kind.
+type hitJSON struct {
 	Kind string `json:"kind"`
 	// ID has the type that it has in the kind's own JSON.
-	ID   any    `json:"id"`
-	Name string `json:"name"`
+	ID        any       `json:"id"`
+	Name      string    `json:"name"`
+	Account   string    `json:"account,omitempty"`
+	Group     string    `json:"group,omitempty"`
+	DeletedBy string    `json:"deleted_by,omitempty"`
+	DeletedAt time.Time `json:"deleted_at,omitzero"`
+}
+
+type foundJSON struct {
+	listOf[hitJSON]
+	// Failed lists the kinds that could not be asked.
+	Failed []string `json:"failed,omitempty"`
+}
+
+func hitOf(item resource.Item) hitJSON {
+	object := item.Record.Identity()
+	hit := hitJSON{Kind: item.Row.Ref.Kind, ID: object.ID, Name: object.Name}
+	if object.Key() != item.Record.Key() {
+		hit.ID = item.Record.Key()
+	}
+	if owned, ok := item.Record.(interface{ OwnedBy() decort.Owner }); ok {
+		hit.Account, hit.Group = owned.OwnedBy().AccountName, owned.OwnedBy().GroupName
+	}
+	if object.Status.Gone() {
+		hit.DeletedBy, hit.DeletedAt = object.DeletedBy, object.DeletedAt.Time()
+	}
+	return hit
 }
 
 func (s *Server) searchJSON(w http.ResponseWriter, r *http.Request) error {
@@ -58,22 +132,13 @@ func (s *Server) searchJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	reply := struct {
-		Items []searchHit `json:"items"`
-		// Failed lists the kinds that could not be asked.
-		Failed []string `json:"failed,omitempty"`
-	}{Items: []searchHit{}}
+	reply := foundJSON{listOf: listOf[hitJSON]{Items: []hitJSON{}}}
 	for _, hits := range found {
 		if hits.Err != nil {
 			reply.Failed = append(reply.Failed, hits.Kind.About().Slug)
 		}
 		for _, item := range hits.Items {
-			object := item.Record.Identity()
-			hit := searchHit{Kind: item.Row.Ref.Kind, ID: object.ID, Name: object.Name}
-			if object.Key() != item.Record.Key() {
-				hit.ID = item.Record.Key()
-			}
-			reply.Items = append(reply.Items, hit)
+			reply.Items, reply.Total = append(reply.Items, hitOf(item)), reply.Total+1
 		}
 	}
 	return writeJSON(w, http.StatusOK, reply)

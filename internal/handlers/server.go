@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/jobs"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
+	"decort-console/internal/views"
 	"decort-console/static"
 )
 
@@ -29,6 +30,7 @@ type Config struct {
 	Jobs       *jobs.Engine
 	Kinds      resource.Registry
 	Overview   resource.Overview
+	Shelf      *resource.Shelf
 	Log        *slog.Logger
 
 	// PublicURL is the console's address as browsers see it. It may have a path, and may be empty.
@@ -101,10 +103,11 @@ func (s *Server) jobRoutes(r chi.Router) {
 	r.Get("/api/v1/events", s.handle(s.events))
 }
 
-// modeRoutes serves a mode. A create has "new" for its {id}.
+// modeRoutes serves a mode. A create has "new" for its {id}, and an action on many has "bulk".
 func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(mode, s.handle(s.overviewPage))
 	r.Get(mode+"/search", s.handle(s.searchPage))
+	r.Get(mode+"/"+views.BinSection, s.handle(s.binPage))
 	r.Get(mode+"/{kind}", s.withKind(s.listPage))
 	r.Get(mode+"/{kind}/new", s.withKind(s.formPage))
 	r.Post(mode+"/{kind}/new", s.withKind(s.postForm))
@@ -115,6 +118,7 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 
 	api := "/api/v1" + mode
 	r.Get(api+"/search", s.handle(s.searchJSON))
+	r.Get(api+"/"+views.BinSection, s.handle(s.binJSON))
 	r.Get(api+"/{kind}", s.withKind(s.listJSON))
 	r.Post(api+"/{kind}", s.withKind(s.postJSON))
 	r.Get(api+"/{kind}/{id}", s.withKind(s.itemJSON))

@@ -9,10 +9,12 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/form"
+	"decort-console/internal/i18n"
 	"decort-console/internal/jobs"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
+	"decort-console/internal/views"
 )
 
 const maxKeyLength = 255
@@ -25,14 +27,16 @@ type submission struct {
 	// typedName confirms an irreversible plan.
 	typedName string
 	reason    string
+	// timing holds the fields that say when to run it.
+	timing *form.Form
 }
 
 func newSubmission(r *http.Request, kind resource.Handle, input url.Values) *submission {
 	request := plan.Request{Mode: envOf(r).Mode, Kind: kind.About().Slug, ID: idOf(r), Action: chi.URLParam(r, "action"), Input: input}
-	if request.ID == resource.NewID {
+	if request.Bulk = request.ID == resource.BulkID; request.Bulk || request.ID == resource.NewID {
 		request.ID = ""
 	}
-	return &submission{Ask: resource.Ask{Request: request}, kind: kind}
+	return &submission{Ask: resource.Ask{Request: request}, kind: kind, timing: form.New(nil)}
 }
 
 // take removes a value that is not one of the action's own fields from its input.
@@ -57,12 +61,23 @@ func (s *Server) earlier(r *http.Request, sub *submission) (*store.Job, error) {
 }
 
 func (s *Server) draft(r *http.Request, sub *submission) (draft *resource.Draft, err error) {
-	if sub.ID != "" {
+	if sub.ID != "" && !sub.Behind {
 		if sub.Behind, err = s.Store.Busy(r.Context(), plan.Resource(sub.Kind, sub.ID)); err != nil {
 			return nil, err
 		}
 	}
-	return sub.kind.Draft(r.Context(), s.client(r), sub.Ask)
+	if draft, err = sub.kind.Draft(r.Context(), s.client(r), sub.Ask); err == nil {
+		s.checkLater(r, sub, &draft.Plan)
+	}
+	return draft, err
+}
+
+// ref is where the submission's URL points.
+func (sub *submission) ref() resource.Ref {
+	if sub.Bulk {
+		return resource.Ref{Kind: sub.Kind, ID: resource.BulkID}
+	}
+	return resource.Ref{Kind: sub.Kind, ID: sub.ID}
 }
 
 // draftOnce drafts a submission, unless a copy of it has made a job already. It looks again after
@@ -82,8 +97,11 @@ func (s *Server) draftOnce(r *http.Request, sub *submission) (*resource.Draft, *
 
 // checkConfirmation checks what is asked beside the action's own fields.
 func (sub *submission) checkConfirmation(p plan.Plan) error {
-	if p.Irreversible && sub.typedName != strings.TrimSpace(p.Subject) {
-		return form.Invalid("confirm", "This cannot be undone. Type the name, %s, to confirm.", p.Subject)
+	if !sub.timing.Valid() {
+		return sub.timing.Faults()[0]
+	}
+	if p.Irreversible && sub.typedName != p.Confirmation() {
+		return form.Fault{Field: "confirm", Message: p.AskToConfirm()}
 	}
 	f := form.New(url.Values{"reason": {sub.reason}})
 	if f.Text(&sub.reason, "reason", "Reason").Optional(); !f.Valid() {
@@ -98,7 +116,18 @@ func (sub *submission) forEngine(r *http.Request, draft *resource.Draft) jobs.Su
 }
 
 // accepted answers a script with the job.
-func accepted(w http.ResponseWriter, r *http.Request, job *store.Job) error {
+func accepted(w http.ResponseWriter, r *http.Request, job *store.Job, warnings ...i18n.Message) error {
 	w.Header().Set("Location", envOf(r).Base+"/api/v1/jobs/"+job.ID)
-	return writeJSON(w, http.StatusAccepted, jobOf(r, job))
+	return writeJSON(w, http.StatusAccepted, struct {
+		views.Job
+		Warnings []string `json:"warnings,omitempty"`
+	}{jobOf(r, job), worded(r, warnings)})
+}
+
+func worded(r *http.Request, messages []i18n.Message) []string {
+	var texts []string
+	for _, message := range messages {
+		texts = append(texts, message.In(envOf(r).Lang))
+	}
+	return texts
 }

@@ -17,6 +17,7 @@ import (
 func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
 	sub := newSubmission(r, kind, r.URL.Query())
 	sub.key, sub.Suggest = rand.Text(), true
+	sub.takeLater(ownPrefix)
 	draft, err := s.draft(r, sub)
 	if err != nil {
 		return err
@@ -35,6 +36,7 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 	sub.key, sub.typedName, sub.reason = sub.take("_key"), sub.take("_confirm"), sub.take("_reason")
 	op, target, _ := strings.Cut(sub.take("_op"), ":")
 	previewed, searched := sub.take("_plan"), sub.take("_q")
+	sub.takeLater(ownPrefix)
 	switch op {
 	case "", "submit", "confirm":
 		return s.submitForm(w, r, sub, op == "confirm", previewed)
@@ -48,7 +50,7 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	if op != "options" {
-		return s.showForm(w, r, http.StatusOK, sub, views.Form{Draft: draft, Quiet: true})
+		return s.showForm(w, r, http.StatusOK, sub, views.Form{Draft: draft, Quiet: true, Confirming: op == "refresh" && previewed != "" && draft.Err() == nil})
 	}
 	field := draft.Form.Field(target)
 	if field == nil || field.Search == nil {
@@ -84,7 +86,7 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 	if confirmed && previewed != draft.Plan.Digest() {
 		view.Notice, confirmed = i18n.M("The resource has changed since the preview. These are the steps now."), false
 	}
-	if !confirmed && (!draft.Plan.Harmless() || !view.Notice.IsZero()) {
+	if !confirmed && sub.timing.Valid() && (!draft.Plan.Harmless() || !sub.Later.IsZero() || !view.Notice.IsZero()) {
 		return s.showForm(w, r, http.StatusOK, sub, view)
 	}
 	if fault, ok := errors.AsType[form.Fault](sub.checkConfirmation(draft.Plan)); ok {
@@ -106,8 +108,11 @@ func (s *Server) queued(w http.ResponseWriter, r *http.Request, job *store.Job) 
 
 func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, sub *submission, view views.Form) error {
 	env, info := envOf(r), sub.kind.About()
-	view.Ref, view.Key, view.Reason, view.TypedName = resource.Ref{Kind: info.Slug, ID: sub.ID}, sub.key, sub.reason, sub.typedName
-	view.InPanel, view.Behind = fragment(r) == panelFragment, sub.Behind
+	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.key, sub.reason, sub.typedName
+	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
+	if view.Behind = sub.Behind && len(view.Timing) == 1; view.Err() == nil {
+		view.Curl = s.curlOf(r, sub, view.Draft)
+	}
 	frame := views.Frame{Title: i18n.M(view.Title), Section: info.Slug, Crumbs: []views.Crumb{env.KindCrumb(info)}}
 	if sub.ID != "" {
 		frame.Crumbs = append(frame.Crumbs, views.Crumb{Title: i18n.Raw(view.Plan.Subject), URL: env.RefURL(view.Ref)})

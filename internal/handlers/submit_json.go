@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"decort-console/internal/form"
+	"decort-console/internal/i18n"
 	"decort-console/internal/jobs"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -27,7 +28,7 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 	}
 	sub := newSubmission(r, kind, input)
 	sub.Strict, sub.typedName, sub.reason = true, sub.take("confirm"), sub.take("reason")
-	if !dryRun {
+	if sub.takeLater(""); !dryRun {
 		sub.key = r.Header.Get("Idempotency-Key")
 	}
 	draft, job, err := s.draftOnce(r, sub)
@@ -36,8 +37,11 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	case job != nil:
 		return accepted(w, r, job)
-	case !draft.Form.Valid():
-		return invalid(draft.Form.Faults()...)
+	case !draft.Form.Valid() || !sub.timing.Valid():
+		return invalid(append(draft.Form.Faults(), sub.timing.Faults()...)...)
+	case draft.Err() != nil && len(draft.Plan.Refused) > 0:
+		first := draft.Plan.Refused[0]
+		return i18n.M("%s %s: %s", draft.Refusal, first.Name, first.Effect)
 	case draft.Err() != nil:
 		return draft.Err()
 	case dryRun:
@@ -49,7 +53,7 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 	if job, err = s.Jobs.Submit(r.Context(), sub.forEngine(r, draft)); err != nil {
 		return err
 	}
-	return accepted(w, r, job)
+	return accepted(w, r, job, draft.Plan.Warnings...)
 }
 
 // isDryRun refuses a value that it does not understand, rather than make a change that was only asked about.
@@ -69,24 +73,28 @@ type preview struct {
 	Irreversible bool         `json:"irreversible"`
 	Warnings     []string     `json:"warnings,omitempty"`
 	Affected     []affected   `json:"affected,omitempty"`
+	// A job with children has these.
+	Changes []affected `json:"changes,omitempty"`
+	Already []affected `json:"already,omitempty"`
+	Refused []affected `json:"refused,omitempty"`
 }
 
 type affected struct {
 	Resource string `json:"resource"`
 	Name     string `json:"name"`
-	Effect   string `json:"effect"`
+	Effect   string `json:"effect,omitempty"`
 }
 
 func previewOf(r *http.Request, s jobs.Submission) preview {
-	job, lang := jobOf(r, jobs.Preview(s)), envOf(r).Lang
-	p := preview{Title: job.Title, Subject: job.Subject, Steps: job.Steps, Downtime: s.Plan.Downtime(), Irreversible: s.Plan.Irreversible}
-	for _, warning := range s.Plan.Warnings {
-		p.Warnings = append(p.Warnings, warning.In(lang))
+	job := jobOf(r, jobs.Preview(s))
+	list := func(all []plan.Affected) (shown []affected) {
+		for _, a := range all {
+			shown = append(shown, affected{Resource: plan.Resource(a.Kind, a.ID), Name: a.Name, Effect: a.Effect.In(envOf(r).Lang)})
+		}
+		return shown
 	}
-	for _, a := range s.Plan.Affected {
-		p.Affected = append(p.Affected, affected{Resource: plan.Resource(a.Kind, a.ID), Name: a.Name, Effect: a.Effect.In(lang)})
-	}
-	return p
+	return preview{Title: job.Title, Subject: job.Subject, Steps: job.Steps, Downtime: s.Plan.Downtime(), Irreversible: s.Plan.Irreversible,
+		Warnings: worded(r, s.Plan.Warnings), Affected: list(s.Plan.Affected), Changes: list(s.Plan.Changes()), Already: list(s.Plan.Already), Refused: list(s.Plan.Refused)}
 }
 
 type fieldDescription struct {

@@ -1,10 +1,10 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"decort-console/internal/decort"
@@ -18,7 +18,13 @@ import (
 const surveyedNames = 20
 
 // beginBatch starts step i. On a retry, it first puts back the children that did not succeed.
-func (w *worker) beginBatch(i int) error {
+func (w *worker) beginBatch(ctx context.Context, i int) error {
+	// With a dead token it must be the parent that waits, or its children would start whenever the owner came back.
+	if !w.job.Later.IsZero() && !stopping(w.job) {
+		if err := w.persist(ctx, func() error { return w.client.CheckToken(ctx) }); interrupts(ctx, err) || w.tooLate(w.job) {
+			return err
+		}
+	}
 	return w.updateFamily(func(j *store.Job, children store.Family) error {
 		step := &j.Steps[i]
 		step.State, step.StartedAt = store.StepWaiting, time.Now()
@@ -76,7 +82,7 @@ func steer(j *store.Job, i int, children store.Family) (store.Tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.CancelAsked || batch.StopAtFailure && tally[store.Failed] > 0 {
+	if stopping(j) || batch.StopAtFailure && tally[store.Failed] > 0 {
 		err = children.Change(store.Scheduled, plan.MaxChildren, cancel)
 	} else {
 		err = children.Change(store.Scheduled, batch.AtOnce-tally.Active(), func(child *store.Job) {
@@ -96,9 +102,9 @@ func steer(j *store.Job, i int, children store.Family) (store.Tally, error) {
 	case tally.Active()+tally[store.Scheduled] > 0:
 	case left == 0:
 		finish(j, i, store.StepDone)
-	case j.CancelAsked:
+	case stopping(j):
 		finish(j, i, store.StepSkipped)
-		j.Ending = store.Cancelled
+		j.Ending = cmp.Or(j.Ending, store.Cancelled)
 	default:
 		fail(j, i, plan.Failure{Message: i18n.M("%s of %s did not succeed. Retry runs only those.", left, j.Children)})
 	}
@@ -129,12 +135,5 @@ func (w *worker) survey(ctx context.Context, i int) error {
 }
 
 func namesOf(objects []decort.Object) string {
-	var names []string
-	for _, object := range objects[:min(len(objects), surveyedNames)] {
-		names = append(names, object.Name)
-	}
-	if len(objects) > surveyedNames {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
+	return plan.Some(objects, surveyedNames, func(o decort.Object) string { return o.Name })
 }

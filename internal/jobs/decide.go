@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -79,12 +80,20 @@ func (e *Engine) Decide(ctx context.Context, id string, decision Decision, by st
 	}))
 }
 
-// cancel ends a job that has nothing to finish or no token to finish it with. Any other stops after its current step.
 func cancel(j *store.Job) {
 	j.CancelAsked = true
-	if j.State == store.NeedsSignIn || j.State != store.Running && !j.Frozen {
+	halt(j)
+}
+
+// halt ends a job that has nothing to finish or no token to finish it with. Any other stops after its current step.
+func halt(j *store.Job) {
+	switch i := j.Current(); {
+	case j.State == store.Running:
+	case i >= 0 && j.Work.Steps[i].Batch != nil: // whose children must end first
+		j.State = store.Queued
+	case j.State == store.NeedsSignIn || !j.Frozen:
 		abandonOpenSteps(j)
-		end(j, store.Cancelled)
+		end(j, cmp.Or(j.Ending, store.Cancelled))
 	}
 }
 
@@ -100,7 +109,7 @@ func retry(j *store.Job) {
 	for i := failed; i < len(j.Steps); i++ {
 		reset(j, i)
 	}
-	j.Ending, j.CancelAsked, j.Failure, j.EndedAt = "", false, plan.Failure{}, time.Time{}
+	j.Ending, j.CancelAsked, j.Failure, j.EndedAt, j.Later = "", false, plan.Failure{}, time.Time{}, plan.Later{}
 }
 
 // confirm takes a person's word that step i happened. What it made must still be found.

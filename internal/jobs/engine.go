@@ -46,6 +46,8 @@ type Timing struct {
 	ReadBack time.Duration
 	// Keep is how long a failed job keeps its inputs, and an unsent job waits for a sign-in.
 	Keep time.Duration
+	// Late is how long after its time a scheduled job may still begin.
+	Late time.Duration
 	// Drain is how long calls in flight may take to finish at shutdown.
 	Drain time.Duration
 }
@@ -53,7 +55,8 @@ type Timing struct {
 // DefaultTiming is the timing of a real console.
 var DefaultTiming = Timing{
 	Lease: 5 * time.Second, FirstPoll: 250 * time.Millisecond, SlowestPoll: time.Second,
-	Patience: 20 * time.Minute, Proof: 2 * time.Minute, ReadBack: 5 * time.Second, Keep: 24 * time.Hour, Drain: 25 * time.Second,
+	Patience: 20 * time.Minute, Proof: 2 * time.Minute, ReadBack: 5 * time.Second, Keep: 24 * time.Hour,
+	Late: 10 * time.Minute, Drain: 25 * time.Second,
 }
 
 // Config is what an Engine needs.
@@ -100,6 +103,9 @@ type Submission struct {
 // Submit stores a job. When it returns, the job survives a crash.
 func (e *Engine) Submit(ctx context.Context, s Submission) (*store.Job, error) {
 	job := newJob(s, store.Queued)
+	if !job.Later.IsZero() {
+		job.State = store.Scheduled
+	}
 	// A parent is never planned again: its children are the very ones that were previewed.
 	job.Children, job.Frozen = len(s.Plan.Children), len(s.Plan.Children) > 0
 	children := make([]*store.Job, job.Children)
@@ -122,7 +128,7 @@ func Preview(s Submission) *store.Job {
 	job := &store.Job{
 		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Action,
 		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: append([]string{}, s.Plan.Resources...),
-		Credential: s.Credential, Work: &store.Work{Request: s.Request},
+		Creates: s.Request.ID == "" && !s.Request.Bulk, Later: s.Request.Later, Credential: s.Credential, Work: &store.Work{Request: s.Request},
 	}
 	job.SetPlan(s.Plan.Steps)
 	return job
@@ -145,7 +151,8 @@ func (e *Engine) Run(ctx context.Context) {
 	inFlight, abort := context.WithCancel(context.WithoutCancel(ctx))
 	var workers, chores sync.WaitGroup
 	chores.Go(func() { every(inFlight, e.Timing.Lease/5, func() { e.renewLeases(inFlight) }) })
-	chores.Go(func() { every(ctx, min(time.Minute, e.Timing.Keep), func() { e.sweep(ctx) }) })
+	chores.Go(func() { every(ctx, e.Timing.SlowestPoll, func() { e.startDue(ctx) }) })
+	chores.Go(func() { every(ctx, min(time.Minute, e.Timing.Keep, e.Timing.Late), func() { e.sweep(ctx) }) })
 
 	look := time.NewTicker(e.Timing.Lease / 5) // for leases that run out
 	defer look.Stop()

@@ -65,6 +65,7 @@ func (e *Engine) sweep(ctx context.Context) {
 			cancel(j)
 			j.Failure = plan.Failure{Message: i18n.M("Its owner did not sign in again in time. Nothing was sent.")}
 		}),
+		e.changeWaiting(ctx, "", e.tooLate, miss),
 		e.Store.DropInputs(ctx, longAgo),
 		e.Store.DropEvents(ctx, time.Now().Add(-keepEvents)),
 		e.Store.DropEndedSessions(ctx),

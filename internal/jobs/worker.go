@@ -58,9 +58,12 @@ func (w *worker) drive(ctx context.Context) (err error) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !planned && !w.job.Frozen && !stopping(w.job) {
+		switch {
+		case w.tooLate(w.job):
+			err = w.update(miss)
+		case !planned && !w.job.Frozen && !stopping(w.job):
 			planned, err = true, w.replan(ctx)
-		} else {
+		default:
 			err = w.advance(ctx)
 		}
 		if err != nil && !errors.Is(err, errOvertaken) {
@@ -91,6 +94,12 @@ func (w *worker) replan(ctx context.Context) error {
 	if interrupts(ctx, err) {
 		return err
 	}
+	if errors.Is(err, plan.ErrAlreadySo) {
+		return w.update(func(j *store.Job) {
+			abandonOpenSteps(j)
+			j.Steps[0].Note = i18n.M("It was so already.")
+		})
+	}
 	if step, found := fresh.Surprise(w.job.Work.Steps); err == nil && found {
 		err = i18n.M("The resource has changed, and the job would now need a step that you did not confirm: %s. Nothing was sent.", step.Title)
 	}
@@ -119,7 +128,7 @@ func (w *worker) advance(ctx context.Context) error {
 	case step.Survey != nil:
 		return w.survey(ctx, i)
 	case step.Batch != nil && state == store.StepPending:
-		return w.beginBatch(i)
+		return w.beginBatch(ctx, i)
 	case step.Batch != nil:
 		return w.supervise(ctx, i)
 	case state == store.StepPending:

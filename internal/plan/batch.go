@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 )
@@ -25,8 +29,8 @@ type Batch struct {
 
 // RunEach adds the one step that runs children. The parent then holds no resource: its children hold theirs.
 func (p *Plan) RunEach(title i18n.Message, batch Batch, children []Child) error {
-	if len(children) > MaxChildren {
-		return i18n.M("That is %s changes. One job takes at most %s.", len(children), MaxChildren)
+	if err := TooMany(len(children)); err != nil {
+		return err
 	}
 	step := Step{Summary: Summary{Title: title}, Batch: &batch}
 	for _, child := range children {
@@ -38,6 +42,63 @@ func (p *Plan) RunEach(title i18n.Message, batch Batch, children []Child) error 
 	p.Add(step)
 	p.Children, p.Resources = children, nil
 	return nil
+}
+
+// TooMany refuses more children than one job takes.
+func TooMany(children int) error {
+	if children > MaxChildren {
+		return i18n.M("That is %s changes. One job takes at most %s.", children, MaxChildren)
+	}
+	return nil
+}
+
+// RunMany makes the plan one that does the same to many. It is named after them, and its step records what is left out.
+func (p *Plan) RunMany(batch Batch, children []Child) error {
+	p.Subject = Some(children, 3, func(c Child) string { return c.Plan.Subject })
+	title := i18n.M("%s: %s in all, %s at a time", p.Title, len(children), min(batch.AtOnce, len(children)))
+	if err := p.RunEach(title, batch, children); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(children, func(c Child) bool { return len(c.Plan.Warnings) > 0 }) {
+		p.Warn("Some of them come with a warning. Read the list.")
+	}
+	name := func(a Affected) string { return a.Name }
+	step := &p.Steps[len(p.Steps)-1]
+	*step = step.Set("Already so", i18n.Raw(Some(p.Already, 10, name))).Set("Left out", i18n.Raw(Some(p.Refused, 10, name)))
+	if batch.StopAtFailure {
+		*step = step.Set("Stop at the first failure", i18n.YesNo(true))
+	}
+	return nil
+}
+
+// Changes says in one line what each child will do, with its warnings.
+func (p Plan) Changes() []Affected {
+	var changes []Affected
+	for _, child := range p.Children {
+		effect := child.Plan.Steps[0].Title
+		for _, step := range child.Plan.Steps[1:] {
+			if step.When != OnFailure {
+				effect = i18n.M("%s → %s", effect, step.Title)
+			}
+		}
+		for _, warning := range child.Plan.Warnings {
+			effect = i18n.M("%s ⚠ %s", effect, warning)
+		}
+		changes = append(changes, Affected{Kind: child.Request.Kind, ID: child.Request.ID, Name: child.Plan.Subject, Effect: effect})
+	}
+	return changes
+}
+
+// Some names the first few items, and counts the rest.
+func Some[T any](items []T, few int, name func(T) string) string {
+	var names []string
+	for _, item := range items[:min(len(items), few)] {
+		names = append(names, name(item))
+	}
+	if len(items) > few {
+		return fmt.Sprintf("%s +%d", strings.Join(names, ", "), len(items)-few)
+	}
+	return strings.Join(names, ", ")
 }
 
 // A Survey lists what is in a place at the end of a job.

@@ -5,8 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -16,10 +20,35 @@ import (
 type Request struct {
 	Mode decort.Mode `json:"mode"`
 	Kind string      `json:"kind"`
-	// ID is empty for a create.
+	// ID is empty for a create, and for a Bulk request, whose input names its resources.
 	ID     string     `json:"id,omitempty"`
+	Bulk   bool       `json:"bulk,omitempty"`
 	Action string     `json:"action"`
 	Input  url.Values `json:"input,omitempty"`
+	Later  Later      `json:"later,omitzero"`
+
+	// A bulk request's children may have an action to run First. With UnlessSo, one that finds its work done succeeds.
+	First    string `json:"first,omitempty"`
+	UnlessSo bool   `json:"unlessSo,omitempty"`
+}
+
+// ErrAlreadySo is the answer to a request with UnlessSo when there is nothing to do.
+var ErrAlreadySo = errors.New("it is so already")
+
+// Later is when a job is to run. At has the offset of the Zone that the person named.
+type Later struct {
+	At   time.Time `json:"at"`
+	Zone string    `json:"zone,omitempty"`
+}
+
+// IsZero reports whether the job is to run at once.
+func (l Later) IsZero() bool { return l.At.IsZero() }
+
+func (l Later) String() string {
+	if l.Zone == "" {
+		return l.At.Format("2006-01-02 15:04 -07:00")
+	}
+	return l.At.Format("2006-01-02 15:04 ") + l.Zone
 }
 
 // Digest tells one request from another.
@@ -40,6 +69,24 @@ type Plan struct {
 	Irreversible bool
 	// Children are run by the step that RunEach adds.
 	Children []Child
+	// Of the resources that a bulk action was asked for, these are left out: Already needs no change, and Refused cannot have it.
+	Already, Refused []Affected
+}
+
+// Confirmation is what must be typed for an irreversible plan: the subject's name, or how many there are.
+func (p Plan) Confirmation() string {
+	if len(p.Children) > 1 {
+		return strconv.Itoa(len(p.Children))
+	}
+	return strings.TrimSpace(p.Subject)
+}
+
+// AskToConfirm says what to type.
+func (p Plan) AskToConfirm() i18n.Message {
+	if len(p.Children) > 1 {
+		return i18n.M("This cannot be undone. Type how many there are, %s, to confirm.", p.Confirmation())
+	}
+	return i18n.M("This cannot be undone. Type the name, %s, to confirm.", p.Confirmation())
 }
 
 // Affected is something that a plan touches besides its subject.

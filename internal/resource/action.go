@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -54,17 +55,27 @@ type Action[T, In any] struct {
 
 // An Operation is an Action, whatever its input.
 type Operation[T any] interface {
-	offer(c *decort.Client, subject T) (Offer, bool)
+	is(mode decort.Mode, slug string) bool
+	describe(c *decort.Client) Offer
+	whyNot(subject T) i18n.Message
 	draft(f *Form, p *plan.Plan, subject T) func() error
 }
 
-func (a Action[T, In]) offer(c *decort.Client, subject T) (Offer, bool) {
-	o := Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil, Blocked: whyNot(a.Blocked, subject)}
+// is takes an empty slug for any.
+func (a Action[T, In]) is(mode decort.Mode, slug string) bool {
+	return a.Modes.Has(mode) && (slug == "" || slug == a.Slug)
+}
+
+// describe is the offer as it is for any subject.
+func (a Action[T, In]) describe(c *decort.Client) Offer {
+	o := Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil}
 	if c.Version() < a.Since {
 		o.Blocked = i18n.M("This needs platform API %s or later.", a.Since)
 	}
-	return o, a.Modes.Has(c.Mode())
+	return o
 }
+
+func (a Action[T, In]) whyNot(subject T) i18n.Message { return whyNot(a.Blocked, subject) }
 
 // draft declares the form, and returns the function that plans from it.
 func (a Action[T, In]) draft(f *Form, p *plan.Plan, subject T) func() error {
@@ -75,11 +86,43 @@ func (a Action[T, In]) draft(f *Form, p *plan.Plan, subject T) func() error {
 	return func() error { return a.Plan(p, subject, in) }
 }
 
+// preceded is an operation with another before it. The two share one form and one plan.
+type preceded[T any] struct {
+	Operation[T]
+	first Operation[T]
+}
+
+func (o preceded[T]) draft(f *Form, p *plan.Plan, subject T) func() error {
+	planFirst, planRest := o.first.draft(f, p, subject), o.Operation.draft(f, p, subject)
+	return func() error {
+		if err := planFirst(); err != nil {
+			return err
+		}
+		return planRest()
+	}
+}
+
+// operationIn returns the first operation that a mode has with that slug, or nil.
+func operationIn[T any](operations []Operation[T], mode decort.Mode, slug string) Operation[T] {
+	if i := slices.IndexFunc(operations, func(o Operation[T]) bool { return o.is(mode, slug) }); i >= 0 {
+		return operations[i]
+	}
+	return nil
+}
+
+func offerOf[T any](c *decort.Client, operation Operation[T], subject T) Offer {
+	offer := operation.describe(c)
+	if offer.Blocked.IsZero() {
+		offer.Blocked = operation.whyNot(subject)
+	}
+	return offer
+}
+
 func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []Offer {
 	var offers []Offer
 	for _, operation := range operations {
-		if offer, ok := operation.offer(c, subject); ok {
-			offers = append(offers, offer)
+		if operation.is(c.Mode(), "") {
+			offers = append(offers, offerOf(c, operation, subject))
 		}
 	}
 	return offers
@@ -92,7 +135,7 @@ type Ask struct {
 	Strict bool
 	// Suggest fills an empty picker that has only one option.
 	Suggest bool
-	// Behind is set when other jobs on the resource come first. Its state now then says little, so Blocked waits until it is this job's turn.
+	// Behind is set when the job is for later, or others on the resource come first. Its state now then says little, so Blocked waits for its turn.
 	Behind bool
 }
 
@@ -122,46 +165,63 @@ func (d *Draft) Err() error {
 
 // Draft implements Handle. An error is a failure to read; what is wrong with the request is in the Draft.
 func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
-	if ask.ID == "" {
-		return draftOf(ctx, c, ask, k.Creates, nil, New{}, plan.Plan{})
+	switch {
+	case ask.Bulk:
+		return k.draftBulk(ctx, c, ask)
+	case ask.ID == "":
+		return draftOf(ctx, c, ask, operationIn(k.Creates, c.Mode(), ask.Action), nil, New{}, plan.Plan{})
 	}
-	record, err := k.Source.Get(c, ctx, ask.ID)
+	record, err := k.exactly(ctx, c, ask.ID)
 	if err != nil {
 		return nil, err
 	}
-	if record.Key() != ask.ID { // "007" must not be another resource than "7"
-		return nil, errUnknown
+	if ask.UnlessSo && k.already(ask.Action, record) {
+		return nil, plan.ErrAlreadySo
 	}
-	return draftOf(ctx, c, ask, k.Actions, k.Caution, record,
+	return k.draftOn(ctx, c, ask, record)
+}
+
+// exactly reads a record by its own key alone: "007" must not be another resource than "7".
+func (k *Kind[T]) exactly(ctx context.Context, c *decort.Client, id string) (T, error) {
+	record, err := k.Source.Get(c, ctx, id)
+	if err == nil && record.Key() != id {
+		err = errUnknown
+	}
+	return record, err
+}
+
+func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, ask Ask, record T) (*Draft, error) {
+	operation := operationIn(k.Actions, c.Mode(), ask.Action)
+	if ask.First != "" {
+		operation = preceded[T]{operation, operationIn(k.Actions, c.Mode(), ask.First)}
+	}
+	return draftOf(ctx, c, ask, operation, k.Caution, record,
 		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
 }
 
-func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operations []Operation[T], caution func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
-	for _, operation := range operations {
-		offer, ok := operation.offer(c, subject)
-		if !ok || offer.Slug != ask.Action && ask.Action != "" {
-			continue
-		}
-		f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest}
-		d := &Draft{Offer: offer, Form: f.Form, Plan: start}
-		d.Plan.Title = i18n.M(offer.Title)
-		if !offer.Blocked.IsZero() && !ask.Behind {
-			d.Refusal = offer.Blocked
-			return d, nil
-		}
-		makePlan := operation.draft(f, &d.Plan, subject)
-		if caution != nil && f.Valid() {
-			caution(f, &d.Plan, subject)
-		}
-		if d.Meters = f.meters; ask.Strict && f.Valid() {
-			f.RejectUnknown()
-		}
-		if f.err != nil || !f.Valid() {
-			return d, f.err
-		}
-		return d, d.settle(makePlan())
+func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Operation[T], caution func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
+	if operation == nil {
+		return nil, errUnknown
 	}
-	return nil, errUnknown
+	f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest}
+	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start}
+	if ask.Behind {
+		d.Offer = operation.describe(c)
+	}
+	if d.Plan.Title, d.Refusal = i18n.M(d.Title), d.Blocked; !d.Refusal.IsZero() {
+		return d, nil
+	}
+	makePlan := operation.draft(f, &d.Plan, subject)
+	if caution != nil && f.Valid() {
+		caution(f, &d.Plan, subject)
+	}
+	if d.Meters = f.meters; ask.Strict && f.Valid() {
+		f.RejectUnknown()
+	}
+	if f.err != nil || !f.Valid() {
+		return d, f.err
+	}
+	return d, d.settle(makePlan())
 }
 
 // settle files what Plan returned under its field or as the refusal.

@@ -54,6 +54,9 @@ type Kind[T decort.Record] struct {
 	Creates  []Operation[New]
 	Actions  []Operation[T]
 	Handouts []Handout[T]
+	// Bulk names the Actions that can run on many at once, and Safeguard the one that may run on each of them first.
+	Bulk      []Bulk[T]
+	Safeguard Safeguard
 	// Caution may add a warning to any action's plan, such as that a cluster owns the resource. It may be nil.
 	Caution func(f *Form, p *plan.Plan, record T)
 }
@@ -114,10 +117,16 @@ type Handle interface {
 	// Headings are the columns of its list, with name and state.
 	Headings(mode decort.Mode) []Heading
 	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)
+	Snapshot(ctx context.Context, c *decort.Client, q decort.Query, text string) (*Snapshot, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.
 	Offers(ctx context.Context, c *decort.Client, id string) ([]Offer, error)
+	// Salvage is what the recycle bin offers for one of the kind's records. HasBin is false for a kind that cannot be restored.
+	Salvage(c *decort.Client, record decort.Record) []Offer
+	HasBin(mode decort.Mode) bool
+	// BulkOffers lists what can be done to many at once.
+	BulkOffers(c *decort.Client) []Offer
 	Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error)
 	// HasHandout tells a handout's slug from an action's.
 	HasHandout(mode decort.Mode, slug string) bool

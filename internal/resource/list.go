@@ -1,10 +1,9 @@
 package resource
 
 import (
-	"cmp"
 	"context"
-	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,12 +17,33 @@ type Filter struct {
 	Name  string
 	Label i18n.Key
 	Modes Modes
-	// A filter offers fixed Options, or takes the ID of an object of Kind.
+	// A filter offers fixed Options, takes the ID of an object of Kind, or else takes text like Example.
 	Options []form.Option
 	Kind    string
+	Example string
 	// Set puts a value into a query, and Get reads it back.
 	Set func(q *decort.Query, value string) error
 	Get func(q decort.Query) string
+	// Keep checks a row on its own fields. Without it, the filter cannot choose what a bulk action changes.
+	Keep func(Item, decort.Query) bool
+	// Local is set if the controller has no such filter, so that the whole list is read and Keep decides.
+	Local bool
+}
+
+// Checked gives the filter its Keep.
+func (f Filter) Checked(keep func(Item, decort.Query) bool) Filter {
+	f.Keep = keep
+	return f
+}
+
+// setFilters returns the filters that have a value in q.
+func (i Info) setFilters(q decort.Query) []Filter {
+	return slices.DeleteFunc(slices.Clone(i.Filters), func(f Filter) bool { return f.Get(q) == "" })
+}
+
+// ControllerPages reports whether the controller can apply every filter of q by itself.
+func (i Info) ControllerPages(q decort.Query) bool {
+	return !slices.ContainsFunc(i.setFilters(q), func(f Filter) bool { return f.Local })
 }
 
 // FilterBy makes a Filter that takes the ID of an object of another kind.
@@ -77,6 +97,8 @@ type Item struct {
 type Listing struct {
 	Items []Item
 	Total int
+	// AsOf is set if the page is cut from a Snapshot.
+	AsOf time.Time
 }
 
 func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
@@ -146,21 +168,4 @@ func (v Value) Plain(lang i18n.Lang) string {
 		return strings.Join(parts, ", ")
 	}
 	return strings.TrimSpace(v.Text.In(lang) + " " + v.Unit.In(lang))
-}
-
-// Compare orders numbers and addresses by value, and other text without regard to case.
-func (v Value) Compare(other Value, lang i18n.Lang) int {
-	if len(v.Parts) > 0 && len(other.Parts) > 0 {
-		return v.Parts[0].Compare(other.Parts[0], lang)
-	}
-	if order := cmp.Compare(v.Number, other.Number); order != 0 {
-		return order
-	}
-	if v.Mono {
-		left, _ := netip.ParseAddr(v.Text.Text)
-		if right, err := netip.ParseAddr(other.Text.Text); err == nil && left.IsValid() {
-			return left.Compare(right)
-		}
-	}
-	return strings.Compare(strings.ToLower(v.Plain(lang)), strings.ToLower(other.Plain(lang)))
 }

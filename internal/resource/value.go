@@ -39,6 +39,8 @@ type Value struct {
 	URL  string
 	// Mono values are identifiers, and copy on click.
 	Mono bool
+	// Size values have their Number in megabytes.
+	Size bool
 	Tone Tone
 	Time time.Time
 	// Parts are shown side by side.
@@ -79,7 +81,7 @@ func Count[N int | float64](n N) Value {
 // MB shows a size that is counted in megabytes.
 func MB[N int | float64](mb N) Value {
 	number, unit := i18n.ScaleMB(float64(mb))
-	return Value{Text: i18n.Raw(number), Unit: unit, Number: float64(mb)}
+	return Value{Text: i18n.Raw(number), Unit: unit, Number: float64(mb), Size: true}
 }
 
 // GB shows a size that is counted in gigabytes.
@@ -225,6 +227,8 @@ type Offer struct {
 	Instant bool
 	Handout HandoutForm
 	Fill    url.Values
+	// On is set if the action is not one of the page's own resource.
+	On Ref
 }
 
 // A Block is a loaded Panel.

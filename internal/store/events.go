@@ -29,9 +29,11 @@ func (s *Store) Events(ctx context.Context, owner string, after int64, limit int
 	}, query, c.args...)
 }
 
-// LastEventID returns the ID of the newest event, or 0.
-func (s *Store) LastEventID(ctx context.Context) (int64, error) {
-	return selectOne(ctx, s.readers, scanOne[int64], `SELECT coalesce(max(id), 0) FROM events`)
+// LastEventID returns the ID of an owner's newest event, or 0. An empty owner means everyone.
+func (s *Store) LastEventID(ctx context.Context, owner string) (int64, error) {
+	c := &conditions{}
+	c.equal("owner", owner)
+	return selectOne(ctx, s.readers, scanOne[int64], `SELECT coalesce(max(id), 0) FROM events`+c.where(), c.args...)
 }
 
 // DropEvents removes events from before a time. Jobs keep their own latest state.

@@ -25,10 +25,16 @@ const (
 )
 
 // Unfinished lists the states that a job has yet to leave.
-var Unfinished = []State{Scheduled, Queued, Running, NeedsSignIn, NeedsAttention}
+var Unfinished = append([]State{Scheduled}, UnderWay...)
+
+// UnderWay lists the states of a job whose time has come and that has not ended.
+var UnderWay = []State{Queued, Running, NeedsSignIn, NeedsAttention}
 
 // Ended reports whether the job is over.
 func (s State) Ended() bool { return !slices.Contains(Unfinished, s) }
+
+// WaitsForPerson reports whether the job goes on only when somebody acts.
+func (s State) WaitsForPerson() bool { return s == NeedsSignIn || s == NeedsAttention }
 
 // StepState is where a step is.
 type StepState string
@@ -59,7 +65,8 @@ type Job struct {
 	Owner string      `json:"owner"`
 	Mode  decort.Mode `json:"mode"`
 	Kind  string      `json:"kind"`
-	// ResourceID is set for a create once the resource exists.
+	// A job that Creates has its ResourceID once the resource exists.
+	Creates    bool         `json:"creates,omitempty"`
 	ResourceID string       `json:"resourceId,omitempty"`
 	Action     string       `json:"action"`
 	Title      i18n.Message `json:"title"`
@@ -70,6 +77,9 @@ type Job struct {
 	// A parent has Children, and each of those its ParentID.
 	ParentID string `json:"parentId,omitempty"`
 	Children int    `json:"children,omitempty"`
+
+	// Later is cleared when its owner retries the job.
+	Later plan.Later `json:"later,omitzero"`
 
 	State   State        `json:"state"`
 	Steps   []Step       `json:"steps"`

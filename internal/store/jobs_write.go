@@ -108,9 +108,10 @@ func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, job *Job, formerCredent
 	if err := placeInQueue(ctx, tx, job, eventID); err != nil {
 		return err
 	}
+	runAt := sql.NullInt64{Int64: job.Later.At.UnixMilli(), Valid: job.State == Scheduled && !job.Later.IsZero()}
 	if _, err := tx.ExecContext(ctx, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4, credential_id = $5,
-		position = $6, epoch = $7, updated_at = $8 WHERE id = $9`,
-		job.ResourceID, job.State, string(body), sealed, nullable(job.Credential.ID), job.position, job.Epoch, now(), job.ID); err != nil {
+		position = $6, epoch = $7, updated_at = $8, run_at = $9 WHERE id = $10`,
+		job.ResourceID, job.State, string(body), sealed, nullable(job.Credential.ID), job.position, job.Epoch, now(), runAt, job.ID); err != nil {
 		return err
 	}
 	if formerCredential == "" || formerCredential == job.Credential.ID {

@@ -91,3 +91,8 @@ func (s *Store) Blocker(ctx context.Context, id string) (*Job, error) {
 func (s *Store) Busy(ctx context.Context, resource string) (bool, error) {
 	return selectOne(ctx, s.readers, scanOne[bool], `SELECT EXISTS (SELECT 1 FROM queue WHERE resource = $1)`, resource)
 }
+
+// Due lists the scheduled jobs whose time has come, earliest first.
+func (s *Store) Due(ctx context.Context) ([]string, error) {
+	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`, now())
+}

@@ -199,7 +199,7 @@ func DetailPage(d resource.Detail, jobs []Job) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = live(plan.Resource(d.Ref.Kind, d.Ref.ID)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = live(plan.Resource(d.Ref.Kind, d.Ref.ID), true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -363,7 +363,7 @@ func OverviewPage(list []resource.Block, jobs []Job) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = live("").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = live("", false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

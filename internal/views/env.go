@@ -2,6 +2,7 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -68,7 +69,7 @@ func (e *Env) RefURL(ref resource.Ref) string {
 }
 
 func (e *Env) offerURL(ref resource.Ref, offer resource.Offer) string {
-	return withQuery(e.RefURL(ref)+"/"+offer.Slug, offer.Fill)
+	return withQuery(e.RefURL(cmp.Or(offer.On, ref))+"/"+offer.Slug, offer.Fill)
 }
 
 // links reports whether a reference leads anywhere in this mode.
@@ -106,6 +107,9 @@ func (e *Env) here(nameThenValue ...string) string {
 	}
 	return withQuery(e.Base+e.Here.EscapedPath(), params)
 }
+
+// HereWithout is this page's path below Base, less one parameter.
+func (e *Env) HereWithout(name string) string { return strings.TrimPrefix(e.here(name, ""), e.Base) }
 
 func (e *Env) param(name string) string { return e.Here.Query().Get(name) }
 

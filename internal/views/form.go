@@ -6,6 +6,7 @@ import (
 
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
@@ -23,9 +24,20 @@ type Form struct {
 	Behind bool
 	Notice i18n.Message
 
+	// Timing is the box that schedules the job and, once that is ticked, the fields that give Later.
+	Timing []*form.Field
+	Later  plan.Later
+	Curl   Curl
+
 	Confirming        bool
 	Reason, TypedName string
 	ConfirmFault      form.Fault
+}
+
+// Curl is a form's request as a shell line, and the secret fields that are left out of it.
+type Curl struct {
+	Line    string
+	LeftOut []string
 }
 
 func (f Form) errorOf(field *form.Field) i18n.Message {
@@ -46,14 +58,19 @@ func (f Form) anyFault(fields []*form.Field) bool {
 
 // strayFaults are those that belong to no field that is shown.
 func (f Form) strayFaults() []form.Fault {
-	return slices.DeleteFunc(f.Form.Faults(), func(fault form.Fault) bool { return f.Form.Field(fault.Field) != nil })
+	return slices.DeleteFunc(f.Form.Faults(), func(fault form.Fault) bool {
+		field := f.Form.Field(fault.Field)
+		return field != nil && field.Control != form.Hidden
+	})
 }
 
 // blocked reports whether the action is not possible now, whatever the input.
-func (f Form) blocked() bool { return !f.Refusal.IsZero() && len(f.Form.Fields()) == 0 }
+func (f Form) blocked() bool {
+	return !f.Refusal.IsZero() && !slices.ContainsFunc(f.Form.Fields(), func(field *form.Field) bool { return field.Control != form.Hidden })
+}
 
 func (f Form) backURL(env *Env) string {
-	if f.Ref.ID == "" {
+	if f.Ref.ID == "" || f.Ref.ID == resource.BulkID {
 		return env.kindURL(f.Ref.Kind)
 	}
 	return env.RefURL(f.Ref)

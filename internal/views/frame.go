@@ -11,6 +11,7 @@ import (
 const (
 	OverviewSection = "overview"
 	AuditSection    = "audit"
+	BinSection      = "recycle-bin"
 	JobsSection     = "jobs"
 )
 

@@ -31,6 +31,8 @@ type Job struct {
 	Steps      []Step    `json:"steps"`
 	Error      *JobError `json:"error,omitempty"`
 	Cancelling bool      `json:"cancelling,omitempty"`
+	RunAt      time.Time `json:"run_at,omitzero"`
+	TimeZone   string    `json:"time_zone,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
 	UpdatedAt  time.Time `json:"updated_at"`
 	EndedAt    time.Time `json:"ended_at,omitzero"`
@@ -87,8 +89,21 @@ func StepOf(s plan.Summary, lang i18n.Lang) Step {
 // Heading names the job.
 func (j Job) Heading() string { return j.Title + " · " + j.Subject }
 
+func (j Job) later() plan.Later { return plan.Later{At: j.RunAt, Zone: j.TimeZone} }
+
+// duration leaves out the time for which the job was only scheduled.
+func (j Job) duration() i18n.Message {
+	if j.RunAt.IsZero() && j.ParentID == "" {
+		return took(j.CreatedAt, j.EndedAt)
+	}
+	return took(j.Steps[0].StartedAt, j.EndedAt)
+}
+
 // doing says what an unfinished job is at.
 func (j Job) doing() string {
+	if j.State == "scheduled" && !j.RunAt.IsZero() {
+		return j.later().String()
+	}
 	i := slices.IndexFunc(j.Steps, func(s Step) bool { return s.State != "done" && s.State != "skipped" && s.State != "failed" })
 	if i < 0 || !j.EndedAt.IsZero() {
 		return ""

@@ -34,6 +34,8 @@ type tableOptions struct {
 	Owner    resource.Ref
 	Sortable bool
 	Sort     string
+	// Tickable rows have a box that chooses them for a bulk action.
+	Tickable bool
 }
 
 func (o tableOptions) ariaSort(key string) string {

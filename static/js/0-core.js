@@ -26,9 +26,12 @@ async function ask(url, part, options = {}) {
 }
 
 // morph changes only what differs, so that scroll, focus, typed text and open menus survive.
-function morph(target, html, swap = "innerMorph") {
-  return htmx.swap({ target, sourceElement: target, text: html, swap });
+async function morph(target, html, swap = "innerMorph") {
+  await htmx.swap({ target, sourceElement: target, text: html, swap });
+  document.dispatchEvent(new Event("morphed"));
 }
+
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 function signIn(next = location.href) {
   const url = new URL(next, location.href);
@@ -45,9 +48,9 @@ function complain(reply) {
 
 // toast shows a message for a while, in place of an earlier one with the same id.
 function toast(id, text, tone, link) {
-  const element = Object.assign(document.createElement("div"), { id: `toast-${id}`, className: `toast ${tone}` });
-  element.append(Object.assign(document.createElement("span"), { textContent: text }));
-  if (link) element.append(Object.assign(document.createElement("a"), { href: link, textContent: words.view }));
+  const element = make("div", { id: `toast-${id}`, className: `toast ${tone}` });
+  element.append(make("span", { textContent: text }));
+  if (link) element.append(make("a", { href: link, textContent: words.view }));
   document.getElementById(element.id)?.remove();
   const toasts = $("#toasts");
   toasts.append(element);
@@ -84,12 +87,10 @@ on("mouseover", "time", (element) => {
   element.title = new Date(element.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
 });
 
-document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches?.("input, textarea, select");
-  if ((event.key === "/" && !typing) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
-    event.preventDefault();
-    $("#search")?.focus();
+function showClocks() {
+  for (const time of document.querySelectorAll("time[data-clock]")) {
+    time.textContent = new Date(time.dateTime).toLocaleTimeString(document.documentElement.lang);
   }
-});
-
-on("change", "[data-filters] :is(select, [type=date])", (select) => select.form.requestSubmit());
+}
+showClocks();
+document.addEventListener("morphed", showClocks);

@@ -102,6 +102,7 @@ if (page.user) {
     followVisibility();
     refreshContent();
   });
-  // What the platform changes by itself comes with no event.
+  // What is changed elsewhere, or by the platform itself, comes with no event.
   setInterval(() => $("#live .badge.changing") && refreshContent(), 3000);
+  setInterval(() => $("#live[data-poll]") && refreshContent(), 7000);
 }

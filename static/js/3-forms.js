@@ -12,8 +12,22 @@ function showPanel(html, url) {
     panel.showModal();
   }
   history.replaceState(null, "", url);
+  suggestZone();
   focusForm(panel);
 }
+
+// suggestZone offers the browser's own time zone, and all that it knows.
+function suggestZone() {
+  const zone = $("[name=_time_zone]");
+  if (!zone) return;
+  zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  zone.setAttribute("list", "zones");
+  if ($("#zones")) return;
+  const zones = document.body.appendChild(make("datalist", { id: "zones" }));
+  zones.append(...Intl.supportedValuesOf("timeZone").map((value) => make("option", { value })));
+}
+suggestZone();
+document.addEventListener("morphed", suggestZone);
 
 function focusForm(root) {
   const visible = (selector) => [...root.querySelectorAll(selector)].find((element) => element.checkVisibility());
@@ -32,12 +46,16 @@ on("click", "#panel [data-close]", (_, event) => {
   panel.close();
 });
 
-on("click", "a[data-panel]", async (link, event) => {
+async function openPanel(url) {
+  const reply = await ask(url, "panel");
+  if (reply.html) showPanel(reply.html, url);
+  else complain(reply);
+}
+
+on("click", "a[data-panel]", (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const reply = await ask(link.href, "panel");
-  if (reply.html) showPanel(reply.html, link.href);
-  else complain(reply);
+  openPanel(link.href);
 });
 
 const formURL = (form) => form.getAttribute("action");
@@ -73,6 +91,7 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   } else if (reply.status === 202) {
     closeMenus();
     panel.close();
+    document.dispatchEvent(new Event("submitted"));
     toastJob(reply.json);
   } else if (reply.html && form.id !== "form") {
     showPanel(reply.html, formURL(form));
@@ -85,7 +104,7 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
     keepDraft(form);
     signIn(formURL(form));
   } else if (!reply.aborted) {
-    const notice = Object.assign(document.createElement("p"), { className: "notice bad unsent", role: "alert", textContent: explain(reply) });
+    const notice = make("p", { className: "notice bad unsent", role: "alert", textContent: explain(reply) });
     $(".unsent", form)?.remove();
     $("#form-summary").prepend(notice);
     if (final) notice.scrollIntoView({ block: "nearest" });
@@ -102,7 +121,11 @@ let pressing = false;
 on("pointerdown", "#form button", () => (pressing = true));
 document.addEventListener("pointerup", () => (pressing = false));
 
-on("change", "#form-fields", async (fields, { target }) => {
+// A date changes with each part that is typed, so it is sent when it is left.
+on("focusout", '#form [type="datetime-local"]', (input) => !pressing && input.value && post(input.form, "refresh"));
+
+on("change", "#form-fields, #form-later", async (fields, { target }) => {
+  if (target.type === "datetime-local") return;
   if (target.type === "file") {
     if (!(await loadFile(target))) return;
   }

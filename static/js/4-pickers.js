@@ -4,41 +4,49 @@ const partsOf = (element) => {
   const picker = element.closest(".picker");
   return { picker, hidden: $('[type="hidden"]', picker), input: $('[role="combobox"]', picker), list: $(".options", picker) };
 };
+const listOf = (input) => document.getElementById(input.getAttribute("aria-controls"));
 let searching;
 let typingPause;
 
 async function searchOptions(input, text) {
   const { picker, list } = partsOf(input);
-  const data = new URLSearchParams(new FormData(input.form));
-  data.delete(picker.dataset.picker);
-  data.set("_op", `options:${picker.dataset.picker}`);
-  data.set("_q", text);
   searching?.abort();
   searching = new AbortController();
-  const reply = await ask(formURL(input.form), "options", { method: "POST", body: data, signal: searching.signal });
+  const { signal } = searching;
+  let reply;
+  if (picker.dataset.options) {
+    reply = await ask(`${picker.dataset.options}?${new URLSearchParams({ q: text })}`, "options", { signal });
+  } else {
+    const body = new URLSearchParams(new FormData(input.form));
+    body.delete(picker.dataset.picker);
+    body.set("_op", `options:${picker.dataset.picker}`);
+    body.set("_q", text);
+    reply = await ask(formURL(input.form), "options", { method: "POST", body, signal });
+  }
   if (reply.aborted || document.activeElement !== input) return;
   if (reply.html) list.innerHTML = reply.html;
-  else list.replaceChildren(Object.assign(document.createElement("p"), { className: "note", textContent: explain(reply) }));
+  else list.replaceChildren(make("p", { className: "note", textContent: explain(reply) }));
   showOptions(input, true);
 }
 
 function showOptions(input, shown) {
-  partsOf(input).list.hidden = !shown;
+  listOf(input).hidden = !shown;
   input.ariaExpanded = shown;
   input.removeAttribute("aria-activedescendant");
 }
 
 function choose(option) {
-  const { hidden, input } = partsOf(option);
+  const { picker, hidden, input } = partsOf(option);
   clearTimeout(typingPause);
   searching?.abort();
   hidden.value = option.dataset.value;
   input.value = option.firstElementChild.textContent;
   showOptions(input, false);
-  post(input.form, "refresh");
+  if (picker.dataset.options) input.form.requestSubmit();
+  else post(input.form, "refresh");
 }
 
-on("click", '[role="combobox"]', (input) => {
+on("click", '.picker [role="combobox"]', (input) => {
   input.select();
   searchOptions(input, "");
 });
@@ -46,7 +54,7 @@ on("focusout", '[role="combobox"]', (input) => showOptions(input, false));
 on("mousedown", ".options", (_, event) => event.preventDefault()); // keeps the focus in the input
 on("click", '.picker [role="option"]', choose);
 
-on("input", '[role="combobox"]', (input) => {
+on("input", '.picker [role="combobox"]', (input) => {
   pending?.abort(); // an older reply would put the former choice back
   partsOf(input).hidden.value = input.value;
   clearTimeout(typingPause);
@@ -54,12 +62,14 @@ on("input", '[role="combobox"]', (input) => {
 });
 
 on("keydown", '[role="combobox"]', (input, event) => {
-  const { list } = partsOf(input);
+  const list = listOf(input);
   const options = [...list.querySelectorAll('[role="option"]')];
   const active = $('[aria-selected="true"]', list);
+  // In the search box, an option that may start a job is never taken unless it was pointed at.
+  const likeliest = active ?? (input.closest(".picker") ? options[0] : $("[data-exact] a", list));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (list.hidden) {
-    if (step) searchOptions(input, "");
+    if (step) input.click();
     return;
   }
   if (step && options.length) {
@@ -68,8 +78,8 @@ on("keydown", '[role="combobox"]', (input, event) => {
     next.ariaSelected = true;
     next.scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-activedescendant", next.id);
-  } else if (event.key === "Enter" && options.length) {
-    choose(active ?? options[0]);
+  } else if (event.key === "Enter" && likeliest) {
+    likeliest.click();
   } else if (event.key === "Escape") {
     showOptions(input, false);
   } else {

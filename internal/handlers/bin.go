@@ -1,0 +1,124 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+	"decort-console/internal/views"
+)
+
+// A bin is a page of what is deleted but can be restored, across kinds, latest first.
+type bin struct {
+	listParams
+	items  []binned
+	total  int
+	asOf   time.Time
+	failed []resource.Hits
+}
+
+type binned struct {
+	kind resource.Handle
+	resource.Item
+}
+
+func (s *Server) binKinds(r *http.Request) resource.Registry {
+	mode := envOf(r).Mode
+	return slices.DeleteFunc(s.Kinds.In(mode), func(kind resource.Handle) bool { return !kind.HasBin(mode) })
+}
+
+func (s *Server) readBin(r *http.Request) (b bin, err error) {
+	if b.listParams, err = parseListParams(r.URL.Query()); err != nil {
+		return b, err
+	}
+	kinds := s.binKinds(r)
+	if slug := r.URL.Query().Get("kind"); slug != "" {
+		kind, err := kinds.Find(envOf(r).Mode, slug)
+		if err != nil {
+			return b, errNoPage
+		}
+		kinds = resource.Registry{kind}
+	}
+	found := make([]resource.Hits, len(kinds))
+	var reading sync.WaitGroup
+	for i, kind := range kinds {
+		reading.Go(func() {
+			snapshot, err := s.snapshot(r, listRequest{listParams: b.listParams, kind: kind, query: resource.InBin})
+			if found[i] = (resource.Hits{Kind: kind, Err: err}); err == nil {
+				found[i].Listing = snapshot.Page(resource.Order{}, 0, snapshot.Len)
+			}
+		})
+	}
+	reading.Wait()
+
+	b.asOf = time.Now()
+	for _, hits := range found {
+		if hits.Err != nil {
+			b.failed = append(b.failed, hits)
+		} else if hits.AsOf.Before(b.asOf) {
+			b.asOf = hits.AsOf
+		}
+		for _, item := range hits.Items {
+			if item.Record.Identity().Status == decort.Deleted {
+				b.items = append(b.items, binned{hits.Kind, item})
+			}
+		}
+	}
+	if len(b.failed) == len(kinds) && len(kinds) > 0 {
+		return b, b.failed[0].Err
+	}
+	slices.SortStableFunc(b.items, func(x, y binned) int {
+		return cmp.Compare(y.Record.Identity().DeletedAt, x.Record.Identity().DeletedAt)
+	})
+	b.total = len(b.items)
+	b.items = b.items[min(b.offset(), b.total):min(b.offset()+b.size, b.total)]
+	return b, nil
+}
+
+func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
+	b, err := s.readBin(r)
+	if err != nil {
+		return err
+	}
+	if b.refresh {
+		return s.redirect(w, r, envOf(r).HereWithout("refresh"))
+	}
+	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf, Table: resource.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
+		Pager: views.Pager{Page: b.page, Size: b.size, Shown: len(b.items), Total: b.total}}
+	for _, item := range b.items {
+		object, info := item.Record.Identity(), item.kind.About()
+		row := view.Table.Add(item.Row.Cells[0], resource.Say(info.Title).Listing(info.Slug, resource.InBin), item.Row.Context(),
+			resource.When(object.DeletedAt), resource.Text(object.DeletedBy))
+		row.Offers = item.kind.Salvage(s.client(r), item.Record)
+	}
+	for _, hits := range b.failed {
+		failure, _ := plan.Explain(hits.Err)
+		failure.Message = i18n.M("%s: %s", hits.Kind.About().Title, failure.Message)
+		view.Failures = append(view.Failures, failure)
+	}
+	if fragment(r) != "" {
+		return render(w, r, http.StatusOK, views.BinRows(view))
+	}
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Recycle bin"), Section: views.BinSection}, views.BinPage(view))
+}
+
+func (s *Server) binJSON(w http.ResponseWriter, r *http.Request) error {
+	b, err := s.readBin(r)
+	if err != nil {
+		return err
+	}
+	reply := foundJSON{listOf: listOf[hitJSON]{Items: []hitJSON{}, Total: b.total, AsOf: b.asOf}}
+	for _, item := range b.items {
+		reply.Items = append(reply.Items, hitOf(item.Item))
+	}
+	for _, hits := range b.failed {
+		reply.Failed = append(reply.Failed, hits.Kind.About().Slug)
+	}
+	return writeJSON(w, http.StatusOK, reply)
+}

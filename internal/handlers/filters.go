@@ -1,0 +1,77 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+	"decort-console/internal/views"
+)
+
+// This file serves the filters that take another object, such as an account.
+
+const filterOptionsShown = 20
+
+// namesToIDs lets such a filter take a name that only one object has.
+func (s *Server) namesToIDs(r *http.Request, info resource.Info, params url.Values) error {
+	for _, filter := range info.Filters {
+		name := strings.TrimSpace(params.Get(filter.Name))
+		kind, err := s.Kinds.Find(envOf(r).Mode, filter.Kind)
+		if err != nil || strings.Trim(name, "0123456789") == "" || !filter.Modes.Has(envOf(r).Mode) {
+			continue
+		}
+		listing, err := kind.List(r.Context(), s.client(r), decort.Query{}, name)
+		if err != nil {
+			return err
+		}
+		found := slices.DeleteFunc(listing.Items, func(item resource.Item) bool { return !strings.EqualFold(item.Record.Identity().Name, name) })
+		switch len(found) {
+		case 0:
+			return form.Invalid(filter.Name, "%s was not found, or you have no access to it.", name)
+		case 1:
+			params.Set(filter.Name, found[0].Record.Key())
+		default:
+			return form.Invalid(filter.Name, "More than one is named %s. Give its ID.", name)
+		}
+	}
+	return nil
+}
+
+// filterOptions is a kind's list as the options of another list's filter.
+func (s *Server) filterOptions(w http.ResponseWriter, r *http.Request, l listRequest) error {
+	l.size = filterOptionsShown
+	listing, err := s.readList(r, l)
+	if err != nil {
+		return err
+	}
+	var options []form.Option
+	for _, item := range listing.Items {
+		options = append(options, form.Option{Value: item.Record.Key(), Label: i18n.Raw(item.Record.Identity().Name),
+			Detail: i18n.Raw(item.Row.Context().Plain(envOf(r).Lang))})
+	}
+	return render(w, r, http.StatusOK, views.PickerOptions(l.kind.About().Slug, options, listing.Total > len(options)))
+}
+
+// chips names the objects that the list is filtered by.
+func (s *Server) chips(r *http.Request, info resource.Info, q decort.Query) []views.Chip {
+	var chips []views.Chip
+	for _, filter := range info.Filters {
+		id := filter.Get(q)
+		if id == "" || filter.Kind == "" {
+			continue
+		}
+		chip := views.Chip{Filter: filter, ID: id, Name: "#" + id}
+		if kind, err := s.Kinds.Find(envOf(r).Mode, filter.Kind); err == nil {
+			if item, err := kind.Get(r.Context(), s.client(r), id); err == nil {
+				chip.Name = item.Record.Identity().Name
+			}
+		}
+		chips = append(chips, chip)
+	}
+	return chips
+}

@@ -1,0 +1,211 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+)
+
+// BulkID stands in URLs where the ID would, for an action on many.
+const BulkID = "bulk"
+
+const (
+	defaultAtOnce = 4
+	maxAtOnce     = 32
+	draftsAtOnce  = 16
+)
+
+// A Bulk lets one of a kind's actions run on many at once, each as a child job.
+type Bulk[T any] struct {
+	Slug string
+	// Already reports whether a record is as the action would leave it. It may be nil.
+	Already func(T) bool
+}
+
+// A Safeguard is an action that a bulk action offers to run first on each resource.
+type Safeguard struct {
+	Slug  string
+	Label i18n.Key
+}
+
+// BulkOffers implements Handle.
+func (k *Kind[T]) BulkOffers(c *decort.Client) []Offer {
+	var offers []Offer
+	for _, bulk := range k.Bulk {
+		if action := operationIn(k.Actions, c.Mode(), bulk.Slug); action != nil {
+			offers = append(offers, action.describe(c))
+		}
+	}
+	return offers
+}
+
+func (k *Kind[T]) already(slug string, record T) bool {
+	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool { return b.Slug == slug && b.Already != nil && b.Already(record) })
+}
+
+// An outlook is what a bulk action would do to one resource.
+type outlook struct {
+	plan.Affected
+	already bool
+	// draft is nil for a resource that could not be read.
+	draft *Draft
+}
+
+func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
+	offers := k.BulkOffers(c)
+	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Slug == ask.Action })
+	if i < 0 {
+		return nil, errUnknown
+	}
+	d := &Draft{Offer: offers[i], Form: form.New(ask.Input), Refusal: offers[i].Blocked}
+	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
+	ids, err := k.chosenIDs(ctx, c, d.Form, ask.Input.Get("match"), ask.Input.Has("match"))
+	if err != nil {
+		return d, d.settle(err)
+	} else if !d.Refusal.IsZero() {
+		return d, nil
+	}
+
+	var batch plan.Batch
+	var safeguarded bool
+	d.Form.Int(&batch.AtOnce, "at_once", "How many at a time").Default(defaultAtOnce).Range(1, maxAtOnce)
+	d.Form.Bool(&batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
+	if k.Safeguard.Slug != "" && k.Safeguard.Slug != ask.Action {
+		d.Form.Bool(&safeguarded, k.Safeguard.Slug+"_first", k.Safeguard.Label)
+	}
+	each := Ask{Request: plan.Request{Mode: ask.Mode, Kind: k.Slug, Action: ask.Action, Input: maps.Clone(ask.Input), UnlessSo: true}, Strict: ask.Strict}
+	maps.DeleteFunc(each.Input, func(name string, _ []string) bool { return name == "match" || d.Form.Field(name) != nil })
+	if safeguarded {
+		each.First = k.Safeguard.Slug
+	}
+
+	outlooks := make([]outlook, len(ids))
+	drafting, ctx := errgroup.WithContext(ctx)
+	drafting.SetLimit(draftsAtOnce)
+	for i, id := range ids {
+		drafting.Go(func() (err error) { outlooks[i], err = k.outlookFor(ctx, c, each, id, !ask.Later.IsZero()); return })
+	}
+	if err := drafting.Wait(); err != nil {
+		return nil, err
+	}
+	return d, d.gather(outlooks, each.Request, batch)
+}
+
+// chosenIDs declares the field that names the resources. A filter is turned into IDs at once, so that what is confirmed is what was shown.
+func (k *Kind[T]) chosenIDs(ctx context.Context, c *decort.Client, f *form.Form, match string, byFilter bool) (ids []string, err error) {
+	field := f.Words(&ids, "ids", "Resources")
+	field.Field.Control = form.Hidden
+	if byFilter {
+		if ids, err = k.matching(ctx, c, match); err == nil && len(ids) == 0 {
+			err = i18n.M("Nothing matches.")
+		}
+		field.Field.Values, field.Field.Error = ids, i18n.Message{}
+		return ids, err
+	}
+	if !field.OK() {
+		return nil, form.Fault{Field: "ids", Message: field.Field.Error}
+	}
+	return ids, nil
+}
+
+// matching lists the IDs that a list page's parameters find, checked again on each row's own fields.
+func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) ([]string, error) {
+	params, err := url.ParseQuery(strings.TrimPrefix(strings.TrimSpace(match), "?"))
+	if err != nil {
+		return nil, form.Invalid("match", "Use the parameters of a list, such as state=stopped&q=web.")
+	}
+	for name := range params { // a misspelt filter must not widen the choice
+		if name != "q" && !slices.ContainsFunc(k.Filters, func(f Filter) bool { return f.Name == name && f.Modes.Has(c.Mode()) && f.Keep != nil }) {
+			return nil, form.Invalid("match", "%s cannot choose what to change. Tick the rows instead.", name)
+		}
+	}
+	q, err := k.ParseFilters(c.Mode(), params)
+	if err != nil {
+		return nil, err
+	}
+	text, filters, columns := strings.TrimSpace(params.Get("q")), k.setFilters(q), k.columns(c.Mode())
+	if k.ControllerPages(q) {
+		first := q
+		first.Page, first.Size = 1, 1
+		page, err := k.Source.find(ctx, c, first, text, k.ByIP)
+		if err := cmp.Or(err, plan.TooMany(page.Total)); err != nil {
+			return nil, err
+		}
+	}
+	records, err := k.whole(ctx, c, q, text)
+	var ids []string
+	for _, record := range records {
+		item := k.item(record, columns)
+		if item.matches(text) && !slices.ContainsFunc(filters, func(f Filter) bool { return !f.Keep(item, q) }) {
+			ids = append(ids, record.Key())
+		}
+	}
+	return ids, cmp.Or(err, plan.TooMany(len(ids)))
+}
+
+// outlookFor drafts the action for one resource. For a later time, one that is already so is kept, as it may not be by then.
+func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask, id string, later bool) (outlook, error) {
+	o := outlook{Affected: plan.Affected{Kind: k.Slug, ID: id, Name: "#" + id}}
+	record, err := k.exactly(ctx, c, id)
+	if err == nil {
+		o.Name, o.already = record.Identity().Name, k.already(ask.Action, record)
+		if o.already && !later {
+			return o, nil
+		}
+		ask.Behind, o.already = o.already, false
+		o.draft, err = k.draftOn(ctx, c, ask, record)
+	}
+	if invisible(err) {
+		failure, _ := plan.Explain(err)
+		o.Effect, o.draft = failure.Message, nil
+		return o, nil
+	} else if err != nil {
+		return o, err
+	}
+	o.already = o.draft.Refusal.Key == NothingToChange
+	o.Effect, _ = errors.AsType[i18n.Message](o.draft.Err())
+	return o, nil
+}
+
+// gather makes the plan, and shows the action's own fields as the first resource that takes them has them.
+func (d *Draft) gather(outlooks []outlook, each plan.Request, batch plan.Batch) error {
+	var children []plan.Child
+	var fields *form.Form
+	for _, o := range outlooks {
+		if o.draft != nil && o.draft.Blocked.IsZero() && (fields == nil || !fields.Valid() && o.draft.Form.Valid()) {
+			fields = o.draft.Form
+		}
+		switch {
+		case o.already:
+			o.Effect = i18n.Message{}
+			d.Plan.Already = append(d.Plan.Already, o.Affected)
+		case !o.Effect.IsZero():
+			d.Plan.Refused = append(d.Plan.Refused, o.Affected)
+		default:
+			each.ID, each.Input = o.ID, o.draft.Form.Values()
+			children = append(children, plan.Child{Request: each, Plan: o.draft.Plan})
+		}
+	}
+	if fields != nil {
+		d.Form.Adopt(fields)
+	}
+	if !d.Form.Valid() {
+		d.Plan.Refused = nil // they would all repeat the field's fault
+		return nil
+	}
+	if len(children) == 0 {
+		return d.settle(i18n.M("None of them can be changed, or needs to be."))
+	}
+	return d.settle(d.Plan.RunMany(batch, children))
+}

@@ -1,0 +1,68 @@
+package views
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// A List is a page of one kind.
+type List struct {
+	resource.Info
+	Creates []resource.Offer
+	Sort    string
+	Pager   Pager
+	Chips   []Chip
+	// AsOf is set if the list was read whole. Any other is read anew every few seconds.
+	AsOf time.Time
+	// Bulk can be done to the ticked rows, or to all that the parameters in Match find.
+	Bulk  []resource.Offer
+	Match url.Values
+
+	table   *resource.Table
+	columns []column
+}
+
+type column struct {
+	resource.Heading
+	shown bool
+}
+
+// A Chip is a filter by another object.
+type Chip struct {
+	Filter   resource.Filter
+	ID, Name string
+}
+
+// SetTable gives the list its rows, less the columns that the reader has hidden. The name is always shown.
+func (l *List) SetTable(table *resource.Table, hidden []string) {
+	for i, heading := range slices.Backward(slices.Clone(table.Headings)) {
+		shown := i == 0 || !slices.Contains(hidden, heading.Key)
+		if l.columns = slices.Insert(l.columns, 0, column{heading, shown}); shown {
+			continue
+		}
+		table.Headings = slices.Delete(table.Headings, i, i+1)
+		for row := range table.Rows {
+			table.Rows[row].Cells = slices.Delete(table.Rows[row].Cells, i, i+1)
+		}
+	}
+	l.table = table
+}
+
+func (l List) narrowed() bool { return len(l.Match) > 0 || l.Pager.Page > 1 }
+
+func (l List) searchHint() i18n.Key {
+	if l.ByIP {
+		return "Name, ID or IP"
+	}
+	return "Name or ID"
+}
+
+// canPick reports whether a filter by another object is yet to be set, and this mode lists such objects.
+func (l List) canPick(env *Env, filter resource.Filter) bool {
+	_, err := env.Kinds.Find(env.Mode, filter.Kind)
+	return err == nil && !l.Match.Has(filter.Name)
+}
