@@ -103,8 +103,7 @@ func TestSecretsAreHandedOutOnDemandAndAudited(t *testing.T) {
 	contains(t, "a stopped VM's console", anna.get("/user"+w.vmPath("batch-01")+"/console").expect(http.StatusConflict).text(), "not running")
 	lacks(t, "a neighbour's try", w.as(sim.Neighbour).get(vm+"/password").expect(http.StatusForbidden).body, secretMark)
 
-	db := openDatabase(t, w.config.DataDir)
-	defer db.Close()
+	db := w.database()
 	var log string
 	must(t, db.QueryRowContext(t.Context(), `SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).Scan(&log))
 	equal(t, "the audit log", log, "sign_in , reveal web-01, open web-01, download shop-prod")

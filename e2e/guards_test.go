@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"database/sql"
 	"io"
 	"net/http"
 	"net/url"
@@ -125,12 +124,6 @@ func TestOneFailingPanelBlanksOnlyItself(t *testing.T) {
 	contains(t, "the page", w.as(sim.Tenant).get("/user").expect(http.StatusOK).text(), "do not have the right", "northwind-retail")
 }
 
-func openDatabase(t *testing.T, dataDir string) *sql.DB {
-	db, err := sql.Open("sqlite", filepath.Join(dataDir, "console.db")+"?_pragma=busy_timeout(10000)")
-	must(t, err)
-	return db
-}
-
 func TestSecretsAreEncryptedAndThenDropped(t *testing.T) {
 	w := newWorld(t)
 	token := w.sim.Token(sim.Tenant)
@@ -152,8 +145,7 @@ func TestSecretsAreEncryptedAndThenDropped(t *testing.T) {
 	anna.decide(failed.ID, "retry")
 	anna.await(failed.ID, "succeeded")
 	equal(t, "cloud-init", w.vm("app-01").Userdata, "password: s3cr3t-init")
-	db := openDatabase(t, w.config.DataDir)
-	defer db.Close()
+	db := w.database()
 	var kept int
 	must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM credentials) + (SELECT count(sealed) FROM jobs)`).Scan(&kept))
 	equal(t, "secrets kept after success", kept, 0)

@@ -24,7 +24,8 @@ var mayImport = map[string]string{
 	"views":      "i18n decort plan form resource static",
 	"handlers":   "i18n decort plan form resource static auth store jobs views",
 	"doctor":     "decort auth resource",
-	"app":        "decort auth store jobs resource catalog handlers",
+	"metrics":    "decort store",
+	"app":        "decort auth store jobs resource catalog handlers metrics",
 }
 
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {

@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(buildDir)
 	m.Run()
+	sharedPostgres.server.remove()
 }
 
 var binary = sync.OnceValues(func() (string, error) {
@@ -55,6 +56,7 @@ type process struct {
 	*exec.Cmd
 	url    string
 	output *bufio.Reader
+	log    *lockedBuffer
 }
 
 func startProcess(t *testing.T, env []string, args ...string) process {
@@ -72,7 +74,7 @@ func startProcess(t *testing.T, env []string, args ...string) process {
 	if address == "" {
 		t.Fatalf("it printed no URL: %s%s", line, stderr.String())
 	}
-	return process{cmd, address, output}
+	return process{cmd, address, output, &stderr}
 }
 
 // serving is a simulator in the test, and the function that starts the real program against it.
@@ -188,6 +190,9 @@ func TestABadSettingIsNamed(t *testing.T) {
 		good + "jwt --public-url console":                                            "--public-url",
 		good + "jwt --data-dir /dev/null/data":                                       "--data-dir",
 		good + "jwt --database-url mysql://u:s3cr3t@host":                            "--database-url",
+		good + "jwt --database-url postgres://u:s3cr3t@127.0.0.1:1/db":               "CONSOLE_SECRET_KEY",
+		good + "jwt --metrics-listen 80a":                                            "--metrics-listen",
+		good + "jwt --max-jobs 0":                                                    "--max-jobs",
 		good + "jwt --trusted-proxies nginx":                                         "--trusted-proxies",
 		"serve --controller-url http://127.0.0.1:1 --authenticator jwt --listen 80a": "--listen",
 	} {

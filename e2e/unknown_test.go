@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
 	"testing"
@@ -120,17 +119,13 @@ func TestAWorkerThatLostItsLeaseStillRecordsItsReply(t *testing.T) {
 	second, err := app.Start(context.Background(), w.config)
 	must(t, err)
 	defer func() { must(t, second.Close()) }()
+	db := w.database()
 	eventually(t, "a takeover", func() bool {
-		expireLeases(t, w.config.DataDir)
+		_, err := db.ExecContext(t.Context(), `UPDATE jobs SET lease_until = 0`)
+		must(t, err)
 		return anna.job(reboot.ID).State == "needs_attention"
 	})
 	release()
 	eventually(t, "the late reply", func() bool { return anna.job(reboot.ID).State == "succeeded" })
 	equal(t, "reboots", w.vm("web-01").Reboots, 1)
-}
-
-func expireLeases(t *testing.T, dataDir string) {
-	db := openDatabase(t, dataDir)
-	_, err := db.ExecContext(t.Context(), `UPDATE jobs SET lease_until = 0`)
-	must(t, errors.Join(err, db.Close()))
 }

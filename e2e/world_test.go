@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"database/sql"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -37,6 +38,8 @@ type world struct {
 	// url is where the console is, with any sub-path.
 	url  string
 	logs lockedBuffer
+	// errorsExpected is set by a test that breaks something of the console's own.
+	errorsExpected bool
 }
 
 // A setup is what an option may change before a world starts.
@@ -85,6 +88,9 @@ func newWorld(t *testing.T, options ...option) *world {
 	c.Timing.FirstPoll, c.Timing.SlowestPoll = 5*time.Millisecond, 25*time.Millisecond
 	c.Timing.Proof, c.Timing.ReadBack, c.Timing.Drain = 500*time.Millisecond, 200*time.Millisecond, time.Second
 	c.Timing.Lease = 30 * time.Second // a busy test machine must not look like a dead worker
+	if strings.HasPrefix(t.Name(), onPostgres) {
+		c.Postgres, c.SecretKey = newPostgresDatabase(t), testKey
+	}
 	s.console(c)
 
 	w.start()
@@ -94,7 +100,7 @@ func newWorld(t *testing.T, options ...option) *world {
 		w.app.Load().Drain()
 		w.server.Close()
 		must(t, w.app.Load().Close())
-		if logs := w.logs.String(); strings.Contains(logs, secretMark) || strings.Contains(logs, "level=ERROR") {
+		if logs := w.logs.String(); strings.Contains(logs, secretMark) || strings.Contains(logs, "level=ERROR") && !w.errorsExpected {
 			t.Errorf("the log has a secret or an error:\n%s", logs)
 		}
 	})
@@ -113,6 +119,18 @@ func (w *world) restart() {
 	former.Drain()
 	w.t.Cleanup(func() { must(w.t, former.Close()) }) // requests may still be using its database
 	w.start()
+}
+
+// database opens the console's own database, behind its back.
+func (w *world) database() *sql.DB {
+	driver, address := "sqlite", w.config.SQLiteFile()+"?_pragma=busy_timeout(10000)"
+	if w.config.Postgres != "" {
+		driver, address = "pgx", w.config.Postgres
+	}
+	db, err := sql.Open(driver, address)
+	must(w.t, err)
+	w.t.Cleanup(func() { must(w.t, db.Close()) })
+	return db
 }
 
 // peek reads something from the cloud itself.

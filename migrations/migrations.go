@@ -5,5 +5,5 @@ import "embed"
 
 // Files has a folder of goose migrations for each kind of database.
 //
-//go:embed sqlite/*.sql
+//go:embed sqlite/*.sql postgres/*.sql
 var Files embed.FS

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"decort-console/internal/app"
@@ -24,7 +24,8 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
-	listener, err := listen(ctx, strings.TrimSpace(c.Listen))
+	logLevel.Set(slog.LevelWarn) // so that its address stays in view
+	listener, err := listen(ctx, "--listen", c.Listen)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,21 +26,34 @@ type commandLine struct {
 	Demo   demoCommand   `cmd:"" help:"Run the console with a simulated cloud, on loopback."`
 	Doctor doctorCommand `cmd:"" help:"Check whether the console fits a controller. It only reads."`
 	Sim    simCommand    `cmd:"" help:"Run the simulated controller and its SSO alone."`
+	Backup backupCommand `cmd:"" help:"Copy the SQLite database, even while it is in use."`
+
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }
 
+var logLevel slog.LevelVar
+
 func main() {
-	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: &logLevel})))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	parsed := kong.Parse(&commandLine{}, kong.Name("decort-console"), kong.Description("A web console for the DECORT (Basis Dynamix) cloud."),
-		kong.DefaultEnvars("CONSOLE"), kong.BindTo(ctx, (*context.Context)(nil)))
+		kong.Vars{"version": version()}, kong.DefaultEnvars("CONSOLE"), kong.BindTo(ctx, (*context.Context)(nil)))
 	parsed.FatalIfErrorf(parsed.Run())
 }
 
-func listen(ctx context.Context, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+// version is what the go command stamped on the build: a tag, or else the commit and its time.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return "decort-console " + build.Main.Version + " " + build.GoVersion
+	}
+	return "decort-console"
+}
+
+func listen(ctx context.Context, flag, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", strings.TrimSpace(address))
 	if err != nil {
-		return nil, fmt.Errorf("--listen: %w", err)
+		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
 	return listener, nil
 }

@@ -1,33 +1,44 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net"
 	"net/netip"
-	"os"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/app"
 )
 
-const minKeyLength = 16
+const day = 24 * time.Hour
 
 type serveCommand struct {
 	Listen        string `default:"127.0.0.1:8080" help:"Address to listen on."`
-	DataDir       string `default:"data" help:"Folder for the database and the secret key."`
-	DatabaseURL   string `name:"database-url" env:"CONSOLE_DATABASE_URL" help:"sqlite:FILE, for a database outside --data-dir." placeholder:"URL"`
 	PublicURL     string `name:"public-url" env:"CONSOLE_PUBLIC_URL" help:"The console's address as browsers see it. It may have a path." placeholder:"URL"`
 	Authenticator string `help:"Ways to sign in: any of decs3o, bvs, jwt, legacy, with commas between." placeholder:"LIST"`
 	platformFlags `embed:""`
+	databaseFlags `embed:""`
 
 	TLSCert        string        `name:"tls-cert" env:"CONSOLE_TLS_CERT" help:"PEM certificate, to serve HTTPS." placeholder:"FILE"`
 	TLSKey         string        `name:"tls-key" env:"CONSOLE_TLS_KEY" help:"Its private key." placeholder:"FILE"`
 	TrustedProxies string        `help:"Addresses or CIDRs of proxies whose X-Forwarded-For counts." placeholder:"LIST"`
 	SessionIdle    time.Duration `default:"2h" help:"A session ends after this long with no use."`
 	SessionMax     time.Duration `default:"24h" help:"A session ends after this long in any case."`
+
+	MetricsListen string     `help:"Address on which to serve Prometheus metrics, with no sign-in." placeholder:"ADDRESS"`
+	LogLevel      slog.Level `default:"info" help:"debug, info, warn or error."`
+	KeepJobsDays  uint16     `default:"90" help:"Days for which an ended job is kept; 0 is for ever."`
+	KeepAuditDays uint16     `default:"365" help:"Days for which an audit entry is kept; 0 is for ever."`
+	MaxJobs       int        `default:"2500" help:"Unfinished jobs that one user may have."`
+	MaxStreams    int        `default:"256" help:"Event streams that one user may have open on a replica."`
+	ListMemory    uint16     `default:"256" help:"Megabytes in which sorted and exported lists are kept, for all users together."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -35,11 +46,18 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	listener, err := listen(ctx, strings.TrimSpace(c.Listen))
+	listener, err := listen(ctx, "--listen", c.Listen)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
+	var forMetrics net.Listener
+	if strings.TrimSpace(c.MetricsListen) != "" {
+		if forMetrics, err = listen(ctx, "--metrics-listen", c.MetricsListen); err != nil {
+			return err
+		}
+		defer forMetrics.Close()
+	}
 	scheme := "http"
 	if c.TLSCert != "" || c.TLSKey != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
@@ -53,12 +71,21 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("The console is at %s://%s%s\n", scheme, listener.Addr(), config.PublicURL.Path)
-	return errors.Join(serveUntil(ctx, listener, console, console.Drain), console.Close())
+	serving, ctx := errgroup.WithContext(ctx)
+	serving.Go(func() error { return serveUntil(ctx, listener, console, console.Drain) })
+	if forMetrics != nil {
+		fmt.Printf("Its metrics are at http://%s/metrics\n", forMetrics.Addr())
+		serving.Go(func() error { return serveUntil(ctx, forMetrics, console.Metrics, func() {}) })
+	}
+	return errors.Join(serving.Wait(), console.Close())
 }
 
 func (c *serveCommand) config() (config app.Config, err error) {
 	config = app.Defaults()
-	config.DataDir, config.SessionIdle, config.SessionMax = strings.TrimSpace(c.DataDir), c.SessionIdle, c.SessionMax
+	config.SessionIdle, config.SessionMax, config.MaxJobs, config.MaxStreams = c.SessionIdle, c.SessionMax, c.MaxJobs, c.MaxStreams
+	config.Timing.KeepJobs, config.Timing.KeepAudit = time.Duration(c.KeepJobsDays)*day, time.Duration(c.KeepAuditDays)*day
+	config.ListMemory = int(c.ListMemory) << 20
+	logLevel.Set(c.LogLevel)
 	if config.Controller, err = c.controller(); err != nil {
 		return config, err
 	}
@@ -74,13 +101,12 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	if config.TrustedProxies, err = parseProxies(c.TrustedProxies); err != nil {
 		return config, err
 	}
-	database, isSQLite := strings.CutPrefix(strings.TrimSpace(c.DatabaseURL), "sqlite:")
-	config.Database, config.SecretKey = strings.TrimPrefix(database, "//"), strings.TrimSpace(os.Getenv("CONSOLE_SECRET_KEY"))
+	if err := cmp.Or(c.locate(&config), readSecretKey(&config)); err != nil {
+		return config, err
+	}
 	switch {
-	case database != "" && !isSQLite:
-		return config, errors.New("--database-url must look like sqlite:FILE; no other database is supported")
-	case config.SecretKey != "" && len(config.SecretKey) < minKeyLength:
-		return config, fmt.Errorf("CONSOLE_SECRET_KEY must have at least %d characters", minKeyLength)
+	case c.MaxJobs < 1 || c.MaxStreams < 1:
+		return config, errors.New("--max-jobs and --max-streams must be at least 1")
 	case c.SessionIdle < time.Second || c.SessionMax < time.Second:
 		return config, errors.New("--session-idle and --session-max must be at least a second")
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"decort-console/internal/sim"
@@ -36,7 +35,7 @@ func (c *simCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", wireLogVariable, err)
 	}
 	defer cloud.Close()
-	listener, err := listen(ctx, strings.TrimSpace(c.Listen))
+	listener, err := listen(ctx, "--listen", c.Listen)
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,18 @@ import (
 	"decort-console/internal/decort"
 )
 
-// refreshAhead is how long before its expiry a token is replaced.
-const refreshAhead = 30 * time.Second
+const (
+	// refreshAhead is how long before its expiry a token is replaced.
+	refreshAhead = 30 * time.Second
+	// One replica at a time refreshes a credential, for up to refreshTurn. The others look again every refreshPoll.
+	refreshTurn = 5 * time.Second
+	refreshPoll = 50 * time.Millisecond
+)
 
 // A Vault stores credentials. LoadCredential returns nil for one that is gone.
 type Vault interface {
 	LoadCredential(ctx context.Context, id string) ([]byte, error)
+	ClaimRefresh(ctx context.Context, id string, while time.Duration) (bool, error)
 	ReplaceCredential(ctx context.Context, id string, secret []byte) error
 }
 
@@ -40,7 +46,7 @@ func (c Credential) Encode() []byte {
 func (k *Keyring) load(ctx context.Context, id string) (c Credential, err error) {
 	secret, err := k.vault.LoadCredential(ctx, id)
 	if err != nil {
-		return c, err
+		return c, vaultError(err)
 	}
 	if secret == nil {
 		return c, decort.ErrUnauthorized
@@ -62,20 +68,43 @@ func (k *Keyring) current(ctx context.Context, id string) (Credential, error) {
 
 func (k *Keyring) renew(ctx context.Context, id, staleToken string) (Credential, error) {
 	ctx = context.WithoutCancel(ctx) // a refresh that is not stored may be lost for good
-	renewed, err, _ := k.refreshing.Do(id, func() (any, error) {
-		c, err := k.load(ctx, id)
-		if err != nil || c.Token != staleToken {
-			return c, err
-		}
-		switch c, err = k.auth.Refresh(ctx, c); {
-		case errors.Is(err, ErrRejected):
-			return c, decort.ErrUnauthorized
-		case err != nil:
-			return c, errors.Join(err, decort.ErrUnreachable)
-		}
-		return c, k.vault.ReplaceCredential(ctx, id, c.Encode())
-	})
+	renewed, err, _ := k.refreshing.Do(id, func() (any, error) { return k.renewAlone(ctx, id, staleToken) })
 	return renewed.(Credential), err
+}
+
+func (k *Keyring) renewAlone(ctx context.Context, id, staleToken string) (c Credential, err error) {
+	for claimed := false; ; {
+		if c, err = k.load(ctx, id); err != nil || c.Token != staleToken {
+			return c, err
+		} else if claimed {
+			break
+		}
+		if claimed, err = k.vault.ClaimRefresh(ctx, id, refreshTurn); err != nil {
+			return c, vaultError(err)
+		} else if !claimed {
+			time.Sleep(refreshPoll)
+		}
+	}
+	renewed, err := k.auth.Refresh(ctx, c)
+	if err == nil {
+		c = renewed
+	}
+	switch stored := k.vault.ReplaceCredential(ctx, id, c.Encode()); {
+	case errors.Is(err, ErrRejected):
+		return c, decort.ErrUnauthorized
+	case err != nil:
+		return c, errors.Join(err, decort.ErrUnreachable)
+	default:
+		return c, vaultError(stored)
+	}
+}
+
+// vaultError says that no call could be made, so that a job waits for the database instead of failing.
+func vaultError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.Join(err, decort.ErrUnreachable)
 }
 
 // Identify says whose a stored credential is, and returns it as it is now.

@@ -55,6 +55,8 @@ type Config struct {
 	Version Version
 	// ReadTimeout limits each read.
 	ReadTimeout time.Duration
+	// Observe is told of each call when its reply has been read, or has failed. It may be nil.
+	Observe func(endpoint string, took time.Duration, err error)
 }
 
 // A Controller holds the connections that all users' clients share.

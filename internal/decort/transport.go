@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -59,6 +60,13 @@ func (c *Client) open(ctx context.Context, via *http.Client, call Call, token To
 
 // exchange makes one request and reads its whole reply.
 func (c *Client) exchange(ctx context.Context, via *http.Client, call Call, token Token) (status int, body []byte, err error) {
+	if observe := c.controller.config.Observe; observe != nil {
+		defer func(began time.Time) {
+			if !errors.Is(ctx.Err(), context.Canceled) { // whoever asked has left, which says nothing of the controller
+				observe(call.Endpoint(c.mode), time.Since(began), err)
+			}
+		}(time.Now())
+	}
 	resp, err := c.open(ctx, via, call, token)
 	if err != nil {
 		return 0, nil, err

@@ -67,7 +67,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 			return err
 		}
 		env := envOf(r)
-		env.User, env.Admin = c.User, c.Admin
+		env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
 		if c.Admin && r.URL.Query().Get("mode") == string(decort.Admin) {
 			env.Mode = decort.Admin // the job pages belong to no mode, and keep the frame that they were reached from
 		}

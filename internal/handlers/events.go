@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"decort-console/internal/form"
+	"decort-console/internal/store"
 )
 
 const (
@@ -26,6 +28,10 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	if r.URL.Query().Get("owner") == ownerMe {
 		owner = began.User
 	}
+	if !s.streams.open(began.User, s.MaxStreams) {
+		return refuse(http.StatusTooManyRequests, "You may have %s event streams open. Close one first.", s.MaxStreams)
+	}
+	defer s.streams.close(began.User)
 	news, unsubscribe := s.Jobs.Subscribe(owner)
 	defer unsubscribe()
 	last, err := s.streamStart(r)
@@ -37,16 +43,22 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	control, heartbeat := http.NewResponseController(w), time.NewTicker(s.Heartbeat)
 	defer heartbeat.Stop()
 
-	// From here on an error just ends the stream. The client comes back, and is then told what is wrong.
+	// From here on an error ends the stream, unless the database is only away. The client comes back, and is then told what is wrong.
 	for beat := true; ; {
-		if now, err := s.identify(r); err != nil || now.User != began.User || owner == "" && !now.Admin {
-			return nil
-		}
 		_ = control.SetWriteDeadline(time.Now().Add(slowReader)) // not every writer has one
-		if last, err = s.writeEvents(w, r, owner, last); err == nil && beat {
+		now, err := s.identify(r)
+		if err == nil && (now.User != began.User || owner == "" && !now.Admin) {
+			return nil
+		} else if err == nil {
+			last, err = s.writeEvents(w, r, owner, last)
+		}
+		if err == nil && beat {
 			_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g}\n\n", s.Heartbeat.Seconds())
 		}
-		if err != nil || control.Flush() != nil {
+		var again <-chan time.Time
+		if errors.Is(err, store.ErrAway) {
+			again = time.After(time.Second) // with no heartbeat, so that the client knows
+		} else if err != nil || control.Flush() != nil {
 			return nil
 		}
 		select {
@@ -54,6 +66,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		case <-s.draining.Done():
 			return nil
+		case <-again:
 		case <-news:
 			beat = false
 		case <-heartbeat.C:

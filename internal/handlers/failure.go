@@ -50,6 +50,8 @@ var ownErrors = []struct {
 }{
 	{store.ErrNotFound, errNoPage},
 	{store.ErrKeyReused, refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
+	{store.ErrFull, refuse(http.StatusInsufficientStorage, "The console's disk is full, so it accepts no change. Tell its administrator.")},
+	{store.ErrAway, refuse(http.StatusServiceUnavailable, "The console's database does not answer. Try again in a moment.")},
 	{auth.ErrRejected, refuse(http.StatusUnauthorized, "Those credentials were not accepted.")},
 	{auth.ErrSSODown, refuse(http.StatusBadGateway, "The sign-in service did not answer properly. Try again in a moment.")},
 	{auth.ErrNoName, refuse(http.StatusUnauthorized, "The token does not say whose it is. Check the console's --username-claim.")},
@@ -79,8 +81,11 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return errTooLarge
 	}
-	if errors.Is(err, auth.ErrSSODown) {
-		s.Log.Warn("calling the SSO", "error", err)
+	if errors.Is(err, store.ErrTooManyJobs) {
+		return refuse(http.StatusTooManyRequests, "You may have %s unfinished jobs, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Jobs.MaxUnfinished)
+	}
+	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
+		s.log(r).Warn("something that the console needs is failing", "error", err)
 	}
 	for _, own := range ownErrors {
 		if errors.Is(err, own.err) {
@@ -94,7 +99,7 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 	} else if !known {
 		result.status = http.StatusInternalServerError
 		if r.Context().Err() == nil {
-			s.Log.Error("serving a request", "method", r.Method, "path", r.URL.Path, "error", err)
+			s.log(r).Error("serving a request", "error", err)
 		}
 	}
 	for _, c := range controllerStatuses {
@@ -153,6 +158,6 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 		err = s.page(w, r, refused.status, views.Frame{Title: views.ErrorTitle(refused.status)}, views.ErrorPage(refused.status, refused.Failure))
 	}
 	if err != nil && r.Context().Err() == nil {
-		s.Log.Error("sending an error", "error", err)
+		s.log(r).Error("sending an error", "error", err)
 	}
 }

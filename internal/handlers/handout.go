@@ -69,7 +69,7 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.
 		w.Header().Set("Content-Length", strconv.FormatInt(file.Size, 10))
 	}
 	if _, err := file.Body.WriteTo(w); err != nil {
-		s.Log.Warn("a download was cut short", "path", r.URL.Path, "error", err)
+		s.log(r).Warn("a download was cut short", "error", err)
 		_ = http.NewResponseController(w).Flush() // so that the browser has begun the download that it then fails
 		panic(http.ErrAbortHandler)
 	}

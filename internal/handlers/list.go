@@ -15,7 +15,7 @@ import (
 const (
 	defaultPageSize = 50
 	maxPageSize     = 1000
-	maxCounted      = 10_000
+	maxCounted      = 1000
 	maxPage         = 1_000_000
 )
 

@@ -39,7 +39,9 @@ type Config struct {
 	// A session ends after SessionIdle with no use, and after SessionMax in any case.
 	SessionIdle, SessionMax time.Duration
 	Heartbeat               time.Duration
-	Demo                    bool
+	// MaxStreams is how many event streams one user may have open on this replica.
+	MaxStreams int
+	Demo       bool
 }
 
 // A Server is the console's http.Handler.
@@ -48,6 +50,7 @@ type Server struct {
 	router   chi.Router
 	sessions *sessionStore
 	attempts *attemptLimiter
+	streams  streamCounter
 	// draining ends streams at shutdown, as they would never end by themselves.
 	draining context.Context
 	drain    context.CancelFunc
@@ -63,7 +66,7 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s.router = chi.NewRouter()
-	s.router.Use(s.prepare, s.recovering, s.limitBody, sameOrigin)
+	s.router.Use(s.logging, s.prepare, s.recovering, s.limitBody, sameOrigin)
 	s.router.NotFound(s.handle(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
 	s.router.MethodNotAllowed(s.handle(func(http.ResponseWriter, *http.Request) error { return errWrongVerb }))
 	s.publicRoutes(s.router)

@@ -117,6 +117,7 @@ func (sub *submission) forEngine(r *http.Request, draft *resource.Draft) jobs.Su
 
 // accepted answers a script with the job.
 func accepted(w http.ResponseWriter, r *http.Request, job *store.Job, warnings ...i18n.Message) error {
+	traceOf(r).job = job.ID
 	w.Header().Set("Location", envOf(r).Base+"/api/v1/jobs/"+job.ID)
 	return writeJSON(w, http.StatusAccepted, struct {
 		views.Job

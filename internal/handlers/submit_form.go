@@ -103,6 +103,7 @@ func (s *Server) queued(w http.ResponseWriter, r *http.Request, job *store.Job) 
 	if fragment(r) != "" {
 		return accepted(w, r, job)
 	}
+	traceOf(r).job = job.ID
 	return s.redirect(w, r, envOf(r).JobPath(job.ID))
 }
 

@@ -27,6 +27,8 @@ const (
 func Decisions(j *store.Job, user string) []Decision {
 	owner := user == j.Owner
 	switch {
+	case j.State == store.NeedsAttention && owner && j.Children > 0: // its children each have their own outcome
+		return []Decision{SendAgain, GiveUp}
 	case j.State == store.NeedsAttention && owner:
 		return []Decision{Happened, SendAgain, GiveUp}
 	case j.State == store.NeedsAttention:
@@ -49,7 +51,7 @@ var ErrNotPossible = i18n.M("That is not possible for this job now.")
 
 // Decide applies a decision. credential is the person's own, and is used only if they own the job.
 func (e *Engine) Decide(ctx context.Context, id string, decision Decision, by store.Actor, credential store.Credential) (*store.Job, error) {
-	return e.announce(e.Store.DecideJob(ctx, id, by, string(decision), func(j *store.Job) error {
+	return e.announce(e.Store.DecideJob(ctx, id, by, string(decision), func(j *store.Job, children store.Family) error {
 		if !slices.Contains(Decisions(j, by.User), decision) {
 			return ErrNotPossible
 		}
@@ -59,6 +61,9 @@ func (e *Engine) Decide(ctx context.Context, id string, decision Decision, by st
 		}
 		if by.User == j.Owner {
 			j.Credential = credential
+		}
+		if j.Restored && decision != Retry {
+			return decideRestored(j, children, decision, by.User)
 		}
 		switch i := j.Current(); decision {
 		case Retry:
@@ -71,13 +76,16 @@ func (e *Engine) Decide(ctx context.Context, id string, decision Decision, by st
 		default:
 			finish(j, i, store.StepAbandoned)
 			if j.Ending == "" {
-				j.Ending = store.Cancelled
-				j.Failure = plan.Failure{Message: i18n.M("%s gave up. Whether the step took effect is not known.", by.User)}
+				j.Ending, j.Failure = store.Cancelled, gaveUp(by.User)
 			}
 		}
 		j.State = store.Queued
 		return nil
 	}))
+}
+
+func gaveUp(user string) plan.Failure {
+	return plan.Failure{Message: i18n.M("%s gave up. Whether the step took effect is not known.", user)}
 }
 
 func cancel(j *store.Job) {

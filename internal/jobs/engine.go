@@ -48,6 +48,8 @@ type Timing struct {
 	Keep time.Duration
 	// Late is how long after its time a scheduled job may still begin.
 	Late time.Duration
+	// Ended jobs and audit entries are removed after these times, unless they are 0.
+	KeepJobs, KeepAudit time.Duration
 	// Drain is how long calls in flight may take to finish at shutdown.
 	Drain time.Duration
 }
@@ -66,7 +68,9 @@ type Config struct {
 	Planner    Planner
 	Tokens     Tokens
 	Timing     Timing
-	Log        *slog.Logger
+	// MaxUnfinished is how many unfinished jobs one user may have, children counted.
+	MaxUnfinished int
+	Log           *slog.Logger
 }
 
 // An Engine accepts jobs, runs them and tells subscribers of their events.
@@ -114,7 +118,7 @@ func (e *Engine) Submit(ctx context.Context, s Submission) (*store.Job, error) {
 		children[i] = newJob(Submission{By: s.By, Request: child.Request, Action: child.Request.Action, Plan: child.Plan, Reason: s.Reason}, store.Scheduled)
 		children[i].ParentID = job.ID
 	}
-	return e.announce(e.Store.CreateJob(ctx, job, children, s.Key, s.By))
+	return e.announce(e.Store.CreateJob(ctx, job, children, s.Key, s.By, e.MaxUnfinished))
 }
 
 func newJob(s Submission, state store.State) *store.Job {
@@ -139,11 +143,14 @@ func (e *Engine) announce(job *store.Job, err error) (*store.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Publish(job.Owner)
-	if job.State != store.Running {
+	e.hear(job.Owner, job.State)
+	return job, nil
+}
+
+func (e *Engine) hear(owner string, state store.State) {
+	if e.Publish(owner); state != store.Running {
 		signal(e.wake)
 	}
-	return job, nil
 }
 
 // Run runs jobs until ctx ends, then lets calls in flight finish for up to Timing.Drain.
@@ -151,6 +158,7 @@ func (e *Engine) Run(ctx context.Context) {
 	inFlight, abort := context.WithCancel(context.WithoutCancel(ctx))
 	var workers, chores sync.WaitGroup
 	chores.Go(func() { every(inFlight, e.Timing.Lease/5, func() { e.renewLeases(inFlight) }) })
+	chores.Go(func() { e.Store.Listen(ctx, e.hear) })
 	chores.Go(func() { every(ctx, e.Timing.SlowestPoll, func() { e.startDue(ctx) }) })
 	chores.Go(func() { every(ctx, min(time.Minute, e.Timing.Keep, e.Timing.Late), func() { e.sweep(ctx) }) })
 

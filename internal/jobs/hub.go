@@ -25,12 +25,12 @@ func (h *hub) Subscribe(owner string) (news <-chan struct{}, cancel func()) {
 	}
 }
 
-// Publish signals the subscribers of an owner.
+// Publish signals the subscribers of an owner, or with "", all.
 func (h *hub) Publish(owner string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for channel, wanted := range h.subscribers {
-		if wanted == "" || wanted == owner {
+		if wanted == "" || owner == "" || wanted == owner {
 			signal(channel)
 		}
 	}

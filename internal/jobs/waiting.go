@@ -70,6 +70,12 @@ func (e *Engine) sweep(ctx context.Context) {
 		e.Store.DropEvents(ctx, time.Now().Add(-keepEvents)),
 		e.Store.DropEndedSessions(ctx),
 	)
+	if e.Timing.KeepJobs > 0 {
+		err = errors.Join(err, e.Store.DropJobs(ctx, time.Now().Add(-e.Timing.KeepJobs)))
+	}
+	if e.Timing.KeepAudit > 0 {
+		err = errors.Join(err, e.Store.DropAudit(ctx, time.Now().Add(-e.Timing.KeepAudit)))
+	}
 	if err != nil && ctx.Err() == nil {
 		e.Log.Error("sweeping", "error", err)
 	}

@@ -45,6 +45,8 @@ func (w *worker) run(ctx context.Context) {
 	}
 	if err != nil && !errors.Is(err, errLeaseLost) {
 		w.Log.Error("a job was interrupted, and resumes when its lease ends", "job", w.id, "error", err)
+	} else if w.job.State != store.Running {
+		w.Log.Info("job", "job", w.id, "state", w.job.State, "user", w.job.Owner, "kind", w.job.Kind, "action", w.job.Action, "resource", w.job.ResourceID)
 	}
 }
 
@@ -125,6 +127,8 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.update(func(*store.Job) {}) // which settles it
 	}
 	switch step, state := w.job.Work.Steps[i], w.job.Steps[i].State; {
+	case w.job.Restored && state == store.StepPending && step.Call.Path != "":
+		return w.update(holdRestored)
 	case step.Survey != nil:
 		return w.survey(ctx, i)
 	case step.Batch != nil && state == store.StepPending:

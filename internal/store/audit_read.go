@@ -50,5 +50,5 @@ func (s *Store) AuditLog(ctx context.Context, filter AuditFilter, limit, offset 
 
 // CountAudit counts entries, but stops at most.
 func (s *Store) CountAudit(ctx context.Context, filter AuditFilter, most int) (int, error) {
-	return s.count(ctx, "audit", filter.conditions(), most)
+	return count(ctx, s.readers, "audit", filter.conditions(), most)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"time"
 )
 
 // An Event is a job as it was after one change.
@@ -34,9 +33,4 @@ func (s *Store) LastEventID(ctx context.Context, owner string) (int64, error) {
 	c := &conditions{}
 	c.equal("owner", owner)
 	return selectOne(ctx, s.readers, scanOne[int64], `SELECT coalesce(max(id), 0) FROM events`+c.where(), c.args...)
-}
-
-// DropEvents removes events from before a time. Jobs keep their own latest state.
-func (s *Store) DropEvents(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `DELETE FROM events WHERE at < $1`, before.UnixMilli())
 }

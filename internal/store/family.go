@@ -38,10 +38,14 @@ type Family struct {
 // UpdateFamily is UpdateJob for a change that takes in the job's children too.
 func (s *Store) UpdateFamily(ctx context.Context, id string, change func(*Job, Family) error) (job *Job, err error) {
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		job, err = s.updateJob(ctx, tx, id, func(j *Job) error { return change(j, Family{s, ctx, tx, id}) })
+		job, err = s.updateFamily(ctx, tx, id, change)
 		return err
 	})
 	return job, err
+}
+
+func (s *Store) updateFamily(ctx context.Context, tx *sql.Tx, id string, change func(*Job, Family) error) (*Job, error) {
+	return s.updateJob(ctx, tx, id, func(j *Job) error { return change(j, Family{s, ctx, tx, id}) })
 }
 
 // Tally counts the children as the transaction sees them.

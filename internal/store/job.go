@@ -87,6 +87,8 @@ type Job struct {
 	// Frozen is set from the first write on: the job is not planned again.
 	Frozen      bool `json:"frozen,omitempty"`
 	CancelAsked bool `json:"cancelAsked,omitempty"`
+	// Restored is set on a job from a backup, any of whose remaining steps may have been made since.
+	Restored bool `json:"restored,omitempty"`
 	// Ending is the state that the job will end in, once its clean-up steps have run.
 	Ending State `json:"ending,omitempty"`
 

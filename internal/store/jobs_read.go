@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"strings"
 )
 
 // Job returns a job with its Work.
@@ -69,11 +68,7 @@ func (f JobFilter) conditions() *conditions {
 		c.add("parent_id IS NULL")
 	}
 	if len(f.States) > 0 {
-		bound := make([]string, len(f.States))
-		for i, state := range f.States {
-			bound[i] = c.bind(state)
-		}
-		c.add("state IN (" + strings.Join(bound, ", ") + ")")
+		oneOf(c, "state", f.States)
 	}
 	if f.Text != "" {
 		c.add(`(subject LIKE ? ESCAPE '\' OR id = ?)`, containing(f.Text), f.Text)
@@ -103,10 +98,10 @@ func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) (
 
 // CountJobs counts jobs, but stops at most, so that its time does not grow with the table.
 func (s *Store) CountJobs(ctx context.Context, filter JobFilter, most int) (int, error) {
-	return s.count(ctx, "jobs", filter.conditions(), most)
+	return count(ctx, s.readers, "jobs", filter.conditions(), most)
 }
 
-func (s *Store) count(ctx context.Context, table string, c *conditions, most int) (int, error) {
+func count(ctx context.Context, q querier, table string, c *conditions, most int) (int, error) {
 	query := `SELECT count(*) FROM (SELECT 1 FROM ` + table + c.where() + ` LIMIT ` + c.bind(most) + `) AS counted`
-	return selectOne(ctx, s.readers, scanOne[int], query, c.args...)
+	return selectOne(ctx, q, scanOne[int], query, c.args...)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -9,18 +10,25 @@ import (
 	"time"
 )
 
-// ErrKeyReused means that an idempotency key already belongs to another request.
-var ErrKeyReused = errors.New("the idempotency key was used for another request")
+// Why a job is not stored.
+var (
+	ErrKeyReused   = errors.New("the idempotency key was used for another request")
+	ErrTooManyJobs = errors.New("the owner has too many unfinished jobs")
+)
 
 // CreateJob stores a job and its children, each with its first event and its audit entry. If the owner has
-// already used the key for the same request, it returns that job instead.
-func (s *Store) CreateJob(ctx context.Context, job *Job, children []*Job, key string, by Actor) (*Job, error) {
+// already used the key for the same request, it returns that job instead. An owner may have most unfinished jobs.
+func (s *Store) CreateJob(ctx context.Context, job *Job, children []*Job, key string, by Actor, most int) (*Job, error) {
 	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if earlier, err := s.jobByKey(ctx, tx, job.Owner, key, job.Work.Request.Digest()); !errors.Is(err, ErrNotFound) {
 			job = earlier
 			return err
 		}
-		err := s.insertJob(ctx, tx, job, key, by)
+		unfinished, err := count(ctx, tx, "jobs", JobFilter{Owner: job.Owner, States: Unfinished}.conditions(), most)
+		if err != nil || unfinished+len(children) >= most {
+			return cmp.Or(err, ErrTooManyJobs)
+		}
+		err = s.insertJob(ctx, tx, job, key, by)
 		for _, child := range children {
 			if err == nil {
 				err = s.insertJob(ctx, tx, child, "", by)
@@ -32,7 +40,7 @@ func (s *Store) CreateJob(ctx context.Context, job *Job, children []*Job, key st
 }
 
 func (s *Store) insertJob(ctx context.Context, tx *sql.Tx, job *Job, key string, by Actor) error {
-	if _, err := tx.ExecContext(ctx, `INSERT INTO jobs
+	if _, err := execute(ctx, tx, `INSERT INTO jobs
 		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0)`,
 		job.ID, job.Owner, nullable(job.ParentID), job.Children, nullable(key), job.Work.Request.Digest(), job.Kind, strings.ToLower(job.Subject)); err != nil {
@@ -54,10 +62,10 @@ func (s *Store) UpdateJob(ctx context.Context, id string, change func(*Job) erro
 	return job, err
 }
 
-// DecideJob is UpdateJob for a change that a person asked for, which is audited with it.
-func (s *Store) DecideJob(ctx context.Context, id string, by Actor, decision string, change func(*Job) error) (job *Job, err error) {
+// DecideJob is UpdateFamily for a change that a person asked for, which is audited with it.
+func (s *Store) DecideJob(ctx context.Context, id string, by Actor, decision string, change func(*Job, Family) error) (job *Job, err error) {
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if job, err = s.updateJob(ctx, tx, id, change); err != nil {
+		if job, err = s.updateFamily(ctx, tx, id, change); err != nil {
 			return err
 		}
 		return audit(ctx, tx, job.auditEntry(by, JobDecided, decision))
@@ -109,19 +117,13 @@ func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, job *Job, formerCredent
 		return err
 	}
 	runAt := sql.NullInt64{Int64: job.Later.At.UnixMilli(), Valid: job.State == Scheduled && !job.Later.IsZero()}
-	if _, err := tx.ExecContext(ctx, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4, credential_id = $5,
+	if _, err := execute(ctx, tx, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4, credential_id = $5,
 		position = $6, epoch = $7, updated_at = $8, run_at = $9 WHERE id = $10`,
 		job.ResourceID, job.State, string(body), sealed, nullable(job.Credential.ID), job.position, job.Epoch, now(), runAt, job.ID); err != nil {
 		return err
 	}
-	if formerCredential == "" || formerCredential == job.Credential.ID {
-		return nil
+	if err := s.notify(ctx, tx, job); err != nil || formerCredential == "" || formerCredential == job.Credential.ID {
+		return err
 	}
 	return dropIfUnused(ctx, tx, formerCredential)
-}
-
-// DropInputs forgets the inputs of jobs that ended before a time. They can no longer be retried.
-func (s *Store) DropInputs(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `UPDATE jobs SET sealed = NULL WHERE sealed IS NOT NULL AND updated_at < $1 AND state IN ($2, $3)`,
-		before.UnixMilli(), Failed, Cancelled)
 }

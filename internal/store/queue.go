@@ -12,14 +12,14 @@ import (
 func placeInQueue(ctx context.Context, tx *sql.Tx, job *Job, eventID int64) error {
 	if !job.holdsPlace() {
 		job.position = 0
-		_, err := tx.ExecContext(ctx, `DELETE FROM queue WHERE job_id = $1`, job.ID)
+		_, err := execute(ctx, tx, `DELETE FROM queue WHERE job_id = $1`, job.ID)
 		return err
 	}
 	if job.position == 0 {
 		job.position = eventID
 	}
 	for _, resource := range job.Resources {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		if _, err := execute(ctx, tx, `INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 			job.ID, resource, job.position); err != nil {
 			return err
 		}
@@ -49,11 +49,11 @@ func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, p
 		return nil, err
 	}
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		id, err := selectOne(ctx, tx, scanOne[string], claimable, now(), perOwner)
+		id, err := selectOne(ctx, tx, scanOne[string], claimable+s.skipLocked(), now(), perOwner)
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`, worker, now()+lease.Milliseconds(), id); err != nil {
+		if _, err := execute(ctx, tx, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`, worker, now()+lease.Milliseconds(), id); err != nil {
 			return err
 		}
 		job, err = s.updateJob(ctx, tx, id, func(j *Job) error {
@@ -67,15 +67,17 @@ func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, p
 
 // RenewLeases extends the leases that a worker still has on these jobs. With no time, it gives them up.
 func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, lease time.Duration) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		for _, id := range ids {
-			if _, err := tx.ExecContext(ctx, `UPDATE jobs SET lease_until = $1 WHERE id = $2 AND worker = $3`,
-				now()+lease.Milliseconds(), id, worker); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	c := &conditions{}
+	c.equal("worker", worker)
+	oneOf(c, "id", ids)
+	query := `UPDATE jobs SET lease_until = ` + c.bind(now()+lease.Milliseconds()) + ` WHERE id IN (SELECT id FROM jobs` + c.where() + s.skipLocked() + `)`
+	ctx = context.WithoutCancel(ctx)
+	if s.postgres == nil {
+		return s.exec(ctx, query, c.args...)
+	}
+	// Outside the order of writes, so that a stalled replica cannot make the others' leases run out.
+	_, err := execute(ctx, s.readers, query, c.args...)
+	return err
 }
 
 // Blocker returns the first job that a queued job waits for, or nil.
@@ -95,4 +97,23 @@ func (s *Store) Busy(ctx context.Context, resource string) (bool, error) {
 // Due lists the scheduled jobs whose time has come, earliest first.
 func (s *Store) Due(ctx context.Context) ([]string, error) {
 	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`, now())
+}
+
+// A Backlog is the jobs in one state.
+type Backlog struct {
+	State State
+	Jobs  int
+	// Since is when the one that has been so for longest last changed.
+	Since time.Time
+}
+
+// Backlogs counts the unfinished jobs. A state that has none is left out.
+func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
+	c := JobFilter{States: Unfinished}.conditions()
+	return selectAll(ctx, s.readers, func(rows *sql.Rows) (b Backlog, err error) {
+		var since int64
+		err = rows.Scan(&b.State, &b.Jobs, &since)
+		b.Since = time.UnixMilli(since)
+		return b, err
+	}, `SELECT state, count(*), min(updated_at) FROM jobs`+c.where()+` GROUP BY state`, c.args...)
 }

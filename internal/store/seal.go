@@ -44,7 +44,7 @@ func (s *Store) checkKey(ctx context.Context) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		sealed, err := selectOne(ctx, tx, scanOne[[]byte], `SELECT sealed FROM key_check`)
 		if errors.Is(err, ErrNotFound) {
-			_, err = tx.ExecContext(ctx, `INSERT INTO key_check (sealed) VALUES ($1)`, s.sealer.seal("", nil))
+			_, err = execute(ctx, tx, `INSERT INTO key_check (sealed) VALUES ($1)`, s.sealer.seal("", nil))
 		} else if err == nil {
 			_, err = s.sealer.open("", sealed)
 		}

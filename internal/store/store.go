@@ -1,4 +1,6 @@
-// Package store keeps sessions, credentials, jobs, events and the audit log in SQL.
+// Package store keeps sessions, credentials, jobs, events and the audit log in SQLite or PostgreSQL.
+//
+// On both, one transaction writes at a time. So events commit in the order of their IDs, and a claim sees every earlier one.
 package store
 
 import (
@@ -7,68 +9,44 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
 
 	"decort-console/migrations"
 )
 
-// ErrNotFound is returned for a row that does not exist.
-var ErrNotFound = errors.New("not found")
+// The errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrFull and ErrAway are the database's own troubles, which may pass.
+	ErrFull = errors.New("the database's disk is full")
+	ErrAway = errors.New("the database does not answer")
+)
+
+// writeTimeout frees the writer from a connection that has gone silent.
+const writeTimeout = time.Minute
 
 // A Store is the console's database.
 type Store struct {
-	// SQLite takes one writer at a time, so writes queue for one connection instead of for its lock.
+	// Writes queue for the writer's one connection instead of for the database's lock.
 	writer, readers *sql.DB
 	sealer          sealer
+	// postgres is nil for SQLite.
+	postgres *pgx.ConnConfig
 }
 
-// Open opens or creates the SQLite database at path and brings its schema up to date.
-func Open(ctx context.Context, path, secretKey string) (*Store, error) {
-	file, err := os.OpenFile(path, os.O_CREATE, 0o600) // SQLite gives its other files the same mode
-	if err != nil {
-		return nil, err
-	}
-	if err := file.Close(); err != nil {
-		return nil, err
-	}
-	s := &Store{}
+// prepare brings the schema up to date and checks the key.
+func (s *Store) prepare(ctx context.Context, dialect goose.Dialect, folder, secretKey string) (err error) {
 	if s.sealer, err = newSealer(secretKey); err != nil {
-		return nil, err
+		return err
 	}
-	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
-	if s.writer, err = sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {
-		return nil, err
-	}
-	s.writer.SetMaxOpenConns(1)
-	if s.readers, err = sql.Open("sqlite", address+"&_pragma=query_only(1)"); err != nil {
-		return nil, errors.Join(err, s.writer.Close())
-	}
-	s.readers.SetMaxOpenConns(4)
-	s.readers.SetMaxIdleConns(4)
-	if err = s.migrate(ctx); err == nil {
-		err = s.checkKey(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations.Files, "sqlite")
+	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
+	provider, err := goose.NewProvider(dialect, s.writer, files)
 	if err != nil {
 		return err
 	}
@@ -79,8 +57,10 @@ func (s *Store) migrate(ctx context.Context) error {
 	if current > latest {
 		return fmt.Errorf("the database has schema %d, from a later release; this one knows schemas up to %d", current, latest)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err = provider.Up(ctx); err != nil {
+		return err
+	}
+	return s.checkKey(ctx)
 }
 
 // Close closes the database.
@@ -88,107 +68,53 @@ func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.C
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {
-	var n int
-	return s.readers.QueryRowContext(ctx, `SELECT count(*) FROM key_check`).Scan(&n)
+	_, err := selectOne(ctx, s.readers, scanOne[int], `SELECT count(*) FROM key_check`)
+	return err
 }
 
-// write runs f in a transaction. The caller's leaving does not cut it short, so a commit is never in doubt.
+// write runs f in a transaction. The caller's leaving does not cut it short, which would put the commit in doubt.
 func (s *Store) write(ctx context.Context, f func(context.Context, *sql.Tx) error) error {
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return classify(err)
 	}
-	if err := f(ctx, tx); err != nil {
+	if s.postgres != nil {
+		_, err = execute(ctx, tx, `SELECT 1 FROM write_order FOR UPDATE`)
+	}
+	if err == nil {
+		err = f(ctx, tx)
+	}
+	if err != nil {
 		_ = tx.Rollback() // err says what went wrong
 		return err
 	}
-	return tx.Commit()
+	return classify(tx.Commit())
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, query, args...)
+	_, err := s.execCounting(ctx, query, args...)
+	return err
+}
+
+func (s *Store) execCounting(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		changed, err = execute(ctx, tx, query, args...)
 		return err
 	})
+	return changed, err
 }
 
-// querier is a pool or a transaction.
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-func selectAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
+// classify marks a driver's error as ErrFull or ErrAway, if it is one of those.
+func classify(err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case sqliteFull(err) || postgresFull(err):
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	case postgresAway(err):
+		return fmt.Errorf("%w: %w", ErrAway, err)
 	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		one, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
+	return err
 }
-
-func selectOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (one T, err error) {
-	all, err := selectAll(ctx, q, scan, query, args...)
-	if err != nil {
-		return one, err
-	}
-	if len(all) == 0 {
-		return one, ErrNotFound
-	}
-	return all[0], nil
-}
-
-func scanOne[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
-}
-
-// conditions builds a WHERE clause whose values are all bound.
-type conditions struct {
-	clauses []string
-	args    []any
-}
-
-// add appends a clause in which each ? stands for one of args.
-func (c *conditions) add(clause string, args ...any) {
-	for _, arg := range args {
-		clause = strings.Replace(clause, "?", c.bind(arg), 1)
-	}
-	c.clauses = append(c.clauses, clause)
-}
-
-// equal requires a column to have a value, unless that is empty.
-func (c *conditions) equal(column, value string) {
-	if value != "" {
-		c.add(column+" = ?", value)
-	}
-}
-
-func (c *conditions) bind(arg any) string {
-	c.args = append(c.args, arg)
-	return "$" + strconv.Itoa(len(c.args))
-}
-
-func (c *conditions) where() string {
-	if len(c.clauses) == 0 {
-		return ""
-	}
-	return " WHERE " + strings.Join(c.clauses, " AND ")
-}
-
-var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// containing is a pattern for LIKE ? ESCAPE '\'.
-func containing(text string) string { return "%" + likeEscapes.Replace(strings.ToLower(text)) + "%" }
-
-func nullable(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
-
-func now() int64 { return time.Now().UnixMilli() }

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// This file has the helpers through which every query goes. The SQL is common to both databases.
+
+// querier is a pool or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// storable replaces, in users' text, what PostgreSQL refuses: NUL and broken UTF-8.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\ufffd"), "\ufffd")
+		}
+	}
+	return args
+}
+
+// execute runs a statement and returns the number of rows that it changed.
+func execute(ctx context.Context, q querier, query string, args ...any) (int64, error) {
+	result, err := q.ExecContext(ctx, query, storable(args)...)
+	if err != nil {
+		return 0, classify(err)
+	}
+	return result.RowsAffected()
+}
+
+func selectAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, storable(args)...)
+	if err != nil {
+		return nil, classify(err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, classify(rows.Err())
+}
+
+func selectOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (one T, err error) {
+	all, err := selectAll(ctx, q, scan, query, args...)
+	if err != nil {
+		return one, err
+	}
+	if len(all) == 0 {
+		return one, ErrNotFound
+	}
+	return all[0], nil
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// conditions builds a WHERE clause whose values are all bound.
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+// add appends a clause in which each ? stands for one of args.
+func (c *conditions) add(clause string, args ...any) {
+	for _, arg := range args {
+		clause = strings.Replace(clause, "?", c.bind(arg), 1)
+	}
+	c.clauses = append(c.clauses, clause)
+}
+
+// equal requires a column to have a value, unless that is empty.
+func (c *conditions) equal(column, value string) {
+	if value != "" {
+		c.add(column+" = ?", value)
+	}
+}
+
+// oneOf requires a column to have one of some values.
+func oneOf[T ~string](c *conditions, column string, values []T) {
+	bound := make([]string, len(values))
+	for i, value := range values {
+		bound[i] = c.bind(string(value))
+	}
+	c.add(column + " IN (" + strings.Join(bound, ", ") + ")")
+}
+
+func (c *conditions) bind(arg any) string {
+	c.args = append(c.args, arg)
+	return "$" + strconv.Itoa(len(c.args))
+}
+
+func (c *conditions) where() string {
+	if len(c.clauses) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(c.clauses, " AND ")
+}
+
+var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// containing is a pattern for LIKE ? ESCAPE '\'.
+func containing(text string) string { return "%" + likeEscapes.Replace(strings.ToLower(text)) + "%" }
+
+func nullable(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func now() int64 { return time.Now().UnixMilli() }
