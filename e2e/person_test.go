@@ -159,12 +159,14 @@ func (r reply) submit(selector string, changes url.Values) reply {
 // The API's JSON, declared apart from the console's own types so that a change of it fails here.
 type (
 	job struct {
-		ID, State, Owner, Title string
-		ResourceID              string `json:"resource_id"`
-		Steps                   []step
-		Error                   failure
-		Decisions               []string
-		WaitsFor                struct{ ID, State string } `json:"waits_for"`
+		ID, State, Owner, Title, Subject string
+		RunAt                            string `json:"run_at"`
+		Warnings                         []string
+		ResourceID                       string `json:"resource_id"`
+		Steps                            []step
+		Error                            failure
+		Decisions                        []string
+		WaitsFor                         struct{ ID, State string } `json:"waits_for"`
 	}
 	step struct {
 		Title, State, Stage, Note string

@@ -29,7 +29,8 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestAPersonAnswersAnUnknownOutcome, TestARefusedConnectionIsTriedAgain, TestAWorkerThatLostItsLeaseStillRecordsItsReply,
 		TestEventsArriveAndResume, TestAStreamEndsWithItsSessionOrItsToken, TestEachWayToSignIn, TestSessionsHaveAnIdleAndAnAbsoluteLimit,
 		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits, TestBytesThatAreNotTextFindNothing,
-		TestADatabaseFromALaterReleaseIsRefused,
+		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft, TestAChildThatFindsItsWorkDoneSucceeds,
+		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")
 		t.Run(name, test)
@@ -75,7 +76,7 @@ func TestOnPostgreSQLReplicasShareSignInsJobsAndEvents(t *testing.T) {
 	}
 	equal(t, "writes", len(w.writes()), 10)
 
-	scheduled := anna.submit(userAPI+w.vmPath("web-02")+"/reboot", runAt(2*time.Second))
+	scheduled := anna.submit(userAPI+w.vmPath("web-02")+"/reboot", runAt(soon))
 	events.until(func(e event) bool { return e.job.ID == scheduled.ID && succeeded(e) })
 	equal(t, "reboots", w.vm("web-02").Reboots, 1)
 

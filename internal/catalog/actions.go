@@ -95,3 +95,17 @@ func powerActions[T decort.Record](powerOf func(T) decort.TechStatus, power powe
 		}),
 	}
 }
+
+func powerInBulk[T decort.Record](powerOf func(T) decort.TechStatus) []resource.Bulk[T] {
+	is := func(state decort.TechStatus) func(T) bool {
+		return func(r T) bool { return usable(r) && powerOf(r) == state }
+	}
+	return []resource.Bulk[T]{{Slug: "start", Already: is(decort.Started)}, {Slug: "stop", Already: is(decort.Stopped)}}
+}
+
+func binInBulk[T decort.Record]() []resource.Bulk[T] {
+	return []resource.Bulk[T]{
+		{Slug: "restore", Already: func(r T) bool { return !r.Identity().Status.Gone() }},
+		{Slug: "delete", Already: func(r T) bool { return r.Identity().Status.Final() }},
+	}
+}

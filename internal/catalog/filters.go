@@ -11,9 +11,18 @@ import (
 )
 
 var (
-	byAccount = resource.FilterBy("account", "Account", accountKind, func(q *decort.Query) *decort.ID { return &q.AccountID })
-	byGroup   = resource.FilterBy("group", "Resource group", groupKind, func(q *decort.Query) *decort.ID { return &q.GroupID })
+	byAccount = resource.FilterBy("account", "Account", accountKind, func(q *decort.Query) *decort.ID { return &q.AccountID }).
+			Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).AccountID == q.AccountID })
+	byGroup = resource.FilterBy("group", "Resource group", groupKind, func(q *decort.Query) *decort.ID { return &q.GroupID }).
+		Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).GroupID == q.GroupID })
 )
+
+func ownerOf(item resource.Item) (owner decort.Owner) {
+	if record, ok := item.Record.(owned); ok {
+		owner = record.OwnedBy()
+	}
+	return owner
+}
 
 // byState filters by the platform's names for states, in any case. "DELETED" lists the recycle bin.
 func byState(states ...string) resource.Filter {
@@ -34,6 +43,12 @@ func byState(states ...string) resource.Filter {
 				return strings.ToLower(string(decort.Deleted))
 			}
 			return strings.ToLower(q.State)
+		},
+		Keep: func(item resource.Item, q decort.Query) bool {
+			if q.Deleted {
+				return item.Record.Identity().Status == decort.Deleted
+			}
+			return item.Row.State().Text.Key == badge(decort.Status(q.State)).Text.Key
 		}}
 	for _, state := range states {
 		filter.Options = append(filter.Options, form.Option{Value: strings.ToLower(state), Label: badge(decort.Status(state)).Text})

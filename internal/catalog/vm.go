@@ -17,7 +17,7 @@ var vmSource = resource.Source[decort.VM]{
 
 var vms = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: vmKind, Title: "Virtual machines", Section: computeSection, Icon: "monitor", ByIP: true,
-		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup}},
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup, byTag}},
 	Source: vmSource,
 	State:  vmState,
 	Columns: []resource.Column[decort.VM]{
@@ -47,6 +47,9 @@ var vms = &resource.Kind[decort.VM]{
 		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
 	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog},
 	Caution:  warnOfManager,
+	Bulk: slices.Concat(powerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
+		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot"}, {Slug: "tag"}}, binInBulk[decort.VM]()),
+	Safeguard: resource.Safeguard{Slug: "snapshot", Label: "Take a snapshot of each first"},
 }
 
 func vmNode(vm decort.VM) resource.Value { return resource.Link(stackKind, vm.StackID, vm.StackName) }

@@ -35,14 +35,15 @@ type createVMInput struct {
 	tags    []decort.Tag
 	stack   decort.Stack
 	start   bool
+	several
 }
 
-var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Title: "Create VM", Form: createVMForm, Plan: planCreateVM}
+var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Title: "Create VM", Form: createVMForm, Plan: planCreateVMs}
 
 func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	name := nameField(f, &in.Name)
 	groupField(f, &in.group)
-	mustBeFree(f, name, decort.FindVM(in.group.ID, in.Name), 0)
+	in.several.declare(f, name, in.Name, in.group.ID)
 	owner := ownerIn(in.group)
 	tagsField(f, &in.tags).Optional()
 
@@ -91,7 +92,11 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	if public := in.publicAddresses(); public > 0 {
 		demands = append(demands, demand{ipMeasure, public, "network"})
 	}
+	for i := range demands {
+		demands[i].amount *= max(len(in.names), 1)
+	}
 	needQuota(f, owner, demands...)
+	in.input = f.Values()
 }
 
 func (in createVMInput) fromImage() bool { return !in.Diskless && !in.Blank }
@@ -162,7 +167,7 @@ func (in createVMInput) networkSummary() i18n.Message {
 }
 
 // planCreateVM follows the order of VM-4: create stopped, attach, and only then start.
-func planCreateVM(p *plan.Plan, _ resource.New, in createVMInput) (err error) {
+func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 	vm := in.NewVM
 	vm.GroupID, vm.ImageID, vm.StoragePolicyID, vm.StackID = in.group.ID, in.image.ID, in.policy.ID, in.stack.ID
 	if vm.CloudInit, err = userData(in.CloudInit, in.sshKeys); err != nil {

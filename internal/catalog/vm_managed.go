@@ -25,7 +25,9 @@ var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes",
 			return "hide"
 		}
 		return ""
-	}}
+	},
+	// The client has left them out itself, by their IDs in the clusters.
+	Keep: func(resource.Item, decort.Query) bool { return true }}
 
 // vmState marks a managed VM from its own record, as finding its cluster would take more calls for each row.
 func vmState(vm decort.VM) resource.Value {

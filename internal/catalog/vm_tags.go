@@ -26,6 +26,22 @@ func vmTags(vm decort.VM) resource.Value {
 	return resource.Each(sortedKeys(vm.Tags), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })
 }
 
+// byTag takes a key, or key=value, in any case.
+var byTag = resource.Filter{Name: "tag", Label: "Tag", Example: "role=web", Local: true,
+	Set: func(q *decort.Query, value string) error {
+		q.Tag = spacedEquals.ReplaceAllString(value, "=")
+		return nil
+	},
+	Get: func(q decort.Query) string { return q.Tag },
+	Keep: func(item resource.Item, q decort.Query) bool {
+		for key, value := range item.Record.(decort.VM).Tags {
+			if strings.EqualFold(q.Tag, key) || strings.EqualFold(q.Tag, key+"="+value) {
+				return true
+			}
+		}
+		return false
+	}}
+
 var vmTagsPanel = tablePanel("Tags", func(vm decort.VM) *resource.Table {
 	table := resource.NewTable("It has no tag.", "Key", "Value")
 	for _, key := range sortedKeys(vm.Tags) {

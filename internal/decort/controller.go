@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -125,6 +126,8 @@ type Client struct {
 	mode       Mode
 	tokens     TokenSource
 	inspect    func(Inspection)
+	// replies holds a func() ([]byte, error) for each read of a Remembering client.
+	replies *sync.Map
 }
 
 // Client returns a client for one user.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // A Query narrows a list. Each kind sends the filters that its method has.
@@ -20,6 +21,8 @@ type Query struct {
 	ExtnetID  ID
 	// Unattached keeps only disks that no VM holds, and NoClusterNodes only VMs that no cluster owns.
 	Unattached, NoClusterNodes bool
+	// Tag is a key, or key=value. No list method takes it.
+	Tag string
 	// State is a Status, or a TechStatus for kinds that have power.
 	State string
 	// Deleted lists the recycle bin instead.
@@ -49,7 +52,23 @@ func All[T any](ctx context.Context, c *Client, list Lister[T], q Query, keep fu
 	return slices.DeleteFunc(page.Items, func(item T) bool { return !keep(item) }), err
 }
 
+// Remembering returns a client that makes each distinct read once. It is for the span of one request.
+func (c *Client) Remembering() *Client {
+	remembering := *c
+	remembering.replies = new(sync.Map)
+	return &remembering
+}
+
 func (c *Client) readBody(ctx context.Context, call Call) ([]byte, error) {
+	if c.replies == nil {
+		return c.readAnew(ctx, call)
+	}
+	values, _ := call.values(c.mode)
+	read, _ := c.replies.LoadOrStore(call.Endpoint(c.mode)+"?"+values.Encode(), sync.OnceValues(func() ([]byte, error) { return c.readAnew(ctx, call) }))
+	return read.(func() ([]byte, error))()
+}
+
+func (c *Client) readAnew(ctx context.Context, call Call) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.controller.config.ReadTimeout)
 	defer cancel()
 	return withToken(ctx, c, func(token Token) ([]byte, error) {

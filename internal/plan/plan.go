@@ -143,7 +143,12 @@ func (p Plan) Digest() string {
 	for _, step := range p.Steps {
 		shown.Add(Step{Summary: step.Summary})
 	}
-	return digest(shown)
+	shown.Children, shown.Affected = nil, append(p.Changes(), p.Affected...)
+	all := digest(shown)
+	for _, child := range p.Children {
+		all += child.Plan.Digest()
+	}
+	return digest(all)
 }
 
 // Surprise returns a disruptive step of p that the accepted steps lack.
@@ -157,7 +162,7 @@ func (p Plan) Surprise(accepted []Step) (Step, bool) {
 	return Step{}, false
 }
 
-func digest[T Request | Plan | decort.Call](value T) string {
+func digest[T Request | Plan | decort.Call | string](value T) string {
 	encoded, _ := json.Marshal(value) // plain data
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:16])

@@ -39,8 +39,13 @@ func (r Row) Context() Value {
 
 // State is the row's badge, if it has one.
 func (r Row) State() Value {
-	if i := slices.IndexFunc(r.Cells, func(v Value) bool { return v.Tone != "" }); i >= 0 {
-		return r.Cells[i]
+	for _, cell := range r.Cells {
+		if len(cell.Parts) > 0 {
+			cell = cell.Parts[0]
+		}
+		if cell.Tone != "" {
+			return cell
+		}
 	}
 	return Value{}
 }

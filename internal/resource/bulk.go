@@ -90,11 +90,14 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 		each.First = k.Safeguard.Slug
 	}
 
+	c = c.Remembering() // their forms mostly read the same things
 	outlooks := make([]outlook, len(ids))
 	drafting, ctx := errgroup.WithContext(ctx)
 	drafting.SetLimit(draftsAtOnce)
 	for i, id := range ids {
-		drafting.Go(func() (err error) { outlooks[i], err = k.outlookFor(ctx, c, each, id, !ask.Later.IsZero()); return })
+		drafting.Go(func() error {
+			return guarded(ctx, func() (err error) { outlooks[i], err = k.outlookFor(ctx, c, each, id, !ask.Later.IsZero()); return })
+		})
 	}
 	if err := drafting.Wait(); err != nil {
 		return nil, err

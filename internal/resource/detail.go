@@ -2,7 +2,6 @@ package resource
 
 import (
 	"context"
-	"log/slog"
 	"net/url"
 	"slices"
 	"sync"
@@ -74,18 +73,12 @@ func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T],
 
 func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers []Offer) (block Block) {
 	block.Title = p.Title
-	defer func() { // this is not the request's goroutine, so a panic would end the process
-		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "a panel panicked", "panel", p.Title, "cause", cause)
-			block.Failure, _ = plan.Explain(nil)
-		}
-	}()
 	for _, slug := range p.Actions {
 		block.Offers = append(block.Offers, Offer{Slug: slug})
 	}
 	block.Offers = complete(block.Offers, offers)
-	content, err := p.Load(ctx, c, record)
-	if err != nil {
+	var content Content
+	if err := guarded(ctx, func() (err error) { content, err = p.Load(ctx, c, record); return }); err != nil {
 		block.Failure, _ = plan.Explain(err)
 		return block
 	}

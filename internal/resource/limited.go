@@ -12,7 +12,6 @@ type limited[T any] struct {
 	modes Modes
 }
 
-func (l limited[T]) offer(c *decort.Client, subject T) (Offer, bool) {
-	offer, ok := l.Operation.offer(c, subject)
-	return offer, ok && l.modes.Has(c.Mode())
+func (l limited[T]) is(mode decort.Mode, slug string) bool {
+	return l.modes.Has(mode) && l.Operation.is(mode, slug)
 }

@@ -61,7 +61,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Bl
 	for i := range blocks {
 		if block := &blocks[i]; block.Related != nil {
 			loading.Go(func() {
-				if err := r.loadRelated(ctx, c, block); err != nil {
+				if err := guarded(ctx, func() error { return r.loadRelated(ctx, c, block) }); err != nil {
 					block.Failure, _ = plan.Explain(err)
 				}
 			})

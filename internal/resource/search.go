@@ -27,7 +27,11 @@ func (r Registry) Search(ctx context.Context, c *decort.Client, text string) (an
 	kinds := slices.DeleteFunc(r.In(c.Mode()), func(k Handle) bool { return addressLike.MatchString(text) && !k.About().ByIP })
 	found := make(chan Hits, len(kinds))
 	for _, kind := range kinds {
-		go func() { found <- searchKind(ctx, c, kind, text) }()
+		go func() {
+			hits := Hits{Kind: kind}
+			hits.Err = guarded(ctx, func() error { hits = searchKind(ctx, c, kind, text); return hits.Err })
+			found <- hits
+		}()
 	}
 	return found, kinds
 }
