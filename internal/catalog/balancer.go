@@ -10,7 +10,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-var balancerKinds = resource.Registry{&resource.Kind[decort.Balancer]{
+var balancers = &resource.Kind[decort.Balancer]{
 	Info: resource.Info{Slug: balancerKind, Title: "Load balancers", Section: networkSection, Icon: "split", ByIP: true,
 		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byAccount, byGroup}},
 	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
@@ -41,7 +41,8 @@ var balancerKinds = resource.Registry{&resource.Kind[decort.Balancer]{
 		resetBalancer, deleteBalancer,
 	},
 	Caution: warnOfClusterBalancer,
-}}
+	Bulk:    slices.Concat(powerInBulk(func(r decort.Balancer) decort.TechStatus { return r.TechStatus }), binInBulk[decort.Balancer]()),
+}
 
 // balancerAddresses are those on which a balancer serves, the external one first.
 func balancerAddresses(b decort.Balancer) []string {

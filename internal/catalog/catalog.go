@@ -2,8 +2,6 @@
 package catalog
 
 import (
-	"slices"
-
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -24,6 +22,11 @@ const (
 	serviceKind         = "services"
 	stackKind           = "stacks"
 	gridKind            = "grids"
+	nodeKind            = "nodes"
+	sepKind             = "seps"
+	pciKind             = "pci-devices"
+	vgpuKind            = "vgpus"
+	userKind            = "users"
 )
 
 // The sidebar's sections.
@@ -36,10 +39,23 @@ const (
 )
 
 // Kinds is every kind, in the order of the sidebar.
-var Kinds = slices.Concat(
-	resource.Registry{vms, clusters}, serviceKinds, resource.Registry{clusterTemplates},
-	diskKinds, resource.Registry{images},
-	resource.Registry{vinsNetworks, extnets}, floatingIPKinds, balancerKinds,
-	resource.Registry{accounts, groups},
-	resource.Registry{grids}, stackKinds,
-)
+var Kinds = resource.Registry{
+	vms,
+	clusters,
+	services,
+	clusterTemplates,
+
+	disks,
+	images,
+
+	vinsNetworks,
+	extnets,
+	floatingIPs,
+	balancers,
+
+	accounts,
+	groups,
+
+	grids,
+	stacks,
+}

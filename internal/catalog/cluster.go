@@ -44,6 +44,7 @@ var clusters = &resource.Kind[decort.Cluster]{
 			deleteCluster,
 		}),
 	Handouts: []resource.Handout[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
+	Bulk:     slices.Concat(powerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }), binInBulk[decort.Cluster]()),
 }
 
 func nodeCount(groups []decort.NodeGroup) int {

@@ -12,8 +12,6 @@ import (
 	"decort-console/internal/resource"
 )
 
-var diskKinds = resource.Registry{disks}
-
 var (
 	diskSource = resource.Source[decort.Disk]{List: (*decort.Client).Disks, Get: resource.ByID((*decort.Client).Disk), Describe: describeDisk}
 
@@ -56,6 +54,7 @@ var disks = &resource.Kind[decort.Disk]{
 	Creates: []resource.Operation[resource.New]{createDisk},
 	Actions: []resource.Operation[decort.Disk]{
 		attachDisk, growDisk, detachDisk, renameDisk, limitDisk, shareDisk, unshareDisk, rollBackDisk, deleteDiskSnapshot, restoreDisk, deleteDisk},
+	Bulk: binInBulk[decort.Disk](),
 }
 
 // byDiskState adds "unattached", which is a list of its own and not a status.

@@ -9,8 +9,6 @@ import (
 	"decort-console/internal/resource"
 )
 
-var floatingIPKinds = resource.Registry{floatingIPs}
-
 var floatingIPs = &resource.Kind[decort.FloatingIP]{
 	Info: resource.Info{Slug: floatingIPKind, Title: "Floating IPs", Section: networkSection, Icon: "anchor", ByIP: true,
 		Filters: []resource.Filter{byAccount, byGroup}},
@@ -32,6 +30,7 @@ var floatingIPs = &resource.Kind[decort.FloatingIP]{
 	Tabs:    []resource.Tab[decort.FloatingIP]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.FloatingIP]{floatingMembersPanel}}},
 	Creates: []resource.Operation[resource.New]{createFloatingIP},
 	Actions: []resource.Operation[decort.FloatingIP]{addFloatingMember, replaceFloatingMember, removeFloatingMember, renameFloatingIP, deleteFloatingIP},
+	Bulk:    binInBulk[decort.FloatingIP](),
 }
 
 type floatingIPInput struct {

@@ -36,6 +36,7 @@ var images = &resource.Kind[decort.Image]{
 	Tabs:    []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}},
 	Creates: []resource.Operation[resource.New]{createImage, createVirtualImage},
 	Actions: []resource.Operation[decort.Image]{linkImage, renameImage, deleteImage},
+	Bulk:    binInBulk[decort.Image](),
 }
 
 // bootImages are those that a VM can be made from (IMG-2).

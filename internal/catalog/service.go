@@ -10,8 +10,6 @@ import (
 	"decort-console/internal/resource"
 )
 
-var serviceKinds = resource.Registry{services}
-
 var services = &resource.Kind[decort.Service]{
 	Info: resource.Info{Slug: serviceKind, Title: "Basic services", Section: computeSection, Icon: "boxes", Modes: resource.UserOnly,
 		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byAccount, byGroup}},
@@ -49,6 +47,7 @@ var services = &resource.Kind[decort.Service]{
 		scaleServiceGroup, editServiceGroup, setServiceGroupParents, setServiceGroupNetworks, startServiceGroup, stopServiceGroup,
 		removeServiceGroup, removeServiceVM, rollBackService, deleteServiceSnapshot,
 	},
+	Bulk: slices.Concat(powerInBulk(func(r decort.Service) decort.TechStatus { return r.TechStatus }), binInBulk[decort.Service]()),
 }
 
 // linker lists a kind once, for a table that links to many of it. If that fails, IDs have to do.

@@ -12,8 +12,6 @@ import (
 
 const shownVMs = 200
 
-var stackKinds = resource.Registry{stacks}
-
 var stackSource = resource.Source[decort.Stack]{
 	List: (*decort.Client).Stacks, Get: resource.ByID((*decort.Client).Stack),
 	Describe: func(s decort.Stack) i18n.Message { return badge(s.Status).Text },

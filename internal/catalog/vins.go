@@ -39,6 +39,7 @@ var vinsNetworks = &resource.Kind[decort.Vins]{
 		restoreAction[decort.Vins](decort.VinsStatus, decort.RestoreVins, nil),
 		deleteVins,
 	}),
+	Bulk: binInBulk[decort.Vins](),
 }
 
 var vinsRouting = routing[decort.Vins]{

@@ -7,7 +7,10 @@ import (
 
 // One record serves a kind's list and get in both API groups, and no endpoint sends all of its fields.
 // These are the ones that an endpoint is known to leave out, so that an Inspection does not miss them.
-var notSentBy = map[string]string{}
+var notSentBy = map[string]string{
+	"cloudapi/vins/get":    "externalIP",
+	"cloudbroker/vins/get": "externalIP",
+}
 
 // sentSince42 are the fields that API 3.8.8 lacks.
 const sentSince42 = "cpupin hpBacked autoStart"

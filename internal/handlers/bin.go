@@ -65,7 +65,8 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 			b.asOf = hits.AsOf
 		}
 		for _, item := range hits.Items {
-			if item.Record.Identity().Status == decort.Deleted {
+			// What can be neither restored nor destroyed by itself comes back with its owner, as a VM's boot disk does.
+			if item.Record.Identity().Status == decort.Deleted && slices.ContainsFunc(hits.Kind.Salvage(s.client(r), item.Record), possible) {
 				b.items = append(b.items, binned{hits.Kind, item})
 			}
 		}
@@ -80,6 +81,8 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	b.items = b.items[min(b.offset(), b.total):min(b.offset()+b.size, b.total)]
 	return b, nil
 }
+
+func possible(offer resource.Offer) bool { return offer.Blocked.IsZero() }
 
 func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	b, err := s.readBin(r)
