@@ -31,6 +31,12 @@ func (c *Client) Extnets(ctx context.Context, q Query) (Page[Extnet], error) {
 		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("status", q.State)), q)
 }
 
+// GridExtnets lists a grid's external networks, each with its FreeIPs, in admin mode. The list has no filter by grid,
+// so a Remembering client makes one call for all grids. Those that are disabled are included.
+func (c *Client) GridExtnets(ctx context.Context, gid ID) ([]Extnet, error) {
+	return All(ctx, c, (*Client).Extnets, Query{}, func(e Extnet) bool { return e.GID == gid && !e.Status.Gone() })
+}
+
 // Extnet reads what a list tells of one external network. Unlike ExtnetDetail's, its reply does not grow with the VMs.
 func (c *Client) Extnet(ctx context.Context, id ID) (Extnet, error) {
 	return listed(ctx, c, (*Client).Extnets, id)
