@@ -16,9 +16,11 @@ type Query struct {
 	ID        ID
 	Name      string
 	IP        string
+	NodeID    ID
 	AccountID ID
 	GroupID   ID
 	ExtnetID  ID
+	GridID    ID
 	// Unattached keeps only disks that no VM holds, and NoClusterNodes only VMs that no cluster owns.
 	Unattached, NoClusterNodes bool
 	// Tag is a key, or key=value. No list method takes it.

@@ -12,12 +12,6 @@ func init() {
 	read(both, "stack/get", "stackId!:int", getStack)
 }
 
-// A Node is a physical server.
-type Node struct {
-	Record
-	Grid *Grid
-}
-
 // A Stack is a node as a host of VMs. It has an ID of its own (NOD-1).
 type Stack struct {
 	Record
