@@ -57,5 +57,6 @@ var Kinds = resource.Registry{
 	groups,
 
 	grids,
+	nodes,
 	stacks,
 }

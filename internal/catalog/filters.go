@@ -15,7 +15,15 @@ var (
 			Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).AccountID == q.AccountID })
 	byGroup = resource.FilterBy("group", "Resource group", groupKind, func(q *decort.Query) *decort.ID { return &q.GroupID }).
 		Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).GroupID == q.GroupID })
+	byGrid = resource.FilterBy("grid", "Grid", gridKind, func(q *decort.Query) *decort.ID { return &q.GridID })
 )
+
+// byNode keeps every row: a VM names only its stack, so the client has checked each against the node's already.
+var byNode = func() resource.Filter {
+	filter := resource.FilterBy("node", "Node", nodeKind, func(q *decort.Query) *decort.ID { return &q.NodeID })
+	filter.Modes = resource.AdminOnly
+	return filter.Checked(func(resource.Item, decort.Query) bool { return true })
+}()
 
 func ownerOf(item resource.Item) (owner decort.Owner) {
 	if record, ok := item.Record.(owned); ok {

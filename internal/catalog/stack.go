@@ -30,6 +30,7 @@ var stacks = &resource.Kind[decort.Stack]{
 	},
 	Facts: func(ctx context.Context, c *decort.Client, s decort.Stack) []resource.Fact {
 		return withOrigin(s,
+			resource.Is("Node", named(ctx, c, nodeKind, (*decort.Client).Node, s.Node())),
 			resource.Is("Type", resource.Text(s.Type)),
 			resource.Is("Drivers", driverNames(s.Drivers)),
 			resource.Is("CPU overcommit", overcommit(s.CPURatio)),

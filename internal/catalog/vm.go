@@ -17,7 +17,7 @@ var vmSource = resource.Source[decort.VM]{
 
 var vms = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: vmKind, Title: "Virtual machines", Section: computeSection, Icon: "monitor", ByIP: true,
-		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup, byTag}},
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup, byNode, byTag}},
 	Source: vmSource,
 	State:  vmState,
 	Columns: []resource.Column[decort.VM]{
@@ -52,7 +52,7 @@ var vms = &resource.Kind[decort.VM]{
 	Safeguard: resource.Safeguard{Slug: "snapshot", Label: "Take a snapshot of each first"},
 }
 
-func vmNode(vm decort.VM) resource.Value { return resource.Link(stackKind, vm.StackID, vm.StackName) }
+func vmNode(vm decort.VM) resource.Value { return nodeOfStack(vm.StackID, vm.StackName) }
 
 func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fact {
 	var manager resource.Fact

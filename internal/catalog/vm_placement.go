@@ -11,9 +11,9 @@ import (
 	"decort-console/internal/resource"
 )
 
-var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{pinVM, unpinVM, moveVM}, vmAffinityActions)
+var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{migrateVM, pinVM, unpinVM, moveVM}, vmAffinityActions)
 
-var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group", Actions: []string{"pin", "unpin", "move"},
+var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group", Actions: []string{migrateSlug, "pin", "unpin", "move"},
 	Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (resource.Content, error) {
 		return resource.Content{Facts: []resource.Fact{
 			resource.Is("Node", vmNode(vm)), resource.Is("Pinned to its node", resource.Flag(vm.Pinned)), resource.Is("Resource group", groupLink(vm.Owner)),

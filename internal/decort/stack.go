@@ -41,5 +41,5 @@ func (c *Client) Stack(ctx context.Context, id ID) (Stack, error) {
 // StackVMs lists the VMs on a stack, in admin mode. The filter is unconfirmed, so each row is checked.
 func (c *Client) StackVMs(ctx context.Context, id ID) ([]VM, error) {
 	vms, err := items[VM](ctx, c, call("compute/list").with(arg("stackId", id)))
-	return slices.DeleteFunc(vms, func(vm VM) bool { return vm.StackID != id }), err
+	return slices.DeleteFunc(vms, func(vm VM) bool { return vm.StackID != id || vm.Status.Gone() }), err
 }

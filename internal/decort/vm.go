@@ -64,9 +64,16 @@ func (c *Client) VMs(ctx context.Context, q Query) (Page[VM], error) {
 	if q.NoClusterNodes {
 		return c.vmsButClusterNodes(ctx, q)
 	}
-	return list[VM](ctx, c, listOrDeleted("compute", q, opt("techStatus", q.State)).with(
+	if q.NodeID != 0 {
+		return c.vmsOnNode(ctx, q)
+	}
+	return list[VM](ctx, c, vmList(q), q)
+}
+
+func vmList(q Query) Call {
+	return listOrDeleted("compute", q, opt("techStatus", q.State)).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID),
-		opt("includedeleted", q.WithDeleted)), q)
+		opt("includedeleted", q.WithDeleted))
 }
 
 func onVM(method string, id ID) Call { return call("compute/" + method).with(arg("computeId", id)) }

@@ -144,7 +144,9 @@ type Draft struct {
 	Offer
 	Form   *form.Form
 	Meters []Meter
-	Plan   plan.Plan
+	// MetersTitle heads the Meters.
+	MetersTitle i18n.Key
+	Plan        plan.Plan
 	// Refusal is why there is no plan, other than a fault in a field.
 	Refusal i18n.Message
 }
@@ -203,7 +205,7 @@ func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Op
 	if operation == nil {
 		return nil, errUnknown
 	}
-	f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest}
+	f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest, metersTitle: "Quota"}
 	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start}
 	if ask.Behind {
 		d.Offer = operation.describe(c)
@@ -215,7 +217,7 @@ func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Op
 	if caution != nil && f.Valid() {
 		caution(f, &d.Plan, subject)
 	}
-	if d.Meters = f.meters; ask.Strict && f.Valid() {
+	if d.Meters, d.MetersTitle = f.meters, f.metersTitle; ask.Strict && f.Valid() {
 		f.RejectUnknown()
 	}
 	if f.err != nil || !f.Valid() {

@@ -19,11 +19,12 @@ const (
 // A Form is a form that can read the controller, for pickers and for what a plan must know.
 type Form struct {
 	*form.Form
-	ctx     context.Context
-	client  *decort.Client
-	suggest bool
-	meters  []Meter
-	err     error
+	ctx         context.Context
+	client      *decort.Client
+	suggest     bool
+	meters      []Meter
+	metersTitle i18n.Key
+	err         error
 }
 
 // Admin reports whether the form is in admin mode.
@@ -34,6 +35,12 @@ func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }
 
 // Show puts meters beside the form.
 func (f *Form) Show(meters ...Meter) { f.meters = append(f.meters, meters...) }
+
+// ShowUnder is Show for meters that are not of a quota.
+func (f *Form) ShowUnder(title i18n.Key, meters ...Meter) {
+	f.metersTitle = title
+	f.Show(meters...)
+}
 
 // Load reads something for the form. If that fails it returns the zero value, and the form reports the error.
 func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T) {
