@@ -109,7 +109,9 @@ func TestVinsRouter(t *testing.T) {
 		}},
 		{name: "an ignored burst is a failure", do: "vins/prod-net/qos", only: "admin", input: limits,
 			faults: []sim.Fault{{Path: "vins/defaultQosUpdate", Ignore: []string{"ingress_birst"}}}, fails: "platform", writes: []string{"vins/defaultQosUpdate"},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "burst", c.VinsNamed("prod-net").DefaultQoS.IngressBurst, 0) }},
+			then: func(t *testing.T, c *sim.Cloud) {
+				equal(t, "burst", c.VinsNamed("prod-net").DefaultQoS.IngressBurst, 0)
+			}},
 	})
 }
 

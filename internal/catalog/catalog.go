@@ -59,4 +59,6 @@ var Kinds = resource.Registry{
 	grids,
 	nodes,
 	stacks,
+	pciDevices,
+	vgpus,
 }

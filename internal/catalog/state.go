@@ -29,6 +29,7 @@ var badges = map[string]resource.Value{
 	"CONFIRMED":     resource.Badge(resource.Good, "Active"),
 	"ENABLED":       resource.Badge(resource.Good, "Active"),
 	"ASSIGNED":      resource.Badge(resource.Good, "Attached"),
+	"ALLOCATED":     resource.Badge(resource.Good, "Allocated"),
 	"DISABLED":      resource.Badge(resource.Idle, "Disabled"),
 	"INSTALLING":    resource.Badge(resource.Changing, "Installing"),
 	"MAINTENANCE":   resource.Badge(resource.Caution, "Maintenance"),

@@ -39,11 +39,11 @@ var vms = &resource.Kind[decort.VM]{
 			{Slug: "placement", Title: "Placement", Panels: []resource.Panel[decort.VM]{vmPlacementPanel, vmAffinityPanel, vmRulesPanel}},
 		},
 		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
-		[]resource.Tab[decort.VM]{vmAuditTab()}),
+		[]resource.Tab[decort.VM]{vmAdminTab, vmAuditTab()}),
 	Creates: []resource.Operation[resource.New]{createVM},
 	Actions: slices.Concat(
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
-		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions,
+		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
 		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
 	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog},
 	Caution:  warnOfManager,

@@ -25,7 +25,7 @@ func loadVMDevices(ctx context.Context, c *decort.Client, vm decort.VM) (resourc
 	devices, err := c.VMDevices(ctx, vm.ID)
 	table := resource.NewTable("It has no PCI device.", "Name", "State", "PCI address", "Description", "ID")
 	for _, d := range devices {
-		table.Add(resource.Text(d.Name), badge(d.Status), resource.Mono(d.HWPath), resource.Text(d.Description), resource.Mono(d.Key())).
+		table.Add(resource.Link(pciKind, d.ID, d.Name), badge(d.Status), resource.Mono(d.HWPath), resource.Text(d.Description), resource.Mono(d.Key())).
 			Offer(url.Values{"device": {d.Key()}}, detachDevice.Slug)
 	}
 	return resource.Content{Table: table}, err
@@ -39,7 +39,7 @@ func loadVMVGPUs(ctx context.Context, c *decort.Client, vm decort.VM) (resource.
 		if gpu.RAM > 0 {
 			memory = resource.MB(gpu.RAM)
 		}
-		table.Add(resource.Mono(gpu.Key()), resource.Text(gpu.Type), resource.Text(gpu.Mode), memory).Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
+		table.Add(resource.Link(vgpuKind, gpu.ID, gpu.Key()), resource.Text(gpu.Type), resource.Text(gpu.Mode), memory).Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
 	}
 	return resource.Content{Table: table}, err
 }
@@ -131,7 +131,10 @@ var detachVGPU = resource.Action[decort.VM, decort.ID]{
 		vgpuField(f, gpu, resource.Load(f, (*decort.Client).VMVGPUs, vm))
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, gpu decort.ID) error {
-		return whileStopped(p, vm,
-			plan.Do(i18n.M("Detach the vGPU %s", "#"+gpu.String()), decort.DetachVGPU(vm.ID, gpu), decort.VMLacksVGPU(vm.ID, gpu)).With(plan.Removal))
+		return whileStopped(p, vm, detachVGPUStep(vm.ID, gpu))
 	},
+}
+
+func detachVGPUStep(vm, gpu decort.ID) plan.Step {
+	return plan.Do(i18n.M("Detach the vGPU %s", "#"+gpu.String()), decort.DetachVGPU(vm, gpu), decort.VMLacksVGPU(vm, gpu)).With(plan.Removal)
 }

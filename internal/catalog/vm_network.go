@@ -53,10 +53,17 @@ var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions
 		if told {
 			table.Headings = append(table.Headings, resource.Heading{Title: "Link state"})
 		}
+		limited := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.QoS != decort.QoS{} })
+		if limited {
+			table.Headings = append(table.Headings, resource.Heading{Title: "Traffic limits"})
+		}
 		for i, nic := range vm.NICs {
 			row := table.Add(networks[i], nicType(nic), resource.Join(resource.Mono(nic.IP), floating[i]), resource.Mono(nic.MAC))
 			if row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...); told {
 				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))
+			}
+			if limited {
+				row.Cells = append(row.Cells, qosValue(nic.QoS))
 			}
 		}
 		return resource.Content{Table: table}, nil
@@ -82,9 +89,12 @@ func linkBadge(up *bool) resource.Value {
 // nicOffers has both link actions where the link's state is not told.
 func nicOffers(nic decort.NIC) (slugs []string) {
 	if nic.NetType.Addressed() {
-		slugs = append(slugs, changeNICAddress.Slug)
+		slugs = append(slugs, changeNICAddress.Slug, limitVMTraffic.Slug)
 	} else if nic.NetType == decort.NetDPDK {
 		slugs = append(slugs, changeNICMTU.Slug)
+	}
+	if tunable(nic) {
+		slugs = append(slugs, tuneNIC.Slug)
 	}
 	if nic.LinkUp == nil || !*nic.LinkUp {
 		slugs = append(slugs, linkUp.Slug)

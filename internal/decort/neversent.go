@@ -10,6 +10,9 @@ import (
 var notSentBy = map[string]string{
 	"cloudapi/vins/get":    "externalIP",
 	"cloudbroker/vins/get": "externalIP",
+
+	"cloudbroker/pcidevice/list": "accountId",
+	"cloudbroker/vgpu/list":      "name",
 }
 
 // sentSince42 are the fields that API 3.8.8 lacks.

@@ -25,6 +25,8 @@ type VM struct {
 	CustomFields CustomFields `json:"customFields"`
 	// ManagerID is set if a cluster or a service manages the VM. ClusterOf tells which cluster.
 	ManagerID ID `json:"managerId,omitempty"`
+	// ComputeCIID is its compute configuration item, or 0.
+	ComputeCIID ID `json:"computeciId"`
 	// Pinned keeps the VM on its stack.
 	Pinned bool `json:"pinned"`
 	// StackID and StackName are for admins only.

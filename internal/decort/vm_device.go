@@ -6,22 +6,6 @@ import (
 	"slices"
 )
 
-// A PCIDevice is a card in a stack that one VM of a resource group can be given.
-type PCIDevice struct {
-	Object
-	Description string `json:"description"`
-	HWPath      string `json:"hwPath"`
-	GroupID     ID     `json:"rgId"`
-	StackID     ID     `json:"stackId"`
-	// VMID is 0 for a free one.
-	VMID ID `json:"computeId"`
-}
-
-// PCIDevices lists the platform's PCI devices, for admins only.
-func (c *Client) PCIDevices(ctx context.Context, q Query) (Page[PCIDevice], error) {
-	return list[PCIDevice](ctx, c, call("pcidevice/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("rgId", q.GroupID), opt("status", q.State)), q)
-}
-
 // VMDevices lists the PCI devices that a VM holds.
 func (c *Client) VMDevices(ctx context.Context, id ID) ([]PCIDevice, error) {
 	return items[PCIDevice](ctx, c, onVM("listPciDevice", id))
@@ -37,20 +21,6 @@ func DetachDevice(vm, device ID) Call {
 	return onVM("detachPciDevice", vm).with(arg("deviceId", device))
 }
 
-// Allocated is the status of a vGPU that a VM can be given.
-const Allocated Status = "ALLOCATED"
-
-// A VGPU is a slice of a graphics card. It has no name.
-type VGPU struct {
-	Object
-	Owner
-	Type string `json:"type"`
-	Mode string `json:"mode"`
-	RAM  int    `json:"ram"`
-	// VMID is 0 for a free one.
-	VMID ID `json:"vmid"`
-}
-
 // A VGPURef is the ID of a vGPU, which a VM's record gives bare or inside an object.
 type VGPURef ID
 
@@ -58,11 +28,6 @@ type VGPURef ID
 func (r *VGPURef) UnmarshalJSON(value []byte) error {
 	*r = VGPURef(idIn(value))
 	return nil
-}
-
-// VGPUs lists the platform's vGPUs, for admins only.
-func (c *Client) VGPUs(ctx context.Context, q Query) (Page[VGPU], error) {
-	return list[VGPU](ctx, c, call("vgpu/list").with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("rgId", q.GroupID), opt("status", q.State)), q)
 }
 
 // VMVGPUs describes the vGPUs that a VM holds. The reply's shape is not confirmed, so the VM's own record says which they are.

@@ -38,6 +38,7 @@ type NIC struct {
 	IP      string  `json:"ipAddress"`
 	MAC     string  `json:"mac"`
 	MTU     int     `json:"mtu,omitempty"`
+	QoS     QoS     `json:"qos"`
 	// LinkUp is nil for admins, who are not told.
 	LinkUp       *bool `json:"enabled,omitempty"`
 	FloatingIPID ID    `json:"flipgroupId,omitempty"`

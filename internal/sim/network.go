@@ -36,6 +36,8 @@ type NIC struct {
 	// MTU is 0 unless it was chosen.
 	MTU      int
 	LinkDown bool
+	QoS      QoS
+	Virtio   Virtio
 
 	floating *FloatingIP // which it answers for, or nil
 }

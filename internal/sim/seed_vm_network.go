@@ -29,9 +29,14 @@ func (s *seeder) seedDevices() {
 		Type:   "gpu", HWPath: "0000:af:00.0", Stack: holder.Stack, Group: holder.Group,
 	})
 	for _, name := range []string{"slice-1", "slice-2", "slice-3"} {
-		insert(&s.call, &s.VGPUs, &VGPU{Record: s.newRecord(name, statusAllocated), Group: holder.Group, Type: "NVIDIA", Mode: "VIRTUAL", RAM: 8 << 10, Card: 1})
+		insert(&s.call, &s.VGPUs, &VGPU{Record: s.newRecord(name, statusAllocated), Group: holder.Group, Type: "NVIDIA", Mode: "VIRTUAL", RAM: 8 << 10, Card: 1, Profile: new(1)})
 	}
 	s.VGPU("slice-1").vm = holder
+	insert(&s.call, &s.VGPUs, &VGPU{Record: s.newRecord("whole-card", statusCreated), Group: s.Group("staging"), Type: "NVIDIA", Mode: "PASSTHROUGH", RAM: cardRAM[2], Card: 2})
+	insert(&s.call, &s.PCIDevices, &PCIDevice{
+		Record: s.described("crypto-card", statusDisabled, "Waits for a firmware update"),
+		Type:   "hsm", HWPath: "0000:5e:00.0", Stack: holder.Stack, Group: s.Group("staging"),
+	})
 }
 
 func (s *seeder) seedFloatingIPs() {

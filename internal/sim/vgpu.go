@@ -23,6 +23,8 @@ type VGPU struct {
 	RAM        int // MB
 	// Card is the ID of the physical GPU.
 	Card int
+	// Profile is nil if the whole card is passed through.
+	Profile *int
 
 	vm *VM
 }
@@ -126,6 +128,6 @@ func (g *VGPU) wire() vgpuWire {
 	return vgpuWire{
 		modelWire: model("vgpu"), AccountID: g.Group.Account.ID, CreatedTime: unix(g.Created.At), DeletedTime: unix(g.Deleted.At),
 		GID: g.Group.Grid.ID, GUID: g.ID, ID: g.ID, LastClaimedBy: idOf(g.vm), LastUpdateTime: unix(g.Updated.At), Mode: g.Mode,
-		PGPUID: g.Card, RAM: g.RAM, ReferenceID: guidOf("vgpu", g.ID), RGID: g.Group.ID, Status: g.Status, Type: g.Type, VMID: idOf(g.Holder()),
+		PGPUID: g.Card, ProfileID: g.Profile, RAM: g.RAM, ReferenceID: guidOf("vgpu", g.ID), RGID: g.Group.ID, Status: g.Status, Type: g.Type, VMID: idOf(g.Holder()),
 	}
 }

@@ -49,8 +49,9 @@ type VM struct {
 	Userdata     string
 	Password     string
 	IS, IPAType  string
+	ComputeCI    int
 
-	Boots, Reboots, Resets int
+	Boots, Reboots, Resets, Repairs int
 }
 
 // A Size is a count of vCPUs and RAM in MB.

@@ -51,7 +51,7 @@ func (c *call) nicWire(vm *VM, nic *NIC, index int) nicWire {
 		nic42Wire: since42(c, nic42Wire{MTU: cmp.Or(nic.MTU, defaultMTU)}), ConnID: n.segment(), ConnType: n.connType(),
 		FlipgroupID: idOf(nic.floating), IPAddress: nic.address(), MAC: nic.MAC, Name: nicName(index),
 		NetID: n.ID, NetType: n.Type, PCISlot: firstNICSlot + index,
-		Target: fmt.Sprintf("vm-%x-%d", vm.ID, index), Type: "bridge",
+		Target: fmt.Sprintf("vm-%x-%d", vm.ID, index), Type: "bridge", QoS: nic.QoS.wire(),
 	}
 	if !c.broker {
 		w.Enabled = new(!nic.LinkDown)

@@ -69,7 +69,7 @@ func (c *call) vmWire(vm *VM) vmWire {
 		Desc: vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
 		ManagerID: idOf(vm.Service), ReferenceID: guidOf("vm", vm.ID), ResName: fmt.Sprintf("compute-%d", vm.ID),
 		StatelessSEPID: -1, Tags: map[string]string{}, TechStatus: vm.TechStatus, UserManaged: vm.Service == nil,
-		affinityWire: vm.affinityWire(), Pinned: vm.Pinned,
+		affinityWire: vm.affinityWire(), Pinned: vm.Pinned, ComputeciID: vm.ComputeCI,
 	}
 	maps.Copy(w.Tags, vm.Tags)
 	if vm.Image != nil {
