@@ -71,7 +71,7 @@ func (cloud *Cloud) planBootDisk(group *Group, image *Image, size, sepID int, po
 	case size > maxDiskSize:
 		return nil, badRequest("A disk can have at most %d GB", maxDiskSize)
 	}
-	pool, err := cloud.pickPool(group.Grid, image, sepID, poolName)
+	pool, err := cloud.poolFor(group.Account, group, group.Grid, image, sepID, poolName)
 	return &Disk{Account: group.Account, Type: diskBoot, Size: size, Pool: pool, Image: image}, err
 }
 

@@ -26,7 +26,7 @@ func (c *call) planBlankDisk(account *Account, grid *Grid, diskType string, sepI
 	if size < 1 || size > maxDiskSize {
 		return nil, badRequest("size should be between 1 and %d GB", maxDiskSize)
 	}
-	pool, err := c.pickPool(grid, nil, sepID, c.str("pool"))
+	pool, err := c.poolFor(account, nil, grid, nil, sepID, c.str("pool"))
 	return &Disk{Account: account, Type: diskType, Size: size, Pool: pool}, err
 }
 

@@ -1,20 +1,9 @@
 package sim
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 func init() {
 	read(cloudapi, "storage_policy/list", "account_id:int name", listStoragePolicies).since(V46).getSince(V46)
-}
-
-// A SEP is a storage endpoint. Its first pool is the default one.
-type SEP struct {
-	Record
-	Grid  *Grid
-	Type  string
-	Pools []string
 }
 
 // A Pool is the place of a disk or an image.
@@ -35,11 +24,10 @@ func (cloud *Cloud) pickPool(grid *Grid, image *Image, sepID int, name string) (
 	if sep == nil {
 		return Pool{}, missing("SEP", sepID)
 	}
-	name = cmp.Or(name, sep.Pools[0])
-	if !slices.Contains(sep.Pools, name) {
-		return Pool{}, badRequest("SEP %s has no pool %s", sep.Name, name)
+	if name == "" && len(sep.Pools) > 0 {
+		name = sep.Pools[0]
 	}
-	return Pool{sep, name}, sep.checkStatus()
+	return Pool{sep, name}, cmp.Or(sep.checkPool(name), sep.checkStatus())
 }
 
 // A StoragePolicy is a class of storage. From API 4.6, each new disk needs one.

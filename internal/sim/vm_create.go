@@ -118,6 +118,6 @@ func (c *call) requestedBlankDisk(group *Group) (*Disk, error) {
 	if size < 1 || size > maxDiskSize || c.int("sepId") == 0 {
 		return nil, badRequest("A blank boot disk needs a SEP and a size from 1 to %d GB", maxDiskSize)
 	}
-	pool, err := c.pickPool(group.Grid, nil, c.int("sepId"), c.str("pool"))
+	pool, err := c.poolFor(group.Account, group, group.Grid, nil, c.int("sepId"), c.str("pool"))
 	return &Disk{Account: group.Account, Type: diskBoot, Size: size, Pool: pool}, err
 }

@@ -1,0 +1,76 @@
+package decort
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+)
+
+// A SEP is a storage endpoint, which only admins see. Its configuration holds passwords and is left out (GEN-16).
+// Its Status is made from ObjStatus and TechStatus: Enabled, Disabled, or else how far it is from either.
+type SEP struct {
+	Object
+	GID         ID     `json:"gid"`
+	Description string `json:"desc"`
+	Type        string `json:"type"`
+	ObjStatus   Status `json:"objStatus"`
+	TechStatus  Status `json:"techStatus"`
+	// Consumers use its disks and Providers serve them. Both are IDs of nodes, not of stacks (NOD-1).
+	Consumers  []ID `json:"consumedBy"`
+	Providers  []ID `json:"providedBy"`
+	SharedWith []ID `json:"sharedWith"`
+}
+
+// UnmarshalJSON fills in the Status.
+func (s *SEP) UnmarshalJSON(data []byte) error {
+	type plain SEP
+	err := json.Unmarshal(data, (*plain)(s))
+	if s.Status = s.TechStatus; s.ObjStatus.Gone() || s.ObjStatus.Busy() || s.ObjStatus == Modeled {
+		s.Status = s.ObjStatus
+	}
+	return err
+}
+
+// OpenToAll reports whether every account may use it (SEP-4).
+func (s SEP) OpenToAll() bool { return len(s.SharedWith) == 0 || slices.Contains(s.SharedWith, 0) }
+
+// SEPs lists storage endpoints.
+func (c *Client) SEPs(ctx context.Context, q Query) (Page[SEP], error) {
+	return list[SEP](ctx, c, call("sep/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("techStatus", q.State)), q)
+}
+
+// GridSEPs lists the storage endpoints of a grid.
+func (c *Client) GridSEPs(ctx context.Context, gid ID) ([]SEP, error) {
+	seps, err := items[SEP](ctx, c, call("sep/list").with(arg("gId", gid)))
+	return slices.DeleteFunc(seps, func(s SEP) bool { return s.GID != gid || s.Status.Gone() }), err
+}
+
+func onSEP(method string, id ID) Call { return call("sep/" + method).with(arg("sep_id", id)) }
+
+// SEP reads one storage endpoint.
+func (c *Client) SEP(ctx context.Context, id ID) (SEP, error) {
+	return get[SEP](ctx, c, onSEP("get", id))
+}
+
+// StorageUse is what a pool or a whole SEP holds. That its sizes are in GB, like those of disks, is unconfirmed.
+type StorageUse struct {
+	Disks      int     `json:"disk_count"`
+	DiskGB     float64 `json:"disk_usage"`
+	Snapshots  int     `json:"snapshot_count"`
+	SnapshotGB float64 `json:"snapshot_usage"`
+	UsedGB     float64 `json:"usage"`
+	// LimitGB is what may be given out, and CapacityGB, which a pool lacks, what the storage has. 0 or less means none is known.
+	LimitGB    float64 `json:"usage_limit"`
+	CapacityGB float64 `json:"capacity_limit,omitempty"`
+}
+
+// SEPConsumption is the use of a SEP, and of each of its pools by name.
+type SEPConsumption struct {
+	Total StorageUse            `json:"total"`
+	Pools map[string]StorageUse `json:"byPool"`
+}
+
+// SEPConsumption reads how full a SEP is.
+func (c *Client) SEPConsumption(ctx context.Context, id ID) (SEPConsumption, error) {
+	return get[SEPConsumption](ctx, c, onSEP("consumption", id))
+}
