@@ -29,7 +29,7 @@ var emptyNode = resource.Action[decort.Node, emptyInput]{
 		in.targets = targetsField(f, n)
 		f.Int(&in.batch.AtOnce, "at_once", "How many at a time").Default(defaultMigrationsAtOnce).Range(1, maxMigrationsAtOnce)
 		f.Bool(&in.batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
-		if !f.Valid() {
+		if !f.Valid() || n.StackID <= 0 { // a job for later is not Blocked, and the stack 0 would match every VM that has none
 			return
 		}
 		vms := resource.Load(f, (*decort.Client).StackVMs, n.StackID)
