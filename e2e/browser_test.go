@@ -95,7 +95,7 @@ func TestBrowserSaysWhenUpdatesStopAndCatchesUp(t *testing.T) {
 	b.until(`row("web-01").innerText.includes("Stopped") && document.querySelector("#stale").hidden`)
 
 	// A hidden tab gives its connection back.
-	b.until(`Object.defineProperty(document, "hidden", {value: true}).dispatchEvent(new Event("visibilitychange"))`)
+	b.hide()
 	equal(t, "the stream's state", waitFor[int](b, "stream.readyState"), 2)
 }
 

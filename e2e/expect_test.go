@@ -53,8 +53,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// program finds one of several programs on the PATH. With none, the test is skipped
-// and listed for "make test" to show, or fails if CONSOLE_TEST_STRICT is set.
+// program finds one of several programs on the PATH, or skips the test.
 func program(t *testing.T, names ...string) string {
 	t.Helper()
 	for _, name := range names {
@@ -62,7 +61,14 @@ func program(t *testing.T, names ...string) string {
 			return path
 		}
 	}
-	reason := fmt.Sprintf("%s needs %s, which is not installed", t.Name(), names[0])
+	skipFor(t, names[0])
+	return ""
+}
+
+// skipFor skips a test and lists it for "make test" to show, or fails it if CONSOLE_TEST_STRICT is set.
+func skipFor(t *testing.T, missing string) {
+	t.Helper()
+	reason := fmt.Sprintf("%s needs %s, which is not installed", t.Name(), missing)
 	if os.Getenv("CONSOLE_TEST_STRICT") != "" {
 		t.Fatal(reason)
 	}
@@ -71,5 +77,4 @@ func program(t *testing.T, names ...string) string {
 		must(t, list.Close())
 	}
 	t.Skip(reason)
-	return ""
 }

@@ -126,7 +126,7 @@ func TestSIGTERMLetsAWriteFinish(t *testing.T) {
 
 func TestAGigabyteArchiveIsNotHeldInMemory(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		program(t, "Linux's /proc")
+		skipFor(t, "Linux's /proc")
 	}
 	w, serve := serving(t)
 	p, olga := serve(), w.as(sim.Admin)

@@ -12,7 +12,7 @@ import (
 
 var balancers = &resource.Kind[decort.Balancer]{
 	Info: resource.Info{Slug: balancerKind, Title: "Load balancers", Section: networkSection, Icon: "split", ByIP: true,
-		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byAccount, byGroup}},
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "DELETED"), byAccount.Checked(nil), byGroup}}, // a balancer does not name its account
 	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
 	State:  func(b decort.Balancer) resource.Value { return powerBadge(b.Status, b.TechStatus) },
 	Columns: []resource.Column[decort.Balancer]{
@@ -20,7 +20,7 @@ var balancers = &resource.Kind[decort.Balancer]{
 		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) resource.Value { return resource.Each(boundPorts(b), resource.Count) }},
 		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) resource.Value { return resource.Count(serverCount(b)) }},
 		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) resource.Value { return resource.Flag(b.HighlyAvailable) }},
-		{Key: "group", Title: "Resource group", Value: func(b decort.Balancer) resource.Value { return resource.Link(groupKind, b.GroupID, b.GroupName) }},
+		groupColumn[decort.Balancer](),
 		createdColumn[decort.Balancer](),
 	},
 	Facts: balancerFacts,
@@ -79,13 +79,13 @@ func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []r
 	reads.Go(func() { extnet = networkLink(ctx, c, decort.NetExtnet, b.ExtnetID) })
 	reads.Go(func() { vins = networkLink(ctx, c, decort.NetVins, b.VinsID) })
 	reads.Wait()
+	b.GroupName = group.Name
 	return withOrigin(b,
 		resource.Is("External address", resource.Join(resource.Mono(b.FrontAddress()), extnet)),
 		resource.Is("Private address", resource.Join(resource.Mono(b.BackAddress()), vins)),
 		resource.Is("High availability", resource.Flag(b.HighlyAvailable)),
 		resource.Is("Cluster", resource.Link(clusterKind, cluster.ID, cluster.Name)),
 		resource.Is("Description", resource.Text(b.Description)),
-		resource.Is("Resource group", resource.Link(groupKind, b.GroupID, group.Name)),
 		resource.Is("Account", accountLink(group.Owner)))
 }
 

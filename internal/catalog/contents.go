@@ -26,6 +26,7 @@ var (
 		{Slug: "network", Title: networkSection, Panels: networkContents(inAccount)},
 	}
 	groupContentTabs = []resource.Tab[decort.Group]{
+		topologyTab,
 		{Slug: "compute", Title: computeSection, Panels: []resource.Panel[decort.Group]{
 			related("Virtual machines", vmKind, inGroup), related("Kubernetes clusters", clusterKind, inGroup), related("Basic services", serviceKind, inGroup)}},
 		{Slug: "network", Title: networkSection, Panels: networkContents(inGroup)},
@@ -87,7 +88,7 @@ var (
 		{slug: clusterKind, title: "Kubernetes clusters", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)},
 		{slug: serviceKind, title: "Basic services", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
 		{slug: vmKind, title: "Virtual machines", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
-		{slug: balancerKind, title: "Load balancers", read: heldBy((*decort.Client).Balancers, func(b decort.Balancer) decort.Owner { return decort.Owner{GroupID: b.GroupID} })},
+		{slug: balancerKind, title: "Load balancers", read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
 		{slug: vinsKind, title: "Private networks", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
 		{slug: floatingIPKind, title: "Floating IPs", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
 		{slug: diskKind, title: "Disks", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},

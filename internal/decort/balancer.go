@@ -39,6 +39,9 @@ type BalancerNode struct {
 // Address is where clients reach the balancer: its floating address if it is highly available, else its node's (K8S-10).
 func (b Balancer) Address() string { return cmp.Or(b.FrontAddress(), b.BackAddress()) }
 
+// OwnedBy names only the group, as a balancer does not say which account it is in.
+func (b Balancer) OwnedBy() Owner { return Owner{GroupID: b.GroupID, GroupName: b.GroupName} }
+
 // FrontAddress is the balancer's address in its external network, if it has one.
 func (b Balancer) FrontAddress() string { return b.serving(b.FloatingFrontIP, b.Primary.FrontIP) }
 

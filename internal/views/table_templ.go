@@ -696,6 +696,12 @@ func blocks(owner resource.Ref, list []resource.Block) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
+			if len(block.Topology) > 0 {
+				templ_7745c5c3_Err = topology(layOut(block.Topology)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 			if block.Table != nil {
 				templ_7745c5c3_Err = dataTable(block.Table, tableOptions{Owner: owner}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -710,7 +716,7 @@ func blocks(owner resource.Ref, list []resource.Block) templ.Component {
 				var templ_7745c5c3_Var32 string
 				templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(block.Text)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `table.templ`, Line: 129, Col: 46}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `table.templ`, Line: 132, Col: 46}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var32))
 				if templ_7745c5c3_Err != nil {
