@@ -52,8 +52,8 @@ func TestAccess(t *testing.T) {
 		{name: "present already", do: vm + "/grant-access", arrange: irinaReadsAll, input: grant, refused: "users: irina@decs3o has access already"},
 		{name: "twice", do: vm + "/grant-access", input: `{"users": [{"user": "irina"}, {"user": "IRINA@decs3o"}]}`, refused: "is given twice"},
 		{name: "an admin's slip is caught", only: "admin", do: vm + "/grant-access", input: `{"users": [{"user": "ir.na"}]}`, refused: "users.0.user: ir.na was not found"},
-		{name: "an admin who may not search", only: "admin", do: vm + "/grant-access", input: `{"users": [{"user": "irina@decs3o"}]}`,
-			arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"getMatchingUsernames"} }, then: irinaHas("", "", "R")},
+		{name: "an admin who may list users but not read one", only: "admin", do: vm + "/grant-access", input: `{"users": [{"user": "irina@decs3o"}]}`,
+			arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"user/get"} }, then: irinaHas("", "", "R")},
 		{name: "a user's slip is the controller's to catch", only: "user", do: vm + "/grant-access", input: `{"users": [{"user": "irena"}]}`,
 			fails: "Could not find user irena@decs3o", then: irinaHas("", "", "")},
 

@@ -31,15 +31,15 @@ func (a access[T]) tab() resource.Tab[T] {
 		grants, err := a.guard.Read(c, ctx, record.Identity().ID)
 		table := resource.NewTable("Nobody has been given access.", "User", "Right", "Given on")
 		for _, g := range grants.Own {
-			table.Add(resource.Mono(g.User), rightValue(g.Right), resource.Text(record.Identity().Name)).
+			table.Add(userLink(g.User), rightValue(g.Right), resource.Text(record.Identity().Name)).
 				Offer(url.Values{"user": {g.User}}, changeSlug, revokeSlug)
 		}
 		if o, ok := any(record).(owned); ok {
 			for _, g := range grants.FromGroup {
-				table.Add(resource.Mono(g.User), rightValue(g.Right), inherited("resource group %s", groupLink(o.OwnedBy())))
+				table.Add(userLink(g.User), rightValue(g.Right), inherited("resource group %s", groupLink(o.OwnedBy())))
 			}
 			for _, g := range grants.FromAccount {
-				table.Add(resource.Mono(g.User), rightValue(g.Right), inherited("account %s", accountLink(o.OwnedBy())))
+				table.Add(userLink(g.User), rightValue(g.Right), inherited("account %s", accountLink(o.OwnedBy())))
 			}
 		}
 		return resource.Content{Table: table}, err
@@ -112,8 +112,7 @@ func (in regrantInput) fromAbove() decort.Right {
 
 // checkLoss refuses, or warns of, what follows when a user is left with a lesser right.
 func (a access[T]) checkLoss(p *plan.Plan, in regrantInput) error {
-	otherAdmin := func(g decort.Grant) bool { return g.User != in.was.User && g.Right == decort.AdminRight }
-	if a.keepsAdmin && in.was.Right == decort.AdminRight && !slices.ContainsFunc(in.present.Own, otherAdmin) {
+	if a.keepsAdmin && isOnlyAdmin(in.present.Own, in.was.User) {
 		return form.Invalid("user", "%s is the only administrator. Make another one first.", in.was.User)
 	}
 	if above := in.fromAbove(); compareRights(above, in.right) > 0 {

@@ -27,6 +27,7 @@ const (
 	pciKind             = "pci-devices"
 	vgpuKind            = "vgpus"
 	userKind            = "users"
+	taskKind            = "tasks"
 )
 
 // The sidebar's sections.
@@ -55,10 +56,12 @@ var Kinds = resource.Registry{
 
 	accounts,
 	groups,
+	users,
 
 	grids,
 	nodes,
 	stacks,
 	pciDevices,
 	vgpus,
+	tasks,
 }

@@ -41,14 +41,12 @@ func rightField(f *resource.Form, into *decort.Right) *form.Input[decort.Right] 
 	return form.OneOf(f.Form, into, "right", "Right", rights...)
 }
 
-var usernameSource = resource.Source[decort.Username]{List: (*decort.Client).Usernames, Get: (*decort.Client).Username}
-
 // userField is a picker for an admin. Users have no list to pick from, so they type a name,
 // and may leave out the issuer that all their peers share.
 func userField(f *resource.Form, into *string, name string, label i18n.Key, peers []decort.Grant) {
 	if f.Admin() {
-		var user decort.Username
-		resource.Pick(f, &user, name, label, usernameSource, resource.Scope[decort.Username]{})
+		var user decort.PlatformUser
+		resource.Pick(f, &user, name, label, userPicker, resource.Scope[decort.PlatformUser]{Keep: usable[decort.PlatformUser]})
 		*into = user.Name
 		return
 	}
@@ -101,11 +99,16 @@ func addGrants(p *plan.Plan, guard decort.Guard, on decort.Object, present, gran
 	return nil
 }
 
+func isOnlyAdmin(acl []decort.Grant, user string) bool {
+	otherAdmin := func(g decort.Grant) bool { return g.Right == decort.AdminRight && !strings.EqualFold(g.User, user) }
+	return decort.RightOf(acl, user) == decort.AdminRight && !slices.ContainsFunc(acl, otherAdmin)
+}
+
 func administrators(acl []decort.Grant) resource.Value {
 	return resource.Each(acl, func(g decort.Grant) resource.Value {
 		if g.Right != decort.AdminRight {
 			return resource.Value{}
 		}
-		return resource.Text(g.User)
+		return userLink(g.User)
 	})
 }

@@ -95,8 +95,10 @@ func auditContent(entries []decort.AuditEntry) resource.Content {
 		result := resource.Badge(resource.Good, "Done")
 		if entry.Status >= http.StatusBadRequest {
 			result = resource.Value{Text: i18n.M("Failed (%s)", entry.Status), Tone: resource.Bad}
+		} else if entry.Status == 0 {
+			result = resource.Value{}
 		}
-		content.Table.Add(resource.When(entry.At), resource.Text(entry.User), resource.Mono(entry.Method()), result)
+		content.Table.Add(resource.When(entry.At), userLink(entry.User), resource.Mono(entry.Method()), result)
 	}
 	return content
 }

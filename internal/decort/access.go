@@ -3,7 +3,6 @@ package decort
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -142,43 +141,4 @@ func RightOf(grants []Grant, user string) Right {
 		return grants[i].Right
 	}
 	return NoRight
-}
-
-const matchedUsernames = 50
-
-// A Username is a user as far as a picker needs one. It has a name and no ID.
-type Username struct{ Object }
-
-// Key is the user's name.
-func (u Username) Key() string { return u.Name }
-
-// Usernames lists the first users whose names contain Query.Name, in admin mode.
-func (c *Client) Usernames(ctx context.Context, q Query) (Page[Username], error) {
-	return c.usernames(ctx, ".*"+regexp.QuoteMeta(q.Name))
-}
-
-// Username finds the one user with that name, in any case and with or without its issuer, in admin mode.
-// An admin who may not search is taken at their word.
-func (c *Client) Username(ctx context.Context, name string) (Username, error) {
-	page, err := c.usernames(ctx, "^"+regexp.QuoteMeta(name)+"(@[^@]+)?$")
-	exact := Username{Object{Name: name}}
-	switch {
-	case errors.Is(err, ErrForbidden), errors.Is(err, ErrNoRoute), slices.Contains(page.Items, exact):
-		return exact, nil
-	case err != nil:
-		return Username{}, err
-	case len(page.Items) != 1:
-		return Username{}, &Error{Kind: ErrNotFound}
-	}
-	return page.Items[0], nil
-}
-
-func (c *Client) usernames(ctx context.Context, pattern string) (page Page[Username], err error) {
-	found, err := items[struct{ Username string }](ctx, c,
-		call("user/getMatchingUsernames").with(arg("usernameregex", "(?i)"+pattern), arg("limit", matchedUsernames)))
-	for _, user := range found {
-		page.Items = append(page.Items, Username{Object{Name: user.Username}})
-	}
-	page.Total = len(page.Items)
-	return page, err
 }

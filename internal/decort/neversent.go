@@ -13,6 +13,10 @@ var notSentBy = map[string]string{
 
 	"cloudbroker/pcidevice/list": "accountId",
 	"cloudbroker/vgpu/list":      "name",
+	"cloudbroker/tasks/get":      "id name",
+	"cloudbroker/tasks/list":     "id name",
+	"cloudbroker/user/get":       "name",
+	"cloudbroker/user/list":      "name",
 }
 
 // sentSince42 are the fields that API 3.8.8 lacks.

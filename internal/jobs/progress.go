@@ -64,6 +64,9 @@ func finish(j *store.Job, i int, state store.StepState) {
 	if step.StartedAt.IsZero() {
 		step.StartedAt = step.EndedAt
 	}
+	if state == store.StepDone && j.ResourceID == "" && j.Work.Steps[i].MakesNamed.Kind == j.Kind {
+		j.ResourceID = j.Work.Steps[i].MakesNamed.Name
+	}
 }
 
 func fail(j *store.Job, i int, failure plan.Failure) {

@@ -121,7 +121,8 @@ func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args .
 
 // Harmless reports whether the plan may run with no confirmation.
 func (p Plan) Harmless() bool {
-	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && len(p.Warnings) == 0 && !p.Irreversible &&
+	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && p.Steps[0].MakesNamed == (Named{}) &&
+		len(p.Warnings) == 0 && !p.Irreversible &&
 		len(p.Children) == 0
 }
 

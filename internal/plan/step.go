@@ -14,8 +14,9 @@ type Step struct {
 	Until *decort.Check `json:"until,omitempty"`
 	// ReadBack is for a call that takes effect at once but rests on an unconfirmed name, which
 	// the controller may ignore: the step fails if Until is false after the reply.
-	ReadBack bool      `json:"readBack,omitempty"`
-	Makes    *Creation `json:"makes,omitempty"`
+	ReadBack   bool      `json:"readBack,omitempty"`
+	Makes      *Creation `json:"makes,omitempty"`
+	MakesNamed Named     `json:"makesNamed,omitzero"`
 	// A step with a Batch or a Survey has nothing else.
 	Batch  *Batch  `json:"batch,omitempty"`
 	Survey *Survey `json:"survey,omitempty"`

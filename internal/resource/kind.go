@@ -43,6 +43,8 @@ type Info struct {
 type Kind[T decort.Record] struct {
 	Info
 	Source Source[T]
+	// NameIsID is set for a kind whose records have no other ID, so that its list has no column for one.
+	NameIsID bool
 	// State is the badge beside its name.
 	State func(T) Value
 	// Columns follow the name and state in its list.

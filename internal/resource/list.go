@@ -113,6 +113,9 @@ func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
 			columns = append(columns, column)
 		}
 	}
+	if k.NameIsID {
+		return columns
+	}
 	return append(columns, Column[T]{Key: "id", Title: "ID", Numeric: true, Value: func(r T) Value {
 		return Value{Text: i18n.Raw(r.Key()), Mono: true, Number: float64(r.Identity().ID)}
 	}})

@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"regexp"
-	"slices"
-)
+import "slices"
 
 func init() {
 	const right = "!:R|RCX|ARCXDU"
@@ -20,8 +17,6 @@ func init() {
 	write(both, "compute/userGrant", "computeId!:int userName! accesstype"+right, grantAccess(vmACL, "userName", "accesstype"))
 	write(both, "compute/userUpdate", "computeId!:int userName! accesstype"+right, updateAccess(vmACL, "userName"))
 	write(both, "compute/userRevoke", "computeId!:int userName!", revokeAccess(vmACL, "userName"))
-
-	read(cloudbroker, "user/getMatchingUsernames", "usernameregex! limit!:int", matchUsernames)
 }
 
 // An aclFinder finds the ACL that a call names, if the caller may change it.
@@ -173,18 +168,4 @@ func listVMUsers(c *call) (any, error) {
 		Data       vmACLWire `json:"data"`
 		EntryCount int       `json:"entryCount"`
 	}{vmACLWire{inherited, vm.ACL.wire()}, len(inherited.AccountACL) + len(inherited.RGACL) + len(vm.ACL)}, nil
-}
-
-type usernameWire struct {
-	GravatarURL string `json:"gravatarurl"`
-	Username    string `json:"username"`
-}
-
-func matchUsernames(c *call) (any, error) {
-	pattern, err := regexp.Compile(c.str("usernameregex"))
-	if err != nil || c.int("limit") < 1 {
-		return nil, badRequest("usernameregex should be a regular expression, and limit above 0")
-	}
-	users := c.Users.Where(func(u *User) bool { return u.live() && pattern.MatchString(u.Name) })
-	return each(users[:min(len(users), c.int("limit"))], func(u *User) usernameWire { return usernameWire{Username: u.Name} }), nil
 }

@@ -13,6 +13,7 @@ const secretMark = "s3cr3t-"
 // A Cloud is all that the controller knows. Reach it through Sim.With.
 type Cloud struct {
 	Users            Table[User]
+	APIGroups        Table[APIGroup]
 	Grids            Table[Grid]
 	Nodes            Table[Node]
 	Stacks           Table[Stack]

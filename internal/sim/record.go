@@ -97,6 +97,7 @@ func (c *call) discard(r *Record, permanently bool) {
 
 // audit records the call against each object that it set out to change.
 func (c *call) audit(status int) {
+	c.user.Calls = append(c.user.Calls, Audit{Stamp: c.stamp(), Path: c.path, Status: status})
 	for _, r := range c.named {
 		r.Audits = append(r.Audits, Audit{Stamp: c.stamp(), Path: c.path, Status: status})
 		if status == http.StatusOK {

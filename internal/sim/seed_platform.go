@@ -13,22 +13,6 @@ const (
 	ppcImage       = "AlmaLinux 9 for POWER"
 )
 
-func (s *seeder) seedUsers() {
-	s.act(&User{Record: Record{Name: "installer"}}, 900)
-	add := func(login, description string) *User {
-		record := s.described(platformName(login), statusEnabled, description)
-		return insert(&s.call, &s.Users, &User{Record: record, Email: login + "@example.com"})
-	}
-	for _, p := range people {
-		if p.Login != Stranger {
-			add(p.Login, p.Name).Admin = p.Login == Admin
-		}
-	}
-	add("dmitry", "Dmitry Volkov")
-	add("irina", "Irina Belova")
-	add("ci-runner", "Build pipeline").ServiceAccount = true
-}
-
 func (s *seeder) seedGrids() {
 	s.act(s.User(Admin), 880)
 	for _, site := range []struct {
