@@ -3,7 +3,10 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
+
+	"github.com/PuerkitoBio/goquery"
 
 	"decort-console/internal/sim"
 )
@@ -22,7 +25,13 @@ func TestExtnetPages(t *testing.T) {
 			lacks(t, "the overview", overview, "web-01")
 
 			reserved := s.tableText(page + "?tab=addresses")
-			contains(t, "the addresses", reserved, "203.0.113.241 northwind-retail", "203.0.113.242", "203.0.113.253")
+			contains(t, "the addresses", reserved, "203.0.113.241 northwind-retail", "203.0.113.242", "203.0.113.253-203.0.113.254 2")
+			equal(t, "the map is drawn", s.get(page).find(".addresses").Length() == 1, s.mode == "admin")
+			contains(t, "the equipment", s.tableText(page), "prod-net Private network 203.0.113.2", "shop-web Load balancer")
+			contains(t, "the list", s.tableText("/"+s.mode+"/extnets"), "203.0.113.0/24 Yes", "198.51.100.0/24 No")
+			for _, action := range []string{"exclude", "reserve", "grant", "dns", "restart-device", "disable", "delete"} {
+				equal(t, action+" is offered", s.get(page+"/"+action).status == http.StatusOK, s.mode == "admin")
+			}
 			if s.mode == "admin" {
 				contains(t, "the addresses", reserved, "203.0.113.245 tailspin-logistics")
 				contains(t, "the routes", s.tableText(page+"?tab=routes"), "192.0.2.0/24 203.0.113.254")
@@ -39,5 +48,38 @@ func TestExtnetPages(t *testing.T) {
 		inModes(t, "", func(t *testing.T, s session) {
 			contains(t, "the addresses", s.get(s.path("extnets/internet")+"?tab=addresses").expect(http.StatusOK).text(), "needs platform API 4.2", "203.0.113.253")
 		}, version(sim.V388))
+	})
+}
+
+func TestExtnetAddressMap(t *testing.T) {
+	t.Parallel()
+	inModes(t, "admin", func(t *testing.T, s session) {
+		cells := func(name string) []string {
+			page := s.get(s.path("extnets/" + name)).expect(http.StatusOK)
+			lacks(t, "the page", page.body, "style=", "count of free ones differs")
+			return page.find(".addresses [title]").Map(func(_ int, cell *goquery.Selection) string {
+				stripes := cell.Find("i").Map(func(_ int, stripe *goquery.Selection) string { return stripe.AttrOr("class", "")[:1] })
+				return strings.TrimSpace(cell.Text()) + " " + strings.Join(stripes, "") + " " + cell.AttrOr("title", "")
+			})
+		}
+		small, usual, large := cells("office-link"), cells("internet"), cells("carrier-nat")
+		if len(small) != 16 || len(usual) != 256 || len(large) != 256 {
+			t.Fatalf("the maps have %d, %d and %d cells", len(small), len(usual), len(large))
+		}
+		equal(t, "a /28", []string{small[1], small[4], small[5]},
+			[]string{"65 i 192.0.2.65 · Routers and other equipment", "68 e 192.0.2.68 · Never given out", "69 f 192.0.2.69 · Free addresses"})
+		equal(t, "a kept address", usual[241], "241 k 203.0.113.241 · Kept for an account")
+		contains(t, "a /24", strings.Join(usual, "\n"), " v 203.0.113.")
+		equal(t, "a /16", []string{large[1], large[40]}, []string{
+			"1 eeeeffff 100.64.1.0-100.64.1.255 · Never given out: 128; Free addresses: 128",
+			"40 efffffff 100.64.40.0-100.64.40.255 · Never given out: 1; Free addresses: 255"})
+		contains(t, "the free ranges", s.tableText(s.path("extnets/carrier-nat")+"?tab=addresses"), "100.64.1.128-100.64.40.9 ")
+
+		page := s.path("extnets/office-link")
+		s.sim.Inject(sim.Fault{Path: "extnet/get", Status: http.StatusOK,
+			Body: `{"id": 1, "name": "vast", "status": "ENABLED", "ipcidr": "10.0.0.0/8", "free_ips": 7, "sharedWith": ["301"], "reservations": [{"ip": ""}, {"ip": "11.0.0.1"}]}`})
+		vast := s.get(page).expect(http.StatusOK)
+		equal(t, "the cells of a /8", vast.find(".addresses [title]").Length(), 256)
+		contains(t, "a count that the map cannot explain", vast.text(), "count of free ones differs: 7")
 	})
 }

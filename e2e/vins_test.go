@@ -49,12 +49,12 @@ func TestVinsCreate(t *testing.T) {
 				natRulesAre("dmz", "tcp 443-443 10.50.0.20:443")(t, c)
 			}},
 		{name: "in an account, under a name that a group has", do: create,
-			input:  `{"name": "prod-net", "scope": "account", "account": "northwind-retail", "grid": "north"}`,
+			input:  `{"name": "prod-net", "scope": "account", "account": "northwind-retail", "location": "north"}`,
 			writes: []string{"vins/createInAccount"}, then: func(t *testing.T, c *sim.Cloud) {
 				v := c.VinsNamed("prod-net")
 				equal(t, "its place", fmt.Sprint(v.Group == nil, " ", v.Account.Name, " ", v.Grid.Name), "true northwind-retail North")
 			}},
-		{name: "a taken name", do: create, input: `{"name": "backbone", "scope": "account", "account": "northwind-retail"}`, refused: "name: This name is taken"},
+		{name: "a taken name", do: create, input: `{"name": "backbone", "scope": "account", "account": "northwind-retail", "location": "central"}`, refused: "name: This name is taken"},
 		{name: "a name in the bin", do: create, input: `{"name": "old-net", "group": "production"}`, refused: "name: One in the recycle bin"},
 		{name: "no room for a VM", do: create, input: `{"name": "dmz", "group": "production", "network": "10.50.0.0/31"}`, refused: "network: This leaves no address"},
 		{name: "an address with no network", do: create, input: newVins(`, "connect": true, "ip": "203.0.113.99"`), refused: "ip: Choose the external network"},

@@ -2,17 +2,12 @@ package catalog
 
 import (
 	"context"
-	"net/netip"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
-
-const reservationReadsAtOnce = 8
 
 var extnetSource = resource.Source[decort.Extnet]{
 	List: (*decort.Client).Extnets, Get: resource.ByID((*decort.Client).Extnet),
@@ -25,12 +20,14 @@ var wholeExtnetSource = resource.Source[decort.Extnet]{
 }
 
 var extnets = &resource.Kind[decort.Extnet]{
-	Info:   resource.Info{Slug: extnetKind, Title: "External networks", Section: networkSection, Icon: "globe", Filters: []resource.Filter{byAccount}},
-	Source: wholeExtnetSource,
+	Info: resource.Info{Slug: extnetKind, Title: "External networks", Section: networkSection, Icon: "globe",
+		Filters: []resource.Filter{byState("ENABLED", "DISABLED"), byAccount}},
+	Source: resource.Source[decort.Extnet]{List: extnetsWithDefault, Get: wholeExtnetSource.Get, Describe: extnetSource.Describe},
 	State:  statusBadge[decort.Extnet],
 	Columns: []resource.Column[decort.Extnet]{
 		{Key: "network", Title: "Network", Value: func(e decort.Extnet) resource.Value { return resource.Mono(e.CIDR) }},
-		{Key: "default", Title: "Default", Modes: resource.AdminOnly, Value: func(e decort.Extnet) resource.Value { return resource.Flag(e.Default) }},
+		{Key: "default", Title: "Default", Value: func(e decort.Extnet) resource.Value { return resource.Flag(e.Default) }},
+		{Key: "access", Title: "Open to", Modes: resource.AdminOnly, Value: extnetAudience},
 		{Key: "vlan", Title: "VLAN", Modes: resource.AdminOnly, Numeric: true, Value: extnetVLAN},
 		{Key: "free", Title: "Free addresses", Modes: resource.AdminOnly, Numeric: true, Value: freeAddresses},
 	},
@@ -42,13 +39,35 @@ var extnets = &resource.Kind[decort.Extnet]{
 				attached, err := c.ExtnetVMs(ctx, e)
 				return attachedVMs(attached, decort.NetExtnet, e.ID), err
 			}},
+			extnetEquipmentPanel,
 		}},
-		{Slug: "addresses", Title: "Reserved addresses", Panels: []resource.Panel[decort.Extnet]{
-			{Title: "Kept for an account", Load: extnetReserved},
-			{Title: "Never given out", Load: extnetExcluded},
-		}},
+		{Slug: "addresses", Title: "Addresses", Panels: []resource.Panel[decort.Extnet]{keptPanel, excludedPanel, freePanel}},
 		extnetRouting.tab(),
+		{Slug: "access", Title: "Access", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Extnet]{extnetAccessPanel}},
+		{Slug: "device", Title: "Device", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Extnet]{extnetDevicePanel}},
 	},
+	Creates: []resource.Operation[resource.New]{createExtnet, raiseExtnetDevices},
+	Actions: forAdmins(slices.Concat(extnetSettings, exclusionActions, keptActions, extnetRouting.actions(), extnetAccessActions, extnetDeviceActions, extnetLifecycle)),
+}
+
+func forAdmins(operations []resource.Operation[decort.Extnet]) []resource.Operation[decort.Extnet] {
+	for i, operation := range operations {
+		operations[i] = resource.Limited(resource.AdminOnly, operation)
+	}
+	return operations
+}
+
+// extnetsWithDefault asks which is the default one, as a user's list does not say.
+func extnetsWithDefault(c *decort.Client, ctx context.Context, q decort.Query) (decort.Page[decort.Extnet], error) {
+	page, err := c.Extnets(ctx, q)
+	if err != nil || c.Mode() == decort.Admin || len(page.Items) == 0 {
+		return page, err
+	}
+	id, err := c.DefaultExtnetID(ctx)
+	for i := range page.Items {
+		page.Items[i].Default = page.Items[i].ID == id
+	}
+	return page, unlessHidden(err)
 }
 
 var extnetRouting = routing[decort.Extnet]{
@@ -66,7 +85,11 @@ func freeAddresses(e decort.Extnet) resource.Value {
 	return resource.Count(*e.FreeIPs)
 }
 
-func extnetFacts(_ context.Context, _ *decort.Client, e decort.Extnet) []resource.Fact {
+func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []resource.Fact {
+	var grid resource.Value
+	if c.Mode() == decort.Admin {
+		grid = named(ctx, c, gridKind, (*decort.Client).Grid, e.GID)
+	}
 	return withOrigin(e,
 		resource.Is("Network", resource.Mono(e.CIDR)),
 		resource.Is("Gateway", resource.Mono(e.Gateway)),
@@ -74,62 +97,9 @@ func extnetFacts(_ context.Context, _ *decort.Client, e decort.Extnet) []resourc
 		resource.Is("Free addresses", freeAddresses(e)),
 		resource.Is("Default", resource.Flag(e.Default)),
 		resource.Is("VLAN", extnetVLAN(e)),
+		resource.Is("Grid", grid),
 		resource.Is("Limits for new interfaces", qosValue(e.DefaultQoS)),
 		resource.Is("Description", resource.Text(e.Description)))
-}
-
-func extnetUse(_ context.Context, _ *decort.Client, e decort.Extnet) (resource.Content, error) {
-	network, _ := netip.ParsePrefix(e.CIDR)
-	if !network.Addr().Is4() || e.FreeIPs == nil {
-		return resource.Content{Note: i18n.M("The platform does not say how many addresses are free.")}, nil
-	}
-	hosts := float64(max(1<<(32-network.Bits())-2, *e.FreeIPs))
-	return resource.Content{Meters: []resource.Meter{
-		{Label: i18n.M("Taken addresses"), Used: hosts - float64(*e.FreeIPs), Limit: hosts, Show: resource.Count[float64]},
-	}}, nil
-}
-
-func extnetExcluded(_ context.Context, _ *decort.Client, e decort.Extnet) (resource.Content, error) {
-	content := resource.Content{Table: resource.NewTable("No address is excluded.", "Address")}
-	for _, r := range firstRows(&content, e.Excluded) {
-		content.Table.Add(resource.Mono(r.IP))
-	}
-	return content, nil
-}
-
-// extnetReserved has to ask for each account by itself (EXT-6). An admin sees them all, so only those that the network names are asked.
-func extnetReserved(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.Content, error) {
-	if c.Version() < decort.V42 {
-		return resource.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
-	}
-	present := map[decort.ID]bool{}
-	for _, r := range slices.Concat(e.Reservations, e.Excluded) {
-		present[r.AccountID] = true
-	}
-	holders, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return c.Mode() == decort.User || present[a.ID] })
-	if err != nil {
-		return resource.Content{}, err
-	}
-	reserved := make([][]decort.Reservation, len(holders))
-	var reads errgroup.Group
-	reads.SetLimit(reservationReadsAtOnce)
-	var names vmNames
-	reads.Go(func() error {
-		attached, err := c.ExtnetVMs(ctx, e)
-		names = namesOf(attached)
-		return err
-	})
-	for i, account := range holders {
-		reads.Go(func() (err error) { reserved[i], err = c.ReservedIPs(ctx, e.ID, account.ID); return })
-	}
-	err = reads.Wait()
-	table := resource.NewTable("No address is kept for an account.", "Address", "Account", "VM")
-	for i, account := range holders {
-		for _, r := range reserved[i] {
-			table.Add(resource.Mono(r.IP), resource.Link(accountKind, account.ID, account.Name), names.link(r.VMID))
-		}
-	}
-	return resource.Content{Table: table}, err
 }
 
 // extnetsFor are the external networks that an account can use.

@@ -7,12 +7,22 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 // This file has what private and external networks share.
 
-const shownAddresses = 500
+const (
+	shownAddresses  = 500
+	smallestNetwork = 30 // bits: a gateway and one VM
+)
+
+// networkField declares the range of a new network.
+func networkField(f *resource.Form, into *string) *form.Input[string] {
+	return f.CIDR(into, "network", "Network").Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= smallestNetwork },
+		"This leaves no address for a VM. Use /%s or a larger network.", smallestNetwork)
+}
 
 // firstRows cuts a list of what is in a network to what a page can show, and says so.
 func firstRows[T any](content *resource.Content, all []T) []T {
@@ -90,4 +100,9 @@ func qosFields(f *resource.Form, into *decort.QoS, current decort.QoS) {
 	f.Int(&into.EgressRate, "egress_rate", "Outgoing rate, kbit/s").Default(current.EgressRate).Min(0).Hint("0 means no limit.")
 	f.Int(&into.IngressRate, "ingress_rate", "Incoming rate, kbit/s").Default(current.IngressRate).Min(0).Hint("0 means no limit.")
 	f.Int(&into.IngressBurst, "ingress_burst", "Incoming burst, kbit").Default(current.IngressBurst).Min(0)
+}
+
+func defaultQoSStep(call decort.Call, until *decort.Check, before, after decort.QoS) plan.Step {
+	return plan.Do(i18n.M("Set the limits for new interfaces"), call, until).Unconfirmed().
+		Change("Traffic limits", qosValue(before).Message(), qosValue(after).Message())
 }

@@ -61,6 +61,15 @@ func routeFields(f *resource.Form, into *decort.Route, was decort.Route, cidr st
 		}, "It has this route already.")
 }
 
+// routeRows declares the routes of a network that is being created. Each is checked against those above it.
+func routeRows(f *resource.Form, into *[]decort.Route, cidr string) {
+	var above []decort.StaticRoute
+	form.Rows(f.Form, into, "routes", "Static routes", 0, maxPartsAtCreation, func(route *decort.Route) {
+		routeFields(f, route, decort.Route{}, cidr, above)
+		above = append(slices.Clip(above), decort.StaticRoute{Route: *route})
+	})
+}
+
 // routeField returns the other routes.
 func (r routing[T]) routeField(f *resource.Form, into *decort.StaticRoute, network T) (others []decort.StaticRoute) {
 	routes := resource.Load(f, r.table.List, network.Identity().ID)

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"decort-console/internal/decort"
@@ -14,7 +13,6 @@ import (
 
 const (
 	defaultPreReservations = 32 // VIN-1
-	smallestVins           = 30 // bits: a router and one VM
 	maxPartsAtCreation     = 20
 )
 
@@ -29,7 +27,7 @@ type createVinsInput struct {
 	// group is zero for a network of the account's own.
 	group    decort.Group
 	account  decort.Account
-	gid      decort.ID
+	grid     decort.Grid
 	connect  bool
 	uplink   uplinkInput
 	excluded []string
@@ -52,13 +50,12 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 	if scope == ofAccount {
 		resource.Pick(f, &in.account, "account", "Account", accountSource, resource.Scope[decort.Account]{Keep: usable[decort.Account]}).Suggested().
 			Hint("All its groups in the grid can use the network. An uplink can be connected afterwards.")
-		vinsGridField(f, &in.gid)
+		gridField(f, &in.grid)
 	} else {
 		groupField(f, &in.group)
 	}
 	mustBeFree(f, name, in.lookup(), 0)
-	f.CIDR(&in.CIDR, "network", "Network").Optional().Hint("It cannot be changed later. Empty lets the platform choose.").
-		Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= smallestVins }, "This leaves no address for a VM. Use /%s or a larger network.", smallestVins)
+	networkField(f, &in.CIDR).Optional().Hint("It cannot be changed later. Empty lets the platform choose.")
 
 	if scope != ofAccount {
 		f.Section("Uplink")
@@ -76,24 +73,10 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 	}
 }
 
-func vinsGridField(f *resource.Form, into *decort.ID) {
-	var choices []form.Choice[decort.ID]
-	for _, grid := range resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items {
-		choices = append(choices, form.Choice[decort.ID]{Value: grid.GID, Key: grid.Name, Label: i18n.Raw(grid.Name)})
-	}
-	if field := form.OneOf(f.Form, into, "grid", "Grid", choices...); len(choices) > 0 {
-		field.Default(choices[0].Value)
-	}
-}
-
 // newVinsParts declares what needs the network's addresses to be known. Each row is checked against those above it.
 func newVinsParts(f *resource.Form, in *createVinsInput) {
 	addressesField(f, &in.excluded, "excluded", "Addresses never to give out", in.CIDR, func(string) error { return nil }).Optional()
-	var routes []decort.StaticRoute
-	form.Rows(f.Form, &in.Routes, "routes", "Static routes", 0, maxPartsAtCreation, func(route *decort.Route) {
-		routeFields(f, route, decort.Route{}, in.CIDR, routes)
-		routes = append(slices.Clip(routes), decort.StaticRoute{Route: *route})
-	})
+	routeRows(f, &in.Routes, in.CIDR)
 	if !in.connect {
 		return
 	}
@@ -111,7 +94,7 @@ func planCreateVins(p *plan.Plan, _ resource.New, in createVinsInput) error {
 	if in.connect {
 		uplink, uplinkWords = new(in.uplink.uplink()), in.uplink.words()
 	}
-	call := decort.CreateVinsInAccount(in.account.ID, in.gid, in.NewVins)
+	call := decort.CreateVinsInAccount(in.account.ID, in.grid.GID, in.NewVins)
 	if in.group.ID != 0 {
 		call = decort.CreateVinsInGroup(in.group.ID, in.NewVins, uplink)
 	}

@@ -44,7 +44,7 @@ func floatingIPsIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]deco
 }
 
 func groupsDefaultingTo(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.Group, error) {
-	return decort.All(ctx, c, (*decort.Client).Groups, aroundVins(v), func(g decort.Group) bool { return g.DefaultNetType == "PRIVATE" && g.DefaultNetID == v.ID })
+	return decort.All(ctx, c, (*decort.Client).Groups, aroundVins(v), func(g decort.Group) bool { return g.DefaultNetType == decort.DefNetPrivate && g.DefaultNetID == v.ID })
 }
 
 // loadVinsDependants leaves to the controller the kinds that the caller may not list, but for VMs.

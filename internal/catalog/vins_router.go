@@ -83,14 +83,12 @@ var limitVinsTraffic = resource.Action[decort.Vins, vinsQoSInput]{
 		f.Bool(&in.existing, "existing", "Apply to the interfaces that exist too").Default(true)
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in vinsQoSInput) error {
-		after := qosValue(in.QoS).Message()
 		if in.QoS != v.DefaultQoS {
-			p.Add(plan.Do(i18n.M("Set the limits for new interfaces"), decort.SetVinsDefaultQoS(v.ID, in.QoS), decort.VinsHasDefaultQoS(v.ID, in.QoS)).
-				Unconfirmed().Change("Traffic limits", qosValue(v.DefaultQoS).Message(), after))
+			p.Add(defaultQoSStep(decort.SetVinsDefaultQoS(v.ID, in.QoS), decort.VinsHasDefaultQoS(v.ID, in.QoS), v.DefaultQoS, in.QoS))
 		}
 		if in.existing && in.QoS != v.Router.QoS {
 			p.Add(plan.Do(i18n.M("Set the limits of the interfaces that exist"), decort.SetVinsQoS(v.ID, in.QoS), decort.VinsHasQoS(v.ID, in.QoS)).
-				Unconfirmed().Change("Traffic limits", qosValue(v.Router.QoS).Message(), after))
+				Unconfirmed().Change("Traffic limits", qosValue(v.Router.QoS).Message(), qosValue(in.QoS).Message()))
 		}
 		return nil
 	},

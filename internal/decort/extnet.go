@@ -2,6 +2,7 @@ package decort
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 )
 
@@ -11,18 +12,41 @@ type Extnet struct {
 	CIDR string `json:"ipcidr"`
 
 	// These come from ExtnetDetail and from an admin's list.
-	Description string `json:"desc,omitempty"`
-	GID         ID     `json:"gid,omitempty"`
-	VLAN        int    `json:"vlanId,omitempty"`
-	Default     bool   `json:"default,omitempty"`
-	FreeIPs     *int   `json:"freeIps,omitempty"`
-	DefaultQoS  QoS    `json:"defaultQos,omitzero"`
+	Description string   `json:"desc,omitempty"`
+	GID         ID       `json:"gid,omitempty"`
+	VLAN        int      `json:"vlanId,omitempty"`
+	Default     bool     `json:"default,omitempty"`
+	FreeIPs     *int     `json:"freeIps,omitempty"`
+	DefaultQoS  QoS      `json:"defaultQos,omitzero"`
+	OVSBridge   string   `json:"ovsBridge,omitempty"`
+	CheckIPs    []string `json:"checkIps,omitempty"`
+	// DeviceID is that of the device that gives out its addresses, or 0.
+	DeviceID ID `json:"priVnfDevId,omitempty"`
+	// SharedWith is for admins. It is taken to be empty if every account may use the network.
+	SharedWith looseIDs `json:"sharedWith,omitempty"`
 
 	// These come only from ExtnetDetail. Reservations are every account's, so they stay out of the console's own JSON.
 	Gateway      string        `json:"gateway,omitempty"`
 	DNS          []string      `json:"dns,omitempty"`
 	Excluded     []Reservation `json:"-"`
 	Reservations []Reservation `json:"-"`
+}
+
+// looseIDs is a list whose items have no known type, and are read in any form that an ID comes in.
+type looseIDs []ID
+
+func (ids *looseIDs) UnmarshalJSON(data []byte) error {
+	var listed []json.RawMessage
+	err := json.Unmarshal(data, &listed)
+	for _, item := range listed {
+		*ids = append(*ids, idIn(item))
+	}
+	return err
+}
+
+// OpenTo reports whether an account may use the network, as far as the record tells.
+func (e Extnet) OpenTo(account ID) bool {
+	return len(e.SharedWith) == 0 || slices.Contains(e.SharedWith, account)
 }
 
 // Extnets lists external networks.
@@ -49,29 +73,26 @@ func (c *Client) ExtnetDetail(ctx context.Context, id ID) (Extnet, error) {
 		Free         *int `json:"free_ips"`
 		Excluded     []Reservation
 		Reservations []Reservation
-	}](ctx, c, call("extnet/get").with(arg("net_id", id)))
+	}](ctx, c, onExtnet("get", id))
 	e := reply.Extnet
 	e.FreeIPs, e.Excluded, e.Reservations = reply.Free, reply.Excluded, reply.Reservations
+	if c.mode != Admin {
+		e.SharedWith = nil // the other accounts are no business of a tenant's
+	}
 	return e, err
+}
+
+// DefaultExtnetID tells which external network is the default one, or 0 if none is.
+func (c *Client) DefaultExtnetID(ctx context.Context) (ID, error) {
+	id, err := get[ID](ctx, c, call("extnet/getDefault"))
+	if missing(err) {
+		return 0, nil
+	}
+	return id, err
 }
 
 // ExtnetVMs lists the caller's VMs that have an interface in an external network.
 func (c *Client) ExtnetVMs(ctx context.Context, e Extnet) ([]VM, error) {
 	vms, err := items[VM](ctx, c, call("compute/list").with(arg("extNetId", e.ID)))
 	return slices.DeleteFunc(vms, func(vm VM) bool { return len(vm.AddressesIn(NetExtnet, e.ID)) == 0 }), err
-}
-
-// ReservedIPs lists the addresses of an external network that are kept for an account. It came with API 4.2.
-// The reply may be empty, or have other networks too (EXT-6).
-func (c *Client) ReservedIPs(ctx context.Context, extnet, account ID) (reserved []Reservation, err error) {
-	networks, err := items[struct {
-		ExtnetID     ID `json:"extnet_id"`
-		Reservations []Reservation
-	}](ctx, c, call("extnet/getReservedIp").with(arg("accountId", account), arg("extnetId", extnet)))
-	for _, network := range networks {
-		if network.ExtnetID == extnet {
-			reserved = append(reserved, network.Reservations...)
-		}
-	}
-	return reserved, err
 }

@@ -31,6 +31,15 @@ func (r Route) spec() routeSpec {
 	return routeSpec{network.Addr().String(), net.IP(net.CIDRMask(network.Bits(), 32)).String(), r.Gateway}
 }
 
+// routesParam is the routes of a network that is being created.
+func routesParam(routes []Route) Param {
+	specs := make([]routeSpec, len(routes))
+	for i, route := range routes {
+		specs[i] = route.spec()
+	}
+	return objects("routes", specs).when(len(specs) > 0)
+}
+
 func (s routeSpec) route() Route {
 	if bits, size := net.IPMask(net.ParseIP(s.Netmask).To4()).Size(); size > 0 {
 		return Route{fmt.Sprintf("%s/%d", s.Destination, bits), s.Gateway}

@@ -135,12 +135,8 @@ type NewVins struct {
 }
 
 func createVins(method string, v NewVins) Call {
-	routes := make([]routeSpec, len(v.Routes))
-	for i, route := range v.Routes {
-		routes[i] = route.spec()
-	}
 	return call("vins/"+method).reason().with(arg("name", v.Name), opt("desc", v.Description), opt("ipcidr", v.CIDR),
-		arg("preReservationsNum", v.PreReservations), objects("routes", routes).when(len(routes) > 0))
+		arg("preReservationsNum", v.PreReservations), routesParam(v.Routes))
 }
 
 // CreateVinsInGroup makes a private network. uplink is nil for none, which has to be said as -1 (VIN-2).

@@ -150,12 +150,13 @@ func (m Meter) Over() float64 {
 
 // Content is what a Panel shows: any of these, in this order.
 type Content struct {
-	Note     i18n.Message
-	Facts    []Fact
-	Meters   []Meter
-	Tree     *Tree
-	Topology []Segment
-	Table    *Table
+	Note      i18n.Message
+	Facts     []Fact
+	Meters    []Meter
+	Addresses *AddressMap
+	Tree      *Tree
+	Topology  []Segment
+	Table     *Table
 	// Related shows the start of another kind's list.
 	Related *Related
 	// Text is preformatted, such as a log.

@@ -1,11 +1,13 @@
 package sim
 
+import "net/netip"
+
 func init() {
 	read(both, "extnet/list", "accountId:int by_id:int name network status vlanId:int vnfDevId:int page:int size:int", listExtnets)
 	read(both, "extnet/getDefault", "", getDefaultExtnet)
 	read(both, "extnet/get", "net_id!:int", getExtnet)
-	read(both, "extnet/getReservedIp", "accountId!:int extnetId:int", listReservedIPs).since(V42)
 	read(cloudbroker, "extnet/staticRouteList", "extnetId!:int", listStaticRoutes(routedExtnet))
+	writeStaticRoutes(cloudbroker, "extnet", "extnetId", routedExtnet)
 }
 
 // An Extnet is an external network, whose addresses are public.
@@ -13,11 +15,24 @@ type Extnet struct {
 	Network
 	Sharing
 	Routing
-	Default    bool
-	DNS        []string
-	DefaultQoS QoS
-	// Reservations are the addresses that are excluded, and those kept for an account.
+	Default bool
+	// A Virtual network has no DHCP of the platform's, and so no device.
+	Virtual            bool
+	DNS, NTP, CheckIPs []string
+	OVSBridge          string
+	PreReservations    int
+	DefaultQoS         QoS
+	// Device gives out its addresses. It is nil if there is none.
+	Device *ExtnetDevice
+	// Reservations are the addresses that are excluded.
 	Reservations []Reservation
+
+	deviceIP netip.Addr // zero unless it was chosen
+}
+
+func (c *call) newExtnet(name string, grid *Grid, prefix netip.Prefix) *Extnet {
+	return &Extnet{Network: c.newNetwork(name, netExtnet, grid, prefix), OVSBridge: "backplane1", PreReservations: preReservations,
+		CheckIPs: []string{prefix.Addr().Next().String()}, Device: &ExtnetDevice{TechStatus: techStarted}}
 }
 
 // Extnet finds the latest external network with that name.
@@ -52,7 +67,7 @@ func listExtnets(c *call) (any, error) {
 	return pagedShaped(c, c.Extnets.Where(func(e *Extnet) bool {
 		return c.sees(e) && c.wantsStatus(e.Status, "") && c.wantsID("by_id", e.ID) && c.wantsPart("name", e.Name) &&
 			c.wantsSharedWith("accountId", e.Sharing) && c.wantsPart("network", e.Prefix.String()) &&
-			c.wantsID("vlanId", e.segment()) && c.wantsID("vnfDevId", e.routerID())
+			c.wantsID("vlanId", e.segment()) && c.wantsID("vnfDevId", e.deviceID())
 	}), (*Extnet).userItem, (*Extnet).adminItem), nil
 }
 
@@ -90,10 +105,13 @@ type adminExtnetItemWire struct {
 func (e *Extnet) adminItem() adminExtnetItemWire {
 	w := adminExtnetItemWire{
 		extnetItemWire: e.userItem(), adminNetworkWire: e.adminWire(), modelWire: model("externalnetwork"),
-		CheckIPs: []string{e.gateway().String()}, Default: e.Default, FreeIPs: e.freeAddresses(),
-		NetworkID: e.segment(), OVSBridge: "backplane1", SharedWith: e.ids(), VLANID: e.segment(),
+		CheckIPs: listOf(e.CheckIPs), Default: e.Default, FreeIPs: e.freeAddresses(),
+		NetworkID: e.segment(), OVSBridge: e.OVSBridge, SharedWith: e.ids(), VLANID: e.segment(),
 	}
-	w.DefaultQoS, w.VNFs.DHCP = e.DefaultQoS.wire(), 3*e.ID
+	w.DefaultQoS, w.PreReservationsNum, w.PriVnfDevID = e.DefaultQoS.wire(), e.PreReservations, e.deviceID()
+	if !e.Virtual {
+		w.VNFs.DHCP = 3 * e.ID
+	}
 	return w
 }
 
@@ -127,30 +145,4 @@ func getExtnet(c *call) (any, error) {
 		}
 	}
 	return w, nil
-}
-
-type reservedIPsWire struct {
-	ExtnetID     int               `json:"extnet_id"`
-	Reservations []reservationWire `json:"reservations"`
-}
-
-// listReservedIPs leaves out a network in which the account has none (EXT-6).
-func listReservedIPs(c *call) (any, error) {
-	account, err := c.account(RightRead)
-	if err != nil {
-		return nil, err
-	}
-	reply := []reservedIPsWire{}
-	for _, e := range c.Extnets.Where(func(e *Extnet) bool { return e.live() && c.wantsID("extnetId", e.ID) }) {
-		w := reservedIPsWire{ExtnetID: e.ID}
-		for _, r := range e.Reservations {
-			if r.Account == account {
-				w.Reservations = append(w.Reservations, c.reservationWire(r))
-			}
-		}
-		if len(w.Reservations) > 0 {
-			reply = append(reply, w)
-		}
-	}
-	return reply, nil
 }

@@ -112,7 +112,7 @@ func createFloatingIP(c *call) (any, error) {
 		return nil, missing(c.str("netType")+" network", c.int("netId"))
 	}
 	ip, err := c.optionalIP("ip")
-	address := &NIC{Network: network, IP: ip}
+	address := &NIC{Network: network, IP: ip, claimant: account}
 	if err := cmp.Or(err, checkName(c.str("name")), account.checkStatus(), network.checkStatus(), checkNICs([]*NIC{address}),
 		account.Quota.check("account "+account.Name, demand{publicIPs: publicIPs(address)}, func() usage { return c.accountUsage(account) })); err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func (c *call) planGroupUplink(group *Group) (uplink *NIC, err error) {
 	if c.int("extNetId") == 0 {
 		return uplink, nil
 	}
-	uplink = &NIC{}
+	uplink = &NIC{claimant: group.Account}
 	if uplink.Network, err = c.networkFor(group, netExtnet, c.int("extNetId")); err != nil {
 		return nil, err
 	}

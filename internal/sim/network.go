@@ -23,9 +23,13 @@ type Network struct {
 	Type   string // VINS, EXTNET, VFNIC or DPDK
 	Grid   *Grid
 	Prefix netip.Prefix
+	// Kept are the addresses that only one account may take, whether or not it has.
+	Kept map[netip.Addr]*Account
 
-	leased map[netip.Addr]bool
-	cursor netip.Addr // no address before it is free
+	gatewayIP netip.Addr
+	vlan      *int // nil unless it was chosen
+	leased    map[netip.Addr]bool
+	cursor    netip.Addr // no address before it is free
 }
 
 // A NIC is a place held in a network, with its address.
@@ -40,20 +44,40 @@ type NIC struct {
 	Virtio   Virtio
 
 	floating *FloatingIP // which it answers for, or nil
+	claimant *Account    // who asks for the IP, which may be kept for it
 }
 
 func (c *call) newNetwork(name, netType string, grid *Grid, prefix netip.Prefix) Network {
 	n := Network{Record: c.newRecord(name, statusEnabled), Type: netType, Grid: grid, Prefix: prefix}
-	n.leased, n.cursor = map[netip.Addr]bool{n.gateway(): true}, n.gateway()
+	n.startWith(prefix.Addr().Next())
 	return n
+}
+
+// startWith leaves every address free but the gateway's.
+func (n *Network) startWith(gateway netip.Addr) {
+	n.gatewayIP, n.cursor = gateway, n.Prefix.Addr().Next()
+	n.leased, n.Kept = map[netip.Addr]bool{gateway: true}, map[netip.Addr]*Account{}
 }
 
 func (n *Network) direct() bool { return n.Type == netVFNIC || n.Type == netDPDK }
 
-func (n *Network) gateway() netip.Addr { return n.Prefix.Addr().Next() }
+func (n *Network) gateway() netip.Addr { return n.gatewayIP }
 
-// segment is the number of the network's VLAN or VXLAN, and routerID that of the device that serves it.
-func (n *Network) segment() int  { return n.ID % 4000 }
+func (n *Network) isHost(ip netip.Addr) bool {
+	return n.Prefix.Contains(ip.Prev()) && n.Prefix.Contains(ip.Next())
+}
+
+func (n *Network) isFree(ip netip.Addr) bool { return !n.leased[ip] && n.Kept[ip] == nil }
+
+// segment is the number of the network's VLAN or VXLAN.
+func (n *Network) segment() int {
+	if n.vlan != nil {
+		return *n.vlan
+	}
+	return n.ID % 4000
+}
+
+// routerID is that of the device that serves the network.
 func (n *Network) routerID() int { return 40_000 + n.ID }
 
 func (n *Network) connType() string {
@@ -63,7 +87,15 @@ func (n *Network) connType() string {
 	return "VLAN"
 }
 
-func (n *Network) freeAddresses() int { return 1<<(32-n.Prefix.Bits()) - 2 - len(n.leased) }
+func (n *Network) freeAddresses() int {
+	free := 1<<(32-n.Prefix.Bits()) - 2 - len(n.leased)
+	for ip := range n.Kept {
+		if !n.leased[ip] {
+			free--
+		}
+	}
+	return free
+}
 
 func (n *Network) checkRoom(addresses int) error {
 	if n.freeAddresses() < addresses {
@@ -83,14 +115,19 @@ func checkNICs(nics []*NIC) error {
 			}
 			continue
 		}
-		wanted[n]++
+		keptFor := n.Kept[nic.IP]
+		if keptFor == nil {
+			wanted[n]++
+		}
 		if err := n.checkRoom(wanted[n]); err != nil {
 			return err
 		}
 		switch {
 		case !nic.IP.IsValid():
-		case !n.Prefix.Contains(nic.IP.Prev()) || !n.Prefix.Contains(nic.IP.Next()):
+		case !n.isHost(nic.IP):
 			return badRequest("IP address %s is not a host of network %s (%s)", nic.IP, n.Name, n.Prefix)
+		case keptFor != nil && keptFor != nic.claimant:
+			return conflict("IP address %s is reserved for another account", nic.IP)
 		case n.leased[nic.IP], slices.ContainsFunc(nics[:i], func(other *NIC) bool { return *other == *nic }):
 			return conflict("IP address %s is already in use in network %s", nic.IP, n.Name)
 		}
@@ -107,14 +144,20 @@ func (cloud *Cloud) plug(nics ...*NIC) {
 	}
 	for _, nic := range nics {
 		if n := nic.Network; !nic.IP.IsValid() && !n.direct() {
-			for n.leased[n.cursor] {
-				n.cursor = n.cursor.Next()
-			}
-			nic.IP, n.leased[n.cursor] = n.cursor, true
+			nic.IP = n.firstFree()
+			n.leased[nic.IP] = true
 		}
 		r := cloud.random.Uint32()
 		nic.MAC = fmt.Sprintf("52:54:%02x:%02x:%02x:%02x", r>>24, r>>16&0xff, r>>8&0xff, r&0xff)
 	}
+}
+
+// firstFree is for a network that has room.
+func (n *Network) firstFree() netip.Addr {
+	for !n.isFree(n.cursor) {
+		n.cursor = n.cursor.Next()
+	}
+	return n.cursor
 }
 
 // plugInto makes a NIC with any free address of a network that has room.
@@ -137,6 +180,10 @@ func unplug(nics ...*NIC) {
 
 func (n *Network) release(ip netip.Addr) {
 	delete(n.leased, ip)
+	n.rewindTo(ip)
+}
+
+func (n *Network) rewindTo(ip netip.Addr) {
 	if ip.Less(n.cursor) {
 		n.cursor = ip
 	}

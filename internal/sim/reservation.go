@@ -95,11 +95,14 @@ func releaseIP(c *call, v *Vins) error {
 	return nil
 }
 
-// addressesIn lists, in order, every address that is taken but the gateway's. What is neither reserved nor a VM's is a VIP.
+// addressesIn lists, in order, every address that is taken but the gateway's. What is in use, but not by a VM, is a VIP.
 func (cloud *Cloud) addressesIn(n *Network, reserved []Reservation) []Reservation {
 	taken := map[netip.Addr]Reservation{}
+	for ip, account := range n.Kept {
+		taken[ip] = Reservation{NIC: &NIC{Network: n, IP: ip}, Type: reservedDHCP, Account: account}
+	}
 	for ip := range n.leased {
-		taken[ip] = Reservation{NIC: &NIC{Network: n, IP: ip}, Type: reservedVIP}
+		taken[ip] = Reservation{NIC: &NIC{Network: n, IP: ip}, Type: reservedVIP, Account: n.Kept[ip]}
 	}
 	delete(taken, n.gateway())
 	for _, r := range reserved {

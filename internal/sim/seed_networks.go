@@ -2,7 +2,9 @@ package sim
 
 import "net/netip"
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedVinsParts, (*seeder).seedExtnetParts) }
+func init() {
+	moreSeeds = append(moreSeeds, (*seeder).seedVinsParts, (*seeder).seedExtnetParts, (*seeder).seedRestrictedExtnets)
+}
 
 // seedReservation names its address, so that what VMs are given stays the same.
 func (s *seeder) seedReservation(into *[]Reservation, n *Network, ip, mac string, r Reservation) {
@@ -47,6 +49,21 @@ func (s *seeder) seedExtnetParts() {
 		return
 	}
 	for _, kept := range []struct{ ip, account string }{{"203.0.113.241", northwind}, {"203.0.113.242", northwind}, {"203.0.113.245", tailspin}} {
-		s.seedReservation(&internet.Reservations, &internet.Network, kept.ip, "", Reservation{Type: reservedDHCP, Account: s.Account(kept.account)})
+		internet.Kept[netip.MustParseAddr(kept.ip)] = s.Account(kept.account)
 	}
+}
+
+// seedRestrictedExtnets adds a very small network, and a very large one that is not in service yet.
+func (s *seeder) seedRestrictedExtnets() {
+	add := func(name, prefix, description string, excluded ...[2]string) *Extnet {
+		e := insert(&s.call, &s.Extnets, s.newExtnet(name, latest(&s.Grids, mainGrid), netip.MustParsePrefix(prefix)))
+		e.Description, e.Sharing = description, Sharing{s.Account("platform-ops")}
+		for _, ends := range excluded {
+			e.exclude(addressesFrom(netip.MustParseAddr(ends[0]), netip.MustParseAddr(ends[1])))
+		}
+		return e
+	}
+	add("office-link", "192.0.2.64/28", "Leased line to the office", [2]string{"192.0.2.66", "192.0.2.68"})
+	add("carrier-nat", "100.64.0.0/16", "Behind the carrier's NAT",
+		[2]string{"100.64.0.2", "100.64.1.127"}, [2]string{"100.64.40.10", "100.64.40.10"}, [2]string{"100.64.255.0", "100.64.255.254"}).Status = statusDisabled
 }

@@ -83,8 +83,7 @@ func (s *seeder) seedImages() {
 func (s *seeder) seedExtnets() {
 	s.act(s.User(Admin), 870)
 	add := func(name, grid, prefix string) *Extnet {
-		network := s.newNetwork(name, netExtnet, latest(&s.Grids, grid), netip.MustParsePrefix(prefix))
-		return insert(&s.call, &s.Extnets, &Extnet{Network: network})
+		return insert(&s.call, &s.Extnets, s.newExtnet(name, latest(&s.Grids, grid), netip.MustParsePrefix(prefix)))
 	}
 	add("internet", mainGrid, "203.0.113.0/24").Default = true
 	add("internet-north", otherGrid, "198.51.100.0/24")

@@ -87,7 +87,7 @@ func (c *call) connect(v *Vins, extnetID int, ipParam string) error {
 	if err != nil {
 		return err
 	}
-	uplink := &NIC{Network: extnet}
+	uplink := &NIC{Network: extnet, claimant: v.Account}
 	uplink.IP, err = c.optionalIP(ipParam)
 	if err := cmp.Or(err, checkNICs([]*NIC{uplink}), c.checkQuota(v.place(), demand{publicIPs: 1})); err != nil {
 		return err

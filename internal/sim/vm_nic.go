@@ -44,7 +44,7 @@ func (cloud *Cloud) planNIC(group *Group, hugePages bool, wanted wantedNIC) (*NI
 	case wanted.MTU < 0 || wanted.MTU > maxMTU:
 		return nil, badRequest("mtu should be between 1 and %d", maxMTU)
 	}
-	return &NIC{Network: network, IP: wanted.IPAddr, MTU: wanted.MTU}, nil
+	return &NIC{Network: network, IP: wanted.IPAddr, MTU: wanted.MTU, claimant: group.Account}, nil
 }
 
 // requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none (VM-3).
@@ -150,7 +150,7 @@ func changeIP(c *call) (any, error) {
 		return nil, notFound("Compute %s is not attached to %s network %d", vm.Name, c.str("netType"), c.int("netId"))
 	}
 	ip, err := c.optionalIP("ipAddr")
-	if err := cmp.Or(err, checkNICs([]*NIC{{Network: nic.Network, IP: ip}})); err != nil {
+	if err := cmp.Or(err, checkNICs([]*NIC{{Network: nic.Network, IP: ip, claimant: vm.Group.Account}})); err != nil {
 		return nil, err
 	}
 	c.moveForwards(nic, ip)

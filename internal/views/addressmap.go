@@ -1,0 +1,90 @@
+package views
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+const (
+	mostCells   = 512
+	cellsInRow  = 32
+	cellStripes = 8
+)
+
+var addressLooks = [len(resource.AddressTally{})]struct {
+	class string
+	name  i18n.Key
+}{
+	resource.UsedByVM:       {"vm", "Virtual machines"},
+	resource.UsedByNetwork:  {"infra", "Routers and other equipment"},
+	resource.KeptForAccount: {"kept", "Kept for an account"},
+	resource.Excluded:       {"excluded", "Never given out"},
+	resource.Free:           {"free", "Free addresses"},
+}
+
+// cellSize is how many addresses a cell stands for. With these sizes, only one of the four numbers changes along a row.
+func cellSize(network decort.IPRange) int {
+	for _, size := range []int{1, 1 << 3, 1 << 8, 1 << 11, 1 << 16, 1 << 19} {
+		if network.Len() <= size*mostCells {
+			return size
+		}
+	}
+	return 1 << 24
+}
+
+func splitRange(whole decort.IPRange, size int) (parts []decort.IPRange) {
+	for first := whole.First; first <= whole.Last; first += decort.IPv4(size) {
+		parts = append(parts, whole.Within(decort.IPRange{First: first, Last: first + decort.IPv4(size) - 1}))
+	}
+	return parts
+}
+
+// cellLabel is the number that changes along the cell's row.
+func cellLabel(cell decort.IPRange) string {
+	number := cell.First
+	for size := cell.Len(); size > 0xff; size >>= 8 {
+		number >>= 8
+	}
+	return strconv.Itoa(int(number & 0xff))
+}
+
+// stripes shares a cell among its uses. Each gets at least one, so that neither one taken address nor the last free one is lost.
+func stripes(tally resource.AddressTally) (classes []string) {
+	var shares resource.AddressTally
+	for range cellStripes {
+		neediest := slices.Index(tally[:], slices.Max(tally[:]))
+		for use, count := range tally {
+			if count*shares[neediest] > tally[neediest]*shares[use] {
+				neediest = use
+			}
+		}
+		shares[neediest]++
+	}
+	for use, share := range shares {
+		if share == cellStripes {
+			return []string{addressLooks[use].class}
+		}
+		classes = append(classes, slices.Repeat([]string{addressLooks[use].class}, share)...)
+	}
+	return classes
+}
+
+// tallyWords says in words what a part of the picture shows.
+func tallyWords(ctx context.Context, part decort.IPRange, tally resource.AddressTally) string {
+	var uses []string
+	for use, count := range tally {
+		switch name := t(ctx, addressLooks[use].name); {
+		case count > 0 && part.Len() == 1:
+			uses = append(uses, name)
+		case count > 0:
+			uses = append(uses, name+": "+plain(ctx, resource.Count(count)))
+		}
+	}
+	return part.String() + " · " + strings.Join(uses, "; ")
+}
