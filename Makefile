@@ -27,3 +27,9 @@ check-generated:
 lint:
 	$(GO) vet ./...
 	golangci-lint run ./...
+
+DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: dist
+dist:
+	GO=$(GO) scripts/dist $(DIST_TARGETS)

@@ -27,6 +27,7 @@ type commandLine struct {
 	Doctor doctorCommand `cmd:"" help:"Check whether the console fits a controller. It only reads."`
 	Sim    simCommand    `cmd:"" help:"Run the simulated controller and its SSO alone."`
 	Backup backupCommand `cmd:"" help:"Copy the SQLite database, even while it is in use."`
+	Health healthCommand `cmd:"" help:"Ask a running console whether it is ready, and fail if it is not."`
 
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }
