@@ -82,7 +82,7 @@ func TestVMAdminRefusals(t *testing.T) {
 
 func TestVMAdminActionsAreNotForTenants(t *testing.T) {
 	inModes(t, "user", func(t *testing.T, s session) {
-		for _, action := range []string{"qos", "tune-nic", "repair-boot", "evict-disk", "compute-ci"} {
+		for _, action := range []string{"qos", "tune-nic", "repair-boot", "evict-disk", "compute-ci", "migrate-storage", "abort-migration", "clean-up-migration"} {
 			s.post("/api/v1"+s.path("vms/db-01/"+action), "{}").expect(http.StatusNotFound)
 		}
 		lacks(t, "the VM's page", s.get(s.path("vms/db-01")).expect(http.StatusOK).text(), "Maintenance", "Tune virtio")

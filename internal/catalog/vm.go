@@ -45,7 +45,7 @@ var vms = &resource.Kind[decort.VM]{
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
 		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
 		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
-	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog},
+	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
 	Caution:  warnOfManager,
 	Bulk: slices.Concat(powerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
 		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot"}, {Slug: "tag"}}, binInBulk[decort.VM]()),

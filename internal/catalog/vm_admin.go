@@ -12,10 +12,12 @@ import (
 )
 
 var vmAdminActions = []resource.Operation[decort.VM]{
-	limitVMTraffic, tuneNIC, repairBootFS, evictDisk, setVMComputeCI,
+	limitVMTraffic, tuneNIC, repairBootFS, evictDisk, setVMComputeCI, migrateStorage, abortStorageMigration, cleanUpStorageMigration,
 }
 
 var vmAdminTab = resource.Tab[decort.VM]{Slug: "maintenance", Title: "Maintenance", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.VM]{
+	storageMigrationPanel,
+	diskPlacesPanel,
 	{Title: "Repairs", Actions: []string{repairBootFS.Slug, evictDisk.Slug}, Load: func(context.Context, *decort.Client, decort.VM) (resource.Content, error) {
 		return resource.Content{Note: i18n.M("Repair the file system of a VM that no longer boots. Take a disk out of the snapshots to stop keeping its past.")}, nil
 	}},

@@ -134,6 +134,8 @@ type Meter struct {
 	Label i18n.Message
 	// Change is what a form would add to Used. A negative Limit is no limit.
 	Used, Change, Limit float64
+	// Progress is set if reaching the Limit is the aim, and so no cause for a warning.
+	Progress bool
 	// Show words an amount, such as Count or MB.
 	Show func(float64) Value
 	// List is where the label leads. It may be nil.

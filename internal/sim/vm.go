@@ -43,6 +43,8 @@ type VM struct {
 	Service *Service
 	// Pending is a size that takes effect at the next start, or nil.
 	Pending *Size
+	// StorageMigration is the latest one, or nil.
+	StorageMigration *StorageMigration
 
 	Tags         map[string]string
 	CustomFields string // a JSON object

@@ -64,7 +64,7 @@ func meterTone(m resource.Meter) resource.Tone {
 	switch after := m.Used + m.Change; {
 	case m.Limit >= 0 && after > m.Limit:
 		return resource.Bad
-	case m.Limit > 0 && after >= nearlyFull*m.Limit:
+	case m.Limit > 0 && after >= nearlyFull*m.Limit && !m.Progress:
 		return resource.Caution
 	}
 	return ""
