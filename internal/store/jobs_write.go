@@ -43,7 +43,7 @@ func (s *Store) insertJob(ctx context.Context, tx *sql.Tx, job *Job, key string,
 	if _, err := execute(ctx, tx, `INSERT INTO jobs
 		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0)`,
-		job.ID, job.Owner, nullable(job.ParentID), job.Children, nullable(key), job.Work.Request.Digest(), job.Kind, strings.ToLower(job.Subject)); err != nil {
+		job.ID, job.Owner, nullable(job.ParentID), job.Children, nullable(key), s.sealer.blind(job.Work.Request.Digest()), job.Kind, strings.ToLower(job.Subject)); err != nil {
 		return err
 	}
 	if err := audit(ctx, tx, job.auditEntry(by, JobSubmitted, job.Action)); err != nil {

@@ -5,8 +5,10 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"errors"
 )
 
@@ -14,7 +16,10 @@ import (
 var ErrWrongKey = errors.New("the secret key is not the one that this database was made with")
 
 // A sealer encrypts secrets at rest. Each is bound to its row's ID, so it cannot be moved to another.
-type sealer struct{ aead cipher.AEAD }
+type sealer struct {
+	aead      cipher.AEAD
+	digestKey []byte
+}
 
 func newSealer(secretKey string) (sealer, error) {
 	key, err := hkdf.Key(sha256.New, []byte(secretKey), nil, "decort-console at rest", 32)
@@ -26,7 +31,18 @@ func newSealer(secretKey string) (sealer, error) {
 		return sealer{}, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return sealer{aead}, err
+	if err != nil {
+		return sealer{}, err
+	}
+	digestKey, err := hkdf.Key(sha256.New, []byte(secretKey), nil, "decort-console digests", 32)
+	return sealer{aead, digestKey}, err
+}
+
+// blind keys a digest, so that a copy of the database cannot be used to test guesses at a password that went into it.
+func (s sealer) blind(digest string) string {
+	mac := hmac.New(sha256.New, s.digestKey)
+	mac.Write([]byte(digest))
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 func (s sealer) seal(id string, plain []byte) []byte { return s.aead.Seal(nil, nil, plain, []byte(id)) }
