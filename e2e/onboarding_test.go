@@ -32,6 +32,13 @@ func TestAccountCreate(t *testing.T) {
 				a := c.Account("contoso")
 				equal(t, "the account", fmt.Sprintln(a.Status, a.Email, a.Quiet, a.Quota.CPU, rightIn(a.ACL, "irina"), rightIn(a.ACL, "dmitry")), "DISABLED irina@example.com true -1 ARCXDU R\n")
 			}},
+		{name: "with a new owner", do: onboard, writes: []string{"user/create", "account/create", "rg/create"},
+			input: `{"name": "contoso", "new_owner": true, "owner": "newcomer@decs3o", "email": "n@example.com", "location": "North"}`,
+			then: func(t *testing.T, c *sim.Cloud) {
+				equal(t, "address and right", append(c.User(sim.Stranger).Emails, rightIn(c.Account("contoso").ACL, sim.Stranger)), []string{"n@example.com", "ARCXDU"})
+			}},
+		{name: "a new owner needs an address", do: create, input: `{"name": "contoso", "new_owner": true, "owner": "pavel@decs3o"}`, refused: "email: This is required"},
+		{name: "a new owner needs an SSO", do: create, input: `{"name": "contoso", "new_owner": true, "owner": "pavel", "email": "p@example.com"}`, refused: "owner: For sign-in"},
 		{name: "an unknown owner", do: create, input: `{"name": "contoso", "owner": "nobody"}`, refused: "owner: nobody was not found"},
 		{name: "a bad address", do: create, input: `{"name": "contoso", "owner": "irina", "email": "irina at example.com"}`, refused: "email: Use an address"},
 		{name: "a name in the bin", do: create, input: `{"name": "helios-media", "owner": "irina"}`, refused: "name: One in the recycle bin",

@@ -114,6 +114,7 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 		{name: "a location must be chosen", do: create, input: `{"name": "lab", "account": "` + retail + `"}`, refused: "location: This is required"},
 		{name: "a name in the bin", do: create, input: group(""), refused: "name: One in the recycle bin",
 			arrange: func(c *sim.Cloud) { g := c.Group("staging"); g.Name, g.Status = "lab", "DELETED" }},
+		{name: "an uplink in another grid", do: create, input: group(`, "uplink": "internet"`), refused: "uplink: internet "},
 		{name: "an address needs an uplink", do: create, input: group(`, "uplink_ip": "198.51.100.77"`), refused: "uplink_ip: There is no such field"},
 		{name: "an address outside the uplink", do: create, input: group(`, "uplink": "internet-north", "uplink_ip": "10.0.0.1"`), refused: "uplink_ip: 10.0.0.1 is outside"},
 		{name: "no address left for the uplink", do: create, input: group(`, "uplink": "internet-north"`), refused: "uplink: Over the quota",
@@ -123,6 +124,7 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 		{name: "back to a private one", do: staging + "/default-network", input: `{"vins": "stage-net"}`, then: defaultNetIs("staging", "stage-net"),
 			arrange: func(c *sim.Cloud) { c.Group("staging").DefaultNet = nil }},
 		{name: "not another group's", do: staging + "/default-network", input: `{"vins": "prod-net"}`, refused: "vins: prod-net was not found"},
+		{name: "not another grid's", do: staging + "/default-network", input: `{"type": "public", "extnet": "internet-north"}`, refused: "extnet: internet-north "},
 		{name: "it cannot be unset", do: staging + "/default-network", input: `{"type": "none"}`, refused: "type: Choose one of: private, public"},
 	})
 }
@@ -202,6 +204,10 @@ func TestTenantPages(t *testing.T) {
 		contains(t, "the group", s.get(group).text(), "prod-net", "Central", "/ 160", "The online shop")
 		contains(t, "the group's VMs", s.get(group+"?tab=compute").text(), "web-01", "shop-prod")
 		contains(t, "the group's audit", s.get(group+"?tab=audit").text(), "rg/create")
+		contains(t, "the account's clusters", s.get(account+"?tab=compute").find("a[href*='/clusters/']").Text(), "shop-prod")
+		images := s.get(account + "?tab=storage").find("a[href*='/images/']").Text()
+		contains(t, "the account's images", images, "northwind-base")
+		lacks(t, "the account's images", images, "Debian")
 		networks := s.get(account + "?tab=network").text()
 		contains(t, "the account's networks", networks, "finance-net")
 		lacks(t, "the account's networks", networks, "fleet-net")
@@ -210,5 +216,21 @@ func TestTenantPages(t *testing.T) {
 		contains(t, "the account's audit", s.get(account+"?tab=audit").text(), "account/update")
 		s.sim.Inject(sim.Fault{Path: "account/getResourceConsumption", Status: http.StatusForbidden})
 		contains(t, "the account with no quota", s.get(account).expect(http.StatusOK).text(), "do not have the right", "staging")
+	})
+}
+
+func TestTenantUseIsExported(t *testing.T) {
+	t.Parallel()
+	inModes(t, "", func(t *testing.T, s session) {
+		cpus := peek(s.world, func(c *sim.Cloud) (sum int) {
+			for _, vm := range c.VMs.Where(func(vm *sim.VM) bool { return vm.Group.Account.Name == retail && vm.Status != "DELETED" }) {
+				sum += vm.CPU
+			}
+			return sum
+		})
+		list := "/" + s.mode + "/accounts"
+		contains(t, "the CSV", s.get(list+"?format=csv").body, fmt.Sprintf("%s,Active,anna@decs3o,%d,", retail, cpus))
+		s.sim.Inject(sim.Fault{Path: "account/listResourceConsumption", Status: http.StatusForbidden})
+		contains(t, "the list with no right to the use", s.get(list).expect(http.StatusOK).text(), retail)
 	})
 }

@@ -164,6 +164,8 @@ func TestUsersPages(t *testing.T) {
 	lacks(t, "the rights", rights, "tailspin")
 	contains(t, "the delete's preview", olga.post("/api/v1"+page+"/delete?dry_run=true", "{}").body, retail, "loses a user")
 
+	equal(t, "the filter of jobs", olga.get("/jobs?mode=admin&owner=viktor@decs3o").values("main form").Get("owner"), "viktor@decs3o")
+	contains(t, "everyone's jobs", olga.get("/jobs?mode=admin&owner=all").text(), "web-01", "web-02")
 	shown := olga.get(page)
 	for _, title := range []string{"Jobs", "Audit log"} {
 		address, err := shown.at.Parse(shown.find("main a:contains('"+title+"')").AttrOr("href", ""))

@@ -18,15 +18,13 @@ var accountAccess = access[decort.Account]{guard: decort.AccountGuard, keepsAdmi
 var accounts = &resource.Kind[decort.Account]{
 	Info: resource.Info{Slug: accountKind, Title: "Accounts", Section: tenancySection, Icon: "building-2",
 		Filters: []resource.Filter{byState("CONFIRMED", "DISABLED", "DELETED")}},
-	Source: accountSource,
+	Source: resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: accountSource.Get},
 	State:  statusBadge[decort.Account],
 	Columns: []resource.Column[decort.Account]{
 		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) resource.Value { return administrators(a.ACL) }},
-		{Key: "users", Title: "Users", Numeric: true, Value: func(a decort.Account) resource.Value { return resource.Count(len(a.ACL)) }},
-		limitColumn[decort.Account]("cpu", "vCPU quota", cpuMeasure, resource.AdminOnly),
-		limitColumn[decort.Account]("ram", "Memory quota", ramMeasure, resource.AdminOnly),
-		limitColumn[decort.Account]("disk", "Disk quota", diskMeasure, resource.AdminOnly),
-		createdColumn[decort.Account](),
+		useColumn("cpu_used", "vCPUs", cpuMeasure), limitColumn[decort.Account]("cpu", "vCPU quota", cpuMeasure, resource.AdminOnly),
+		useColumn("ram_used", "Memory", ramMeasure), limitColumn[decort.Account]("ram", "Memory quota", ramMeasure, resource.AdminOnly),
+		useColumn("disk_used", "Disks", diskMeasure), limitColumn[decort.Account]("disk", "Disk quota", diskMeasure, resource.AdminOnly),
 	},
 	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []resource.Fact {
 		return withOrigin(a, resource.Is("Company", resource.Text(a.Company)), resource.Is("Administrators", administrators(a.ACL)))

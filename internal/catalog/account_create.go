@@ -2,10 +2,11 @@ package catalog
 
 import (
 	"cmp"
-	"net/mail"
 	"slices"
+	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -16,18 +17,29 @@ type createAccountInput struct {
 	quotas   quotaInput
 	users    []decort.Grant
 	disabled bool
+	// newOwner is set if the owner is to be created first.
+	newOwner bool
 }
 
 func (in *createAccountInput) declare(f *resource.Form) {
 	name := nameField(f, &in.Name)
 	mustBeFree(f, name, decort.FindAccount(in.Name), 0)
-	userField(f, &in.Owner, "owner", "Owner", nil)
-	f.Text(&in.Email, "email", "Owner's e-mail").Optional().Must(func(text string) bool {
-		address, err := mail.ParseAddress(text)
-		return err == nil && address.Address == text
-	}, "Use an address such as name@example.com.")
+	in.declareOwner(f)
 	f.Section("Quotas. An empty field means no limit")
 	in.quotas.declare(f, accountQuotas)
+}
+
+func (in *createAccountInput) declareOwner(f *resource.Form) {
+	f.Bool(&in.newOwner, "new_owner", "The owner is a new user, who signs in through an SSO")
+	if in.newOwner {
+		newUsernameField(f, &in.Owner, "owner", "Owner").
+			Must(func(name string) bool { return strings.Contains(strings.Trim(name, "@"), "@") }, "For sign-in through an SSO, end it with @ and the SSO's name.")
+	} else {
+		userField(f, &in.Owner, "owner", "Owner", nil)
+	}
+	if email := form.Declare(f.Form, &in.Email, "email", "Owner's e-mail", form.TextBox, parseEmail, asTyped); !in.newOwner {
+		email.Optional()
+	}
 }
 
 func (in *createAccountInput) declareUsers(f *resource.Form) {
@@ -36,8 +48,11 @@ func (in *createAccountInput) declareUsers(f *resource.Form) {
 	accessEmailsField(f, &in.SendAccessEmails).Default(true)
 }
 
-// create adds the step that makes the account, and returns what later steps can refer to.
+// create adds the steps that make the account and any new owner, and returns what later steps can refer to.
 func (in createAccountInput) create(p *plan.Plan) decort.Object {
+	if in.newOwner {
+		p.CreateNamed(userKind, in.Owner, createUserStep(decort.NewUser{Name: in.Owner, Emails: []string{in.Email}}))
+	}
 	in.Quotas = in.quotas.to
 	settled := decort.AccountStatus(p.NextID(), append(slices.Clone(decort.InService), decort.Disabled)...)
 	step := plan.Do(i18n.M("Create the account %s", in.Name), decort.CreateAccount(in.NewAccount), settled).Set("Owner", i18n.Raw(in.Owner))

@@ -21,8 +21,8 @@ const listedContents = 100
 var (
 	accountContentTabs = []resource.Tab[decort.Account]{
 		{Slug: "compute", Title: computeSection, Panels: []resource.Panel[decort.Account]{
-			related("Virtual machines", vmKind, inAccount), related("Basic services", serviceKind, inAccount)}},
-		{Slug: "storage", Title: storageSection, Panels: []resource.Panel[decort.Account]{related("Disks", diskKind, inAccount)}},
+			related("Virtual machines", vmKind, inAccount), heldClusters.panel(), related("Basic services", serviceKind, inAccount)}},
+		{Slug: "storage", Title: storageSection, Panels: []resource.Panel[decort.Account]{related("Disks", diskKind, inAccount), heldImages.panel()}},
 		{Slug: "network", Title: networkSection, Panels: networkContents(inAccount)},
 	}
 	groupContentTabs = []resource.Tab[decort.Group]{
@@ -82,19 +82,36 @@ func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner
 }
 
 var (
-	heldGroups = contentKind{slug: groupKind, title: "Resource groups", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
+	heldGroups   = contentKind{slug: groupKind, title: "Resource groups", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
+	heldClusters = contentKind{slug: clusterKind, title: "Kubernetes clusters", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)}
+	heldImages   = contentKind{slug: imageKind, title: "Images", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })}
 
 	contentKinds = []contentKind{
-		{slug: clusterKind, title: "Kubernetes clusters", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)},
+		heldClusters,
 		{slug: serviceKind, title: "Basic services", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
 		{slug: vmKind, title: "Virtual machines", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
 		{slug: balancerKind, title: "Load balancers", read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
 		{slug: vinsKind, title: "Private networks", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
 		{slug: floatingIPKind, title: "Floating IPs", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
 		{slug: diskKind, title: "Disks", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
-		{slug: imageKind, title: "Images", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })},
+		heldImages,
 	}
 )
+
+// panel lists what an account has of a kind whose list has no filter by account.
+func (k contentKind) panel() resource.Panel[decort.Account] {
+	return resource.Panel[decort.Account]{Title: k.title, Load: func(ctx context.Context, c *decort.Client, a decort.Account) (resource.Content, error) {
+		objects, err := k.read(ctx, c, holding{Owner: decort.Owner{AccountID: a.ID}})
+		content := resource.Content{Table: resource.NewTable("Nothing here yet.", "Name", "State")}
+		if len(objects) > listedContents {
+			content.Note, objects = i18n.M("The first %s of %s.", listedContents, len(objects)), objects[:listedContents]
+		}
+		for _, o := range objects {
+			content.Table.Add(resource.Link(k.slug, o.ID, o.Name), badge(o.Status))
+		}
+		return content, err
+	}}
+}
 
 // contents are what is held of one kind. unknown is set if the caller may not list it.
 type contents struct {

@@ -123,7 +123,7 @@ var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 			Default(decort.DefNetPrivate).Hint("New VMs join it unless they choose another. Existing ones stay as they are.")
 		if in.kind == decort.DefNetPublic {
 			var network decort.Extnet
-			resource.Pick(f, &network, "extnet", "Network", extnetSource, extnetsFor(g.AccountID))
+			resource.Pick(f, &network, "extnet", "Network", wholeExtnetSource, extnetsIn(g.AccountID, g.GID))
 			in.network = network.Identity()
 		} else {
 			var network decort.Vins

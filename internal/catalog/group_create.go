@@ -78,17 +78,24 @@ func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet
 	return choice
 }
 
+// extnetsIn keeps to a group's grid. Only the whole record tells a user which that is, so it goes with wholeExtnetSource.
+func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
+	scope := extnetsFor(account)
+	scope.Keep = func(e decort.Extnet) bool { return usable(e) && (e.GID == 0 || gid == 0 || e.GID == gid) }
+	return scope
+}
+
 // declareNetwork offers only what RG-2 allows together.
 func (in *createGroupInput) declareNetwork(f *resource.Form) {
 	form.OneOf(f.Form, &in.DefNet, "network", "Default network", defNetChoice(decort.DefNetPrivate, "A new private network"),
 		defNetChoice(decort.DefNetPublic, "External network"), defNetChoice(decort.DefNetNone, "No network")).Default(decort.DefNetPrivate)
 	switch in.DefNet {
 	case decort.DefNetPublic:
-		resource.Pick(f, &in.extnet, "extnet", "External network", extnetSource, extnetsFor(in.account.ID)).Optional().Hint("Empty means the default one.")
+		resource.Pick(f, &in.extnet, "extnet", "External network", wholeExtnetSource, extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means the default one.")
 	case decort.DefNetPrivate:
 		f.CIDR(&in.CIDR, "cidr", "Address range").Optional().Hint("It cannot be changed later. Empty lets the platform choose.").
 			Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= longestPrefix }, "This network has no room for VMs.")
-		resource.Pick(f, &in.extnet, "uplink", "Uplink", extnetSource, extnetsFor(in.account.ID)).Optional().Hint("Empty means no way out of the network.")
+		resource.Pick(f, &in.extnet, "uplink", "Uplink", wholeExtnetSource, extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means no way out of the network.")
 		if in.hasUplink() {
 			f.IP(&in.UplinkIP, "uplink_ip", "External address").Optional().Check(form.Inside(in.extnet.CIDR))
 		}

@@ -13,6 +13,15 @@ func limitColumn[T decort.Holder](key string, title i18n.Key, m measure, modes r
 		Value: func(holder T) resource.Value { return limitValue(m, limitOf(m, holder.Allowed().Limits)) }}
 }
 
+func useColumn(key string, title i18n.Key, m measure) resource.Column[decort.Account] {
+	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true, Value: func(a decort.Account) resource.Value {
+		if a.Use == nil {
+			return resource.Value{}
+		}
+		return m.show(m.of(*a.Use))
+	}}
+}
+
 // quotaPanel shows use against each limit, and the space taken in each storage pool.
 func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) resource.Panel[T] {
 	return resource.Panel[T]{Title: "Quota", Actions: []string{"quota"}, Load: func(ctx context.Context, c *decort.Client, holder T) (resource.Content, error) {

@@ -31,7 +31,7 @@ func parseEmail(text string) (string, error) {
 func asTyped(text string) string { return text }
 
 // newUsernameField refuses a name that differs from another only in case, as people would take the two for one.
-func newUsernameField(f *resource.Form, into *string, name string, label i18n.Key) {
+func newUsernameField(f *resource.Form, into *string, name string, label i18n.Key) *form.Input[string] {
 	field := labelledNameField(f, into, name, label).Example("alice@decs3o").Hint("For sign-in through an SSO, end it with @ and the SSO's name.").
 		Must(usernamePattern.MatchString, "Use letters, digits and . _ + @ -, starting with a letter or a digit.").
 		Must(func(name string) bool { return name != resource.NewID && name != resource.BulkID }, "The console keeps this name for its own pages.")
@@ -41,6 +41,7 @@ func newUsernameField(f *resource.Form, into *string, name string, label i18n.Ke
 			return !slices.ContainsFunc(alike, func(u decort.PlatformUser) bool { return strings.EqualFold(u.Name, name) })
 		}, "This name is taken.")
 	}
+	return field
 }
 
 type createUserInput struct {

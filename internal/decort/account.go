@@ -10,6 +10,8 @@ type Account struct {
 	Allowance
 	Company          string `json:"company,omitempty"`
 	SendAccessEmails bool   `json:"sendAccessEmails,omitempty"`
+	// Use comes only from AccountsWithUse.
+	Use *Usage `json:"use,omitempty"`
 }
 
 // Accounts lists accounts.

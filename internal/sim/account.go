@@ -9,6 +9,7 @@ func init() {
 	read(both, "account/audits", "accountId!:int", listAuditsOf((*call).account))
 	read(both, "account/get", "accountId!:int", getAccount)
 	read(both, "account/getResourceConsumption", "accountId!:int", getAccountConsumption)
+	read(both, "account/listResourceConsumption", "", listAccountConsumption)
 }
 
 // An Account is a tenant.
@@ -66,10 +67,29 @@ func getAccountConsumption(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return struct {
-		consumptionWire
-		ID int `json:"id"`
-	}{c.accountUsage(account).wire(account.Quota), account.ID}, nil
+	return c.accountConsumption(account), nil
+}
+
+func listAccountConsumption(c *call) (any, error) {
+	return paged(c, c.Accounts.Where(func(a *Account) bool { return c.sees(a) && a.live() }), func(a *Account) accountUseWire {
+		use := c.accountConsumption(a)
+		return accountUseWire{use.Consumed, use.Reserved, a.ID}
+	}), nil
+}
+
+type accountUseWire struct {
+	Consumed usageWire `json:"consumed"`
+	Reserved usageWire `json:"reserved"`
+	ID       int       `json:"id"`
+}
+
+type accountConsumptionWire struct {
+	consumptionWire
+	ID int `json:"id"`
+}
+
+func (c *call) accountConsumption(a *Account) accountConsumptionWire {
+	return accountConsumptionWire{c.accountUsage(a).wire(a.Quota), a.ID}
 }
 
 type accountGrantWire struct {
