@@ -21,12 +21,12 @@ func TestVMTagsAndCustomFields(t *testing.T) {
 	}
 	const set, remove = "vms/db-01/set-custom-field", "vms/db-01/remove-custom-field"
 	runActions(t, []actionCase{
-		{name: "as people type them", do: "vms/web-01/tag", input: `{"tags": "\ufeffowner = Анна Петрова, env=production tier=1;\r\nrole=a=b\r\n"}`,
+		{name: "as people type them", do: "vms/web-01/tag", input: `{"tags": "\ufeffowner = Анна Петрова, env=production ярус=1;\r\nrole=a=b\r\n"}`,
 			writes: []string{"compute/tagAdd", "compute/tagAdd", "compute/tagAdd"},
-			then:   tagsAre("web-01", map[string]string{"owner": "Анна Петрова", "env": "production", "tier": "1", "role": "a=b"})},
+			then:   tagsAre("web-01", map[string]string{"owner": "Анна Петрова", "env": "production", "ярус": "1", "role": "a=b"})},
 		{do: "vms/web-01/untag", input: `{"key": "env"}`, then: tagsAre("web-01", map[string]string{"role": "web"})},
-		{name: "no value", do: "vms/web-01/tag", input: `{"tags": "a=b, web"}`, refused: "tags: web is not a tag"},
-		{name: "a key twice", do: "vms/web-01/tag", input: `{"tags": "a=b a=c"}`, refused: "tags: a is given twice"},
+		{name: "no value", do: "vms/web-01/tag", input: `{"tags": "a=b, web"}`, refused: "tags: a=b, web: A tag is key=value"},
+		{name: "a key twice", do: "vms/web-01/tag", input: `{"tags": "a=b a=c"}`, refused: "tags: a=c: This key has another value"},
 		{name: "an unknown key", do: "vms/web-01/untag", input: `{"key": "x"}`, refused: "key: Choose one of: env, role"},
 
 		{name: "the other fields stay exact", do: set, arrange: holding(`{"big":12345678901234567890,"o":{"a":[1]}}`), input: `{"key": "note", "value": "42"}`,

@@ -52,32 +52,23 @@ var vmTagsPanel = tablePanel("Tags", func(vm decort.VM) *resource.Table {
 
 var spacedEquals = regexp.MustCompile(`[\pZ\t]*=[\pZ\t]*`)
 
-// parseTags reads key=value pairs. A space parts two of them only before another key, so that a value may have several words.
-func parseTags(text string) (tags []decort.Tag, err error) {
-	for _, entry := range strings.FieldsFunc(spacedEquals.ReplaceAllString(text, "="), func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
-		for i, word := range strings.Fields(entry) {
-			key, value, isPair := strings.Cut(word, "=")
-			switch {
-			case !isPair && i > 0:
-				tags[len(tags)-1].Value += " " + word
-			case key == "" || value == "":
-				return nil, i18n.M("%s is not a tag. Write key=value.", strings.TrimSpace(entry))
-			case slices.ContainsFunc(tags, func(t decort.Tag) bool { return t.Key == key }):
-				return nil, i18n.M("%s is given twice.", key)
-			default:
-				tags = append(tags, decort.Tag{Key: key, Value: value})
-			}
-		}
+// checkTag keeps separators out of a value, as what follows one is more likely a tag that lacks its own.
+func checkTag(key, value string) error {
+	if len(strings.Fields(key)) != 1 || value == "" || strings.ContainsAny(key+value, ",;") {
+		return i18n.M("A tag is key=value, with one word for the key and no comma or semicolon.")
 	}
-	if len(tags) > maxTagsAtOnce {
-		return nil, i18n.M("Give at most %s items.", maxTagsAtOnce)
-	}
-	return tags, nil
+	return nil
 }
 
-func tagsField(f *resource.Form, into *[]decort.Tag) *form.Input[[]decort.Tag] {
-	noDefault := func([]decort.Tag) string { return "" }
-	return form.Declare(f.Form, into, "tags", "Tags", form.TextArea, parseTags, noDefault).Example("role=web, env=production")
+func tagsField(f *resource.Form, into *[]decort.Tag) *form.Input[[]string] {
+	var items []string
+	field := f.Assignments(&items, "tags", "Tags", checkTag).Example("role=web, env=production").
+		Must(func(items []string) bool { return len(items) <= maxTagsAtOnce }, "Give at most %s items.", maxTagsAtOnce)
+	for _, item := range items {
+		key, value, _ := strings.Cut(item, "=")
+		*into = append(*into, decort.Tag{Key: key, Value: value})
+	}
+	return field
 }
 
 func tagStep(id decort.ID, tag decort.Tag) plan.Step {

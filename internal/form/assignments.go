@@ -8,7 +8,7 @@ import (
 	"decort-console/internal/i18n"
 )
 
-var nextAssignment = regexp.MustCompile(`[,;\pZ\t]+([\w./-]+[\pZ\t]*=)`)
+var nextAssignment = regexp.MustCompile(`[,;\pZ\t]+([\pL\pN_./:@-]+[\pZ\t]*=)`)
 
 // Assignments declares key=value items whose values may hold spaces or commas: an item ends with its line,
 // or where the next key begins. check's error should be an i18n.Message.
@@ -20,11 +20,14 @@ func (f *Form) Assignments(into *[]string, name string, label i18n.Key, check fu
 		}
 		var items []string
 		for item := range strings.Lines(nextAssignment.ReplaceAllString(text, "\n$1")) {
-			if item = strings.TrimRight(strings.TrimSpace(item), ",;"); item == "" {
+			if item = strings.TrimRightFunc(strings.TrimSpace(item), partsItems); item == "" {
 				continue
 			}
 			if items, err = addAssignment(items, item, check); err != nil {
 				return nil, i18n.M("%s: %s", item, err)
+			}
+			if len(items) > maxItems {
+				return nil, i18n.M("Give at most %s items.", maxItems)
 			}
 		}
 		return items, nil

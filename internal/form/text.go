@@ -59,21 +59,36 @@ func (f *Form) Document(into *string, name string, label i18n.Key) *Input[string
 
 // Bool declares a checkbox, off by default.
 func (f *Form) Bool(into *bool, name string, label i18n.Key) *Input[bool] {
-	return Declare(f, into, name, label, Checkbox, func(text string) (bool, error) {
-		switch strings.ToLower(text) {
-		case "true", "on", "yes", "1":
-			return true, nil
-		case "false", "off", "no", "0":
-			return false, nil
+	return Declare(f, into, name, label, Checkbox, parseBool, strconv.FormatBool).Optional()
+}
+
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "on", "yes", "1":
+		return true, nil
+	case "false", "off", "no", "0":
+		return false, nil
+	}
+	return false, i18n.M("Use true or false.")
+}
+
+// Ticked reports whether a checkbox is on, in any spelling of that.
+func (f *Field) Ticked() bool {
+	for _, value := range slices.Backward(f.Values) {
+		if value = clean(value); value != "" {
+			on, _ := parseBool(value)
+			return on
 		}
-		return false, i18n.M("Use true or false.")
-	}, strconv.FormatBool).Optional()
+	}
+	return false
 }
 
 // List declares items that are parted by commas, semicolons, spaces or new lines. Repeats are dropped.
 func List[T comparable](f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string) *Input[[]T] {
-	return many(f, into, name, label, TextArea, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }, parse, format)
+	return many(f, into, name, label, TextArea, partsItems, parse, format)
 }
+
+func partsItems(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
 
 // Words declares a List of plain words.
 func (f *Form) Words(into *[]string, name string, label i18n.Key) *Input[[]string] {
