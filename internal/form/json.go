@@ -54,11 +54,11 @@ func nest(fields []*Field, leftOut *[]string) map[string]any {
 			}
 			object[key] = rows
 		case field.Control == Checkbox:
-			object[key] = field.Value() == "true"
+			object[key] = field.Ticked()
 		case field.Control == Checkboxes || len(values) > 1:
 			object[key] = values
 		default:
-			object[key] = clean(field.Value())
+			object[key] = clean(strings.Join(values, ""))
 		}
 	}
 	return object
