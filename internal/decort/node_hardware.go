@@ -46,7 +46,7 @@ func (l *CPUList) UnmarshalJSON(data []byte) error {
 	var cpus []json.RawMessage
 	err := json.Unmarshal(data, &cpus)
 	for _, cpu := range cpus {
-		*l = append(*l, strings.Trim(string(cpu), `"`))
+		*l = append(*l, unquote(cpu))
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func parseCertificates(text string) (string, error) {
 		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
 			return "", i18n.M("Block %s is not an X.509 certificate.", n+1)
 		}
-		encoded = append(encoded, pem.EncodeToMemory(block)...)
+		encoded = append(encoded, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: block.Bytes})...)
 	}
 	return string(encoded), nil
 }

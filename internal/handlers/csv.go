@@ -50,9 +50,9 @@ func (s *Server) writeCSV(w http.ResponseWriter, r *http.Request, l listRequest)
 	return nil
 }
 
-// notAFormula keeps a spreadsheet from running a name.
+// notAFormula keeps a spreadsheet from running a name, even if it trims the cell first.
 func notAFormula(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 || strings.IndexAny(text, "\t\r") == 0 {
 		return "'" + text
 	}
 	return text
