@@ -1,6 +1,10 @@
 package catalog
 
 import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -47,21 +51,18 @@ func userData(cloudInit string, keys []string) (string, error) {
 	if len(keys) == 0 {
 		return cloudInit, nil
 	}
-	errNotConfig := form.Invalid("cloud_init", "SSH keys can be added only to a #cloud-config. Put the keys in your script, or turn it into one.")
-	var document yaml.Node
-	body := strings.TrimPrefix(cloudInit, cloudConfigHeader)
-	if strings.HasPrefix(body, "#!") || strings.HasPrefix(body, "Content-Type:") || yaml.Unmarshal([]byte(body), &document) != nil {
-		return "", errNotConfig
-	}
-	config := &yaml.Node{Kind: yaml.MappingNode}
-	if len(document.Content) > 0 {
-		config = document.Content[0]
-	}
-	if config.Kind != yaml.MappingNode {
-		return "", errNotConfig
+	config, ok := plainConfig(cloudInit)
+	if !ok {
+		return "", form.Invalid("cloud_init", "SSH keys can be added only to a #cloud-config. Put the keys in your script, or turn it into one.")
 	}
 	list := settingOf(config, keysSetting)
-	if list.Kind != yaml.SequenceNode {
+	if list.ShortTag() == "!!null" && list.Anchor == "" {
+		*list = yaml.Node{Kind: yaml.SequenceNode}
+	}
+	switch {
+	case list.Anchor != "" || list.Kind == yaml.AliasNode || slices.ContainsFunc(config.Content, func(n *yaml.Node) bool { return n.ShortTag() == "!!merge" }):
+		return "", form.Invalid("cloud_init", "YAML anchors here could give the keys to other users too. Put the keys into %s yourself.", keysSetting)
+	case list.Kind != yaml.SequenceNode:
 		return "", form.Invalid("cloud_init", "%s must be a list.", keysSetting)
 	}
 	for _, key := range keys {
@@ -69,6 +70,29 @@ func userData(cloudInit string, keys []string) (string, error) {
 	}
 	merged, err := yaml.Marshal(config)
 	return cloudConfigHeader + "\n" + strings.TrimSpace(string(merged)), err
+}
+
+// otherFormat matches the first lines by which cloud-init tells its other formats. Most are comments to YAML.
+var otherFormat = regexp.MustCompile(`(?i)^(#!|## *template:|#cloud-(boothook|config-)|#include|#part-handler|#upstart-job|content-type:|mime-version:)`)
+
+// plainConfig reads cloud-init that is one mapping, with each key given once.
+func plainConfig(cloudInit string) (*yaml.Node, bool) {
+	body := cloudInit
+	if strings.HasPrefix(body, cloudConfigHeader) {
+		_, body, _ = strings.Cut(body, "\n")
+	}
+	var document yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(body))
+	switch err := decoder.Decode(&document); {
+	case otherFormat.MatchString(cloudInit):
+		return nil, false
+	case errors.Is(err, io.EOF):
+		return &yaml.Node{Kind: yaml.MappingNode}, true
+	case err != nil || !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
+		return nil, false
+	}
+	config := document.Content[0]
+	return config, config.Kind == yaml.MappingNode && config.Decode(new(map[string]any)) == nil
 }
 
 // settingOf returns a mapping's value for a key, adding an empty list if there is none.
