@@ -91,12 +91,7 @@ func wordsOf(body []byte, secrets []string) string {
 	if isPage(body) {
 		return ""
 	}
-	words := strings.TrimSpace(unquote(body))
-	for _, secret := range secrets {
-		if secret != "" {
-			words = strings.ReplaceAll(words, secret, "[hidden]")
-		}
-	}
+	words := strings.TrimSpace(hide(unquote(body), secrets))
 	if len(words) > maxWords {
 		words = words[:maxWords] + "…"
 	}

@@ -72,10 +72,11 @@ func (w *worker) followTask(ctx context.Context, i int) error {
 		if task, err = w.client.Task(ctx, w.job.Steps[i].Reply.Task); err != nil {
 			return false, err
 		}
-		log := task.Log[max(len(task.Log)-maxLogLines, 0):]
-		if shown := w.job.Steps[i]; task.Completed || shown.Stage != task.Stage || !slices.Equal(shown.Log, log) {
+		task.Log = task.Log[max(len(task.Log)-maxLogLines, 0):]
+		task = task.WithoutSecretsOf(w.job.Work.Steps[i].Call)
+		if shown := w.job.Steps[i]; task.Completed || shown.Stage != task.Stage || !slices.Equal(shown.Log, task.Log) {
 			err = w.update(func(j *store.Job) {
-				j.Steps[i].Stage, j.Steps[i].Log = task.Stage, log
+				j.Steps[i].Stage, j.Steps[i].Log = task.Stage, task.Log
 				if task.Completed && task.Error != "" {
 					fail(j, i, plan.Failure{Message: i18n.M("The controller's task failed."), Words: task.Error})
 				} else if task.Completed {
