@@ -18,6 +18,15 @@ test:
 	if [ -s $$skips ]; then printf '\n======== SKIPPED: these tests did NOT run ========\n'; sort $$skips; fi; \
 	rm -f $$skips; exit $$status
 
+# Go fuzzes one target at a time. A failing input is saved under its package's testdata, where "make test" then runs it.
+FUZZ_TIME ?= 5s
+.PHONY: fuzz
+fuzz:
+	@grep -rHo '^func Fuzz[A-Za-z0-9]*' --include='*_test.go' internal | while IFS=': ' read -r file _ target; do \
+		echo $$target; \
+		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s -parallel 1 ./$$(dirname $$file) || exit; \
+	done
+
 generate:
 	$(GO) tool templ generate -path internal/views
 

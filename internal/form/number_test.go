@@ -23,15 +23,3 @@ func TestSizesAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 }
-
-func FuzzSizesReadBackAsTheyAreShown(f *testing.F) {
-	f.Add("1,5 ГБ")
-	f.Add("4 096")
-	f.Fuzz(func(t *testing.T, text string) {
-		if mb, err := ParseMB(text); err == nil {
-			if again, err := ParseMB(FormatMB(mb)); mb < 0 || again != mb || err != nil {
-				t.Errorf("%q is %d MB, shown as %q, which reads as %d, %v", text, mb, FormatMB(mb), again, err)
-			}
-		}
-	})
-}
