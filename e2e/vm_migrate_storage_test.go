@@ -34,7 +34,8 @@ func TestStorageMigrationRunsToItsEnd(t *testing.T) {
 		contains(t, "the tab", s.maintenanceTab("web-01"), "has not been migrated", "dc1-storage")
 		s.run("/api/v1"+s.path("vms/web-01/migrate-storage"), `{"sep": "dc1-archive", "pool": "COLD", "stack": "dc1-cpu-02"}`)
 		eventually(t, "the migration ends", func() bool { return s.whereIs("web-01") == "dc1-cpu-02 STARTED dc1-archive/cold" })
-		contains(t, "the tab", s.maintenanceTab("web-01"), "FINISHED", "dc1-archive")
+		contains(t, "the tab", s.maintenanceTab("web-01"), "FINISHED", "dc1-archive", "Download report")
+		lacks(t, "the overview", s.get(s.path("vms/web-01")).text(), "Download report")
 		contains(t, "the report", s.get(s.path("vms/web-01/migration-report")).expect(http.StatusOK).body, `"poolName":"cold"`)
 
 		actionCase{do: "vms/web-01/clean-up-migration", refused: "confirm: "}.run(t, s)

@@ -19,7 +19,7 @@ const noStorageMigration i18n.Key = "Its storage has not been migrated."
 
 var (
 	storageMigrationPanel = resource.Panel[decort.VM]{Title: "Storage migration", Load: loadStorageMigration,
-		Actions: []string{migrateStorage.Slug, abortStorageMigration.Slug, cleanUpStorageMigration.Slug}}
+		Actions: []string{migrateStorage.Slug, abortStorageMigration.Slug, cleanUpStorageMigration.Slug, storageMigrationReport.Slug}}
 	diskPlacesPanel = resource.Panel[decort.VM]{Title: "Where its disks are", Load: loadDiskPlaces}
 )
 
@@ -34,7 +34,7 @@ func loadStorageMigration(ctx context.Context, c *decort.Client, vm decort.VM) (
 		content.Meters = []resource.Meter{{Label: i18n.M("Copied"), Used: *migration.Percent, Limit: 100, Progress: true,
 			Show: func(percent float64) resource.Value { return resource.Text(i18n.Number(percent) + "%") }}}
 	case migration.Status == "":
-		content.Note = i18n.M("The platform's report has a form that the console does not know. Download it from the menu of actions.")
+		content.Note = i18n.M("The platform's report has a form that the console does not know. Download it to read it.")
 	}
 	return content, nil
 }
@@ -53,7 +53,7 @@ func loadDiskPlaces(ctx context.Context, c *decort.Client, vm decort.VM) (resour
 }
 
 var storageMigrationReport = resource.Handout[decort.VM]{
-	Slug: "migration-report", Title: "Download storage migration report", Form: resource.Download, Modes: resource.AdminOnly,
+	Slug: "migration-report", Title: "Download report", Form: resource.Download, Place: resource.InPanel, Modes: resource.AdminOnly,
 	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
 		report, err := c.StorageMigrationReport(ctx, vm.ID)
 		if err == nil && report == "" {

@@ -123,7 +123,7 @@ func (k *Kind[T]) offers(c *decort.Client, record T) []Offer {
 	var offers []Offer
 	for _, h := range k.Handouts {
 		if h.Modes.Has(c.Mode()) {
-			offers = append(offers, Offer{Slug: h.Slug, Title: h.Title, Handout: h.Form, Blocked: whyNot(h.Blocked, record)})
+			offers = append(offers, Offer{Slug: h.Slug, Title: h.Title, Handout: h.Form, Place: h.Place, Blocked: whyNot(h.Blocked, record)})
 		}
 	}
 	return append(offers, offersOf(c, k.Actions, record)...)

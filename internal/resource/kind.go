@@ -95,6 +95,7 @@ type Handout[T any] struct {
 	Slug    string
 	Title   i18n.Key
 	Form    HandoutForm
+	Place   Place
 	Modes   Modes
 	Blocked func(T) i18n.Key
 	Fetch   func(context.Context, *decort.Client, T) (Delivery, error)

@@ -252,7 +252,7 @@ func detailHeading(d resource.Detail) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, offer := range d.Offers {
-			if offer.Handout != "" && offer.Handout != resource.Reveal {
+			if offer.Handout != "" && offer.Handout != resource.Reveal && offer.Place != resource.InPanel {
 				templ_7745c5c3_Err = offerControl(d.Ref, offer, "button").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
