@@ -21,7 +21,7 @@ var wholeExtnetSource = resource.Source[decort.Extnet]{
 
 var extnets = &resource.Kind[decort.Extnet]{
 	Info: resource.Info{Slug: extnetKind, Title: "External networks", Section: networkSection, Icon: "globe",
-		Filters: []resource.Filter{byState("ENABLED", "DISABLED"), byAccount}},
+		Filters: []resource.Filter{byState("ENABLED", "DISABLED"), byAccount, byGrid}},
 	Source: resource.Source[decort.Extnet]{List: extnetsWithDefault, Get: wholeExtnetSource.Get, Describe: extnetSource.Describe},
 	State:  statusBadge[decort.Extnet],
 	Columns: []resource.Column[decort.Extnet]{

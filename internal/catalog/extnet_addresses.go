@@ -47,14 +47,22 @@ func reservedFor(r decort.Reservation) resource.AddressUse {
 	return resource.UsedByNetwork
 }
 
-// extnetUse draws the map for admins alone, as it shows where other accounts are.
-func extnetUse(_ context.Context, c *decort.Client, e decort.Extnet) (content resource.Content, err error) {
+func takenAddresses(e decort.Extnet) (resource.Meter, bool) {
 	network, ok := decort.ParseNetwork(e.CIDR)
 	if !ok || e.FreeIPs == nil {
-		return resource.Content{Note: i18n.M("The platform does not say how many addresses are free.")}, nil
+		return resource.Meter{}, false
 	}
 	hosts := float64(max(network.Len()-2, *e.FreeIPs))
-	content.Meters = []resource.Meter{{Label: i18n.M("Taken addresses"), Used: hosts - float64(*e.FreeIPs), Limit: hosts, Show: resource.Count[float64]}}
+	return resource.Meter{Label: i18n.M("Taken addresses"), Used: hosts - float64(*e.FreeIPs), Limit: hosts, Show: resource.Count[float64]}, true
+}
+
+// extnetUse draws the map for admins alone, as it shows where other accounts are.
+func extnetUse(_ context.Context, c *decort.Client, e decort.Extnet) (content resource.Content, err error) {
+	taken, ok := takenAddresses(e)
+	if !ok {
+		return resource.Content{Note: i18n.M("The platform does not say how many addresses are free.")}, nil
+	}
+	content.Meters = []resource.Meter{taken}
 	if c.Mode() == decort.Admin {
 		content.Addresses = addressesOf(e)
 		content.Note = freeCountNote(e, content.Addresses)

@@ -15,8 +15,13 @@ var (
 			Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).AccountID == q.AccountID })
 	byGroup = resource.FilterBy("group", "Resource group", groupKind, func(q *decort.Query) *decort.ID { return &q.GroupID }).
 		Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).GroupID == q.GroupID })
-	byGrid = resource.FilterBy("grid", "Grid", gridKind, func(q *decort.Query) *decort.ID { return &q.GridID })
 )
+
+var byGrid = func() resource.Filter {
+	filter := resource.FilterBy("grid", "Grid", gridKind, func(q *decort.Query) *decort.ID { return &q.GridID })
+	filter.Modes = resource.AdminOnly
+	return filter
+}()
 
 // byNode keeps every row: a VM names only its stack, so the client has checked each against the node's already.
 var byNode = func() resource.Filter {

@@ -65,6 +65,8 @@ type Param struct {
 	// Secret keeps the value out of errors, should the controller quote it.
 	Secret bool `json:"secret,omitempty"`
 	File   bool `json:"file,omitempty"`
+	// Holds are the secrets inside a value that is a document, for a controller that quotes only part of it.
+	Holds []string `json:"holds,omitempty"`
 }
 
 func call(path string) Call { return Call{Path: path} }
@@ -182,7 +184,7 @@ func (c Call) values(mode Mode) (values url.Values, secrets []string) {
 			values.Add(p.Name, id.String())
 		}
 		if p.Secret {
-			secrets = append(secrets, p.Values...)
+			secrets = slices.Concat(secrets, p.Values, p.Holds)
 		}
 	}
 	return values, secrets

@@ -51,8 +51,12 @@ func (e Extnet) OpenTo(account ID) bool {
 
 // Extnets lists external networks.
 func (c *Client) Extnets(ctx context.Context, q Query) (Page[Extnet], error) {
-	return list[Extnet](ctx, c, call("extnet/list").with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("status", q.State)), q)
+	request := call("extnet/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("status", q.State))
+	if q.GridID == 0 {
+		return list[Extnet](ctx, c, request, q)
+	}
+	all, err := items[Extnet](ctx, c, request) // the method has no filter by grid
+	return pageWhere(all, q, func(e Extnet) bool { return e.GID == q.GridID }), err
 }
 
 // GridExtnets lists a grid's external networks, each with its FreeIPs, in admin mode. The list has no filter by grid,

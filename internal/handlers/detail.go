@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
@@ -54,36 +53,4 @@ func (s *Server) menu(w http.ResponseWriter, r *http.Request, kind resource.Hand
 		return err
 	}
 	return render(w, r, http.StatusOK, views.MenuItems(resource.Ref{Kind: kind.About().Slug, ID: idOf(r)}, offers))
-}
-
-func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
-	client := s.client(r)
-	blocks := s.Kinds.LoadRelated(r.Context(), client, s.Overview.Load(r.Context(), client))
-	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: callerOf(r).User, NoChildren: true}, recentJobs, 0)
-	if err != nil {
-		return err
-	}
-	if envOf(r).Mode == decort.Admin {
-		troubled, err := s.troubledJobs(r)
-		if err != nil {
-			return err
-		}
-		blocks = append(blocks, troubled)
-	}
-	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Overview"), Section: views.OverviewSection}, views.OverviewPage(blocks, jobsOf(r, jobs)))
-}
-
-// troubledJobs counts everyone's failed and waiting jobs.
-func (s *Server) troubledJobs(r *http.Request) (resource.Block, error) {
-	block := resource.Block{Title: "Everyone's jobs"}
-	for _, state := range []store.State{store.NeedsAttention, store.NeedsSignIn, store.Queued, store.Running, store.Failed} {
-		n, err := s.Store.CountJobs(r.Context(), store.JobFilter{States: []store.State{state}, NoChildren: !state.WaitsForPerson()}, maxCounted)
-		if err != nil {
-			return block, err
-		}
-		count := resource.Count(n)
-		count.URL = envOf(r).JobsURL(url.Values{"state": {string(state)}, "owner": {ownerAnybody}})
-		block.Facts = append(block.Facts, resource.Is(views.JobBadge(string(state)).Text.Key, count))
-	}
-	return block, nil
 }

@@ -52,14 +52,6 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	return d, nil
 }
 
-// An Overview is the panels of a mode's first page.
-type Overview []Panel[New]
-
-// Load loads the panels that the client's mode has.
-func (o Overview) Load(ctx context.Context, c *decort.Client) []Block {
-	return loadPanels(ctx, c, o, New{}, nil)
-}
-
 func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T], record T, offers []Offer) []Block {
 	panels = slices.DeleteFunc(slices.Clone(panels), func(p Panel[T]) bool { return !p.Modes.Has(c.Mode()) })
 	blocks := make([]Block, len(panels))

@@ -1,9 +1,15 @@
 package sim
 
+import "time"
+
 func init() {
 	read(cloudapi, "locations/list", "by_id:int flag locationCode name page:int size:int", listLocations)
 	read(cloudbroker, "grid/list", "by_id:int name page:int size:int", listGrids)
 	read(cloudbroker, "grid/get", "gridId!:int", getGrid)
+	read(cloudbroker, "grid/status", "", func(c *call) (any, error) { return c.Grids.Find(func(g *Grid) bool { return g.Ailing }) == nil, nil })
+	read(cloudbroker, "grid/listEmails", "page:int size:int", listEmails)
+	read(cloudbroker, "grid/getResourceConsumption", "gridId!:int", getGridConsumption)
+	read(cloudbroker, "grid/listResourceConsumption", "", listGridConsumption)
 }
 
 // A Grid is one site of the cloud. Users know it as a location.
@@ -11,7 +17,18 @@ type Grid struct {
 	Record
 	Code string
 	Flag string
+	// Settings is the JSON object that changeSettings last stored.
+	Settings string
+	// Ailing makes the platform report a bad status.
+	Ailing bool
+	// These keep the traces of maintenance.
+	LogsPurgedTo time.Time
+	Restarted    []*Node
+	VMChecks     int
 }
+
+// GridNamed returns the grid with that name, or nil.
+func (cloud *Cloud) GridNamed(name string) *Grid { return latest(&cloud.Grids, name) }
 
 func (*Grid) rightOf(*User) Right { return RightRead }
 
@@ -66,8 +83,41 @@ type gridItemWire struct {
 }
 
 func (c *call) gridItem(grid *Grid) gridItemWire {
-	taken := c.usageOf(func(g *Group) bool { return g.Grid == grid }, func(d *Disk) bool { return d.Pool.SEP.Grid == grid }).wire(noQuota)
+	taken := c.gridConsumption(grid)
 	w := gridItemWire{gridWire: grid.wire()}
 	w.Resources.Current, w.Resources.Reserved = taken.Consumed, taken.Reserved
 	return w
+}
+
+type gridConsumptionWire struct {
+	ID       int       `json:"id"`
+	Consumed usageWire `json:"Consumed"`
+	Reserved usageWire `json:"Reserved"`
+}
+
+func (c *call) gridConsumption(grid *Grid) gridConsumptionWire {
+	taken := c.usageOf(func(g *Group) bool { return g.Grid == grid }, func(d *Disk) bool { return d.Pool.SEP.Grid == grid }).wire(noQuota)
+	return gridConsumptionWire{grid.ID, taken.Consumed, taken.Reserved}
+}
+
+func getGridConsumption(c *call) (any, error) {
+	grid, err := c.grid("gridId")
+	if err != nil {
+		return nil, err
+	}
+	return c.gridConsumption(grid), nil
+}
+
+func listGridConsumption(c *call) (any, error) {
+	return paged(c, c.Grids.All(), c.gridConsumption), nil
+}
+
+func listEmails(c *call) (any, error) {
+	var emails []*string
+	for _, user := range c.Users.Where((*User).live) {
+		for _, email := range user.Emails {
+			emails = append(emails, &email)
+		}
+	}
+	return paged(c, emails, func(email *string) string { return *email }), nil
 }

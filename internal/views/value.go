@@ -13,7 +13,6 @@ const (
 	day = 24 * time.Hour
 	// shownParts is how many of a cell's values fit before "+3".
 	shownParts = 3
-	nearlyFull = 0.9
 )
 
 func ago(at time.Time) i18n.Message {
@@ -58,14 +57,4 @@ func share(m resource.Meter, amount float64) string {
 		return "0"
 	}
 	return fmt.Sprintf("%.1f%%", 100*amount/max(m.Limit, amount, m.Used+m.Change))
-}
-
-func meterTone(m resource.Meter) resource.Tone {
-	switch after := m.Used + m.Change; {
-	case m.Limit >= 0 && after > m.Limit:
-		return resource.Bad
-	case m.Limit > 0 && after >= nearlyFull*m.Limit && !m.Progress:
-		return resource.Caution
-	}
-	return ""
 }

@@ -1,0 +1,15 @@
+package decort
+
+import "context"
+
+// A GroupQuotaUse is a resource group's limits with what it uses.
+type GroupQuotaUse struct {
+	GroupID ID      `json:"rgid"`
+	Limits  *Limits `json:"resourceLimits"`
+	Consumption
+}
+
+// GroupQuotaUses reads all of a user's resource groups in one call.
+func (c *Client) GroupQuotaUses(ctx context.Context) ([]GroupQuotaUse, error) {
+	return items[GroupQuotaUse](ctx, c, call("rg/listResourceConsumption"))
+}

@@ -1,0 +1,74 @@
+package handlers
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+	"decort-console/internal/store"
+	"decort-console/internal/views"
+)
+
+// failuresMatterFor is how long after the latest failure that failed jobs still ask for attention.
+const failuresMatterFor = 7 * 24 * time.Hour
+
+var troubledJobs = []struct {
+	state store.State
+	label i18n.Key
+	tone  resource.Tone
+}{
+	{store.NeedsAttention, "Jobs that wait for a decision", resource.Caution},
+	{store.NeedsSignIn, "Jobs that wait for a sign-in", resource.Caution},
+	{store.Failed, "Failed jobs", resource.Bad},
+	{store.Queued, "Jobs that wait for their turn", resource.Idle},
+}
+
+// overviewPage shows a tenant's own jobs, and in admin mode everyone's.
+func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
+	owner, params := callerOf(r).User, url.Values{}
+	if envOf(r).Mode == decort.Admin {
+		owner, params = "", url.Values{"owner": {ownerAnybody}}
+	}
+	troubles, err := s.jobTroubles(r, owner, params)
+	if err != nil {
+		return err
+	}
+	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: owner, NoChildren: true}, recentJobs, 0)
+	if err != nil {
+		return err
+	}
+	board := s.Overview(r.Context(), s.client(r))
+	board.Attention = append(board.Attention, troubles...)
+	frame := views.Frame{Title: i18n.M("Overview"), Section: views.OverviewSection}
+	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(board, jobsOf(r, jobs), params))
+}
+
+// jobTroubles counts failed and waiting jobs as the list that each figure leads to does.
+func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (figures []resource.Figure, err error) {
+	for _, trouble := range troubledJobs {
+		filter := store.JobFilter{Owner: owner, States: []store.State{trouble.state}, NoChildren: !trouble.state.WaitsForPerson()}
+		latest, err := s.Store.Jobs(r.Context(), filter, 1, 0)
+		if err != nil {
+			return nil, err
+		}
+		if len(latest) == 0 || trouble.state == store.Failed && time.Since(latest[0].UpdatedAt) > failuresMatterFor {
+			continue
+		}
+		n, err := s.Store.CountJobs(r.Context(), filter, maxCounted)
+		if err != nil {
+			return nil, err
+		}
+		amount, list := resource.Count(n), maps.Clone(params)
+		if n == maxCounted {
+			amount.Text.Text += "+"
+		}
+		list.Set("state", string(trouble.state))
+		figures = append(figures, resource.Figure{Label: i18n.M(trouble.label), To: resource.Value{URL: envOf(r).JobsURL(list)}, Amount: amount, Tone: trouble.tone,
+			Note: resource.Join(resource.Say("%s: %s", latest[0].Title, latest[0].Subject), resource.Value{Time: latest[0].UpdatedAt})})
+	}
+	return figures, nil
+}
