@@ -58,7 +58,9 @@ func TestExtnetAddressMap(t *testing.T) {
 			page := s.get(s.path("extnets/" + name)).expect(http.StatusOK)
 			lacks(t, "the page", page.body, "style=", "count of free ones differs")
 			return page.find(".addresses [title]").Map(func(_ int, cell *goquery.Selection) string {
-				stripes := cell.Find("i").Map(func(_ int, stripe *goquery.Selection) string { return stripe.AttrOr("class", "")[:1] })
+				stripes := cell.Find("i").Map(func(_ int, stripe *goquery.Selection) string {
+					return stripe.AttrOr("class", "")[:1] + stripe.AttrOr("data-share", "")
+				})
 				return strings.TrimSpace(cell.Text()) + " " + strings.Join(stripes, "") + " " + cell.AttrOr("title", "")
 			})
 		}
@@ -67,12 +69,12 @@ func TestExtnetAddressMap(t *testing.T) {
 			t.Fatalf("the maps have %d, %d and %d cells", len(small), len(usual), len(large))
 		}
 		equal(t, "a /28", []string{small[1], small[4], small[5]},
-			[]string{"65 i 192.0.2.65 · Routers and other equipment", "68 e 192.0.2.68 · Never given out", "69 f 192.0.2.69 · Free addresses"})
-		equal(t, "a kept address", usual[241], "241 k 203.0.113.241 · Kept for an account")
-		contains(t, "a /24", strings.Join(usual, "\n"), " v 203.0.113.")
+			[]string{"65 i8 192.0.2.65 · Equipment and service addresses", "68 e8 192.0.2.68 · Never given out", "69 f8 192.0.2.69 · Free addresses"})
+		equal(t, "a kept address", usual[241], "241 k8 203.0.113.241 · Kept for an account")
+		contains(t, "a /24", strings.Join(usual, "\n"), " v8 203.0.113.")
 		equal(t, "a /16", []string{large[1], large[40]}, []string{
-			"1 eeeeffff 100.64.1.0-100.64.1.255 · Never given out: 128; Free addresses: 128",
-			"40 efffffff 100.64.40.0-100.64.40.255 · Never given out: 1; Free addresses: 255"})
+			"1 e4f4 100.64.1.0-100.64.1.255 · Never given out: 128; Free addresses: 128",
+			"40 e1f7 100.64.40.0-100.64.40.255 · Never given out: 1; Free addresses: 255"})
 		contains(t, "the free ranges", s.tableText(s.path("extnets/carrier-nat")+"?tab=addresses"), "100.64.1.128-100.64.40.9 ")
 
 		page := s.path("extnets/office-link")

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	mostCells   = 512
-	cellsInRow  = 32
-	cellStripes = 8
+	mostCells  = 512
+	cellsInRow = 32
+	cellParts  = 8
 )
 
 var addressLooks = [len(resource.AddressTally{})]struct {
@@ -22,7 +22,7 @@ var addressLooks = [len(resource.AddressTally{})]struct {
 	name  i18n.Key
 }{
 	resource.UsedByVM:       {"vm", "Virtual machines"},
-	resource.UsedByNetwork:  {"infra", "Routers and other equipment"},
+	resource.UsedByNetwork:  {"infra", "Equipment and service addresses"},
 	resource.KeptForAccount: {"kept", "Kept for an account"},
 	resource.Excluded:       {"excluded", "Never given out"},
 	resource.Free:           {"free", "Free addresses"},
@@ -54,10 +54,9 @@ func cellLabel(cell decort.IPRange) string {
 	return strconv.Itoa(int(number & 0xff))
 }
 
-// stripes shares a cell among its uses. Each gets at least one, so that neither one taken address nor the last free one is lost.
-func stripes(tally resource.AddressTally) (classes []string) {
-	var shares resource.AddressTally
-	for range cellStripes {
+// cellShares parts a cell's eighths among its uses. Each gets at least one, so that neither one taken address nor the last free one is lost.
+func cellShares(tally resource.AddressTally) (shares resource.AddressTally) {
+	for range cellParts {
 		neediest := slices.Index(tally[:], slices.Max(tally[:]))
 		for use, count := range tally {
 			if count*shares[neediest] > tally[neediest]*shares[use] {
@@ -66,13 +65,7 @@ func stripes(tally resource.AddressTally) (classes []string) {
 		}
 		shares[neediest]++
 	}
-	for use, share := range shares {
-		if share == cellStripes {
-			return []string{addressLooks[use].class}
-		}
-		classes = append(classes, slices.Repeat([]string{addressLooks[use].class}, share)...)
-	}
-	return classes
+	return shares
 }
 
 // tallyWords says in words what a part of the picture shows.
