@@ -65,6 +65,7 @@ func TestVinsCreate(t *testing.T) {
 }
 
 func TestVinsUplink(t *testing.T) {
+	const keptAddress = `{"extnet": "internet", "ip": "203.0.113.241"}`
 	address := func(c *sim.Cloud) string { return c.VinsNamed("finance-net").Uplink.IP.String() }
 	runActions(t, []actionCase{
 		{name: "connect an account's own", do: "vins/backbone/connect", input: `{"extnet": "internet", "ip": "203.0.113.77"}`, then: func(t *testing.T, c *sim.Cloud) {
@@ -74,6 +75,10 @@ func TestVinsUplink(t *testing.T) {
 		{name: "quota", do: "vins/stage-net/connect", arrange: func(c *sim.Cloud) { c.Group("staging").Quota.PublicIPs = 0 },
 			refused: "extnet: Over the quota of resource group staging"},
 		{name: "an excluded address", do: "vins/stage-net/connect", input: `{"extnet": "internet", "ip": "203.0.113.253"}`, refused: "ip: This address is taken"},
+		{name: "a kept address that another router has", do: "vins/stage-net/connect", input: keptAddress,
+			first: []actionCase{{do: "vins/backbone/connect", input: keptAddress}}, refused: "ip: This address is taken"},
+		{name: "a network closed to the account", do: "vins/stage-net/connect", refused: "extnet: ",
+			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"extnet": %d}`, c.Extnet("office-link").ID) }},
 		{name: "a change keeps the address asked for, and the rules", do: "vins/finance-net/change-uplink", input: `{"extnet": "internet-north", "ip": "198.51.100.200"}`,
 			writes: []string{"vins/natRuleDel", "vins/extNetDisconnect", "vins/extNetConnect", "vins/natRuleAdd"},
 			then: func(t *testing.T, c *sim.Cloud) {
@@ -129,7 +134,7 @@ func TestVinsLifecycle(t *testing.T) {
 				vinsIs("finance-net", "DESTROYED 10.30.0.0/24 none")(t, c)
 				equal(t, "interfaces", len(c.VM("ledger-app").NICs), 0)
 			}},
-		{name: "not from under a balancer or a cluster", do: "vins/prod-net/delete", input: `{"detach": true, "confirm": "prod-net"}`, refused: "runs in this network"},
+		{name: "not from under a balancer or a cluster", do: "vins/prod-net/delete", input: `{"detach": true, "confirm": "prod-net"}`, refused: "Load balancers: shop-web. Floating IPs: "},
 	})
 }
 
@@ -143,7 +148,7 @@ func TestVinsPages(t *testing.T) {
 	inModes(t, "", func(t *testing.T, s session) {
 		page := s.path("vins/prod-net")
 		text := func(path string) string { return s.get(path).expect(http.StatusOK).text() }
-		contains(t, "the overview", text(page), "10.10.0.0/24", "10.10.0.1", "internet", "203.0.113.2", "Running", "web-01", "production")
+		contains(t, "the overview", text(page), "10.10.0.0/24", "10.10.0.1", "10.10.0.2-10.10.0.254", "internet", "203.0.113.2", "Running", "web-01", "production")
 		lacks(t, "the overview", text(page), "stage-app", "tracker-01")
 		contains(t, "the addresses", s.tableText(page+"?tab=addresses"), "10.10.0.2 In use web-01", "10.10.0.245 Virtual address", "10.10.0.254 Never given out")
 		contains(t, "the routes", s.tableText(page+"?tab=routes"), "172.31.0.0/16 10.10.0.254")

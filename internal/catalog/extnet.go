@@ -104,5 +104,7 @@ func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []resou
 
 // extnetsFor are the external networks that an account can use.
 func extnetsFor(account decort.ID) resource.Scope[decort.Extnet] {
-	return resource.Scope[decort.Extnet]{Query: decort.Query{AccountID: account}, Keep: usable[decort.Extnet]}
+	return resource.Scope[decort.Extnet]{Query: decort.Query{AccountID: account}, Keep: func(e decort.Extnet) bool {
+		return usable(e) && (account == 0 || e.OpenTo(account))
+	}}
 }

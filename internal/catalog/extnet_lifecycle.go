@@ -114,8 +114,8 @@ var disableExtnet = resource.Action[decort.Extnet, extnetDependants]{
 var destroyExtnet = resource.Action[decort.Extnet, extnetDependants]{
 	Slug: "delete", Title: "Destroy", Danger: true, Blocked: unsettled[decort.Extnet], Form: loadExtnetDependants,
 	Plan: func(p *plan.Plan, e decort.Extnet, d extnetDependants) error {
-		if n := len(d.occupants); n > 0 {
-			return i18n.M("It is in use by %s (%s in all). Its Overview tab lists them; take them out of it first.", d.occupants[0].Name, n)
+		if len(d.occupants) > 0 {
+			return i18n.M("It is in use by %s. Take them out of it first.", someNames(d.occupants))
 		}
 		if i := slices.IndexFunc(e.Reservations, func(r decort.Reservation) bool { return r.VMID > 0 }); i >= 0 {
 			return i18n.M("%s is held by VM #%s, which may be in the recycle bin. Destroy or detach that VM first.", e.Reservations[i].IP, e.Reservations[i].VMID.String())

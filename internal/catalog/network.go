@@ -3,6 +3,8 @@ package catalog
 import (
 	"net/netip"
 	"net/url"
+	"strconv"
+	"strings"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -40,6 +42,19 @@ func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID
 			resource.Each(vm.AddressesIn(netType, network), resource.Mono[string]), groupLink(vm.Owner), accountLink(vm.Owner))
 	}
 	return content
+}
+
+// someNames lists records in a sentence, with a count in place of those that would not fit.
+func someNames[T decort.Record](records []T) string {
+	const most = 10
+	var names []string
+	for _, record := range records[:min(len(records), most)] {
+		names = append(names, record.Identity().Name)
+	}
+	if len(records) > most {
+		names = append(names, "+"+strconv.Itoa(len(records)-most))
+	}
+	return strings.Join(names, ", ")
 }
 
 // vmNames links to VMs by ID, with a name for those that are known.

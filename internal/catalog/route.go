@@ -32,7 +32,8 @@ func (r routing[T]) actions() []resource.Operation[T] {
 func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (resource.Content, error) {
 	routes, err := r.table.List(c, ctx, network.Identity().ID)
 	var names vmNames
-	if slices.ContainsFunc(routes, func(route decort.StaticRoute) bool { return len(route.VMIDs) > 0 }) {
+	granted := slices.ContainsFunc(routes, func(route decort.StaticRoute) bool { return len(route.VMIDs) > 0 })
+	if granted {
 		attached, _ := r.vms(c, ctx, network) // without names, IDs have to do
 		names = namesOf(attached)
 	}
@@ -41,9 +42,12 @@ func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (reso
 		offers = []string{"edit-route", "delete-route"}
 	}
 	table := resource.NewTable("It has no static route.", "Destination", "Gateway", "Granted to")
+	if !granted && c.Version() >= decort.V42 {
+		table.Headings = table.Headings[:2]
+	}
 	for _, route := range routes {
-		table.Add(resource.Mono(route.Destination), resource.Mono(route.Gateway), resource.Each(route.VMIDs, names.link)).
-			Offer(fillWith("route", route.ID), offers...)
+		cells := []resource.Value{resource.Mono(route.Destination), resource.Mono(route.Gateway), resource.Each(route.VMIDs, names.link)}
+		table.Add(cells[:len(table.Headings)]...).Offer(fillWith("route", route.ID), offers...)
 	}
 	return resource.Content{Table: table}, err
 }

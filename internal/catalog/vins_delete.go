@@ -64,7 +64,7 @@ var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 		permanentlyField(f, &in.permanently, v.Status)
 		in.vinsDependants = loadVinsDependants(f, v)
 		if detach := f.Bool(&in.detach, "detach", "Detach its VMs from it").Default(false); len(in.vms) > 0 && in.obstacle() == nil {
-			detach.Must(func(on bool) bool { return on }, "VMs are attached to it (%s). Detach them first, or tick this.", len(in.vms))
+			detach.Must(func(on bool) bool { return on }, "VMs are attached to it (%s). Detach them first, or tick this.", someNames(in.vms))
 		}
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in deleteVinsInput) error {
@@ -88,15 +88,23 @@ var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 	},
 }
 
-// obstacle names something that cannot work without the network, and so has to go first.
+// obstacle names all that cannot work without the network, and so has to go first.
 func (d vinsDependants) obstacle() error {
-	switch {
-	case len(d.clusters) > 0:
-		return i18n.M("The cluster %s runs in this network. Delete that first.", d.clusters[0].Name)
-	case len(d.balancers) > 0:
-		return i18n.M("The load balancer %s runs in this network. Delete that first.", d.balancers[0].Name)
-	case len(d.floating) > 0:
-		return i18n.M("The floating IP %s is in this network. Delete that first.", d.floating[0].Name)
+	var all i18n.Message
+	add := func(key i18n.Key, names string) {
+		if names == "" {
+			return
+		}
+		if all.IsZero() {
+			all = i18n.M("Delete what runs in this network first.")
+		}
+		all = i18n.M("%s %s", all, i18n.M(key, names))
 	}
-	return nil
+	add("Clusters: %s.", someNames(d.clusters))
+	add("Load balancers: %s.", someNames(d.balancers))
+	add("Floating IPs: %s.", someNames(d.floating))
+	if all.IsZero() {
+		return nil
+	}
+	return all
 }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -10,18 +11,18 @@ import (
 	"decort-console/internal/resource"
 )
 
-var routerPanel = resource.Panel[decort.Vins]{Title: "Router", Actions: []string{"restart-router"},
+var routerPanel = resource.Panel[decort.Vins]{Title: "Router", Actions: []string{"qos", "restart-router"},
 	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
 		r := v.Router
 		facts := []resource.Fact{
 			resource.Is("State", powerBadge(v.Status, r.TechStatus)),
-			resource.Is("DHCP range", resource.Join(resource.Mono(r.FirstIP), resource.Mono(r.LastIP))),
+			resource.Is("DHCP range", resource.Mono(strings.Trim(r.FirstIP+"-"+r.LastIP, "-"))),
 			resource.Is("DNS servers", resource.Each(r.DNS, resource.Mono[string])),
 			resource.Is("Traffic limits", qosValue(r.QoS)),
 			resource.Is("Limits for new interfaces", qosValue(v.DefaultQoS)),
 		}
 		if c.Mode() == decort.Admin {
-			facts = append(facts, resource.Is("Node", named(ctx, c, stackKind, (*decort.Client).Stack, r.StackID)))
+			facts = append(facts, resource.Is("Stack", named(ctx, c, stackKind, (*decort.Client).Stack, r.StackID)))
 		}
 		return resource.Content{Facts: facts}, nil
 	}}

@@ -52,7 +52,8 @@ func (in uplinkInput) words() i18n.Message {
 // uplinkFields read the whole external network, as only that tells a user its grid and its taken addresses.
 func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
 	scope := extnetsFor(v.AccountID)
-	scope.Keep = func(e decort.Extnet) bool { return usable(e) && (e.GID == 0 || v.GID == 0 || e.GID == v.GID) }
+	open := scope.Keep
+	scope.Keep = func(e decort.Extnet) bool { return open(e) && (e.GID == 0 || v.GID == 0 || e.GID == v.GID) }
 	picked := resource.Pick(f, &in.extnet, "extnet", "External network", wholeExtnetSource, scope)
 	if v.ExtnetID == 0 {
 		picked.Optional().Hint("Empty means the default one.")
@@ -63,7 +64,7 @@ func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
 		Check(hostOf(in.extnet.CIDR)).
 		Must(func(ip string) bool {
 			return ip == v.ExternalIP || ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
-				return r.IP == ip && (r.VMID != 0 || r.AccountID != v.AccountID) // the account may use what is kept for it
+				return r.IP == ip && (reservedFor(r) != resource.KeptForAccount || r.AccountID != v.AccountID) // the account may use what is kept for it
 			})
 		}, "This address is taken.")
 }
@@ -118,7 +119,7 @@ var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 }
 
 var disconnectVins = resource.Action[decort.Vins, []decort.NATRule]{
-	Slug: "disconnect", Title: "Disconnect uplink", Danger: true, Blocked: unlessConnected,
+	Slug: "disconnect", Title: "Disconnect uplink", Place: resource.InPanel, Danger: true, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, rules *[]decort.NATRule) {
 		*rules = resource.Load(f, (*decort.Client).NATRules, v.ID)
 	},
