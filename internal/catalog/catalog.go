@@ -48,6 +48,7 @@ var Kinds = resource.Registry{
 
 	disks,
 	images,
+	seps,
 
 	vinsNetworks,
 	extnets,

@@ -41,10 +41,8 @@ func nodeSizeFields(f *resource.Form, node *decort.NodeSpec, prefix string, cpu,
 
 func nodeStorageFields(f *resource.Form, into *decort.NodeStorage) {
 	f.Folded("Storage")
-	var sep int
-	f.Int(&sep, "sep", "Storage endpoint ID").Min(1).Optional().Hint("Empty means that of the image.")
-	f.Text(&into.Pool, "pool", "Pool").Optional().Must(func(string) bool { return sep != 0 }, "A pool counts only with a storage endpoint.")
-	into.SepID = decort.ID(sep)
+	sepField(f, &into.SepID).Optional().Hint("Empty means that of the image.")
+	poolField(f, &into.Pool, into.SepID).Optional().Must(func(string) bool { return into.SepID != 0 }, "A pool counts only with a storage endpoint.")
 }
 
 // workerGroupFields has the defaults of K8S-2. others are the cluster's other groups, and most is the template's limit on all its workers.

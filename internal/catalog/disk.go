@@ -28,7 +28,7 @@ func disksOf(account decort.ID) resource.Scope[decort.Disk] {
 }
 
 var disks = &resource.Kind[decort.Disk]{
-	Info:   resource.Info{Slug: diskKind, Title: "Disks", Section: storageSection, Icon: "hard-drive", Filters: []resource.Filter{byDiskState(), byAccount}},
+	Info:   resource.Info{Slug: diskKind, Title: "Disks", Section: storageSection, Icon: "hard-drive", Filters: []resource.Filter{byDiskState(), byAccount, bySEP}},
 	Source: diskSource,
 	State:  diskState,
 	Columns: []resource.Column[decort.Disk]{
@@ -45,7 +45,7 @@ var disks = &resource.Kind[decort.Disk]{
 			resource.Is("Attached to", diskHolders(d)),
 			resource.Is("Size", resource.GB(d.SizeGB)),
 			resource.Is("Role", diskRole(d)),
-			resource.Is("Pool", resource.Text(d.Pool)),
+			resource.Is("Pool", storedIn(ctx, c, d.SepID, d.Pool)),
 			resource.Is("Image", named(ctx, c, imageKind, (*decort.Client).Image, d.ImageID)),
 			resource.Is("Description", resource.Text(d.Description)))
 	},

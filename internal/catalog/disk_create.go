@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
@@ -60,17 +62,18 @@ func diskLocationField(f *resource.Form, into *decort.Grid) {
 	}
 }
 
-// poolFields are typed, as a user has no list of pools. A pool counts only with its storage endpoint (VM-2), which defaults to usual.
+// poolFields place a disk. A pool counts only with its storage endpoint (VM-2), which defaults to usual.
 func poolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
-	f.Text(&disk.Pool, "pool", "Pool").Optional().Hint("Empty lets the platform choose.")
-	var sep int
-	field := f.Int(&sep, "sep", "Storage endpoint").Min(1)
-	field.Hint("The ID of the storage that has the pool. Your provider can tell you.")
-	if disk.Pool == "" || usual != 0 {
-		field.Optional()
+	sep := sepField(f, &disk.SepID).Optional()
+	if !f.Admin() {
+		sep.Hint("The ID of the storage that has the pool. Your provider can tell you.")
 	}
-	if disk.SepID = decort.ID(sep); sep == 0 && disk.Pool != "" {
-		disk.SepID = usual
+	poolField(f, &disk.Pool, cmp.Or(disk.SepID, usual)).Optional().Hint("Empty lets the platform choose.")
+	if disk.Pool == "" || disk.SepID != 0 {
+		return
+	}
+	if disk.SepID = usual; usual == 0 {
+		f.Reject(form.Fault{Field: sep.Field.Name, Message: i18n.M("This is required.")})
 	}
 }
 

@@ -18,7 +18,7 @@ var imageSource = resource.Source[decort.Image]{
 
 var images = &resource.Kind[decort.Image]{
 	Info: resource.Info{Slug: imageKind, Title: "Images", Section: storageSection, Icon: "disc-3",
-		Filters: []resource.Filter{byState("CREATED", "CREATING", "DELETED")}},
+		Filters: []resource.Filter{byState("CREATED", "CREATING", "DISABLED", "DELETED"), bySEP}},
 	Source: imageSource,
 	State:  statusBadge[decort.Image],
 	Columns: []resource.Column[decort.Image]{
@@ -79,7 +79,7 @@ func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []resourc
 		facts = append(facts, resource.Is("Firmware", resource.Text(strings.ToUpper(i.BootType))), resource.Is("Drivers", imageDrivers(i)),
 			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("User name", resource.Mono(i.Username)))
 	}
-	return withOrigin(i, append(facts, resource.Is("Pool", resource.Text(i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
+	return withOrigin(i, append(facts, resource.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
 }
 
 func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content resource.Content, err error) {

@@ -81,10 +81,8 @@ func imageGridField(f *resource.Form, into *decort.Grid) {
 }
 
 func imagePoolFields(f *resource.Form, sep *decort.ID, pool *string) {
-	var id int
-	f.Int(&id, "sep", "Storage endpoint ID").Optional().Min(1)
-	f.Text(pool, "pool", "Pool").Optional().Must(func(string) bool { return id != 0 }, "A pool needs its storage endpoint.")
-	*sep = decort.ID(id)
+	sepField(f, sep).Optional()
+	poolField(f, pool, *sep).Optional().Must(func(string) bool { return *sep != 0 }, "A pool needs its storage endpoint.")
 }
 
 func planCreateImage(p *plan.Plan, _ resource.New, in createImageInput) error {

@@ -119,14 +119,12 @@ func bootDiskFields(f *resource.Form, in *createVMInput) {
 
 // bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise (VM-2).
 func bootPoolFields(f *resource.Form, in *createVMInput) {
-	var sepID int
-	sep := f.Int(&sepID, "sep", "Storage endpoint ID").Min(1)
-	pool := f.Text(&in.Pool, "pool", "Pool")
+	sep := sepField(f, &in.SepID)
+	pool := poolField(f, &in.Pool, in.SepID)
 	if !in.Blank {
 		sep.Optional().Hint("Empty means that of the image.")
-		pool.Optional().Must(func(string) bool { return sepID != 0 }, "A pool counts only with a storage endpoint.")
+		pool.Optional().Must(func(string) bool { return in.SepID != 0 }, "A pool counts only with a storage endpoint.")
 	}
-	in.SepID = decort.ID(sepID)
 }
 
 // driverField starts from what the image is built for.

@@ -41,16 +41,21 @@ func (d Disk) IsBoot() bool { return d.Type == BootDisk }
 
 // Disks lists disks.
 func (c *Client) Disks(ctx context.Context, q Query) (Page[Disk], error) {
+	if sep := q.SEPID; sep != 0 && q.Deleted { // listDeleted has no such filter
+		q.SEPID = 0
+		disks, err := All(ctx, c, (*Client).Disks, q, func(Disk) bool { return true })
+		return pageWhere(disks, q, func(d Disk) bool { return d.SepID == sep }), err
+	}
 	if q.Unattached && !q.Deleted {
 		return c.UnattachedDisks(ctx, q)
 	}
 	return list[Disk](ctx, c, listOrDeleted("disks", q, opt("status", q.State)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID)), q)
+		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("sepId", q.SEPID)), q)
 }
 
 // UnattachedDisks lists the disks that no VM holds. The method has no filter by name, so that is done here.
 func (c *Client) UnattachedDisks(ctx context.Context, q Query) (Page[Disk], error) {
-	request := call("disks/listUnattached").with(opt("by_id", q.ID), opt("accountId", q.AccountID))
+	request := call("disks/listUnattached").with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("sepId", q.SEPID))
 	if q.Name == "" {
 		return list[Disk](ctx, c, request, q)
 	}

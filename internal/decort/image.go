@@ -23,6 +23,7 @@ type Image struct {
 	Drivers []string `json:"drivers"`
 	// TargetID is what a virtual image points at, and 0 for any other (IMG-3).
 	TargetID ID     `json:"linkTo"`
+	SEPID    ID     `json:"sepId"`
 	Pool     string `json:"pool"`
 	// ReadOnly is set, by a get, for an image of the platform's in user mode.
 	ReadOnly bool `json:"-"`
@@ -39,7 +40,7 @@ func (c *Client) Images(ctx context.Context, q Query) (Page[Image], error) {
 	if q.Deleted {
 		q.State = string(Deleted)
 	}
-	return list[Image](ctx, c, call("image/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State)), q)
+	return list[Image](ctx, c, call("image/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State), opt("sepId", q.SEPID)), q)
 }
 
 func onImage(method string, id ID) Call { return call("image/" + method).with(arg("imageId", id)) }

@@ -21,6 +21,7 @@ type Query struct {
 	GroupID   ID
 	ExtnetID  ID
 	GridID    ID
+	SEPID     ID
 	// Unattached keeps only disks that no VM holds, and NoClusterNodes only VMs that no cluster owns.
 	Unattached, NoClusterNodes bool
 	// Tag is a key, or key=value. No list method takes it.

@@ -36,13 +36,12 @@ func (s SEP) OpenToAll() bool { return len(s.SharedWith) == 0 || slices.Contains
 
 // SEPs lists storage endpoints.
 func (c *Client) SEPs(ctx context.Context, q Query) (Page[SEP], error) {
-	return list[SEP](ctx, c, call("sep/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("techStatus", q.State)), q)
+	return list[SEP](ctx, c, call("sep/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("gId", q.GridID), opt("techStatus", q.State)), q)
 }
 
 // GridSEPs lists the storage endpoints of a grid.
 func (c *Client) GridSEPs(ctx context.Context, gid ID) ([]SEP, error) {
-	seps, err := items[SEP](ctx, c, call("sep/list").with(arg("gId", gid)))
-	return slices.DeleteFunc(seps, func(s SEP) bool { return s.GID != gid || s.Status.Gone() }), err
+	return All(ctx, c, (*Client).SEPs, Query{GridID: gid}, func(s SEP) bool { return s.GID == gid && !s.Status.Gone() })
 }
 
 func onSEP(method string, id ID) Call { return call("sep/" + method).with(arg("sep_id", id)) }

@@ -65,7 +65,9 @@ func readSEP(answer func(*call, *SEP) (any, error)) handler {
 }
 
 func listSEPs(c *call) (any, error) {
-	among := func(param string, nodes []*Node) bool { return !c.has(param) || slices.Contains(ids(nodes), c.int(param)) }
+	among := func(param string, nodes []*Node) bool {
+		return !c.has(param) || slices.Contains(ids(nodes), c.int(param))
+	}
 	return paged(c, c.SEPs.Where(func(s *SEP) bool {
 		return s.live() && c.wantsID("by_id", s.ID) && c.wantsID("gId", s.Grid.ID) && c.wantsPart("name", s.Name) &&
 			c.wantsExactly("techStatus", s.techStatus()) && (!c.has("type") || strings.EqualFold(c.str("type"), s.Type)) &&

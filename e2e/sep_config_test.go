@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"decort-console/internal/sim"
+)
+
+// twoArrays is a configuration with secrets at several depths, under names of several sorts.
+const twoArrays = `{"protocol": "iscsi", "serial": 9007199254740993, "user_password": "s3cr3t-top", "odd": "s3cr3t-odd", "url": "https://u:s3cr3t-url@192.0.2.1",
+	"credentials": {"name": "s3cr3t-inner"}, "arrays": [{"host": "a", "pwd": "s3cr3t-a"}, {"host": "b", "pwd": "s3cr3t-b"}],
+	"pools": [{"name": "cold", "token": "s3cr3t-cold"}]}`
+
+func withTwoArrays(c *sim.Cloud) {
+	c.SEP(archiveSEP).Config = nil
+	_ = json.Unmarshal([]byte(twoArrays), &c.SEP(archiveSEP).Config)
+}
+
+func configHas(fields map[string]string) func(*testing.T, *sim.Cloud) {
+	return func(t *testing.T, c *sim.Cloud) {
+		for field, want := range fields {
+			equal(t, field, string(c.SEP(archiveSEP).Config[field]), want)
+		}
+	}
+}
+
+func TestSEPConfig(t *testing.T) {
+	const pools = `"pools": [{"name": "cold", "token": "********"}]`
+	configure := func(name, config string) actionCase {
+		return actionCase{name: name, do: "seps/dc1-archive/configure", arrange: withTwoArrays, input: fmt.Sprintf(`{"config": %q}`, config)}
+	}
+	set := func(name, input string) actionCase {
+		return actionCase{name: name, do: "seps/dc1-archive/set-field", arrange: withTwoArrays, input: input}
+	}
+	gives := func(c actionCase, store string, fields map[string]string) actionCase {
+		c.writes, c.then = []string{"sep/configValidate", store}, configHas(fields)
+		return c
+	}
+	refused := func(c actionCase, words string) actionCase { c.refused = words; return c }
+	failsValidation := func(c actionCase, words string, faults ...sim.Fault) actionCase {
+		c.fails, c.faults = words, faults
+		c.then = configHas(map[string]string{"protocol": `"iscsi"`, "pools": `[{"name": "cold", "token": "s3cr3t-cold"}]`})
+		return c
+	}
+	runActions(t, asAdmin(
+		gives(configure("each secret follows its item", `{"arrays": [{"host": "b", "pwd": "********"}, {"host": "a", "pwd": "********"}],
+			"pools": [{"name": "new"}, {"name": "cold", "usage_limit": 5, "token": "********"}], "user_password": "s3cr3t-next"}`), "sep/configInsert",
+			map[string]string{"arrays": `[{"host":"b","pwd":"s3cr3t-b"},{"host":"a","pwd":"s3cr3t-a"}]`, "user_password": `"s3cr3t-next"`, "odd": "",
+				"pools": `[{"name":"new"},{"name":"cold","token":"s3cr3t-cold","usage_limit":5}]`}),
+		refused(configure("a mask in an unknown item", `{"arrays": [{"host": "c", "pwd": "********"}], `+pools+`}`), "config: The mask at arrays[0].pwd"),
+		refused(configure("a mask under a new name", `{"password": "********", `+pools+`}`), "config: The mask at password"),
+		refused(configure("a mask half typed over", `{"user_password": "******x", `+pools+`}`), "config: The mask at user_password"),
+		refused(configure("broken JSON", "{\n\"a\": 1,\n\"b\": s3cr3t}"), "config: This is not valid JSON. Look at line 3."),
+		refused(configure("not an object", `[1]`), "config: Use a JSON object"),
+		refused(configure("no change", twoArrays), "nothing to change"),
+		failsValidation(configure("an invalid one is not stored", `{"protocol": "fc"}`), "Config is not valid"),
+		failsValidation(configure("false means invalid", `{`+pools+`}`), "false", sim.Fault{Path: "sep/configValidate", Status: http.StatusOK, Body: "false"}),
+		failsValidation(configure("a refusal that quotes a secret", `{`+pools+`}`), "bad token", sim.Fault{Path: "sep/configValidate", Status: 400, Body: `"bad token s3cr3t-cold"`}),
+
+		gives(set("a password", `{"field": "user_password", "value": "s3cr3t next "}`), "sep/configFieldEdit", map[string]string{"user_password": `"s3cr3t next "`, "odd": `"s3cr3t-odd"`}),
+		gives(set("a number keeps its type", `{"field": "serial", "value": "65 536"}`), "sep/configFieldEdit", map[string]string{"serial": "65536"}),
+		gives(set("a new flag", `{"field": "thin", "type": "bool", "value": "True"}`), "sep/configFieldEdit", map[string]string{"thin": "true"}),
+		gives(set("a list with a mask", `{"field": "arrays", "value": "[{\"host\": \"b\", \"pwd\": \"********\"}]"}`), "sep/configFieldEdit",
+			map[string]string{"arrays": `[{"host":"b","pwd":"s3cr3t-b"}]`}),
+		refused(set("the mask alone", `{"field": "user_password", "value": "********"}`), "nothing to change"),
+		refused(set("the wrong type", `{"field": "serial", "value": "1.5"}`), "value: This is not a value of the chosen type"),
+		failsValidation(set("a field is validated too", `{"field": "pools", "value": "[]"}`), "Config is not valid"),
+	))
+}
+
+func TestSEPConfigIsEditedAsItIsShown(t *testing.T) {
+	t.Parallel()
+	inModes(t, "admin", func(t *testing.T, s session) {
+		s.sim.With(withTwoArrays)
+		path := s.path("seps/" + archiveSEP)
+		tab, form := s.get(path+"?tab=config"), s.get(path+"/configure")
+		contains(t, "the tab", tab.text(), "iscsi", "********")
+		lacks(t, "the pages", tab.body+form.body+s.get("/api/v1"+path).body+s.get(path+"/set-field?"+url.Values{"field": {"arrays"}}.Encode()).body, secretMark)
+
+		edited := strings.Replace(form.find("textarea[name=config]").Text(), "iscsi", "fc", 1)
+		s.run("/api/v1"+path+"/configure", fmt.Sprintf(`{"config": %q}`, edited))
+		s.sim.With(func(c *sim.Cloud) {
+			configHas(map[string]string{"protocol": `"fc"`, "serial": "9007199254740993", "user_password": `"s3cr3t-top"`, "odd": `"s3cr3t-odd"`,
+				"url": `"https://u:s3cr3t-url@192.0.2.1"`, "credentials": `{"name":"s3cr3t-inner"}`})(t, c)
+		})
+		contains(t, "the download", s.get(path+"/config").expect(http.StatusOK).body, `"user_password": "s3cr3t-top"`)
+	})
+}
