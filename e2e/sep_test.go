@@ -134,7 +134,9 @@ func TestSEPAccess(t *testing.T) {
 		actionCase{name: "an account off a pool", do: "seps/dc1-archive/revoke-pool", first: []actionCase{grantVault},
 			inputFrom: withAccount(`{"pool": "vault", "account": %d}`, tailspin), then: vaultHas(0, 1)},
 		actionCase{name: "a group off a pool", do: "seps/dc1-archive/revoke-pool", then: vaultHas(0, 0),
-			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"pool": "vault", "group": %d}`, c.Group("production").ID) }},
+			inputFrom: func(c *sim.Cloud) string {
+				return fmt.Sprintf(`{"pool": "vault", "group": %d}`, c.Group("production").ID)
+			}},
 	))
 }
 
@@ -158,7 +160,9 @@ func TestSEPPages(t *testing.T) {
 		contains(t, "a decommission", preview(main+"/decommission", "{}"), "web-01", "spare-data", "Debian 12")
 		contains(t, "the first grant", preview(main+"/grant", `{"account": "platform-ops"}`), "closed to all others")
 
-		s.sim.With(func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"cloudbroker/sep/getPool", "cloudbroker/sep/list"} })
+		s.sim.With(func(c *sim.Cloud) {
+			c.User(sim.Admin).Denied = []string{"cloudbroker/sep/getPool", "cloudbroker/sep/list"}
+		})
 		access := s.get(archive + "?tab=access").expect(http.StatusOK)
 		equal(t, "panels that failed", access.find(".block .notice.bad").Length(), 1)
 		contains(t, "the other panel", access.text(), "northwind-retail")

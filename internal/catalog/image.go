@@ -33,10 +33,11 @@ var images = &resource.Kind[decort.Image]{
 		}},
 	},
 	Facts:   imageFacts,
-	Tabs:    []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}},
-	Creates: []resource.Operation[resource.New]{createImage, createVirtualImage},
-	Actions: []resource.Operation[decort.Image]{linkImage, renameImage, deleteImage},
-	Bulk:    binInBulk[decort.Image](),
+	Tabs:    []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}, imageReachTab},
+	Creates: []resource.Operation[resource.New]{createImage, createCDImage, createVirtualImage, imageFromBlankVM, imageFromDisk},
+	Actions: []resource.Operation[decort.Image]{
+		enableImage, linkImage, renameImage, editImage, shareImage, unshareImage, setImageStacks, setImageComputeCI, disableImage, deleteImage},
+	Bulk: binInBulk[decort.Image](),
 }
 
 // bootImages are those that a VM can be made from (IMG-2).
@@ -78,6 +79,9 @@ func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []resourc
 	if !i.IsCD() {
 		facts = append(facts, resource.Is("Firmware", resource.Text(strings.ToUpper(i.BootType))), resource.Is("Drivers", imageDrivers(i)),
 			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("User name", resource.Mono(i.Username)))
+	}
+	if c.Mode() == decort.Admin {
+		facts = append(facts, resource.Is("Bootable", resource.Flag(i.Bootable)), resource.Is("Compute CI", unlistedID(i.ComputeCI)))
 	}
 	return withOrigin(i, append(facts, resource.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
 }

@@ -18,9 +18,40 @@ type createImageInput struct {
 	grid    decort.Grid
 }
 
-var createImage = resource.Action[resource.New, createImageInput]{Slug: "create", Title: "Add image from URL", Form: createImageForm, Plan: planCreateImage}
+var createImage = resource.Action[resource.New, createImageInput]{
+	Slug: "create", Title: "Add image from URL",
+	Form: func(f *resource.Form, _ resource.New, in *createImageInput) {
+		in.sourceFields(f)
+		guestSystemFields(f, &in.NewImage)
+		downloadLoginFields(f, &in.NewImage)
+		f.Folded("More options")
+		guestLoginFields(f, &in.NewImage)
+		imageDriverFields(f, &in.NewImage)
+		imagePoolFields(f, &in.SEPID, &in.Pool)
+	},
+	Plan: func(p *plan.Plan, _ resource.New, in createImageInput) error {
+		in.plan(p, decort.CreateImage(in.NewImage))
+		return nil
+	},
+}
 
-func createImageForm(f *resource.Form, _ resource.New, in *createImageInput) {
+var createCDImage = resource.Action[resource.New, createImageInput]{
+	Slug: "create-cd", Title: "Add CD image", Modes: resource.AdminOnly,
+	Form: func(f *resource.Form, _ resource.New, in *createImageInput) {
+		in.sourceFields(f)
+		f.Field("url").Placeholder = "https://example.com/images/debian-12.iso"
+		downloadLoginFields(f, &in.NewImage)
+		f.Folded("More options")
+		imageDriverFields(f, &in.NewImage)
+		imagePoolFields(f, &in.SEPID, &in.Pool)
+	},
+	Plan: func(p *plan.Plan, _ resource.New, in createImageInput) error {
+		in.plan(p, decort.CreateCDImage(in.NewImage))
+		return nil
+	},
+}
+
+func (in *createImageInput) sourceFields(f *resource.Form) {
 	nameField(f, &in.Name)
 	imageURLField(f, &in.URL)
 	account := resource.Pick(f, &in.account, "account", "Account", accountSource, resource.Scope[decort.Account]{Keep: usable[decort.Account]})
@@ -30,25 +61,33 @@ func createImageForm(f *resource.Form, _ resource.New, in *createImageInput) {
 		account.Suggested()
 	}
 	imageGridField(f, &in.grid)
+	in.AccountID, in.GID = in.account.ID, in.grid.GID
+}
 
+func guestSystemFields(f *resource.Form, in *decort.NewImage) {
 	f.Section("Guest system")
 	form.OneOf(f.Form, &in.Type, "type", "Operating system", form.Choice[string]{Value: "linux", Key: "linux", Label: imageTypes["linux"].Text},
 		form.Choice[string]{Value: "windows", Key: "windows", Label: imageTypes["windows"].Text}, form.Named("other", "Other OS")).Default("linux")
 	form.OneOf(f.Form, &in.BootType, "firmware", "Firmware", form.Named("bios", "BIOS"), form.Named("uefi", "UEFI")).Default("bios")
 	f.Bool(&in.HotResize, "hot_resize", "Its VMs can be resized while they run")
+}
 
+func downloadLoginFields(f *resource.Form, in *decort.NewImage) {
 	f.Folded("Sign-in for the download")
 	f.Text(&in.DownloadUser, "download_user", "User name").Optional()
 	f.Password(&in.DownloadPassword, "download_password", "Password").Optional().
 		Must(func(string) bool { return in.DownloadUser != "" }, "Give the user name too.")
+}
 
-	f.Folded("More options")
+func guestLoginFields(f *resource.Form, in *decort.NewImage) {
 	f.Text(&in.Username, "username", "Guest user name").Optional()
 	f.Password(&in.Password, "password", "Guest password").Optional()
+}
+
+func imageDriverFields(f *resource.Form, in *decort.NewImage) {
 	form.OneOf(f.Form, &in.Architecture, "architecture", "Architecture", form.Literal("X86_64", decort.ArchPPC)...).Default("X86_64")
 	form.SomeOf(f.Form, &in.Drivers, "drivers", "Drivers", form.Named(decort.DriverX86, "Ordinary VMs (KVM_X86)"),
 		form.Named(decort.DriverStateless, "Stateless VMs (SVA_KVM_X86)")).Default([]string{decort.DriverX86})
-	imagePoolFields(f, &in.SEPID, &in.Pool)
 }
 
 // imageURLField takes an address that only the platform fetches. It may be signed, so the browser does not keep it.
@@ -85,22 +124,15 @@ func imagePoolFields(f *resource.Form, sep *decort.ID, pool *string) {
 	poolField(f, pool, *sep).Optional().Must(func(string) bool { return *sep != 0 }, "A pool needs its storage endpoint.")
 }
 
-func planCreateImage(p *plan.Plan, _ resource.New, in createImageInput) error {
-	image := in.NewImage
-	image.AccountID, image.GID = in.account.ID, in.grid.GID
-	source, _, _ := strings.Cut(image.URL, "?") // the query may be a signature
-	availableTo := i18n.Raw(in.account.Name)
-	if image.AccountID == 0 {
-		availableTo = i18n.M("Everyone")
-	}
+func (in createImageInput) plan(p *plan.Plan, download decort.Call) {
+	source, _, _ := strings.Cut(in.URL, "?") // the query may be a signature
 	// A download that fails ends too, so the job waits for either end and then looks which it was.
 	ended := decort.ImageStatus(p.NextID(), append(decort.Removed(false), decort.Created)...)
-	id := p.Create(imageKind, decort.FindImage(image.AccountID, image.Name),
-		plan.Do(i18n.M("Download the image %s", image.Name), decort.CreateImage(image), ended).
-			Set("URL", i18n.Raw(source)).Set("Available to", availableTo).Set("Grid", i18n.Raw(in.grid.Name)).
-			Set("Operating system", imageTypes[image.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(image.BootType))))
+	id := p.Create(imageKind, decort.FindImage(in.AccountID, in.Name),
+		plan.Do(i18n.M("Download the image %s", in.Name), download, ended).
+			Set("URL", i18n.Raw(source)).Set("Available to", imageAudience(in.account)).Set("Grid", i18n.Raw(in.grid.Name)).
+			Set("Operating system", imageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
 	p.Add(plan.Verify(i18n.M("Check that the download gave a usable image"), decort.ImageStatus(id, decort.Created)))
-	return nil
 }
 
 type virtualImageInput struct {

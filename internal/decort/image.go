@@ -25,6 +25,10 @@ type Image struct {
 	TargetID ID     `json:"linkTo"`
 	SEPID    ID     `json:"sepId"`
 	Pool     string `json:"pool"`
+	// A user's list has none of these three.
+	GID        ID   `json:"gid,omitempty"`
+	SharedWith []ID `json:"sharedWith,omitempty"`
+	ComputeCI  ID   `json:"computeciId,omitempty"`
 	// ReadOnly is set, by a get, for an image of the platform's in user mode.
 	ReadOnly bool `json:"-"`
 }

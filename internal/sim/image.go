@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,6 +42,12 @@ type Image struct {
 	Source ImageSource
 	// Target is what a virtual image points at, and is nil for any other.
 	Target *Image
+	// SharedWith are the accounts that may use a private image besides its owner.
+	SharedWith []*Account
+	// WithheldFrom are the stacks of its grid that do not have it.
+	WithheldFrom []*Stack
+	Unbootable   bool
+	ComputeCI    int
 }
 
 // An ImageSource is a URL and the credentials for it.
@@ -55,13 +62,16 @@ func (i *Image) rightOf(user *User) Right {
 	if i.Account == nil {
 		return RightRead
 	}
+	if len(i.SharedWith) > 0 {
+		return max(i.Account.rightOf(user), Sharing(i.SharedWith).rightOf(user))
+	}
 	return i.Account.rightOf(user)
 }
 
 // imageFor finds an image that the account can use now. A virtual one gives its target.
 func (cloud *Cloud) imageFor(account *Account, id int) (*Image, error) {
 	image := cloud.Images.Get(id)
-	if image == nil || image.Account != nil && image.Account != account {
+	if image == nil || image.Account != nil && image.Account != account && !slices.Contains(image.SharedWith, account) {
 		return nil, missing("image", id)
 	}
 	if image.Target != nil {
@@ -74,7 +84,7 @@ func listImages(c *call) (any, error) {
 	return pagedShaped(c, c.Images.Where(func(i *Image) bool {
 		return c.sees(i) && (c.broker || i.Status != statusDisabled) && c.wantsStatus(i.Status, "") &&
 			c.wantsID("by_id", i.ID) && c.wantsPart("name", i.Name) && c.wantsExactly("architecture", i.arch()) &&
-			c.wantsFlag("bootable", true) && c.wantsFlag("hotResize", i.HotResize) && c.wantsFlag("public", i.Account == nil) &&
+			c.wantsFlag("bootable", !i.Unbootable) && c.wantsFlag("hotResize", i.HotResize) && c.wantsFlag("public", i.Account == nil) &&
 			c.wantsID("imageSize", i.Size) && c.wantsExactly("typeImage", i.Type) && c.wantsPool(i.Pool)
 	}), (*Image).userItem, c.adminImage), nil
 }
@@ -113,7 +123,7 @@ type imageBaseWire struct {
 
 func (i *Image) base() imageBaseWire {
 	return imageBaseWire{
-		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType, Bootable: true,
+		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType, Bootable: !i.Unbootable,
 		Desc: i.Description, Drivers: listOf(i.Drivers), HotResize: i.HotResize, Pool: i.Pool.Name, SEPID: i.Pool.SEP.ID,
 		LinkTo: idOf(i.Target), Size: i.Size, Type: i.Type, Username: i.Username,
 	}
@@ -146,7 +156,7 @@ type imageWire struct {
 	PurgeAttempts int       `json:"purgeAttempts"`
 	ResID         string    `json:"resId"`
 	RescueCD      bool      `json:"rescuecd"`
-	SharedWith    emptyList `json:"sharedWith"`
+	SharedWith    []int     `json:"sharedWith"`
 	TechStatus    string    `json:"techStatus"`
 	Version       string    `json:"version"`
 }
@@ -155,7 +165,7 @@ func (i *Image) wire() imageWire {
 	return imageWire{
 		imageBaseWire: i.base(), placeWire: i.placeIn(i.Pool.SEP.Grid), DeletedTime: unix(i.Deleted.At),
 		Enabled: i.Status == statusCreated, LastModified: unix(i.Updated.At), Password: cmp.Or(i.Password, secretOf("image", i.ID)),
-		ResID: guidOf("image", i.ID), TechStatus: techAllocated,
+		ResID: guidOf("image", i.ID), TechStatus: techAllocated, SharedWith: ids(i.SharedWith), ComputeciID: i.ComputeCI,
 	}
 }
 

@@ -28,8 +28,12 @@ func init() {
 func createImage(c *call) (any, error) {
 	image := Image{
 		Type: c.str("imagetype"), BootType: c.str("boottype"), Architecture: c.str("architecture"), Drivers: c.strs("drivers"),
-		Size: downloadedSize, HotResize: c.bool("hotresize"), Username: c.str("username"), Password: c.str("password"),
+		Size: downloadedSize, HotResize: c.bool("hotresize"), Username: c.str("username"), Password: c.str("password"), Unbootable: !c.boolOr("bootable", true),
 		Source: ImageSource{c.str("url"), c.str("usernameDL"), c.str("passwordDL")},
+	}
+	sepID, pool := c.int("sepId"), c.str("poolName")
+	if strings.HasSuffix(c.path, "CDROMImage") { // IMG-2
+		image.Type, image.BootType, sepID, pool = imageCD, "bios", c.int("sep_id"), c.str("pool_name")
 	}
 	if address, err := url.Parse(image.Source.URL); err != nil || address.Host == "" {
 		return nil, badRequest("url %s is not valid", image.Source.URL)
@@ -44,7 +48,7 @@ func createImage(c *call) (any, error) {
 	if image.Account, err = c.newImageOwner(); err != nil {
 		return nil, err
 	}
-	if image.Pool, err = c.pickPool(grid, nil, c.int("sepId"), c.str("poolName")); err != nil {
+	if image.Pool, err = c.pickPool(grid, nil, sepID, pool); err != nil {
 		return nil, err
 	}
 	image.Record = c.newRecord(c.str("name"), statusCreating)

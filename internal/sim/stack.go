@@ -106,7 +106,7 @@ var stackPackages = map[string]packageWire{
 }
 
 func (c *call) adminStack(s *Stack) adminStackWire {
-	images := c.Images.Where(func(i *Image) bool { return i.live() && i.Pool.SEP.Grid == s.Node.Grid })
+	images := c.Images.Where(func(i *Image) bool { return i.isOn(s) })
 	return adminStackWire{
 		stackWire: s.wire(), modelWire: model("stack"), APIURL: "qemu+ssh://" + s.Name + "/system", APIKey: secretOf("stack key", s.ID),
 		Desc: s.Description, GID: s.Node.Grid.ID, GUID: s.ID, Images: ids(images), Login: "root", Packages: stackPackages,
