@@ -1,0 +1,36 @@
+package e2e
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestTheManualHasEveryCommandFlagAndVariable(t *testing.T) {
+	t.Parallel()
+	content, err := os.ReadFile("../docs/configuration.md")
+	must(t, err)
+	help := func(args ...string) string {
+		output, err := command(t, nil, append(args, "--help")...).Output()
+		must(t, err)
+		return string(output)
+	}
+	commands := regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(help(), -1)
+	equal(t, "finds the commands", len(commands) > 5, true)
+	for _, found := range commands {
+		name, text := found[1], help(found[1])
+		_, section, documented := strings.Cut(string(content), "\n## `"+name+"`\n")
+		if section, _, _ = strings.Cut(section, "\n## "); !documented {
+			t.Errorf("the manual has no section on %s", name)
+		}
+		// Every command has --help and --version, which the manual gives once.
+		section += "`--help` `--version`"
+		for _, flag := range regexp.MustCompile(`(?m)^ {2,6}(?:-\w, )?(--[\w-]+)`).FindAllStringSubmatch(text, -1) {
+			contains(t, "the section on "+name, section, "`"+flag[1]+"`")
+		}
+		for _, variable := range regexp.MustCompile(`(DECORT|CONSOLE_SIM|CONSOLE_DOCTOR)_\w+`).FindAllString(text, -1) {
+			contains(t, "the manual", string(content), "`"+variable+"`")
+		}
+	}
+}
