@@ -11,9 +11,9 @@ import (
 )
 
 func lastNumbers(ips []netip.Addr) string {
-	numbers := make([]byte, len(ips))
+	numbers := make([]int, len(ips))
 	for i, ip := range ips {
-		numbers[i] = ip.As4()[3]
+		numbers[i] = int(ip.As4()[3])
 	}
 	slices.Sort(numbers)
 	return fmt.Sprint(numbers)
