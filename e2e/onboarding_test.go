@@ -39,6 +39,8 @@ func TestAccountCreate(t *testing.T) {
 			}},
 		{name: "a new owner needs an address", do: create, input: `{"name": "contoso", "new_owner": true, "owner": "pavel@decs3o"}`, refused: "email: This is required"},
 		{name: "a new owner needs an SSO", do: create, input: `{"name": "contoso", "new_owner": true, "owner": "pavel", "email": "p@example.com"}`, refused: "owner: For sign-in"},
+		{name: "an uplink kept for other accounts", do: onboard, input: customer, refused: "uplink: internet ",
+			arrange: func(c *sim.Cloud) { c.Extnets.All()[0].Sharing = sim.Sharing{c.Account(retail)} }},
 		{name: "an unknown owner", do: create, input: `{"name": "contoso", "owner": "nobody"}`, refused: "owner: nobody was not found"},
 		{name: "a bad address", do: create, input: `{"name": "contoso", "owner": "irina", "email": "irina at example.com"}`, refused: "email: Use an address"},
 		{name: "a name in the bin", do: create, input: `{"name": "helios-media", "owner": "irina"}`, refused: "name: One in the recycle bin",
@@ -57,7 +59,7 @@ func TestAccountCreate(t *testing.T) {
 
 func TestAllowance(t *testing.T) {
 	input := func(c *sim.Cloud) string {
-		return fmt.Sprintf(`{"types": "VINS, lb", "cpu_allocation": "strict", "cpu_ratio": "1,5", "pools": "SEP%[1]d_ssd;\r\nsep%[1]d_hdd"}`, c.SEPs.All()[0].ID)
+		return fmt.Sprintf(`{"types": "VINS, lb", "cpu_allocation": "strict", "cpu_ratio": "1,5", "pools": "SEP%[1]d_ssd,\r\nsep%[1]d_hdd"}`, c.SEPs.All()[0].ID)
 	}
 	isSet := func(t *testing.T, c *sim.Cloud, got sim.Allowance) {
 		sep := fmt.Sprint("sep", c.SEPs.All()[0].ID)
@@ -72,7 +74,13 @@ func TestAllowance(t *testing.T) {
 		{name: "clearing the pools", only: "admin", do: staging + "/allowance", first: []actionCase{{do: staging + "/allowance", inputFrom: input}}, input: `{"pools": []}`,
 			writes: []string{"rg/update"}, then: func(t *testing.T, c *sim.Cloud) { equal(t, "pools", c.Group("staging").Pools, nil) }},
 		{name: "no type", only: "admin", do: staging + "/allowance", input: `{"types": []}`, refused: "types: This is required"},
-		{name: "a pool with no SEP", only: "admin", do: staging + "/allowance", input: `{"pools": "ssd"}`, refused: "pools: ssd: Use the SEP"},
+		{name: "a pool of another grid", only: "admin", do: staging + "/allowance", refused: "_data01: Choose one of",
+			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"pools": "sep%d_data01"}`, c.SEPs.All()[1].ID) }},
+		{name: "a pool that is not listed stays", only: "admin", do: staging + "/allowance", input: `{"cpu_ratio": 3}`, writes: []string{"rg/setCpuAllocationRatio"},
+			arrange: func(c *sim.Cloud) { c.Group("staging").Pools = []string{"sep9_old"} },
+			then:    func(t *testing.T, c *sim.Cloud) { equal(t, "pools", c.Group("staging").Pools, []string{"sep9_old"}) }},
+		{name: "pools are typed if they cannot be listed", only: "admin", do: staging + "/allowance", input: `{"pools": "ssd"}`, refused: "pools: ssd: Use the SEP",
+			faults: []sim.Fault{{Path: "sep/consumption", Status: http.StatusServiceUnavailable}}},
 		{name: "not a ratio", only: "admin", do: staging + "/allowance", input: `{"cpu_ratio": "NaN"}`, refused: "cpu_ratio: Use a number"},
 		{name: "a type that is not allowed", do: "vms/new/create", input: `{"name": "app-01", "group": "staging", "image": "Debian 12", "cpu": 1, "ram": 512}`,
 			arrange: func(c *sim.Cloud) { c.Account(retail).Types = []string{"vins"} }, fails: "type compute are not allowed",

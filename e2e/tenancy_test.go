@@ -198,6 +198,9 @@ func TestTenantPages(t *testing.T) {
 			}
 			disk := c.Disk("spare-data")
 			disk.Used = 12.75
+			if s.mode == "admin" {
+				return disk.Pool.SEP.Name + " / " + disk.Pool.Name
+			}
 			return fmt.Sprintf("sep%d_%s", disk.Pool.SEP.ID, disk.Pool.Name)
 		})
 		contains(t, "the account", s.get(account).text(), "Northwind Retail", "/ 256", "Disks, full size", "Disks, space used", "12.75 GB", used, "staging", "Loose")

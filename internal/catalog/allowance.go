@@ -100,8 +100,7 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 			form.OneOf(f.Form, &in.CPUAllocation, "cpu_allocation", "CPU allocation", cpuAllocations...).Default(was.CPUAllocation).Optional().
 				Hint("Strict starts no VM on a node that is past the ratio.")
 			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, parseRatio, spellRatio).Default(was.CPURatio).Optional()
-			form.List(f.Form, &in.Pools, "pools", "Storage pools", parsePoolName, func(p decort.PoolName) string { return string(p) }).
-				Default(was.Pools).Optional().Hint("Use the SEP's ID and the pool's name, such as sep3_ssd.")
+			allowedPoolsField(f, &in.Pools, holder)
 		},
 		Plan: func(p *plan.Plan, holder T, in decort.Allowance) error {
 			was := holder.Allowed()

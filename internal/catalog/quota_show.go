@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"strings"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -28,11 +29,25 @@ func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) 
 		use, err := consumption(c, ctx, holder.Identity().ID)
 		content := resource.Content{Meters: quota{limits: holder.Allowed().Limits, held: use.Held()}.meters()}
 		if pools := use.ByPool(); len(pools) > 0 {
+			var known decort.Page[decort.SEP]
+			if c.Mode() == decort.Admin {
+				known, _ = c.SEPs(ctx, decort.Query{}) // without them, pools go by the platform's names
+			}
 			content.Table = resource.NewTable("", "Storage pool", diskMaxMeasure.label, diskUsedMeasure.label)
 			for _, pool := range pools {
-				content.Table.Add(resource.Mono(pool.Name), resource.GB(pool.DiskMax), resource.GB(pool.DiskUsed))
+				content.Table.Add(poolValue(pool.Name, known.Items), resource.GB(pool.DiskMax), resource.GB(pool.DiskUsed))
 			}
 		}
 		return content, err
 	}}
+}
+
+// poolValue leads to the pool's SEP, if that is known.
+func poolValue(name decort.PoolName, known []decort.SEP) resource.Value {
+	for _, sep := range known {
+		if pool, ok := strings.CutPrefix(string(name), string(decort.PoolOf(sep.Key(), ""))); ok {
+			return resource.Link(sepKind, sep.ID, sep.Name+" / "+pool)
+		}
+	}
+	return resource.Mono(name)
 }

@@ -41,6 +41,9 @@ const (
 // A PoolName names a storage pool across SEPs, such as sep3_ssd.
 type PoolName string
 
+// PoolOf names a pool of the SEP with that ID.
+func PoolOf(sep, pool string) PoolName { return PoolName("sep" + sep + "_" + pool) }
+
 // UnmarshalJSON takes any value, as a user's reply gives these no fixed type.
 func (p *PoolName) UnmarshalJSON(value []byte) error {
 	*p = PoolName(unquote(value))

@@ -75,7 +75,7 @@ func (c Consumption) ByPool() []PoolHeld {
 	for _, usage := range []Usage{c.Consumed, c.Reserved} {
 		for sep, pools := range usage.Pools {
 			for pool, space := range pools {
-				name := PoolName("sep" + sep + "_" + pool)
+				name := PoolOf(sep, pool)
 				held[name] = PoolUsage{DiskUsed: max(held[name].DiskUsed, space.DiskUsed), DiskMax: max(held[name].DiskMax, space.DiskMax)}
 			}
 		}
