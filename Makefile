@@ -1,8 +1,9 @@
 GO ?= go
 DEMO_FLAGS ?=
 TEST_FLAGS ?=
+SEED ?= 1
 
-.PHONY: build demo test generate check-generated lint
+.PHONY: build demo test soak bench generate check-generated lint
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/decort-console ./cmd/web
@@ -26,6 +27,10 @@ fuzz:
 		echo $$target; \
 		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s -parallel 1 ./$$(dirname $$file) || exit; \
 	done
+
+# The fault campaign at full length. SEED picks its jobs and faults.
+soak:
+	CONSOLE_TEST_STRICT=1 CONSOLE_SOAK_JOBS=1000 CONSOLE_SOAK_SEED=$(SEED) $(GO) test -count=1 -timeout 40m -v -run FaultCampaign ./e2e
 
 generate:
 	$(GO) tool templ generate -path internal/views

@@ -32,13 +32,14 @@ type serveCommand struct {
 	SessionIdle    time.Duration `default:"2h" help:"A session ends after this long with no use."`
 	SessionMax     time.Duration `default:"24h" help:"A session ends after this long in any case."`
 
-	MetricsListen string     `help:"Address on which to serve Prometheus metrics, with no sign-in." placeholder:"ADDRESS"`
-	LogLevel      slog.Level `default:"info" help:"debug, info, warn or error."`
-	KeepJobsDays  uint16     `default:"90" help:"Days for which an ended job is kept; 0 is for ever."`
-	KeepAuditDays uint16     `default:"365" help:"Days for which an audit entry is kept; 0 is for ever."`
-	MaxJobs       int        `default:"2500" help:"Unfinished jobs that one user may have."`
-	MaxStreams    int        `default:"256" help:"Event streams that one user may have open on a replica."`
-	ListMemory    uint16     `default:"256" help:"Megabytes in which sorted and exported lists are kept, for all users together."`
+	MetricsListen string        `help:"Address on which to serve Prometheus metrics, with no sign-in." placeholder:"ADDRESS"`
+	LogLevel      slog.Level    `default:"info" help:"debug, info, warn or error."`
+	KeepJobsDays  uint16        `default:"90" help:"Days for which an ended job is kept; 0 is for ever."`
+	KeepAuditDays uint16        `default:"365" help:"Days for which an audit entry is kept; 0 is for ever."`
+	ProofTime     time.Duration `default:"2m" help:"How long a write whose answer was lost is watched before a person is asked."`
+	MaxJobs       int           `default:"2500" help:"Unfinished jobs that one user may have."`
+	MaxStreams    int           `default:"256" help:"Event streams that one user may have open on a replica."`
+	ListMemory    uint16        `default:"256" help:"Megabytes in which sorted and exported lists are kept, for all users together."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -84,7 +85,7 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	config = app.Defaults()
 	config.SessionIdle, config.SessionMax, config.MaxJobs, config.MaxStreams = c.SessionIdle, c.SessionMax, c.MaxJobs, c.MaxStreams
 	config.Timing.KeepJobs, config.Timing.KeepAudit = time.Duration(c.KeepJobsDays)*day, time.Duration(c.KeepAuditDays)*day
-	config.ListMemory = int(c.ListMemory) << 20
+	config.ListMemory, config.Timing.Proof = int(c.ListMemory)<<20, c.ProofTime
 	logLevel.Set(c.LogLevel)
 	if config.Controller, err = c.controller(); err != nil {
 		return config, err
@@ -107,8 +108,8 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	switch {
 	case c.MaxJobs < 1 || c.MaxStreams < 1:
 		return config, errors.New("--max-jobs and --max-streams must be at least 1")
-	case c.SessionIdle < time.Second || c.SessionMax < time.Second:
-		return config, errors.New("--session-idle and --session-max must be at least a second")
+	case c.SessionIdle < time.Second || c.SessionMax < time.Second || c.ProofTime < time.Second:
+		return config, errors.New("--session-idle, --session-max and --proof-time must be at least a second")
 	}
 	return config, nil
 }
