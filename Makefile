@@ -1,9 +1,10 @@
 GO ?= go
 DEMO_FLAGS ?=
 TEST_FLAGS ?=
+BENCH_FLAGS ?=
 SEED ?= 1
 
-.PHONY: build demo test soak bench generate check-generated lint
+.PHONY: build demo test soak bench fuzz generate check-generated lint
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/decort-console ./cmd/web
@@ -21,7 +22,6 @@ test:
 
 # Go fuzzes one target at a time. A failing input is saved under its package's testdata, where "make test" then runs it.
 FUZZ_TIME ?= 5s
-.PHONY: fuzz
 fuzz:
 	@grep -rHo '^func Fuzz[A-Za-z0-9]*' --include='*_test.go' internal | while IFS=': ' read -r file _ target; do \
 		echo $$target; \
@@ -31,6 +31,10 @@ fuzz:
 # The fault campaign at full length. SEED picks its jobs and faults.
 soak:
 	CONSOLE_TEST_STRICT=1 CONSOLE_SOAK_JOBS=1000 CONSOLE_SOAK_SEED=$(SEED) $(GO) test -count=1 -timeout 40m -v -run FaultCampaign ./e2e
+
+# Speed and memory beside their targets. It needs Linux and an idle machine.
+bench: build
+	$(GO) run ./bench $(BENCH_FLAGS)
 
 generate:
 	$(GO) tool templ generate -path internal/views

@@ -132,7 +132,7 @@ func (c *campaign) newOrder() *order {
 	case 4:
 		o.path, o.body = adminAPI+vm+"snapshot", `{"label": "MARK"}`
 	case 5:
-		o.vm, o.path, o.body = 0, adminAPI+"/disks", `{"name": "MARK", "account": "northwind-analytics", "size": "1 GB", "location": "201"}`
+		o.vm, o.path, o.body = 0, adminAPI+"/disks", `{"name": "MARK", "account": "northwind-analytics", "size": "1 GB", "location": "Central"}`
 	case 6:
 		o.vm, o.path, o.body = 0, adminAPI+"/vms", `{"reason": "MARK", "name": "MARK", "group": "compute-farm", "image": "debian 12"}`
 	}

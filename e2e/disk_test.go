@@ -16,7 +16,7 @@ func withDisk(name, more string) func(*sim.Cloud) string {
 // withDiskIn gives the input of a new disk of the tenant's in a location.
 func withDiskIn(group, more string) func(*sim.Cloud) string {
 	return func(c *sim.Cloud) string {
-		return fmt.Sprintf(`{"account": "northwind-retail", "location": %d, %s}`, c.Group(group).Grid.ID, more)
+		return fmt.Sprintf(`{"account": "northwind-retail", "location": %q, %s}`, c.Group(group).Grid.Name, more)
 	}
 }
 

@@ -24,7 +24,7 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 	Form: func(f *resource.Form, _ resource.New, in *createDiskInput) {
 		nameField(f, &in.Name)
 		resource.Pick(f, &in.account, "account", "Account", accountSource, resource.Scope[decort.Account]{Keep: usable[decort.Account]}).Suggested()
-		diskLocationField(f, &in.grid)
+		gridField(f, &in.grid)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(1).Hint("Such as 50 GB or 2 TB.")
 		storagePolicyField(f, &in.policy, in.account.ID)
 		shared := f.Bool(&in.shared, "shared", "Several VMs may use it at once")
@@ -49,17 +49,6 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 		}
 		return nil
 	},
-}
-
-func diskLocationField(f *resource.Form, into *decort.Grid) {
-	var choices []form.Choice[decort.Grid]
-	for _, grid := range resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items {
-		choices = append(choices, choiceOf(grid))
-	}
-	field := form.OneOf(f.Form, into, "location", "Location", choices...).Hint("Only a VM in the same location can use it.")
-	if len(choices) == 1 {
-		field.Default(choices[0].Value)
-	}
 }
 
 // poolFields place a disk. A pool counts only with its storage endpoint (VM-2), which defaults to usual.

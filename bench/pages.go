@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+func measureList(r *rig) {
+	floor := r.p95(func(u *user, round int) { u.direct("compute/list", "page=%d&size=50", 1+round) })
+	began := time.Now()
+	ours := r.p95(func(u *user, round int) { u.page("/admin/vms?page=%d", 1+round) })
+	what := fmt.Sprintf("A list page of 50 among %d,000 VMs", (len(r.vms)*2+500)/1000)
+	reportRatio(what+", p95", ours, floor, 1.2)
+
+	// The token is checked once a minute, whatever the user does.
+	calls := slices.DeleteFunc(r.users[0].callsSince(began), func(c call) bool { return strings.Contains(c.path, "/user/") })
+	report("Controller calls for that page", fmt.Sprintf("%g", float64(len(calls))/float64(*seconds+1)), "1", len(calls) == *seconds+1)
+}
+
+func measurePages(r *rig) {
+	measureList(r)
+
+	floor := r.p95(func(u *user, round int) { u.direct("compute/get", "computeId=%d", u.vm(round)) })
+	reportRatio("A VM's page, p95", r.p95(func(u *user, round int) { u.page("/admin/vms/%d", u.vm(round)) }), floor, 2.3)
+
+	floor = r.p95(func(u *user, round int) { u.direct("compute/list", "page=1&size=8&name=calc-%05d", round+1) })
+	ours := r.series(func(u *user, round int) time.Duration {
+		began := time.Now()
+		body := u.open(fmt.Sprintf("%s/admin/search?q=calc-%05d", u.url, round+1), "", http.Header{"X-Fragment": {"palette"}})
+		defer drain(body)
+		_, err := bufio.NewReader(body).ReadString('\n')
+		check(err)
+		return time.Since(began)
+	})
+	reportRatio("Search, to its first results, p95", percentile(ours, 95), floor, 1.5)
+}
+
+// measureSorting has one user at a time, as a person sorts now and then and not every second.
+func measureSorting(r *rig) {
+	var floor, first, next []time.Duration
+	for _, u := range r.users[:7] {
+		floor = append(floor, timed(func() { u.direct("compute/list", "page=1&size=100000") }))
+		first = append(first, timed(func() { u.page("/admin/vms?sort=-ram") }))
+		for page := 2; page < 12; page++ {
+			next = append(next, timed(func() { u.page("/admin/vms?sort=-ram&page=%d", page) }))
+		}
+	}
+	reportRatio("Sorting 10,000 VMs the first time, median", percentile(first, 50), percentile(floor, 50), 1.5)
+	reportTime("Its next page, p95", percentile(next, 95), 20*time.Millisecond)
+}
