@@ -41,9 +41,9 @@ func measureJobs(r *rig) {
 	for i, u := range r.users {
 		creating.Go(func() {
 			for round := range 3 {
-				// Polls keep the same beat for every task, so a delay of its own moves each task's end against that beat.
+				// The tasks all take as long, so one slow poll each moves their ends against the beat of the polls.
+				r.sim.Inject(sim.Fault{Path: "tasks/get", Times: 1, Delay: time.Duration(i) * time.Second / userCount})
 				name := fmt.Sprintf("k8s-%d-%d", i, round)
-				time.Sleep(time.Duration(i) * time.Second / userCount)
 				id := u.submit("/clusters", fmt.Sprintf(`{"name": %q, "group": "compute-farm", "template": "Kubernetes 1.31"}`, name)).ID
 				afterTask[i] = append(afterTask[i], firstStepDone(events[i], id).Sub(r.taskEnd(name)))
 			}
