@@ -12,13 +12,12 @@ import (
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
 	"decort-console/internal/resource"
-	"decort-console/internal/sim"
 )
 
 var update = flag.Bool("update", false, "rewrite the table in docs/capabilities.md")
 
 // partlyUnconfirmed are the actions that every API version has, but with options whose names are inferred.
-var partlyUnconfirmed = []string{"vms/create", "vms/edit", "vms/pin", "vms/attach-network", "vms/resize"}
+var partlyUnconfirmed = []string{"vms/create", "vms/edit", "vms/pin", "vms/attach-nic", "vms/resize"}
 
 // abilities are the slugs of all that a mode can do with a kind, with their marks.
 func (w *world) abilities(kind resource.Handle, mode decort.Mode) (slugs []string) {
