@@ -117,11 +117,18 @@ func TestOverviewShowsEachGrid(t *testing.T) {
 		}) {
 			cpus += vm.CPU
 		}
+		c.Nodes.Find(func(n *sim.Node) bool { return n.Name == "dc2-cpu-01" }).RAM = 300 << 10
 		c.Nodes.Find(func(n *sim.Node) bool { return n.Name == "dc2-cpu-02" }).Status = "MAINTENANCE"
+		c.SEPs.Find(func(s *sim.SEP) bool { return s.Name == "dc2-storage" }).CapacityLimit = 100
 	})
 	page := olga.get("/admin")
 	north := figuresIn(page, ".strip:last-child")
 	equal(t, "vCPUs", north["vCPUs allocated"].Amount, strconv.Itoa(cpus))
+	contains(t, "the memory of the node in service", north["Memory"].Amount, "/ 300 GB")
+	contains(t, "storage", north["Storage"].Amount, "/ 100 GB")
+	equal(t, "what needs attention", figuresIn(page, "#attention")["dc2-storage"].Note, "Storage is nearly full")
+	free := decode[listOf[struct{ FreeIPs int }]](olga.get(adminAPI + "/extnets?q=internet-north")).Items[0].FreeIPs
+	equal(t, "free addresses", north["Free external addresses"].Amount, strconv.Itoa(free))
 	contains(t, "nodes", north["Nodes"].Note, "Maintenance: 1")
 	equal(t, "nodes in maintenance", olga.names("/api/v1"+page.find(".strip:last-child a:has(.caution)").AttrOr("href", "")), []string{"dc2-cpu-02"})
 	equal(t, "SEPs", olga.names("/api/v1"+north["Storage"].Link), []string{"dc2-storage"})

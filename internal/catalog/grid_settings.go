@@ -138,7 +138,9 @@ var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setti
 			}
 		}
 		var chosen *decort.GridSetting
-		if form.OneOf(f.Form, &chosen, "setting", "Setting", choices...).OK() {
+		if choice := form.OneOf(f.Form, &chosen, "setting", "Setting", choices...); choice.OK() {
+			// With no other to switch to, one setting's value is never carried over to the next.
+			choice.Field.Options = []form.Option{{Value: chosen.Name(), Label: i18n.Raw(chosen.Name())}}
 			in.setting, in.value = *chosen, settingEditor(*chosen)(f)
 		}
 	},

@@ -24,7 +24,7 @@ func platformOverview(ctx context.Context, c *decort.Client) resource.Board {
 	board, r := resource.Board{Title: "Grids"}, &gaugeReader{ctx: ctx, client: c}
 	all, noNote := decort.Query{}, resource.Value{}
 	r.read(&board.Totals,
-		countVMs("Virtual machines", all, "", noNote),
+		countVMs("All VMs", all, "", noNote),
 		countVMs("VMs running", inPower(decort.Started), "", noNote),
 		countVMs("VMs stopped", inPower(decort.Stopped), "", noNote),
 		countVMs("VMs paused", inPower(decort.Paused), "", noNote),
@@ -69,7 +69,7 @@ func fillMemory(ctx context.Context, c *decort.Client, g decort.Grid, f *resourc
 		}
 	}
 	*f = f.Against(meter)
-	f.Note = resource.Say("%s free on nodes in service", roundedMB(meter.Limit-meter.Used).Message())
+	f.Note = resource.Say("%s free", roundedMB(meter.Limit-meter.Used).Message())
 	return err
 }
 
