@@ -85,9 +85,9 @@ func TestOverviewShowsQuotas(t *testing.T) {
 
 func TestOverviewStatesItsLimitOfAccounts(t *testing.T) {
 	w := newWorld(t)
-	olga, grid := w.as(sim.Admin), peek(w, func(c *sim.Cloud) int { return c.GridNamed("Central").ID })
+	olga := w.as(sim.Admin)
 	for i := range 7 {
-		olga.run(adminAPI+"/accounts", fmt.Sprintf(`{"name": "branch-%d", "owner": "anna@decs3o", "location": %d}`, i, grid))
+		olga.run(adminAPI+"/accounts", fmt.Sprintf(`{"name": "branch-%d", "owner": "anna@decs3o", "location": "Central"}`, i))
 	}
 	page := w.as(sim.Tenant).get("/user")
 	equal(t, "accounts shown", page.find(".strip").Length(), 6)
