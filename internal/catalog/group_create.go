@@ -81,7 +81,9 @@ func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet
 // extnetsIn keeps to a group's grid, which only wholeExtnetSource tells a user. An account that is yet to be made, 0, gets the networks open to all.
 func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
 	scope := extnetsFor(account)
-	scope.Keep = func(e decort.Extnet) bool { return usable(e) && e.OpenTo(account) && (e.GID == 0 || gid == 0 || e.GID == gid) }
+	scope.Keep = func(e decort.Extnet) bool {
+		return usable(e) && e.OpenTo(account) && (e.GID == 0 || gid == 0 || e.GID == gid)
+	}
 	return scope
 }
 
