@@ -108,14 +108,19 @@ func halt(j *store.Job) {
 // retry goes on from the failed step. If nothing had changed yet, or a clean-up has put things back, it starts over.
 func retry(j *store.Job) {
 	failed := slices.IndexFunc(j.Steps, func(s store.Step) bool { return s.State == store.StepFailed })
-	cleaned := slices.ContainsFunc(j.Steps[failed+1:], func(s store.Step) bool { return s.State == store.StepDone })
+	// If the work was done and only putting things back failed, what was put back after that stands.
+	workDone := failed >= 0 && j.Children == 0 && j.Steps[failed].When == plan.Always
+	stands := func(s store.Step) bool { return workDone && s.When == plan.Always && s.State != store.StepFailed }
+	cleaned := slices.ContainsFunc(j.Steps[failed+1:], func(s store.Step) bool { return s.State == store.StepDone && !stands(s) })
 	if j.Children > 0 {
 		failed = 0
 	} else if cleaned || failed < 0 || !changedAnything(j) {
-		failed, j.Frozen, j.ResourceID = 0, false, j.Work.Request.ID
+		failed, workDone, j.Frozen, j.ResourceID = 0, false, false, j.Work.Request.ID
 	}
 	for i := failed; i < len(j.Steps); i++ {
-		reset(j, i)
+		if !stands(j.Steps[i]) {
+			reset(j, i)
+		}
 	}
 	j.Ending, j.CancelAsked, j.Failure, j.EndedAt, j.Later = "", false, plan.Failure{}, time.Time{}, plan.Later{}
 }
