@@ -1,0 +1,254 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"decort-console/internal/app"
+	"decort-console/internal/catalog"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+	"decort-console/internal/sim"
+)
+
+// Every run tries the same cases. RAPID_SEED=0 and RAPID_CHECKS ask for others, and for more.
+func init() {
+	for name, value := range map[string]string{"seed": "1", "checks": "12", "nofailfile": "true"} {
+		if os.Getenv("RAPID_"+strings.ToUpper(name)) == "" {
+			_ = flag.Set("rapid."+name, value) // rapid has declared it
+		}
+	}
+}
+
+// mayStopVMs lists the actions that stop a VM on their way to something else. The walk of all forms notices one that is missing.
+var mayStopVMs = []string{
+	"vms/edit", "vms/resize", "vms/move", "vms/rollback", "vms/redeploy", "vms/start-from-cd", "vms/repair-boot", "vms/delete", "vms/clone", "vms/make-template",
+	"vms/detach-disk", "vms/delete-disk", "vms/attach-nic", "vms/detach-nic", "vms/detach-all-nics", "vms/change-mtu", "vms/tune-nic",
+	"vms/attach-device", "vms/detach-device", "vms/attach-vgpu", "vms/detach-vgpu",
+	"disks/detach", "disks/delete", "disks/rollback", "pci-devices/disable", "pci-devices/delete", "vgpus/deallocate", "vgpus/delete",
+	"services/edit-group", "services/rollback", "images/from-vm",
+}
+
+var (
+	stopCalls  = []string{"compute/stop", "bservice/stop", "bservice/groupStop"}
+	startCalls = []string{"compute/start", "bservice/start", "bservice/groupStart"}
+)
+
+func hasCall(p plan.Plan, paths []string) bool {
+	return slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return slices.Contains(paths, s.Call.Path) })
+}
+
+func restartsVMs(p plan.Plan) bool { return hasCall(p, stopCalls) && hasCall(p, startCalls) }
+
+// TestNoJobChangesAVMsPowerUnasked runs generated requests as real jobs, each on a new cloud and with at most one mishap.
+func TestNoJobChangesAVMsPowerUnasked(t *testing.T) {
+	t.Parallel()
+	for _, name := range mayStopVMs {
+		t.Run(name, func(t *testing.T) {
+			var cloud atomic.Pointer[sim.Sim]
+			w := newWorld(t, console(func(c *app.Config) { c.Timing.Proof = time.Millisecond }), func(s *setup) {
+				s.proxy = func(http.Handler) http.Handler {
+					return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cloud.Load().ServeHTTP(w, r) })
+				}
+			})
+			slug, action, _ := strings.Cut(name, "/")
+			mode := decort.Admin
+			kind, err := catalog.Kinds.Find(mode, slug)
+			if err != nil {
+				mode = decort.User
+				kind, err = catalog.Kinds.Find(mode, slug)
+			}
+			must(t, err)
+			stopped := false
+			rapid.Check(t, func(rt *rapid.T) {
+				w.sim = startSim(t, sim.Config{})
+				cloud.Store(w.sim)
+				s := session{w, w.as(modeUsers[string(mode)]), string(mode)}
+				w.sim.With(func(c *sim.Cloud) { drawVMs(rt, c) })
+				f := s.drawRequest(rt, kind, action)
+				before := w.powers()
+				j := s.runWithMishap(rt, f)
+				rt.Logf("%s %v: %s %v", f.path(), f.Input, j.State, j.stepStates())
+				w.checkPowers(rt, f, before)
+				stopped = stopped || hasCall(f.Plan, stopCalls)
+			})
+			equal(t, "some plan stopped a VM", stopped, true)
+		})
+	}
+}
+
+// drawVMs varies what planners decide on. Most VMs share one power state, as a service needs.
+func drawVMs(t *rapid.T, c *sim.Cloud) {
+	power := rapid.SampledFrom([]string{"STARTED", "STOPPED", "STARTED", "DOWN", "STARTED", "PAUSED"})
+	usual := rapid.SampledFrom([]string{"STARTED", "STOPPED", "STARTED"}).Draw(t, "usual power")
+	vms := c.VMs.Where(func(vm *sim.VM) bool { return vm.Status == "ENABLED" })
+	for _, vm := range vms {
+		if vm.TechStatus = usual; rapid.IntRange(0, 4).Draw(t, vm.Name+" is unusual") == 4 {
+			vm.TechStatus, vm.HugePages = power.Draw(t, "power"), rapid.Bool().Draw(t, "huge pages")
+		}
+	}
+	c.VM("web-02").NICs, c.VM("web-02").Image = nil, nil
+	db, dpdk := c.VM("db-01"), c.DirectNets.Find(func(n *sim.Network) bool { return n.Name == "dpdk-fabric" })
+	db.NICs = append(db.NICs, &sim.NIC{Network: dpdk, MAC: "52:54:00:ff:00:01", MTU: 9000})
+	c.VM("web-01").Image.HotResize = rapid.Bool().Draw(t, "hot resize")
+}
+
+// drawRequest takes the first resource, from a random one on, for which random input gives a plan. As that is the rarer
+// case, it mostly holds out for a plan that stops a VM.
+func (s session) drawRequest(t *rapid.T, kind resource.Handle, action string) (found filled) {
+	ctx, c := s.world.t.Context(), s.client()
+	ids := s.subjects(c, kind, action)
+	how := filler{
+		changes: func(field *form.Field) bool { return rapid.Bool().Draw(t, "change "+field.Name) },
+		first:   func(field string, n int) int { return rapid.IntRange(0, n-1).Draw(t, field) },
+	}
+	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), rapid.IntRange(0, 2).Draw(t, "hold out") < 2
+	for _, id := range slices.Concat(ids[first:], ids[:first]) {
+		if f := how.fill(ctx, c, kind, id, action); f.planned() {
+			if found = f; !holdOut || hasCall(f.Plan, stopCalls) {
+				break
+			}
+		}
+	}
+	if !found.planned() {
+		t.Skip("nothing can be planned")
+	}
+	return found
+}
+
+// subjects keeps to the VMs of one group, which has all the awkward ones. A create has the one empty ID.
+func (s session) subjects(c *decort.Client, kind resource.Handle, action string) (ids []string) {
+	t := s.world.t
+	creates, err := kind.Offers(t.Context(), c, resource.NewID)
+	if must(t, err); slices.ContainsFunc(creates, func(o resource.Offer) bool { return o.Slug == action }) {
+		return []string{""}
+	}
+	listing, err := kind.List(t.Context(), c, decort.Query{Page: 1, Size: 100}, "")
+	must(t, err)
+	for _, item := range listing.Items {
+		if vm, isVM := item.Record.(decort.VM); !isVM || vm.GroupName == "production" {
+			ids = append(ids, item.Record.Key())
+		}
+	}
+	return ids
+}
+
+// runWithMishap runs a job to its end. Its owner gives up on a lost answer, but asks again for a start that did not happen.
+func (s session) runWithMishap(t *rapid.T, f filled) (j job) {
+	mishap := rapid.SampledFrom([]string{"refused", "cancelled", "none", "lost before its effect", "lost after its effect"}).Draw(t, "mishap")
+	var steps []int
+	for i, step := range f.Plan.Steps {
+		if step.When != plan.OnFailure && step.Call.Path != "" {
+			steps = append(steps, i)
+		}
+	}
+	at := rapid.SampledFrom(steps).Draw(t, "at step")
+	call := f.Plan.Steps[at].Call
+	fault := sim.Fault{Path: call.Endpoint(f.Mode), Times: 1}
+	for _, earlier := range f.Plan.Steps[:at] {
+		if earlier.Call.Path == call.Path {
+			s.sim.Inject(fault) // which lets that one through
+		}
+	}
+	gate := make(chan struct{})
+	release := sync.OnceFunc(func() { close(gate) })
+	defer release()
+	switch mishap {
+	case "refused":
+		fault.Status = http.StatusConflict
+	case "cancelled":
+		fault.Hold = gate
+	case "lost before its effect":
+		fault.Drop = true
+	case "lost after its effect":
+		fault.Drop, fault.AfterEffect = true, true
+	}
+	s.sim.Inject(fault)
+
+	id := s.confirm(f)
+	if mishap == "cancelled" {
+		eventually(s.world.t, "the step to be held", func() bool {
+			j = s.job(id)
+			return j.Steps[at].State == "sent" || j.State == "failed"
+		})
+		s.post("/api/v1/jobs/"+id+"/cancel", "")
+		release()
+	}
+	j = s.settled(id)
+	switch putsBack := f.Plan.Steps[at].When == plan.Always; {
+	case j.State == "needs_attention" && putsBack:
+		s.decide(id, "send-again")
+	case j.State == "needs_attention":
+		s.decide(id, "give-up")
+	case j.Steps[at].State == "failed" && putsBack:
+		s.decide(id, "retry")
+	}
+	return s.settled(id)
+}
+
+type power struct {
+	state string
+	boots int
+}
+
+// powers has each VM that is in use. DOWN is a way of being stopped.
+func (w *world) powers() map[string]power {
+	return peek(w, func(c *sim.Cloud) map[string]power {
+		powers := map[string]power{}
+		for _, vm := range c.VMs.Where(func(vm *sim.VM) bool { return vm.Status == "ENABLED" }) {
+			powers[fmt.Sprint(vm.ID)] = power{strings.Replace(vm.TechStatus, "DOWN", "STOPPED", 1), vm.Boots}
+		}
+		return powers
+	})
+}
+
+func (w *world) checkPowers(t *rapid.T, f filled, before map[string]power) {
+	stops := map[string]int{}
+	for _, step := range f.Plan.Steps {
+		if slices.Contains(stopCalls, step.Call.Path) {
+			if stops[step.Until.ID.String()]++; stops[step.Until.ID.String()] > 1 {
+				t.Errorf("the plan stops %s twice", step.Until.ID)
+			}
+		}
+	}
+	after := w.powers()
+	for id, was := range before {
+		now, exists := after[id]
+		subject := f.Kind == "vms" && id == f.ID
+		switch {
+		case subject && f.Action == "delete" && !exists:
+		case subject && f.Action == "start-from-cd" && now == power{"STARTED", was.boots + 1}:
+		case now.state != was.state:
+			t.Errorf("VM %s was %s and is %q", id, was.state, now.state)
+		case was.state != "STARTED" && now.boots != was.boots, now.boots > was.boots+1:
+			t.Errorf("VM %s was %s and has booted %d times", id, was.state, now.boots-was.boots)
+		case now.boots != was.boots && !f.Plan.Downtime():
+			t.Errorf("VM %s was restarted, and the preview showed no downtime", id)
+		}
+	}
+}
+
+func TestARetryStartsTheVMThatFailedToStartAfterOthersDid(t *testing.T) {
+	w := newWorld(t)
+	s := session{w, w.as(sim.Tenant), "user"}
+	w.sim.Inject(refusal("compute/start"))
+	failed := s.await(s.submit("/api/v1"+s.path("disks/ledger-exchange/delete"), "{}").ID, "failed")
+	equal(t, "power after the failure", w.powerOf("ledger-app", "ledger-sql"), []string{"STOPPED", "STARTED"})
+	earlier := len(w.writes())
+	s.decide(failed.ID, "retry")
+	s.await(failed.ID, "succeeded")
+	equal(t, "writes of the retry", w.writes()[earlier:], []string{"compute/start"})
+	equal(t, "power", w.powerOf("ledger-app", "ledger-sql"), []string{"STARTED", "STARTED"})
+}
