@@ -25,7 +25,7 @@ import (
 
 // Every run tries the same cases. RAPID_SEED=0 and RAPID_CHECKS ask for others, and for more.
 func init() {
-	for name, value := range map[string]string{"seed": "1", "checks": "12", "nofailfile": "true"} {
+	for name, value := range map[string]string{"seed": "1", "checks": "8", "nofailfile": "true"} {
 		if os.Getenv("RAPID_"+strings.ToUpper(name)) == "" {
 			_ = flag.Set("rapid."+name, value) // rapid has declared it
 		}
@@ -72,27 +72,28 @@ func TestNoJobChangesAVMsPowerUnasked(t *testing.T) {
 			}
 			must(t, err)
 			stopped := false
-			rapid.Check(t, func(rt *rapid.T) {
+			try := func(rt *rapid.T, usualPower string) {
 				w.sim = startSim(t, sim.Config{})
 				cloud.Store(w.sim)
 				s := session{w, w.as(modeUsers[string(mode)]), string(mode)}
-				w.sim.With(func(c *sim.Cloud) { drawVMs(rt, c) })
-				f := s.drawRequest(rt, kind, action)
+				w.sim.With(func(c *sim.Cloud) { drawVMs(rt, c, usualPower) })
+				f := s.drawRequest(rt, kind, action, usualPower == "STARTED")
 				before := w.powers()
 				j := s.runWithMishap(rt, f)
 				rt.Logf("%s %v: %s %v", f.path(), f.Input, j.State, j.stepStates())
 				w.checkPowers(rt, f, before)
 				stopped = stopped || hasCall(f.Plan, stopCalls)
-			})
+			}
+			rapid.Check(t, func(rt *rapid.T) { try(rt, "STARTED") })
+			rapid.Check(t, func(rt *rapid.T) { try(rt, "STOPPED") })
 			equal(t, "some plan stopped a VM", stopped, true)
 		})
 	}
 }
 
 // drawVMs varies what planners decide on. Most VMs share one power state, as a service needs.
-func drawVMs(t *rapid.T, c *sim.Cloud) {
+func drawVMs(t *rapid.T, c *sim.Cloud, usual string) {
 	power := rapid.SampledFrom([]string{"STARTED", "STOPPED", "STARTED", "DOWN", "STARTED", "PAUSED"})
-	usual := rapid.SampledFrom([]string{"STARTED", "STOPPED", "STARTED"}).Draw(t, "usual power")
 	vms := c.VMs.Where(func(vm *sim.VM) bool { return vm.Status == "ENABLED" })
 	for _, vm := range vms {
 		if vm.TechStatus = usual; rapid.IntRange(0, 4).Draw(t, vm.Name+" is unusual") == 4 {
@@ -105,18 +106,18 @@ func drawVMs(t *rapid.T, c *sim.Cloud) {
 	c.VM("web-01").Image.HotResize = rapid.Bool().Draw(t, "hot resize")
 }
 
-// drawRequest takes the first resource, from a random one on, for which random input gives a plan. As that is the rarer
-// case, it mostly holds out for a plan that stops a VM.
-func (s session) drawRequest(t *rapid.T, kind resource.Handle, action string) (found filled) {
+// drawRequest takes the first resource, from a random one on, for which random input gives a plan.
+// With wantStop it mostly holds out for one that stops a VM, which is the rarer kind.
+func (s session) drawRequest(t *rapid.T, kind resource.Handle, action string, wantStop bool) (found filled) {
 	ctx, c := s.world.t.Context(), s.client()
 	ids := s.subjects(c, kind, action)
 	how := filler{
 		changes: func(field *form.Field) bool { return rapid.Bool().Draw(t, "change "+field.Name) },
 		first:   func(field string, n int) int { return rapid.IntRange(0, n-1).Draw(t, field) },
 	}
-	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), rapid.IntRange(0, 2).Draw(t, "hold out") < 2
-	for _, id := range slices.Concat(ids[first:], ids[:first]) {
-		if f := how.fill(ctx, c, kind, id, action); f.planned() {
+	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), wantStop && rapid.IntRange(0, 3).Draw(t, "hold out") < 3
+	for i := range max(len(ids), 12) { // a kind may have just one
+		if f := how.fill(ctx, c, kind, ids[(first+i)%len(ids)], action); f.planned() {
 			if found = f; !holdOut || hasCall(f.Plan, stopCalls) {
 				break
 			}
@@ -217,6 +218,9 @@ func (w *world) powers() map[string]power {
 func (w *world) checkPowers(t *rapid.T, f filled, before map[string]power) {
 	stops := map[string]int{}
 	for _, step := range f.Plan.Steps {
+		if step.Call.Path == "compute/start" && f.Action != "start-from-cd" && before[step.Until.ID.String()].state != "STARTED" {
+			t.Errorf("the plan starts VM %s, which is not running", step.Until.ID)
+		}
 		if slices.Contains(stopCalls, step.Call.Path) {
 			if stops[step.Until.ID.String()]++; stops[step.Until.ID.String()] > 1 {
 				t.Errorf("the plan stops %s twice", step.Until.ID)
