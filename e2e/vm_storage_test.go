@@ -109,6 +109,8 @@ func TestVMCopies(t *testing.T) {
 		{name: "redeploy fits the image and stays off", do: "vms/batch-01/redeploy", version: sim.V388, first: []actionCase{{do: "vms/batch-01/attach-disk", input: `{"disk": "spare-data"}`}},
 			input: `{"image": "Windows Server 2022", "data_disks": "detach", "confirm": "batch-01"}`,
 			then:  allOf(imageOfVMIs("batch-01", "Windows Server 2022", 40), powerIs("batch-01", "STOPPED"), diskIs("spare-data", "CREATED"))},
+		{name: "redeploy through a virtual image", do: "vms/web-01/redeploy", input: `{"image": "northwind-current", "confirm": "web-01"}`,
+			then: func(t *testing.T, c *sim.Cloud) { equal(t, "image", c.VM("web-01").Image.Name, "northwind-base") }},
 		{name: "a refused redeploy restarts it", do: "vms/web-01/redeploy", input: `{"image": "Debian 12", "confirm": "web-01"}`, faults: []sim.Fault{refusal("compute/redeploy")},
 			fails: "not today", then: allOf(imageOfVMIs("web-01", "Ubuntu 24.04", 20), powerIs("web-01", "STARTED"))},
 		{name: "too small for the image", do: "vms/web-01/redeploy", input: `{"image": "Windows Server 2022", "boot_disk": 30}`, refused: "boot_disk: Use at least 40 GB"},

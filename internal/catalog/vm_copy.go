@@ -101,7 +101,7 @@ var redeployVM = resource.Action[decort.VM, redeployInput]{
 func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 	in.Start, err = stopIfRunning(p, vm)
 	boot, _ := vm.BootDisk()
-	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID, in.Redeployment), decort.VMDeployedFrom(vm.ID, in.ImageID)).
+	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID, in.Redeployment), decort.VMDeployedFrom(vm.ID, []decort.ID{in.image.ID, in.image.TargetID})).
 		With(plan.Removal).Change("Boot disk", i18n.GB(boot.SizeGB), i18n.GB(in.BootDiskGB)))
 	if in.Start {
 		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)), startStep(vm.ID).Run(plan.OnFailure))

@@ -72,8 +72,9 @@ func RedeployVM(id ID, r Redeployment) Call {
 var (
 	VMBootsFrom = check("vm.bootorder", (*Client).VMBootOrder, slices.Equal[[]BootDevice])
 	// VMHasCD takes 0 for an empty drive.
-	VMHasCD        = check("vm.cd", (*Client).VM, func(vm VM, image ID) bool { return vm.CDImageID != nil && max(*vm.CDImageID, 0) == image })
-	VMDeployedFrom = check("vm.image", (*Client).VM, func(vm VM, image ID) bool {
-		return (vm.ImageID == image || vm.VirtualImageID == image) && !vm.Status.Busy()
+	VMHasCD = check("vm.cd", (*Client).VM, func(vm VM, image ID) bool { return vm.CDImageID != nil && max(*vm.CDImageID, 0) == image })
+	// VMDeployedFrom takes an image and, if that is virtual, its target, since a VM may name either.
+	VMDeployedFrom = check("vm.image", (*Client).VM, func(vm VM, images []ID) bool {
+		return slices.ContainsFunc(images, func(id ID) bool { return id > 0 && (vm.ImageID == id || vm.VirtualImageID == id) }) && !vm.Status.Busy()
 	})
 )
