@@ -63,7 +63,7 @@ func TestSEPConfig(t *testing.T) {
 		failsValidation(configure("a refusal that quotes a secret", `{`+pools+`}`), "bad token", sim.Fault{Path: "sep/configValidate", Status: 400, Body: `"bad token s3cr3t-cold"`}),
 
 		gives(set("a password", `{"field": "user_password", "value": "s3cr3t next "}`), "sep/configFieldEdit", map[string]string{"user_password": `"s3cr3t next "`, "odd": `"s3cr3t-odd"`}),
-		gives(set("a number keeps its type", `{"field": "serial", "value": "65 536"}`), "sep/configFieldEdit", map[string]string{"serial": "65536"}),
+		gives(set("a number keeps its type", `{"field": "serial", "type": "", "value": "65 536"}`), "sep/configFieldEdit", map[string]string{"serial": "65536"}),
 		gives(set("a new flag", `{"field": "thin", "type": "bool", "value": "True"}`), "sep/configFieldEdit", map[string]string{"thin": "true"}),
 		gives(set("a list with a mask", `{"field": "arrays", "value": "[{\"host\": \"b\", \"pwd\": \"********\"}]"}`), "sep/configFieldEdit",
 			map[string]string{"arrays": `[{"host":"b","pwd":"s3cr3t-b"}]`}),

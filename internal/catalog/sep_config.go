@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -113,9 +114,12 @@ var setSEPConfigField = resource.Action[decort.SEP, sepConfigInput]{
 		in.stored = resource.Load(f, (*decort.Client).SEPConfig, s.ID)
 		f.Text(&in.field, "field", "Field")
 		var as decort.FieldType
-		form.OneOf(f.Form, &as, "type", "Type", form.Named(decort.TextField, "Text"), form.Named(decort.NumberField, "Whole number"),
-			form.Named(decort.FlagField, "True or false"), form.Named(decort.ListField, "JSON list"), form.Named(decort.ObjectField, "JSON object")).
-			Default(in.stored.TypeOf(in.field))
+		chosen := form.OneOf(f.Form, &as, "type", "Type", form.Named(decort.TextField, "Text"), form.Named(decort.NumberField, "Whole number"),
+			form.Named(decort.FlagField, "True or false"), form.Named(decort.ListField, "JSON list"), form.Named(decort.ObjectField, "JSON object"))
+		if present := in.stored.TypeOf(in.field); present != "" {
+			chosen.Optional().Hint("Empty keeps its type. A new field is text.")
+			as = cmp.Or(as, present)
+		}
 		var value *form.Input[string]
 		if as == decort.TextField && in.field != "" && decort.HidesText(in.field) {
 			value = f.Password(new(string), "value", "Value")
