@@ -113,7 +113,7 @@ func TestSEPAccess(t *testing.T) {
 		return func(c *sim.Cloud) string { return fmt.Sprintf(input, c.Account(name).ID) }
 	}
 	coldDisk := func(c *sim.Cloud) string {
-		return fmt.Sprintf(`{"name": "tapes", "account": %q, "location": "201", "size": 5, "sep": %d, "pool": "cold"}`, tailspin, c.SEP(archiveSEP).ID)
+		return fmt.Sprintf(`{"name": "tapes", "account": %q, "location": "Central", "size": 5, "sep": %d, "pool": "cold"}`, tailspin, c.SEP(archiveSEP).ID)
 	}
 	grant := actionCase{do: "seps/dc1-archive/grant", input: `{"account": "tailspin-logistics"}`}
 	grantVault := actionCase{do: "seps/dc1-archive/grant-pool", input: `{"pool": "VAULT", "account": "tailspin-logistics"}`, then: vaultHas(1, 1)}

@@ -184,8 +184,9 @@ func (c Call) values(mode Mode) (values url.Values, secrets []string) {
 			values.Add(p.Name, id.String())
 		}
 		if p.Secret {
-			secrets = slices.Concat(secrets, p.Values, p.Holds)
+			secrets = append(secrets, p.Values...)
 		}
+		secrets = append(secrets, p.Holds...)
 	}
 	return values, secrets
 }

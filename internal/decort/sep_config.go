@@ -159,7 +159,7 @@ func (c SEPConfig) With(field string, as FieldType, text string) (changed SEPCon
 }
 
 func (c SEPConfig) param() Param {
-	return arg("config", spellJSON(c.object(), "")).holding(secretsIn("", c.fields)).secret()
+	return arg("config", spellJSON(c.object(), "")).holding(secretsIn("", c.fields))
 }
 
 // ValidateSEPConfig changes nothing, and fails if the platform would not work with the configuration (SEP-2).

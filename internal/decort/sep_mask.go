@@ -1,7 +1,6 @@
 package decort
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -60,13 +59,13 @@ func masked(name string, value any) any {
 	return mapSecrets(name, value, func(any) any { return Mask })
 }
 
-// secretsIn lists the longest first, so that hiding one in a text does not break up another.
+// secretsIn sorts them, so that the same configuration always gives the same call.
 func secretsIn(name string, value any) (secrets []string) {
 	mapSecrets(name, value, func(secret any) any {
 		secrets = append(secrets, fmt.Sprint(secret))
 		return nil
 	})
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(secrets)
 	return secrets
 }
 
@@ -142,8 +141,5 @@ func nameIn(item any) string {
 	return name
 }
 
-// holding makes a parameter secret if there are secrets inside it.
-func (p Param) holding(secrets []string) Param {
-	p.Secret, p.Holds = len(secrets) > 0, secrets
-	return p
-}
+// holding hides only the secrets inside a value, so that a refusal can still name the field at fault.
+func (p Param) holding(secrets []string) Param { p.Holds = secrets; return p }
