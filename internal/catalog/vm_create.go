@@ -43,7 +43,7 @@ var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Titl
 func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	name := nameField(f, &in.Name)
 	groupField(f, &in.group)
-	in.several.declare(f, name, in.Name, in.group.ID)
+	in.declare(f, name, in.Name, in.group.ID)
 	owner := ownerIn(in.group)
 	tagsField(f, &in.tags).Optional()
 

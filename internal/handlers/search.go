@@ -87,9 +87,12 @@ func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
 			continue
 		}
 		html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(hits))
-		if err != nil || json.NewEncoder(w).Encode(html) != nil || http.NewResponseController(w).Flush() != nil {
-			break // the person has typed on
+		if err != nil {
+			return err
 		}
+		// These fail only if the person has typed on, which also ends the other kinds' calls.
+		_ = json.NewEncoder(w).Encode(html)
+		_ = http.NewResponseController(w).Flush()
 	}
 	return nil
 }

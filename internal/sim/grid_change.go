@@ -22,7 +22,6 @@ func init() {
 	changesGrid("setCpuAllocationRatioForVM", "gridId", "ratio!:num", setsRatio("cpu_allocation_ratio_vm"))
 	changesGrid("setMemAllocationRatio", "gridId", "ratio!:num", setsRatio("mem_allocation_ratio"))
 
-	moreSeeds = append(moreSeeds, (*seeder).seedGridSettings)
 }
 
 // changesGrid declares a write that names its grid by idParam (GRD-1).

@@ -13,9 +13,6 @@ type seeder struct {
 	born time.Time
 }
 
-// moreSeeds add to the basic cloud, in the order of the files whose init appends them.
-var moreSeeds []func(*seeder)
-
 // seed fills the cloud, with at least that many VMs.
 func (cloud *Cloud) seed(vms int) {
 	// Each kind has its own range of IDs, so that a client that mixes up two kinds finds nothing.
@@ -32,9 +29,22 @@ func (cloud *Cloud) seed(vms int) {
 	s.seedGroups()
 	s.seedVMs()
 	s.seedClusters()
-	for _, more := range moreSeeds {
-		more(s)
-	}
+	s.seedGridSettings()
+	s.seedBalancers()
+	s.seedMoreClusters()
+	s.seedVinsParts()
+	s.seedExtnetParts()
+	s.seedRestrictedExtnets()
+	s.seedNodes()
+	s.seedSEPs()
+	s.seedStorage()
+	s.seedStalledTask()
+	s.seedForwards()
+	s.seedDirectNets()
+	s.seedDevices()
+	s.seedFloatingIPs()
+	s.seedVMSettings()
+	s.seedService()
 	s.padVMs(vms)
 
 	// What is made from here on must not depend on how much was seeded, or an older journal would not replay.

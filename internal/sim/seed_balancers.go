@@ -1,7 +1,5 @@
 package sim
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedBalancers) }
-
 func (s *seeder) seedBalancers() {
 	s.act(s.User(Tenant), 370)
 	shop := s.seedBalancer("production", "prod-net", "shop-web", "In front of the storefront", 1)

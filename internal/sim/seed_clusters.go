@@ -5,8 +5,6 @@ import (
 	"strconv"
 )
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedMoreClusters) }
-
 func (s *seeder) seedClusters() {
 	s.act(s.User(Admin), 260)
 	older := s.seedClusterTemplate("1.30", "1.30.9", "flannel", "weavenet", "calico")

@@ -2,10 +2,6 @@ package sim
 
 import "net/netip"
 
-func init() {
-	moreSeeds = append(moreSeeds, (*seeder).seedVinsParts, (*seeder).seedExtnetParts, (*seeder).seedRestrictedExtnets)
-}
-
 // seedReservation names its address, so that what VMs are given stays the same.
 func (s *seeder) seedReservation(into *[]Reservation, n *Network, ip, mac string, r Reservation) {
 	r.NIC = &NIC{Network: n, IP: netip.MustParseAddr(ip), MAC: mac}

@@ -2,8 +2,6 @@ package sim
 
 import "time"
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedNodes) }
-
 // seedNodes gives the nodes their hardware and history, and adds two that take no VMs.
 func (s *seeder) seedNodes() {
 	move := func(daysAgo time.Duration, reason string) NodeMove {

@@ -2,8 +2,6 @@ package sim
 
 import "fmt"
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedSEPs) }
-
 // seedSEPs fits out the SEP of each grid, and adds an empty one that is kept for one account.
 func (s *seeder) seedSEPs() {
 	s.act(s.User(Admin), 40)

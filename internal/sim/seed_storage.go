@@ -1,7 +1,5 @@
 package sim
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedStorage) }
-
 func (s *seeder) seedStorage() {
 	dataDisk := func(name, description string, size int, beside *VM) *Disk {
 		disk := s.addDisk(name, Disk{Account: beside.Group.Account, Type: diskData, Size: size, Pool: beside.bootDisk().Pool})

@@ -2,8 +2,6 @@ package sim
 
 import "time"
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedStalledTask) }
-
 func (s *seeder) seedUsers() {
 	s.act(&User{Record: Record{Name: "installer"}}, 900)
 	group := func(name, description string, methods ...string) *APIGroup {

@@ -2,10 +2,6 @@ package sim
 
 import "net/netip"
 
-func init() {
-	moreSeeds = append(moreSeeds, (*seeder).seedForwards, (*seeder).seedDirectNets, (*seeder).seedDevices, (*seeder).seedFloatingIPs)
-}
-
 func (s *seeder) seedForwards() {
 	s.act(s.User(Tenant), 90)
 	vm := s.VM("web-01")

@@ -1,7 +1,5 @@
 package sim
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedVMSettings) }
-
 func (s *seeder) seedVMSettings() {
 	s.act(s.User("dmitry"), 9)
 	for _, name := range []string{"web-01", "web-02", "web-03"} {

@@ -5,8 +5,6 @@ import (
 	"strconv"
 )
 
-func init() { moreSeeds = append(moreSeeds, (*seeder).seedService) }
-
 func (s *seeder) seedService() {
 	s.act(s.User(Tenant), 75)
 	group := s.Group("Бухгалтерия")
