@@ -23,6 +23,14 @@ func (b *tab) search(text string) {
 	b.do(chromedp.KeyEvent("k", chromedp.KeyModifiers(kb.ModifierCtrl)), chromedp.KeyEvent(text))
 }
 
+// pressKeys is for keys whose default the page prevents. chromedp would send their character all the same.
+func (b *tab) pressKeys(keys ...string) {
+	b.t.Helper()
+	for _, key := range keys {
+		b.until(fmt.Sprintf(`[document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))]`, key))
+	}
+}
+
 // hide does what a browser with a window does when another tab comes to the front.
 func (b *tab) hide() {
 	b.t.Helper()
@@ -37,17 +45,17 @@ func TestBrowserFindsAVMFromItsAddress(t *testing.T) {
 	b.search(" 10.10.0.5")
 	vm := w.vm("db-01")
 	b.until(`document.querySelector("#palette [data-exact] a")?.innerText.includes("northwind-retail")`)
-	b.do(chromedp.KeyEvent(kb.Enter))
+	b.pressKeys("Enter")
 	b.until(`document.querySelector("h1").innerText === "db-01"`)
 	contains(t, "its facts", waitFor[string](b, `document.querySelector(".lead").innerText`), "northwind-retail", vm.Stack.Name)
 
 	b.search("resiz")
-	b.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
+	b.pressKeys("ArrowDown", "Enter")
 	b.until(`field("vCPUs")?.value === "8"`)
 	b.do(chromedp.KeyEvent(kb.Escape))
 	b.until(`!document.querySelector("dialog[open]")`)
 	b.search("recyc")
-	b.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
+	b.pressKeys("ArrowDown", "Enter")
 	b.see("old-web")
 	equal(t, "writes", w.writes(), nil)
 }
