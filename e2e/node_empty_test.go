@@ -141,7 +141,7 @@ func TestBrowserEmptiesANode(t *testing.T) {
 	w.sim.With(func(c *sim.Cloud) { c.VM("ad-01").Pinned = true })
 	b := w.inBrowser(sim.Admin)
 	b.visit("/admin")
-	b.click("Nodes")
+	b.clickOn(`control("Nodes", document.querySelector("#sidebar"))`)
 	b.click(ourNode)
 	b.until(`row("metrics")?.innerText.includes("platform-ops")`)
 	b.click("Empty the node")
