@@ -42,7 +42,7 @@ func (u *user) open(address, body string, header http.Header) io.ReadCloser {
 	if header != nil {
 		req.Header = header
 	}
-	resp, err := u.client.Do(req) //nolint:bodyclose // the caller does
+	resp, err := u.client.Do(req)
 	check(err)
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		words, _ := io.ReadAll(resp.Body)

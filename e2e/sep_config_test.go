@@ -60,7 +60,7 @@ func TestSEPConfig(t *testing.T) {
 		refused(configure("no change", twoArrays), "nothing to change"),
 		failsValidation(configure("an invalid one is not stored", `{"protocol": "fc"}`), "Config is not valid"),
 		failsValidation(configure("false means invalid", `{`+pools+`}`), "false", sim.Fault{Path: "sep/configValidate", Status: http.StatusOK, Body: "false"}),
-		failsValidation(configure("a refusal that quotes a secret", `{`+pools+`}`), "bad token", sim.Fault{Path: "sep/configValidate", Status: 400, Body: `"bad token s3cr3t-cold"`}),
+		failsValidation(configure("a refusal that quotes a secret", `{`+pools+`}`), "cannot use", sim.Fault{Path: "sep/configValidate", Status: 400, Body: `"cannot use s3cr3t-cold"`}),
 
 		gives(set("a password", `{"field": "user_password", "value": "s3cr3t next "}`), "sep/configFieldEdit", map[string]string{"user_password": `"s3cr3t next "`, "odd": `"s3cr3t-odd"`}),
 		gives(set("a number keeps its type", `{"field": "serial", "type": "", "value": "65 536"}`), "sep/configFieldEdit", map[string]string{"serial": "65536"}),
