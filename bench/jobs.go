@@ -76,7 +76,7 @@ func (r *rig) taskEnd(made string) (at time.Time) {
 
 func measureMemory(r *rig) {
 	r.users[0].page("/admin/vms")
-	reportMemory("Memory when idle, with 16 sessions", r.memory("VmRSS"), 40)
+	r.reportMemory("Memory when idle, with 16 sessions", "VmRSS", 40)
 
 	for i := range streams {
 		stream := r.users[i%userCount].stream()
@@ -92,7 +92,7 @@ func measureMemory(r *rig) {
 	r.awaitJobs("running", runningJobs)
 	release()
 	r.awaitJobs("succeeded", runningJobs)
-	reportMemory("Memory at its peak with 1,000 streams and 200 running jobs", r.memory("VmHWM"), 150)
+	r.reportMemory("Memory at its peak with 1,000 streams and 200 running jobs", "VmHWM", 150)
 }
 
 func (r *rig) awaitJobs(state string, want int) {
@@ -116,6 +116,7 @@ func (r *rig) memory(figure string) float64 {
 	return kb / 1024
 }
 
-func reportMemory(what string, mb, most float64) {
-	report(what, fmt.Sprintf("%.0f MB", mb), fmt.Sprintf("%g MB", most), mb < most)
+func (r *rig) reportMemory(what, figure string, most float64) {
+	mb := r.memory(figure)
+	report(what, fmt.Sprintf("%.1f MB, of which %.0f are the binary's own pages", mb, r.memory("RssFile")), fmt.Sprintf("%g MB", most), mb < most)
 }

@@ -45,8 +45,8 @@ func vmEditAction(slug string, title i18n.Key, place resource.Place, fields func
 }
 
 var (
-	renameVM = vmEditAction("rename", "Rename", resource.InPanel, vmLabelFields)
-	resizeVM = vmEditAction("resize", "Resize", resource.InPanel, func(f *resource.Form, vm decort.VM, in *vmEdit) {
+	renameVM = vmEditAction("rename", "Rename", resource.InMenu, vmLabelFields)
+	resizeVM = vmEditAction("resize", "Resize", resource.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
 		vmSizeFields(f, vm, in)
 		if len(vm.PreferredCPUs) > 0 {
 			preferredCPUsField(f, &in.to.PreferredCPUs, in.to.CPU)

@@ -180,6 +180,7 @@ func (w *worker) poll(ctx context.Context, deadline time.Time, try func() (done 
 	i := w.job.Current()
 	state := w.job.Steps[i].State
 	for pause := w.Timing.FirstPoll; ; pause = min(pause*3/2, w.Timing.SlowestPoll) {
+		next := time.Now().Add(pause)
 		done, err := try()
 		if ctx.Err() != nil {
 			return false, ctx.Err()
@@ -187,7 +188,7 @@ func (w *worker) poll(ctx context.Context, deadline time.Time, try func() (done 
 		if done || err != nil && !decort.Passing(err) || time.Now().After(deadline) {
 			return done, err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := sleep(ctx, max(time.Until(next), w.Timing.FirstPoll)); err != nil {
 			return false, err
 		}
 		job, err := w.Store.Job(ctx, w.id)
