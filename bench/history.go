@@ -23,9 +23,10 @@ func measureHistory(r *rig) {
 		{"Everyone's failed jobs", "/jobs?owner=all&state=failed"},
 		{"One VM's jobs", fmt.Sprintf("/jobs?owner=all&kind=vms&resource=%d", vm)},
 		{"A job's page", "/jobs/" + id},
+		{"A job's children", "/jobs?parent=" + id},
 		{"The audit log", "/admin/audit"},
 		{"The audit log of one person", "/admin/audit?person=operator7"},
-		{"The audit log of one day", "/admin/audit?to=" + time.Now().AddDate(0, 0, -30).Format(time.DateOnly)},
+		{"The audit log up to a date", "/admin/audit?to=" + time.Now().AddDate(0, 0, -30).Format(time.DateOnly)},
 		{"Jobs by a name that none has", "/jobs?owner=all&q=nothing"},
 		{"The audit log by a name that none has", "/admin/audit?q=nothing"},
 	}

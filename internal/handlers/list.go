@@ -51,6 +51,14 @@ func paramFaults(f *form.Form) error {
 // countLimit is where counting our own rows stops, so that a page's time does not grow with the table.
 func (p listParams) countLimit() int { return max(maxCounted, p.offset()+p.size+1) }
 
+// total counts our own rows, unless a page that is not full has shown how many there are.
+func (p listParams) total(shown int, count func(most int) (int, error)) (int, error) {
+	if shown < p.size && (shown > 0 || p.page == 1) {
+		return p.offset() + shown, nil
+	}
+	return count(p.countLimit())
+}
+
 func (p listParams) countedPager(shown, total int) views.Pager {
 	return views.Pager{Page: p.page, Size: p.size, Shown: shown, Total: total, AtLeast: total >= p.countLimit()}
 }

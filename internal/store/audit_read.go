@@ -37,9 +37,12 @@ func (f AuditFilter) conditions() *conditions {
 
 // AuditLog lists entries, newest first.
 func (s *Store) AuditLog(ctx context.Context, filter AuditFilter, limit, offset int) ([]AuditEntry, error) {
-	c := filter.conditions()
+	c, order := filter.conditions(), ` ORDER BY id DESC`
+	if !filter.From.IsZero() || !filter.Before.IsZero() {
+		order = ` ORDER BY at DESC, id DESC` // so that one index gives both the days and the order
+	}
 	query := `SELECT id, at, actor, address, event, mode, kind, resource_id, subject, detail, job_id FROM audit` +
-		c.where() + ` ORDER BY id DESC LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
+		c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
 	return selectAll(ctx, s.readers, func(rows *sql.Rows) (e AuditEntry, err error) {
 		var at int64
 		err = rows.Scan(&e.ID, &at, &e.User, &e.Address, &e.Event, &e.Mode, &e.Kind, &e.ResourceID, &e.Subject, &e.Detail, &e.JobID)

@@ -60,7 +60,11 @@ type JobFilter struct {
 
 func (f JobFilter) conditions() *conditions {
 	c := &conditions{}
-	c.equal("owner", f.Owner)
+	if f.ParentID == "" {
+		c.equal("owner", f.Owner)
+	} else {
+		c.equal("owner || ''", f.Owner) // which no index serves, so that the parent's is used
+	}
 	c.equal("kind", f.Kind)
 	c.equal("resource_id", f.ResourceID)
 	c.equal("parent_id", f.ParentID)
@@ -91,6 +95,9 @@ func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) (
 	order := ` ORDER BY seq DESC`
 	if filter.ParentID != "" {
 		order = ` ORDER BY seq`
+	} else if len(filter.States) > 1 {
+		// These are the few unfinished jobs. An index that has the order would be read through the whole history.
+		order = ` ORDER BY seq + 0 DESC`
 	}
 	query := `SELECT body FROM jobs` + c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
 	return selectAll(ctx, s.readers, scanJobBody, query, c.args...)

@@ -53,8 +53,8 @@ CREATE INDEX jobs_parent ON jobs (parent_id, state, seq) WHERE parent_id IS NOT 
 CREATE INDEX jobs_credential ON jobs (credential_id) WHERE credential_id IS NOT NULL;
 CREATE INDEX jobs_with_secrets ON jobs (updated_at) WHERE sealed IS NOT NULL;
 CREATE INDEX jobs_due ON jobs (run_at) WHERE run_at IS NOT NULL;
-CREATE INDEX jobs_top ON jobs (seq) WHERE parent_id IS NULL;
-CREATE INDEX jobs_top_owner ON jobs (owner, seq) WHERE parent_id IS NULL;
+CREATE INDEX jobs_top ON jobs (seq, subject, id) WHERE parent_id IS NULL;
+CREATE INDEX jobs_top_owner ON jobs (owner, seq, subject, id) WHERE parent_id IS NULL;
 CREATE INDEX jobs_ended ON jobs (updated_at) WHERE parent_id IS NULL AND state IN ('succeeded', 'failed', 'cancelled');
 
 -- One row for each resource of each job that holds a place. The lowest position on a resource goes first.
