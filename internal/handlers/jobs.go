@@ -62,7 +62,7 @@ func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, l
 		return p, list, err
 	}
 	list.Items = jobsOf(r, found)
-	list.Total, err = p.total(len(found), func(most int) (int, error) { return s.Store.CountJobs(r.Context(), filter, most) })
+	list.Total, err = p.total(r, len(found), func(most int) (int, error) { return s.Store.CountJobs(r.Context(), filter, most) })
 	return p, list, err
 }
 

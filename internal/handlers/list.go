@@ -16,6 +16,8 @@ const (
 	defaultPageSize = 50
 	maxPageSize     = 1000
 	maxCounted      = 1000
+	// A pager has no use for a count far past its page.
+	countedForPager = 200
 	maxPage         = 1_000_000
 )
 
@@ -49,12 +51,15 @@ func paramFaults(f *form.Form) error {
 }
 
 // countLimit is where counting our own rows stops, so that a page's time does not grow with the table.
-func (p listParams) countLimit() int { return max(maxCounted, p.offset()+p.size+1) }
+func (p listParams) countLimit() int { return max(countedForPager, p.offset()+p.size+1) }
 
 // total counts our own rows, unless a page that is not full has shown how many there are.
-func (p listParams) total(shown int, count func(most int) (int, error)) (int, error) {
+func (p listParams) total(r *http.Request, shown int, count func(most int) (int, error)) (int, error) {
 	if shown < p.size && (shown > 0 || p.page == 1) {
 		return p.offset() + shown, nil
+	}
+	if isAPI(r) {
+		return count(max(p.countLimit(), maxCounted))
 	}
 	return count(p.countLimit())
 }
