@@ -67,6 +67,7 @@ func TestBrowserPagesAreAccessible(t *testing.T) {
 	b.click("Actions")
 	b.audit(axe, "a menu")
 	b.click("Resize")
+	b.fill("Memory", "8 GB")
 	b.see("What will happen")
 	b.audit(axe, "a form in its panel")
 }

@@ -42,6 +42,9 @@ func TestOverviewCountsAreTheLengthsOfTheirLists(t *testing.T) {
 		equal(t, "figures", len(counts), 8)
 		counts["VMs down"] = figuresIn(page, "#attention")["VMs down"]
 		contains(t, "the VMs that are down", s.get(counts["VMs down"].Link).text(), "web-02")
+		incomplete := figuresIn(page, "#attention")["Incomplete VMs"]
+		equal(t, "incomplete VMs", incomplete.Amount, "1")
+		contains(t, "their list", s.get(incomplete.Link).text(), "stuck-01")
 		for label, f := range counts {
 			equal(t, label, f.Amount, strconv.Itoa(decode[listOf[item]](s.get("/api/v1"+f.Link).expect(http.StatusOK)).Total))
 		}

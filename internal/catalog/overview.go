@@ -117,6 +117,8 @@ func fullest(figures []resource.Figure) []resource.Figure {
 var (
 	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), resource.Bad, resource.Value{}))
 
+	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, resource.Bad, resource.Value{}))
+
 	likelyWaste = []resource.Gauge{
 		droppingZeros(resource.Gauge{Figure: figureOf("Unattached disks", diskKind, decort.Query{Unattached: true}), Read: readUnattachedDisks}),
 		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "", resource.Say("Their disks still take space"))),

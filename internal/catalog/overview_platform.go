@@ -29,7 +29,7 @@ func platformOverview(ctx context.Context, c *decort.Client) resource.Board {
 		countVMs("VMs stopped", inPower(decort.Stopped), "", noNote),
 		countVMs("VMs paused", inPower(decort.Paused), "", noNote),
 		countVMs("VMs down", inPower(decort.Down), resource.Bad, noNote))
-	r.read(&board.Attention, vmsDown,
+	r.read(&board.Attention, vmsDown, vmsIncomplete,
 		resource.Gauge{Figure: figureOf("Nodes", nodeKind, all), Read: readTroubledNodes},
 		resource.Gauge{Figure: figureOf("Storage", sepKind, all), Read: readFullSEPs},
 		resource.Gauge{Figure: figureOf("External networks", extnetKind, all), Read: readFullExtnets})

@@ -23,7 +23,7 @@ func tenantOverview(ctx context.Context, c *decort.Client) resource.Board {
 		counting((*decort.Client).Balancers, figureOf("Load balancers", balancerKind, all)),
 		counting((*decort.Client).VinsList, figureOf("Private networks", vinsKind, all)),
 		counting((*decort.Client).Disks, figureOf("Disks", diskKind, all)))
-	r.read(&board.Attention, vmsDown,
+	r.read(&board.Attention, vmsDown, vmsIncomplete,
 		resource.Gauge{Figure: figureOf("Quotas of accounts", accountKind, all), Read: readFullAccounts},
 		resource.Gauge{Figure: figureOf("Quotas of resource groups", groupKind, all), Read: readFullGroups})
 	r.read(&board.Waste, likelyWaste...)

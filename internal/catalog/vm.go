@@ -17,7 +17,7 @@ var vmSource = resource.Source[decort.VM]{
 
 var vms = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: vmKind, Title: "Virtual machines", Section: computeSection, Icon: "monitor", ByIP: true,
-		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DELETED"), withoutClusterNodes, byAccount, byGroup, byNode, byTag}},
+		Filters: []resource.Filter{byState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED", "DELETED"), withoutClusterNodes, byAccount, byGroup, byNode, byTag}},
 	Source: vmSource,
 	State:  vmState,
 	Columns: []resource.Column[decort.VM]{

@@ -73,7 +73,11 @@ func (c *Client) VMs(ctx context.Context, q Query) (Page[VM], error) {
 }
 
 func vmList(q Query) Call {
-	return listOrDeleted("compute", q, opt("techStatus", q.State)).with(
+	state := opt("techStatus", q.State)
+	if status := Status(q.State); status == Modeled || status == Disabled {
+		state = arg("status", q.State)
+	}
+	return listOrDeleted("compute", q, state).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID),
 		opt("includedeleted", q.WithDeleted))
 }

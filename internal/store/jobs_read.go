@@ -40,7 +40,7 @@ func (s *Store) jobByKey(ctx context.Context, q querier, owner, key, requestDige
 	if err != nil {
 		return nil, err
 	}
-	if digest != s.sealer.blind(requestDigest) && digest != requestDigest { // earlier releases stored it as it is
+	if digest != s.sealer.blind(requestDigest) && digest != requestDigest { // a database of the first schema has it unkeyed
 		return nil, ErrKeyReused
 	}
 	return s.job(ctx, q, byKey, owner, key)
