@@ -151,7 +151,7 @@ func TestAFailingSourceBlanksOnlyItsFigures(t *testing.T) {
 		{olga, "/admin", "extnet/list", []string{"External networks", "Free external addresses", "Free external addresses"}},
 		{olga, "/admin", "grid/listResourceConsumption", []string{"vCPUs allocated", "vCPUs allocated"}},
 		{olga, "/admin", "grid/list", nil},
-		{anna, "/user", "compute/list", []string{"VMs running", "VMs down", "Stopped VMs"}},
+		{anna, "/user", "compute/list", []string{"VMs running", "VMs down", "Incomplete VMs", "Stopped VMs"}},
 		{anna, "/user", "account/getResourceConsumption", []string{"northwind-retail", "Quota"}},
 		{anna, "/user", "rg/listResourceConsumption", []string{"Quotas of resource groups"}},
 	} {
