@@ -37,19 +37,20 @@ func measureJobs(r *rig) {
 	reportTime("From a step's end to its event, p95", percentile(slices.Concat(toEvent...), 95), 100*time.Millisecond)
 
 	afterTask := make([][]time.Duration, userCount)
-	var creating sync.WaitGroup
-	for i, u := range r.users {
-		creating.Go(func() {
-			for round := range 3 {
-				// The tasks all take as long, so one slow poll each moves their ends against the beat of the polls.
-				r.sim.Inject(sim.Fault{Path: "tasks/get", Times: 1, Delay: time.Duration(i) * time.Second / userCount})
+	for round := range 3 {
+		var creating sync.WaitGroup
+		for i, u := range r.users {
+			// The tasks all take as long, so a slow poll early in each moves their ends against the beat of the polls.
+			// They start together, or that poll could be the last of another task.
+			r.sim.Inject(sim.Fault{Path: "tasks/get", Times: 1, Delay: time.Duration(i) * time.Second / userCount})
+			creating.Go(func() {
 				name := fmt.Sprintf("k8s-%d-%d", i, round)
 				id := u.submit("/clusters", fmt.Sprintf(`{"name": %q, "group": "compute-farm", "template": "Kubernetes 1.31"}`, name)).ID
 				afterTask[i] = append(afterTask[i], firstStepDone(events[i], id).Sub(r.taskEnd(name)))
-			}
-		})
+			})
+		}
+		creating.Wait()
 	}
-	creating.Wait()
 	reportTime("From a task's end to its event, p95", percentile(slices.Concat(afterTask...), 95), 1200*time.Millisecond)
 }
 
