@@ -48,3 +48,12 @@ func TestASlowKindHoldsUpNoOther(t *testing.T) {
 	equal(t, "the hit", hits.Items[0].Kind, "resource-groups")
 	contains(t, "what did not answer", fmt.Sprint(hits.Failed), "clusters")
 }
+
+func TestSearchSumsUpAccountsOnlyIfItFindsOne(t *testing.T) {
+	w := newWorld(t)
+	olga := w.as(sim.Admin)
+	contains(t, "the hits", olga.get(adminAPI+"/search?q=tracker").body, "tracker-01")
+	equal(t, "sums without an account", len(w.sim.Calls("account/listResourceConsumption")), 0)
+	contains(t, "the hits", olga.get("/admin/search?q=tailspin").text(), "tailspin-logistics")
+	equal(t, "sums with an account", len(w.sim.Calls("account/listResourceConsumption")), 1)
+}

@@ -7,22 +7,27 @@ import (
 
 // AccountsWithUse is Accounts with each one's Use, which one more call gives for all. If that call fails, they go without.
 func (c *Client) AccountsWithUse(ctx context.Context, q Query) (Page[Account], error) {
+	held := sync.OnceValue(func() map[ID]*Usage { return c.heldByAccounts(ctx) })
+	// That call sums up every account, so a search makes it only once it has found one.
+	if q.Name == "" && q.ID == 0 {
+		go held()
+	}
+	page, err := c.Accounts(ctx, q)
+	for i, account := range page.Items {
+		page.Items[i].Use = held()[account.ID]
+	}
+	return page, err
+}
+
+func (c *Client) heldByAccounts(ctx context.Context) map[ID]*Usage {
 	type accountUse struct {
 		Consumption
 		ID ID `json:"id"`
 	}
 	held := map[ID]*Usage{}
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		uses, _ := items[accountUse](ctx, c, call("account/listResourceConsumption"))
-		for _, use := range uses {
-			held[use.ID] = new(use.Held())
-		}
-	})
-	page, err := c.Accounts(ctx, q)
-	reading.Wait()
-	for i, account := range page.Items {
-		page.Items[i].Use = held[account.ID]
+	uses, _ := items[accountUse](ctx, c, call("account/listResourceConsumption"))
+	for _, use := range uses {
+		held[use.ID] = new(use.Held())
 	}
-	return page, err
+	return held
 }
