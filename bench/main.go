@@ -32,7 +32,7 @@ func main() {
 		measure func(*rig)
 	}{
 		{"pages", 10_000, measurePages}, {"sorting", 10_000, measureSorting}, {"jobs", 10_000, measureJobs},
-		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"large", 100_000, measureList},
+		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"large", 100_000, measureLarge},
 	} {
 		if wanted.MatchString(part.name) {
 			r := newRig(part.vms)

@@ -19,12 +19,13 @@ var mayImport = map[string]string{
 	"plan":       "i18n decort",
 	"resource":   "i18n decort plan form",
 	"catalog":    "i18n decort plan form resource",
-	"store":      "i18n decort plan migrations",
-	"jobs":       "i18n decort plan store",
+	"job":        "i18n decort plan",
+	"store":      "i18n decort plan job migrations",
+	"jobs":       "i18n decort plan job store",
 	"views":      "i18n decort plan form resource static",
-	"handlers":   "i18n decort plan form resource static auth store jobs views",
+	"handlers":   "i18n decort plan form resource static auth job store jobs views",
 	"doctor":     "decort auth resource",
-	"metrics":    "decort store",
+	"metrics":    "decort job store",
 	"app":        "decort auth store jobs resource catalog handlers metrics",
 }
 

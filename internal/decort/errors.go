@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // The ways in which a call fails. Test for them with errors.Is.
@@ -18,6 +19,8 @@ var (
 	ErrNoRoute      = errors.New("no such method on this platform")
 	// ErrUnreachable means that nothing was sent.
 	ErrUnreachable = errors.New("unreachable")
+	// ErrThrottled is a request to slow down. The call changed nothing.
+	ErrThrottled = errors.New("too many requests")
 
 	// After these three, a write may or may not have happened.
 	ErrTimeout = errors.New("no answer in time")
@@ -37,6 +40,8 @@ type Error struct {
 	Status int
 	// Words is what the controller, or the network, said.
 	Words string
+	// RetryAfter is how long an ErrThrottled asks the caller to wait, if it says.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string {
@@ -51,7 +56,20 @@ func Uncertain(err error) bool {
 }
 
 // Passing reports whether a read that failed with err is worth trying again.
-func Passing(err error) bool { return Uncertain(err) || errors.Is(err, ErrUnreachable) }
+func Passing(err error) bool { return Uncertain(err) || TurnedAway(err) }
+
+// TurnedAway reports whether a call never reached the controller's work, so that even a write may be made again.
+func TurnedAway(err error) bool {
+	return errors.Is(err, ErrUnreachable) || errors.Is(err, ErrThrottled)
+}
+
+// RetryAfter is how long err asks the caller to wait, or 0.
+func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.RetryAfter
+	}
+	return 0
+}
 
 // Words returns the controller's own words in err, if there are any.
 func Words(err error) string {
@@ -72,6 +90,8 @@ func statusError(path string, status int, body []byte, secrets []string) *Error 
 		e.Kind = ErrNoRoute
 	case status == http.StatusNotFound:
 		e.Kind = ErrNotFound
+	case status == http.StatusTooManyRequests:
+		e.Kind = ErrThrottled
 	case status == http.StatusRequestTimeout, status == http.StatusGatewayTimeout:
 		e.Kind = ErrTimeout
 	case status >= http.StatusInternalServerError:

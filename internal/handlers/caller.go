@@ -11,6 +11,7 @@ import (
 
 	"decort-console/internal/auth"
 	"decort-console/internal/decort"
+	"decort-console/internal/job"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 )
@@ -21,7 +22,7 @@ type caller struct {
 	actor  store.Actor
 	tokens decort.TokenSource
 	// credential is what their jobs act with.
-	credential store.Credential
+	credential job.Credential
 	signIn     auth.Credential
 }
 
@@ -54,7 +55,7 @@ func (s *Server) identify(r *http.Request) (c caller, err error) {
 	return c, err
 }
 
-func (s *Server) resumeJobs(ctx context.Context, user string, credential store.Credential) {
+func (s *Server) resumeJobs(ctx context.Context, user string, credential job.Credential) {
 	if err := s.Jobs.Resume(ctx, user, credential); err != nil {
 		s.Log.Error("resuming jobs after a sign-in", "error", err)
 	}
@@ -119,4 +120,4 @@ func (c caller) visibleOwner() string {
 	return c.User
 }
 
-func (c caller) maySee(job *store.Job) bool { return c.Admin || job.Owner == c.User }
+func (c caller) maySee(j *job.Job) bool { return c.Admin || j.Owner == c.User }

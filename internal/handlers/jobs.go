@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/jobs"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
@@ -34,11 +35,11 @@ func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, er
 	if err := paramFaults(f); err != nil {
 		return filter, err
 	}
-	filter.NoChildren = filter.ParentID == "" && filter.ResourceID == "" && !store.State(state).WaitsForPerson()
+	filter.NoChildren = filter.ParentID == "" && filter.ResourceID == "" && !job.State(state).WaitsForPerson()
 	if state == views.UnfinishedJobs {
-		filter.States = store.Unfinished
+		filter.States = job.Unfinished
 	} else if state != "" {
-		filter.States = []store.State{store.State(state)}
+		filter.States = []job.State{job.State(state)}
 	}
 	if c := callerOf(r); filter.Owner == ownerMe || !c.Admin {
 		filter.Owner = c.User
@@ -87,7 +88,7 @@ func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) running(r *http.Request) ([]views.Job, error) {
-	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: store.UnderWay, NoChildren: true}, maxInTopBar, 0)
+	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: job.UnderWay, NoChildren: true}, maxInTopBar, 0)
 	return jobsOf(r, found), err
 }
 
@@ -100,28 +101,28 @@ func (s *Server) runningJobs(w http.ResponseWriter, r *http.Request) error {
 }
 
 // visibleJob answers for another user's job exactly as for one that does not exist.
-func (s *Server) visibleJob(r *http.Request) (*store.Job, error) {
-	job, err := s.Store.Job(r.Context(), chi.URLParam(r, "job"))
-	if err == nil && !callerOf(r).maySee(job) {
+func (s *Server) visibleJob(r *http.Request) (*job.Job, error) {
+	j, err := s.Store.Job(r.Context(), chi.URLParam(r, "job"))
+	if err == nil && !callerOf(r).maySee(j) {
 		return nil, store.ErrNotFound
 	}
-	return job, err
+	return j, err
 }
 
 // readJob returns the job in the URL with what the caller can do about it and what it waits for.
 func (s *Server) readJob(r *http.Request) (views.Job, error) {
-	job, err := s.visibleJob(r)
+	j, err := s.visibleJob(r)
 	if err != nil {
 		return views.Job{}, err
 	}
-	view := jobOf(r, job)
-	for _, decision := range jobs.Decisions(job, callerOf(r).User) {
+	view := jobOf(r, j)
+	for _, decision := range jobs.Decisions(j, callerOf(r).User) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}
-	if job.State != store.Queued {
+	if j.State != job.Queued {
 		return view, nil
 	}
-	blocker, err := s.Store.Blocker(r.Context(), job.ID)
+	blocker, err := s.Store.Blocker(r.Context(), j.ID)
 	if blocker != nil {
 		view.WaitsFor = &views.Blocker{State: string(blocker.State)}
 		if callerOf(r).maySee(blocker) {
@@ -132,23 +133,23 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 }
 
 func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.readJob(r)
+	j, err := s.readJob(r)
 	if err != nil {
 		return err
 	}
-	var children []*store.Job
-	if job.Children > 0 {
-		if children, err = s.Store.Jobs(r.Context(), store.JobFilter{ParentID: job.ID}, job.Children, 0); err != nil {
+	var children []*job.Job
+	if j.Children > 0 {
+		if children, err = s.Store.Jobs(r.Context(), store.JobFilter{ParentID: j.ID}, j.Children, 0); err != nil {
 			return err
 		}
 	}
-	frame := views.Frame{Title: i18n.Raw(job.Heading()), Section: views.JobsSection,
+	frame := views.Frame{Title: i18n.Raw(j.Heading()), Section: views.JobsSection,
 		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
-	return s.page(w, r, http.StatusOK, frame, views.JobPage(job, jobsOf(r, children), s.madeBy(r, job, children)))
+	return s.page(w, r, http.StatusOK, frame, views.JobPage(j, jobsOf(r, children), s.madeBy(r, j, children)))
 }
 
 // madeBy shows, as they are now, the resources that an ended job's children made. One that cannot be read is left out.
-func (s *Server) madeBy(r *http.Request, parent views.Job, children []*store.Job) *resource.Table {
+func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) *resource.Table {
 	mode := decort.Mode(parent.Mode)
 	kind, err := s.Kinds.Find(mode, parent.Kind)
 	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode {
@@ -166,37 +167,37 @@ func (s *Server) madeBy(r *http.Request, parent views.Job, children []*store.Job
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.readJob(r)
+	j, err := s.readJob(r)
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, job)
+	return writeJSON(w, http.StatusOK, j)
 }
 
-func (s *Server) decide(r *http.Request) (*store.Job, error) {
-	job, err := s.visibleJob(r)
+func (s *Server) decide(r *http.Request) (*job.Job, error) {
+	j, err := s.visibleJob(r)
 	if err != nil {
 		return nil, err
 	}
 	c, decision := callerOf(r), jobs.Decision(chi.URLParam(r, "decision"))
-	if !slices.Contains(jobs.Decisions(job, c.User), decision) && slices.Contains(jobs.Decisions(job, job.Owner), decision) {
+	if !slices.Contains(jobs.Decisions(j, c.User), decision) && slices.Contains(jobs.Decisions(j, j.Owner), decision) {
 		return nil, refuse(http.StatusForbidden, "Only the job's owner can do that.")
 	}
-	return s.Jobs.Decide(r.Context(), job.ID, decision, c.actor, c.credential)
+	return s.Jobs.Decide(r.Context(), j.ID, decision, c.actor, c.credential)
 }
 
 func (s *Server) decideFromPage(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.decide(r)
+	j, err := s.decide(r)
 	if err != nil {
 		return err
 	}
-	return s.redirect(w, r, envOf(r).JobPath(job.ID))
+	return s.redirect(w, r, envOf(r).JobPath(j.ID))
 }
 
 func (s *Server) decideJSON(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.decide(r)
+	j, err := s.decide(r)
 	if err != nil {
 		return err
 	}
-	return accepted(w, r, job)
+	return accepted(w, r, j)
 }

@@ -4,13 +4,13 @@ import (
 	"net/http"
 
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
-	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
 
 // jobOf words a job in the caller's language, for pages, the JSON API and the stream alike.
-func jobOf(r *http.Request, j *store.Job) views.Job {
+func jobOf(r *http.Request, j *job.Job) views.Job {
 	lang := envOf(r).Lang
 	view := views.Job{
 		ID: j.ID, State: string(j.State), StateText: views.JobBadge(string(j.State)).Text.In(lang),
@@ -30,10 +30,10 @@ func jobOf(r *http.Request, j *store.Job) views.Job {
 	return view
 }
 
-func jobsOf(r *http.Request, jobs []*store.Job) []views.Job {
+func jobsOf(r *http.Request, jobs []*job.Job) []views.Job {
 	shown := make([]views.Job, len(jobs))
-	for i, job := range jobs {
-		shown[i] = jobOf(r, job)
+	for i, j := range jobs {
+		shown[i] = jobOf(r, j)
 	}
 	return shown
 }

@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -17,14 +18,14 @@ import (
 const failuresMatterFor = 7 * 24 * time.Hour
 
 var troubledJobs = []struct {
-	state store.State
+	state job.State
 	label i18n.Key
 	tone  resource.Tone
 }{
-	{store.NeedsAttention, "Jobs that wait for a decision", resource.Caution},
-	{store.NeedsSignIn, "Jobs that wait for a sign-in", resource.Caution},
-	{store.Failed, "Failed jobs", resource.Bad},
-	{store.Queued, "Jobs that wait for their turn", resource.Idle},
+	{job.NeedsAttention, "Jobs that wait for a decision", resource.Caution},
+	{job.NeedsSignIn, "Jobs that wait for a sign-in", resource.Caution},
+	{job.Failed, "Failed jobs", resource.Bad},
+	{job.Queued, "Jobs that wait for their turn", resource.Idle},
 }
 
 // overviewPage shows a tenant's own jobs, and in admin mode everyone's.
@@ -50,12 +51,12 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 // jobTroubles counts failed and waiting jobs as the list that each figure leads to does.
 func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (figures []resource.Figure, err error) {
 	for _, trouble := range troubledJobs {
-		filter := store.JobFilter{Owner: owner, States: []store.State{trouble.state}, NoChildren: !trouble.state.WaitsForPerson()}
+		filter := store.JobFilter{Owner: owner, States: []job.State{trouble.state}, NoChildren: !trouble.state.WaitsForPerson()}
 		latest, err := s.Store.Jobs(r.Context(), filter, 1, 0)
 		if err != nil {
 			return nil, err
 		}
-		if len(latest) == 0 || trouble.state == store.Failed && time.Since(latest[0].UpdatedAt) > failuresMatterFor {
+		if len(latest) == 0 || trouble.state == job.Failed && time.Since(latest[0].UpdatedAt) > failuresMatterFor {
 			continue
 		}
 		n, err := s.Store.CountJobs(r.Context(), filter, maxCounted)

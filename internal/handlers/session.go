@@ -10,6 +10,7 @@ import (
 	"github.com/gorilla/sessions"
 
 	"decort-console/internal/auth"
+	"decort-console/internal/job"
 	"decort-console/internal/store"
 )
 
@@ -26,7 +27,7 @@ type sessionState struct {
 	Flow auth.Flow `json:"flow,omitzero"`
 	Next string    `json:"next,omitempty"`
 
-	credential store.Credential
+	credential job.Credential
 }
 
 type stateKey struct{}

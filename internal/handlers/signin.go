@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/auth"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
@@ -136,7 +137,7 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request, login views.Logi
 	if err != nil {
 		return s.signInFailed(w, r, login, err)
 	}
-	stored := store.Credential{ID: rand.Text(), Secret: credential.Encode()}
+	stored := job.Credential{ID: rand.Text(), Secret: credential.Encode()}
 	if err := s.Store.Audit(r.Context(), store.AuditEntry{
 		Actor: store.Actor{User: identity.User, Address: s.clientAddress(r)}, Event: store.SignedIn, Detail: login.Method,
 	}); err != nil {

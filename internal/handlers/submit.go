@@ -10,6 +10,7 @@ import (
 
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/jobs"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -46,18 +47,18 @@ func (sub *submission) take(name string) string {
 }
 
 // earlier returns the job that the submission's key has already made, or nil.
-func (s *Server) earlier(r *http.Request, sub *submission) (*store.Job, error) {
+func (s *Server) earlier(r *http.Request, sub *submission) (*job.Job, error) {
 	if len(sub.key) > maxKeyLength {
 		return nil, form.Invalid("Idempotency-Key", "Use at most %s characters.", maxKeyLength)
 	}
 	if sub.key == "" {
 		return nil, nil
 	}
-	job, err := s.Store.JobByKey(r.Context(), callerOf(r).User, sub.key, sub.Digest())
+	j, err := s.Store.JobByKey(r.Context(), callerOf(r).User, sub.key, sub.Digest())
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	}
-	return job, err
+	return j, err
 }
 
 func (s *Server) draft(r *http.Request, sub *submission) (draft *resource.Draft, err error) {
@@ -82,14 +83,14 @@ func (sub *submission) ref() resource.Ref {
 
 // draftOnce drafts a submission, unless a copy of it has made a job already. It looks again after
 // a refusal, since a copy that ran in the meantime may be the very cause of that.
-func (s *Server) draftOnce(r *http.Request, sub *submission) (*resource.Draft, *store.Job, error) {
-	if job, err := s.earlier(r, sub); job != nil || err != nil {
-		return nil, job, err
+func (s *Server) draftOnce(r *http.Request, sub *submission) (*resource.Draft, *job.Job, error) {
+	if j, err := s.earlier(r, sub); j != nil || err != nil {
+		return nil, j, err
 	}
 	draft, err := s.draft(r, sub)
 	if err != nil || draft.Err() != nil {
-		if job, _ := s.earlier(r, sub); job != nil {
-			return nil, job, nil
+		if j, _ := s.earlier(r, sub); j != nil {
+			return nil, j, nil
 		}
 	}
 	return draft, nil, err
@@ -116,13 +117,13 @@ func (sub *submission) forEngine(r *http.Request, draft *resource.Draft) jobs.Su
 }
 
 // accepted answers a script with the job.
-func accepted(w http.ResponseWriter, r *http.Request, job *store.Job, warnings ...i18n.Message) error {
-	traceOf(r).job = job.ID
-	w.Header().Set("Location", envOf(r).Base+"/api/v1/jobs/"+job.ID)
+func accepted(w http.ResponseWriter, r *http.Request, j *job.Job, warnings ...i18n.Message) error {
+	traceOf(r).job = j.ID
+	w.Header().Set("Location", envOf(r).Base+"/api/v1/jobs/"+j.ID)
 	return writeJSON(w, http.StatusAccepted, struct {
 		views.Job
 		Warnings []string `json:"warnings,omitempty"`
-	}{jobOf(r, job), worded(r, warnings)})
+	}{jobOf(r, j), worded(r, warnings)})
 }
 
 func worded(r *http.Request, messages []i18n.Message) []string {

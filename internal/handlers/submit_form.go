@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -66,7 +67,7 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 // submitForm makes a job only of a plan that is harmless, or that the person has just seen exactly as it is.
 func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submission, confirmed bool, previewed string) error {
 	var view views.Form
-	draft, job, err := s.draftOnce(r, sub)
+	draft, j, err := s.draftOnce(r, sub)
 	if errors.Is(err, store.ErrKeyReused) {
 		view.Notice = i18n.M("This form has already been sent once, with other values. Confirm only if you want a second change.")
 		sub.key, confirmed = rand.Text(), false
@@ -75,8 +76,8 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 	if err != nil {
 		return err
 	}
-	if job != nil {
-		return s.queued(w, r, job)
+	if j != nil {
+		return s.queued(w, r, j)
 	}
 	if view.Draft = draft; draft.Err() != nil {
 		return s.showForm(w, r, http.StatusUnprocessableEntity, sub, view)
@@ -93,18 +94,18 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 		view.ConfirmFault = fault
 		return s.showForm(w, r, http.StatusUnprocessableEntity, sub, view)
 	}
-	if job, err = s.Jobs.Submit(r.Context(), sub.forEngine(r, draft)); err != nil {
+	if j, err = s.Jobs.Submit(r.Context(), sub.forEngine(r, draft)); err != nil {
 		return err
 	}
-	return s.queued(w, r, job)
+	return s.queued(w, r, j)
 }
 
-func (s *Server) queued(w http.ResponseWriter, r *http.Request, job *store.Job) error {
+func (s *Server) queued(w http.ResponseWriter, r *http.Request, j *job.Job) error {
 	if fragment(r) != "" {
-		return accepted(w, r, job)
+		return accepted(w, r, j)
 	}
-	traceOf(r).job = job.ID
-	return s.redirect(w, r, envOf(r).JobPath(job.ID))
+	traceOf(r).job = j.ID
+	return s.redirect(w, r, envOf(r).JobPath(j.ID))
 }
 
 func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, sub *submission, view views.Form) error {

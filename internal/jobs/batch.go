@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
@@ -25,14 +26,14 @@ func (w *worker) beginBatch(ctx context.Context, i int) error {
 			return err
 		}
 	}
-	return w.updateFamily(func(j *store.Job, children store.Family) error {
+	return w.updateFamily(func(j *job.Job, children store.Family) error {
 		step := &j.Steps[i]
-		step.State, step.StartedAt = store.StepWaiting, time.Now()
-		for _, state := range []store.State{store.Failed, store.Cancelled} {
-			if err := children.Change(state, plan.MaxChildren, func(child *store.Job) {
+		step.State, step.StartedAt = job.StepWaiting, time.Now()
+		for _, state := range []job.State{job.Failed, job.Cancelled} {
+			if err := children.Change(state, plan.MaxChildren, func(child *job.Job) {
 				if retriable(child) {
 					retry(child)
-					child.State = store.Scheduled
+					child.State = job.Scheduled
 				}
 			}); err != nil {
 				return err
@@ -48,7 +49,7 @@ func (w *worker) supervise(ctx context.Context, i int) error {
 	defer unsubscribe()
 	var steered store.Tally
 	for {
-		job, err := w.Store.Job(ctx, w.id)
+		j, err := w.Store.Job(ctx, w.id)
 		if err != nil {
 			return err
 		}
@@ -56,12 +57,12 @@ func (w *worker) supervise(ctx context.Context, i int) error {
 		if err != nil {
 			return err
 		}
-		if !maps.Equal(tally, steered) || job.CancelAsked != w.job.CancelAsked || job.Epoch != w.epoch {
-			err := w.updateFamily(func(j *store.Job, children store.Family) (err error) {
+		if !maps.Equal(tally, steered) || j.CancelAsked != w.job.CancelAsked || j.Epoch != w.epoch {
+			err := w.updateFamily(func(j *job.Job, children store.Family) (err error) {
 				steered, err = steer(j, i, children)
 				return err
 			})
-			if err != nil || w.job.Steps[i].State != store.StepWaiting {
+			if err != nil || w.job.Steps[i].State != job.StepWaiting {
 				return err
 			}
 			signal(w.wake)
@@ -76,17 +77,17 @@ func (w *worker) supervise(ctx context.Context, i int) error {
 }
 
 // steer starts or cancels the children that wait, and ends step i with the last of them.
-func steer(j *store.Job, i int, children store.Family) (store.Tally, error) {
+func steer(j *job.Job, i int, children store.Family) (store.Tally, error) {
 	batch := j.Work.Steps[i].Batch
 	tally, err := children.Tally()
 	if err != nil {
 		return nil, err
 	}
-	if stopping(j) || batch.StopAtFailure && tally[store.Failed] > 0 {
-		err = children.Change(store.Scheduled, plan.MaxChildren, cancel)
+	if stopping(j) || batch.StopAtFailure && tally[job.Failed] > 0 {
+		err = children.Change(job.Scheduled, plan.MaxChildren, cancel)
 	} else {
-		err = children.Change(store.Scheduled, batch.AtOnce-tally.Active(), func(child *store.Job) {
-			child.State, child.Credential = store.Queued, j.Credential
+		err = children.Change(job.Scheduled, batch.AtOnce-tally.Active(), func(child *job.Job) {
+			child.State, child.Credential = job.Queued, j.Credential
 		})
 	}
 	if err != nil {
@@ -95,16 +96,16 @@ func steer(j *store.Job, i int, children store.Family) (store.Tally, error) {
 	if tally, err = children.Tally(); err != nil {
 		return nil, err
 	}
-	left := j.Children - tally[store.Succeeded]
+	left := j.Children - tally[job.Succeeded]
 	j.Steps[i].Note = i18n.M("Succeeded: %s of %s. Failed: %s. Cancelled: %s. Waiting for a person: %s.",
-		tally[store.Succeeded], j.Children, tally[store.Failed], tally[store.Cancelled], tally[store.NeedsAttention]+tally[store.NeedsSignIn])
+		tally[job.Succeeded], j.Children, tally[job.Failed], tally[job.Cancelled], tally[job.NeedsAttention]+tally[job.NeedsSignIn])
 	switch {
-	case tally.Active()+tally[store.Scheduled] > 0:
+	case tally.Active()+tally[job.Scheduled] > 0:
 	case left == 0:
-		finish(j, i, store.StepDone)
+		finish(j, i, job.StepDone)
 	case stopping(j):
-		finish(j, i, store.StepSkipped)
-		j.Ending = cmp.Or(j.Ending, store.Cancelled)
+		finish(j, i, job.StepSkipped)
+		j.Ending = cmp.Or(j.Ending, job.Cancelled)
 	default:
 		fail(j, i, plan.Failure{Message: i18n.M("%s of %s did not succeed. Retry runs only those.", left, j.Children)})
 	}
@@ -122,12 +123,12 @@ func (w *worker) survey(ctx context.Context, i int) error {
 		return w.failStep(ctx, i, err)
 	}
 	unexpected := slices.DeleteFunc(slices.Clone(found), func(o decort.Object) bool { return slices.Contains(survey.Expected, o.ID) })
-	return w.update(func(j *store.Job) {
+	return w.update(func(j *job.Job) {
 		if j.Steps[i].Note = i18n.M("Nothing is left."); len(found) > 0 {
 			j.Steps[i].Note = i18n.M("Still there (%s): %s", len(found), namesOf(found))
 		}
 		if len(unexpected) == 0 || j.Ending != "" { // which explains them
-			finish(j, i, store.StepDone)
+			finish(j, i, job.StepDone)
 		} else {
 			fail(j, i, plan.Failure{Message: i18n.M("These were not expected to be there: %s", namesOf(unexpected))})
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
@@ -94,7 +95,7 @@ func New(config Config) *Engine {
 // A Submission is a confirmed plan.
 type Submission struct {
 	By         store.Actor
-	Credential store.Credential
+	Credential job.Credential
 	// Key makes the submission idempotent. It may be empty.
 	Key     string
 	Request plan.Request
@@ -105,50 +106,50 @@ type Submission struct {
 }
 
 // Submit stores a job. When it returns, the job survives a crash.
-func (e *Engine) Submit(ctx context.Context, s Submission) (*store.Job, error) {
-	job := newJob(s, store.Queued)
-	if !job.Later.IsZero() {
-		job.State = store.Scheduled
+func (e *Engine) Submit(ctx context.Context, s Submission) (*job.Job, error) {
+	j := newJob(s, job.Queued)
+	if !j.Later.IsZero() {
+		j.State = job.Scheduled
 	}
 	// A parent is never planned again: its children are the very ones that were previewed.
-	job.Children, job.Frozen = len(s.Plan.Children), len(s.Plan.Children) > 0
-	children := make([]*store.Job, job.Children)
+	j.Children, j.Frozen = len(s.Plan.Children), len(s.Plan.Children) > 0
+	children := make([]*job.Job, j.Children)
 	for i, child := range s.Plan.Children {
 		child.Request.Mode = s.Request.Mode
-		children[i] = newJob(Submission{By: s.By, Request: child.Request, Action: child.Request.Action, Plan: child.Plan, Reason: s.Reason}, store.Scheduled)
-		children[i].ParentID = job.ID
+		children[i] = newJob(Submission{By: s.By, Request: child.Request, Action: child.Request.Action, Plan: child.Plan, Reason: s.Reason}, job.Scheduled)
+		children[i].ParentID = j.ID
 	}
-	return e.announce(e.Store.CreateJob(ctx, job, children, s.Key, s.By, e.MaxUnfinished))
+	return e.announce(e.Store.CreateJob(ctx, j, children, s.Key, s.By, e.MaxUnfinished))
 }
 
-func newJob(s Submission, state store.State) *store.Job {
-	job := Preview(s)
-	job.ID, job.State, job.CreatedAt = strings.ToLower(rand.Text()[:16]), state, time.Now()
-	return job
+func newJob(s Submission, state job.State) *job.Job {
+	j := Preview(s)
+	j.ID, j.State, j.CreatedAt = strings.ToLower(rand.Text()[:16]), state, time.Now()
+	return j
 }
 
 // Preview is the job that Submit would store, with no ID or state.
-func Preview(s Submission) *store.Job {
-	job := &store.Job{
+func Preview(s Submission) *job.Job {
+	j := &job.Job{
 		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Action,
 		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: append([]string{}, s.Plan.Resources...),
-		Creates: s.Request.ID == "" && !s.Request.Bulk, Later: s.Request.Later, Credential: s.Credential, Work: &store.Work{Request: s.Request},
+		Creates: s.Request.ID == "" && !s.Request.Bulk, Later: s.Request.Later, Credential: s.Credential, Work: &job.Work{Request: s.Request},
 	}
-	job.SetPlan(s.Plan.Steps)
-	return job
+	j.SetPlan(s.Plan.Steps)
+	return j
 }
 
 // announce follows a commit: it wakes the job's watchers and, unless the job just runs on, the dispatcher.
-func (e *Engine) announce(job *store.Job, err error) (*store.Job, error) {
+func (e *Engine) announce(j *job.Job, err error) (*job.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.hear(job.Owner, job.State)
-	return job, nil
+	e.hear(j.Owner, j.State)
+	return j, nil
 }
 
-func (e *Engine) hear(owner string, state store.State) {
-	if e.Publish(owner); state != store.Running {
+func (e *Engine) hear(owner string, state job.State) {
+	if e.Publish(owner); state != job.Running {
 		signal(e.wake)
 	}
 }
@@ -186,16 +187,16 @@ func (e *Engine) claim(ctx, inFlight context.Context) *worker {
 	if e.busyWorkers() >= maxRunning {
 		return nil
 	}
-	job, err := e.Store.Claim(ctx, e.name, e.Timing.Lease, maxRunningPerOwner)
+	j, err := e.Store.Claim(ctx, e.name, e.Timing.Lease, maxRunningPerOwner)
 	if err != nil {
 		if !errors.Is(err, store.ErrNotFound) && ctx.Err() == nil {
 			e.Log.Error("claiming a job", "error", err)
 		}
 		return nil
 	}
-	e.Publish(job.Owner)
-	w := &worker{Engine: e, id: job.ID, job: job, epoch: job.Epoch, parent: job.Children > 0, inFlight: inFlight,
-		client: e.Controller.Client(job.Mode, e.Tokens.Source(job.Credential.ID))}
+	e.Publish(j.Owner)
+	w := &worker{Engine: e, id: j.ID, job: j, epoch: j.Epoch, parent: j.Children > 0, inFlight: inFlight,
+		client: e.Controller.Client(j.Mode, e.Tokens.Source(j.Credential.ID))}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.workers[w] = struct{}{}

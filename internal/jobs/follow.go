@@ -7,8 +7,8 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
-	"decort-console/internal/store"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // follow waits for an accepted write to finish: first its task, then its check.
 func (w *worker) follow(ctx context.Context, i int) error {
 	if w.job.Steps[i].Reply.Task != "" {
-		if err := w.followTask(ctx, i); err != nil || w.job.Steps[i].State != store.StepWaiting {
+		if err := w.followTask(ctx, i); err != nil || w.job.Steps[i].State != job.StepWaiting {
 			return err
 		}
 	}
@@ -30,7 +30,7 @@ func (w *worker) follow(ctx context.Context, i int) error {
 		}
 	}
 	if _, err := made(w.job).Resolve(checkedID(step)); step.Until == nil || err != nil && step.Makes != nil {
-		return w.update(func(j *store.Job) { finish(j, i, store.StepDone) })
+		return w.update(func(j *job.Job) { finish(j, i, job.StepDone) })
 	}
 
 	shownBy := time.Now().Add(w.Timing.ReadBack)
@@ -46,7 +46,7 @@ func (w *worker) follow(ctx context.Context, i int) error {
 	case ignored:
 		return w.failStep(ctx, i, i18n.M("The controller accepted the call but did not make the change. This platform may not have the setting."))
 	case done:
-		return w.update(func(j *store.Job) { finish(j, i, store.StepDone) })
+		return w.update(func(j *job.Job) { finish(j, i, job.StepDone) })
 	case err == nil:
 		err = i18n.M("The controller accepted the call, but the change has not shown in time.")
 	}
@@ -62,7 +62,7 @@ func checkedID(step plan.Step) decort.ID {
 
 func (w *worker) doubtStep(i int, err error) error {
 	failure := w.explain(err)
-	return w.update(func(j *store.Job) { doubt(j, i, failure) })
+	return w.update(func(j *job.Job) { doubt(j, i, failure) })
 }
 
 // followTask copies a task's stage and log to the step until the task ends.
@@ -75,7 +75,7 @@ func (w *worker) followTask(ctx context.Context, i int) error {
 		task.Log = task.Log[max(len(task.Log)-maxLogLines, 0):]
 		task = task.WithoutSecretsOf(w.job.Work.Steps[i].Call)
 		if shown := w.job.Steps[i]; task.Completed || shown.Stage != task.Stage || !slices.Equal(shown.Log, task.Log) {
-			err = w.update(func(j *store.Job) {
+			err = w.update(func(j *job.Job) {
 				j.Steps[i].Stage, j.Steps[i].Log = task.Stage, task.Log
 				if task.Completed && task.Error != "" {
 					fail(j, i, plan.Failure{Message: i18n.M("The controller's task failed."), Words: task.Error})
@@ -109,10 +109,10 @@ func (w *worker) identify(ctx context.Context, i int) error {
 	if len(found) != 1 {
 		return nil
 	}
-	return w.update(func(j *store.Job) { adopt(j, i, found[0].ID) })
+	return w.update(func(j *job.Job) { adopt(j, i, found[0].ID) })
 }
 
-func adopt(j *store.Job, i int, id decort.ID) {
+func adopt(j *job.Job, i int, id decort.ID) {
 	recordMade(j, i, id)
 	j.Steps[i].Adopted = true
 }
@@ -139,15 +139,15 @@ func (w *worker) investigate(ctx context.Context, i int) error {
 	if interrupts(ctx, err) {
 		return err
 	}
-	return w.update(func(j *store.Job) {
+	return w.update(func(j *job.Job) {
 		switch step := &j.Steps[i]; {
-		case step.State != store.StepSent: // the reply came after all
+		case step.State != job.StepSent: // the reply came after all
 		case !proven && step.Failure.IsZero():
 			doubt(j, i, plan.Failure{Message: i18n.M("The console stopped after it had sent this call, before the answer came.")})
 		case !proven:
 			doubt(j, i, plan.Failure{})
 		default:
-			step.State, step.Failure = store.StepWaiting, plan.Failure{}
+			step.State, step.Failure = job.StepWaiting, plan.Failure{}
 			step.Note = i18n.M("The answer was lost, but the platform shows the change.")
 			if madeID != 0 {
 				adopt(j, i, madeID)
@@ -157,6 +157,6 @@ func (w *worker) investigate(ctx context.Context, i int) error {
 }
 
 // madeByStep reports whether the job's owner made an object after step i was sent. The platform counts whole seconds.
-func madeByStep(object decort.Object, j *store.Job, i int) bool {
+func madeByStep(object decort.Object, j *job.Job, i int) bool {
 	return object.CreatedBy == j.Owner && !object.CreatedAt.Time().Before(j.Steps[i].SentAt.Truncate(time.Second))
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
@@ -21,45 +22,45 @@ func (e *Engine) HoldRestored(ctx context.Context) error {
 	return err
 }
 
-func holdRestored(j *store.Job) {
+func holdRestored(j *job.Job) {
 	j.Restored = true
 	doubt(j, j.Current(), plan.Failure{Message: i18n.M("The console was restored from a backup. This step may have been made since.")})
 }
 
 // resumeRestored takes a person's word that the job's current step did not happen, and so none after it.
-func resumeRestored(j *store.Job) {
+func resumeRestored(j *job.Job) {
 	i := j.Current()
 	begun := j.Steps[i].StartedAt
 	if reset(j, i); j.Work.Steps[i].Batch != nil && !begun.IsZero() {
-		j.Steps[i].State, j.Steps[i].StartedAt = store.StepWaiting, begun
+		j.Steps[i].State, j.Steps[i].StartedAt = job.StepWaiting, begun
 	}
-	if j.Restored, j.State = false, store.Scheduled; time.Until(j.Later.At) <= 0 {
-		j.Later, j.State = plan.Later{}, store.Queued
+	if j.Restored, j.State = false, job.Scheduled; time.Until(j.Later.At) <= 0 {
+		j.Later, j.State = plan.Later{}, job.Queued
 	}
 }
 
 // giveUpRestored runs no clean-up, as that may have been made too.
-func giveUpRestored(j *store.Job, user string) {
+func giveUpRestored(j *job.Job, user string) {
 	abandonOpenSteps(j)
 	j.Failure = gaveUp(user)
-	end(j, store.Cancelled)
+	end(j, job.Cancelled)
 }
 
-func decideRestored(j *store.Job, children store.Family, decision Decision, user string) error {
+func decideRestored(j *job.Job, children store.Family, decision Decision, user string) error {
 	switch decision {
 	case Happened:
 		confirm(j, j.Current(), user)
-		j.Frozen, j.Later, j.State = true, plan.Later{}, store.Queued
+		j.Frozen, j.Later, j.State = true, plan.Later{}, job.Queued
 		return nil
 	case GiveUp:
 		giveUpRestored(j, user)
-		return children.Change(store.NeedsAttention, j.Children, func(child *store.Job) { giveUpRestored(child, user) })
+		return children.Change(job.NeedsAttention, j.Children, func(child *job.Job) { giveUpRestored(child, user) })
 	}
 	resumeRestored(j)
-	return children.Change(store.NeedsAttention, j.Children, func(child *store.Job) {
+	return children.Change(job.NeedsAttention, j.Children, func(child *job.Job) {
 		if child.Restored {
 			resumeRestored(child)
-			child.State = store.Scheduled // until its parent lets it in
+			child.State = job.Scheduled // until its parent lets it in
 		}
 	})
 }

@@ -8,8 +8,8 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
-	"decort-console/internal/store"
 )
 
 // send makes step i's write: commit "sent", check the lease, call, commit the result.
@@ -19,7 +19,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 		started = time.Now()
 	}
 	if step.Call.Path == "" {
-		return w.update(func(j *store.Job) { j.Steps[i].State, j.Steps[i].StartedAt = store.StepWaiting, started })
+		return w.update(func(j *job.Job) { j.Steps[i].State, j.Steps[i].StartedAt = job.StepWaiting, started })
 	}
 	call, err := step.Call.Ready(made(w.job), w.job.Reason)
 	if err != nil {
@@ -39,7 +39,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 		return w.failStep(ctx, i, err)
 	}
 	if alreadySo && w.job.Ending != "" { // a clean-up with nothing to clean
-		return w.update(func(j *store.Job) { j.Steps[i].State = store.StepSkipped })
+		return w.update(func(j *job.Job) { j.Steps[i].State = job.StepSkipped })
 	}
 
 	select {
@@ -61,16 +61,16 @@ func (w *worker) send(ctx context.Context, i int) error {
 // call returns a zero time if the step was not marked as sent.
 func (w *worker) call(i int, call decort.Call, token decort.Token, started time.Time, provable bool) (time.Time, decort.Reply, error) {
 	sentAt := time.Now()
-	if err := w.update(func(j *store.Job) {
+	if err := w.update(func(j *job.Job) {
 		if step := &j.Steps[i]; due(j, i) { // a cancel may have just come
-			step.State, step.StartedAt, step.SentAt, step.Provable, step.Note = store.StepSent, started, sentAt, provable, i18n.Message{}
+			step.State, step.StartedAt, step.SentAt, step.Provable, step.Note = job.StepSent, started, sentAt, provable, i18n.Message{}
 			j.Frozen = true
 		}
-	}); err != nil || w.job.Steps[i].State != store.StepSent {
+	}); err != nil || w.job.Steps[i].State != job.StepSent {
 		return time.Time{}, decort.Reply{}, err
 	}
 	if time.Since(sentAt) > w.Timing.Lease/2 { // this process has stalled, and another may have taken over
-		if job, err := w.Store.Job(w.inFlight, w.id); err != nil || job.Epoch != w.epoch {
+		if j, err := w.Store.Job(w.inFlight, w.id); err != nil || j.Epoch != w.epoch {
 			return sentAt, decort.Reply{}, decort.ErrUnreachable
 		}
 	}
@@ -81,22 +81,22 @@ func (w *worker) call(i int, call decort.Call, token decort.Token, started time.
 // record commits the answer to a write. A worker that has lost its lease does so too,
 // as long as the step is still the one that it sent and nobody has settled it.
 func (w *worker) record(i int, sentAt time.Time, reply decort.Reply, sendErr error) error {
-	apply := func(j *store.Job) {
+	apply := func(j *job.Job) {
 		step := &j.Steps[i]
 		switch {
 		case sendErr == nil:
-			step.State, step.Reply, step.Failure = store.StepWaiting, reply, plan.Failure{}
+			step.State, step.Reply, step.Failure = job.StepWaiting, reply, plan.Failure{}
 			recordMade(j, i, reply.ID)
 			if reply.Deferred {
 				step.Note = i18n.M("Done. It takes effect at the next start.")
 			}
 			if planned := j.Work.Steps[i]; reply.Deferred || reply.Task == "" && planned.Until == nil && (planned.Makes == nil || reply.ID != 0) {
-				finish(j, i, store.StepDone)
+				finish(j, i, job.StepDone)
 			}
 		case hadNoEffect(sendErr):
-			step.State, step.SentAt = store.StepPending, time.Time{}
+			step.State, step.SentAt = job.StepPending, time.Time{}
 			step.Note = i18n.M("%s Trying again.", w.explain(sendErr).Message)
-			j.Frozen = slices.ContainsFunc(j.Steps, func(s store.Step) bool { return !s.SentAt.IsZero() })
+			j.Frozen = slices.ContainsFunc(j.Steps, func(s job.Step) bool { return !s.SentAt.IsZero() })
 		case decort.Uncertain(sendErr):
 			step.Failure = w.explain(sendErr)
 		default:
@@ -107,12 +107,12 @@ func (w *worker) record(i int, sentAt time.Time, reply decort.Reply, sendErr err
 	if !errors.Is(err, errLeaseLost) || decort.Uncertain(sendErr) {
 		return err
 	}
-	_, err = w.announce(w.Store.UpdateJob(w.inFlight, w.id, func(j *store.Job) error {
-		if i >= len(j.Steps) || !j.Steps[i].SentAt.Equal(sentAt) || j.Steps[i].State != store.StepSent && j.Steps[i].State != store.StepUnknown {
+	_, err = w.announce(w.Store.UpdateJob(w.inFlight, w.id, func(j *job.Job) error {
+		if i >= len(j.Steps) || !j.Steps[i].SentAt.Equal(sentAt) || j.Steps[i].State != job.StepSent && j.Steps[i].State != job.StepUnknown {
 			return errLeaseLost
 		}
-		if apply(j); j.State == store.NeedsAttention {
-			j.State = store.Queued
+		if apply(j); j.State == job.NeedsAttention {
+			j.State = job.Queued
 		}
 		return nil
 	}))
@@ -151,7 +151,7 @@ func (w *worker) failStep(ctx context.Context, i int, err error) error {
 		return err
 	}
 	failure := w.explain(err)
-	return w.update(func(j *store.Job) {
+	return w.update(func(j *job.Job) {
 		j.Steps[i].Note = i18n.Message{}
 		fail(j, i, failure)
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
@@ -16,15 +17,15 @@ const (
 )
 
 // Resume lets an owner's jobs that wait for a sign-in go on with a good credential.
-func (e *Engine) Resume(ctx context.Context, owner string, credential store.Credential) error {
+func (e *Engine) Resume(ctx context.Context, owner string, credential job.Credential) error {
 	parents := map[string]bool{}
-	err := e.changeWaiting(ctx, owner, func(*store.Job) bool { return true }, func(j *store.Job) {
-		if j.State, j.Credential = store.Queued, credential; j.ParentID != "" {
+	err := e.changeWaiting(ctx, owner, func(*job.Job) bool { return true }, func(j *job.Job) {
+		if j.State, j.Credential = job.Queued, credential; j.ParentID != "" {
 			parents[j.ParentID] = true
 		}
 	})
 	for id := range parents { // which hand it to the children that they have yet to start
-		_, failure := e.Store.UpdateJob(ctx, id, func(j *store.Job) error {
+		_, failure := e.Store.UpdateJob(ctx, id, func(j *job.Job) error {
 			j.Credential = credential
 			return nil
 		})
@@ -33,8 +34,8 @@ func (e *Engine) Resume(ctx context.Context, owner string, credential store.Cred
 	return err
 }
 
-func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*store.Job) bool, change func(*store.Job)) error {
-	waiting, err := e.Store.Jobs(ctx, store.JobFilter{Owner: owner, States: []store.State{store.NeedsSignIn}}, maxWaiting, 0)
+func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*job.Job) bool, change func(*job.Job)) error {
+	waiting, err := e.Store.Jobs(ctx, store.JobFilter{Owner: owner, States: []job.State{job.NeedsSignIn}}, maxWaiting, 0)
 	if err != nil {
 		return err
 	}
@@ -42,8 +43,8 @@ func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*s
 		if !wanted(waiting[i]) {
 			continue
 		}
-		_, err := e.announce(e.Store.UpdateJob(ctx, waiting[i].ID, func(j *store.Job) error {
-			if j.State != store.NeedsSignIn || !wanted(j) {
+		_, err := e.announce(e.Store.UpdateJob(ctx, waiting[i].ID, func(j *job.Job) error {
+			if j.State != job.NeedsSignIn || !wanted(j) {
 				return errOvertaken
 			}
 			change(j)
@@ -59,9 +60,9 @@ func (e *Engine) changeWaiting(ctx context.Context, owner string, wanted func(*s
 // sweep drops what has been kept long enough.
 func (e *Engine) sweep(ctx context.Context) {
 	longAgo := time.Now().Add(-e.Timing.Keep)
-	expired := func(j *store.Job) bool { return !j.Frozen && j.UpdatedAt.Before(longAgo) }
+	expired := func(j *job.Job) bool { return !j.Frozen && j.UpdatedAt.Before(longAgo) }
 	err := errors.Join(
-		e.changeWaiting(ctx, "", expired, func(j *store.Job) {
+		e.changeWaiting(ctx, "", expired, func(j *job.Job) {
 			cancel(j)
 			j.Failure = plan.Failure{Message: i18n.M("Its owner did not sign in again in time. Nothing was sent.")}
 		}),

@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
@@ -24,7 +25,7 @@ var (
 type worker struct {
 	*Engine
 	id     string
-	job    *store.Job // as last read or written
+	job    *job.Job // as last read or written
 	epoch  int64
 	parent bool
 	client *decort.Client
@@ -39,13 +40,13 @@ func (w *worker) run(ctx context.Context) {
 	err := w.drive(ctx)
 	switch {
 	case errors.Is(err, decort.ErrUnauthorized):
-		err = w.update(func(j *store.Job) { j.State = store.NeedsSignIn })
+		err = w.update(func(j *job.Job) { j.State = job.NeedsSignIn })
 	case ctx.Err() != nil && err != nil: // shutting down: hand the job over at once
 		err = w.Store.RenewLeases(ctx, w.name, []string{w.id}, 0)
 	}
 	if err != nil && !errors.Is(err, errLeaseLost) {
 		w.Log.Error("a job was interrupted, and resumes when its lease ends", "job", w.id, "error", err)
-	} else if w.job.State != store.Running {
+	} else if w.job.State != job.Running {
 		w.Log.Info("job", "job", w.id, "state", w.job.State, "user", w.job.Owner, "kind", w.job.Kind, "action", w.job.Action, "resource", w.job.ResourceID)
 	}
 }
@@ -56,7 +57,7 @@ func (w *worker) drive(ctx context.Context) (err error) {
 			err = w.crashed(fmt.Errorf("panic: %v", cause))
 		}
 	}()
-	for planned := false; w.job.State == store.Running; {
+	for planned := false; w.job.State == job.Running; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -78,10 +79,10 @@ func (w *worker) drive(ctx context.Context) (err error) {
 // crashed ends a job that the console itself cannot run, without claiming to know more than it does.
 func (w *worker) crashed(err error) error {
 	failure := w.explain(err)
-	return w.update(func(j *store.Job) {
+	return w.update(func(j *job.Job) {
 		abandonOpenSteps(j)
 		j.Failure = failure
-		end(j, store.Failed)
+		end(j, job.Failed)
 	})
 }
 
@@ -97,7 +98,7 @@ func (w *worker) replan(ctx context.Context) error {
 		return err
 	}
 	if errors.Is(err, plan.ErrAlreadySo) {
-		return w.update(func(j *store.Job) {
+		return w.update(func(j *job.Job) {
 			abandonOpenSteps(j)
 			j.Steps[0].Note = i18n.M("It was so already.")
 		})
@@ -107,14 +108,14 @@ func (w *worker) replan(ctx context.Context) error {
 	}
 	if err != nil {
 		failure := w.explain(err)
-		return w.update(func(j *store.Job) { j.Ending, j.Failure = store.Failed, failure })
+		return w.update(func(j *job.Job) { j.Ending, j.Failure = job.Failed, failure })
 	}
-	return w.update(func(j *store.Job) {
+	return w.update(func(j *job.Job) {
 		j.SetPlan(fresh.Steps)
 		for _, resource := range fresh.Resources {
 			if !slices.Contains(j.Resources, resource) {
 				// Others may be ahead on it, so go back to the queue and plan again from its front.
-				j.Resources, j.State = append(j.Resources, resource), store.Queued
+				j.Resources, j.State = append(j.Resources, resource), job.Queued
 			}
 		}
 	})
@@ -123,42 +124,42 @@ func (w *worker) replan(ctx context.Context) error {
 // advance takes the current step one state further.
 func (w *worker) advance(ctx context.Context) error {
 	i := w.job.Current()
-	if i < 0 || w.job.Steps[i].State == store.StepPending && !due(w.job, i) {
-		return w.update(func(*store.Job) {}) // which settles it
+	if i < 0 || w.job.Steps[i].State == job.StepPending && !due(w.job, i) {
+		return w.update(func(*job.Job) {}) // which settles it
 	}
 	switch step, state := w.job.Work.Steps[i], w.job.Steps[i].State; {
-	case w.job.Restored && state == store.StepPending && step.Call.Path != "":
+	case w.job.Restored && state == job.StepPending && step.Call.Path != "":
 		return w.update(holdRestored)
 	case step.Survey != nil:
 		return w.survey(ctx, i)
-	case step.Batch != nil && state == store.StepPending:
+	case step.Batch != nil && state == job.StepPending:
 		return w.beginBatch(ctx, i)
 	case step.Batch != nil:
 		return w.supervise(ctx, i)
-	case state == store.StepPending:
+	case state == job.StepPending:
 		return w.send(ctx, i)
-	case state == store.StepSent:
+	case state == job.StepSent:
 		return w.investigate(ctx, i)
-	case state == store.StepWaiting:
+	case state == job.StepWaiting:
 		return w.follow(ctx, i)
 	default:
-		return w.update(func(j *store.Job) { j.State = store.NeedsAttention })
+		return w.update(func(j *job.Job) { j.State = job.NeedsAttention })
 	}
 }
 
 // update commits a change if this worker still has the job. A store that fails is tried
 // again for a while, because the change may be the only record of a reply.
-func (w *worker) update(change func(*store.Job)) error {
-	return w.updateFamily(func(j *store.Job, _ store.Family) error {
+func (w *worker) update(change func(*job.Job)) error {
+	return w.updateFamily(func(j *job.Job, _ store.Family) error {
 		change(j)
 		return nil
 	})
 }
 
-func (w *worker) updateFamily(change func(*store.Job, store.Family) error) error {
+func (w *worker) updateFamily(change func(*job.Job, store.Family) error) error {
 	for giveUp := time.Now().Add(w.Timing.Proof); ; {
-		job, err := w.announce(w.Store.UpdateFamily(w.inFlight, w.id, func(j *store.Job, children store.Family) error {
-			if j.Epoch != w.epoch || j.State != store.Running {
+		j, err := w.announce(w.Store.UpdateFamily(w.inFlight, w.id, func(j *job.Job, children store.Family) error {
+			if j.Epoch != w.epoch || j.State != job.Running {
 				return errLeaseLost
 			}
 			err := change(j, children)
@@ -166,7 +167,7 @@ func (w *worker) updateFamily(change func(*store.Job, store.Family) error) error
 			return err
 		}))
 		if err == nil {
-			w.job = job
+			w.job = j
 		}
 		if err == nil || errors.Is(err, errLeaseLost) || time.Now().After(giveUp) || sleep(w.inFlight, w.Timing.SlowestPoll) != nil {
 			return err
@@ -191,14 +192,14 @@ func (w *worker) poll(ctx context.Context, deadline time.Time, try func() (done 
 		if err := sleep(ctx, max(time.Until(next), w.Timing.FirstPoll)); err != nil {
 			return false, err
 		}
-		job, err := w.Store.Job(ctx, w.id)
+		j, err := w.Store.Job(ctx, w.id)
 		if err != nil {
 			continue // the next commit is fenced in any case
 		}
-		if job.Epoch != w.epoch {
+		if j.Epoch != w.epoch {
 			return false, errLeaseLost
 		}
-		if w.job = job; job.Steps[i].State != state || state == store.StepPending && !due(job, i) {
+		if w.job = j; j.Steps[i].State != state || state == job.StepPending && !due(j, i) {
 			return false, errOvertaken
 		}
 	}
@@ -211,7 +212,7 @@ func (w *worker) persist(ctx context.Context, read func() error) error {
 		err := read()
 		if decort.Passing(err) && ctx.Err() == nil && w.job.Steps[i].Note.IsZero() {
 			note := i18n.M("%s Trying again.", w.explain(err).Message)
-			if err := w.update(func(j *store.Job) { j.Steps[i].Note = note }); err != nil {
+			if err := w.update(func(j *job.Job) { j.Steps[i].Note = note }); err != nil {
 				return false, err
 			}
 			if w.job.Current() != i {

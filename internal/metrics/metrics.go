@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/job"
 	"decort-console/internal/store"
 )
 
@@ -78,7 +79,7 @@ func (q queue) Collect(metrics chan<- prometheus.Metric) {
 		metrics <- prometheus.NewInvalidMetric(depth, err)
 		return
 	}
-	for _, state := range store.Unfinished {
+	for _, state := range job.Unfinished {
 		var jobs, age float64
 		if i := slices.IndexFunc(backlogs, func(b store.Backlog) bool { return b.State == state }); i >= 0 {
 			jobs, age = float64(backlogs[i].Jobs), time.Since(backlogs[i].Since).Seconds()

@@ -17,6 +17,7 @@ var explanations = []struct {
 	{decort.ErrNotFound, "It does not exist, or you have no access to it."},
 	{decort.ErrNoRoute, "This is not available on this platform."},
 	{decort.ErrUnreachable, "The controller cannot be reached."},
+	{decort.ErrThrottled, "The controller asks for fewer requests."},
 	{decort.ErrTimeout, "The controller did not answer in time."},
 	{decort.ErrBroken, "The controller failed while answering."},
 	{decort.ErrGarbled, "The controller's answer is not an API reply. A proxy or a maintenance page may be in the way."},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/job"
 )
 
 // AuditEvent is what kind of thing a person did.
@@ -57,6 +58,6 @@ func audit(ctx context.Context, tx *sql.Tx, e AuditEntry) error {
 	return err
 }
 
-func (j *Job) auditEntry(by Actor, event AuditEvent, detail string) AuditEntry {
+func jobAuditEntry(j *job.Job, by Actor, event AuditEvent, detail string) AuditEntry {
 	return AuditEntry{Actor: by, Event: event, Mode: j.Mode, Kind: j.Kind, ResourceID: j.ResourceID, Subject: j.Subject, Detail: detail, JobID: j.ID}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"decort-console/internal/job"
 )
 
 // A copy is marked as a backup by SQLite's user_version, which is apart from the schema.
@@ -44,7 +46,7 @@ func runOn(ctx context.Context, path, statement string, args ...any) error {
 }
 
 // Restore applies hold to every unfinished job, if the database is a backup that is being started for the first time.
-func (s *Store) Restore(ctx context.Context, hold func(*Job)) (held int, err error) {
+func (s *Store) Restore(ctx context.Context, hold func(*job.Job)) (held int, err error) {
 	if s.postgres != nil {
 		return 0, nil
 	}
@@ -52,11 +54,11 @@ func (s *Store) Restore(ctx context.Context, hold func(*Job)) (held int, err err
 		if marked, err := selectOne(ctx, tx, scanOne[bool], `PRAGMA user_version`); !marked || err != nil {
 			return err
 		}
-		c := JobFilter{States: Unfinished}.conditions()
+		c := JobFilter{States: job.Unfinished}.conditions()
 		ids, err := selectAll(ctx, tx, scanOne[string], `SELECT id FROM jobs`+c.where()+` ORDER BY seq`, c.args...)
 		for _, id := range ids {
 			if err == nil {
-				_, err = s.updateJob(ctx, tx, id, func(j *Job) error { hold(j); return nil })
+				_, err = s.updateJob(ctx, tx, id, func(j *job.Job) error { hold(j); return nil })
 			}
 		}
 		if held = len(ids); err == nil {

@@ -4,14 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"time"
-)
 
-// A Credential is a user's tokens, opaque to the store. A session and the jobs started from it
-// share one, so that they share its refreshes. It is deleted with the last of them.
-type Credential struct {
-	ID     string
-	Secret []byte
-}
+	"decort-console/internal/job"
+)
 
 // LoadCredential returns a credential's secret, or nil if it is gone.
 func (s *Store) LoadCredential(ctx context.Context, id string) ([]byte, error) {
@@ -35,7 +30,7 @@ func (s *Store) ReplaceCredential(ctx context.Context, id string, secret []byte)
 }
 
 // ensureCredential keeps one that is already stored, as it may have been refreshed since.
-func (s *Store) ensureCredential(ctx context.Context, tx *sql.Tx, c Credential) error {
+func (s *Store) ensureCredential(ctx context.Context, tx *sql.Tx, c job.Credential) error {
 	if c.Secret == nil {
 		return nil
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+
+	"decort-console/internal/job"
 )
 
 // An Event is a job as it was after one change.
 type Event struct {
 	ID  int64
-	Job *Job
+	Job *job.Job
 }
 
 // Events returns up to limit events after an ID, oldest first. An empty owner means everyone.

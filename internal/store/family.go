@@ -3,13 +3,17 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"decort-console/internal/job"
 )
 
 // A Tally counts a parent's children by state.
-type Tally map[State]int
+type Tally map[job.State]int
 
 // Active is the number of children that have been started and have not ended.
-func (t Tally) Active() int { return t[Queued] + t[Running] + t[NeedsSignIn] + t[NeedsAttention] }
+func (t Tally) Active() int {
+	return t[job.Queued] + t[job.Running] + t[job.NeedsSignIn] + t[job.NeedsAttention]
+}
 
 // Tally counts a job's children.
 func (s *Store) Tally(ctx context.Context, parentID string) (Tally, error) {
@@ -18,7 +22,7 @@ func (s *Store) Tally(ctx context.Context, parentID string) (Tally, error) {
 
 func tally(ctx context.Context, q querier, parentID string) (Tally, error) {
 	counts := Tally{}
-	_, err := selectAll(ctx, q, func(rows *sql.Rows) (state State, err error) {
+	_, err := selectAll(ctx, q, func(rows *sql.Rows) (state job.State, err error) {
 		var n int
 		err = rows.Scan(&state, &n)
 		counts[state] = n
@@ -36,28 +40,28 @@ type Family struct {
 }
 
 // UpdateFamily is UpdateJob for a change that takes in the job's children too.
-func (s *Store) UpdateFamily(ctx context.Context, id string, change func(*Job, Family) error) (job *Job, err error) {
+func (s *Store) UpdateFamily(ctx context.Context, id string, change func(*job.Job, Family) error) (j *job.Job, err error) {
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		job, err = s.updateFamily(ctx, tx, id, change)
+		j, err = s.updateFamily(ctx, tx, id, change)
 		return err
 	})
-	return job, err
+	return j, err
 }
 
-func (s *Store) updateFamily(ctx context.Context, tx *sql.Tx, id string, change func(*Job, Family) error) (*Job, error) {
-	return s.updateJob(ctx, tx, id, func(j *Job) error { return change(j, Family{s, ctx, tx, id}) })
+func (s *Store) updateFamily(ctx context.Context, tx *sql.Tx, id string, change func(*job.Job, Family) error) (*job.Job, error) {
+	return s.updateJob(ctx, tx, id, func(j *job.Job) error { return change(j, Family{s, ctx, tx, id}) })
 }
 
 // Tally counts the children as the transaction sees them.
 func (f Family) Tally() (Tally, error) { return tally(f.ctx, f.tx, f.parentID) }
 
 // Change applies change to the first children in a state, up to most of them.
-func (f Family) Change(state State, most int, change func(*Job)) error {
+func (f Family) Change(state job.State, most int, change func(*job.Job)) error {
 	ids, err := selectAll(f.ctx, f.tx, scanOne[string], `SELECT id FROM jobs WHERE parent_id = $1 AND state = $2 ORDER BY seq LIMIT $3`,
 		f.parentID, state, max(most, 0))
 	for _, id := range ids {
 		if err == nil {
-			_, err = f.store.updateJob(f.ctx, f.tx, id, func(j *Job) error { change(j); return nil })
+			_, err = f.store.updateJob(f.ctx, f.tx, id, func(j *job.Job) error { change(j); return nil })
 		}
 	}
 	return err

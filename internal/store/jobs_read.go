@@ -4,37 +4,39 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+
+	"decort-console/internal/job"
 )
 
 // Job returns a job with its Work.
-func (s *Store) Job(ctx context.Context, id string) (*Job, error) {
+func (s *Store) Job(ctx context.Context, id string) (*job.Job, error) {
 	return s.job(ctx, s.readers, `id = $1`, id)
 }
 
-func (s *Store) job(ctx context.Context, q querier, where string, args ...any) (*Job, error) {
-	return selectOne(ctx, q, func(rows *sql.Rows) (*Job, error) {
-		var job Job
+func (s *Store) job(ctx context.Context, q querier, where string, args ...any) (*job.Job, error) {
+	return selectOne(ctx, q, func(rows *sql.Rows) (*job.Job, error) {
+		var j job.Job
 		var body, sealed []byte
-		if err := rows.Scan(&body, &sealed, &job.Credential.ID, &job.position, &job.Epoch); err != nil {
+		if err := rows.Scan(&body, &sealed, &j.Credential.ID, &j.Position, &j.Epoch); err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(body, &job); err != nil || sealed == nil {
-			return &job, err
+		if err := json.Unmarshal(body, &j); err != nil || sealed == nil {
+			return &j, err
 		}
-		work, err := s.sealer.open(job.ID, sealed)
+		work, err := s.sealer.open(j.ID, sealed)
 		if err != nil {
 			return nil, err
 		}
-		return &job, json.Unmarshal(work, &job.Work)
+		return &j, json.Unmarshal(work, &j.Work)
 	}, `SELECT body, sealed, coalesce(credential_id, ''), position, epoch FROM jobs WHERE `+where, args...)
 }
 
 // JobByKey returns the job that an owner's idempotency key made, ErrNotFound or ErrKeyReused.
-func (s *Store) JobByKey(ctx context.Context, owner, key, requestDigest string) (*Job, error) {
+func (s *Store) JobByKey(ctx context.Context, owner, key, requestDigest string) (*job.Job, error) {
 	return s.jobByKey(ctx, s.readers, owner, key, requestDigest)
 }
 
-func (s *Store) jobByKey(ctx context.Context, q querier, owner, key, requestDigest string) (*Job, error) {
+func (s *Store) jobByKey(ctx context.Context, q querier, owner, key, requestDigest string) (*job.Job, error) {
 	const byKey = `owner = $1 AND idempotency_key = $2`
 	digest, err := selectOne(ctx, q, scanOne[string], `SELECT request_digest FROM jobs WHERE `+byKey, owner, key)
 	if err != nil {
@@ -49,7 +51,7 @@ func (s *Store) jobByKey(ctx context.Context, q querier, owner, key, requestDige
 // A JobFilter narrows a list of jobs. Empty fields match all.
 type JobFilter struct {
 	Owner            string
-	States           []State
+	States           []job.State
 	Kind, ResourceID string
 	// Text is part of the subject's name, or a job's ID.
 	Text string
@@ -80,17 +82,17 @@ func (f JobFilter) conditions() *conditions {
 	return c
 }
 
-func scanJobBody(rows *sql.Rows) (job *Job, err error) {
+func scanJobBody(rows *sql.Rows) (j *job.Job, err error) {
 	body, err := scanOne[[]byte](rows)
 	if err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal(body, &job)
-	return job, err
+	err = json.Unmarshal(body, &j)
+	return j, err
 }
 
 // Jobs lists jobs, newest first, without their Work.
-func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*Job, error) {
+func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*job.Job, error) {
 	c := filter.conditions()
 	order := ` ORDER BY seq DESC`
 	if filter.ParentID != "" {

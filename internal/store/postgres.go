@@ -14,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"decort-console/internal/job"
 )
 
 const (
@@ -69,17 +71,17 @@ func (s *Store) skipLocked() string {
 }
 
 // notify tells every replica of a job's event, once the transaction commits.
-func (s *Store) notify(ctx context.Context, tx *sql.Tx, job *Job) error {
+func (s *Store) notify(ctx context.Context, tx *sql.Tx, j *job.Job) error {
 	if s.postgres == nil {
 		return nil
 	}
-	_, err := execute(ctx, tx, `SELECT pg_notify($1, $2)`, eventChannel, string(job.State)+" "+job.Owner)
+	_, err := execute(ctx, tx, `SELECT pg_notify($1, $2)`, eventChannel, string(j.State)+" "+j.Owner)
 	return err
 }
 
 // Listen calls heard for each event of any replica until ctx ends. After each connect it calls
 // it with no owner, as events may have been missed. With SQLite there is no other replica.
-func (s *Store) Listen(ctx context.Context, heard func(owner string, state State)) {
+func (s *Store) Listen(ctx context.Context, heard func(owner string, state job.State)) {
 	for s.postgres != nil && ctx.Err() == nil {
 		s.listenOnce(ctx, heard)
 		select {
@@ -90,7 +92,7 @@ func (s *Store) Listen(ctx context.Context, heard func(owner string, state State
 }
 
 // listenOnce returns when its connection fails. Queries report that trouble too, and streams poll meanwhile.
-func (s *Store) listenOnce(ctx context.Context, heard func(string, State)) {
+func (s *Store) listenOnce(ctx context.Context, heard func(string, job.State)) {
 	conn, err := pgx.ConnectConfig(ctx, s.postgres)
 	if err != nil {
 		return
@@ -106,7 +108,7 @@ func (s *Store) listenOnce(ctx context.Context, heard func(string, State)) {
 		stop()
 		if err == nil {
 			state, owner, _ := strings.Cut(news.Payload, " ")
-			heard(owner, State(state))
+			heard(owner, job.State(state))
 		} else if pgconn.Timeout(err) { // a connection that the network has dropped is just as quiet
 			pinging, stop := context.WithTimeout(ctx, listenCheck)
 			err = conn.Ping(pinging)

@@ -5,22 +5,24 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"decort-console/internal/job"
 )
 
 // placeInQueue makes the queue's rows agree with the job. One that joins takes its event's ID as
 // its position, which puts it behind all that came before.
-func placeInQueue(ctx context.Context, tx *sql.Tx, job *Job, eventID int64) error {
-	if !job.holdsPlace() {
-		job.position = 0
-		_, err := execute(ctx, tx, `DELETE FROM queue WHERE job_id = $1`, job.ID)
+func placeInQueue(ctx context.Context, tx *sql.Tx, j *job.Job, eventID int64) error {
+	if !j.HoldsPlace() {
+		j.Position = 0
+		_, err := execute(ctx, tx, `DELETE FROM queue WHERE job_id = $1`, j.ID)
 		return err
 	}
-	if job.position == 0 {
-		job.position = eventID
+	if j.Position == 0 {
+		j.Position = eventID
 	}
-	for _, resource := range job.Resources {
+	for _, resource := range j.Resources {
 		if _, err := execute(ctx, tx, `INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-			job.ID, resource, job.position); err != nil {
+			j.ID, resource, j.Position); err != nil {
 			return err
 		}
 	}
@@ -43,7 +45,7 @@ const claimable = `SELECT id FROM jobs
 	ORDER BY state DESC, position LIMIT 1`
 
 // Claim leases the next job to a worker, or returns ErrNotFound.
-func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, perOwner int) (job *Job, err error) {
+func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, perOwner int) (j *job.Job, err error) {
 	// Most looks find nothing, and a reader does not hold up the writer.
 	if _, err := selectOne(ctx, s.readers, scanOne[string], claimable, now(), perOwner); err != nil {
 		return nil, err
@@ -56,13 +58,13 @@ func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, p
 		if _, err := execute(ctx, tx, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`, worker, now()+lease.Milliseconds(), id); err != nil {
 			return err
 		}
-		job, err = s.updateJob(ctx, tx, id, func(j *Job) error {
-			j.State, j.Epoch = Running, j.Epoch+1
+		j, err = s.updateJob(ctx, tx, id, func(j *job.Job) error {
+			j.State, j.Epoch = job.Running, j.Epoch+1
 			return nil
 		})
 		return err
 	})
-	return job, err
+	return j, err
 }
 
 // RenewLeases extends the leases that a worker still has on these jobs. With no time, it gives them up.
@@ -81,12 +83,12 @@ func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, le
 }
 
 // Blocker returns the first job that a queued job waits for, or nil.
-func (s *Store) Blocker(ctx context.Context, id string) (*Job, error) {
-	job, err := selectOne(ctx, s.readers, scanJobBody, `SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
+func (s *Store) Blocker(ctx context.Context, id string) (*job.Job, error) {
+	j, err := selectOne(ctx, s.readers, scanJobBody, `SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
-	return job, err
+	return j, err
 }
 
 // Busy reports whether any job holds a place on a resource.
@@ -101,7 +103,7 @@ func (s *Store) Due(ctx context.Context) ([]string, error) {
 
 // A Backlog is the jobs in one state.
 type Backlog struct {
-	State State
+	State job.State
 	Jobs  int
 	// Since is when the one that has been so for longest last changed.
 	Since time.Time
@@ -109,7 +111,7 @@ type Backlog struct {
 
 // Backlogs counts the unfinished jobs. A state that has none is left out.
 func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
-	c := JobFilter{States: Unfinished}.conditions()
+	c := JobFilter{States: job.Unfinished}.conditions()
 	return selectAll(ctx, s.readers, func(rows *sql.Rows) (b Backlog, err error) {
 		var since int64
 		err = rows.Scan(&b.State, &b.Jobs, &since)

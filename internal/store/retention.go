@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"time"
+
+	"decort-console/internal/job"
 )
 
 // DropInputs forgets the inputs of jobs that ended before a time. They can no longer be retried.
 func (s *Store) DropInputs(ctx context.Context, before time.Time) error {
 	return s.exec(ctx, `UPDATE jobs SET sealed = NULL WHERE sealed IS NOT NULL AND updated_at < $1 AND state IN ($2, $3)`,
-		before.UnixMilli(), Failed, Cancelled)
+		before.UnixMilli(), job.Failed, job.Cancelled)
 }
 
 // DropEvents removes events from before a time. Jobs keep their own latest state.

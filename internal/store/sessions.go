@@ -7,12 +7,14 @@ import (
 	"encoding/hex"
 	"errors"
 	"time"
+
+	"decort-console/internal/job"
 )
 
 // A Session is a browser's state. One with no credential is a sign-in under way.
 type Session struct {
 	ID         string
-	Credential Credential
+	Credential job.Credential
 	Values     []byte
 	// It ends at the earlier of these.
 	IdleUntil, ExpiresAt time.Time

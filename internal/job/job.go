@@ -1,7 +1,9 @@
-package store
+// Package job holds a job as plain data, and the rules by which it moves on. It does no I/O and reads no clock.
+package job
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"decort-console/internal/decort"
@@ -102,7 +104,8 @@ type Job struct {
 	// Work is nil once the job can no longer run. Lists and events leave it out.
 	Work *Work `json:"-"`
 
-	position int64
+	// Position is the job's place in the queue, which the store gives it. It is 0 for a job that holds none.
+	Position int64 `json:"-"`
 }
 
 // Work is the part of a job that may hold secrets. It is encrypted at rest.
@@ -146,8 +149,23 @@ func (j *Job) Current() int {
 	return slices.IndexFunc(j.Steps, func(s Step) bool { return s.State.Open() })
 }
 
-// holdsPlace reports whether later jobs on the same resources wait for this one.
+// HoldsPlace reports whether later jobs on the same resources wait for this one.
 // A job that waits for a person keeps its place only if it has sent something.
-func (j *Job) holdsPlace() bool {
+func (j *Job) HoldsPlace() bool {
 	return j.State == Queued || j.State == Running || j.Frozen && !j.State.Ended()
+}
+
+// A Credential is a user's tokens, opaque here. A session and the jobs started from it
+// share one, so that they share its refreshes. It is deleted with the last of them.
+type Credential struct {
+	ID     string
+	Secret []byte
+}
+
+// Person is a user's name without its issuer. Limits count by it, as each way of signing in has an issuer of its own.
+func Person(user string) string {
+	if at := strings.LastIndex(user, "@"); at >= 0 {
+		return user[:at]
+	}
+	return user
 }

@@ -1,0 +1,6 @@
+package main
+
+// measureLarge times lists of 100,000 VMs.
+func measureLarge(r *rig) {
+	measureList(r)
+}
