@@ -32,9 +32,11 @@ type world struct {
 	t          *testing.T
 	sim        *sim.Sim
 	controller *httptest.Server
-	config     app.Config
-	app        atomic.Pointer[app.App]
-	server     *httptest.Server
+	// gateway is nil unless the world is behindGateway.
+	gateway *gateway
+	config  app.Config
+	app     atomic.Pointer[app.App]
+	server  *httptest.Server
 	// url is where the console is, with any sub-path.
 	url  string
 	logs lockedBuffer
@@ -48,6 +50,8 @@ type setup struct {
 	console func(*app.Config)
 	// proxy stands between the console and the simulator.
 	proxy func(http.Handler) http.Handler
+	// gateway puts one in front of the simulator and any proxy.
+	gateway bool
 }
 
 type option func(*setup)
@@ -75,7 +79,12 @@ func newWorld(t *testing.T, options ...option) *world {
 		apply(&s)
 	}
 	w := &world{t: t, sim: startSim(t, s.sim), config: app.Defaults()}
-	w.controller = httptest.NewServer(s.proxy(w.sim))
+	controller := s.proxy(w.sim)
+	if s.gateway {
+		w.gateway = newGateway(controller)
+		controller = w.gateway
+	}
+	w.controller = httptest.NewServer(controller)
 	t.Cleanup(w.controller.Close)
 
 	c := &w.config

@@ -44,6 +44,8 @@ type Cloud struct {
 	now          time.Time
 	pace         time.Duration
 	events       []event
+	tasksStalled bool
+	stalledTasks []func()   // each resumes one task
 	random       *rand.Rand // only a write that succeeds may draw from it, or a replay would differ
 	issueAuthkey func(login string) string
 }

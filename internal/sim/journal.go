@@ -46,8 +46,12 @@ func (s *Sim) remember(c Call) {
 		s.calls = slices.Delete(s.calls, 0, keptCalls/2)
 	}
 	s.calls = append(s.calls, c)
-	if c.Write && c.Status < http.StatusMultipleChoices {
-		s.journal.add(c)
+	if !c.changedCloud() {
+		return
+	}
+	s.journal.add(c)
+	if s.replica != nil {
+		s.replica.unseen = append(s.replica.unseen, c)
 	}
 }
 
@@ -93,16 +97,20 @@ func openJournal(dir string) (*journal, error) {
 
 func (j *journal) replay(cloud *Cloud) {
 	for _, c := range j.past {
-		cloud.advance(c.Time)
-		route, err := findRoute(http.MethodPost, c.Path, cloud.version)
-		if err == nil {
-			_, err = cloud.run(route, c, "")
-		}
-		if err != nil {
-			slog.Warn("the simulator could not replay a change", "path", c.Path, "error", err)
-		}
+		cloud.replay(c)
 	}
 	j.past = nil
+}
+
+func (cloud *Cloud) replay(c Call) {
+	cloud.advance(c.Time)
+	route, err := findRoute(http.MethodPost, c.Path, cloud.version)
+	if err == nil {
+		_, err = cloud.run(route, c, "")
+	}
+	if err != nil {
+		slog.Warn("the simulator could not replay a change", "path", c.Path, "error", err)
+	}
 }
 
 func (j *journal) add(c Call) {

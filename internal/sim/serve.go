@@ -55,7 +55,7 @@ func (s *Sim) dispatch(r *http.Request, path, authkey string, sent url.Values) r
 	defer s.mu.Unlock()
 	s.cloud.advance(time.Now())
 	record := Call{Time: s.cloud.now, User: username, Path: path, Params: sent, Write: route.writes}
-	out := encode(s.cloud.run(route, record, origin(r)))
+	out := encode(s.cloudFor(route, record).run(route, record, origin(r)))
 	record.Status = out.status
 	s.remember(record)
 	return out

@@ -50,6 +50,7 @@ type Sim struct {
 	cloud   *Cloud
 	journal *journal
 	calls   []Call
+	replica *replica // nil unless reads lag
 }
 
 // New seeds a cloud and, if there is a StateDir, replays what was done to it before.

@@ -48,6 +48,10 @@ func (cloud *Cloud) runStages(task *Task, stages []stage) {
 	}
 	task.Stage = stages[0].name
 	task.note(cloud.now, taskProcessing, task.Stage)
+	if cloud.tasksStalled {
+		cloud.stalledTasks = append(cloud.stalledTasks, func() { cloud.runStages(task, stages) })
+		return
+	}
 	cloud.later(1, func() {
 		if finish := stages[0].finish; finish != nil {
 			if err := finish(); err != nil {
@@ -58,6 +62,20 @@ func (cloud *Cloud) runStages(task *Task, stages []stage) {
 		}
 		cloud.runStages(task, stages[1:])
 	})
+}
+
+// StallTasks keeps every task from getting past its next stage, until resume is called.
+func (s *Sim) StallTasks() (resume func()) {
+	s.With(func(cloud *Cloud) { cloud.tasksStalled = true })
+	return func() { s.With((*Cloud).resumeTasks) }
+}
+
+func (cloud *Cloud) resumeTasks() {
+	stalled := cloud.stalledTasks
+	cloud.tasksStalled, cloud.stalledTasks = false, nil
+	for _, resume := range stalled {
+		resume()
+	}
 }
 
 func (t *Task) note(at time.Time, status, line string) {

@@ -24,6 +24,9 @@ func init() {
 // A VM is what the API calls a compute.
 type VM struct {
 	Record
+	// IgnoresShutdown makes a stop without force answer true and leave the guest on.
+	IgnoresShutdown bool
+
 	Size
 	Tuning
 	Affinity

@@ -117,6 +117,9 @@ func stopVM(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if vm.IgnoresShutdown && !c.bool("force") {
+		return true, nil
+	}
 	if c.bool("depresent") {
 		for _, disk := range vm.Disks {
 			disk.PresentTo = nil
