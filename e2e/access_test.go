@@ -27,8 +27,8 @@ func irinaReadsAll(c *sim.Cloud) {
 	}
 }
 
-func irinaHas(want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func irinaHas(want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, acl := range aclsOf(c) {
 			got = append(got, rightIn(*acl, "irina"))
@@ -71,7 +71,7 @@ func TestAccess(t *testing.T) {
 		{name: "the last administrator stays", do: theAccount + "/revoke-access", input: `{"user": "anna@decs3o"}`, refused: "only administrator"},
 		{name: "leaving an account", only: "user", do: theAccount + "/revoke-access", input: `{"user": "anna@decs3o"}`,
 			arrange: func(c *sim.Cloud) { c.Account(retail).ACL[1].Right = sim.RightAdmin },
-			then:    func(t *testing.T, c *sim.Cloud) { equal(t, "anna's right", rightIn(c.Account(retail).ACL, "anna"), "") }},
+			then:    func(t testing.TB, c *sim.Cloud) { equal(t, "anna's right", rightIn(c.Account(retail).ACL, "anna"), "") }},
 	})
 }
 

@@ -30,8 +30,8 @@ type actionCase struct {
 
 	// writes, if given, is every write that the action sends, in order.
 	writes []string
-	// then asserts the cloud's state after the job.
-	then func(*testing.T, *sim.Cloud)
+	// then asserts the cloud's state after the job. Unless the job is to fail, it must be false before it.
+	then func(testing.TB, *sim.Cloud)
 	// fails is part of the error of a job that is to fail.
 	fails string
 	// refused is part of the refusal, such as "ram: Use", of a request that is to make no job and send nothing.
@@ -123,6 +123,9 @@ func (c actionCase) run(t *testing.T, s session) {
 		equal(t, "writes", s.writes()[earlier:], nil)
 		return
 	}
+	if c.fails == "" && s.holds(c.then) {
+		t.Fatal("then is true before the action, so the case would pass if the action did nothing")
+	}
 	id := s.submit("/api/v1"+path, input).ID
 	if c.fails == "" {
 		s.await(id, "succeeded")
@@ -136,6 +139,24 @@ func (c actionCase) run(t *testing.T, s session) {
 	s.sim.With(func(cloud *sim.Cloud) { c.then(t, cloud) })
 	s.keptToItsAPIGroup()
 }
+
+// holds reports whether assertions about the cloud pass, and does not fail the test if they do not.
+func (w *world) holds(assert func(testing.TB, *sim.Cloud)) (passed bool) {
+	// They stop by a panic: the trial's own, or a nil dereference of what the action has yet to make.
+	defer func() { passed = recover() == nil }()
+	w.sim.With(func(cloud *sim.Cloud) { assert(trial{w.t}, cloud) })
+	return true
+}
+
+// A trial is a test that panics at its first failure instead of recording it.
+type trial struct{ testing.TB }
+
+func (trial) FailNow()                { panic("an assertion failed") }
+func (t trial) Fail()                 { t.FailNow() }
+func (t trial) Error(...any)          { t.FailNow() }
+func (t trial) Errorf(string, ...any) { t.FailNow() }
+func (t trial) Fatal(...any)          { t.FailNow() }
+func (t trial) Fatalf(string, ...any) { t.FailNow() }
 
 // keptToItsAPIGroup allows only the admin probe in user mode, and storage policies in admin mode.
 func (s session) keptToItsAPIGroup() {

@@ -35,8 +35,8 @@ func routesOf(lb *sim.Balancer) (routes []string) {
 }
 
 // routesAre asserts all the parts of shop-web. An address is given as a VM's name, or as the balancer's own front, back or shared.
-func routesAre(want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func routesAre(want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		lb := c.Balancer("shop-web")
 		var names []string
 		name := func(nic *sim.NIC, name string) {
@@ -58,7 +58,7 @@ func TestBalancerBackends(t *testing.T) {
 	runActions(t, []actionCase{
 		{do: shopWeb + "add-backend", version: sim.V388, writes: []string{"lb/backendCreate", "lb/backendServerAdd", "lb/backendServerAdd"},
 			input: `{"name": "sql", "algorithm": "Static-RR", "vms": [{"vm": "db-01"}], "addresses": "spare=10.10.0.200", "port": 5432, "interval": "10 000", "weight": 0}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				routesAre(httpRoute, officeRoute, webRoute, reportsRoute, "sql static-rr db-01@db-01:5432 spare@10.10.0.200:5432")(t, c)
 				sql := c.Balancer("shop-web").Backends[2]
 				want := sim.ServerSettings{Inter: 10000, DownInter: 1000, SlowStart: 60000, Rise: 2, Fall: 2, MaxConn: 250, MaxQueue: 256}
@@ -68,7 +68,7 @@ func TestBalancerBackends(t *testing.T) {
 		{name: "a name with a space", do: shopWeb + "add-backend", input: `{"name": "my app"}`, refused: "name: Use from 2 to 128 Latin"},
 		{name: "servers need a port", do: shopWeb + "add-backend", input: `{"name": "sql", "addresses": "10.10.0.200"}`, refused: "port: This is required"},
 		{do: shopWeb + "edit-backend", input: `{"backend": "web", "algorithm": "leastconn", "down_interval": 1, "slow_start": 0, "rise": 3, "fall": 4, "max_connections": 5, "max_queue": 6}`,
-			then: onShopWeb(func(t *testing.T, lb *sim.Balancer) {
+			then: onShopWeb(func(t testing.TB, lb *sim.Balancer) {
 				equal(t, "algorithm", lb.Backends[0].Algorithm, "leastconn")
 				equal(t, "defaults", lb.Backends[0].DefaultSettings(), sim.ServerSettings{Inter: 5000, DownInter: 1, Rise: 3, Fall: 4, MaxConn: 5, MaxQueue: 6, Weight: 100})
 			})},
@@ -90,7 +90,7 @@ func TestBalancerServers(t *testing.T) {
 			faults: []sim.Fault{{Path: "lb/backendServerAdd", Times: 1, Status: http.StatusServiceUnavailable, AfterEffect: true}}, then: swapped},
 		{name: "names are made up", do: add, arrange: func(c *sim.Cloud) { c.VM("db-01").Name = "база" },
 			input: `{"backend": "reports", "vms": [{"vm": "batch-01"}, {"vm": "база"}], "port": 81, "addresses": "10.10.0.200,10.10.0.200:82\r\n 10.10.0.201;", "check": false}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				address := strings.ReplaceAll(c.VM("база").NICs[0].IP.String(), ".", "-")
 				routesAre(httpRoute, officeRoute, webRoute, reportsRoute+" batch-01-81@batch-01:81 "+address+"-81@база:81"+
 					" 10-10-0-200@10.10.0.200:81 10-10-0-200-82@10.10.0.200:82 10-10-0-201@10.10.0.201:81")(t, c)
@@ -107,7 +107,7 @@ func TestBalancerServers(t *testing.T) {
 
 		{name: "a drain keeps the rest", do: shopWeb + "edit-server", input: `{"backend": "web", "server": "web-02", "weight": 0}`,
 			first: []actionCase{{do: shopWeb + "edit-server", input: `{"backend": "web", "server": "web-02", "port": 81, "check": false, "rise": 5}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				routesAre(httpRoute, officeRoute, strings.Replace(webRoute, "web-02:8080", "web-02:81", 1), reportsRoute)(t, c)
 				options := c.Balancer("shop-web").Backends[0].OptionsOf("web-02")
 				equal(t, "options", fmt.Sprintln(options.Weight, options.Check, options.Rise), "0 disabled 5\n")

@@ -11,18 +11,18 @@ import (
 
 const shopWeb = "load-balancers/shop-web/"
 
-func onShopWeb(assert func(*testing.T, *sim.Balancer)) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { assert(t, c.Balancer("shop-web")) }
+func onShopWeb(assert func(testing.TB, *sim.Balancer)) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { assert(t, c.Balancer("shop-web")) }
 }
 
-func balancerIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func balancerIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		equal(t, "state of "+name, c.Balancer(name).Status+" "+c.Balancer(name).TechStatus, want)
 	}
 }
 
-func sysctlIs(want string) func(*testing.T, *sim.Cloud) {
-	return onShopWeb(func(t *testing.T, lb *sim.Balancer) { equal(t, "sysctl", lb.Sysctl, want) })
+func sysctlIs(want string) func(testing.TB, *sim.Cloud) {
+	return onShopWeb(func(t testing.TB, lb *sim.Balancer) { equal(t, "sysctl", lb.Sysctl, want) })
 }
 
 // newBalancer is the input for a balancer in a group, on the external network of shop-web.
@@ -38,12 +38,12 @@ func TestBalancerCreate(t *testing.T) {
 	runActions(t, []actionCase{
 		{name: "a pair on 3.8.8", do: create, version: sim.V388, writes: []string{"lb/create"},
 			inputFrom: newBalancer("production", `, "vins": "prod-net", "highly_available": true, "description": "Вход", "sysctl": "vm.swappiness=1"`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				lb := c.Balancer("edge")
 				equal(t, "balancer", fmt.Sprintln(lb.TechStatus, lb.HighlyAvailable(), lb.Vins.Name, lb.Description, lb.Sysctl),
 					"STARTED true prod-net Вход {\"vm.swappiness\":\"1\"}\n")
 			}},
-		{name: "internal and stopped on 4.6", do: create, version: sim.V46, input: internal.input, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "internal and stopped on 4.6", do: create, version: sim.V46, input: internal.input, then: func(t testing.TB, c *sim.Cloud) {
 			balancerIs("edge", "CREATED STOPPED")(t, c)
 			equal(t, "has an external address", c.Balancer("edge").Primary.Front != nil, false)
 		}},
@@ -63,7 +63,7 @@ func TestBalancerLifecycle(t *testing.T) {
 	const confirmed = `{"confirm": "shop-web"}`
 	runActions(t, []actionCase{
 		{do: shopWeb + "stop", writes: []string{"lb/stop"}, then: balancerIs("shop-web", "ENABLED STOPPED")},
-		{do: shopWeb + "restart", then: onShopWeb(func(t *testing.T, lb *sim.Balancer) { equal(t, "restarts", lb.Restarts, 1) })},
+		{do: shopWeb + "restart", then: onShopWeb(func(t testing.TB, lb *sim.Balancer) { equal(t, "restarts", lb.Restarts, 1) })},
 		{do: shopWeb + "disable", then: balancerIs("shop-web", "DISABLED STOPPED")},
 		{do: shopWeb + "start", first: []actionCase{{do: shopWeb + "disable"}, {do: shopWeb + "enable"}},
 			writes: []string{"lb/start"}, then: balancerIs("shop-web", "ENABLED STARTED")},
@@ -72,15 +72,15 @@ func TestBalancerLifecycle(t *testing.T) {
 			writes: []string{"lb/restore", "lb/enable"}, then: balancerIs("shop-web", "ENABLED STOPPED")},
 		{name: "destroy", do: shopWeb + "delete", input: `{"permanently": true, "confirm": "shop-web"}`, then: balancerIs("shop-web", "DESTROYED STOPPED")},
 		{do: shopWeb + "describe", input: `{"description": " Витрина "}`,
-			then: onShopWeb(func(t *testing.T, lb *sim.Balancer) { equal(t, "description", lb.Description, "Витрина") })},
+			then: onShopWeb(func(t testing.TB, lb *sim.Balancer) { equal(t, "description", lb.Description, "Витрина") })},
 
 		{do: shopWeb + "make-highly-available", input: confirmed,
-			then: onShopWeb(func(t *testing.T, lb *sim.Balancer) { equal(t, "highly available", lb.HighlyAvailable(), true) })},
+			then: onShopWeb(func(t testing.TB, lb *sim.Balancer) { equal(t, "highly available", lb.HighlyAvailable(), true) })},
 		{name: "a second node has no inverse", do: shopWeb + "make-highly-available", refused: "cannot be undone"},
 		{name: "no quota for a second node", do: shopWeb + "make-highly-available", input: confirmed,
 			arrange: func(c *sim.Cloud) { c.Group("production").Quota.PublicIPs = 1 }, refused: "Over the quota of resource group production"},
 		{do: shopWeb + "reset-config", input: confirmed,
-			then: onShopWeb(func(t *testing.T, lb *sim.Balancer) { equal(t, "parts", routesOf(lb), nil) })},
+			then: onShopWeb(func(t testing.TB, lb *sim.Balancer) { equal(t, "parts", routesOf(lb), nil) })},
 		{name: "a reset cannot be undone", do: shopWeb + "reset-config", refused: "cannot be undone"},
 	})
 }

@@ -36,15 +36,15 @@ func nodeNumbers(group *sim.NodeGroup) (numbers []string) {
 	return numbers
 }
 
-func generalHas(want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func generalHas(want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		equal(t, "nodes", nodeNumbers(c.Cluster("shop-prod").WorkerGroup("general")), want)
 	}
 }
 
 func TestClusterWorkerGroups(t *testing.T) {
 	const add, batch = shopCluster + "add-group", `{"worker_group": "batch", "workers": 2, "worker_ram": "2gb", "worker_disk": 30, "labels": ["a=1", "b=2"]}`
-	added := func(t *testing.T, c *sim.Cloud) {
+	added := func(t testing.TB, c *sim.Cloud) {
 		workersAre("shop-prod", "general 3", "ingress 2", "batch 2")(t, c)
 		group := c.Cluster("shop-prod").WorkerGroup("batch")
 		equal(t, "size and labels", fmt.Sprint(group.VMs[1].RAM, group.VMs[1].Disks[0].Size, group.Labels), "2048 30 [a=1 b=2 workersGroupName=batch]")
@@ -65,12 +65,12 @@ func TestClusterWorkerGroups(t *testing.T) {
 
 		{name: "new workers get the new cloud-init", do: shopCluster + "scale", inputFrom: onShopGroup("ingress", `, "workers": 3`),
 			first: []actionCase{{do: shopCluster + "set-cloud-init", inputFrom: onShopGroup("ingress", `, "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t-new\r\n"`)}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "cloud-init", c.Cluster("shop-prod").WorkerGroup("ingress").VMs[2].Userdata, "#cloud-config\npassword: s3cr3t-new")
 			}},
 		{name: "cloud-init is read back", do: shopCluster + "set-cloud-init", inputFrom: onShopGroup("general", `, "cloud_init": "password: s3cr3t-new"`),
 			faults: []sim.Fault{{Path: "k8s/updateWorkerNodesMetaData", Status: 200, Body: "true"}}, fails: "did not make the change",
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "cloud-init", c.Cluster("shop-prod").Workers[0].Userdata, "")
 			}},
 	})
@@ -92,15 +92,15 @@ func TestClusterNodes(t *testing.T) {
 		{name: "a group's only node", do: shopCluster + "remove-node", inputFrom: onShopWorker("ingress", 0, confirmShop),
 			first: []actionCase{{do: scale, inputFrom: onShopGroup("ingress", `, "workers": 1`+confirmShop)}}, refused: "node: A group keeps at least one"},
 		{do: shopCluster + "restart-node", inputFrom: onShopWorker("ingress", 1, ""), writes: []string{"k8s/workerRestart"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "reboots", c.Cluster("shop-prod").Workers[1].VMs[1].Reboots, 1)
 			}},
 		{do: shopCluster + "reset-node", inputFrom: onShopWorker("general", 2, ""), writes: []string{"k8s/workerReset"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "resets", c.Cluster("shop-prod").Workers[0].VMs[2].Resets, 1)
 			}},
 
-		{do: shrink, input: `{"confirm": "shop-prod"}`, writes: []string{"k8s/deleteMasterFromGroup", "k8s/deleteMasterFromGroup"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: shrink, input: `{"confirm": "shop-prod"}`, writes: []string{"k8s/deleteMasterFromGroup", "k8s/deleteMasterFromGroup"}, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "masters", nodeNumbers(c.Cluster("shop-prod").Masters), []string{"c1"})
 			equal(t, "servers behind the balancer", len(c.Cluster("shop-prod").Balancer.Backends[0].Servers), 1)
 		}},

@@ -19,8 +19,8 @@ func newCluster(name, more string) string {
 	return `{"name": "` + name + `", "group": "production", "template": "Kubernetes 1.31"` + more + `}`
 }
 
-func clusterIs(name, status, power string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func clusterIs(name, status, power string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		k := c.Cluster(name)
 		equal(t, "the cluster", k.Status+" "+k.TechStatus, status+" "+power)
 		equal(t, "a master", k.Masters.VMs[0].Status+" "+k.Masters.VMs[0].TechStatus, status+" "+power)
@@ -28,8 +28,8 @@ func clusterIs(name, status, power string) func(*testing.T, *sim.Cloud) {
 }
 
 // workersAre asserts each group's name and number of running workers, such as "general 3".
-func workersAre(cluster string, want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func workersAre(cluster string, want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, group := range c.Cluster(cluster).Workers {
 			got = append(got, fmt.Sprint(group.Name, " ", len(group.VMs)))
@@ -58,7 +58,7 @@ func textField(name, text string) string {
 func TestClusterCreate(t *testing.T) {
 	const create = "clusters/new/create"
 	const severalGroups = `, "workers": 2, "more_groups": [{"worker_group": "batch", "workers": 3, "worker_cpu": 4, "taints": "batch:noexecute"}, {"worker_group": "cache"}]`
-	madeSeveral := func(t *testing.T, c *sim.Cloud) {
+	madeSeveral := func(t testing.TB, c *sim.Cloud) {
 		workersAre("edge", "workers 2", "batch 3", "cache 1")(t, c)
 		batch := c.Cluster("edge").WorkerGroup("batch")
 		equal(t, "vCPUs and taints", fmt.Sprint(batch.VMs[0].CPU, batch.Taints), "4 [batch=:NoExecute]")
@@ -66,13 +66,13 @@ func TestClusterCreate(t *testing.T) {
 	chain := selfSignedPEM(t) + selfSignedPEM(t)
 	runActions(t, []actionCase{
 		{do: create, input: newCluster("edge", `, "masters": 3, "workers": 2, "worker_ram": "4 GB"`), writes: []string{"k8s/create"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
 				equal(t, "cluster", fmt.Sprint(k.TechStatus, len(k.Masters.VMs), len(k.Workers[0].VMs), k.Workers[0].VMs[0].RAM, k.Balancer != nil),
 					fmt.Sprint("STARTED", 3, 2, 4096, true))
 			}},
 		{name: "no balancer is sent outright", do: create, input: newCluster("edge", `, "load_balancer": false, "extnet_only": true`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "balancer and ViNS", []bool{c.Cluster("edge").Balancer != nil, c.Cluster("edge").Vins != nil}, []bool{false, false})
 			}},
 		{name: "control plane only", do: create, input: newCluster("edge", `, "control_plane_only": true`),
@@ -84,7 +84,7 @@ func TestClusterCreate(t *testing.T) {
 			sep := c.Image("Kubernetes node 1.31").Pool.SEP
 			sep.Pools = append(sep.Pools, "nodes")
 			return newCluster("edge", fmt.Sprintf(`%s, "sep": %d, "pool": "nodes"`, severalGroups, sep.ID))
-		}, then: func(t *testing.T, c *sim.Cloud) {
+		}, then: func(t testing.TB, c *sim.Cloud) {
 			for _, group := range []*sim.NodeGroup{c.Cluster("edge").Masters, c.Cluster("edge").Workers[0], c.Cluster("edge").Workers[2]} {
 				equal(t, "the pool of "+group.Name, group.VMs[0].Disks[0].Pool.Name, "nodes")
 			}
@@ -99,7 +99,7 @@ func TestClusterCreate(t *testing.T) {
 			textField("kubelet_configuration", "\ufeff---\r\nkind: KubeletConfiguration\r\nmaxPods: 200\r\n")+
 			textField("join_configuration", "{\n\t\"token\": \"s3cr3t-join\"\n}")+textField("init_configuration", "a: 1")+
 			textField("cluster_configuration", "b: 2")+textField("kube_proxy_configuration", "mode: ipvs")),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
 				equal(t, "labels", k.Workers[0].Labels, []string{"tier=web", "example.com/zone=a", "spot=", "workersGroupName=workers"})
 				equal(t, "taints", k.Workers[0].Taints, []string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
@@ -165,8 +165,8 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 
 func TestClusterLifecycle(t *testing.T) {
 	const shop = "clusters/shop-prod/"
-	labelIs := func(name, description string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "description", c.Cluster(name).Description, description) }
+	labelIs := func(name, description string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "description", c.Cluster(name).Description, description) }
 	}
 	runActions(t, []actionCase{
 		{name: "a rename keeps the description", do: shop + "edit", input: `{"name": " shop "}`, then: labelIs("shop", "Checkout and catalogue")},
@@ -179,7 +179,7 @@ func TestClusterLifecycle(t *testing.T) {
 		{do: shop + "enable", first: []actionCase{{do: shop + "disable"}}, then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
 		{do: shop + "delete", then: clusterIs("shop-prod", "DELETED", "STOPPED")},
 		{name: "destroy", do: shop + "delete", input: `{"permanently": true, "confirm": "shop-prod"}`, then: clusterIs("shop-prod", "DESTROYED", "STOPPED")},
-		{do: shop + "restore", first: []actionCase{{do: shop + "delete"}}, writes: []string{"k8s/restore", "k8s/enable"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: shop + "restore", first: []actionCase{{do: shop + "delete"}}, writes: []string{"k8s/restore", "k8s/enable"}, then: func(t testing.TB, c *sim.Cloud) {
 			clusterIs("shop-prod", "ENABLED", "STOPPED")(t, c)
 			equal(t, "its balancer and ViNS", c.Cluster("shop-prod").Balancer.Status+" "+c.Cluster("shop-prod").Vins.Status, "ENABLED ENABLED")
 		}},

@@ -13,13 +13,13 @@ func TestClusterTemplateActions(t *testing.T) {
 	input := func(more string) string {
 		return `{"name": "Edge", "version": "1.32.1", "master_image": "Kubernetes node 1.30", "worker_image": "Kubernetes node 1.31"` + more + `}`
 	}
-	statusIs := func(name, want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.ClusterTemplate(name).Status, want) }
+	statusIs := func(name, want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.ClusterTemplate(name).Status, want) }
 	}
 	cases := []actionCase{
 		{do: create, writes: []string{"k8ci/create"},
 			input: input(`, "description": "New", "network_plugins": "Calico, weavenet", "max_masters": 1, "max_workers": 9, "accounts": [{"account": "helios-media"}]`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				made := c.ClusterTemplate("Edge")
 				equal(t, "the template", fmt.Sprintln(made.Version, made.Description, made.NetworkPlugins, made.MaxMasters, made.MaxWorkers, made.MasterImage.Name, made.WorkerImage.Name, made.Sharing[0].Name),
 					"1.32.1 New [calico weavenet] 1 9 Kubernetes node 1.30 Kubernetes node 1.31 helios-media\n")

@@ -15,12 +15,12 @@ func asAdmin(cases ...actionCase) []actionCase {
 	return cases
 }
 
-func deviceIs(name, status string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.PCIDevice(name).Status, status) }
+func deviceIs(name, status string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.PCIDevice(name).Status, status) }
 }
 
-func vgpuIs(name, status string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.VGPU(name).Status, status) }
+func vgpuIs(name, status string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.VGPU(name).Status, status) }
 }
 
 // The seeded vGPUs, as the console names them.
@@ -40,7 +40,7 @@ func TestPCIDeviceAdmin(t *testing.T) {
 	const create = "pci-devices/new/create"
 	runActions(t, asAdmin(
 		actionCase{name: "a new one is enabled", do: create, inputFrom: newDeviceAt(" D8:00.1 "), version: sim.V388, writes: []string{"pcidevice/create", "pcidevice/enable"},
-			then: allOf(deviceIs("nvme-1", "ENABLED"), func(t *testing.T, c *sim.Cloud) { equal(t, "address", c.PCIDevice("nvme-1").HWPath, "0000:d8:00.1") })},
+			then: allOf(deviceIs("nvme-1", "ENABLED"), func(t testing.TB, c *sim.Cloud) { equal(t, "address", c.PCIDevice("nvme-1").HWPath, "0000:d8:00.1") })},
 		actionCase{do: "pci-devices/crypto-card/enable", then: deviceIs("crypto-card", "ENABLED")},
 		actionCase{name: "a free one", do: "pci-devices/accelerator-2/delete", input: `{"confirm": "accelerator-2"}`, writes: []string{"pcidevice/delete"}, then: deviceIs("accelerator-2", "DESTROYED")},
 		actionCase{name: "its VM gives it up in good order", do: "pci-devices/accelerator-1/disable", writes: stoppedFor("compute/detachPciDevice", "pcidevice/disable"),
@@ -57,8 +57,8 @@ func TestPCIDeviceAdmin(t *testing.T) {
 
 func TestVGPUAdmin(t *testing.T) {
 	const create = "vgpus/new/create"
-	newest := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	newest := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			gpu := c.VGPUs.All()[len(c.VGPUs.All())-1]
 			equal(t, "the new vGPU", fmt.Sprintln(gpu.Group.Name, gpu.Status, gpu.Card, gpu.RAM), want+"\n")
 		}

@@ -21,8 +21,8 @@ func withDiskIn(group, more string) func(*sim.Cloud) string {
 }
 
 // diskIs asserts a disk's status, and the VMs that hold it with their power states.
-func diskIs(name, status string, holders ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func diskIs(name, status string, holders ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		t.Helper()
 		var held []string
 		for _, vm := range c.Disk(name).VMs {
@@ -33,12 +33,12 @@ func diskIs(name, status string, holders ...string) func(*testing.T, *sim.Cloud)
 	}
 }
 
-func diskSizeIs(name string, gb int) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "size of "+name, c.Disk(name).Size, gb) }
+func diskSizeIs(name string, gb int) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "size of "+name, c.Disk(name).Size, gb) }
 }
 
-func limitsAre(name string, want sim.IOLimits) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "limits of "+name, c.Disk(name).Limits, want) }
+func limitsAre(name string, want sim.IOLimits) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "limits of "+name, c.Disk(name).Limits, want) }
 }
 
 func TestDiskCreate(t *testing.T) {
@@ -47,7 +47,7 @@ func TestDiskCreate(t *testing.T) {
 			inputFrom: withDiskIn("Бухгалтерия", `"name": " отчёты ", "size": "1,5 ТБ", "description": "Reports", "shared": true,
 				"total_iops": "", "read_iops": "5 000", "total_speed": "1 GB/s"`),
 			writes: []string{"disks/create", "disks/limitIO", "disks/share"},
-			then: allOf(limitsAre("отчёты", sim.IOLimits{ReadIOPS: 5000, TotalBytes: 1 << 30}), func(t *testing.T, c *sim.Cloud) {
+			then: allOf(limitsAre("отчёты", sim.IOLimits{ReadIOPS: 5000, TotalBytes: 1 << 30}), func(t testing.TB, c *sim.Cloud) {
 				d := c.Disk("отчёты")
 				equal(t, "the disk", fmt.Sprintln(d.Size, d.Type, d.Shareable, d.Description, d.Pool.SEP.Grid.Name), "1536 D true Reports North\n")
 			})},
@@ -55,11 +55,11 @@ func TestDiskCreate(t *testing.T) {
 			inputFrom: func(c *sim.Cloud) string {
 				return withDiskIn("production", fmt.Sprintf(`"name": "scratch", "size": 5, "type": "t", "pool": "hdd", "sep": %d`, c.SEPs.All()[0].ID))(c)
 			},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "pool and type", c.Disk("scratch").Pool.Name+c.Disk("scratch").Type, "hddT")
 			}},
 		{name: "4.6 needs a policy", do: "disks/new/create", version: sim.V46, inputFrom: withDiskIn("production", `"name": "logs-2", "size": 5`),
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "policy", c.Disk("logs-2").Policy.Name, "standard") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "policy", c.Disk("logs-2").Policy.Name, "standard") }},
 		{name: "over quota", do: "disks/new/create", inputFrom: withDiskIn("production", `"name": "huge", "size": "12 TB"`), refused: "size: Over the quota of account"},
 		{name: "a pool needs its endpoint", do: "disks/new/create", inputFrom: withDiskIn("production", `"name": "d1", "size": 5, "pool": "hdd"`), refused: "sep: This is required"},
 		{name: "only data is shared", do: "disks/new/create", inputFrom: withDiskIn("production", `"name": "d1", "size": 5, "type": "B", "shared": true`),
@@ -73,7 +73,7 @@ func TestDiskChange(t *testing.T) {
 		{do: "disks/spare-data/rename", input: `{"name": "reserve"}`, then: diskSizeIs("reserve", 100)},
 		{do: "disks/db-01-data/grow", input: `{"size": "1tb"}`, writes: []string{"disks/resize2"}, then: diskSizeIs("db-01-data", 1024)},
 		{name: "202 is success", do: "disks/spare-data/grow", first: onWindows, input: `{"size": 150}`, writes: []string{"disks/resize2"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "size now and next", []int{c.Disk("spare-data").Size, c.Disk("spare-data").PendingSize}, []int{100, 150})
 			}},
 		{name: "202 takes effect at the next start", do: "vms/ad-01/start", then: diskSizeIs("spare-data", 150),
@@ -97,13 +97,13 @@ func TestDiskChange(t *testing.T) {
 		{name: "detach, then stop sharing", do: "disks/ledger-exchange/unshare",
 			first: []actionCase{{do: "disks/ledger-exchange/detach", inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"vm": %d}`, c.VM("ledger-app").ID) }}},
 			then: allOf(diskIs("ledger-exchange", "ASSIGNED", "ledger-sql STARTED"), powerIs("ledger-app", "STARTED"),
-				func(t *testing.T, c *sim.Cloud) { equal(t, "shared", c.Disk("ledger-exchange").Shareable, false) })},
+				func(t testing.TB, c *sim.Cloud) { equal(t, "shared", c.Disk("ledger-exchange").Shareable, false) })},
 
 		{name: "one disk rolls back", do: "disks/db-01-data/rollback", input: `{"label": "weekly", "confirm": "db-01-data"}`, writes: []string{"compute/stop", "disks/snapshotRollback", "compute/start"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "rolled back", []string{c.Disk("db-01-data").RolledBackTo, c.Disk("db-01-system").RolledBackTo}, []string{"weekly", ""})
 			}},
-		{do: "disks/db-01-data/delete-snapshot", input: `{"label": "weekly", "confirm": "db-01-data"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{do: "disks/db-01-data/delete-snapshot", input: `{"label": "weekly", "confirm": "db-01-data"}`, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "snapshots", []int{len(c.Disk("db-01-data").Snapshots), len(c.Disk("db-01-system").Snapshots)}, []int{1, 2})
 		}},
 	})

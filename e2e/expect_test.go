@@ -12,21 +12,21 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-func contains(t *testing.T, what, got string, parts ...string) {
+func contains(t testing.TB, what, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(got, part) {
@@ -35,7 +35,7 @@ func contains(t *testing.T, what, got string, parts ...string) {
 	}
 }
 
-func lacks(t *testing.T, what, got string, parts ...string) {
+func lacks(t testing.TB, what, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if at := strings.Index(got, part); at >= 0 {

@@ -29,7 +29,7 @@ func exclusionsOf(e *sim.Extnet) string {
 
 func TestExtnetExclusions(t *testing.T) {
 	const exclude, include = "extnets/office-link/exclude", "extnets/office-link/include"
-	excluded := func(want string) func(*testing.T, *sim.Cloud) { return extnetHas("office-link", want, exclusionsOf) }
+	excluded := func(want string) func(testing.TB, *sim.Cloud) { return extnetHas("office-link", want, exclusionsOf) }
 	runExtnetActions(t, []actionCase{
 		{name: "as people type them", do: exclude, input: `{"ips": "\ufeff192.0.2.78;\r\n192.0.2.67 – 192.0.2.70, 192.0.2.70-71 192.0.2.76"}`,
 			writes: []string{"extnet/ipsExcludeRange", "extnet/ipsExclude"}, then: excluded("[66 67 68 69 70 71 76 78]")},
@@ -54,8 +54,8 @@ func TestExtnetKeptAddresses(t *testing.T) {
 	const reserve, release = "extnets/internet/reserve", "extnets/internet/release"
 	const add, del = "extnet/addReservedIp", "extnet/delReservedIp"
 	northwind := func(more string) string { return `{"account": "northwind-retail", ` + more + `}` }
-	kept := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	kept := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			e := c.Extnet("internet")
 			equal(t, "its addresses", lastNumbers(e.KeptFor(c.Account("northwind-retail"))), want)
 			equal(t, "its neighbour's", lastNumbers(e.KeptFor(c.Account("tailspin-logistics"))), "[245]")
@@ -66,7 +66,7 @@ func TestExtnetKeptAddresses(t *testing.T) {
 	}
 	runExtnetActions(t, []actionCase{
 		{name: "the count includes the named", do: "extnets/office-link/reserve", input: `{"account": "platform-ops", "ips": "192.0.2.77", "count": 3}`,
-			writes: []string{add}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{add}, then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "its addresses", lastNumbers(c.Extnet("office-link").KeptFor(c.Account("platform-ops"))), "[69 70 77]")
 			}},
 		{name: "only the difference is sent", do: reserve, input: northwind(`"ips": "203.0.113.242, 203.0.113.200"`), writes: []string{add}, then: kept("[200 241 242]")},

@@ -16,8 +16,8 @@ func runExtnetActions(t *testing.T, cases []actionCase) {
 }
 
 // extnetHas asserts some of an external network's fields, as fmt.Sprint spells them.
-func extnetHas(name, want string, fields func(*sim.Extnet) string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, name, fields(c.Extnet(name)), want) }
+func extnetHas(name, want string, fields func(*sim.Extnet) string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, name, fields(c.Extnet(name)), want) }
 }
 
 func extnetStanding(e *sim.Extnet) string {
@@ -44,7 +44,7 @@ func TestExtnetCreate(t *testing.T) {
 				"dns": "192.0.2.53;\r\n192.0.2.54", "ntp": "NTP.example.com 192.0.2.123", "check_ips": "198.18.0.30", "ovs_bridge": "public1", "pre_reservations": 0,
 				"routes": [{"destination": "10.0.0.0/8", "gateway": "198.18.0.1"}], "accounts": [{"account": "northwind-retail"}, {"account": "platform-ops"}]`),
 			writes: []string{"extnet/create", "extnet/accessAdd", "extnet/accessAdd", "extnet/enable"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				e := c.Extnet("transit")
 				equal(t, "access", extnetStanding(e), "ENABLED northwind-retail platform-ops")
 				equal(t, "settings", fmt.Sprintln(e.Description, e.DNS, e.NTP, e.CheckIPs, e.OVSBridge, e.PreReservations, e.Routes[0].Destination),
@@ -79,7 +79,7 @@ func TestExtnetSettings(t *testing.T) {
 		{name: "a mistyped NTP address", do: setNTP.do, input: `{"ntp": "192.0.2.1234"}`, refused: "ntp: 192.0.2.1234: Use an IPv4 address or a host name"},
 		{do: internet + "qos", input: `{"egress_rate": "100 000", "ingress_burst": 800}`,
 			then: extnetHas("internet", "{100000 0 800}", func(e *sim.Extnet) string { return fmt.Sprint(e.DefaultQoS) })},
-		{do: "extnets/internet-north/make-default", then: func(t *testing.T, c *sim.Cloud) {
+		{do: "extnets/internet-north/make-default", then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "defaults", []bool{c.Extnet("internet").Default, c.Extnet("internet-north").Default}, []bool{false, true})
 		}},
 		{name: "a disabled one as the default", do: carrier + "make-default", refused: "Enable it first"},

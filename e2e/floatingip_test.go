@@ -8,8 +8,8 @@ import (
 	"decort-console/internal/sim"
 )
 
-func shopMembersAre(want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func shopMembersAre(want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, vm := range c.FloatingIP("shop-vip").Members() {
 			got = append(got, vm.Name)
@@ -30,17 +30,17 @@ func TestFloatingIPs(t *testing.T) {
 	const create, shop = "floating-ips/new/create", "floating-ips/shop-vip/"
 	runActions(t, []actionCase{
 		{name: "with a chosen address", do: create, version: sim.V388, input: newFloatingIP(`, "vins": "prod-net", "ip": "10.10.0.241", "description": "Orders"`),
-			writes: []string{"flipgroup/create"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"flipgroup/create"}, then: func(t testing.TB, c *sim.Cloud) {
 				made := c.FloatingIP("db-vip")
 				equal(t, "address and description", []string{made.Address.IP.String(), made.Description}, []string{"10.10.0.241", "Orders"})
 			}},
 		{name: "with any address and a lost answer", do: create, input: newFloatingIP(`, "type": "extnet", "extnet": "internet"`),
 			faults: []sim.Fault{{Path: "flipgroup/create", Times: 1, Drop: true, AfterEffect: true}}, writes: []string{"flipgroup/create"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "network", c.FloatingIP("db-vip").Address.Network.Name, "internet")
 			}},
 		{do: shop + "rename", input: `{"name": " витрина "}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "description", c.FloatingIP("витрина").Description, "Storefront failover")
 			}},
 		{name: "add and remove", do: shop + "remove-member", first: []actionCase{{do: shop + "add-member", input: `{"vm": "WEB-01"}`}},
@@ -50,7 +50,7 @@ func TestFloatingIPs(t *testing.T) {
 		{name: "a refused replacement keeps the member", do: shop + "replace-member", inputFrom: shopMember("web-02", `, "vm": "web-01"`),
 			faults: []sim.Fault{refusal("flipgroup/computeAdd")}, fails: "not today", then: shopMembersAre("web-02", "web-03")},
 		{do: shop + "delete", input: `{"confirm": "shop-vip"}`, writes: []string{"flipgroup/computeRemove", "flipgroup/computeRemove", "flipgroup/delete"},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.FloatingIP("shop-vip").Status, "DESTROYED") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.FloatingIP("shop-vip").Status, "DESTROYED") }},
 	})
 }
 

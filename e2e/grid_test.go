@@ -17,28 +17,28 @@ func gridSettingsAre(settings string) func(*sim.Cloud) {
 
 func TestGridActions(t *testing.T) {
 	runActions(t, asAdmin([]actionCase{
-		{do: centralGrid + "rename", input: `{"name": " Центр "}`, then: func(t *testing.T, c *sim.Cloud) { equal(t, "name", c.Grids.All()[0].Name, "Центр") }},
+		{do: centralGrid + "rename", input: `{"name": " Центр "}`, then: func(t testing.TB, c *sim.Cloud) { equal(t, "name", c.Grids.All()[0].Name, "Центр") }},
 		{name: "a rename that is ignored", do: centralGrid + "rename", input: `{"name": "Middle"}`,
 			faults: []sim.Fault{{Path: "grid/rename", Status: http.StatusOK, Body: "true"}}, fails: "platform",
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "name", c.Grids.All()[0].Name, "Central") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "name", c.Grids.All()[0].Name, "Central") }},
 		{do: centralGrid + "ratios", version: sim.V388, input: `{"cpu_allocation": "Strict", "cpu_ratio": 6, "vm_cpu_ratio": "1,5", "ram_ratio": 1}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				g := c.GridNamed("Central")
 				equal(t, "ratios", []string{g.Setting("cpu_allocation_parameter"), g.Setting("cpu_allocation_ratio"), g.Setting("cpu_allocation_ratio_vm"), g.Setting("mem_allocation_ratio")},
 					[]string{`"strict"`, "6", "1.5", "1"})
 			}},
 		{name: "one ratio", do: centralGrid + "ratios", input: `{"ram_ratio": 1.5}`, writes: []string{"grid/setMemAllocationRatio"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "ratio", c.GridNamed("Central").Setting("mem_allocation_ratio"), "1.5")
 			}},
-		{do: centralGrid + "purge-logs", input: `{"age": 2, "unit": "days", "confirm": "Central"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{do: centralGrid + "purge-logs", input: `{"age": 2, "unit": "days", "confirm": "Central"}`, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "age", time.Since(c.GridNamed("Central").LogsPurgedTo).Round(time.Hour), 48*time.Hour)
 		}},
 		{do: centralGrid + "restart-services", input: `{"node": "dc1-cpu-02"}`, writes: []string{"grid/servicesRestart"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "node", c.GridNamed("Central").Restarted[0].Name, "dc1-cpu-02")
 			}},
-		{do: centralGrid + "check-vms", then: func(t *testing.T, c *sim.Cloud) { equal(t, "checks", c.GridNamed("Central").VMChecks, 1) }},
+		{do: centralGrid + "check-vms", then: func(t testing.TB, c *sim.Cloud) { equal(t, "checks", c.GridNamed("Central").VMChecks, 1) }},
 	}...))
 }
 
@@ -47,7 +47,7 @@ func TestAGridSettingChangesAlone(t *testing.T) {
 	const before = `{"big":9007199254740993,"days":7,"mail":{"host":"a","password":"s3cr3t-old"},"ntp":["a"],"on":true,"ports":[22],"rules":[{"token":"s3cr3t-rule"}]}`
 	change := func(setting, input, from, to string) actionCase {
 		return actionCase{name: setting, do: centralGrid + "setting", arrange: gridSettingsAre(before), input: `{"setting": "` + setting + `", ` + input + `}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "settings", c.GridNamed("Central").Settings, strings.Replace(before, from, to, 1))
 			}}
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // imageIs compares an image's owner and settings.
-func imageIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func imageIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		i, owner := c.Image(name), "everyone"
 		if i.Account != nil {
 			owner = i.Account.Name
@@ -27,7 +27,7 @@ func TestImageSources(t *testing.T) {
 			inputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"name": "netinst", "grid": "201", "url": "https://files.example.com/a.iso?s=s3cr3t", "sep": %d, "pool": "hdd"}`, c.SEP(mainSEP).ID)
 			},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				imageIs("netinst", "CREATED everyone cdrom bootable:true hot:false :")(t, c)
 				equal(t, "pool", c.Image("netinst").Pool.Name, "hdd")
 			}},
@@ -52,18 +52,18 @@ func TestImageAdministration(t *testing.T) {
 	share := func(account string) actionCase {
 		return actionCase{do: base + "/share", input: fmt.Sprintf(`{"account": %q}`, account)}
 	}
-	sharedWith := func(n int) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "accounts", len(c.Image("northwind-base").SharedWith), n) }
+	sharedWith := func(n int) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "accounts", len(c.Image("northwind-base").SharedWith), n) }
 	}
-	withheldFrom := func(left int) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	withheldFrom := func(left int) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			image := c.Image("northwind-base")
 			inGrid := c.Stacks.Where(func(s *sim.Stack) bool { return s.Node.Grid == image.Pool.SEP.Grid })
 			equal(t, "stacks that have it", len(inGrid)-len(image.WithheldFrom), left)
 		}
 	}
-	computeCI := func(want int) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "compute CI", c.Image("northwind-base").ComputeCI, want) }
+	computeCI := func(want int) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "compute CI", c.Image("northwind-base").ComputeCI, want) }
 	}
 	setCI := actionCase{do: base + "/compute-ci", input: `{"compute_ci": 7}`, then: computeCI(7)}
 	runActions(t, asAdmin(

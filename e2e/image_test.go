@@ -16,8 +16,8 @@ func newImage(more string) string {
 
 const imageURL = `, "url": "https://files.example.com/shop.qcow2"`
 
-func imageStatusIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "status of "+name, c.Image(name).Status, want) }
+func imageStatusIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "status of "+name, c.Image(name).Status, want) }
 }
 
 func TestImageCreate(t *testing.T) {
@@ -26,7 +26,7 @@ func TestImageCreate(t *testing.T) {
 		{name: "every option, and no secret shows", do: create,
 			input: newImage(`, "url": " https://files.example.com/shop.qcow2?signature=s3cr3t-url\r\n", "type": "Windows", "firmware": "UEFI", "hot_resize": true,
 				"download_user": "ci", "download_password": "s3cr3t download ", "username": "admin", "password": "s3cr3t-guest", "drivers": "kvm_x86, SVA_KVM_X86"`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				i := c.Image("shop-2")
 				equal(t, "source", i.Source, sim.ImageSource{URL: "https://files.example.com/shop.qcow2?signature=s3cr3t-url", Username: "ci", Password: "s3cr3t download "})
 				equal(t, "settings", fmt.Sprintln(i.Status, i.Account.Name, i.Type, i.BootType, i.HotResize, i.Drivers, i.Username, i.Password),
@@ -36,17 +36,17 @@ func TestImageCreate(t *testing.T) {
 			inputFrom: func(c *sim.Cloud) string {
 				return newImage(fmt.Sprintf(`%s, "sep": %d, "pool": "hdd"`, imageURL, c.SEPs.All()[0].ID))
 			},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "pool", c.Image("shop-2").Pool.Name, "hdd") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "pool", c.Image("shop-2").Pool.Name, "hdd") }},
 		{name: "a VM boots from it on 4.6", do: "vms/new/create", version: sim.V46, first: []actionCase{{do: create, input: newImage(imageURL)}},
 			input: `{"name": "app-01", "group": "production", "image": "shop-2"}`,
-			then:  func(t *testing.T, c *sim.Cloud) { equal(t, "image", c.VM("app-01").Image.Name, "shop-2") }},
+			then:  func(t testing.TB, c *sim.Cloud) { equal(t, "image", c.VM("app-01").Image.Name, "shop-2") }},
 		{name: "public", do: create, only: "admin", input: newImage(imageURL + `, "account": ""`),
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "public", c.Image("shop-2").Account == nil, true) }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "public", c.Image("shop-2").Account == nil, true) }},
 		{name: "a failed download fails the job", do: create, input: newImage(`, "url": "https://files.example.com/doomed.qcow2"`),
 			fails: "did not make the change", then: imageStatusIs("shop-2", "DESTROYED")},
 		{name: "a refusal that quotes the password", do: create, input: newImage(imageURL + `, "download_user": "ci", "download_password": "s3cr3t-dl"`),
 			faults: []sim.Fault{{Path: "image/create", Status: 400, Body: `"cannot sign in with s3cr3t-dl"`}, {Path: "image/createImage", Status: 400, Body: `"cannot sign in with s3cr3t-dl"`}},
-			fails:  "cannot sign in", then: func(t *testing.T, c *sim.Cloud) { equal(t, "made", c.Image("shop-2") != nil, false) }},
+			fails:  "cannot sign in", then: func(t testing.TB, c *sim.Cloud) { equal(t, "made", c.Image("shop-2") != nil, false) }},
 
 		{name: "a user's image is private", do: create, only: "user", input: newImage(imageURL + `, "account": ""`), refused: "account: This is required"},
 		{name: "no scheme", do: create, input: newImage(`, "url": "files.example.com/a.qcow2"`), refused: "url: Use an address"},
@@ -63,14 +63,14 @@ func TestImageURLWithAPasswordIsNotShownAgain(t *testing.T) {
 }
 
 func TestImageLinkRenameAndDelete(t *testing.T) {
-	pointsAt := func(name, target string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "target", c.Image(name).Target.Name, target) }
+	pointsAt := func(name, target string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "target", c.Image(name).Target.Name, target) }
 	}
 	runActions(t, []actionCase{
 		{do: "images/new/create-virtual", input: `{"name": "stable", "target": "debian 12"}`, writes: []string{"image/createVirtual"}, then: pointsAt("stable", "Debian 12")},
 		{name: "new VMs follow the link", do: "vms/new/create", input: `{"name": "app-01", "group": "production", "image": "northwind-current"}`,
 			first: []actionCase{{do: "images/northwind-current/link", input: `{"target": "Debian 12"}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				pointsAt("northwind-current", "Debian 12")(t, c)
 				equal(t, "image", c.VM("app-01").Image.Name, "Debian 12")
 			}},

@@ -128,8 +128,8 @@ func TestTheNodeFilterHoldsWhenTheControllerIgnoresIt(t *testing.T) {
 
 func TestMigratingAVM(t *testing.T) {
 	toB := `{"stack": "` + nodeB + `"}`
-	arrived := func(name, power string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	arrived := func(name, power string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			equal(t, "node and power", c.VM(name).Stack.Name+" "+c.VM(name).TechStatus, nodeB+" "+power)
 		}
 	}

@@ -14,7 +14,7 @@ const customer = `{"name": "contoso", "owner": "Irina", "email": "irina@example.
 	"group": "shop", "location": "Central", "cidr": "10.60.0.0/24", "uplink": "internet",
 	"users": [{"user": "dmitry", "right": "write"}, {"user": "viktor"}]}`
 
-func contosoIsOnboard(t *testing.T, c *sim.Cloud) {
+func contosoIsOnboard(t testing.TB, c *sim.Cloud) {
 	equal(t, "accounts", len(c.Accounts.Where(func(a *sim.Account) bool { return a.Name == "contoso" })), 1)
 	a, g := c.Account("contoso"), c.Group("shop")
 	equal(t, "quota", a.Quota, sim.Quota{CPU: 16, RAM: 64 << 10, Disk: -1, PublicIPs: -1, Traffic: -1, GPUs: 0})
@@ -28,13 +28,13 @@ func TestAccountCreate(t *testing.T) {
 	cases := []actionCase{
 		{name: "in order, with the owner added once", do: create, writes: []string{"account/create", "account/disable", "account/addUser"},
 			input: `{"name": "contoso", "owner": "irina", "email": "irina@example.com", "disabled": true, "send_access_emails": false, "users": [{"user": "irina"}, {"user": "dmitry"}]}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				a := c.Account("contoso")
 				equal(t, "the account", fmt.Sprintln(a.Status, a.Email, a.Quiet, a.Quota.CPU, rightIn(a.ACL, "irina"), rightIn(a.ACL, "dmitry")), "DISABLED irina@example.com true -1 ARCXDU R\n")
 			}},
 		{name: "with a new owner", do: onboard, writes: []string{"user/create", "account/create", "rg/create"},
 			input: `{"name": "contoso", "new_owner": true, "owner": "newcomer@decs3o", "email": "n@example.com", "location": "North"}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "address and right", append(c.User(sim.Stranger).Emails, rightIn(c.Account("contoso").ACL, sim.Stranger)), []string{"n@example.com", "ARCXDU"})
 			}},
 		{name: "a new owner needs an address", do: create, input: `{"name": "contoso", "new_owner": true, "owner": "pavel@decs3o"}`, refused: "email: This is required"},
@@ -61,30 +61,33 @@ func TestAllowance(t *testing.T) {
 	input := func(c *sim.Cloud) string {
 		return fmt.Sprintf(`{"types": "VINS, lb", "cpu_allocation": "strict", "cpu_ratio": "1,5", "pools": "SEP%[1]d_ssd,\r\nsep%[1]d_hdd"}`, c.SEPs.All()[0].ID)
 	}
-	isSet := func(t *testing.T, c *sim.Cloud, got sim.Allowance) {
+	isSet := func(t testing.TB, c *sim.Cloud, got sim.Allowance) {
 		sep := fmt.Sprint("sep", c.SEPs.All()[0].ID)
 		equal(t, "allowance", got, sim.Allowance{StrictCPU: true, CPURatio: 1.5, Types: []string{"vins", "lb"}, Pools: []string{sep + "_ssd", sep + "_hdd"}})
 	}
 	runActions(t, []actionCase{
-		{only: "admin", do: theAccount + "/allowance", inputFrom: input, then: func(t *testing.T, c *sim.Cloud) {
+		{only: "admin", do: theAccount + "/allowance", inputFrom: input, then: func(t testing.TB, c *sim.Cloud) {
 			isSet(t, c, c.Account(retail).Allowance)
 			equal(t, "quiet and CPUs", fmt.Sprint(c.Account(retail).Quiet, c.Account(retail).Quota.CPU), "false 256")
 		}},
-		{only: "admin", do: staging + "/allowance", inputFrom: input, then: func(t *testing.T, c *sim.Cloud) { isSet(t, c, c.Group("staging").Allowance) }},
+		{only: "admin", do: staging + "/allowance", inputFrom: input, then: func(t testing.TB, c *sim.Cloud) { isSet(t, c, c.Group("staging").Allowance) }},
 		{name: "clearing the pools", only: "admin", do: staging + "/allowance", first: []actionCase{{do: staging + "/allowance", inputFrom: input}}, input: `{"pools": []}`,
-			writes: []string{"rg/update"}, then: func(t *testing.T, c *sim.Cloud) { equal(t, "pools", c.Group("staging").Pools, nil) }},
+			writes: []string{"rg/update"}, then: func(t testing.TB, c *sim.Cloud) { equal(t, "pools", c.Group("staging").Pools, nil) }},
 		{name: "no type", only: "admin", do: staging + "/allowance", input: `{"types": []}`, refused: "types: This is required"},
 		{name: "a pool of another grid", only: "admin", do: staging + "/allowance", refused: "_data01: Choose one of",
 			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"pools": "sep%d_data01"}`, c.SEPs.All()[1].ID) }},
 		{name: "a pool that is not listed stays", only: "admin", do: staging + "/allowance", input: `{"cpu_ratio": 3}`, writes: []string{"rg/setCpuAllocationRatio"},
 			arrange: func(c *sim.Cloud) { c.Group("staging").Pools = []string{"sep9_old"} },
-			then:    func(t *testing.T, c *sim.Cloud) { equal(t, "pools", c.Group("staging").Pools, []string{"sep9_old"}) }},
+			then: func(t testing.TB, c *sim.Cloud) {
+				equal(t, "ratio", c.Group("staging").CPURatio, 3)
+				equal(t, "pools", c.Group("staging").Pools, []string{"sep9_old"})
+			}},
 		{name: "pools are typed if they cannot be listed", only: "admin", do: staging + "/allowance", input: `{"pools": "ssd"}`, refused: "pools: ssd: Use the SEP",
 			faults: []sim.Fault{{Path: "sep/consumption", Status: http.StatusServiceUnavailable}}},
 		{name: "not a ratio", only: "admin", do: staging + "/allowance", input: `{"cpu_ratio": "NaN"}`, refused: "cpu_ratio: Use a number"},
 		{name: "a type that is not allowed", do: "vms/new/create", input: `{"name": "app-01", "group": "staging", "image": "Debian 12", "cpu": 1, "ram": 512}`,
 			arrange: func(c *sim.Cloud) { c.Account(retail).Types = []string{"vins"} }, fails: "type compute are not allowed",
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "no VM", c.VM("app-01") == nil, true) }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "no VM", c.VM("app-01") == nil, true) }},
 	})
 }
 

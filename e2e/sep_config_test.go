@@ -21,8 +21,8 @@ func withTwoArrays(c *sim.Cloud) {
 	_ = json.Unmarshal([]byte(twoArrays), &c.SEP(archiveSEP).Config)
 }
 
-func configHas(fields map[string]string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func configHas(fields map[string]string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		for field, want := range fields {
 			equal(t, field, string(c.SEP(archiveSEP).Config[field]), want)
 		}

@@ -31,8 +31,8 @@ func withNodes(input string, names ...string) func(*sim.Cloud) string {
 	}
 }
 
-func sepStatusIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "status of "+name, c.SEP(name).Status, want) }
+func sepStatusIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "status of "+name, c.SEP(name).Status, want) }
 }
 
 func TestSEPLifecycle(t *testing.T) {
@@ -41,8 +41,8 @@ func TestSEPLifecycle(t *testing.T) {
 		named  = `{"name": "flash", "grid": "201", "type": "TATLIN"`
 		whole  = named + `, "config": "\ufeff{\r\n\"password\": \"s3cr3t-new\", \"pools\": [{\"name\": \"nvme\"}]}"`
 	)
-	decommissioned := func(wiped bool) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	decommissioned := func(wiped bool) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			equal(t, "wiped", c.SEP(mainSEP).Wiped, wiped)
 			equal(t, "the disk", c.Disk("spare-data").Status, "DESTROYED")
 		}
@@ -50,7 +50,7 @@ func TestSEPLifecycle(t *testing.T) {
 	runActions(t, asAdmin(
 		actionCase{name: "it starts disabled", do: create, input: whole + "}", writes: []string{"sep/create"}, then: sepStatusIs("flash", "DISABLED")},
 		actionCase{name: "with nodes", do: create, inputFrom: withNodes(whole+`, "enable": true, "consumers": [%d, %d], "providers": [%d]}`, "dc1-cpu-01", "dc1-cpu-02", "dc1-cpu-03"),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				s := c.SEP("flash")
 				equal(t, "the SEP", fmt.Sprintln(s.Status, s.Type, s.Pools, s.Config.Text("password"), namesOfNodes(s.Consumers), namesOfNodes(s.Providers)),
 					"CREATED TATLIN [nvme] s3cr3t-new [dc1-cpu-01 dc1-cpu-02] [dc1-cpu-03]\n")
@@ -66,7 +66,7 @@ func TestSEPLifecycle(t *testing.T) {
 		actionCase{do: "seps/dc1-archive/enable", first: []actionCase{{do: "seps/dc1-archive/disable"}}, then: sepStatusIs(archiveSEP, "CREATED")},
 		actionCase{name: "false is a failure", do: "seps/dc1-archive/disable", faults: []sim.Fault{{Path: "sep/disable", Status: http.StatusOK, Body: "false"}},
 			fails: "false", then: sepStatusIs(archiveSEP, "CREATED")},
-		actionCase{do: "seps/dc1-archive/update-capacity", then: func(t *testing.T, c *sim.Cloud) { equal(t, "limit", c.SEP(archiveSEP).CapacityLimit, 48<<10) }},
+		actionCase{do: "seps/dc1-archive/update-capacity", then: func(t testing.TB, c *sim.Cloud) { equal(t, "limit", c.SEP(archiveSEP).CapacityLimit, 48<<10) }},
 
 		actionCase{name: "a decommission needs the name", do: "seps/dc1-storage/decommission", refused: "confirm: This cannot be undone"},
 		actionCase{name: "it erases nothing unasked", do: "seps/dc1-storage/decommission", input: `{"confirm": "dc1-storage"}`, then: decommissioned(false)},
@@ -81,12 +81,12 @@ func TestSEPLifecycle(t *testing.T) {
 func TestSEPNodes(t *testing.T) {
 	runActions(t, asAdmin(
 		actionCase{name: "the new are added and the dropped removed", do: "seps/dc1-archive/consumers", inputFrom: withNodes(`{"nodes": [%d, %d]}`, "dc1-cpu-02", "dc1-cpu-03"),
-			writes: []string{"sep/addConsumerNodes", "sep/delConsumerNodes"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"sep/addConsumerNodes", "sep/delConsumerNodes"}, then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "consumers", namesOfNodes(c.SEP(archiveSEP).Consumers), []string{"dc1-cpu-02", "dc1-cpu-03"})
 			}},
 		actionCase{name: "left as they are", do: "seps/dc1-archive/consumers", refused: "nothing to change"},
 		actionCase{name: "a running VM keeps its storage", do: "seps/dc1-storage/consumers", input: `{"nodes": []}`, refused: "Move or stop the VM first"},
-		actionCase{do: "seps/dc1-storage/add-providers", inputFrom: withNodes(`{"nodes": [%d]}`, "dc1-cpu-04"), then: func(t *testing.T, c *sim.Cloud) {
+		actionCase{do: "seps/dc1-storage/add-providers", inputFrom: withNodes(`{"nodes": [%d]}`, "dc1-cpu-04"), then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "providers", namesOfNodes(c.SEP(mainSEP).Providers), []string{"dc1-cpu-01", "dc1-cpu-02", "dc1-cpu-04"})
 		}},
 	))
@@ -94,8 +94,8 @@ func TestSEPNodes(t *testing.T) {
 
 func TestSEPAccess(t *testing.T) {
 	const tailspin = "tailspin-logistics"
-	sharedWith := func(want ...string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	sharedWith := func(want ...string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			var names []string
 			for _, account := range c.SEP(archiveSEP).Sharing {
 				names = append(names, account.Name)
@@ -103,8 +103,8 @@ func TestSEPAccess(t *testing.T) {
 			equal(t, "accounts", names, want)
 		}
 	}
-	vaultHas := func(accounts, groups int) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	vaultHas := func(accounts, groups int) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			access := c.SEP(archiveSEP).PoolAccess["vault"]
 			equal(t, "accounts and groups", []int{len(access.Accounts), len(access.Groups)}, []int{accounts, groups})
 		}
@@ -120,7 +120,7 @@ func TestSEPAccess(t *testing.T) {
 	runActions(t, asAdmin(
 		actionCase{name: "no access, no disk", do: "disks/new/create", inputFrom: coldDisk, fails: "has no access", then: sharedWith("northwind-retail")},
 		actionCase{name: "a disk once it has access", do: "disks/new/create", inputFrom: coldDisk, first: []actionCase{grant},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "SEP", c.Disk("tapes").Pool.SEP.Name, archiveSEP) }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "SEP", c.Disk("tapes").Pool.SEP.Name, archiveSEP) }},
 		actionCase{name: "a pool of another SEP", do: "disks/new/create", refused: "pool: Choose one of: cold, vault",
 			inputFrom: func(c *sim.Cloud) string { return coldDisk(c)[:len(coldDisk(c))-1] + `, "pool": "ssd"}` }},
 		actionCase{name: "twice", do: grant.do, input: `{"account": "northwind-retail"}`, refused: "account: It has access already"},

@@ -24,8 +24,8 @@ func docflowGroup(c *sim.Cloud, name string) *sim.NodeGroup {
 }
 
 // docflowIs compares a line such as "ENABLED database:STARTED app:STARTED,STOPPED".
-func docflowIs(want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func docflowIs(want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		got := c.Service("docflow").Status
 		for _, group := range c.Service("docflow").NodeGroups {
 			var states []string
@@ -49,7 +49,7 @@ func TestServiceLifecycle(t *testing.T) {
 	const create = "services/new/create"
 	runServiceActions(t, []actionCase{
 		{do: create, input: `{"name": "search", "group": "production", "ssh_user": "deploy", "ssh_key": "\ufeff` + publicKey + ` anna\r\n"}`,
-			writes: []string{"bservice/create", "bservice/enable"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"bservice/create", "bservice/enable"}, then: func(t testing.TB, c *sim.Cloud) {
 				s := c.Service("search")
 				equal(t, "the service", []string{s.Status, s.Group.Name, s.SSHUser, s.SSHKey}, []string{"ENABLED", "production", "deploy", publicKey + " anna"})
 			}},
@@ -63,7 +63,7 @@ func TestServiceLifecycle(t *testing.T) {
 		{name: "CREATED is not enabled", do: docflow + "enable", arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "CREATED" }, then: docflowIs(docflowRunning)},
 		{name: "busy", do: docflow + "stop", arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "RECONFIGURING" }, refused: "middle of a change"},
 		{name: "through the bin and back", do: docflow + "restore", first: []actionCase{{do: docflow + "delete"}}, writes: []string{"bservice/restore"}, then: docflowIs(docflowStopped)},
-		{name: "destroyed with its VMs", do: docflow + "delete", input: `{"permanently": true, "confirm": "docflow"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "destroyed with its VMs", do: docflow + "delete", input: `{"permanently": true, "confirm": "docflow"}`, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "statuses", []string{c.Service("docflow").Status, docflowGroup(c, "app").VMs[0].Status}, []string{"DESTROYED", "DESTROYED"})
 		}},
 		{name: "a cluster's own", do: "services/shop-prod/delete", refused: "belongs to a Kubernetes cluster"},
@@ -79,8 +79,8 @@ func newServiceGroup(more string) func(*sim.Cloud) string {
 
 func TestServiceGroups(t *testing.T) {
 	const add, edit, scale = docflow + "add-group", docflow + "edit-group", docflow + "scale-group"
-	appSizeIs := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	appSizeIs := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			vm := docflowGroup(c, "app").VMs[1]
 			equal(t, "a VM of the group", fmt.Sprint(vm.CPU, vm.RAM, vm.Disks[0].Size, " ", vm.TechStatus), want)
 		}
@@ -92,13 +92,13 @@ func TestServiceGroups(t *testing.T) {
 					docflowGroup(c, "database").ID, docflowGroup(c, "app").ID))(c)
 			},
 			writes: []string{"bservice/groupAdd", "bservice/groupParentAdd", "bservice/groupParentAdd", "bservice/groupStart"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				docflowIs(docflowRunning+" web:STARTED,STARTED")(t, c)
 				web := docflowGroup(c, "web")
 				equal(t, "the group", fmt.Sprintln(web.RAM, web.BootDisk.Size, web.Role, len(web.Parents), web.Userdata), "1024 10 front 2 #cloud-config\npassword: s3cr3t\n")
 			}},
 		{name: "the image sets the driver", do: add, version: sim.V388, inputFrom: newServiceGroup(`, "image": "AlmaLinux 9 for POWER", "start": false`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				docflowIs(docflowRunning+" web:STOPPED,STOPPED")(t, c)
 				equal(t, "driver", docflowGroup(c, "web").VMs[0].Driver, "KVM_PPC")
 			}},
@@ -120,7 +120,7 @@ func TestServiceGroups(t *testing.T) {
 			fails: "not today", then: appSizeIs("2 2048 20 STARTED")},
 		{name: "a stopped VM is not started", do: edit, input: `{"group": "app", "cpu": 1}`, arrange: stopOneAppVM, refused: "only some of them run"},
 		{name: "rename", do: edit, input: `{"group": "app", "name": "api", "role": "rest"}`,
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "role", docflowGroup(c, "api").Role, "rest") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "role", docflowGroup(c, "api").Role, "rest") }},
 		{name: "a role cannot be cleared", do: edit, input: `{"group": "app", "role": ""}`, refused: "role: The platform cannot clear"},
 		{name: "disks only grow", do: edit, input: `{"group": "app", "disk": 10}`, refused: "disk: Use at least 20 GB"},
 
@@ -148,8 +148,8 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 			return fmt.Sprintf(`{"group": "app", "extnets": [%d]%s}`, north.ID, more)
 		}
 	}
-	networksAre := func(want ...string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	networksAre := func(want ...string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			var got []string
 			for _, nic := range docflowGroup(c, "app").VMs[0].NICs {
 				got = append(got, nic.Network.Name)
@@ -161,7 +161,7 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 		{name: "a loop", do: docflow + "group-parents", inputFrom: databaseAfterApp, refused: "parents: app starts after database"},
 		{name: "the order is turned round", do: docflow + "group-parents", inputFrom: databaseAfterApp,
 			first: []actionCase{{do: docflow + "group-parents", input: `{"group": "app", "parents": []}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "parents", []int{len(docflowGroup(c, "app").Parents), len(docflowGroup(c, "database").Parents)}, []int{0, 1})
 			}},
 		{name: "an added network keeps the others", do: docflow + "group-networks", inputFrom: withExtnet(""),
@@ -177,15 +177,15 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 
 func TestServiceSnapshots(t *testing.T) {
 	const existing = `{"label": "before-upgrade", "confirm": "docflow"}`
-	rolledBack := func(state string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	rolledBack := func(state string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			docflowIs(state)(t, c)
 			equal(t, "rollbacks", c.Service("docflow").Snapshots[0].Rollbacks, 1)
 		}
 	}
 	runServiceActions(t, []actionCase{
 		{name: "one replaces another", do: docflow + "delete-snapshot", input: existing, first: []actionCase{{do: docflow + "snapshot", input: `{"label": " перед отчётом "}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				snapshots := c.Service("docflow").Snapshots
 				equal(t, "snapshots", fmt.Sprint(len(snapshots), snapshots[0].Label), "1перед отчётом")
 			}},

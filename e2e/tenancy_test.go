@@ -27,27 +27,27 @@ func (w *world) lastSent(method, param string) string {
 func TestAccountSettingsAndQuotas(t *testing.T) {
 	runActions(t, []actionCase{
 		{name: "a rename keeps the e-mails and quotas", do: theAccount + "/edit", input: `{"name": " Северный ветер "}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				a := c.Account("Северный ветер")
 				equal(t, "quiet and CPUs", fmt.Sprint(a.Quiet, a.Quota.CPU), "false 256")
 			}},
 		{name: "e-mails off", do: theAccount + "/edit", input: `{"send_access_emails": false}`,
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "quiet", c.Account(retail).Quiet, true) }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "quiet", c.Account(retail).Quiet, true) }},
 		{name: "a taken name", only: "admin", do: theAccount + "/edit", input: `{"name": "helios-media"}`, refused: "name: This name is taken"},
 		{name: "quotas as typed, with 0 kept as 0", do: theAccount + "/quota", input: `{"ram": "1,5 ТБ", "disk": "20 000", "public_ips": "", "traffic": "2tb", "gpus": 0}`,
-			writes: []string{"account/update"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"account/update"}, then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "quota", c.Account(retail).Quota, sim.Quota{CPU: 256, RAM: 1536 << 10, Disk: 20000, PublicIPs: -1, Traffic: 2048, GPUs: 0})
 				equal(t, "quiet", c.Account(retail).Quiet, false)
 			}},
 		{name: "a negative quota", do: theAccount + "/quota", input: `{"cpu": -2}`, refused: "cpu: Use at least 0"},
 		{name: "no change", do: theAccount + "/quota", input: `{"cpu": 256, "traffic": "Unlimited"}`, refused: "nothing to change"},
 		{name: "a group's quota", do: staging + "/quota", input: `{"cpu": -1, "public_ips": 0}`, version: sim.V388,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "quota", c.Group("staging").Quota, sim.Quota{CPU: -1, RAM: 16 << 10, Disk: 200, PublicIPs: 0, Traffic: -1, GPUs: -1})
 			}},
 		{name: "a group has no GPU quota", do: staging + "/quota", input: `{"gpus": 1}`, refused: "gpus: There is no such field"},
 		{name: "a group's rename keeps its quotas", do: staging + "/edit", input: `{"name": "Production", "description": "Next", "register_vms": true}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				g := c.Group("Production")
 				equal(t, "the group", fmt.Sprintln(g.Description, g.RegisterComputes, g.Quota.CPU), "Next true 8\n")
 			}},
@@ -71,8 +71,8 @@ func TestQuotaSendsOnlyWhatChanges(t *testing.T) {
 	}, func(s *setup) { s.proxy = fractional })
 }
 
-func defaultNetIs(group, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func defaultNetIs(group, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		got := "none"
 		if network := c.Group(group).DefaultNet; network != nil {
 			got = network.Name
@@ -89,19 +89,19 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 	runActions(t, []actionCase{
 		{name: "with an uplink in the chosen grid", do: create, writes: []string{"rg/create"},
 			input: group(`, "cidr": "10.50.0.0 / 24", "uplink": "internet-north", "uplink_ip": "198.51.100.77", "cpu": 4, "traffic": 0`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				g := c.Group("lab")
 				vins := c.Vins.Get(g.DefaultNet.ID)
 				equal(t, "grid, range and uplink", fmt.Sprintln(g.Grid.Name, vins.Prefix, vins.Uplink.IP), "North 10.50.0.0/24 198.51.100.77\n")
 				equal(t, "quota", g.Quota, sim.Quota{CPU: 4, RAM: -1, Disk: -1, PublicIPs: -1, Traffic: 0, GPUs: -1})
 			}},
 		{name: "no uplink unless chosen", do: create, input: group(""), version: sim.V388,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "has no uplink", c.Vins.Get(c.Group("lab").DefaultNet.ID).Uplink == nil, true)
 			}},
 		{name: "every step in order", do: create, version: sim.V46,
 			input:  group(`, "network": "PUBLIC", "extnet": "internet-north", "users": [{"user": "irina", "right": "write"}], "disabled": true`),
-			writes: []string{"rg/create", "rg/accessGrant", "rg/setDefNet", "rg/disable"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"rg/create", "rg/accessGrant", "rg/setDefNet", "rg/disable"}, then: func(t testing.TB, c *sim.Cloud) {
 				defaultNetIs("lab", "internet-north")(t, c)
 				equal(t, "status", c.Group("lab").Status, "DISABLED")
 				equal(t, "irina's right", rightIn(c.Group("lab").ACL, "irina"), "RCX")
@@ -110,7 +110,7 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 		{name: "no network", do: create, input: group(`, "network": "none"`), then: defaultNetIs("lab", "none")},
 		{name: "a lost reply makes one group", do: create, input: group(`, "network": "none", "disabled": true`),
 			faults: []sim.Fault{{Path: "rg/create", Times: 1, Drop: true, AfterEffect: true}}, writes: []string{"rg/create", "rg/disable"},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.Group("lab").Status, "DISABLED") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.Group("lab").Status, "DISABLED") }},
 		{name: "a location must be chosen", do: create, input: `{"name": "lab", "account": "` + retail + `"}`, refused: "location: This is required"},
 		{name: "a name in the bin", do: create, input: group(""), refused: "name: One in the recycle bin",
 			arrange: func(c *sim.Cloud) { g := c.Group("staging"); g.Name, g.Status = "lab", "DELETED" }},
@@ -130,8 +130,8 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 }
 
 // tenantStatuses are those of the account, of its group production, and of a VM, a network and a binned VM in that.
-func tenantStatuses(want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func tenantStatuses(want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		equal(t, "statuses", strings.Join([]string{c.Account(retail).Status, c.Group("production").Status, c.VM("web-01").Status,
 			c.VinsNamed("prod-net").Status, c.VM("old-web").Status}, " "), want)
 		equal(t, "the neighbour's group", c.Group("fleet").Status, "CREATED")
@@ -149,7 +149,7 @@ func TestTenantLifecycle(t *testing.T) {
 		{name: "contents need consent", do: production + "/delete", refused: "with_contents: It is not empty. Kubernetes clusters: "},
 		{name: "an empty group needs none", do: "resource-groups/lab/delete",
 			first: []actionCase{{do: "resource-groups/new/create", input: `{"name": "lab", "account": "` + retail + `", "location": "North", "network": "none"}`}},
-			then:  func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.Group("lab").Status, "DELETED") }},
+			then:  func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.Group("lab").Status, "DELETED") }},
 		{do: production + "/restore", first: bin(production), writes: []string{"rg/restore", "rg/enable"},
 			then: tenantStatuses("CONFIRMED ENABLED ENABLED ENABLED DELETED")},
 		{name: "a group out of the bin for good", do: production + "/delete", first: bin(production), input: `{"with_contents": true, "confirm": "production"}`,

@@ -22,8 +22,8 @@ func apiGroupsOf(u *sim.User) (names []string) {
 	return names
 }
 
-func isIn(login string, want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "API access groups", apiGroupsOf(c.User(login)), want) }
+func isIn(login string, want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "API access groups", apiGroupsOf(c.User(login)), want) }
 }
 
 func TestUsers(t *testing.T) {
@@ -33,7 +33,7 @@ func TestUsers(t *testing.T) {
 		{name: "with everything", do: create, writes: []string{"user/create"}, version: sim.V388,
 			input: `{"name": " pavel@decs3o ", "emails": "p@example.com;\r\nq@example.com", "password": "` + newPassword + `",
 				"api_groups": [{"group": "Auditors"}, {"group": "tenants"}, {"group": "auditors"}], "portal_groups": "Finance"}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				u := c.User("pavel")
 				equal(t, "addresses, password and groups", slices.Concat(u.Emails, []string{u.Password}, u.Groups, apiGroupsOf(u)),
 					[]string{"p@example.com", "q@example.com", newPassword, "finance", "auditors", "tenants"})
@@ -56,11 +56,11 @@ func TestUsers(t *testing.T) {
 		{name: "not a member", do: viktor + "/leave-api-group", refused: "group: Choose one of",
 			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"group": %d}`, c.APIGroup("auditors").ID) }},
 
-		{do: viktor + "/delete", input: `{"confirm": "viktor@decs3o"}`, writes: []string{"user/delete"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: viktor + "/delete", input: `{"confirm": "viktor@decs3o"}`, writes: []string{"user/delete"}, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "status and right", c.User("viktor").Status+rightIn(c.Account(retail).ACL, "viktor"), "DESTROYED")
 		}},
 		{name: "an inactive user", do: "users/contractor@decs3o/delete", input: `{"confirm": "contractor@decs3o"}`,
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.User("contractor").Status, "DESTROYED") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.User("contractor").Status, "DESTROYED") }},
 		{name: "the name must be typed", do: viktor + "/delete", refused: "Type the name"},
 		{name: "an account's last administrator", do: "users/anna@decs3o/delete", input: `{"confirm": "anna@decs3o"}`, refused: "only administrator of " + retail},
 		{name: "a protected user", do: "users/admin/delete", input: `{"confirm": "admin"}`, refused: "protects this user"},

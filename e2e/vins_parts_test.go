@@ -14,8 +14,8 @@ const (
 	seededNATRule   = "tcp 1560-1591 10.30.0.2:1560"
 )
 
-func vinsPartsAre[T any](name string, parts func(*sim.Vins) []T, spell func(T) string, want []string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func vinsPartsAre[T any](name string, parts func(*sim.Vins) []T, spell func(T) string, want []string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, part := range parts(c.VinsNamed(name)) {
 			got = append(got, spell(part))
@@ -24,18 +24,18 @@ func vinsPartsAre[T any](name string, parts func(*sim.Vins) []T, spell func(T) s
 	}
 }
 
-func reservationsAre(name string, want ...string) func(*testing.T, *sim.Cloud) {
+func reservationsAre(name string, want ...string) func(testing.TB, *sim.Cloud) {
 	return vinsPartsAre(name, func(v *sim.Vins) []sim.Reservation { return v.Reservations },
 		func(r sim.Reservation) string { return fmt.Sprintf("%s %s %s", r.Type, r.IP, r.MAC) }, want)
 }
 
-func natRulesAre(name string, want ...string) func(*testing.T, *sim.Cloud) {
+func natRulesAre(name string, want ...string) func(testing.TB, *sim.Cloud) {
 	return vinsPartsAre(name, func(v *sim.Vins) []sim.NATRule { return v.NATRules }, func(r sim.NATRule) string {
 		return fmt.Sprintf("%s %d-%d %s:%d", r.Protocol, r.PublicStart, r.PublicEnd, r.LocalIP, r.LocalPort)
 	}, want)
 }
 
-func staticRoutesAre(name string, want ...string) func(*testing.T, *sim.Cloud) {
+func staticRoutesAre(name string, want ...string) func(testing.TB, *sim.Cloud) {
 	return vinsPartsAre(name, func(v *sim.Vins) []sim.StaticRoute { return v.Routes }, func(r sim.StaticRoute) string {
 		spelt := fmt.Sprint(r.Destination, " ", r.Gateway)
 		for _, vm := range r.VMs {
@@ -52,7 +52,7 @@ func TestVinsReservations(t *testing.T) {
 			then: reservationsAre("prod-net", seededVIP, seededExclusion, "EXCLUDE 10.10.0.100 ", "EXCLUDE 10.10.0.101 ")},
 		{name: "by MAC", do: "vins/backbone/reserve", version: sim.V388, input: `{"type": "dhcp", "mac": "52-54-00-AB-CD-EF", "vm": "web-01"}`,
 			first: []actionCase{{do: "vins/backbone/reserve", input: `{"type": "vip", "mac": "5254.00ab.0001"}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				reservationsAre("backbone", "VIP 10.100.0.2 52:54:00:ab:00:01", "DHCP 10.100.0.3 52:54:00:ab:cd:ef")(t, c)
 				equal(t, "its VM", c.VinsNamed("backbone").Reservations[1].VM.Name, "web-01")
 			}},

@@ -12,8 +12,8 @@ import (
 )
 
 // vinsIs asserts a private network's status, range and uplink, such as "ENABLED 10.0.0.0/24 internet".
-func vinsIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func vinsIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		v, uplink := c.VinsNamed(name), "none"
 		if v.Uplink != nil {
 			uplink = v.Uplink.Network.Name
@@ -29,11 +29,11 @@ func newVins(more string) string {
 func TestVinsCreate(t *testing.T) {
 	const create = "vins/new/create"
 	runActions(t, []actionCase{
-		{name: "no uplink", do: create, version: sim.V388, input: newVins(""), writes: []string{"vins/createInRG"}, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "no uplink", do: create, version: sim.V388, input: newVins(""), writes: []string{"vins/createInRG"}, then: func(t testing.TB, c *sim.Cloud) {
 			vinsIs("dmz", "ENABLED 10.50.0.0/24 none")(t, c)
 			equal(t, "prepared addresses", c.VinsNamed("dmz").PreReservations, 32)
 		}},
-		{name: "the default uplink", do: create, input: newVins(`, "connect": true, "pre_reservations": 0`), then: func(t *testing.T, c *sim.Cloud) {
+		{name: "the default uplink", do: create, input: newVins(`, "connect": true, "pre_reservations": 0`), then: func(t testing.TB, c *sim.Cloud) {
 			vinsIs("dmz", "ENABLED 10.50.0.0/24 internet")(t, c)
 			equal(t, "prepared addresses", c.VinsNamed("dmz").PreReservations, 0)
 		}},
@@ -41,7 +41,7 @@ func TestVinsCreate(t *testing.T) {
 			input: newVins(`, "connect": true, "extnet": "internet", "ip": "203.0.113.99", "description": "Edge", "excluded": "10.50.0.9;\r\n10.50.0.8",
 				"routes": [{"destination": "172.30.0.0/15", "gateway": "10.50.0.9"}], "nat": [{"ports": "443", "local_ip": "10.50.0.20"}]`),
 			writes: []string{"vins/createInRG", "vins/ipReserve", "vins/ipReserve", "vins/natRuleAdd"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				v := c.VinsNamed("dmz")
 				equal(t, "address and description", fmt.Sprint(v.Uplink.IP, " ", v.Description), "203.0.113.99 Edge")
 				reservationsAre("dmz", "EXCLUDE 10.50.0.9 ", "EXCLUDE 10.50.0.8 ")(t, c)
@@ -50,7 +50,7 @@ func TestVinsCreate(t *testing.T) {
 			}},
 		{name: "in an account, under a name that a group has", do: create,
 			input:  `{"name": "prod-net", "scope": "account", "account": "northwind-retail", "location": "north"}`,
-			writes: []string{"vins/createInAccount"}, then: func(t *testing.T, c *sim.Cloud) {
+			writes: []string{"vins/createInAccount"}, then: func(t testing.TB, c *sim.Cloud) {
 				v := c.VinsNamed("prod-net")
 				equal(t, "its place", fmt.Sprint(v.Group == nil, " ", v.Account.Name, " ", v.Grid.Name), "true northwind-retail North")
 			}},
@@ -68,7 +68,7 @@ func TestVinsUplink(t *testing.T) {
 	const keptAddress = `{"extnet": "internet", "ip": "203.0.113.241"}`
 	address := func(c *sim.Cloud) string { return c.VinsNamed("finance-net").Uplink.IP.String() }
 	runActions(t, []actionCase{
-		{name: "connect an account's own", do: "vins/backbone/connect", input: `{"extnet": "internet", "ip": "203.0.113.77"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "connect an account's own", do: "vins/backbone/connect", input: `{"extnet": "internet", "ip": "203.0.113.77"}`, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "address", c.VinsNamed("backbone").Uplink.IP.String(), "203.0.113.77")
 		}},
 		{name: "connect to the default", do: "vins/stage-net/connect", then: vinsIs("stage-net", "ENABLED 10.20.0.0/24 internet")},
@@ -81,12 +81,12 @@ func TestVinsUplink(t *testing.T) {
 			inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"extnet": %d}`, c.Extnet("office-link").ID) }},
 		{name: "a change keeps the address asked for, and the rules", do: "vins/finance-net/change-uplink", input: `{"extnet": "internet-north", "ip": "198.51.100.200"}`,
 			writes: []string{"vins/natRuleDel", "vins/extNetDisconnect", "vins/extNetConnect", "vins/natRuleAdd"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "address", address(c), "198.51.100.200")
 				natRulesAre("finance-net", seededNATRule)(t, c)
 			}},
 		{name: "a failed change puts it all back", do: "vins/finance-net/change-uplink", input: `{"extnet": "internet-north", "ip": "198.51.100.200"}`,
-			faults: []sim.Fault{refusal("vins/extNetConnect")}, fails: "not today", then: func(t *testing.T, c *sim.Cloud) {
+			faults: []sim.Fault{refusal("vins/extNetConnect")}, fails: "not today", then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "address", address(c), "198.51.100.2")
 				natRulesAre("finance-net", seededNATRule)(t, c)
 			}},
@@ -96,8 +96,8 @@ func TestVinsUplink(t *testing.T) {
 }
 
 func TestVinsRouter(t *testing.T) {
-	routerIs := func(want sim.Router) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "the router", c.VinsNamed("prod-net").Router, want) }
+	routerIs := func(want sim.Router) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "the router", c.VinsNamed("prod-net").Router, want) }
 	}
 	fall := func(c *sim.Cloud) { c.VinsNamed("prod-net").Router.TechStatus = "DOWN" }
 	const limits = `{"egress_rate": "100 000", "ingress_rate": 50000, "ingress_burst": 800}`
@@ -108,13 +108,13 @@ func TestVinsRouter(t *testing.T) {
 		{do: "vins/prod-net/stop-router", only: "admin", first: []actionCase{{do: "vins/prod-net/reset-router"}}, then: routerIs(sim.Router{TechStatus: "STOPPED", Resets: 1})},
 		{do: "vins/prod-net/start-router", only: "admin", arrange: fall, then: routerIs(sim.Router{TechStatus: "STARTED"})},
 		{do: "vins/new/raise-routers", only: "admin", arrange: fall, then: routerIs(sim.Router{TechStatus: "STARTED"})},
-		{do: "vins/prod-net/qos", only: "admin", input: limits, writes: []string{"vins/defaultQosUpdate", "vins/netQos"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: "vins/prod-net/qos", only: "admin", input: limits, writes: []string{"vins/defaultQosUpdate", "vins/netQos"}, then: func(t testing.TB, c *sim.Cloud) {
 			v, want := c.VinsNamed("prod-net"), sim.QoS{EgressRate: 100_000, IngressRate: 50_000, IngressBurst: 800}
 			equal(t, "limits", []sim.QoS{v.DefaultQoS, v.QoS}, []sim.QoS{want, want})
 		}},
 		{name: "an ignored burst is a failure", do: "vins/prod-net/qos", only: "admin", input: limits,
 			faults: []sim.Fault{{Path: "vins/defaultQosUpdate", Ignore: []string{"ingress_birst"}}}, fails: "platform", writes: []string{"vins/defaultQosUpdate"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "burst", c.VinsNamed("prod-net").DefaultQoS.IngressBurst, 0)
 			}},
 	})
@@ -130,7 +130,7 @@ func TestVinsLifecycle(t *testing.T) {
 		{name: "VMs are not detached unasked", do: "vins/finance-net/delete", refused: "detach: VMs are attached to it"},
 		{name: "detaching needs the name", do: "vins/finance-net/delete", input: `{"detach": true}`, refused: "confirm: This cannot be undone"},
 		{name: "VMs are detached", do: "vins/finance-net/delete", input: `{"detach": true, "permanently": true, "confirm": "finance-net"}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				vinsIs("finance-net", "DESTROYED 10.30.0.0/24 none")(t, c)
 				equal(t, "interfaces", len(c.VM("ledger-app").NICs), 0)
 			}},

@@ -18,8 +18,8 @@ func onLastNIC(vm, fields string) func(*sim.Cloud) string {
 
 func TestVMAdminNetwork(t *testing.T) {
 	limit := actionCase{do: "vms/bastion/qos", inputFrom: onLastNIC("bastion", `"egress_rate": "10 000", "ingress_burst": 500`)}
-	limitsAre := func(want sim.QoS) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	limitsAre := func(want sim.QoS) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			nics := c.VM("bastion").NICs
 			equal(t, "limits", []sim.QoS{nics[0].QoS, nics[1].QoS}, []sim.QoS{{}, want})
 		}
@@ -30,7 +30,7 @@ func TestVMAdminNetwork(t *testing.T) {
 		actionCase{name: "an ignored limit", do: limit.do, inputFrom: limit.inputFrom, faults: []sim.Fault{{Path: "compute/netQos", Ignore: []string{"ingress_burst"}}},
 			fails: "did not make the change", then: limitsAre(sim.QoS{EgressRate: 10000})},
 		actionCase{do: "vms/web-01/tune-nic", inputFrom: onLastNIC("web-01", `"queues": 4, "rx_queue_size": 1024, "tx_queue_size": 512, "txmode": "Timer", "ioeventfd": "on", "event_idx": "off"`),
-			writes: stoppedFor("compute/setNetConfig"), then: allOf(powerIs("web-01", "STARTED"), func(t *testing.T, c *sim.Cloud) {
+			writes: stoppedFor("compute/setNetConfig"), then: allOf(powerIs("web-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
 				equal(t, "tuning", c.VM("web-01").NICs[0].Virtio, sim.Virtio{TxMode: "timer", IOEventFD: "on", EventIdx: "off", Queues: 4, RxQueue: 1024, TxQueue: 512})
 			})},
 		actionCase{name: "no tuning on 3.8.8", do: "vms/web-01/tune-nic", version: sim.V388, refused: "needs platform API 4.2"},
@@ -38,11 +38,11 @@ func TestVMAdminNetwork(t *testing.T) {
 }
 
 func TestVMAdminMaintenance(t *testing.T) {
-	repaired := func(name string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "repairs", c.VM(name).Repairs, 1) }
+	repaired := func(name string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "repairs", c.VM(name).Repairs, 1) }
 	}
-	ciIs := func(want int) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "compute CI", c.VM("web-01").ComputeCI, want) }
+	ciIs := func(want int) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "compute CI", c.VM("web-01").ComputeCI, want) }
 	}
 	var data *sim.Disk
 	dataDisk := func(*sim.Cloud) string { return fmt.Sprintf(`{"disk": %d}`, data.ID) }
@@ -56,7 +56,7 @@ func TestVMAdminMaintenance(t *testing.T) {
 			inputFrom: func(*sim.Cloud) string { return fmt.Sprintf(`{"disk": %d, "confirm": "db-01"}`, data.ID) },
 			arrange:   func(c *sim.Cloud) { data = c.VM("db-01").Disks[1] },
 			first:     []actionCase{{do: "vms/db-01/snapshot", input: `{"label": "latest"}`}, {do: "vms/db-01/detach-disk", inputFrom: dataDisk}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				vm := c.VM("db-01")
 				equal(t, "snapshots of the data disk and the boot disk", []int{len(data.Snapshots), len(vm.Disks[0].Snapshots)}, []int{0, len(vm.Snapshots)})
 			}},

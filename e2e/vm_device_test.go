@@ -16,8 +16,8 @@ func vgpuNamed(name string) func(*sim.Cloud) string {
 }
 
 // gpuVMHolds compares the PCI devices and vGPUs of gpu-01, which is to be running.
-func gpuVMHolds(want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func gpuVMHolds(want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, device := range c.PCIDevices.Where(func(d *sim.PCIDevice) bool { return d.VM == c.VM("gpu-01") }) {
 			got = append(got, device.Name)

@@ -10,12 +10,12 @@ import (
 	"decort-console/internal/sim"
 )
 
-func tuningIs(name string, want sim.Tuning) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "tuning of "+name, c.VM(name).Tuning, want) }
+func tuningIs(name string, want sim.Tuning) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "tuning of "+name, c.VM(name).Tuning, want) }
 }
 
-func allOf(checks ...func(*testing.T, *sim.Cloud)) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func allOf(checks ...func(testing.TB, *sim.Cloud)) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		for _, check := range checks {
 			check(t, c)
 		}
@@ -32,12 +32,12 @@ func TestVMEdit(t *testing.T) {
 			writes: []string{"compute/diskResize", "compute/stop", "compute/resize", "compute/update", "compute/start"},
 			then: allOf(sizeIs("shop-01", 1, 6144, "STARTED"),
 				tuningIs("shop-01", sim.Tuning{CPUPin: true, HugePages: true, AutoStart: true, Chipset: "Q35", NUMAAffinity: "strict", PreferredCPUs: []int{7}}),
-				func(t *testing.T, c *sim.Cloud) { equal(t, "boot disk", c.VM("shop-01").Disks[0].Size, 25) })},
+				func(t testing.TB, c *sim.Cloud) { equal(t, "boot disk", c.VM("shop-01").Disks[0].Size, 25) })},
 		{name: "growth, name and auto-start need no stop, and keep the flags", do: "vms/db-01/edit",
 			input:  `{"name": "db-02", "cpu": 10, "boot_disk": 50, "auto_start": false}`,
 			writes: []string{"compute/diskResize", "compute/resize", "compute/update"},
 			then: allOf(tuningIs("db-02", sim.Tuning{CPUPin: true, HugePages: true, Chipset: "i440fx", NUMAAffinity: "none"}),
-				func(t *testing.T, c *sim.Cloud) {
+				func(t testing.TB, c *sim.Cloud) {
 					equal(t, "the boot disk, found by type", c.Disk("db-01-system").Size, 50)
 				})},
 		{name: "a stopped VM stays stopped", do: "vms/batch-01/edit", input: `{"chipset": "Q35"}`, writes: []string{"compute/update"},
@@ -70,10 +70,10 @@ func TestVMEdit(t *testing.T) {
 
 func TestVMServiceState(t *testing.T) {
 	runActions(t, []actionCase{
-		{do: "vms/web-01/power-cycle", writes: []string{"compute/powerCycle"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: "vms/web-01/power-cycle", writes: []string{"compute/powerCycle"}, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "boots and power", fmt.Sprint(c.VM("web-01").Boots, c.VM("web-01").TechStatus), fmt.Sprint(2, "STARTED"))
 		}},
-		{do: "vms/web-01/enable", first: []actionCase{{do: "vms/web-01/disable"}}, writes: []string{"compute/enable"}, then: func(t *testing.T, c *sim.Cloud) {
+		{do: "vms/web-01/enable", first: []actionCase{{do: "vms/web-01/disable"}}, writes: []string{"compute/enable"}, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "status and power", c.VM("web-01").Status+" "+c.VM("web-01").TechStatus, "ENABLED STOPPED")
 		}},
 		{name: "disabled", do: "vms/web-01/edit", first: []actionCase{{do: "vms/web-01/disable"}}, refused: "Enable it first"},
@@ -82,8 +82,8 @@ func TestVMServiceState(t *testing.T) {
 
 func TestVMCreateOptions(t *testing.T) {
 	const create, power = "vms/new/create", `{"name": "app-01", "group": "production", "image": "AlmaLinux 9 for POWER"`
-	driverIs := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "driver", c.VM("app-01").Driver, want) }
+	driverIs := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "driver", c.VM("app-01").Driver, want) }
 	}
 	inPool := func(start string) func(*sim.Cloud) string {
 		return func(c *sim.Cloud) string {
@@ -97,14 +97,14 @@ func TestVMCreateOptions(t *testing.T) {
 			writes:    []string{"kvmx86/create", "compute/start", "compute/tagAdd"},
 			then: allOf(driverIs("SVA_KVM_X86"), tagsAre("app-01", map[string]string{"role": "web"}),
 				tuningIs("app-01", sim.Tuning{HugePages: true, Chipset: "Q35", NUMAAffinity: "none"}),
-				func(t *testing.T, c *sim.Cloud) { equal(t, "pool", c.VM("app-01").Disks[0].Pool.Name, "hdd") })},
+				func(t testing.TB, c *sim.Cloud) { equal(t, "pool", c.VM("app-01").Disks[0].Pool.Name, "hdd") })},
 		{name: "a POWER image makes a PPC VM", do: create, version: sim.V46, input: power + "}", writes: []string{"kvmppc/create", "compute/start"}, then: driverIs("KVM_PPC")},
-		{name: "an empty disk", do: create, inputFrom: inPool(blank), writes: []string{"kvmx86/createBlank"}, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "an empty disk", do: create, inputFrom: inPool(blank), writes: []string{"kvmx86/createBlank"}, then: func(t testing.TB, c *sim.Cloud) {
 			vm := c.VM("app-01")
 			equal(t, "power, disk, no image", fmt.Sprint(vm.TechStatus, vm.Disks[0].Size, vm.Image == nil), fmt.Sprint("STOPPED", 15, true))
 		}},
 		{name: "an empty PPC disk", do: create, inputFrom: inPool(blank + `, "driver": "KVM_PPC"`), writes: []string{"kvmppc/createBlank"}, then: driverIs("KVM_PPC")},
-		{name: "on a chosen node", do: create, only: "admin", input: newVM(`, "stack": "dc1-cpu-03"`), then: func(t *testing.T, c *sim.Cloud) {
+		{name: "on a chosen node", do: create, only: "admin", input: newVM(`, "stack": "dc1-cpu-03"`), then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "node", c.VM("app-01").Stack.Name, "dc1-cpu-03")
 		}},
 		{name: "a failed tag leaves the VM", do: create, input: newVM(`, "tags": "a=b", "disks": [{"disk": "spare-data"}]`),

@@ -10,8 +10,8 @@ import (
 )
 
 // nicsAre compares a VM's power and its interfaces, each given as its network's name and its MTU if it has one.
-func nicsAre(name, power string, want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func nicsAre(name, power string, want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, nic := range c.VM(name).NICs {
 			got = append(got, strings.TrimSuffix(fmt.Sprint(nic.Network.Name, " ", nic.MTU), " 0"))
@@ -43,7 +43,7 @@ func TestNICAttach(t *testing.T) {
 	const attach, netAttach = "vms/web-01/attach-nic", "compute/netAttach"
 	runActions(t, []actionCase{
 		{name: "a second one needs no stop", do: attach, version: sim.V388, input: `{"vins": "prod-net", "ip": " 10.10.0.77 "}`, writes: []string{netAttach},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "address", c.VM("web-01").NICs[1].IP.String(), "10.10.0.77")
 			}},
 		{name: "each type has its own list", do: attach, first: []actionCase{{do: attach, input: `{"type": "extnet", "extnet": "internet"}`}},
@@ -78,7 +78,7 @@ func TestNICChangeAndDetach(t *testing.T) {
 		{name: "a stopped VM stays stopped", do: "vms/batch-01/detach-all-nics", writes: []string{netDetach}, then: nicsAre("batch-01", "STOPPED")},
 
 		{name: "an address changes in place", do: "vms/web-01/change-ip", inputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`), writes: []string{"compute/changeIp"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "address", c.VM("web-01").NICs[0].IP.String(), "10.10.0.99")
 			}},
 		{name: "an address is read back", do: "vms/web-01/change-ip", inputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`),
@@ -94,7 +94,7 @@ func TestNICChangeAndDetach(t *testing.T) {
 
 		{name: "links", do: "vms/bastion/link-up", inputFrom: onNIC("bastion", 0, ""),
 			first: []actionCase{{do: "vms/bastion/link-down", inputFrom: onNIC("bastion", 0, "")}, {do: "vms/bastion/link-down", inputFrom: onNIC("bastion", 1, "")}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				nics := c.VM("bastion").NICs
 				equal(t, "links that are down", []bool{nics[0].LinkDown, nics[1].LinkDown}, []bool{false, true})
 			}},
@@ -135,8 +135,8 @@ func TestNICRefusals(t *testing.T) {
 	})
 }
 
-func forwardsAre(name string, want ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func forwardsAre(name string, want ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, r := range c.Forwards(c.VM(name)) {
 			got = append(got, fmt.Sprintf("%s %d-%d to %d", r.Protocol, r.PublicStart, r.PublicEnd, r.LocalPort))

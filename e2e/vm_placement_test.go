@@ -8,13 +8,13 @@ import (
 	"decort-console/internal/sim"
 )
 
-func tagsAre(name string, want map[string]string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "tags of "+name, c.VM(name).Tags, want) }
+func tagsAre(name string, want map[string]string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "tags of "+name, c.VM(name).Tags, want) }
 }
 
 func TestVMTagsAndCustomFields(t *testing.T) {
-	fieldsAre := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "custom fields", c.VM("db-01").CustomFields, want) }
+	fieldsAre := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "custom fields", c.VM("db-01").CustomFields, want) }
 	}
 	holding := func(fields string) func(*sim.Cloud) {
 		return func(c *sim.Cloud) { c.VM("db-01").CustomFields = fields }
@@ -41,8 +41,8 @@ func TestVMTagsAndCustomFields(t *testing.T) {
 
 func TestVMAffinity(t *testing.T) {
 	const seeded = `"rule": "anti-affinity:compute:RECOMMENDED:EQ:role:web"`
-	rulesAre := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "affinity", fmt.Sprint(c.VM("web-01").Affinity), want) }
+	rulesAre := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "affinity", fmt.Sprint(c.VM("web-01").Affinity), want) }
 	}
 	together := actionCase{do: "vms/web-01/add-affinity-rule", input: `{"kind": "affinity", "topology": "node", "policy": "required", "mode": "ne", "key": "rack", "value": "A: 1"}`}
 	const web = "{compute RECOMMENDED EQ role web}"
@@ -62,21 +62,21 @@ func TestVMAffinity(t *testing.T) {
 		{name: "a required rule moves it at the next start", do: "vms/web-01/start",
 			arrange: func(c *sim.Cloud) { c.VM("web-01").Stack, c.VM("web-01").TechStatus = c.VM("web-02").Stack, "STOPPED" },
 			first:   []actionCase{{do: together.do, input: `{"policy": "REQUIRED", "key": "role", "value": "web"}`}},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "shares a node", c.VM("web-01").Stack == c.VM("web-02").Stack, false)
 			}},
 	})
 }
 
 func TestVMPinAndMove(t *testing.T) {
-	pinIs := func(name, want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	pinIs := func(name, want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			vm := c.VM(name)
 			equal(t, "pinned, auto-start, node, power", fmt.Sprint(vm.Pinned, vm.AutoStart, " "+vm.Stack.Name+" "+vm.TechStatus), want)
 		}
 	}
-	groupIs := func(name, group, power string) func(*testing.T, *sim.Cloud) {
-		return allOf(powerIs(name, power), func(t *testing.T, c *sim.Cloud) { equal(t, "group", c.VM(name).Group.Name, group) })
+	groupIs := func(name, group, power string) func(testing.TB, *sim.Cloud) {
+		return allOf(powerIs(name, power), func(t testing.TB, c *sim.Cloud) { equal(t, "group", c.VM(name).Group.Name, group) })
 	}
 	runActions(t, []actionCase{
 		{name: "auto-start rides on the pin", do: "vms/web-01/pin", input: `{"auto_start": true}`, writes: []string{"compute/pinToStack"}, then: pinIs("web-01", "true true dc1-cpu-01 STARTED")},
@@ -85,7 +85,7 @@ func TestVMPinAndMove(t *testing.T) {
 		{name: "an admin migrates it", do: "vms/web-01/pin", only: "admin", input: `{"stack": "dc1-cpu-03"}`, then: pinIs("web-01", "true false dc1-cpu-03 STARTED")},
 		{name: "a node of another grid", do: "vms/web-01/pin", only: "admin", input: `{"stack": "dc2-cpu-01"}`, refused: "stack: dc2-cpu-01"},
 		{name: "a user names no node", do: "vms/web-01/pin", only: "user", input: `{"stack": "dc1-cpu-03"}`, refused: "stack: There is no such field"},
-		{do: "vms/ledger-sql/unpin", then: func(t *testing.T, c *sim.Cloud) { equal(t, "pinned", c.VM("ledger-sql").Pinned, false) }},
+		{do: "vms/ledger-sql/unpin", then: func(t testing.TB, c *sim.Cloud) { equal(t, "pinned", c.VM("ledger-sql").Pinned, false) }},
 
 		{name: "a move stops it in good order", do: "vms/stage-app/move", input: `{"group": "production", "name": "app-01"}`,
 			writes: []string{"compute/stop", "compute/moveToRg", "compute/start"}, then: groupIs("app-01", "production", "STARTED")},

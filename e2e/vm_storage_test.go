@@ -17,14 +17,14 @@ func TestVMDisks(t *testing.T) {
 	runActions(t, []actionCase{
 		{name: "adding needs no stop", do: "vms/web-01/add-disk", input: `{"name": "uploads", "size": "50gb", "pool": "hdd"}`, writes: []string{"compute/diskAdd"},
 			then: allOf(diskIs("uploads", "ASSIGNED", "web-01 STARTED"), diskSizeIs("uploads", 50),
-				func(t *testing.T, c *sim.Cloud) { equal(t, "pool", c.Disk("uploads").Pool.Name, "hdd") })},
+				func(t testing.TB, c *sim.Cloud) { equal(t, "pool", c.Disk("uploads").Pool.Name, "hdd") })},
 		{name: "4.6 gives it a policy", do: "vms/ledger-app/add-disk", version: sim.V46, input: `{"name": "uploads", "size": 50}`,
-			then: allOf(diskIs("uploads", "ASSIGNED", "ledger-app STARTED"), func(t *testing.T, c *sim.Cloud) { equal(t, "policy", c.Disk("uploads").Policy.Name, "standard") })},
+			then: allOf(diskIs("uploads", "ASSIGNED", "ledger-app STARTED"), func(t testing.TB, c *sim.Cloud) { equal(t, "policy", c.Disk("uploads").Policy.Name, "standard") })},
 		{name: "4.6 leaves no stray disk", do: "vms/web-01/add-disk", version: sim.V46, input: `{"name": "uploads", "size": 50}`,
 			faults: []sim.Fault{refusal("compute/diskAttach")}, fails: "not today", then: diskIs("uploads", "DESTROYED")},
 		{name: "a boot disk for a VM with none", do: "vms/bare/add-disk", first: []actionCase{{do: "vms/new/create", input: `{"name": "bare", "group": "production", "diskless": true}`}},
 			input: `{"name": "system", "type": "B", "image": "Debian 12", "size": 20}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "type and image", c.Disk("system").Type+c.VM("bare").Image.Name, "BDebian 12")
 			}},
 		{name: "over quota", do: "vms/stage-app/add-disk", input: `{"name": "uploads", "size": 121}`, refused: "size: Over the quota of resource group staging"},
@@ -55,8 +55,8 @@ func TestVMDisks(t *testing.T) {
 	})
 }
 
-func snapshotsAre(vm string, labels ...string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func snapshotsAre(vm string, labels ...string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		var got []string
 		for _, s := range c.VM(vm).Snapshots {
 			got = append(got, s.Label)
@@ -73,7 +73,7 @@ func TestVMSnapshots(t *testing.T) {
 		{name: "a label is unique", do: "vms/db-01/snapshot", input: `{"label": "weekly"}`, refused: "label: It has a snapshot with this label"},
 		{do: "vms/db-01/delete-snapshot", input: `{"label": "before-upgrade", "confirm": "db-01"}`, then: snapshotsAre("db-01", "weekly")},
 		{do: "vms/db-01/rollback", input: `{"label": "before-upgrade", "confirm": "db-01"}`, writes: []string{"compute/stop", "compute/snapshotRollback", "compute/start"},
-			then: allOf(powerIs("db-01", "STARTED"), func(t *testing.T, c *sim.Cloud) {
+			then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
 				equal(t, "the data", c.Disk("db-01-data").RolledBackTo, "before-upgrade")
 			})},
 		{name: "a rollback needs the name typed", do: "vms/db-01/rollback", input: `{"label": "weekly"}`, refused: "cannot be undone"},
@@ -81,8 +81,8 @@ func TestVMSnapshots(t *testing.T) {
 	})
 }
 
-func imageOfVMIs(vm, image string, bootGB int) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func imageOfVMIs(vm, image string, bootGB int) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		boot := c.VM(vm).Disks[0]
 		equal(t, "the boot disk", fmt.Sprintln(c.VM(vm).Status, boot.Type, boot.Image.Name, boot.Size), fmt.Sprintln("ENABLED B", image, bootGB))
 	}
@@ -91,15 +91,15 @@ func imageOfVMIs(vm, image string, bootGB int) func(*testing.T, *sim.Cloud) {
 func TestVMCopies(t *testing.T) {
 	runActions(t, []actionCase{
 		{do: "vms/db-01/clone", input: `{"name": "db-02"}`, writes: []string{"compute/stop", "compute/clone", "compute/start"},
-			then: allOf(powerIs("db-01", "STARTED"), func(t *testing.T, c *sim.Cloud) { equal(t, "disks", len(c.VM("db-02").Disks), 2) })},
+			then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) { equal(t, "disks", len(c.VM("db-02").Disks), 2) })},
 		{name: "from a snapshot, with no stop", do: "vms/web-03/clone", first: []actionCase{{do: "vms/web-03/attach-disk", input: `{"disk": "spare-data"}`}},
 			input: `{"name": "web-04", "label": "release-4.12"}`, writes: []string{"compute/clone"},
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "disks", len(c.VM("web-04").Disks), 1) }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "disks", len(c.VM("web-04").Disks), 1) }},
 		{name: "a taken name", do: "vms/web-01/clone", input: `{"name": "old-web"}`, refused: "name: One in the recycle bin"},
 		{name: "over quota", do: "vms/stage-data/clone", input: `{"name": "stage-copy"}`, refused: "Over the quota of resource group staging"},
 
 		{do: "vms/web-01/make-template", input: `{"name": "storefront"}`, writes: []string{"compute/stop", "compute/createTemplate", "compute/start"},
-			then: allOf(powerIs("web-01", "STARTED"), func(t *testing.T, c *sim.Cloud) {
+			then: allOf(powerIs("web-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
 				image := c.Image("storefront")
 				equal(t, "the image", fmt.Sprintln(image.Status, image.Account.Name, image.Size), "CREATED northwind-retail 20\n")
 			})},
@@ -110,7 +110,7 @@ func TestVMCopies(t *testing.T) {
 			input: `{"image": "Windows Server 2022", "data_disks": "detach", "confirm": "batch-01"}`,
 			then:  allOf(imageOfVMIs("batch-01", "Windows Server 2022", 40), powerIs("batch-01", "STOPPED"), diskIs("spare-data", "CREATED"))},
 		{name: "redeploy through a virtual image", do: "vms/web-01/redeploy", input: `{"image": "northwind-current", "confirm": "web-01"}`,
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "image", c.VM("web-01").Image.Name, "northwind-base") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "image", c.VM("web-01").Image.Name, "northwind-base") }},
 		{name: "a refused redeploy restarts it", do: "vms/web-01/redeploy", input: `{"image": "Debian 12", "confirm": "web-01"}`, faults: []sim.Fault{refusal("compute/redeploy")},
 			fails: "not today", then: allOf(imageOfVMIs("web-01", "Ubuntu 24.04", 20), powerIs("web-01", "STARTED"))},
 		{name: "too small for the image", do: "vms/web-01/redeploy", input: `{"image": "Windows Server 2022", "boot_disk": 30}`, refused: "boot_disk: Use at least 40 GB"},
@@ -119,8 +119,8 @@ func TestVMCopies(t *testing.T) {
 }
 
 func TestVMBootMedia(t *testing.T) {
-	cdIs := func(want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) {
+	cdIs := func(want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) {
 			equal(t, "the right CD is in", c.VM("web-01").CD == c.Image(want), true)
 		}
 	}
@@ -136,7 +136,7 @@ func TestVMBootMedia(t *testing.T) {
 		{name: "nothing to eject", do: "vms/web-01/eject-cd", refused: "The drive is empty"},
 		{do: "vms/web-01/start-from-cd", input: rescue, writes: []string{"compute/stop", "compute/start"}, then: allOf(cdIs(rescueCD), powerIs("web-01", "STARTED"))},
 		{do: "vms/web-01/boot-order", input: `{"first": "NETWORK", "second": "", "third": "hd"}`,
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "order", c.VM("web-01").BootOrder, []string{"network", "hd"})
 			}},
 		{name: "a device twice", do: "vms/web-01/boot-order", input: `{"first": "cdrom"}`, refused: "second: This is earlier"},

@@ -11,8 +11,8 @@ import (
 
 const publicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
 
-func powerIs(name, want string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) { equal(t, "power of "+name, c.VM(name).TechStatus, want) }
+func powerIs(name, want string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) { equal(t, "power of "+name, c.VM(name).TechStatus, want) }
 }
 
 func TestVMPower(t *testing.T) {
@@ -22,8 +22,8 @@ func TestVMPower(t *testing.T) {
 		{do: "vms/web-01/power-off", then: powerIs("web-01", "STOPPED")},
 		{do: "vms/web-01/pause", then: powerIs("web-01", "PAUSED")},
 		{do: "vms/cache-01/resume", then: powerIs("cache-01", "STARTED")},
-		{do: "vms/web-01/reboot", then: func(t *testing.T, c *sim.Cloud) { equal(t, "reboots", c.VM("web-01").Reboots, 1) }},
-		{do: "vms/web-01/reset", then: func(t *testing.T, c *sim.Cloud) { equal(t, "resets", c.VM("web-01").Resets, 1) }},
+		{do: "vms/web-01/reboot", then: func(t testing.TB, c *sim.Cloud) { equal(t, "reboots", c.VM("web-01").Reboots, 1) }},
+		{do: "vms/web-01/reset", then: func(t testing.TB, c *sim.Cloud) { equal(t, "resets", c.VM("web-01").Resets, 1) }},
 		{do: "vms/web-01/start", refused: "running already"},
 		{do: "vms/cache-01/start", refused: "paused"},
 		{do: "vms/stuck-01/start", refused: "Ask support"},
@@ -34,8 +34,8 @@ func TestVMPower(t *testing.T) {
 	})
 }
 
-func sizeIs(name string, cpu, ram int, power string) func(*testing.T, *sim.Cloud) {
-	return func(t *testing.T, c *sim.Cloud) {
+func sizeIs(name string, cpu, ram int, power string) func(testing.TB, *sim.Cloud) {
+	return func(t testing.TB, c *sim.Cloud) {
 		vm := c.VM(name)
 		equal(t, "size and power", fmt.Sprint(vm.CPU, vm.RAM, vm.TechStatus), fmt.Sprint(cpu, ram, power))
 	}
@@ -60,7 +60,7 @@ func TestVMResizeAndRename(t *testing.T) {
 		{name: "no change", do: "vms/web-01/resize", input: `{"cpu": 2}`, refused: "nothing to change"},
 
 		{name: "a rename keeps the flags", do: "vms/db-01/rename", input: `{"name": "  база-01 ", "description": "Orders"}`, writes: []string{"compute/update"},
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				vm := c.VM("база-01")
 				equal(t, "flags", []bool{vm.CPUPin, vm.HugePages, vm.AutoStart}, []bool{true, true, true})
 				equal(t, "description", vm.Description, "Orders")
@@ -74,16 +74,16 @@ func TestVMResizeAndRename(t *testing.T) {
 }
 
 func TestVMDeleteAndRestore(t *testing.T) {
-	statusIs := func(name, want string) func(*testing.T, *sim.Cloud) {
-		return func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.VM(name).Status, want) }
+	statusIs := func(name, want string) func(testing.TB, *sim.Cloud) {
+		return func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.VM(name).Status, want) }
 	}
 	runActions(t, []actionCase{
 		{name: "to the bin", do: "vms/web-01/delete", writes: []string{"compute/stop", "compute/delete"}, then: statusIs("web-01", "DELETED")},
-		{name: "data disks are kept", do: "vms/db-01/delete", input: `{"permanently": true, "confirm": "db-01"}`, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "data disks are kept", do: "vms/db-01/delete", input: `{"permanently": true, "confirm": "db-01"}`, then: func(t testing.TB, c *sim.Cloud) {
 			equal(t, "statuses", []string{c.VM("db-01").Status, c.Disk("db-01-data").Status}, []string{"DESTROYED", "CREATED"})
 		}},
 		{name: "data disks go too", do: "vms/db-01/delete", input: `{"permanently": true, "delete_disks": true, "confirm": "db-01"}`,
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "disk", c.Disk("db-01-data").Status, "DESTROYED") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "disk", c.Disk("db-01-data").Status, "DESTROYED") }},
 		{name: "a device is detached first", do: "vms/gpu-01/delete", input: `{"permanently": true, "confirm": "gpu-01"}`,
 			writes: []string{"compute/stop", "compute/detachPciDevice", "compute/delete"}, then: statusIs("gpu-01", "DESTROYED")},
 		{name: "a failed stop ends it", do: "vms/web-01/delete", faults: []sim.Fault{refusal("compute/stop")}, fails: "not today",
@@ -103,26 +103,26 @@ func newVM(more string) string {
 func TestVMCreate(t *testing.T) {
 	const create = "vms/new/create"
 	runActions(t, []actionCase{
-		{name: "defaults", do: create, input: newVM(""), writes: []string{"kvmx86/create", "compute/start"}, then: func(t *testing.T, c *sim.Cloud) {
+		{name: "defaults", do: create, input: newVM(""), writes: []string{"kvmx86/create", "compute/start"}, then: func(t testing.TB, c *sim.Cloud) {
 			sizeIs("app-01", 2, 2048, "STARTED")(t, c)
 			equal(t, "NICs", len(c.VM("app-01").NICs), 1)
 			equal(t, "cloud-init", c.VM("app-01").Userdata, "")
 		}},
 		{name: "3.8.8", do: create, version: sim.V388, input: newVM(""), then: powerIs("app-01", "STARTED")},
 		{name: "4.6 needs a storage policy", do: create, version: sim.V46, input: newVM(""), then: powerIs("app-01", "STARTED")},
-		{name: "stopped with no network", do: create, input: newVM(`, "network": "none", "start": false, "boot_disk": "30 GB"`), then: func(t *testing.T, c *sim.Cloud) {
+		{name: "stopped with no network", do: create, input: newVM(`, "network": "none", "start": false, "boot_disk": "30 GB"`), then: func(t testing.TB, c *sim.Cloud) {
 			vm := c.VM("app-01")
 			equal(t, "power, NICs, disk", fmt.Sprint(vm.TechStatus, len(vm.NICs), vm.Disks[0].Size), fmt.Sprint("STOPPED", 0, 30))
 		}},
 		{name: "chosen networks", do: create,
 			input: newVM(`, "network": "custom", "nics": [{"vins": "prod-net", "ip": "10.10.0.77"}, {"type": "extnet", "extnet": "internet"}]`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				nics := c.VM("app-01").NICs
 				equal(t, "NICs", fmt.Sprint(len(nics), " ", nics[0].IP), "2 10.10.0.77")
 			}},
 		{name: "keys join cloud-init", do: create,
 			input: newVM(`, "ssh_keys": "\ufeff` + publicKey + ` Анна: \"ноутбук\" #2\r\n", "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t-init\r\n\r\n"`),
-			then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) {
 				var config struct {
 					Password string
 					Keys     []string `yaml:"ssh_authorized_keys"`
@@ -134,21 +134,21 @@ func TestVMCreate(t *testing.T) {
 				lacks(t, "cloud-init", text, "\r", "\ufeff")
 			}},
 		{name: "the marker is not sent", do: create, input: newVM(`, "cloud_init": "applied"`),
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "cloud-init", c.VM("app-01").Userdata, "") }},
-		{name: "no boot disk", do: create, input: `{"name": "app-01", "group": "production", "diskless": true}`, then: func(t *testing.T, c *sim.Cloud) {
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "cloud-init", c.VM("app-01").Userdata, "") }},
+		{name: "no boot disk", do: create, input: `{"name": "app-01", "group": "production", "diskless": true}`, then: func(t testing.TB, c *sim.Cloud) {
 			powerIs("app-01", "STOPPED")(t, c)
 			equal(t, "disks", len(c.VM("app-01").Disks), 0)
 		}},
 		{name: "disks come before the start", do: create, input: newVM(`, "disks": [{"disk": "spare-data"}]`),
 			writes: []string{"kvmx86/create", "compute/diskAttach", "compute/start"},
-			then:   func(t *testing.T, c *sim.Cloud) { equal(t, "disks", len(c.VM("app-01").Disks), 2) }},
+			then:   func(t testing.TB, c *sim.Cloud) { equal(t, "disks", len(c.VM("app-01").Disks), 2) }},
 		{name: "a failed attach destroys only the VM", do: create, input: newVM(`, "disks": [{"disk": "spare-data"}]`),
-			faults: []sim.Fault{refusal("compute/diskAttach")}, fails: "not today", then: func(t *testing.T, c *sim.Cloud) {
+			faults: []sim.Fault{refusal("compute/diskAttach")}, fails: "not today", then: func(t testing.TB, c *sim.Cloud) {
 				equal(t, "statuses", []string{c.VM("app-01").Status, c.Disk("spare-data").Status}, []string{"DESTROYED", "CREATED"})
 			}},
 		{name: "a failed start leaves the VM", do: create, input: newVM(`, "disks": [{"disk": "spare-data"}]`),
 			faults: []sim.Fault{refusal("compute/start")}, fails: "not today",
-			then: func(t *testing.T, c *sim.Cloud) { equal(t, "status", c.VM("app-01").Status, "ENABLED") }},
+			then: func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.VM("app-01").Status, "ENABLED") }},
 
 		{name: "the boot disk must fit", do: create, input: newVM(`, "boot_disk": 2`), refused: "boot_disk: Use at least 10 GB"},
 		{name: "an address outside", do: create, input: newVM(`, "network": "custom", "nics": [{"vins": "prod-net", "ip": "10.99.0.1"}]`), refused: "nics.0.ip: 10.99.0.1 is outside"},
