@@ -31,6 +31,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits, TestBytesThatAreNotTextFindNothing,
 		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft, TestAChildThatFindsItsWorkDoneSucceeds,
 		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,
+		TestJobsStoredByAnEarlierReleaseOpenAndFinish,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")
 		t.Run(name, test)

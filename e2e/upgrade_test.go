@@ -13,21 +13,34 @@ import (
 	"decort-console/internal/sim"
 )
 
-// What goes with testdata/schema1.sql: the browser's cookie, and the key with which the simulated SSO signed its token.
 const (
+	// schema1Cookie is the browser's cookie that goes with testdata/schema1.sql.
 	schema1Cookie = "console_session=WEMDPEVHCVPS6K3FVYNCAU57KC"
-	schema1SSOKey = "a8356f2e525851162ebda8d7be5ae120ec7e6c9085298a2a91351f6adb97062b827dd92e0ccd09fe12531ad2fa02e9b2"
+	// dumpsSSOKey is the key with which the simulated SSO signed the tokens in every dump.
+	dumpsSSOKey = "a8356f2e525851162ebda8d7be5ae120ec7e6c9085298a2a91351f6adb97062b827dd92e0ccd09fe12531ad2fa02e9b2"
+	century     = 100 * 365 * 24 * time.Hour
 )
 
-// restartFromDump starts the console again on a database made from an SQL dump.
-func (w *world) restartFromDump(file string) {
+// dumpsCloudDir is a StateDir for a simulator that knows the dumps' tokens.
+func dumpsCloudDir(t *testing.T) string {
+	dir := t.TempDir()
+	key, err := hex.DecodeString(dumpsSSOKey)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "sso.key"), key, 0o600))
+	return dir
+}
+
+// loadDump makes a database from an SQL dump, for the console's next start.
+func (w *world) loadDump(file string) {
 	dump, err := os.ReadFile(file)
 	must(w.t, err)
 	w.config.DataDir, w.config.SecretKey = w.t.TempDir(), testKey
-	w.config.Timing.Keep = 100 * 365 * 24 * time.Hour // so that the dump's age does not matter
+	if w.config.Postgres != "" {
+		w.config.Postgres = newPostgresDatabase(w.t)
+	}
+	w.config.Timing.Keep, w.config.Timing.Late = century, century // so that the dump's age does not matter
 	_, err = w.database().ExecContext(w.t.Context(), string(dump))
 	must(w.t, err)
-	w.restart()
 }
 
 func schemaOf(t *testing.T, db *sql.DB) (schema string) {
@@ -36,16 +49,14 @@ func schemaOf(t *testing.T, db *sql.DB) (schema string) {
 }
 
 func TestADatabaseFromTheFirstSchemaOpensWhole(t *testing.T) {
-	cloudDir := t.TempDir()
-	key, err := hex.DecodeString(schema1SSOKey)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(cloudDir, "sso.key"), key, 0o600))
+	cloudDir := dumpsCloudDir(t)
 	w := newWorld(t, func(s *setup) { s.sim.StateDir = cloudDir })
 	w.sim.With(func(c *sim.Cloud) { c.VM("web-01").TechStatus = "STOPPED" })
 	w.sim.ExpireTokens()
 	fresh := schemaOf(t, w.database())
 
-	w.restartFromDump("testdata/schema1.sql")
+	w.loadDump("testdata/schema1.sql")
+	w.restart()
 	equal(t, "the schema", schemaOf(t, w.database()), fresh)
 	anna := stranger(t, w.url).with("Cookie", schema1Cookie)
 	jobs := decode[listOf[job]](anna.get("/api/v1/jobs").expect(http.StatusOK)).Items

@@ -1,0 +1,193 @@
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"decort-console/internal/sim"
+)
+
+// testdata/e6fba05 holds two databases that the binary of that commit made: SQLite at schema 3 and PostgreSQL at
+// schema 1. Beside each is the journal from which the simulator rebuilds the cloud as it then was.
+//
+// That binary ran with testKey and with sessions that last 100 years. anna and olga signed in through decs3o, and
+// marat used a token that cannot be refreshed. They submitted releasedJobs, through the JSON API unless it says
+// otherwise, and the console was killed with SIGKILL.
+const releasedDir = "testdata/e6fba05"
+
+// releasedCookies are anna's, by database.
+var releasedCookies = map[string]string{
+	"sqlite":   "console_session=RUGSVKH2B2SZG32NSCMJYYSREE",
+	"postgres": "console_session=JGKZFYSEMGU562BEGKFU4WHPGE",
+}
+
+// releasedJobs are in the order accepted. Each has the state in which it rests until its time comes or a person
+// acts: those that were running or queued at the kill have to succeed by themselves.
+var releasedJobs = []struct{ name, rests string }{
+	{"Reboot bastion", "succeeded"},                 // with the Idempotency-Key "nightly"
+	{"Resize ledger-app", "failed"},                 // to 2 vCPUs: refused, and the VM was started again
+	{"Create VM app-02", "failed"},                  // made, but its start was refused
+	{"Reboot metrics, logs, status-page", "failed"}, // olga's, stopping at a failure: done, refused, cancelled
+	{"Reboot gpu-01", "needs_attention"},            // made, but answered with a 500
+	{"Delete tracker-01", "needs_sign_in"},          // marat's: his token expired after the stop
+	{"Resize ad-01", "scheduled"},                   // to 1 vCPU, through the HTML form, which stored every field
+	{"Start batch-01", "scheduled"},                 // with no input
+	{"Delete staging", "scheduled"},                 // permanently, with its contents
+	{"Stop origin-01, transcoder-01", "scheduled"},  // olga's, with the reason "maintenance"
+	{"Stop web-02, web-03, db-01 +1", "succeeded"},  // one at a time: one done, one running and two waiting
+	{"Create cluster edge", "succeeded"},            // waiting for its task
+	{"Resume cache-01", "succeeded"},                // sent with no reply, which a check must make up for
+	{"Create VM app-01", "succeeded"},               // sent with no reply, which a lookup must make up for
+	{"Resize web-01", "succeeded"},                  // to 1 vCPU: stopped, and not yet resized
+	{"Resize web-01", "succeeded"},                  // to 2 GB: queued behind that
+}
+
+func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
+	w, anna := openReleased(t)
+	olga := w.as(sim.Admin)
+	jobs := decode[listOf[job]](olga.get("/api/v1/jobs?size=100").expect(http.StatusOK)).Items
+	slices.Reverse(jobs)
+	if len(jobs) != len(releasedJobs) {
+		t.Fatalf("%d jobs, want %d", len(jobs), len(releasedJobs))
+	}
+	id := map[string]string{}
+	for i, want := range releasedJobs {
+		equal(t, "the job", jobs[i].Title+" "+jobs[i].Subject, want.name)
+		id[want.name] = jobs[i].ID
+		olga.await(jobs[i].ID, want.rests)
+		olga.opensWithChildren(jobs[i])
+	}
+	writes := map[string]string{
+		"db-01": "stop", "ledger-sql": "stop", "app-01": "start", "web-01": "resize start resize",
+	}
+	equal(t, "writes of the jobs that were under way", w.writesByTarget(), writes)
+	equal(t, "the bulk stop", w.powerOf("web-02", "web-03", "db-01", "ledger-sql"), slices.Repeat([]string{"STOPPED"}, 4))
+	equal(t, "sizes", w.sizesOf("web-01", "cache-01", "app-01"),
+		[]string{"1 2048 STARTED", "2 8192 STARTED", "2 2048 STARTED"})
+	equal(t, "the new VM", anna.job(id["Create VM app-01"]).ResourceID, strconv.Itoa(w.vm("app-01").ID))
+	edge := peek(w, func(c *sim.Cloud) int { return c.Cluster("edge").ID })
+	equal(t, "the new cluster", anna.job(id["Create cluster edge"]).ResourceID, strconv.Itoa(edge))
+
+	// The session, the idempotency key and the audit log have lasted too.
+	repeat := anna.with("Idempotency-Key", "nightly").submit(userAPI+w.vmPath("bastion")+"/reboot", "{}")
+	equal(t, "a repeated submit", repeat.ID, id["Reboot bastion"])
+	type entry struct{ Person, Event, Name, Detail string }
+	audit := decode[listOf[entry]](olga.get(adminAPI + "/audit?size=100").expect(http.StatusOK)).Items
+	slices.Reverse(audit)
+	equal(t, "audit entries", len(audit), 27)
+	equal(t, "the first of them", audit[:3], []entry{
+		{"anna@decs3o", "sign_in", "", "decs3o"},
+		{"olga@decs3o", "sign_in", "", "decs3o"},
+		{"anna@decs3o", "job", "bastion", "reboot"},
+	})
+
+	// People act, and the scheduled jobs fall due.
+	contains(t, "the failure", anna.get("/jobs/"+id["Resize ledger-app"]).text(), "not today")
+	anna.decide(id["Resize ledger-app"], "retry")
+	anna.decide(id["Create VM app-02"], "retry")
+	olga.decide(id["Reboot metrics, logs, status-page"], "retry")
+	anna.decide(id["Reboot gpu-01"], "happened")
+	w.signedIn(sim.Neighbour)
+	w.moveDueTimes(time.Now())
+	for _, j := range jobs {
+		olga.awaitPast(j.ID, "succeeded")
+		for _, child := range olga.children(j.ID) {
+			equal(t, "the job of "+child.Subject, child.State, "succeeded")
+		}
+		olga.opensWithChildren(j)
+	}
+	maps.Copy(writes, map[string]string{
+		"ledger-app": "stop resize start", "app-02": "start", "logs": "reboot", "status-page": "reboot",
+		"tracker-01": "delete", "ad-01": "stop resize start", "batch-01": "start", "rg": "delete",
+		"origin-01": "stop", "transcoder-01": "stop",
+	})
+	equal(t, "all writes", w.writesByTarget(), writes)
+	equal(t, "sizes", w.sizesOf("ledger-app", "ad-01"), []string{"2 16384 STARTED", "1 8192 STARTED"})
+	equal(t, "started", w.powerOf("app-02", "batch-01"), []string{"STARTED", "STARTED"})
+	equal(t, "stopped", w.powerOf("origin-01", "transcoder-01"), []string{"STOPPED", "STOPPED"})
+	equal(t, "the admin's reason", w.sim.Calls("cloudbroker/compute/stop")[0].Params.Get("reason"), "maintenance")
+	for _, name := range []string{"bastion", "gpu-01", "metrics", "logs", "status-page"} {
+		equal(t, "reboots of "+name, w.vm(name).Reboots, 1)
+	}
+	w.sim.With(func(c *sim.Cloud) {
+		equal(t, "tracker-01", c.VM("tracker-01").Status, "DELETED")
+		equal(t, "staging", c.Group("staging").Status, "DESTROYED")
+		equal(t, "its VMs", c.VM("stage-app").Status+" "+c.VM("stage-data").Status, "DESTROYED DESTROYED")
+	})
+}
+
+// openReleased starts today's console on the released database and its cloud, with no scheduled job due yet.
+func openReleased(t *testing.T) (w *world, anna *person) {
+	database := "sqlite"
+	if strings.HasPrefix(t.Name(), onPostgres) {
+		database = "postgres"
+	}
+	journal, err := os.ReadFile(filepath.Join(releasedDir, database+"_cloud.jsonl"))
+	must(t, err)
+	cloudDir := dumpsCloudDir(t)
+	must(t, os.WriteFile(filepath.Join(cloudDir, "journal.jsonl"), journal, 0o600))
+
+	w = newWorld(t, func(s *setup) { s.sim.StateDir = cloudDir })
+	w.sim.ExpireTokens() // as age will, so that the test is the same on any day
+	w.config.Timing.Proof = patience
+	w.loadDump(filepath.Join(releasedDir, database+".sql"))
+	w.moveDueTimes(time.Now().Add(century))
+	w.restart()
+	return w, stranger(t, w.url).with("Cookie", releasedCookies[database])
+}
+
+// moveDueTimes changes when the scheduled jobs fall due, behind the console's back.
+func (w *world) moveDueTimes(to time.Time) {
+	_, err := w.database().ExecContext(w.t.Context(),
+		`UPDATE jobs SET run_at = $1 WHERE run_at IS NOT NULL`, to.UnixMilli())
+	must(w.t, err)
+}
+
+// opensWithChildren asserts that a job and each of its children show every step, as JSON and as a page.
+func (p *person) opensWithChildren(parent job) {
+	p.t.Helper()
+	for _, listed := range append(p.children(parent.ID), parent) {
+		page := p.get("/jobs/" + listed.ID).expect(http.StatusOK).text()
+		steps := p.job(listed.ID).Steps
+		equal(p.t, listed.Subject+" has steps", len(steps) > 0, true)
+		for _, s := range steps {
+			contains(p.t, "the job's page", page, listed.Subject, s.Title)
+		}
+	}
+}
+
+// writesByTarget gives the writes to each VM by its name, in order, and any other by its kind, such as "rg".
+func (w *world) writesByTarget() map[string]string {
+	names := map[string]string{}
+	w.sim.With(func(c *sim.Cloud) {
+		for _, vm := range c.VMs.All() {
+			names[strconv.Itoa(vm.ID)] = vm.Name
+		}
+	})
+	writes := map[string]string{}
+	for _, call := range w.sim.Writes() {
+		target, method := path.Base(path.Dir(call.Path)), path.Base(call.Path)
+		target = cmp.Or(names[call.Params.Get("computeId")], target)
+		writes[target] = strings.TrimSpace(writes[target] + " " + method)
+	}
+	return writes
+}
+
+// sizesOf gives each VM's vCPUs, megabytes of memory and power.
+func (w *world) sizesOf(names ...string) (sizes []string) {
+	for _, name := range names {
+		vm := w.vm(name)
+		sizes = append(sizes, fmt.Sprint(vm.CPU, " ", vm.RAM, " ", vm.TechStatus))
+	}
+	return sizes
+}
