@@ -101,3 +101,47 @@ func TestAStreamEndsWithItsSessionOrItsToken(t *testing.T) {
 	drain(byToken)
 	anna.get("/api/v1/events").expect(http.StatusUnauthorized)
 }
+
+func TestManyStreamsOfOnePersonEachGetEveryEvent(t *testing.T) {
+	w := newWorld(t, console(noHeartbeat))
+	anna := w.as(sim.Tenant)
+	var streams []stream
+	for range 40 {
+		s, _ := anna.listen()
+		streams = append(streams, s)
+	}
+	inRussian, _ := anna.with("Accept-Language", "ru").listen()
+	session := w.signedIn(sim.Tenant)
+	bySession, _ := session.listen()
+	session.postForm("/logout", nil)
+	_, open := bySession.next()
+	equal(t, "the stream of a session that has ended is open", open, false)
+
+	var last job
+	for range 30 { // more events than one batch holds
+		last = anna.submit(userAPI+w.vmPath("web-01")+"/reboot", "{}")
+	}
+	w.as(sim.Neighbour).run(userAPI+w.vmPath("tracker-01")+"/reboot", "{}")
+	isLast := func(e event) bool { return e.job.ID == last.ID && succeeded(e) }
+	idsOf := func(events []event) (ids []string) {
+		for _, e := range events {
+			ids = append(ids, e.id)
+		}
+		return ids
+	}
+	anna.await(last.ID, "succeeded")
+	var stored int
+	must(t, w.database().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE owner = 'anna@decs3o'`).Scan(&stored))
+	translated := inRussian.until(isLast)
+	equal(t, "events", len(translated), stored)
+	lacks(t, "a title in Russian", translated[0].job.Title, "Reboot")
+	for _, s := range streams {
+		events := s.until(isLast)
+		equal(t, "a stream's events", idsOf(events), idsOf(translated))
+		equal(t, "a title", events[0].job.Title, "Reboot")
+	}
+	for _, after := range []int{0, stored / 2, stored - 1} {
+		_, missed := anna.with("Last-Event-ID", translated[after].id).listen()
+		equal(t, "events after a resume", idsOf(missed), idsOf(translated[after+1:]))
+	}
+}

@@ -2,10 +2,10 @@ package handlers
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -21,66 +21,79 @@ const (
 	slowReader = 30 * time.Second
 )
 
-// events streams job events. Live and resumed streams are the same thing: a read of the table after the last ID sent.
+// events streams job events. Live and resumed streams are the same thing: a read of what follows the last ID sent.
 func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
-	began := callerOf(r)
-	owner := began.visibleOwner()
+	key := feedKey{user: callerOf(r).User, owner: callerOf(r).visibleOwner(), lang: envOf(r).Lang}
 	if r.URL.Query().Get("owner") == ownerMe {
-		owner = began.User
+		key.owner = key.user
 	}
-	if !s.streams.open(began.User, s.MaxStreams) {
-		return refuse(http.StatusTooManyRequests, "You may have %s event streams open. Close one first.", s.MaxStreams)
-	}
-	defer s.streams.close(began.User)
-	news, unsubscribe := s.Jobs.Subscribe(owner)
-	defer unsubscribe()
-	last, err := s.streamStart(r)
+	newest, err := s.Store.LastEventID(r.Context(), "")
 	if err != nil {
 		return err
 	}
+	last, err := streamStart(r, newest)
+	if err != nil {
+		return err
+	}
+	shared := s.streams.open(key, s.MaxStreams, newest)
+	if shared == nil {
+		return refuse(http.StatusTooManyRequests, "You may have %s event streams open. Close one first.", s.MaxStreams)
+	}
+	defer s.streams.close(key)
+
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	stopWatching := context.AfterFunc(s.draining, cancel)
+	defer stopWatching()
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	control, heartbeat := http.NewResponseController(w), time.NewTicker(s.Heartbeat)
+	s.stream(w, r.WithContext(ctx), key, shared, last)
+	return nil
+}
+
+// stream returns at any error, unless the database is only away. The client comes back, and is then told what is wrong.
+func (s *Server) stream(w http.ResponseWriter, r *http.Request, key feedKey, shared *feed, last int64) {
+	news, unsubscribe := s.Jobs.Subscribe(key.owner)
+	defer unsubscribe()
+	heartbeat := time.NewTicker(s.Heartbeat)
 	defer heartbeat.Stop()
 
-	// From here on an error ends the stream, unless the database is only away. The client comes back, and is then told what is wrong.
-	for beat := true; ; {
-		_ = control.SetWriteDeadline(time.Now().Add(slowReader)) // not every writer has one
-		now, err := s.identify(r)
-		if err == nil && (now.User != began.User || owner == "" && !now.Admin) {
-			return nil
-		} else if err == nil {
-			last, err = s.writeEvents(w, r, owner, last)
-		}
-		if err == nil && beat {
-			_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g}\n\n", s.Heartbeat.Seconds())
+	for beatDue := true; ; {
+		next, err := s.nextBatch(r, key, shared, last)
+		if err == nil {
+			last = next.last
+			err = s.sendBatch(w, next.text, beatDue && !next.more)
+			beatDue = beatDue && next.more
 		}
 		var again <-chan time.Time
-		if errors.Is(err, store.ErrAway) {
+		switch {
+		case errors.Is(err, store.ErrAway):
 			again = time.After(time.Second) // with no heartbeat, so that the client knows
-		} else if err != nil || control.Flush() != nil {
-			return nil
+		case err != nil:
+			return
+		case next.more:
+			again = time.After(0)
 		}
 		select {
 		case <-r.Context().Done():
-			return nil
-		case <-s.draining.Done():
-			return nil
+			return
 		case <-again:
 		case <-news:
-			beat = false
 		case <-heartbeat.C:
-			beat = true
+			beatDue = true
+		}
+		err = shared.turns.Wait(r.Context())
+		if err != nil {
+			return
 		}
 	}
 }
 
 // streamStart is the ID after which the stream begins: the one that the client has, or else the newest.
-func (s *Server) streamStart(r *http.Request) (int64, error) {
-	newest, err := s.Store.LastEventID(r.Context(), "")
+func streamStart(r *http.Request, newest int64) (int64, error) {
 	given := strings.TrimSpace(cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")))
-	if given == "" || err != nil {
-		return newest, err
+	if given == "" {
+		return newest, nil
 	}
 	id, err := strconv.ParseInt(given, 10, 64)
 	if err != nil {
@@ -89,24 +102,41 @@ func (s *Server) streamStart(r *http.Request) (int64, error) {
 	return min(id, newest), nil // an ID from another database must not hide what comes
 }
 
-func (s *Server) writeEvents(w io.Writer, r *http.Request, owner string, last int64) (int64, error) {
-	for {
-		events, err := s.Store.Events(r.Context(), owner, last, eventBatch)
+// nextBatch returns the events after an ID, if the caller may still see them.
+func (s *Server) nextBatch(r *http.Request, key feedKey, shared *feed, after int64) (batch, error) {
+	now, err := s.identify(r)
+	if err != nil {
+		return batch{}, err
+	}
+	if now.User != key.user || key.owner == "" && !now.Admin {
+		return batch{}, errSignedOut
+	}
+	return shared.next(r.Context(), after, func(ctx context.Context, after int64) ([]frame, error) {
+		events, err := s.Store.Events(ctx, key.owner, after, eventBatch)
 		if err != nil {
-			return last, err
+			return nil, err
 		}
-		for _, event := range events {
+		frames := make([]frame, len(events))
+		for i, event := range events {
 			data, err := json.Marshal(jobOf(r, event.Job))
 			if err != nil {
-				return last, err
+				return nil, err
 			}
-			if _, err := fmt.Fprintf(w, "id: %d\nevent: job\ndata: %s\n\n", event.ID, data); err != nil {
-				return last, err
-			}
-			last = event.ID
+			frames[i] = frame{event.ID, fmt.Appendf(nil, "id: %d\nevent: job\ndata: %s\n\n", event.ID, data)}
 		}
-		if len(events) < eventBatch {
-			return last, nil
-		}
+		return frames, nil
+	})
+}
+
+func (s *Server) sendBatch(w http.ResponseWriter, text []byte, withHeartbeat bool) error {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(slowReader)) // not every writer has one
+	_, err := w.Write(text)
+	if err == nil && withHeartbeat {
+		_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g}\n\n", s.Heartbeat.Seconds())
 	}
+	if err != nil {
+		return err
+	}
+	return control.Flush()
 }
