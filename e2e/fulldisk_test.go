@@ -27,6 +27,8 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 	resize := anna.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
 	eventually(t, "the write", func() bool { return len(w.writes()) == 1 })
 
+	anna.get("/readyz").expect(http.StatusOK)
+
 	// The disk fills in the middle of a commit.
 	p.limitFiles(t, fmt.Sprint(2<<20))
 	accepted := []string{resize.ID}
@@ -35,6 +37,7 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 		accepted = append(accepted, decode[job](r).ID)
 	}
 	contains(t, "the refusal", r.expect(http.StatusInsufficientStorage).body, words)
+	anna.get("/readyz").expect(http.StatusServiceUnavailable)
 
 	// Then nothing at all fits, not even the reply to the write in flight.
 	p.limitFiles(t, "0")
@@ -47,6 +50,7 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 	equal(t, "writes while it is full", w.writes(), []string{"compute/stop"})
 
 	p.limitFiles(t, "unlimited")
+	anna.awaitReadiness(http.StatusOK)
 	anna.await(resize.ID, "succeeded")
 	accepted = append(accepted, anna.run(userAPI+reboot, "{}").ID)
 	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/reboot"})
@@ -59,4 +63,20 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 		stored = append(stored, j.ID)
 	}
 	equal(t, "the jobs after a crash", stored, accepted)
+}
+
+func (p *person) awaitReadiness(status int) {
+	p.t.Helper()
+	eventually(p.t, fmt.Sprint("/readyz to answer ", status), func() bool { return p.get("/readyz").status == status })
+}
+
+func TestAnIdleConsoleIsNotReadyOnAFullDisk(t *testing.T) {
+	_, serve := serving(t)
+	p := serve()
+	balancer := stranger(t, p.url)
+	p.limitFiles(t, "0")
+	balancer.awaitReadiness(http.StatusServiceUnavailable)
+	balancer.get("/healthz").expect(http.StatusOK)
+	p.limitFiles(t, "unlimited")
+	balancer.awaitReadiness(http.StatusOK)
 }

@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -80,6 +83,10 @@ func TestOldJobsAndAuditEntriesAreRemoved(t *testing.T) {
 		must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM audit)`).Scan(&jobs, &entries))
 		return jobs == 2 && entries == 1
 	})
+	var names, strays int
+	must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM names),
+		(SELECT count(*) FROM name_suffixes WHERE name_id NOT IN (SELECT id FROM names))`).Scan(&names, &strays))
+	equal(t, "searchable names (the VM's and olga's), and suffixes of others", []int{names, strays}, []int{2, 0})
 	equal(t, "what is kept", []string{olga.job(unfinished.ID).State, olga.job(recent.ID).State}, []string{"scheduled", "succeeded"})
 }
 
@@ -99,6 +106,9 @@ func TestEachUserHasLimits(t *testing.T) {
 	anna.listen()
 	second := anna.open(http.MethodGet, "/api/v1/events", "", "")
 	contains(t, "a third stream", anna.get("/api/v1/events").expect(http.StatusTooManyRequests).body, "2 event streams")
+	byPassword := stranger(t, w.url)
+	byPassword.signInWith("legacy", sim.Tenant, sim.Password(sim.Tenant))
+	byPassword.get("/api/v1/events").expect(http.StatusTooManyRequests)
 	marat.listen()
 	must(t, second.Body.Close())
 	eventually(t, "room for another stream", func() bool {
@@ -124,4 +134,41 @@ func TestADatabaseFromALaterReleaseIsRefused(t *testing.T) {
 		err = errors.Join(errors.New("it started"), started.Close())
 	}
 	contains(t, "the refusal", fmt.Sprint(err), "schema 999, from a later release")
+}
+
+func TestAStartWithTheKeyLostIsRefusedAndMakesNoOther(t *testing.T) {
+	w := newWorld(t)
+	keyFile := filepath.Join(w.config.DataDir, "secret.key")
+	must(t, os.Rename(keyFile, keyFile+".kept"))
+	_, err := app.Start(t.Context(), w.config)
+	contains(t, "the refusal", fmt.Sprint(err), "secret.key is missing", "CONSOLE_SECRET_KEY")
+	_, err = os.Stat(keyFile)
+	equal(t, "there is no key file", errors.Is(err, fs.ErrNotExist), true)
+
+	must(t, os.Rename(keyFile+".kept", keyFile))
+	w.restart()
+	w.as(sim.Tenant).get("/api/v1/jobs").expect(http.StatusOK)
+}
+
+func TestAFirstStartThatWasCutShortCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	for name, files := range map[string]map[string]string{
+		"before the key was written":      {"secret.key": ""},
+		"before the database was made":    {"secret.key": "a key\n"},
+		"before the database was written": {"secret.key": "a key\n", "console.db": ""},
+		"with a key from the environment": {"console.db": ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := app.Defaults()
+			config.DataDir = t.TempDir()
+			for file, content := range files {
+				must(t, os.WriteFile(filepath.Join(config.DataDir, file), []byte(content), 0o600))
+			}
+			for range 2 {
+				started, err := app.Start(t.Context(), config)
+				must(t, err)
+				must(t, started.Close())
+			}
+		})
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -106,6 +107,33 @@ func (p *postgres) start() error {
 
 // crash stops the server with no shutdown, so that it has to recover.
 func (p *postgres) crash() error { return p.run("pg_ctl", "stop", "--mode", "immediate") }
+
+// freeze pauses the server's processes, whose connections stay open, until thaw is called.
+func (p *postgres) freeze(t *testing.T) (thaw func()) {
+	pidFile, err := os.ReadFile(filepath.Join(p.dir, "data", "postmaster.pid"))
+	must(t, err)
+	parent, _, _ := strings.Cut(string(pidFile), "\n")
+	var paused []int
+	pause := func(process string) {
+		pid, err := strconv.Atoi(process)
+		must(t, err)
+		paused = append(paused, pid)
+		_ = syscall.Kill(pid, syscall.SIGSTOP) // a child may have just ended
+	}
+	thaw = sync.OnceFunc(func() {
+		for _, pid := range slices.Backward(paused) {
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+	})
+	t.Cleanup(thaw)
+	pause(parent) // first, so that it starts no more children
+	children, err := exec.CommandContext(t.Context(), program(t, "pgrep"), "-P", parent).Output()
+	must(t, err)
+	for child := range strings.FieldsSeq(string(children)) {
+		pause(child)
+	}
+	return thaw
+}
 
 func (p *postgres) remove() {
 	if p != nil {

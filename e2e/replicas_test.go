@@ -32,6 +32,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft, TestAChildThatFindsItsWorkDoneSucceeds,
 		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,
 		TestJobsStoredByAnEarlierReleaseOpenAndFinish,
+		TestASearchOfALongHistoryFindsWhatAScanWould, TestManyStreamsOfOnePersonEachGetEveryEvent,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")
 		t.Run(name, test)
@@ -151,6 +152,39 @@ func TestAJobAndAStreamOutliveTheDatabasesCrash(t *testing.T) {
 	anna.get("/readyz").expect(http.StatusServiceUnavailable)
 	must(t, server.start())
 
+	events.until(func(e event) bool { return e.job.ID == resize.ID && succeeded(e) })
+	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start"})
+}
+
+func TestAFrozenDatabaseGives503AndThenRecovers(t *testing.T) {
+	server := ownPostgres(t)
+	w := newWorld(t, console(func(c *app.Config) {
+		c.Postgres, c.SecretKey, c.Timing.Proof = server.newDatabase(t), testKey, patience
+	}))
+	w.errorsExpected = true
+	anna, script := w.signedIn(sim.Tenant), w.as(sim.Tenant)
+	events, _ := anna.listen()
+	release := w.hold("compute/stop", true)
+	resize := script.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
+	eventually(t, "the write", func() bool { return len(w.writes()) == 1 })
+
+	thaw := server.freeze(t)
+	release()
+	frozen := time.Now()
+	var asking sync.WaitGroup
+	for range 8 { // more requests than connections
+		for _, path := range []string{"/readyz", "/jobs", "/user/vms"} {
+			asking.Go(func() { equal(t, path, anna.get(path).status, http.StatusServiceUnavailable) })
+		}
+	}
+	asking.Wait()
+	if took := time.Since(frozen); took > 12*time.Second {
+		t.Errorf("the refusals took %s", took)
+	}
+	script.post(userAPI+w.vmPath("web-02")+"/reboot", "{}").expect(http.StatusServiceUnavailable)
+	thaw()
+
+	anna.awaitReadiness(http.StatusOK)
 	events.until(func(e event) bool { return e.job.ID == resize.ID && succeeded(e) })
 	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start"})
 }

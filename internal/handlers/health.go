@@ -10,7 +10,7 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
 
 // ready does not ask the controller: the console is of use without it, if only to say that it is down.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) error {
-	if s.draining.Err() != nil || s.Store.Ping(r.Context()) != nil {
+	if s.draining.Err() != nil || s.Store.Ready(r.Context()) != nil {
 		return errNotReady
 	}
 	return s.health(w, r)

@@ -60,7 +60,10 @@ type JobFilter struct {
 	NoChildren bool
 }
 
-func (f JobFilter) conditions() *conditions {
+// conditions is the whole filter, for a query that reads few rows whatever the text.
+func (f JobFilter) conditions() *conditions { return f.search().conditions(term{}) }
+
+func (f JobFilter) search() search {
 	c := &conditions{}
 	if f.ParentID == "" {
 		c.equal("owner", f.Owner)
@@ -76,10 +79,25 @@ func (f JobFilter) conditions() *conditions {
 	if len(f.States) > 0 {
 		oneOf(c, "state", f.States)
 	}
+	q := search{table: "jobs", key: "seq", order: []string{"seq"}, filter: c}
 	if f.Text != "" {
-		c.add(`(subject LIKE ? ESCAPE '\' OR id = ?)`, containing(f.Text), f.Text)
+		q.terms = []term{{
+			text: f.Text, column: "subject", index: "jobs_subject", idColumn: "id", idIndex: "sqlite_autoindex_jobs_1",
+		}}
 	}
-	return c
+	return q
+}
+
+// fewJobsOrder is the order of a list that does not grow with the history, and is empty for any other.
+func (f JobFilter) fewJobsOrder() string {
+	switch {
+	case f.ParentID != "":
+		return ` ORDER BY seq`
+	case len(f.States) > 1:
+		// These are the unfinished jobs. An index that has the order would be read through the whole history.
+		return ` ORDER BY seq + 0 DESC`
+	}
+	return ""
 }
 
 func scanJobBody(rows *sql.Rows) (j *job.Job, err error) {
@@ -93,21 +111,24 @@ func scanJobBody(rows *sql.Rows) (j *job.Job, err error) {
 
 // Jobs lists jobs, newest first, without their Work.
 func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*job.Job, error) {
-	c := filter.conditions()
-	order := ` ORDER BY seq DESC`
-	if filter.ParentID != "" {
-		order = ` ORDER BY seq`
-	} else if len(filter.States) > 1 {
-		// These are the few unfinished jobs. An index that has the order would be read through the whole history.
-		order = ` ORDER BY seq + 0 DESC`
+	if order := filter.fewJobsOrder(); order != "" {
+		c := filter.conditions()
+		query := `SELECT body FROM jobs` + c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
+		return selectAll(ctx, s.readers, scanJobBody, query, c.args...)
 	}
-	query := `SELECT body FROM jobs` + c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
-	return selectAll(ctx, s.readers, scanJobBody, query, c.args...)
+	query, args, err := s.searchPage(ctx, filter.search(), "body", limit, offset)
+	if err != nil {
+		return nil, err
+	}
+	return selectAll(ctx, s.readers, scanJobBody, query, args...)
 }
 
 // CountJobs counts jobs, but stops at most, so that its time does not grow with the table.
 func (s *Store) CountJobs(ctx context.Context, filter JobFilter, most int) (int, error) {
-	return count(ctx, s.readers, "jobs", filter.conditions(), most)
+	if filter.fewJobsOrder() != "" {
+		return count(ctx, s.readers, "jobs", filter.conditions(), most)
+	}
+	return s.searchCount(ctx, filter.search(), most)
 }
 
 func count(ctx context.Context, q querier, table string, c *conditions, most int) (int, error) {

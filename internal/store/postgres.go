@@ -35,7 +35,7 @@ func OpenPostgres(ctx context.Context, address, secretKey string) (*Store, error
 		return nil, errors.New("this is not a usable PostgreSQL URL") // the driver's words may quote the password
 	}
 	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
+		config.ConnectTimeout = callTimeout
 	}
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = stalledWriter
 	config.RuntimeParams["default_transaction_isolation"] = "read committed" // so that a writer sees what it waited for
@@ -51,6 +51,8 @@ func OpenPostgres(ctx context.Context, address, secretKey string) (*Store, error
 
 // prepareAlone makes replicas that start together take turns. The lock ends with its connection.
 func (s *Store) prepareAlone(ctx context.Context, secretKey string) error {
+	ctx, cancel := context.WithTimeout(ctx, migrationTimeout)
+	defer cancel()
 	conn, err := pgx.ConnectConfig(ctx, s.postgres)
 	if err != nil {
 		return errors.New(strings.Join(strings.Fields(err.Error()), " ")) // one line for each address tried
@@ -60,6 +62,15 @@ func (s *Store) prepareAlone(ctx context.Context, secretKey string) error {
 		return err
 	}
 	return s.prepare(ctx, goose.DialectPostgres, "postgres", secretKey)
+}
+
+// awaitOtherReplicas takes the lock by which one transaction writes at a time. It may wait longer than a statement may.
+func (s *Store) awaitOtherReplicas(ctx context.Context, tx *sql.Tx) error {
+	if s.postgres == nil {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `SELECT 1 FROM write_order FOR UPDATE`)
+	return classify(err)
 }
 
 // skipLocked ends a query that takes rows for this transaction alone, and passes over those that another has.
@@ -98,7 +109,10 @@ func (s *Store) listenOnce(ctx context.Context, heard func(string, job.State)) {
 		return
 	}
 	defer conn.Close(ctx)
-	if _, err = conn.Exec(ctx, `LISTEN `+eventChannel); err == nil {
+	starting, stop := context.WithTimeout(ctx, callTimeout)
+	_, err = conn.Exec(starting, `LISTEN `+eventChannel)
+	stop()
+	if err == nil {
 		heard("", "")
 	}
 	for err == nil {
@@ -110,7 +124,7 @@ func (s *Store) listenOnce(ctx context.Context, heard func(string, job.State)) {
 			state, owner, _ := strings.Cut(news.Payload, " ")
 			heard(owner, job.State(state))
 		} else if pgconn.Timeout(err) { // a connection that the network has dropped is just as quiet
-			pinging, stop := context.WithTimeout(ctx, listenCheck)
+			pinging, stop := context.WithTimeout(ctx, callTimeout)
 			err = conn.Ping(pinging)
 			stop()
 		}

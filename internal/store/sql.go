@@ -3,12 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// This file has the helpers through which every query goes. The SQL is common to both databases.
+// This file has the helpers through which every query goes, and gets its deadline. The SQL is common to both databases.
 
 // querier is a pool or a transaction.
 type querier interface {
@@ -28,28 +29,32 @@ func storable(args []any) []any {
 
 // execute runs a statement and returns the number of rows that it changed.
 func execute(ctx context.Context, q querier, query string, args ...any) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	result, err := q.ExecContext(ctx, query, storable(args)...)
 	if err != nil {
-		return 0, classify(err)
+		return 0, awayIfOverdue(ctx, classify(err))
 	}
 	return result.RowsAffected()
 }
 
 func selectAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	rows, err := q.QueryContext(ctx, query, storable(args)...)
 	if err != nil {
-		return nil, classify(err)
+		return nil, awayIfOverdue(ctx, classify(err))
 	}
 	defer rows.Close()
 	var all []T
 	for rows.Next() {
 		one, err := scan(rows)
 		if err != nil {
-			return nil, err
+			return nil, awayIfOverdue(ctx, err)
 		}
 		all = append(all, one)
 	}
-	return all, classify(rows.Err())
+	return all, awayIfOverdue(ctx, classify(rows.Err()))
 }
 
 func selectOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (one T, err error) {
@@ -101,6 +106,10 @@ func oneOf[T ~string](c *conditions, column string, values []T) {
 func (c *conditions) bind(arg any) string {
 	c.args = append(c.args, arg)
 	return "$" + strconv.Itoa(len(c.args))
+}
+
+func (c *conditions) clone() *conditions {
+	return &conditions{slices.Clone(c.clauses), slices.Clone(c.args)}
 }
 
 func (c *conditions) where() string {

@@ -53,3 +53,9 @@ func sqliteFull(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	return ok && (failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_WRITE || failure.Code() == codes.SQLITE_IOERR_SHMSIZE)
 }
+
+// sqliteBusy is true if another program has kept the database locked.
+func sqliteBusy(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == codes.SQLITE_BUSY // the higher bits say why
+}

@@ -25,8 +25,17 @@ var (
 	ErrAway = errors.New("the database does not answer")
 )
 
-// writeTimeout frees the writer from a connection that has gone silent.
-const writeTimeout = time.Minute
+// No call waits for ever on a database that has gone silent. One that runs out of time fails with ErrAway.
+const (
+	// callTimeout bounds a statement with its wait for a connection, a commit, and a rollback.
+	callTimeout = 5 * time.Second
+	// turnTimeout bounds a transaction's wait for those before it.
+	turnTimeout = 15 * time.Second
+	// transactionTimeout bounds a transaction's statements together. A bulk job is stored by thousands.
+	transactionTimeout = time.Minute
+	// migrationTimeout allows for indexing a long history.
+	migrationTimeout = time.Hour
+)
 
 // A Store is the console's database.
 type Store struct {
@@ -34,12 +43,16 @@ type Store struct {
 	writer, readers *sql.DB
 	sealer          sealer
 	// postgres is nil for SQLite.
-	postgres *pgx.ConnConfig
+	postgres   *pgx.ConnConfig
+	writeCheck writeCheck
 }
 
 // prepare brings the schema up to date and checks the key.
 func (s *Store) prepare(ctx context.Context, dialect goose.Dialect, folder, secretKey string) (err error) {
-	if s.sealer, err = newSealer(secretKey); err != nil {
+	ctx, cancel := context.WithTimeout(ctx, migrationTimeout)
+	defer cancel()
+	s.sealer, err = newSealer(secretKey)
+	if err != nil {
 		return err
 	}
 	files, err := fs.Sub(migrations.Files, folder)
@@ -66,26 +79,30 @@ func (s *Store) prepare(ctx context.Context, dialect goose.Dialect, folder, secr
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := selectOne(ctx, s.readers, scanOne[int], `SELECT count(*) FROM key_check`)
-	return err
-}
-
 // write runs f in a transaction. The caller's leaving does not cut it short, which would put the commit in doubt.
-func (s *Store) write(ctx context.Context, f func(context.Context, *sql.Tx) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
-	defer cancel()
+func (s *Store) write(ctx context.Context, f func(context.Context, *sql.Tx) error) (err error) {
+	// A transaction has one context from begin to commit, so a timer gives each stage its own limit.
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
+	deadline := time.AfterFunc(turnTimeout, func() { cancel(context.DeadlineExceeded) })
+	defer deadline.Stop()
+	defer func() {
+		err = awayIfOverdue(ctx, err)
+		if errors.Is(err, ErrFull) {
+			s.writeCheck.full.Store(true)
+		}
+	}()
+
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return classify(err)
 	}
-	if s.postgres != nil {
-		_, err = execute(ctx, tx, `SELECT 1 FROM write_order FOR UPDATE`)
-	}
+	err = s.awaitOtherReplicas(ctx, tx)
 	if err == nil {
+		deadline.Reset(transactionTimeout)
 		err = f(ctx, tx)
 	}
+	deadline.Reset(callTimeout)
 	if err != nil {
 		_ = tx.Rollback() // err says what went wrong
 		return err
@@ -113,8 +130,16 @@ func classify(err error) error {
 		return err
 	case sqliteFull(err) || postgresFull(err):
 		return fmt.Errorf("%w: %w", ErrFull, err)
-	case postgresAway(err):
+	case sqliteBusy(err) || postgresAway(err):
 		return fmt.Errorf("%w: %w", ErrAway, err)
 	}
 	return err
+}
+
+// awayIfOverdue gives ErrAway for a call that failed once its time was up, however the driver words that.
+func awayIfOverdue(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, ErrAway) || !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrAway, context.DeadlineExceeded)
 }

@@ -1,0 +1,4 @@
+-- +goose Up
+-- The readiness check rewrites this one row, to learn whether the disk has room.
+CREATE TABLE write_check (filler BLOB NOT NULL);
+INSERT INTO write_check VALUES (x'');
