@@ -1,12 +1,17 @@
 package e2e
 
 import (
+	"bytes"
+	"context"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -51,6 +56,120 @@ func TestKeptListsShareOneLimit(t *testing.T) {
 		read(string(letter))
 	}
 	equal(t, "the latest, and the oldest", []int{read("t"), read("")}, []int{0, 1})
+}
+
+// A pageGate keeps the second page of every list of VMs waiting, and so keeps long reads in flight.
+type pageGate struct {
+	arrived atomic.Int32
+	pass    chan struct{}
+	open    func()
+}
+
+// gatedWorld has lists of several pages, of which only one fits in memory if it is tight.
+func gatedWorld(t *testing.T, tight bool) (*world, *pageGate) {
+	gate := &pageGate{pass: make(chan struct{})}
+	gate.open = sync.OnceFunc(func() { close(gate.pass) })
+	proxy := func(controller http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body) // the simulator refuses a short one
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			params, _ := url.ParseQuery(string(body))
+			if strings.HasSuffix(r.URL.Path, "compute/list") && params.Get("page") == "2" {
+				gate.arrived.Add(1)
+				<-gate.pass
+			}
+			controller.ServeHTTP(w, r)
+		})
+	}
+	w := newWorld(t, vms(2500), func(s *setup) { s.proxy = proxy }, console(func(c *app.Config) {
+		c.Controller.ReadTimeout = 2 * patience
+		if tight {
+			c.ListMemory = 1 << 20
+		}
+	}))
+	t.Cleanup(gate.open)
+	return w, gate
+}
+
+func (g *pageGate) await(t *testing.T, reads int32) {
+	t.Helper()
+	eventually(t, fmt.Sprint(reads, " reads to reach their second page"), func() bool { return g.arrived.Load() >= reads })
+}
+
+// getLater sends a request now. Its status comes on the channel, or 0 if there is none.
+func (p *person) getLater(ctx context.Context, path string) <-chan int {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url+path, nil)
+	must(p.t, err)
+	req.Header = p.header.Clone()
+	status := make(chan int, 1)
+	go func() {
+		defer close(status)
+		if resp, err := p.client.Do(req); err == nil {
+			defer resp.Body.Close()
+			status <- resp.StatusCode
+		}
+	}()
+	return status
+}
+
+func allSucceed(t *testing.T, statuses ...<-chan int) {
+	t.Helper()
+	for _, status := range statuses {
+		equal(t, "the status", <-status, http.StatusOK)
+	}
+}
+
+func TestRequestsForTheSameListShareOneRead(t *testing.T) {
+	w, gate := gatedWorld(t, false)
+	olga := w.as(sim.Admin)
+	var tabs []<-chan int
+	for _, params := range []string{"sort=ram", "sort=-ram", "sort=name&page=2", "format=csv"} {
+		tabs = append(tabs, olga.getLater(t.Context(), adminAPI+"/vms?"+params))
+	}
+	gate.await(t, 1)
+	olga.get(adminAPI + "/recycle-bin").expect(http.StatusOK)
+	gate.open()
+	allSucceed(t, tabs...)
+	equal(t, "calls", len(w.sim.Calls("compute/list")), 3)
+}
+
+func TestAReadFromBeforeAJobOrARefreshIsNotShared(t *testing.T) {
+	w, gate := gatedWorld(t, false)
+	olga, sorted := w.as(sim.Admin), adminAPI+"/vms?sort=ram"
+	first := olga.getLater(t.Context(), sorted)
+	gate.await(t, 1)
+	olga.run(adminAPI+w.vmPath("web-01")+"/reboot", "{}")
+	afterJob := olga.getLater(t.Context(), sorted)
+	gate.await(t, 2)
+	refreshed := olga.getLater(t.Context(), sorted+"&refresh=true")
+	gate.await(t, 3)
+	gate.open()
+	allSucceed(t, first, afterJob, refreshed)
+}
+
+func TestLongListsQueueWhileShortOnesPass(t *testing.T) {
+	w, gate := gatedWorld(t, true)
+	olga, marat := w.as(sim.Admin), w.as(sim.Neighbour)
+	var sorts []<-chan int
+	for _, text := range []string{"c", "ca", "cal", "calc"} {
+		sorts = append(sorts, olga.getLater(t.Context(), adminAPI+"/vms?sort=ram&q="+text))
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	gate.await(t, 1)
+	olga.getLater(ctx, "/admin/vms?sort=ram")
+	eventually(t, "each list's first page", func() bool { return len(w.sim.Calls("compute/list")) >= 5 })
+
+	marat.get("/user/vms?sort=ram").expect(http.StatusOK)
+	marat.get("/user/recycle-bin").expect(http.StatusOK)
+	contains(t, "her own bin", olga.get("/admin/recycle-bin").text(), "old-web")
+	equal(t, "long reads in flight", gate.arrived.Load(), 1)
+
+	leave()
+	eventually(t, "the request that was left to end", func() bool { return strings.Contains(w.logs.String(), "path=/admin/vms ") })
+	gate.open()
+	allSucceed(t, sorts...)
+	equal(t, "long reads in all", gate.arrived.Load(), 4)
 }
 
 func TestAListPastTheLimitAsksForANarrowerFilter(t *testing.T) {

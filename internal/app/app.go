@@ -80,7 +80,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Log: config.Log,
-		Shelf:     &resource.Shelf{Keep: config.ListKeep, MaxBytes: config.ListMemory},
+		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
 		SessionIdle: config.SessionIdle, SessionMax: config.SessionMax, Heartbeat: config.Heartbeat, MaxStreams: config.MaxStreams, Demo: config.Demo,
 	})

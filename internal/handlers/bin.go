@@ -48,12 +48,7 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	found := make([]resource.Hits, len(kinds))
 	var reading sync.WaitGroup
 	for i, kind := range kinds {
-		reading.Go(func() {
-			snapshot, err := s.snapshot(r, listRequest{listParams: b.listParams, kind: kind, query: resource.InBin})
-			if found[i] = (resource.Hits{Kind: kind, Err: err}); err == nil {
-				found[i].Listing = snapshot.Page(resource.Order{}, 0, snapshot.Len)
-			}
-		})
+		reading.Go(func() { found[i] = s.readBinOf(r, kind, b.listParams) })
 	}
 	reading.Wait()
 
@@ -64,11 +59,9 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 		} else if hits.AsOf.Before(b.asOf) {
 			b.asOf = hits.AsOf
 		}
+		b.total += hits.Total
 		for _, item := range hits.Items {
-			// What can be neither restored nor destroyed by itself comes back with its owner, as a VM's boot disk does.
-			if item.Record.Identity().Status == decort.Deleted && slices.ContainsFunc(hits.Kind.Salvage(s.client(r), item.Record), possible) {
-				b.items = append(b.items, binned{hits.Kind, item})
-			}
+			b.items = append(b.items, binned{hits.Kind, item})
 		}
 	}
 	if len(b.failed) == len(kinds) && len(kinds) > 0 {
@@ -77,9 +70,35 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	slices.SortStableFunc(b.items, func(x, y binned) int {
 		return cmp.Compare(y.Record.Identity().DeletedAt, x.Record.Identity().DeletedAt)
 	})
-	b.total = len(b.items)
-	b.items = b.items[min(b.offset(), b.total):min(b.offset()+b.size, b.total)]
+	b.items = b.items[min(b.offset(), len(b.items)):min(b.offset()+b.size, len(b.items))]
 	return b, nil
+}
+
+// readBinOf counts what one kind has in the bin, and gives the latest, as many as could be on the page or before it.
+// It lets go of the whole list at once, as another kind's may be waiting for the memory.
+func (s *Server) readBinOf(r *http.Request, kind resource.Handle, params listParams) resource.Hits {
+	type deletion struct {
+		row int
+		at  decort.Unix
+	}
+	hits, client := resource.Hits{Kind: kind}, s.client(r)
+	request := listRequest{listParams: params, kind: kind, query: resource.InBin}
+	hits.Err = s.useWholeList(r, request, func(list *resource.WholeList) {
+		var deletions []deletion
+		for row, item := range list.All(resource.Order{}) {
+			// What can be neither restored nor destroyed by itself comes back with its owner, as a VM's boot disk does.
+			object := item.Record.Identity()
+			if object.Status == decort.Deleted && slices.ContainsFunc(kind.Salvage(client, item.Record), possible) {
+				deletions = append(deletions, deletion{row, object.DeletedAt})
+			}
+		}
+		slices.SortStableFunc(deletions, func(x, y deletion) int { return cmp.Compare(y.at, x.at) })
+		hits.Total, hits.AsOf = len(deletions), list.AsOf
+		for _, d := range deletions[:min(params.offset()+params.size, len(deletions))] {
+			hits.Items = append(hits.Items, list.Item(d.row))
+		}
+	})
+	return hits
 }
 
 func possible(offer resource.Offer) bool { return offer.Blocked.IsZero() }

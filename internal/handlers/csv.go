@@ -3,8 +3,8 @@ package handlers
 import (
 	"encoding/csv"
 	"io"
+	"iter"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,42 +12,65 @@ import (
 	"decort-console/internal/resource"
 )
 
-// writeCSV sends every column of the whole list. Sizes are whole megabytes, so that they add up in any locale.
-func (s *Server) writeCSV(w http.ResponseWriter, r *http.Request, l listRequest) error {
-	snapshot, err := s.snapshot(r, l)
-	if err != nil {
+// exportCSV sends every column of the whole list.
+func (s *Server) exportCSV(w http.ResponseWriter, r *http.Request, l listRequest) error {
+	return s.useWholeList(r, l, func(list *resource.WholeList) {
+		env := envOf(r)
+		attach(w, l.kind.About().Slug+".csv")
+		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		if err := writeCSV(w, l.kind.Headings(env.Mode), list.All(l.order), env.Lang); err != nil {
+			s.abortDownload(w, r, err)
+		}
+	})
+}
+
+// writeCSV gives sizes as whole megabytes, so that they add up in any locale.
+func writeCSV(w io.Writer, headings []resource.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) error {
+	if _, err := io.WriteString(w, "\ufeff"); err != nil { // Excel reads UTF-8 only after a BOM
 		return err
 	}
-	env, items := envOf(r), snapshot.Page(l.order, 0, maxPageSize).Items
-	var cells []string
-	for i, heading := range l.kind.Headings(env.Mode) {
-		title := i18n.M(heading.Title)
-		if slices.ContainsFunc(items, func(item resource.Item) bool { return item.Row.Cells[i].Size }) {
-			title = i18n.M("%s (MB)", title)
-		}
-		cells = append(cells, title.In(env.Lang))
-	}
-	attach(w, l.kind.About().Slug+".csv")
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-
-	// A write fails only if the client has gone, and then there is nobody to tell.
-	_, _ = io.WriteString(w, "\ufeff") // Excel reads UTF-8 only after a BOM
 	file := csv.NewWriter(w)
 	file.UseCRLF = true
-	defer file.Flush()
-	_ = file.Write(cells)
-	for offset := 0; len(items) > 0; items = snapshot.Page(l.order, offset, maxPageSize).Items {
-		for _, item := range items {
-			for i, cell := range item.Row.Cells {
-				if cells[i] = notAFormula(cell.Plain(env.Lang)); cell.Size {
-					cells[i] = strconv.FormatFloat(cell.Number, 'f', 0, 64)
-				}
-			}
-			_ = file.Write(cells)
-		}
-		offset += len(items)
+	cells := csvTitles(headings, items, lang)
+	if err := file.Write(cells); err != nil {
+		return err
 	}
-	return nil
+	for _, item := range items {
+		for i, cell := range item.Row.Cells {
+			if cell.Size {
+				cells[i] = strconv.FormatFloat(cell.Number, 'f', 0, 64)
+			} else {
+				cells[i] = notAFormula(cell.Plain(lang))
+			}
+		}
+		if err := file.Write(cells); err != nil {
+			return err
+		}
+	}
+	file.Flush()
+	return file.Error()
+}
+
+// csvTitles names the unit of each column that has a size in its first rows.
+func csvTitles(headings []resource.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) []string {
+	hasSize := make([]bool, len(headings))
+	for row, item := range items {
+		if row == maxPageSize {
+			break
+		}
+		for i, cell := range item.Row.Cells {
+			hasSize[i] = hasSize[i] || cell.Size
+		}
+	}
+	var titles []string
+	for i, heading := range headings {
+		title := i18n.M(heading.Title)
+		if hasSize[i] {
+			title = i18n.M("%s (MB)", title)
+		}
+		titles = append(titles, title.In(lang))
+	}
+	return titles
 }
 
 // notAFormula keeps a spreadsheet from running a name, even if it trims the cell first.

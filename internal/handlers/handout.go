@@ -60,7 +60,7 @@ func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.Ha
 	return s.page(w, r, http.StatusOK, frame, views.RevealPanel(delivery, inPanel))
 }
 
-// download streams a file. If its source breaks, so does the connection, and the browser shows a failure instead of a short file.
+// download streams a file.
 func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.Delivery) {
 	attach(w, file.FileName)
 	w.Header().Set("Content-Type", file.MediaType)
@@ -69,10 +69,15 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.
 		w.Header().Set("Content-Length", strconv.FormatInt(file.Size, 10))
 	}
 	if _, err := file.Body.WriteTo(w); err != nil {
-		s.log(r).Warn("a download was cut short", "error", err)
-		_ = http.NewResponseController(w).Flush() // so that the browser has begun the download that it then fails
-		panic(http.ErrAbortHandler)
+		s.abortDownload(w, r, err)
 	}
+}
+
+// abortDownload breaks the connection, so that the browser shows a failure instead of a short file. It does not return.
+func (s *Server) abortDownload(w http.ResponseWriter, r *http.Request, cause error) {
+	s.log(r).Warn("a download was cut short", "error", cause)
+	_ = http.NewResponseController(w).Flush() // so that the browser has begun the download that it then fails
+	panic(http.ErrAbortHandler)
 }
 
 func open(w http.ResponseWriter, link string) error {

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"time"
@@ -100,32 +101,28 @@ func (s *Server) readList(r *http.Request, l listRequest) (resource.Listing, err
 		l.query.Page, l.query.Size = l.page, l.size
 		return l.kind.List(r.Context(), s.client(r), l.query, l.text)
 	}
-	snapshot, err := s.snapshot(r, l)
-	if err != nil {
-		return resource.Listing{}, err
-	}
-	return snapshot.Page(l.order, l.offset(), l.size), nil
+	var listing resource.Listing
+	err := s.useWholeList(r, l, func(list *resource.WholeList) { listing = list.Page(l.order, l.offset(), l.size) })
+	return listing, err
 }
 
-// snapshot reads a whole list, or takes the caller's own from the shelf. One from before their latest job is read
+// useWholeList reads a whole list, or takes the caller's own from the cache. One from before their latest job is read
 // again if that is cheap, or if they have come back to its first page.
-func (s *Server) snapshot(r *http.Request, l listRequest) (*resource.Snapshot, error) {
-	user := callerOf(r).User
+func (s *Server) useWholeList(r *http.Request, l listRequest, use func(*resource.WholeList)) error {
+	user, client := callerOf(r).User, s.client(r)
 	latest, err := s.Store.LastEventID(r.Context(), user)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	key := resource.ShelfKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug, Query: l.query, Text: l.text}
-	if kept, version := s.Shelf.Get(key); kept != nil && !l.refresh {
-		if version == latest || kept.Len > maxPageSize && (l.page > 1 || fragment(r) == liveFragment) {
-			return kept, nil
-		}
-	}
-	snapshot, err := l.kind.Snapshot(r.Context(), s.client(r), l.query, l.text)
-	if err == nil {
-		s.Shelf.Put(key, snapshot, latest)
-	}
-	return snapshot, err
+	return s.Lists.Use(r.Context(), resource.ListRequest{
+		ListKey:        resource.ListKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug, Query: l.query, Text: l.text},
+		Version:        latest,
+		LongMayBeStale: l.format != "csv" && (l.page > 1 || fragment(r) == liveFragment),
+		Refresh:        l.refresh,
+		Read: func(ctx context.Context, reserve resource.Reserve) (*resource.WholeList, error) {
+			return l.kind.ReadWhole(ctx, client, l.query, l.text, reserve)
+		},
+	}, use)
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
@@ -134,7 +131,7 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	case err != nil:
 		return err
 	case l.format == "csv":
-		return s.writeCSV(w, r, l)
+		return s.exportCSV(w, r, l)
 	case fragment(r) == optionsFragment:
 		return s.filterOptions(w, r, l)
 	}
@@ -176,7 +173,7 @@ func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	if l.format == "csv" {
-		return s.writeCSV(w, r, l)
+		return s.exportCSV(w, r, l)
 	}
 	listing, err := s.readList(r, l)
 	if err != nil {

@@ -30,7 +30,7 @@ type Config struct {
 	Jobs       *jobs.Engine
 	Kinds      resource.Registry
 	Overview   resource.Overview
-	Shelf      *resource.Shelf
+	Lists      *resource.ListCache
 	Log        *slog.Logger
 
 	// PublicURL is the console's address as browsers see it. It may have a path, and may be empty.

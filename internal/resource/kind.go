@@ -120,7 +120,7 @@ type Handle interface {
 	// Headings are the columns of its list, with name and state.
 	Headings(mode decort.Mode) []Heading
 	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)
-	Snapshot(ctx context.Context, c *decort.Client, q decort.Query, text string) (*Snapshot, error)
+	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.

@@ -1,0 +1,80 @@
+package resource
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+)
+
+// An Order is how a list is sorted. The zero value keeps the controller's.
+type Order struct {
+	sorted, descending bool
+	column             int
+	lang               i18n.Lang
+}
+
+// ParseOrder reads a sort parameter such as "ram" or "-ram".
+func ParseOrder(headings []Heading, sort string, lang i18n.Lang) (Order, error) {
+	key, descending := strings.CutPrefix(strings.ToLower(sort), "-")
+	var keys []string
+	for _, heading := range headings {
+		keys = append(keys, heading.Key)
+	}
+	switch column := slices.Index(keys, key); {
+	case sort == "":
+		return Order{}, nil
+	case column < 0:
+		return Order{}, form.Invalid("sort", "Sort by one of: %s.", strings.Join(keys, ", "))
+	default:
+		return Order{sorted: true, descending: descending, column: column, lang: lang}, nil
+	}
+}
+
+// sort lists the numbers of so many rows in this order. Equal rows keep the controller's.
+func (o Order) sort(count int, cell func(row, column int) Value) []int {
+	rows := make([]int, count)
+	for row := range rows {
+		rows[row] = row
+	}
+	if !o.sorted {
+		return rows
+	}
+	keys := make([]sortKey, count)
+	for row := range keys {
+		keys[row] = cell(row, o.column).sortKey(o.lang)
+	}
+	slices.SortFunc(rows, func(a, b int) int {
+		if o.descending {
+			return cmp.Or(keys[b].compare(keys[a]), a-b)
+		}
+		return cmp.Or(keys[a].compare(keys[b]), a-b)
+	})
+	return rows
+}
+
+// A sortKey orders numbers and addresses by value, and other text without regard to case.
+type sortKey struct {
+	number  float64
+	address netip.Addr
+	text    string
+}
+
+func (v Value) sortKey(lang i18n.Lang) sortKey {
+	if len(v.Parts) > 0 {
+		return v.Parts[0].sortKey(lang)
+	}
+	key := sortKey{number: v.Number, text: strings.ToLower(v.Plain(lang))}
+	if v.Mono {
+		host, _, _ := strings.Cut(key.text, "/")
+		key.address, _ = netip.ParseAddr(host) // anything else sorts as text
+	}
+	return key
+}
+
+func (k sortKey) compare(other sortKey) int {
+	return cmp.Or(cmp.Compare(k.number, other.number), k.address.Compare(other.address), strings.Compare(k.text, other.text))
+}
