@@ -3,8 +3,10 @@ package e2e
 import (
 	"archive/tar"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,7 +14,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"decort-console/internal/app"
+	"decort-console/internal/handlers"
 	"decort-console/internal/sim"
 )
 
@@ -92,6 +97,92 @@ func TestAnArchiveCutShortFails(t *testing.T) {
 			}
 		})
 	}
+}
+
+const stallTimeout = time.Second
+
+// overNarrowLink is an admin whose connection buffers little, and is dropped after stallTimeout.
+func (w *world) overNarrowLink(http2 bool) *person {
+	const buffer = 32 << 10
+	server := httptest.NewUnstartedServer(handlers.DropStalled(w.app.Load(), stallTimeout))
+	server.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		_ = conn.(*net.TCPConn).SetWriteBuffer(buffer) // or else nothing stalls, and the test fails
+		return ctx
+	}
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(!http2)
+	protocols.SetUnencryptedHTTP2(http2)
+	server.Config.Protocols = protocols
+	server.Start()
+	w.t.Cleanup(server.Close)
+
+	p := stranger(w.t, server.URL).withToken(w.sim.Token(sim.Admin))
+	p.client.Transport = &http.Transport{Protocols: protocols, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: buffer}}
+	return p
+}
+
+func overBothProtocols(t *testing.T, test func(t *testing.T, http2 bool)) {
+	t.Run("HTTP1", func(t *testing.T) { test(t, false) })
+	t.Run("HTTP2", func(t *testing.T) { test(t, true) })
+}
+
+func TestAStalledReplyIsDropped(t *testing.T) {
+	overBothProtocols(t, func(t *testing.T, http2 bool) {
+		w := newWorld(t, vms(4000), console(func(c *app.Config) { c.ListMemory = 1 << 20 }))
+		w.sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 2 << 20 })
+		olga := w.overNarrowLink(http2)
+		for _, address := range []string{"/admin/vms?format=csv", diagnosisPath(olga), adminAPI + "/vms?size=1000"} {
+			resp := olga.open(http.MethodGet, address, "", "")
+			defer resp.Body.Close()
+			path, _, _ := strings.Cut(address, "?")
+			eventually(t, address+" to be dropped", func() bool { return strings.Contains(w.logs.String(), "path="+path+" ") })
+			if _, err := io.ReadAll(resp.Body); err == nil {
+				t.Errorf("%s looks finished", address)
+			}
+		}
+		// This would wait for ever if the export still had the memory.
+		olga.get(adminAPI + "/vms?sort=ram&q=calc").expect(http.StatusOK)
+	})
+}
+
+// A slowReader takes a little at a time.
+type slowReader struct{ io.Reader }
+
+func (r slowReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	time.Sleep(time.Duration(n) * stallTimeout / (512 << 10))
+	return n, err
+}
+
+func TestASlowReplyIsNotDropped(t *testing.T) {
+	overBothProtocols(t, func(t *testing.T, http2 bool) {
+		// The controller is silent before its first byte, and again in the middle.
+		hesitant := func(controller http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if !strings.HasSuffix(r.URL.Path, "getDiagnosis") {
+					controller.ServeHTTP(w, r)
+					return
+				}
+				whole := httptest.NewRecorder()
+				controller.ServeHTTP(whole, r)
+				for whole.Body.Len() > 0 {
+					time.Sleep(stallTimeout * 3 / 2)
+					_, _ = w.Write(whole.Body.Next(150 << 10))
+				}
+			})
+		}
+		w := newWorld(t, vms(1000), func(s *setup) { s.proxy = hesitant })
+		olga := w.overNarrowLink(http2)
+		archive := olga.get(diagnosisPath(olga)).expect(http.StatusOK).body
+		equal(t, "has files", readArchive(t, strings.NewReader(archive)) > 0, true)
+
+		resp := olga.open(http.MethodGet, adminAPI+"/vms?size=1000", "", "")
+		defer resp.Body.Close()
+		began := time.Now()
+		_, err := io.Copy(io.Discard, slowReader{resp.Body})
+		must(t, err)
+		equal(t, "took longer than a stall may", time.Since(began) > stallTimeout, true)
+	})
 }
 
 func TestSecretsAreHandedOutOnDemandAndAudited(t *testing.T) {

@@ -15,9 +15,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/app"
+	"decort-console/internal/handlers"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// A client that takes nothing of a reply for this long loses it.
+	stallTimeout = 30 * time.Second
+)
 
 type serveCommand struct {
 	Listen        string `default:"127.0.0.1:8080" help:"Address to listen on."`
@@ -52,6 +57,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer listener.Close()
+	if err := limitUnsent(listener); err != nil {
+		slog.Warn("very slow downloads may be taken for stalled ones", "error", err)
+	}
 	var forMetrics net.Listener
 	if strings.TrimSpace(c.MetricsListen) != "" {
 		if forMetrics, err = listen(ctx, "--metrics-listen", c.MetricsListen); err != nil {
@@ -73,7 +81,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("The console is at %s://%s%s\n", scheme, listener.Addr(), config.PublicURL.Path)
 	serving, ctx := errgroup.WithContext(ctx)
-	serving.Go(func() error { return serveUntil(ctx, listener, console, console.Drain) })
+	go limitMemory(ctx, config.ListMemory)
+	handler := handlers.DropStalled(console, stallTimeout)
+	serving.Go(func() error { return serveUntil(ctx, listener, handler, console.Drain) })
 	if forMetrics != nil {
 		fmt.Printf("Its metrics are at http://%s/metrics\n", forMetrics.Addr())
 		serving.Go(func() error { return serveUntil(ctx, forMetrics, console.Metrics, func() {}) })

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package main
+
+import "net"
+
+// limitUnsent does nothing, as the socket option that it sets is Linux's.
+func limitUnsent(net.Listener) error { return nil }
