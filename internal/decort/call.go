@@ -50,8 +50,9 @@ type Call struct {
 	// Async says that a reply of text is the ID of a task to follow.
 	Async bool `json:"async,omitempty"`
 
-	verb     string // reads only; POST if empty
-	userOnly bool   // reads only; cloudbroker has no such method
+	verb     string   // reads only; POST if empty
+	userOnly bool     // reads only; cloudbroker has no such method
+	form     bodyForm // reads only; the form of the reply, if the method's name does not tell it
 }
 
 // A Param is one parameter of a Call.
@@ -123,6 +124,14 @@ func objects[T any](name string, items []T) Param {
 func (p Param) only(mode Mode) Param { p.Only = mode; return p }
 func (p Param) secret() Param        { p.Secret = true; return p }
 
+// secrets is what must not be quoted of p.
+func (p Param) secrets() []string {
+	if p.Secret {
+		return slices.Concat(p.Values, p.Holds)
+	}
+	return p.Holds
+}
+
 func (p Param) when(condition bool) Param {
 	if !condition {
 		return Param{}
@@ -183,10 +192,7 @@ func (c Call) values(mode Mode) (values url.Values, secrets []string) {
 		for _, id := range p.IDs {
 			values.Add(p.Name, id.String())
 		}
-		if p.Secret {
-			secrets = append(secrets, p.Values...)
-		}
-		secrets = append(secrets, p.Holds...)
+		secrets = append(secrets, p.secrets()...)
 	}
 	return values, secrets
 }

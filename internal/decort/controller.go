@@ -9,10 +9,8 @@ package decort
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -157,10 +155,4 @@ func (c *Client) ProbeVersion(ctx context.Context) {
 	} else if lacksRoute(err) {
 		c.controller.version.Store(new(V42))
 	}
-}
-
-// lacksRoute reports whether a GET was answered as an older platform answers one that it does not have.
-func lacksRoute(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, failure.Status)
 }

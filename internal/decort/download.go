@@ -63,5 +63,8 @@ func (c *Client) archive(ctx context.Context, call Call) (*Archive, error) {
 // text reads a reply that is either a JSON string or bare text.
 func (c *Client) text(ctx context.Context, call Call) (string, error) {
 	body, err := c.readBody(ctx, call)
-	return unquote(body), err
+	if err != nil {
+		return "", err
+	}
+	return unquote(body), nil
 }

@@ -1,11 +1,8 @@
 package decort
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 )
@@ -25,12 +22,8 @@ var (
 	// After these three, a write may or may not have happened.
 	ErrTimeout = errors.New("no answer in time")
 	ErrBroken  = errors.New("failed while answering")
+	// ErrGarbled is a reply that is not the controller's, or not of the form that the endpoint gives.
 	ErrGarbled = errors.New("not an API reply")
-)
-
-const (
-	statusKeyExpired = 419
-	maxWords         = 1000
 )
 
 // An Error is a failed call. It never holds a parameter or a token.
@@ -79,50 +72,13 @@ func Words(err error) string {
 	return ""
 }
 
-func statusError(path string, status int, body []byte, secrets []string) *Error {
-	e := &Error{Path: path, Status: status, Words: wordsOf(body, secrets)}
-	switch {
-	case status == http.StatusUnauthorized, status == statusKeyExpired:
-		e.Kind = ErrUnauthorized
-	case status == http.StatusForbidden:
-		e.Kind = ErrForbidden
-	case status == http.StatusNotFound && (isPage(body) || bytes.HasPrefix(body, []byte("Could not find method"))):
-		e.Kind = ErrNoRoute
-	case status == http.StatusNotFound:
-		e.Kind = ErrNotFound
-	case status == http.StatusTooManyRequests:
-		e.Kind = ErrThrottled
-	case status == http.StatusRequestTimeout, status == http.StatusGatewayTimeout:
-		e.Kind = ErrTimeout
-	case status >= http.StatusInternalServerError:
-		e.Kind = ErrBroken
-	case status >= http.StatusBadRequest:
-		e.Kind = ErrRefused
-	default:
-		e.Kind = ErrGarbled
+// statusOf is the HTTP status behind err, or 0.
+func statusOf(err error) int {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Status
 	}
-	return e
+	return 0
 }
 
-func isPage(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) }
-
-// wordsOf reads an error body, which is a JSON string or bare text. A whole web page says nothing useful.
-func wordsOf(body []byte, secrets []string) string {
-	if isPage(body) {
-		return ""
-	}
-	words := strings.TrimSpace(hide(unquote(body), secrets))
-	if len(words) > maxWords {
-		words = words[:maxWords] + "…"
-	}
-	return strings.ToValidUTF8(words, "")
-}
-
-// unquote decodes a body that is a JSON string or null, and keeps any other as it is.
-func unquote(body []byte) string {
-	var text string
-	if json.Unmarshal(body, &text) != nil {
-		return string(body)
-	}
-	return text
-}
+// missing reports whether the controller itself says that there is no such object.
+func missing(err error) bool { return errors.Is(err, ErrNotFound) }

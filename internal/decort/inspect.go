@@ -150,7 +150,8 @@ func (c *Client) GuessVersion(ctx context.Context) (VersionHint, error) {
 	case err == nil && len(vms.Items) > 0:
 		return VersionHint{V388, "its VMs have no CPU pinning"}, nil
 	}
-	switch _, err := c.readBody(ctx, call("extnet/getReservedIp").with(arg("accountId", 0))); {
+	_, err = c.readBody(ctx, Call{Path: "extnet/getReservedIp", form: json.Valid}.with(arg("accountId", 0)))
+	switch {
 	case errors.Is(err, ErrNoRoute):
 		return VersionHint{V388, "it has no reserved external addresses"}, nil
 	case Passing(err):

@@ -113,18 +113,24 @@ type Standing struct {
 
 // Verify asks the controller whether it accepts a token. ErrForbidden means that it does not know the user.
 func (c *Controller) Verify(ctx context.Context, token Token) (Standing, error) {
-	one := Query{Size: 1}
-	_, err := list[struct{}](ctx, c.Client(Admin, token), call("user/list"), one)
-	if err == nil || Passing(err) {
-		return Standing{Admin: err == nil}, err
+	// The list of users has at least the caller, so an empty one is not the controller's.
+	users := Call{Path: "user/list", form: isListWithRecord}
+	_, err := list[struct{}](ctx, c.Client(Admin, token), users, Query{Size: 1})
+	if err == nil {
+		return Standing{Admin: true}, nil
 	}
-	_, err = c.Client(User, token).Accounts(ctx, one)
-	return Standing{}, err
+	// A gateway that forbids cloudbroker to everyone is a policy, and must not keep tenants out.
+	if Passing(err) && !blockedByGateway(err) {
+		return Standing{}, err
+	}
+	return Standing{}, c.Client(User, token).CheckToken(ctx)
 }
 
 // CheckToken makes a cheap read, which fails with ErrUnauthorized if the client's token is dead and cannot be renewed.
 func (c *Client) CheckToken(ctx context.Context) error {
-	_, err := c.Accounts(ctx, Query{Size: 1})
+	// Anything may answer [], so that vouches for no token.
+	accounts := Call{Path: "account/list", form: oneOf(isPageOfRows, isListWithRecord)}
+	_, err := list[Account](ctx, c, accounts, Query{Size: 1})
 	return err
 }
 

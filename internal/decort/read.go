@@ -62,6 +62,7 @@ func (c *Client) Remembering() *Client {
 	return &remembering
 }
 
+// readBody fails on a reply of the wrong form, but returns its body for an Inspection.
 func (c *Client) readBody(ctx context.Context, call Call) ([]byte, error) {
 	if c.replies == nil {
 		return c.readAnew(ctx, call)
@@ -74,22 +75,22 @@ func (c *Client) readBody(ctx context.Context, call Call) ([]byte, error) {
 func (c *Client) readAnew(ctx context.Context, call Call) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.controller.config.ReadTimeout)
 	defer cancel()
+	check := func(answer response) error { return answer.checkRead(call.form) }
 	return withToken(ctx, c, func(token Token) ([]byte, error) {
-		_, body, err := c.exchange(ctx, c.controller.reads, call, token)
-		if e, ok := errors.AsType[*Error](err); ok && e.Status == 0 && errors.Is(e, ErrBroken) {
-			_, body, err = c.exchange(ctx, c.controller.reads, call, token) // most likely an idle connection had closed
+		answer, err := c.exchange(ctx, c.controller.reads, call, token, check)
+		if errors.Is(err, ErrBroken) && statusOf(err) == 0 { // most likely an idle connection had closed
+			answer, err = c.exchange(ctx, c.controller.reads, call, token, check)
 		}
-		return body, err
+		return answer.body, err
 	})
 }
 
 // get reads one reply into T. Keys match in any letter case, as the controller's is uncertain.
 func get[T any](ctx context.Context, c *Client, call Call) (reply T, err error) {
 	body, err := c.readBody(ctx, call)
-	if err != nil {
-		return reply, err
+	if err == nil {
+		err = decode(call.Endpoint(c.mode), body, &reply)
 	}
-	err = decode(call.Endpoint(c.mode), body, &reply)
 	inspectReply[T](c, call, body, false, err)
 	return reply, err
 }
@@ -99,11 +100,14 @@ func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[
 	if q.Size > 0 {
 		call = call.with(arg("page", max(q.Page, 1)), arg("size", q.Size))
 	}
+	if call.form == nil {
+		call.form = isList
+	}
 	body, err := c.readBody(ctx, call)
+	defer func() { inspectReply[T](c, call, body, true, err) }()
 	if err != nil {
 		return page, err
 	}
-	defer func() { inspectReply[T](c, call, body, true, err) }()
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		err = decode(call.Endpoint(c.mode), body, &page)
 		return page, err

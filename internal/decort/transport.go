@@ -20,7 +20,7 @@ const (
 	maxErrorBody = 64 << 10
 )
 
-// open makes one request and returns a response whose status is 200 or 202.
+// open makes one request and returns a response whose status is a 2xx.
 func (c *Client) open(ctx context.Context, via *http.Client, call Call, token Token) (*http.Response, error) {
 	path := call.Endpoint(c.mode)
 	values, secrets := call.values(c.mode)
@@ -50,16 +50,19 @@ func (c *Client) open(ctx context.Context, via *http.Client, call Call, token To
 	if err != nil {
 		return nil, networkError(path, err, connected.Load())
 	}
-	if resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusAccepted {
+	if resp.StatusCode >= http.StatusMultipleChoices {
 		defer resp.Body.Close()
-		words, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is the answer
-		return nil, statusError(path, resp.StatusCode, words, secrets)
+		answer := response{endpoint: path, status: resp.StatusCode, header: resp.Header, secrets: secrets}
+		answer.body, _ = io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // one that is cut short still tells
+		return nil, answer.failure()
 	}
 	return resp, nil
 }
 
-// exchange makes one request and reads its whole reply.
-func (c *Client) exchange(ctx context.Context, via *http.Client, call Call, token Token) (status int, body []byte, err error) {
+// exchange makes one request, reads its whole reply and checks it. A 2xx that fails the check is returned too.
+func (c *Client) exchange(
+	ctx context.Context, via *http.Client, call Call, token Token, check func(response) error,
+) (answer response, err error) {
 	if observe := c.controller.config.Observe; observe != nil {
 		defer func(began time.Time) {
 			if !errors.Is(ctx.Err(), context.Canceled) { // whoever asked has left, which says nothing of the controller
@@ -69,16 +72,15 @@ func (c *Client) exchange(ctx context.Context, via *http.Client, call Call, toke
 	}
 	resp, err := c.open(ctx, via, call, token)
 	if err != nil {
-		return 0, nil, err
+		return response{}, err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err != nil {
-		return 0, nil, networkError(call.Endpoint(c.mode), err, true)
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	if err != nil {
+		return response{}, networkError(call.Endpoint(c.mode), err, true)
 	}
-	if isPage(body) {
-		return 0, nil, &Error{Kind: ErrGarbled, Path: call.Endpoint(c.mode), Status: resp.StatusCode}
-	}
-	return resp.StatusCode, body, nil
+	answer = response{endpoint: call.Endpoint(c.mode), status: resp.StatusCode, body: body}
+	return answer, check(answer)
 }
 
 // encodeBody builds the body in memory, because the controller does not parse a chunked one.
@@ -116,17 +118,22 @@ func networkError(path string, err error, connected bool) error {
 	return &Error{Kind: ErrBroken, Path: path}
 }
 
-// withToken runs a read, and once more with a new token if the first is rejected.
+// withToken runs a read, and once more with a new token if the first is rejected. It waits out a 429.
 func withToken[T any](ctx context.Context, c *Client, read func(Token) (T, error)) (result T, err error) {
+	patiently := func(token Token) (T, error) {
+		return whileThrottled(ctx, c.controller.config.ReadTimeout, func() (T, error) { return read(token) })
+	}
 	token, err := c.tokens.Token(ctx)
 	if err != nil {
 		return result, err
 	}
-	if result, err = read(token); !errors.Is(err, ErrUnauthorized) {
+	result, err = patiently(token)
+	if !errors.Is(err, ErrUnauthorized) {
 		return result, err
 	}
-	if token, err = c.tokens.Renew(ctx, token); err != nil {
+	token, err = c.tokens.Renew(ctx, token)
+	if err != nil {
 		return result, err
 	}
-	return read(token)
+	return patiently(token)
 }

@@ -57,10 +57,19 @@ func anyContains(part string, texts ...string) bool {
 // PlatformUser reads one user by their exact name.
 func (c *Client) PlatformUser(ctx context.Context, name string) (PlatformUser, error) {
 	user, err := get[PlatformUser](ctx, c, call("user/get").with(arg("userId", name)))
-	if err == nil && user.ID == "" {
-		err = &Error{Kind: ErrNotFound}
+	if err != nil || user.ID != "" {
+		return user, err
 	}
-	return user, err
+	// A controller may answer null for a user whom it lacks. So may a gateway, so the list decides.
+	users, err := c.Users(ctx, Query{Name: name})
+	if err != nil {
+		return PlatformUser{}, err
+	}
+	at := slices.IndexFunc(users.Items, func(u PlatformUser) bool { return u.ID == name })
+	if at < 0 {
+		return PlatformUser{}, &Error{Kind: ErrNotFound}
+	}
+	return users.Items[at], nil
 }
 
 // UsersCalled finds the users with a name, in any case and with or without its issuer.

@@ -1,19 +1,15 @@
 package decort
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"net/http"
-	"strconv"
 	"time"
 )
 
 // writeTimeout is a little over the 20 minutes for which a call may block.
 const writeTimeout = 21 * time.Minute
 
-// A Reply is what an accepted write returned.
+// A Reply is what an accepted write returned. After a 204 it is empty, even for a write that makes something.
 type Reply struct {
 	// ID is set if the write made something.
 	ID ID `json:"id,omitempty"`
@@ -32,44 +28,15 @@ func (c *Client) Renew(ctx context.Context, rejected Token) error {
 	return err
 }
 
-// Send makes a write exactly once. It never retries: see Uncertain for what a failure means.
+// Send makes a write exactly once. It never retries, even after a 429: see Uncertain for what a failure means.
 func (c *Client) Send(ctx context.Context, call Call, token Token) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	status, body, err := c.exchange(ctx, c.controller.oneShot, call, token)
-	body = bytes.TrimSpace(body)
-	switch {
-	case err != nil:
+	answer, err := c.exchange(ctx, c.controller.oneShot, call, token, response.checkWrite)
+	if err != nil {
 		return Reply{}, err
-	case status == http.StatusAccepted:
-		return Reply{Deferred: true}, nil
-	case bytes.EqualFold(body, []byte("false")): // a failure, whatever the status (GEN-13)
-		return Reply{}, &Error{Kind: ErrRefused, Path: call.Endpoint(c.mode), Status: status, Words: "false"}
 	}
-	reply := Reply{ID: idIn(body)}
-	if call.Async && reply.ID == 0 && json.Unmarshal(body, &reply.Task) != nil {
-		return Reply{}, &Error{Kind: ErrGarbled, Path: call.Endpoint(c.mode), Status: status}
-	}
-	return reply, nil
-}
-
-// idIn finds a new object's ID in any of the forms that it comes in: a number, a numeric
-// string, an array that holds one, or an object with an id (GEN-5, IMG-2, FLP-1).
-func idIn(value json.RawMessage) ID {
-	if n, err := strconv.Atoi(unquote(value)); err == nil {
-		return ID(n)
-	}
-	var several []json.RawMessage
-	if json.Unmarshal(value, &several) == nil {
-		for _, item := range several {
-			if id := idIn(item); id != 0 {
-				return id
-			}
-		}
-	}
-	var object struct{ ID ID }
-	_ = json.Unmarshal(value, &object) // anything else holds no ID
-	return object.ID
+	return answer.reply(call.Async), nil
 }
 
 // A Task is a long call in progress. A failed one is completed and has an Error.
@@ -89,6 +56,3 @@ func (t Task) MadeID() ID { return idIn(t.Result) }
 func (c *Client) Task(ctx context.Context, id string) (Task, error) {
 	return get[Task](ctx, c, call("tasks/get").with(arg("auditId", id)))
 }
-
-// missing turns "not found" into a plain false, for checks that something is gone.
-func missing(err error) bool { return errors.Is(err, ErrNotFound) }

@@ -36,8 +36,16 @@ func New() *Metrics {
 }
 
 var causes = map[error]string{
-	decort.ErrRefused: "refused", decort.ErrUnauthorized: "unauthorized", decort.ErrForbidden: "forbidden", decort.ErrNotFound: "not_found",
-	decort.ErrNoRoute: "no_route", decort.ErrUnreachable: "unreachable", decort.ErrTimeout: "timeout", decort.ErrBroken: "broken", decort.ErrGarbled: "garbled",
+	decort.ErrRefused:      "refused",
+	decort.ErrUnauthorized: "unauthorized",
+	decort.ErrForbidden:    "forbidden",
+	decort.ErrNotFound:     "not_found",
+	decort.ErrNoRoute:      "no_route",
+	decort.ErrUnreachable:  "unreachable",
+	decort.ErrThrottled:    "throttled",
+	decort.ErrTimeout:      "timeout",
+	decort.ErrBroken:       "broken",
+	decort.ErrGarbled:      "garbled",
 }
 
 // ObserveCall is a decort.Config's Observe.
