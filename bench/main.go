@@ -16,7 +16,7 @@ import (
 var (
 	program = flag.String("program", "bin/decort-console", "the console's binary")
 	seconds = flag.Int("seconds", 20, "how long each series of requests lasts")
-	only    = flag.String("only", "", "a pattern for the parts to run: pages, sorting, jobs, memory, history, large")
+	only    = flag.String("only", "", "a pattern for the parts to run: pages, sorting, jobs, memory, history, load, large")
 
 	missed bool
 )
@@ -32,7 +32,8 @@ func main() {
 		measure func(*rig)
 	}{
 		{"pages", 10_000, measurePages}, {"sorting", 10_000, measureSorting}, {"jobs", 10_000, measureJobs},
-		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"large", 100_000, measureLarge},
+		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"load", 2000, measureLoad},
+		{"large", 100_000, measureLarge},
 	} {
 		if wanted.MatchString(part.name) {
 			r := newRig(part.vms)

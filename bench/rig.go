@@ -69,8 +69,8 @@ func newRig(vms int) *rig {
 }
 
 func (r *rig) startConsole() {
-	r.console = exec.CommandContext(context.Background(), *program, "serve", "--listen", "127.0.0.1:0", "--authenticator", "jwt",
-		"--controller-url", r.controller.URL, "--data-dir", r.dataDir)
+	r.console = exec.CommandContext(context.Background(), *program, "serve", "--listen", "127.0.0.1:0",
+		"--authenticator", "jwt,legacy", "--controller-url", r.controller.URL, "--data-dir", r.dataDir)
 	output, err := r.console.StdoutPipe()
 	check(err)
 	check(r.console.Start())

@@ -24,11 +24,14 @@ type user struct {
 	client *http.Client
 }
 
-func (u *user) signIn() {
+func (u *user) signIn() { u.signInWith("jwt", url.Values{"secret": {u.token}}) }
+
+func (u *user) signInWith(authenticator string, form url.Values) {
 	jar, err := cookiejar.New(nil)
 	check(err)
 	u.client = &http.Client{Jar: jar, Transport: &http.Transport{}}
-	drain(u.open(u.url+"/auth/jwt", url.Values{"secret": {u.token}, "next": {"/jobs"}}.Encode(), http.Header{"Content-Type": {formType}}))
+	form.Set("next", "/jobs")
+	drain(u.open(u.url+"/auth/"+authenticator, form.Encode(), http.Header{"Content-Type": {formType}}))
 }
 
 // open is a POST if there is a body, and else a GET.
