@@ -33,6 +33,7 @@ func measureHistory(r *rig) {
 		{"Jobs by a name that few have", "/jobs?owner=all&q=rare"},
 		{"Jobs by a name that many have", "/jobs?owner=all&q=vm-1"},
 		{"Jobs by a letter that none has", "/jobs?owner=all&q=z"},
+		{"My jobs by a name that none has", "/jobs?q=nothing"},
 		{"My jobs by a name that many have", "/jobs?q=vm-"},
 		{"The audit log by a name that none has", "/admin/audit?q=nothing"},
 		{"The audit log by a name that few have", "/admin/audit?q=rare"},

@@ -16,8 +16,12 @@ import (
 const (
 	// suffixLength is where the migrations cut a suffix.
 	suffixLength = 32
-	// firstSample is how many rows and names are looked at first, to choose between the two ways.
-	firstSample = 1000
+	// firstSample is how many rows are read first, to choose between the two ways.
+	firstSample = 128
+	// mostGrowth bounds a sample's size against the one before.
+	mostGrowth = 64
+	// rowsPerName is how many rows a scan reads in the time that it takes to look one name up.
+	rowsPerName = 8
 )
 
 // A term asks that a column contain a text, in any case, or that idColumn be that text.
@@ -69,7 +73,7 @@ func (q search) newestFirst() string { return strings.Join(q.order, " DESC, ") +
 
 // searchPage returns the query for the columns of one page of rows.
 func (s *Store) searchPage(ctx context.Context, q search, columns string, limit, offset int) (string, []any, error) {
-	indexed, err := s.chooseTerm(ctx, q, limit+offset)
+	indexed, _, err := s.chooseTerm(ctx, q, limit+offset)
 	if err != nil {
 		return "", nil, err
 	}
@@ -85,47 +89,47 @@ func (s *Store) searchPage(ctx context.Context, q search, columns string, limit,
 
 // searchCount counts rows, but stops at most.
 func (s *Store) searchCount(ctx context.Context, q search, most int) (int, error) {
-	indexed, err := s.chooseTerm(ctx, q, most)
-	if err != nil {
-		return 0, err
+	if len(q.terms) == 0 {
+		return count(ctx, s.readers, q.table, q.filter, most)
+	}
+	indexed, matched, err := s.chooseTerm(ctx, q, most)
+	if indexed == (term{}) || err != nil {
+		return min(matched, most), err
 	}
 	c := q.conditions(indexed)
-	if indexed != (term{}) {
-		found := s.lookUp(q, indexed, c, "", most)
-		return count(ctx, s.readers, found, &conditions{args: c.args}, most)
-	}
-	if len(q.terms) == 0 {
-		return count(ctx, s.readers, q.table, c, most)
-	}
-	// The matches that chose the scan are among the newest rows.
-	newest := `(SELECT 1 FROM ` + q.table + c.where() + ` ORDER BY ` + q.newestFirst() + ` LIMIT ` + c.bind(most) + `)`
-	return count(ctx, s.readers, newest+` AS newest`, &conditions{args: c.args}, most)
+	found := s.lookUp(q, indexed, c, "", most)
+	return count(ctx, s.readers, found, &conditions{args: c.args}, most)
 }
 
-// chooseTerm returns the term to look up, or none if a scan is the quicker way to the wanted number of rows.
-// It samples both ways, further each time, so that choosing costs about as much as the better of them.
-func (s *Store) chooseTerm(ctx context.Context, q search, wanted int) (term, error) {
+// chooseTerm returns the term to look up. If a scan is the quicker way to the wanted number of rows, it returns none, and
+// how many rows it saw match. It samples further each time, so that choosing costs about as much as the better way.
+func (s *Store) chooseTerm(ctx context.Context, q search, wanted int) (indexed term, matched int, err error) {
 	if len(q.terms) == 0 {
-		return term{}, nil
+		return term{}, 0, nil
 	}
-	for sample := max(firstSample, wanted+wanted/4); ; sample *= 4 {
-		enough, err := s.scanEndsWithin(ctx, q, sample, wanted)
-		if enough || err != nil {
-			return term{}, err
+	withMargin := wanted + wanted/3
+	for size := max(firstSample, withMargin); ; {
+		newest, err := s.sampleNewest(ctx, q, size)
+		if newest.rows < size || newest.matches >= wanted || err != nil {
+			return term{}, newest.matches, err
 		}
+		// This is how far a scan would read, if older rows match as often.
+		size = min(max(size*withMargin/(newest.matches+1), size*2), size*mostGrowth)
 		for _, t := range q.terms {
 			c := &conditions{}
 			c.add(t.suffixMatches(c))
-			names, err := count(ctx, s.readers, "name_suffixes", c, sample)
-			if names < sample || err != nil {
-				return t, err
+			names, err := count(ctx, s.readers, "name_suffixes", c, size/rowsPerName)
+			if names < size/rowsPerName || err != nil {
+				return t, 0, err
 			}
 		}
 	}
 }
 
-// scanEndsWithin reports whether the newest rows that pass the filter hold the wanted matches, or are all that there are.
-func (s *Store) scanEndsWithin(ctx context.Context, q search, sample, wanted int) (bool, error) {
+// A sample counts some rows that pass a search's filter, and those of them that match its terms.
+type sample struct{ rows, matches int }
+
+func (s *Store) sampleNewest(ctx context.Context, q search, size int) (sample, error) {
 	c := q.filter.clone()
 	var matches []string
 	for _, t := range q.terms {
@@ -133,11 +137,10 @@ func (s *Store) scanEndsWithin(ctx context.Context, q search, sample, wanted int
 	}
 	query := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE matches)
 		FROM (SELECT %s AS matches FROM %s%s ORDER BY %s LIMIT %s) AS newest`,
-		strings.Join(matches, " AND "), q.table, c.where(), q.newestFirst(), c.bind(sample))
-	return selectOne(ctx, s.readers, func(rows *sql.Rows) (bool, error) {
-		var read, matched int
-		err := rows.Scan(&read, &matched)
-		return read < sample || matched >= wanted, err
+		strings.Join(matches, " AND "), q.table, c.where(), q.newestFirst(), c.bind(size))
+	return selectOne(ctx, s.readers, func(rows *sql.Rows) (counted sample, err error) {
+		err = rows.Scan(&counted.rows, &counted.matches)
+		return counted, err
 	}, query, c.args...)
 }
 

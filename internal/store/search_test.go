@@ -64,7 +64,7 @@ func expectFound(t *testing.T, s *Store, text string, wantJobs, wantEntries int)
 func TestOnlyARareTextIsLookedUp(t *testing.T) {
 	s, _ := openFilled(t, 1500)
 	for text, want := range map[string]string{"vm": "", "1": "", "vm-7.": "jobs_subject", "nothing": "jobs_subject"} {
-		chosen, err := s.chooseTerm(t.Context(), JobFilter{Text: text}.search(), 50)
+		chosen, _, err := s.chooseTerm(t.Context(), JobFilter{Text: text}.search(), 50)
 		noError(t, err)
 		if chosen.index != want {
 			t.Errorf("%q is found by the index %q, want %q", text, chosen.index, want)
