@@ -57,9 +57,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer listener.Close()
-	if err := limitUnsent(listener); err != nil {
-		slog.Warn("very slow downloads may be taken for stalled ones", "error", err)
-	}
+	listener = limitUnsent(listener)
 	var forMetrics net.Listener
 	if strings.TrimSpace(c.MetricsListen) != "" {
 		if forMetrics, err = listen(ctx, "--metrics-listen", c.MetricsListen); err != nil {

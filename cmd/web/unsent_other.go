@@ -5,4 +5,4 @@ package main
 import "net"
 
 // limitUnsent does nothing, as the socket option that it sets is Linux's.
-func limitUnsent(net.Listener) error { return nil }
+func limitUnsent(listener net.Listener) net.Listener { return listener }
