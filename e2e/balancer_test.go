@@ -119,7 +119,7 @@ func TestBalancerPages(t *testing.T) {
 		contains(t, "the first branch", branches.First().Text(), front+":80", back+":8080", "Round robin", "VM web-03", "Running")
 		contains(t, "the second branch", branches.Last().Text(), "No frontend leads here", "VM batch-01", "Stopped")
 		contains(t, "the nodes", s.get(path+"?tab=nodes").text(), "Primary node", "net.core.somaxconn")
-		contains(t, "the delete form", s.get(path+"/delete").text(), front+":80", "web-01, web-02, web-03")
+		contains(t, "the delete form", s.get(path+"/delete").text(), front+":80", "web-01no more traffic", "web-03no more traffic")
 		contains(t, "emptying a backend", s.get(path+"/remove-servers?backend=web&servers=web-01,web-02,web-03").text(), "No server will be left in web")
 		lacks(t, "a tenant's own balancer", s.get(path+"/stop").text(), "belongs to")
 

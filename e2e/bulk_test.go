@@ -116,11 +116,11 @@ func TestAChildThatFindsItsWorkDoneSucceeds(t *testing.T) {
 	release := w.hold("compute/stop", true)
 	parent := anna.submit(userAPI+"/vms/bulk/stop", `{"at_once": 1, "ids": `+w.ids("web-01", "web-02")+`}`)
 	eventually(t, "the first stop", func() bool { return len(w.writes()) == 1 })
-	anna.run(userAPI+w.vmPath("web-02")+"/stop", "{}")
+	w.sim.With(func(c *sim.Cloud) { c.VM("web-02").TechStatus = "STOPPED" })
 	release()
 	anna.await(parent.ID, "succeeded")
 	equal(t, "the note", anna.children(parent.ID)[1].Steps[0].Note, "It was so already.")
-	equal(t, "writes", len(w.writes()), 2)
+	equal(t, "writes", len(w.writes()), 1)
 }
 
 func TestDestroyingManyNeedsTheirNumberTyped(t *testing.T) {

@@ -22,11 +22,12 @@ var mayImport = map[string]string{
 	"job":        "i18n decort plan",
 	"store":      "i18n decort plan job migrations",
 	"jobs":       "i18n decort plan job store",
+	"submit":     "i18n decort plan form resource job store",
 	"views":      "i18n decort plan form resource static",
-	"handlers":   "i18n decort plan form resource static auth job store jobs views",
+	"handlers":   "i18n decort plan form resource static auth job store jobs submit views",
 	"doctor":     "decort auth resource",
 	"metrics":    "decort job store",
-	"app":        "decort auth store jobs resource catalog handlers metrics",
+	"app":        "decort auth store jobs submit resource catalog handlers metrics",
 }
 
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {

@@ -166,6 +166,9 @@ type (
 		Steps                            []step
 		Error                            failure
 		Decisions                        []string
+		Alert                            string
+		FormURL                          string                     `json:"form_url"`
+		WaitsForSlot                     bool                       `json:"waits_for_slot"`
 		WaitsFor                         struct{ ID, State string } `json:"waits_for"`
 	}
 	step struct {
@@ -231,6 +234,36 @@ func (p *person) await(id, want string) (j job) {
 		p.t.Fatalf("the job is %s, want %s: %+v", j.State, want, j)
 	}
 	return j
+}
+
+// reach waits until a job is in a state, through any others.
+func (p *person) reach(id, want string) (j job) {
+	p.t.Helper()
+	eventually(p.t, "job "+id+" to be "+want, func() bool {
+		j = p.job(id)
+		return j.State == want
+	})
+	return j
+}
+
+// jobID is that of the job whose page a form has led to.
+func (r reply) jobID() string {
+	r.person.t.Helper()
+	id, isJob := strings.CutPrefix(r.at.Path, "/jobs/")
+	if !isJob {
+		r.person.t.Fatalf("%s is not a job's page: %s", r.at.Path, r.text())
+	}
+	return id
+}
+
+// send submits an action's form with some fields changed, and confirms it if asked to.
+func (r reply) send(changes url.Values) (jobID string) {
+	r.person.t.Helper()
+	next := r.submit("#form", changes)
+	if next.find("[name=_plan]").Length() > 0 {
+		next = next.submit("#form", nil)
+	}
+	return next.jobID()
 }
 
 // run submits a job and waits for it to succeed.

@@ -31,7 +31,8 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits, TestBytesThatAreNotTextFindNothing,
 		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft, TestAChildThatFindsItsWorkDoneSucceeds,
 		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,
-		TestJobsStoredByAnEarlierReleaseOpenAndFinish,
+		TestJobsStoredByAnEarlierReleaseOpenAndFinish, TestAChildTakesItsPlaceWhenItsParentIsAccepted, TestTheSecondOfTwoBulkJobsHasTheLastWord,
+		TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure, TestOnePersonSignedInTwoWaysHasOneShareOfSlots, TestAJobMayReplaceWhatAnEarlierOneSets,
 		TestASearchOfALongHistoryFindsWhatAScanWould, TestManyStreamsOfOnePersonEachGetEveryEvent,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")

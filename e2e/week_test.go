@@ -79,6 +79,8 @@ func TestBrowserLaunchesThreeServersAndRetriesTheOneThatFailed(t *testing.T) {
 
 	b.visit(address)
 	b.clickOn(`shown("main button").find((e) => e.innerText.startsWith("Retry"))`)
+	b.see("not today", "Those that are ticked run now")
+	b.click("Retry")
 	b.until(`document.querySelector("h1 + .badge").innerText === "Succeeded"`)
 	equal(t, "power", w.powerOf("app-01", "app-02", "app-03"), []string{"STARTED", "STARTED", "STARTED"})
 	equal(t, "creates", len(w.sim.Calls("kvmx86/create")), 3)

@@ -40,6 +40,8 @@ type world struct {
 	// url is where the console is, with any sub-path.
 	url  string
 	logs lockedBuffer
+	// skipped is how far the clock of jobs is ahead of real time.
+	skipped atomic.Int64
 	// errorsExpected is set by a test that breaks something of the console's own.
 	errorsExpected bool
 }
@@ -95,7 +97,9 @@ func newWorld(t *testing.T, options ...option) *world {
 	c.Auth.Methods = []auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}
 	c.Auth.SSOURL, c.Auth.Issuer, c.Auth.AppID, c.Auth.AppSecret = w.controller.URL, w.controller.URL+"/realms/"+sim.Domain, sim.AppID, sim.AppSecret
 	c.Timing.FirstPoll, c.Timing.SlowestPoll = 5*time.Millisecond, 25*time.Millisecond
-	c.Timing.Proof, c.Timing.ReadBack, c.Timing.Drain = 500*time.Millisecond, 200*time.Millisecond, time.Second
+	c.Timing.Proof, c.Timing.Drain = 500*time.Millisecond, time.Second
+	c.Timing.Sweep = 200 * time.Millisecond
+	c.Now = func() time.Time { return time.Now().Add(time.Duration(w.skipped.Load())) }
 	c.Timing.Lease = 30 * time.Second // a busy test machine must not look like a dead worker
 	if strings.HasPrefix(t.Name(), onPostgres) {
 		c.Postgres, c.SecretKey = newPostgresDatabase(t), testKey
@@ -121,6 +125,9 @@ func (w *world) start() {
 	must(w.t, err)
 	w.app.Store(started)
 }
+
+// skip moves the clock of jobs on.
+func (w *world) skip(d time.Duration) { w.skipped.Add(int64(d)) }
 
 // restart stops the console in good order and starts another on the same data.
 func (w *world) restart() {

@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/jobs"
 	"decort-console/internal/metrics"
 	"decort-console/internal/resource"
+	"decort-console/internal/submit"
 )
 
 // Config is a console's settings, already checked.
@@ -30,6 +31,8 @@ type Config struct {
 	Controller decort.Config
 	Auth       auth.Config
 	Timing     jobs.Timing
+	// Now is the clock by which jobs fall due and stop waiting.
+	Now func() time.Time
 
 	PublicURL               url.URL
 	TrustedProxies          []netip.Prefix
@@ -50,6 +53,7 @@ func Defaults() Config {
 		Controller:  decort.Config{ReadTimeout: 20 * time.Second},
 		Auth:        auth.Config{UsernameClaim: "preferred_username", Trust: time.Minute},
 		Timing:      jobs.DefaultTiming,
+		Now:         time.Now,
 		SessionIdle: 2 * time.Hour, SessionMax: 24 * time.Hour, Heartbeat: 10 * time.Second,
 		ListKeep: 2 * time.Minute, ListMemory: 256 << 20, MaxJobs: 2500, MaxStreams: 256, Log: slog.Default(),
 	}
@@ -76,9 +80,11 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	authenticator := auth.New(config.Auth, controller)
 	keyring := auth.NewKeyring(authenticator, db)
 	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Planner: catalog.Kinds, Tokens: keyring, Timing: config.Timing,
-		MaxUnfinished: config.MaxJobs, Log: config.Log})
+		Now: config.Now, Log: config.Log})
+	changes := &submit.Service{Store: db, Controller: controller, Kinds: catalog.Kinds, Announce: engine.Announce,
+		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, Now: config.Now}
 	server, err := handlers.New(handlers.Config{
-		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine,
+		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Log: config.Log,
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,

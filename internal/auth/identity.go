@@ -2,14 +2,10 @@ package auth
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"maps"
-	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"golang.org/x/sync/singleflight"
 
 	"decort-console/internal/decort"
 )
@@ -58,24 +54,41 @@ func (a *Authenticator) Identify(ctx context.Context, c Credential) (Identity, e
 	if c.User == "" && claimsOf(c.Token) == nil {
 		return Identity{}, decort.ErrUnauthorized
 	}
-	digest := sha256.Sum256([]byte(c.Token))
-	key := string(digest[:]) + c.User
-	if identity, ok := a.answers.recall(key); ok {
-		return identity, nil
+	if last := a.answers.last(c); time.Now().Before(last.trustedUntil) {
+		return last.identity, nil
 	}
-	identity, err, _ := a.answers.asking.Do(key, func() (any, error) {
-		until := time.Now().Add(a.config.Trust)
-		if !c.Expiry.IsZero() && c.Expiry.Before(until) {
-			until = c.Expiry
-		}
+	asked := a.answers.asking.DoChan(answerKey(c), func() (any, error) {
+		began := time.Now()
 		identity, err := a.ask(context.WithoutCancel(ctx), c) // other requests wait for this answer too
 		if err == nil {
-			a.answers.keep(key, answer{identity, until})
+			a.answers.keep(c, identity, began.Add(a.config.Trust))
+		} else if !decort.Passing(err) {
+			a.answers.reject(c)
 		}
 		identity.Fresh = true
 		return identity, err
 	})
-	return identity.(Identity), err
+	select {
+	case result := <-asked:
+		return result.Val.(Identity), result.Err
+	case <-ctx.Done():
+		return Identity{}, decort.ErrTimeout
+	}
+}
+
+// LastAnswer tells what the controller last said of a credential, for when it cannot be asked.
+// Both are false if this process has not heard it accept the credential.
+func (a *Authenticator) LastAnswer(c Credential) (accepted, rejected bool) {
+	last := a.answers.last(c)
+	return last.identity.User != "" && !last.rejected, last.rejected
+}
+
+// UserOf is whose a credential says that it is. That counts only for one which the controller has accepted.
+func (a *Authenticator) UserOf(c Credential) (string, error) {
+	if c.User != "" {
+		return c.User, nil
+	}
+	return claimsOf(c.Token).user("username", a.config.UsernameClaim)
 }
 
 func (a *Authenticator) ask(ctx context.Context, c Credential) (Identity, error) {
@@ -86,38 +99,6 @@ func (a *Authenticator) ask(ctx context.Context, c Credential) (Identity, error)
 		return Identity{}, err
 	}
 	a.controller.Client(decort.User, c.Bearer()).ProbeVersion(ctx)
-	if c.User == "" {
-		c.User, err = claimsOf(c.Token).user("username", a.config.UsernameClaim)
-	}
-	return Identity{User: c.User, Admin: standing.Admin}, err
-}
-
-type answer struct {
-	identity Identity
-	until    time.Time
-}
-
-// answers holds only tokens that the controller accepted, so strangers cannot fill it.
-type answers struct {
-	asking  singleflight.Group
-	mu      sync.Mutex
-	byToken map[string]answer
-}
-
-func (as *answers) recall(key string) (Identity, bool) {
-	as.mu.Lock()
-	defer as.mu.Unlock()
-	known := as.byToken[key]
-	return known.identity, time.Now().Before(known.until)
-}
-
-func (as *answers) keep(key string, a answer) {
-	as.mu.Lock()
-	defer as.mu.Unlock()
-	if as.byToken == nil {
-		as.byToken = map[string]answer{}
-	}
-	now := time.Now()
-	maps.DeleteFunc(as.byToken, func(_ string, old answer) bool { return now.After(old.until) })
-	as.byToken[key] = a
+	user, err := a.UserOf(c)
+	return Identity{User: user, Admin: standing.Admin}, err
 }

@@ -103,7 +103,7 @@ var publishPort = resource.Action[decort.Balancer, decort.Frontend]{
 		var binding decort.Endpoint
 		socketFields(f, &binding, b, decort.Endpoint{})
 		if backend := backendChoiceField(f, &frontend.Backend, b); len(b.Backends) == 1 {
-			backend.Default(b.Backends[0].Name)
+			backend.Suggest(b.Backends[0].Name)
 		}
 		portNameField(f, &frontend.Name, binding.Port, b.Frontends)
 		binding.Name = portName(binding.Port)

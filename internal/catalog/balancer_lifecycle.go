@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"strings"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -164,12 +163,12 @@ var deleteBalancer = resource.Action[decort.Balancer, bool]{
 func affectParts(p *plan.Plan, b decort.Balancer) {
 	for _, frontend := range b.Frontends {
 		for _, binding := range frontend.Bindings {
-			p.Affected = append(p.Affected, plan.Affected{Name: binding.Socket(), Effect: i18n.M("stops answering (frontend %s)", frontend.Name)})
+			p.AffectPart(binding.Socket(), "stops answering (frontend %s)", frontend.Name)
 		}
 	}
 	for _, backend := range b.Backends {
-		if names := partNames(backend.Servers); len(names) > 0 {
-			p.Affected = append(p.Affected, plan.Affected{Name: strings.Join(names, ", "), Effect: i18n.M("no more traffic (backend %s)", backend.Name)})
+		for _, name := range partNames(backend.Servers) {
+			p.AffectPart(name, "no more traffic (backend %s)", backend.Name)
 		}
 	}
 }

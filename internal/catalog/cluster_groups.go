@@ -35,7 +35,7 @@ func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGrou
 	}
 	var chosen *decort.NodeGroup
 	if field := form.OneOf(f.Form, &chosen, workerGroupField, "Worker group", choices...); len(choices) == 1 {
-		field.Default(choices[0].Value)
+		field.Suggest(choices[0].Value)
 	}
 	if chosen != nil {
 		*into = *chosen

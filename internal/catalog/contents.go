@@ -15,7 +15,7 @@ import (
 
 // This file has what an account or a resource group holds: on its page, and when it is deleted.
 
-// listedContents is how many of each kind a delete names.
+// listedContents is how many of each kind a page lists, and a delete holds a place on in the queue.
 const listedContents = 100
 
 var (
@@ -170,15 +170,16 @@ func (in *deleteHolderInput) declare(f *resource.Form, status decort.Status, own
 // list names what goes with the account or group.
 func (in deleteHolderInput) list(p *plan.Plan) {
 	for _, found := range in.contents {
-		for _, object := range found.objects[:min(len(found.objects), listedContents)] {
-			p.Touch(found.slug, object.ID)
+		for i, object := range found.objects {
 			p.Affect(found.slug, object, "%s: is deleted with it", found.title)
+			if i < listedContents {
+				p.Touch(found.slug, object.ID)
+			}
 		}
-		switch more := len(found.objects) - listedContents; {
-		case found.unknown:
+		if found.unknown {
 			p.Warn("%s could not be listed, and are deleted with it too.", found.title)
-		case more > 0:
-			p.Warn("%s: %s more are deleted with it, besides those listed.", found.title, more)
+			p.Affected = append(p.Affected, plan.Affected{Kind: found.slug, Name: "…",
+				Effect: i18n.M("%s: is deleted with it", found.title)})
 		}
 	}
 	holds := func(slug string) bool {

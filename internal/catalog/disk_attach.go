@@ -85,7 +85,7 @@ var detachDisk = resource.Action[decort.Disk, []decort.VM]{
 		var id decort.ID
 		field := form.OneOf(f.Form, &id, "vm", "Virtual machine", choices...)
 		if len(choices) == 1 {
-			field.Default(choices[0].Value)
+			field.Suggest(choices[0].Value)
 		}
 		if field.OK() {
 			*from = loadHolders(f, id)

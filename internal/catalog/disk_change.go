@@ -41,7 +41,6 @@ var growDisk = resource.Action[decort.Disk, int]{
 			p.Touch(vmKind, id)
 			p.Affect(vmKind, decort.Object{ID: id, Name: d.VMs[id]}, "may see the new size only after a stop and a start") // DSK-2
 		}
-		p.Warn(growInGuest)
 		return nil
 	},
 }
@@ -57,7 +56,7 @@ func grownSizeField(f *resource.Form, into *int, d decort.Disk, owner decort.Own
 }
 
 func growDiskStep(d decort.Disk, size int, call decort.Call, until *decort.Check) plan.Step {
-	return plan.Do(i18n.M("Grow the disk %s", d.Name), call, until).Change("Size", i18n.GB(d.SizeGB), i18n.GB(size))
+	return plan.Do(i18n.M("Grow the disk %s", d.Name), call, until).Change("Size", i18n.GB(d.SizeGB), i18n.GB(size)).Warn(growInGuest)
 }
 
 func shareStep(id decort.ID, name string) plan.Step {
@@ -110,13 +109,13 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 			steps = append(steps, detachDiskStep(vm, d))
 			p.Affect(vmKind, vm.Object, "loses this disk")
 		}
-		warnOfDiskSnapshots(p, d)
+		affectDiskSnapshots(p, d)
 		return whileHoldersStopped(p, in.holders, append(steps, deleteStep(p, in.permanently, decort.DeleteDisk(d.ID, in.permanently), decort.DiskStatus, d.ID))...)
 	},
 }
 
-func warnOfDiskSnapshots(p *plan.Plan, d decort.Disk) {
-	if len(d.Snapshots) > 0 {
-		p.Warn("Its snapshots go with it: %s.", snapshotLabels(d.Snapshots))
+func affectDiskSnapshots(p *plan.Plan, d decort.Disk) {
+	for _, snapshot := range d.Snapshots {
+		p.AffectPart(snapshot.Label, "is a snapshot of %s, and goes with it", d.Name)
 	}
 }

@@ -65,7 +65,7 @@ func gridField(f *resource.Form, into *decort.Grid) {
 	}
 	var gid decort.ID
 	if field := form.OneOf(f.Form, &gid, "location", "Location", choices...); len(grids) == 1 {
-		field.Default(grids[0].GID)
+		field.Suggest(grids[0].GID)
 	}
 	if i := slices.IndexFunc(grids, func(grid decort.Grid) bool { return grid.GID == gid }); i >= 0 {
 		*into = grids[i]

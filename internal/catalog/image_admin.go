@@ -73,7 +73,6 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 			in.former, _ = resource.Peek(f, (*decort.Client).Account, i.AccountID)
 			in.former.ID = i.AccountID // an owner that cannot be read must not turn into everyone
 			owner.Default(in.former)
-			owner.Field.Chosen = form.Option{Value: in.owner.Key(), Label: i18n.Raw(in.owner.Name)}
 		}
 		in.AccountID = in.owner.ID
 		f.Bool(&in.Bootable, "bootable", "A VM can boot from it").Default(i.Bootable)

@@ -77,11 +77,8 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 		for _, link := range in.links {
 			p.Affect(imageKind, link.Object, "points at it, and will stop working")
 		}
-		for _, vm := range in.vms[:min(len(in.vms), shownVMs)] {
+		for _, vm := range in.vms {
 			p.Affect(vmKind, vm.Object, "uses it")
-		}
-		if len(in.vms) > shownVMs {
-			p.Warn("%s VMs use it, and only some are listed.", len(in.vms))
 		}
 		return nil
 	},

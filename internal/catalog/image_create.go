@@ -115,7 +115,7 @@ func imageGridField(f *resource.Form, into *decort.Grid) {
 		choices = append(choices, choiceOf(grid))
 	}
 	if field := form.OneOf(f.Form, into, "grid", "Grid", choices...); len(choices) == 1 {
-		field.Default(choices[0].Value)
+		field.Suggest(choices[0].Value)
 	}
 }
 

@@ -129,10 +129,6 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		for _, image := range in.images {
 			p.Affect(imageKind, image.Object, effect)
 		}
-		if len(p.Affected) > shownVMs {
-			p.Warn("The first %s of %s.", shownVMs, len(p.Affected))
-			p.Affected = p.Affected[:shownVMs]
-		}
 		return nil
 	},
 }

@@ -70,7 +70,9 @@ var evictDisk = resource.Action[decort.VM, decort.Disk]{
 	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
 		p.Touch(diskKind, disk.ID)
 		p.Irreversible = true
-		p.Warn("These snapshots will no longer restore %s: %s.", disk.Name, snapshotLabels(decort.SnapshotsWith(vm.Snapshots, disk.ID)))
+		for _, snapshot := range decort.SnapshotsWith(vm.Snapshots, disk.ID) {
+			p.AffectPart(snapshot.Label, "is a snapshot that will no longer restore %s", disk.Name)
+		}
 		p.Add(plan.Do(i18n.M("Take %s out of every snapshot", disk.Name), decort.EvictDisk(vm.ID, disk.ID), decort.VMDiskEvicted(vm.ID, disk.ID)).With(plan.Removal))
 		return nil
 	},

@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"net/url"
 	"slices"
+	"strconv"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -32,8 +34,10 @@ func ramField(f *resource.Form, into *int, name string) form.Number {
 type vmEdit struct {
 	to         decort.VM
 	bootDiskGB int
-	// cold is set if the VM runs and its image cannot be resized meanwhile. restart then asks for a stop.
+	// cold is set if the VM runs and cannot be resized meanwhile. restart then asks for a stop.
 	cold, restart bool
+	// size is what a resize sends, with 0 for what it leaves as it is.
+	size decort.VMSize
 }
 
 func vmEditAction(slug string, title i18n.Key, place resource.Place, fields func(*resource.Form, decort.VM, *vmEdit)) resource.Operation[decort.VM] {
@@ -73,23 +77,37 @@ func vmLabelFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 }
 
 func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
-	cpuField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
-	ramField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint("Such as 512 MB or 4 GB.")
+	cpu := cpuField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
+	ram := ramField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint("Such as 512 MB or 4 GB.")
 	demands := []demand{{cpuMeasure, in.to.CPU - vm.CPU, "cpu"}, {ramMeasure, in.to.RAM - vm.RAM, "ram"}}
 	if disk, ok := vm.BootDisk(); ok {
 		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).Hint("It grows while the VM runs, and never shrinks.").
 			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.", i18n.GB(disk.SizeGB))
 		demands = append(demands, demand{diskMaxMeasure, in.bootDiskGB - disk.SizeGB, "boot_disk"})
 	}
-	if vm.ImageID != 0 && vm.TechStatus != decort.Stopped {
-		image, known := resource.Peek(f, (*decort.Client).Image, vm.ImageID)
-		if in.cold = known && !image.HotResize; in.cold {
-			f.Bool(&in.restart, "restart", "Restart it now if vCPUs or memory change")
-		}
+	in.cold = vm.TechStatus != decort.Stopped && lacksHotResize(f, vm)
+	if in.cold {
+		f.Bool(&in.restart, "restart", "Restart it now if vCPUs or memory change")
+	}
+	// A cold VM may have another size saved for its next start, which asking for its present one takes back.
+	if in.to.CPU != vm.CPU || in.cold && cpu.Field.Asked() {
+		in.size.CPU = in.to.CPU
+	}
+	if in.to.RAM != vm.RAM || in.cold && ram.Field.Asked() {
+		in.size.RAM = in.to.RAM
 	}
 	if f.Valid() {
 		needQuota(f, vm.Owner, demands...)
 	}
+}
+
+// lacksHotResize is true of a VM with no image too, since it is the image that allows a resize while it runs.
+func lacksHotResize(f *resource.Form, vm decort.VM) bool {
+	if vm.ImageID == 0 {
+		return true
+	}
+	image, known := resource.Peek(f, (*decort.Client).Image, vm.ImageID)
+	return known && !image.HotResize
 }
 
 // planVMEdit keeps the order of VM-13, and stops the VM once for all that needs it (VM-9).
@@ -101,26 +119,33 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	if disk, ok := vm.BootDisk(); ok && in.bootDiskGB > disk.SizeGB {
 		p.Touch(diskKind, disk.ID)
 		p.Add(plan.Do(i18n.M("Grow the boot disk"), decort.GrowVMDisk(vm.ID, disk.ID, in.bootDiskGB), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: disk.ID, GB: in.bootDiskGB})).
-			Change("Boot disk", i18n.GB(disk.SizeGB), i18n.GB(in.bootDiskGB)))
+			Change("Boot disk", i18n.GB(disk.SizeGB), i18n.GB(in.bootDiskGB)).Warn(growInGuest))
 	}
 	if !slices.Equal(to.PreferredCPUs, vm.PreferredCPUs) {
 		warnOfIdleCores(p, to.VMTuning, vm.Pinned)
 	}
-	steps := slices.DeleteFunc([]plan.Step{resizeVMStep(vm, to), updateVMStep(vm, to)}, func(s plan.Step) bool { return len(s.Changes) == 0 })
+	steps := slices.DeleteFunc([]plan.Step{resizeVMStep(vm, to, in.size), updateVMStep(vm, to)}, func(s plan.Step) bool { return len(s.Changes) == 0 })
 	resized := to.CPU != vm.CPU || to.RAM != vm.RAM
 	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // VM-8, VM-10
 		return whileStopped(p, vm, steps...)
 	}
 	if p.Add(steps...); resized && in.cold {
-		p.Warn("Its image cannot be resized while it runs. The new size takes effect when you next stop and start it.")
+		p.Warn("It cannot be resized while it runs. The new size takes effect when you next stop and start it.")
 	}
 	return nil
 }
 
-func resizeVMStep(vm, to decort.VM) plan.Step {
-	step := plan.Do(i18n.M("Resize the VM"), decort.ResizeVM(vm, to), decort.VMSized(vm.ID, decort.VMSize{CPU: to.CPU, RAM: to.RAM})).
-		Change("vCPUs", i18n.Raw(vm.CPU), i18n.Raw(to.CPU))
-	if i18n.MB(vm.RAM).Error() == i18n.MB(to.RAM).Error() { // a small change would be lost in rounding
+func resizeVMStep(vm, to decort.VM, size decort.VMSize) plan.Step {
+	step := plan.Do(i18n.M("Resize the VM"), decort.ResizeVM(vm, to, size), decort.VMSized(vm.ID, size))
+	step.TakeBack = &plan.TakeBack{Action: "resize", Input: url.Values{"cpu": {strconv.Itoa(vm.CPU)}, "ram": {form.FormatMB(vm.RAM)}}}
+	if size.CPU == vm.CPU {
+		step = step.Set("vCPUs", i18n.Raw(vm.CPU))
+	}
+	step = step.Change("vCPUs", i18n.Raw(vm.CPU), i18n.Raw(to.CPU))
+	switch {
+	case size.RAM == vm.RAM:
+		return step.Set("Memory", i18n.MB(vm.RAM))
+	case i18n.MB(vm.RAM).Error() == i18n.MB(to.RAM).Error(): // a small change would be lost in rounding
 		return step.Change("Memory", i18n.Raw(form.FormatMB(vm.RAM)), i18n.Raw(form.FormatMB(to.RAM)))
 	}
 	return step.Change("Memory", i18n.MB(vm.RAM), i18n.MB(to.RAM))

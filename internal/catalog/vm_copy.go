@@ -118,8 +118,8 @@ func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 		p.Touch(diskKind, d.ID)
 		p.Affect(diskKind, d.Object, effects[in.DataDisks])
 	}
-	if len(vm.Snapshots) > 0 {
-		p.Warn("Its snapshots cannot bring the old boot disk back: %s.", snapshotLabels(vm.Snapshots))
+	for _, snapshot := range vm.Snapshots {
+		p.AffectPart(snapshot.Label, "is a snapshot that will no longer restore %s", boot.Name)
 	}
 	return err
 }

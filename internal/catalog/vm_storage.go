@@ -119,7 +119,6 @@ var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
 		if d := in.disk; in.to != d.SizeGB {
 			p.Touch(diskKind, d.ID)
 			p.Add(growDiskStep(d, in.to, decort.GrowVMDisk(vm.ID, d.ID, in.to), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: d.ID, GB: in.to})))
-			p.Warn(growInGuest)
 		}
 		return nil
 	},
@@ -169,7 +168,7 @@ var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 			title, p.Irreversible = i18n.M("Destroy %s", d.Name), true
 		}
 		p.Touch(diskKind, d.ID)
-		warnOfDiskSnapshots(p, d)
+		affectDiskSnapshots(p, d)
 		return whileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))
 	},
 }

@@ -83,7 +83,7 @@ var tagVM = resource.Action[decort.VM, []decort.Tag]{
 	Plan: func(p *plan.Plan, vm decort.VM, tags []decort.Tag) error {
 		for _, tag := range tags {
 			if old, has := vm.Tags[tag.Key]; !has {
-				p.Add(tagStep(vm.ID, tag))
+				p.Add(tagStep(vm.ID, tag).Set("Value", i18n.Raw(tag.Value)))
 			} else if old != tag.Value { // that tagAdd overwrites is not documented
 				p.Add(tagStep(vm.ID, tag).Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).Unconfirmed())
 			}

@@ -83,10 +83,10 @@ func DisableVM(id ID) Call { return onVM("disable", id).reason() }
 // RestoreVM takes a VM out of the recycle bin. It must be enabled afterwards (GEN-8).
 func RestoreVM(id ID) Call { return onVM("restore", id).reason() }
 
-// ResizeVM sends only what changes. Fewer CPUs need force, and a stopped VM (VM-8). Preferred CPUs go with any new count (VM-12).
-func ResizeVM(was, to VM) Call {
+// ResizeVM sends the parts of size that are not 0. Fewer CPUs need force, and a stopped VM. Preferred CPUs go with any new count.
+func ResizeVM(was, to VM, size VMSize) Call {
 	return onVM("resize", was.ID).reason().with(
-		arg("cpu", to.CPU).when(to.CPU != was.CPU), arg("ram", to.RAM).when(to.RAM != was.RAM), arg("force", to.CPU < was.CPU),
+		opt("cpu", size.CPU), opt("ram", size.RAM), arg("force", to.CPU < was.CPU),
 		preferredCPUs(was, to).when(to.CPU != was.CPU))
 }
 
@@ -128,6 +128,11 @@ func DeleteVM(id ID, permanently, keepDisks bool) Call {
 // VMSize is a number of vCPUs and of MB of memory.
 type VMSize struct{ CPU, RAM int }
 
+// hasSize takes 0 for any, since a size saved for the next start may come in with the one that was sent.
+func (vm VM) hasSize(want VMSize) bool {
+	return cmp.Or(want.CPU, vm.CPU) == vm.CPU && cmp.Or(want.RAM, vm.RAM) == vm.RAM
+}
+
 // VMLabel is a VM's name and description.
 type VMLabel struct{ Name, Description string }
 
@@ -146,7 +151,7 @@ func (vm VM) hasSettings(want VMSettings) bool {
 var (
 	VMStatus    = statusCheck("vm.status", (*Client).VM)
 	VMPower     = check("vm.power", (*Client).VM, func(vm VM, want TechStatus) bool { return vm.TechStatus == want })
-	VMSized     = check("vm.size", (*Client).VM, func(vm VM, want VMSize) bool { return VMSize{vm.CPU, vm.RAM} == want })
+	VMSized     = check("vm.size", (*Client).VM, VM.hasSize)
 	VMSet       = check("vm.settings", (*Client).VM, VM.hasSettings)
 	VMAutoStart = check("vm.autostart", (*Client).VM, func(vm VM, want bool) bool { return vm.AutoStart == want })
 	VMInGroup   = check("vm.group", (*Client).VM, func(vm VM, group ID) bool { return vm.GroupID == group })

@@ -57,7 +57,11 @@ type Field struct {
 	Rows   [][]*Field
 	CanAdd bool
 
-	hasDefault bool
+	// given is set if the input changes the field, and suggested if its default is a choice and not the resource's own value.
+	given, suggested bool
+	defaults         []string
+	// seen is the digest of the default that the person saw, if that is known.
+	seen string
 }
 
 // Value is the field's single value.
@@ -66,6 +70,18 @@ func (f *Field) Value() string {
 		return ""
 	}
 	return f.Values[len(f.Values)-1]
+}
+
+// Default is what the field holds if it is left alone, as its options word it.
+func (f *Field) Default() i18n.Message {
+	text := strings.Join(f.defaults, ", ")
+	if f.Control == Checkbox {
+		return i18n.YesNo(text == "true")
+	}
+	if i := slices.IndexFunc(f.Options, func(o Option) bool { return o.Value == text }); i >= 0 {
+		return f.Options[i].Label
+	}
+	return i18n.Raw(text)
 }
 
 // An Option is one choice.
@@ -86,6 +102,7 @@ type Section struct {
 type Form struct {
 	Sections []*Section
 	input    url.Values
+	seen     Seen
 	fields   []*Field
 	rejected []Fault
 	// While a Repeater's row is declared, its fields get this prefix and go to this row.
@@ -115,11 +132,14 @@ func (f *Form) Field(name string) *Field {
 	return nil
 }
 
-// Values is the input with every default filled in.
+// Values is the input with every default filled in. A picker has the ID of its choice, which outlasts a name.
 func (f *Form) Values() url.Values {
 	values := url.Values{}
 	for _, field := range f.fields {
 		values[field.Name] = append([]string{""}, field.Values...) // an empty field is not an absent one
+		if field.Chosen.Value != "" {
+			values.Set(field.Name, field.Chosen.Value)
+		}
 	}
 	return values
 }
@@ -132,6 +152,7 @@ func (f *Form) Adopt(other *Form) {
 
 func (f *Form) add(name string, label i18n.Key, control Control) *Field {
 	field := &Field{Name: f.prefix + name, Label: label, Control: control, Required: true}
+	field.seen = f.seen[field.Name]
 	f.fields = append(f.fields, field)
 	if f.row != nil {
 		*f.row = append(*f.row, field)

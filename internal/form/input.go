@@ -3,7 +3,6 @@ package form
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -12,8 +11,8 @@ import (
 type Input[T any] struct {
 	Field    *Field
 	into     *T
-	given    []string // nil if the input does not mention the field
-	fallback []string
+	given    []string // nil if the input does not mention the field, or leaves it alone
+	fallback T
 	parse    func([]string) (T, error)
 	format   func(T) []string
 	checks   []func(T) error
@@ -37,7 +36,8 @@ func Declare[T any](f *Form, into *T, name string, label i18n.Key, control Contr
 
 func declare[T any](f *Form, into *T, name string, label i18n.Key, control Control, parse func([]string) (T, error), format func(T) []string) *Input[T] {
 	field := f.add(name, label, control)
-	in := &Input[T]{Field: field, into: into, given: f.input[field.Name], parse: parse, format: format}
+	in := &Input[T]{Field: field, into: into, given: f.givenFor(field), parse: parse, format: format}
+	field.given = in.given != nil
 	return in.resolve()
 }
 
@@ -45,7 +45,7 @@ func (in *Input[T]) resolve() *Input[T] {
 	var zero T
 	*in.into, in.Field.Error, in.Field.Values = zero, i18n.Message{}, in.given
 	if in.given == nil {
-		in.Field.Values = in.fallback
+		in.Field.Values = in.Field.defaults
 	}
 	values := slices.DeleteFunc(slices.Clone(in.Field.Values), func(v string) bool { return clean(v) == "" })
 	if len(values) == 0 {
@@ -55,6 +55,9 @@ func (in *Input[T]) resolve() *Input[T] {
 		return in
 	}
 	value, err := in.parse(values)
+	if err != nil && in.given == nil { // the platform holds what could not be typed here, and that need not bar other changes
+		value, err = in.fallback, nil
+	}
 	for _, check := range in.checks {
 		if err == nil {
 			err = check(value)
@@ -78,10 +81,22 @@ type secretRefused struct{ i18n.Message }
 
 func (s secretRefused) Unwrap() error { return s.Message }
 
-// Default is the value of a field that the input does not mention.
+// Default is the value of a field that the input does not mention or leaves alone.
 func (in *Input[T]) Default(value T) *Input[T] {
-	in.fallback = in.format(value)
-	in.Field.hasDefault = strings.Join(in.fallback, "") != ""
+	in.fallback, in.Field.defaults = value, in.format(value)
+	return in.resolve()
+}
+
+// Suggest is Default for a choice, such as the only option. It becomes part of the request, so that
+// it stays the same if the options change.
+func (in *Input[T]) Suggest(value T) *Input[T] {
+	in.Field.suggested = true
+	return in.Default(value)
+}
+
+// Replace gives the field a value, whatever the input says.
+func (in *Input[T]) Replace(value T) *Input[T] {
+	in.given, in.Field.given = in.format(value), true
 	return in.resolve()
 }
 

@@ -27,7 +27,7 @@ func FromJSON(body []byte) (url.Values, error) {
 	return input, nil
 }
 
-// JSON spells the form's values as FromJSON reads them, and lists the secret fields that it left out.
+// JSON spells the values that are asked for as FromJSON reads them, and lists the secret fields that it left out.
 // The shape is each form's own, so it is a map.
 func (f *Form) JSON() (object map[string]any, leftOut []string) {
 	var fields []*Field
@@ -44,9 +44,10 @@ func nest(fields []*Field, leftOut *[]string) map[string]any {
 		key := field.Name[strings.LastIndex(field.Name, ".")+1:]
 		values := slices.DeleteFunc(slices.Clone(field.Values), func(v string) bool { return clean(v) == "" })
 		switch {
+		case !field.Asked() && field.Control != Repeater:
 		case field.Secret && len(values) > 0:
 			*leftOut = append(*leftOut, field.Name)
-		case len(values) == 0 && !field.hasDefault:
+		case len(values) == 0 && strings.Join(field.defaults, "") == "":
 		case field.Control == Repeater:
 			var rows []map[string]any
 			for _, row := range field.Rows {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -24,7 +26,13 @@ type caller struct {
 	// credential is what their jobs act with.
 	credential job.Credential
 	signIn     auth.Credential
+	// Unchecked is why the controller could not be asked about a caller whom it has accepted before.
+	// They may then see and cancel their own jobs, and nothing more.
+	Unchecked error
 }
+
+// outageWait is how long a request about jobs waits for the controller's word on a caller whom it has accepted before.
+const outageWait = 2 * time.Second
 
 type callerKey struct{}
 
@@ -32,27 +40,76 @@ func callerOf(r *http.Request) caller { return r.Context().Value(callerKey{}).(c
 
 // identify finds the caller by bearer token or by session. A stream calls it again and again.
 func (s *Server) identify(r *http.Request) (c caller, err error) {
-	if header := r.Header.Get("Authorization"); strings.HasPrefix(strings.ToLower(header), "bearer") {
-		c.signIn = auth.FromJWT(header)
-		digest := sha256.Sum256([]byte(c.signIn.Token))
-		c.credential.ID, c.tokens = hex.EncodeToString(digest[:]), c.signIn.Bearer()
-		c.Identity, err = s.Auth.Identify(r.Context(), c.signIn)
-	} else {
-		session, loadErr := s.sessions.New(r, sessionCookie)
-		if loadErr != nil {
-			return c, loadErr
+	c, bySession, err := s.presented(r)
+	if err != nil {
+		return c, err
+	}
+	ask := func(ctx context.Context) (err error) {
+		if bySession {
+			c.Identity, c.signIn, err = s.Keyring.Identify(ctx, c.credential.ID)
+		} else {
+			c.Identity, err = s.Auth.Identify(ctx, c.signIn)
 		}
-		if c.credential = stateOf(session).credential; c.credential.ID == "" {
-			return c, errSignedOut
-		}
-		c.tokens = s.Keyring.Source(c.credential.ID)
-		c.Identity, c.signIn, err = s.Keyring.Identify(r.Context(), c.credential.ID)
+		return err
+	}
+	brief, cancel := context.WithTimeout(r.Context(), outageWait)
+	defer cancel()
+	err = ask(brief)
+	if controllerAway(err) && brief.Err() != nil && (!aboutJobs(r) || !s.acceptedBefore(r, c, bySession)) {
+		err = ask(r.Context())
+	}
+	if controllerAway(err) && s.acceptedBefore(r, c, bySession) {
+		c.Identity, c.Unchecked = auth.Identity{}, err
+		c.User, err = s.Auth.UserOf(c.signIn)
 	}
 	c.credential.Secret, c.actor = c.signIn.Encode(), store.Actor{User: c.User, Address: s.clientAddress(r)}
 	if err == nil && c.Fresh {
 		s.resumeJobs(r.Context(), c.User, c.credential)
 	}
 	return c, err
+}
+
+// presented reads the request's token or session, and does not yet say whose it is.
+func (s *Server) presented(r *http.Request) (c caller, bySession bool, err error) {
+	if header := r.Header.Get("Authorization"); strings.HasPrefix(strings.ToLower(header), "bearer") {
+		c.signIn = auth.FromJWT(header)
+		digest := sha256.Sum256([]byte(c.signIn.Token))
+		c.credential.ID, c.tokens = hex.EncodeToString(digest[:]), c.signIn.Bearer()
+		return c, false, nil
+	}
+	session, err := s.sessions.New(r, sessionCookie)
+	if err != nil {
+		return c, true, err
+	}
+	c.credential = stateOf(session).credential
+	if c.credential.ID == "" {
+		return c, true, errSignedOut
+	}
+	c.tokens = s.Keyring.Source(c.credential.ID)
+	return c, true, nil
+}
+
+func controllerAway(err error) bool { return decort.Passing(err) && !errors.Is(err, store.ErrAway) }
+
+// aboutJobs reports whether a request needs nothing but the console's own database.
+func aboutJobs(r *http.Request) bool {
+	path := strings.TrimPrefix(r.URL.Path, "/api/v1")
+	return path == "/events" || path == "/jobs" || strings.HasPrefix(path, "/jobs/")
+}
+
+// acceptedBefore is true of a session, and of an unexpired token that the controller has accepted here or that
+// a stored job acts with, unless the controller has rejected it since.
+func (s *Server) acceptedBefore(r *http.Request, c caller, bySession bool) bool {
+	accepted, rejected := s.Auth.LastAnswer(c.signIn)
+	expired := !c.signIn.Expiry.IsZero() && time.Now().After(c.signIn.Expiry)
+	switch {
+	case rejected || c.signIn.Token == "":
+		return false
+	case accepted || bySession:
+		return true
+	}
+	stored, err := s.Store.LoadCredential(r.Context(), c.credential.ID)
+	return err == nil && stored != nil && !expired
 }
 
 func (s *Server) resumeJobs(ctx context.Context, user string, credential job.Credential) {
@@ -69,6 +126,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		}
 		env := envOf(r)
 		env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
+		env.ControllerAway = c.Unchecked != nil
 		if c.Admin && r.URL.Query().Get("mode") == string(decort.Admin) {
 			env.Mode = decort.Admin // the job pages belong to no mode, and keep the frame that they were reached from
 		}
@@ -86,6 +144,9 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 func (s *Server) inMode(mode decort.Mode) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+			if err := callerOf(r).Unchecked; err != nil {
+				return err
+			}
 			if mode == decort.Admin && !callerOf(r).Admin {
 				return errNotAdmin
 			}

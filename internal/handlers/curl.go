@@ -18,8 +18,8 @@ func (s *Server) curlOf(r *http.Request, sub *submission, draft *resource.Draft)
 	if draft.Plan.Irreversible {
 		body["confirm"] = draft.Plan.Confirmation()
 	}
-	if sub.reason != "" {
-		body["reason"] = sub.reason
+	if sub.Reason != "" {
+		body["reason"] = sub.Reason
 	}
 	if !sub.Later.IsZero() {
 		body[runAtField], body[zoneField] = sub.Later.At.Format(time.RFC3339), sub.Later.Zone

@@ -1,18 +1,25 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
 
-const recentJobs = 5
+const (
+	recentJobs = 5
+	// jobsSearchedForDeferred is how far back a page looks for a change that waits for the next start.
+	jobsSearchedForDeferred = 20
+)
 
 // idOf is the resource ID in the URL. chi leaves it escaped when the path has an unusual escape.
 func idOf(r *http.Request) string {
@@ -34,8 +41,26 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	if err != nil {
 		return err
 	}
+	deferred, err := s.deferredChanges(r, detail)
+	if err != nil {
+		return err
+	}
 	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug, Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
-	return s.page(w, r, http.StatusOK, frame, views.DetailPage(detail, jobsOf(r, jobs)))
+	return s.page(w, r, http.StatusOK, frame, views.DetailPage(detail, jobsOf(r, jobs), deferred))
+}
+
+// deferredChanges finds what anybody's jobs have saved for the resource's next start. The platform does not report
+// those, so one counts as waiting for as long as the page's fact of that name still has its former value.
+func (s *Server) deferredChanges(r *http.Request, detail resource.Detail) (waiting views.Deferred, err error) {
+	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: detail.Ref.Kind, ResourceID: detail.Ref.ID}, jobsSearchedForDeferred, 0)
+	for _, d := range job.DeferredChanges(jobs) {
+		unchanged := func(f resource.Fact) bool { return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error() }
+		if slices.ContainsFunc(detail.Facts, unchanged) {
+			waiting.Changes = append(waiting.Changes, d.Change)
+			waiting.TakeBack = cmp.Or(waiting.TakeBack, d.TakeBack)
+		}
+	}
+	return waiting, err
 }
 
 func (s *Server) itemJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {

@@ -6,10 +6,13 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/go-chi/chi/v5"
+
 	"decort-console/internal/auth"
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -49,6 +52,7 @@ var ownErrors = []struct {
 	refusal *refusal
 }{
 	{store.ErrNotFound, errNoPage},
+	{job.ErrNotPossible, refuse(http.StatusConflict, "That is not possible for this job now.")},
 	{store.ErrKeyReused, refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
 	{store.ErrFull, refuse(http.StatusInsufficientStorage, "The console's disk is full, so it accepts no change. Tell its administrator.")},
 	{store.ErrAway, refuse(http.StatusServiceUnavailable, "The console's database does not answer. Try again in a moment.")},
@@ -82,7 +86,7 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 		return errTooLarge
 	}
 	if errors.Is(err, store.ErrTooManyJobs) {
-		return refuse(http.StatusTooManyRequests, "You may have %s unfinished jobs, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Jobs.MaxUnfinished)
+		return refuse(http.StatusTooManyRequests, "You may have %s unfinished jobs, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
 	}
 	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
 		s.log(r).Warn("something that the console needs is failing", "error", err)
@@ -155,9 +159,26 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	case refused.status == http.StatusUnauthorized:
 		err = s.redirect(w, r, "/login?"+url.Values{"next": {r.URL.RequestURI()}}.Encode())
 	default:
-		err = s.page(w, r, refused.status, views.Frame{Title: views.ErrorTitle(refused.status)}, views.ErrorPage(refused.status, refused.Failure))
+		// Only a page that merely reads is asked for again with nobody looking.
+		content := views.ErrorPage(refused.status, refused.Failure, r.Method == http.MethodGet && !s.isHandout(r))
+		err = s.page(w, r, refused.status, views.Frame{Title: views.ErrorTitle(refused.status)}, content)
 	}
 	if err != nil && r.Context().Err() == nil {
 		s.log(r).Error("sending an error", "error", err)
 	}
+}
+
+// isHandout reports whether the request is for something secret, each fetch of which is audited.
+func (s *Server) isHandout(r *http.Request) bool {
+	mode := envOf(r).Mode
+	kind, err := s.Kinds.Find(mode, chi.URLParam(r, "kind"))
+	return err == nil && kind.HasHandout(mode, chi.URLParam(r, "action"))
+}
+
+// notFound answers an address that no route has, within the frame for someone who is signed in.
+func (s *Server) notFound(_ http.ResponseWriter, r *http.Request) error {
+	if c, err := s.identify(r); err == nil {
+		envOf(r).User, envOf(r).Admin = c.User, c.Admin
+	}
+	return errNoPage
 }

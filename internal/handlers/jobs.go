@@ -1,7 +1,10 @@
 package handlers
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 
@@ -11,7 +14,6 @@ import (
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/jobs"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -101,35 +103,55 @@ func (s *Server) runningJobs(w http.ResponseWriter, r *http.Request) error {
 }
 
 // visibleJob answers for another user's job exactly as for one that does not exist.
-func (s *Server) visibleJob(r *http.Request) (*job.Job, error) {
-	j, err := s.Store.Job(r.Context(), chi.URLParam(r, "job"))
-	if err == nil && !callerOf(r).maySee(j) {
-		return nil, store.ErrNotFound
+func (s *Server) visibleJob(r *http.Request, id string) (*job.Job, error) {
+	c := callerOf(r)
+	j, err := s.Store.Job(r.Context(), id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !c.maySee(j) {
+		return nil, cmp.Or(c.Unchecked, store.ErrNotFound) // an admin would see it but for the outage
 	}
 	return j, err
 }
 
 // readJob returns the job in the URL with what the caller can do about it and what it waits for.
 func (s *Server) readJob(r *http.Request) (views.Job, error) {
-	j, err := s.visibleJob(r)
+	j, err := s.visibleJob(r, chi.URLParam(r, "job"))
 	if err != nil {
 		return views.Job{}, err
 	}
-	view := jobOf(r, j)
-	for _, decision := range jobs.Decisions(j, callerOf(r).User) {
+	view, user := jobOf(r, j), callerOf(r).User
+	view.Question = j.Question()
+	for _, decision := range j.Decisions(user) {
 		view.Decisions = append(view.Decisions, string(decision))
+	}
+	if j.Owner == user && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
+		view.FormURL = formURL(envOf(r), j)
 	}
 	if j.State != job.Queued {
 		return view, nil
 	}
 	blocker, err := s.Store.Blocker(r.Context(), j.ID)
-	if blocker != nil {
-		view.WaitsFor = &views.Blocker{State: string(blocker.State)}
-		if callerOf(r).maySee(blocker) {
-			view.WaitsFor.ID = blocker.ID
-		}
+	if err != nil {
+		return view, err
 	}
+	if blocker != nil {
+		view.WaitsFor = new(blockerOf(r, blocker))
+		return view, nil
+	}
+	view.WaitsForSlot, err = s.Jobs.WaitsForSlot(r.Context(), j)
 	return view, err
+}
+
+// formURL leads to the form that made a job, in the job's own mode and filled in with its input.
+func formURL(env *views.Env, j *job.Job) string {
+	ref := resource.Ref{Kind: j.Kind, ID: j.ResourceID}
+	if j.Creates {
+		ref.ID = resource.NewID
+	} else if j.ResourceID == "" {
+		ref.ID = resource.BulkID
+	}
+	inMode := *env
+	inMode.Mode = j.Mode
+	return inMode.RefURL(ref) + "/" + j.Action + "?" + url.Values{views.FromJobParam: {j.ID}}.Encode()
 }
 
 func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
@@ -152,7 +174,7 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) *resource.Table {
 	mode := decort.Mode(parent.Mode)
 	kind, err := s.Kinds.Find(mode, parent.Kind)
-	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode {
+	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {
 		return nil
 	}
 	items := make([]resource.Item, len(children))
@@ -172,32 +194,4 @@ func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, j)
-}
-
-func (s *Server) decide(r *http.Request) (*job.Job, error) {
-	j, err := s.visibleJob(r)
-	if err != nil {
-		return nil, err
-	}
-	c, decision := callerOf(r), jobs.Decision(chi.URLParam(r, "decision"))
-	if !slices.Contains(jobs.Decisions(j, c.User), decision) && slices.Contains(jobs.Decisions(j, j.Owner), decision) {
-		return nil, refuse(http.StatusForbidden, "Only the job's owner can do that.")
-	}
-	return s.Jobs.Decide(r.Context(), j.ID, decision, c.actor, c.credential)
-}
-
-func (s *Server) decideFromPage(w http.ResponseWriter, r *http.Request) error {
-	j, err := s.decide(r)
-	if err != nil {
-		return err
-	}
-	return s.redirect(w, r, envOf(r).JobPath(j.ID))
-}
-
-func (s *Server) decideJSON(w http.ResponseWriter, r *http.Request) error {
-	j, err := s.decide(r)
-	if err != nil {
-		return err
-	}
-	return accepted(w, r, j)
 }

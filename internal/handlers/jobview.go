@@ -20,6 +20,9 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		Error: errorOf(j.Failure, lang), Cancelling: j.CancelAsked && !j.State.Ended(),
 		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt,
 	}
+	if j.LeftStopped() {
+		view.Alert = i18n.M("This job stopped something and could not make sure that it runs again. It may be off: look, and start it.").In(lang)
+	}
 	for _, step := range j.Steps {
 		shown := views.StepOf(step.Summary, lang)
 		shown.State, shown.Endpoint, shown.StartedAt, shown.EndedAt = string(step.State), step.Endpoint, step.StartedAt, step.EndedAt
@@ -36,6 +39,15 @@ func jobsOf(r *http.Request, jobs []*job.Job) []views.Job {
 		shown[i] = jobOf(r, j)
 	}
 	return shown
+}
+
+// blockerOf names a job that another waits for only to those who may see it.
+func blockerOf(r *http.Request, j *job.Job) views.Blocker {
+	blocker := views.Blocker{State: string(j.State)}
+	if callerOf(r).maySee(j) {
+		blocker.ID, blocker.Title, blocker.Subject, blocker.Owner = j.ID, j.Title.In(envOf(r).Lang), j.Subject, j.Owner
+	}
+	return blocker
 }
 
 func errorOf(f plan.Failure, lang i18n.Lang) *views.JobError {

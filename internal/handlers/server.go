@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/jobs"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
+	"decort-console/internal/submit"
 	"decort-console/internal/views"
 	"decort-console/static"
 )
@@ -28,6 +29,7 @@ type Config struct {
 	Auth       *auth.Authenticator
 	Keyring    *auth.Keyring
 	Jobs       *jobs.Engine
+	Changes    *submit.Service
 	Kinds      resource.Registry
 	Overview   resource.Overview
 	Lists      *resource.ListCache
@@ -67,7 +69,7 @@ func New(config Config) (*Server, error) {
 	}
 	s.router = chi.NewRouter()
 	s.router.Use(s.logging, s.prepare, s.recovering, s.limitBody, sameOrigin)
-	s.router.NotFound(s.handle(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
+	s.router.NotFound(s.handle(s.notFound))
 	s.router.MethodNotAllowed(s.handle(func(http.ResponseWriter, *http.Request) error { return errWrongVerb }))
 	s.publicRoutes(s.router)
 	s.router.Group(func(r chi.Router) {
@@ -99,6 +101,7 @@ func (s *Server) jobRoutes(r chi.Router) {
 	r.Get("/jobs", s.handle(s.jobsPage))
 	r.Get("/jobs/running", s.handle(s.runningJobs))
 	r.Get("/jobs/{job}", s.handle(s.jobPage))
+	r.Get("/jobs/{job}/{decision}", s.handle(s.decisionPage))
 	r.Post("/jobs/{job}/{decision}", s.handle(s.decideFromPage))
 	r.Get("/api/v1/jobs", s.handle(s.jobsJSON))
 	r.Get("/api/v1/jobs/{job}", s.handle(s.jobJSON))

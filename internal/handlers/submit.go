@@ -1,43 +1,45 @@
 package handlers
 
 import (
-	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/jobs"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
-	"decort-console/internal/store"
+	"decort-console/internal/submit"
 	"decort-console/internal/views"
 )
 
-const maxKeyLength = 255
+// The names of the fields that schedule a job. In HTML they have the prefix that all our own fields have.
+const (
+	runAtField = "run_at"
+	zoneField  = "time_zone"
+	ownPrefix  = "_"
+)
 
-// A submission is a request for a change, from a form or from the JSON API.
+// A submission is a request for a change as it is read from a form or from the JSON API.
 type submission struct {
-	resource.Ask
+	submit.Request
 	kind resource.Handle
-	key  string
-	// typedName confirms an irreversible plan.
-	typedName string
-	reason    string
 	// timing holds the fields that say when to run it.
 	timing *form.Form
 }
 
 func newSubmission(r *http.Request, kind resource.Handle, input url.Values) *submission {
 	request := plan.Request{Mode: envOf(r).Mode, Kind: kind.About().Slug, ID: idOf(r), Action: chi.URLParam(r, "action"), Input: input}
-	if request.Bulk = request.ID == resource.BulkID; request.Bulk || request.ID == resource.NewID {
+	request.Bulk = request.ID == resource.BulkID
+	if request.Bulk || request.ID == resource.NewID {
 		request.ID = ""
 	}
-	return &submission{Ask: resource.Ask{Request: request}, kind: kind, timing: form.New(nil)}
+	return &submission{Request: submit.Request{Request: request}, kind: kind, timing: form.New(nil)}
 }
 
 // take removes a value that is not one of the action's own fields from its input.
@@ -46,31 +48,36 @@ func (sub *submission) take(name string) string {
 	return strings.TrimSpace(sub.Input.Get(name))
 }
 
-// earlier returns the job that the submission's key has already made, or nil.
-func (s *Server) earlier(r *http.Request, sub *submission) (*job.Job, error) {
-	if len(sub.key) > maxKeyLength {
-		return nil, form.Invalid("Idempotency-Key", "Use at most %s characters.", maxKeyLength)
+// takeLater takes the time at which to run out of the input. HTML asks for it only when a box is ticked.
+func (sub *submission) takeLater(prefix string) {
+	sub.timing = form.New(maps.Clone(sub.Input))
+	sub.ForLater = sub.Input.Has(runAtField) || sub.Input.Has(zoneField)
+	if prefix == ownPrefix {
+		sub.timing.Bool(&sub.ForLater, prefix+"later", "Run it later")
+		sub.take(prefix + "later")
 	}
-	if sub.key == "" {
-		return nil, nil
+	sub.take(prefix + runAtField)
+	sub.take(prefix + zoneField)
+	if !sub.ForLater {
+		return
 	}
-	j, err := s.Store.JobByKey(r.Context(), callerOf(r).User, sub.key, sub.Digest())
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
+	var zone *time.Location
+	named := sub.timing.Zone(&zone, prefix+zoneField, "Time zone").Example("Europe/Moscow")
+	if prefix != ownPrefix { // a script may give an offset instead
+		named.Optional()
 	}
-	return j, err
+	if named.OK() {
+		sub.Later.Zone = zone.String()
+	}
+	sub.timing.Moment(&sub.Later.At, prefix+runAtField, "When", zone)
 }
 
-func (s *Server) draft(r *http.Request, sub *submission) (draft *resource.Draft, err error) {
-	if sub.ID != "" && !sub.Behind {
-		if sub.Behind, err = s.Store.Busy(r.Context(), plan.Resource(sub.Kind, sub.ID)); err != nil {
-			return nil, err
-		}
+// blameTime puts the preview's TimeFault on the field that gave the time.
+func (sub *submission) blameTime(p *submit.Preview) {
+	if p != nil && !p.TimeFault.IsZero() {
+		fields := sub.timing.Fields()
+		fields[len(fields)-1].Error = p.TimeFault
 	}
-	if draft, err = sub.kind.Draft(r.Context(), s.client(r), sub.Ask); err == nil {
-		s.checkLater(r, sub, &draft.Plan)
-	}
-	return draft, err
 }
 
 // ref is where the submission's URL points.
@@ -81,39 +88,31 @@ func (sub *submission) ref() resource.Ref {
 	return resource.Ref{Kind: sub.Kind, ID: sub.ID}
 }
 
-// draftOnce drafts a submission, unless a copy of it has made a job already. It looks again after
-// a refusal, since a copy that ran in the meantime may be the very cause of that.
-func (s *Server) draftOnce(r *http.Request, sub *submission) (*resource.Draft, *job.Job, error) {
-	if j, err := s.earlier(r, sub); j != nil || err != nil {
-		return nil, j, err
-	}
-	draft, err := s.draft(r, sub)
-	if err != nil || draft.Err() != nil {
-		if j, _ := s.earlier(r, sub); j != nil {
-			return nil, j, nil
-		}
-	}
-	return draft, nil, err
-}
-
-// checkConfirmation checks what is asked beside the action's own fields.
-func (sub *submission) checkConfirmation(p plan.Plan) error {
-	if !sub.timing.Valid() {
-		return sub.timing.Faults()[0]
-	}
-	if p.Irreversible && sub.typedName != p.Confirmation() {
-		return form.Fault{Field: "confirm", Message: p.AskToConfirm()}
-	}
-	f := form.New(url.Values{"reason": {sub.reason}})
-	if f.Text(&sub.reason, "reason", "Reason").Optional(); !f.Valid() {
-		return f.Faults()[0]
-	}
-	return nil
-}
-
-func (sub *submission) forEngine(r *http.Request, draft *resource.Draft) jobs.Submission {
+func (s *Server) actorOf(r *http.Request) submit.Actor {
 	c := callerOf(r)
-	return jobs.Submission{By: c.actor, Credential: c.credential, Key: sub.key, Request: sub.Request, Action: draft.Slug, Plan: draft.Plan, Reason: sub.reason}
+	actor := submit.Actor{Actor: c.actor, Tokens: c.tokens, Credential: c.credential}
+	actor.SignInEnds, actor.SignInEndKnown = s.Auth.Lasts(c.signIn)
+	return actor
+}
+
+func (s *Server) preview(r *http.Request, sub *submission) (*submit.Preview, error) {
+	p, err := s.Changes.Preview(r.Context(), s.actorOf(r), sub.Request)
+	sub.blameTime(p)
+	return p, err
+}
+
+// submit never makes a job of a request whose time could not be read: it would run at once.
+func (s *Server) submit(r *http.Request, sub *submission) (*job.Job, *submit.Preview, error) {
+	if !sub.timing.Valid() {
+		p, err := s.preview(r, sub)
+		if err != nil {
+			return nil, nil, err
+		}
+		return nil, p, submit.ErrInvalid
+	}
+	j, p, err := s.Changes.Submit(r.Context(), s.actorOf(r), sub.Request)
+	sub.blameTime(p)
+	return j, p, err
 }
 
 // accepted answers a script with the job.

@@ -3,7 +3,9 @@ package handlers
 import (
 	"crypto/rand"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"decort-console/internal/form"
@@ -11,21 +13,57 @@ import (
 	"decort-console/internal/job"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
+	"decort-console/internal/submit"
 	"decort-console/internal/views"
 )
 
-// formPage shows an action's form. The query may fill in fields, as a row's button does.
+// formPage shows an action's form. The query may fill in fields, as a row's button does, or name a job whose input does.
 func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
 	sub := newSubmission(r, kind, r.URL.Query())
-	sub.key, sub.Suggest = rand.Text(), true
+	sub.Key, sub.Suggest = rand.Text(), true
 	sub.takeLater(ownPrefix)
-	draft, err := s.draft(r, sub)
+	view := views.Form{Quiet: true}
+	var err error
+	if jobID := sub.take(views.FromJobParam); jobID != "" {
+		if view.Notice, err = s.fillFromJob(r, sub, jobID); err != nil {
+			return err
+		}
+	}
+	p, err := s.preview(r, sub)
 	if err != nil {
 		return err
 	}
-	view := views.Form{Draft: draft, Quiet: true}
-	view.Confirming = draft.Instant && draft.Err() == nil
-	return s.showForm(w, r, http.StatusOK, sub, view)
+	view.Confirming = p.Instant && p.Err() == nil
+	return s.showForm(w, r, http.StatusOK, sub, p, view)
+}
+
+// fillFromJob gives a form the input of one of the caller's own jobs, without its secrets. It returns what to tell them.
+func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (notice i18n.Message, err error) {
+	j, err := s.Store.Job(r.Context(), jobID)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return notice, err
+	}
+	if err != nil || j.Owner != callerOf(r).User || j.Work == nil || j.Kind != sub.Kind || j.Action != sub.Action {
+		return i18n.M("The input of that job is no longer kept."), nil
+	}
+	maps.Copy(sub.Input, j.Work.Request.Input)
+	sub.Reason = j.Reason
+	p, err := s.preview(r, sub)
+	if err != nil {
+		return notice, err
+	}
+	for _, field := range p.Form.Fields() {
+		if field.Secret && strings.Join(sub.Input[field.Name], "") != "" {
+			notice = i18n.M("What may hold secrets is not filled in again. Enter that anew.")
+		}
+	}
+	// Only what is known not to be secret is kept: whether a field is may depend on the others.
+	for name := range sub.Input {
+		if field := p.Form.Field(name); field == nil || field.Secret {
+			sub.Input.Del(name)
+		}
+	}
+	return notice, nil
 }
 
 // postForm serves every button of a form. Its "_op" says which was pressed.
@@ -34,26 +72,42 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	sub := newSubmission(r, kind, r.PostForm)
-	sub.key, sub.typedName, sub.reason = sub.take("_key"), sub.take("_confirm"), sub.take("_reason")
+	sub.Key, sub.TypedName, sub.Reason = sub.take("_key"), sub.take("_confirm"), sub.take("_reason")
+	sub.Seen, sub.MustBeShown = form.ParseSeen(sub.take("_seen")), true
 	op, target, _ := strings.Cut(sub.take("_op"), ":")
-	previewed, searched := sub.take("_plan"), sub.take("_q")
+	shown, searched := sub.take("_plan"), sub.take("_q")
 	sub.takeLater(ownPrefix)
 	switch op {
-	case "", "submit", "confirm":
-		return s.submitForm(w, r, sub, op == "confirm", previewed)
+	case "confirm":
+		sub.Shown = shown
+		return s.submitForm(w, r, sub)
+	case "", "submit":
+		return s.submitForm(w, r, sub)
+	case "options":
+		return s.pickerOptions(w, r, sub, target, searched)
 	case "add":
 		form.AddRow(sub.Input, target)
 	case "remove":
 		form.RemoveRow(sub.Input, target)
+	case "cancel-job":
+		if err := s.cancelIfUnsent(r, target); err != nil {
+			return err
+		}
 	}
-	draft, err := s.draft(r, sub)
+	p, err := s.preview(r, sub)
 	if err != nil {
 		return err
 	}
-	if op != "options" {
-		return s.showForm(w, r, http.StatusOK, sub, views.Form{Draft: draft, Quiet: true, Confirming: op == "refresh" && previewed != "" && draft.Err() == nil})
+	stays := op == "refresh" || op == "cancel-job"
+	return s.showForm(w, r, http.StatusOK, sub, p, views.Form{Quiet: true, Confirming: stays && shown != "" && p.Err() == nil})
+}
+
+func (s *Server) pickerOptions(w http.ResponseWriter, r *http.Request, sub *submission, name, searched string) error {
+	p, err := s.preview(r, sub)
+	if err != nil {
+		return err
 	}
-	field := draft.Form.Field(target)
+	field := p.Form.Field(name)
 	if field == nil || field.Search == nil {
 		return errNoPage
 	}
@@ -65,39 +119,31 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 }
 
 // submitForm makes a job only of a plan that is harmless, or that the person has just seen exactly as it is.
-func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submission, confirmed bool, previewed string) error {
-	var view views.Form
-	draft, j, err := s.draftOnce(r, sub)
-	if errors.Is(err, store.ErrKeyReused) {
-		view.Notice = i18n.M("This form has already been sent once, with other values. Confirm only if you want a second change.")
-		sub.key, confirmed = rand.Text(), false
-		draft, err = s.draft(r, sub)
-	}
-	if err != nil {
-		return err
-	}
-	if j != nil {
+func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submission) error {
+	j, p, err := s.submit(r, sub)
+	status, view := http.StatusOK, views.Form{}
+	fault, isFault := errors.AsType[form.Fault](err)
+	switch {
+	case err == nil:
 		return s.queued(w, r, j)
-	}
-	if view.Draft = draft; draft.Err() != nil {
-		return s.showForm(w, r, http.StatusUnprocessableEntity, sub, view)
-	}
-
-	view.Confirming = true
-	if confirmed && previewed != draft.Plan.Digest() {
-		view.Notice, confirmed = i18n.M("The resource has changed since the preview. These are the steps now."), false
-	}
-	if !confirmed && sub.timing.Valid() && (!draft.Plan.Harmless() || !sub.Later.IsZero() || !view.Notice.IsZero()) {
-		return s.showForm(w, r, http.StatusOK, sub, view)
-	}
-	if fault, ok := errors.AsType[form.Fault](sub.checkConfirmation(draft.Plan)); ok {
-		view.ConfirmFault = fault
-		return s.showForm(w, r, http.StatusUnprocessableEntity, sub, view)
-	}
-	if j, err = s.Jobs.Submit(r.Context(), sub.forEngine(r, draft)); err != nil {
+	case errors.Is(err, store.ErrKeyReused):
+		view.Notice = i18n.M("This form has already been sent once, with other values. Confirm only if you want a second change.")
+		sub.Key = rand.Text()
+		if p, err = s.preview(r, sub); err != nil {
+			return err
+		}
+	case errors.Is(err, submit.ErrOutdated):
+		view.Notice = i18n.M("The resource has changed since the preview. These are the steps now.")
+	case isFault && p != nil:
+		status, view.ConfirmFault = http.StatusUnprocessableEntity, fault
+	case !errors.Is(err, submit.ErrInvalid) && !errors.Is(err, submit.ErrNotShown):
 		return err
 	}
-	return s.queued(w, r, j)
+	if p.Err() != nil || !sub.timing.Valid() {
+		status = http.StatusUnprocessableEntity
+	}
+	view.Confirming = p.Err() == nil
+	return s.showForm(w, r, status, sub, p, view)
 }
 
 func (s *Server) queued(w http.ResponseWriter, r *http.Request, j *job.Job) error {
@@ -108,11 +154,12 @@ func (s *Server) queued(w http.ResponseWriter, r *http.Request, j *job.Job) erro
 	return s.redirect(w, r, envOf(r).JobPath(j.ID))
 }
 
-func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, sub *submission, view views.Form) error {
+func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, sub *submission, p *submit.Preview, view views.Form) error {
 	env, info := envOf(r), sub.kind.About()
-	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.key, sub.reason, sub.typedName
+	view.Draft, view.Ahead = p.Draft, jobsAhead(r, p.Ahead)
+	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
 	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
-	if view.Behind = sub.Behind && len(view.Timing) == 1; view.Err() == nil {
+	if view.Err() == nil {
 		view.Curl = s.curlOf(r, sub, view.Draft)
 	}
 	frame := views.Frame{Title: i18n.M(view.Title), Section: info.Slug, Crumbs: []views.Crumb{env.KindCrumb(info)}}
@@ -120,4 +167,15 @@ func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, su
 		frame.Crumbs = append(frame.Crumbs, views.Crumb{Title: i18n.Raw(view.Plan.Subject), URL: env.RefURL(view.Ref)})
 	}
 	return s.page(w, r, status, frame, views.FormPage(view))
+}
+
+// jobsAhead describes the jobs that a request would wait for, as far as the caller may see them.
+func jobsAhead(r *http.Request, ahead []*job.Job) []views.Blocker {
+	var shown []views.Blocker
+	for _, j := range ahead {
+		blocker := blockerOf(r, j)
+		blocker.Cancellable = blocker.ID != "" && !j.SentAnything() && slices.Contains(j.Decisions(callerOf(r).User), job.Cancel)
+		shown = append(shown, blocker)
+	}
+	return shown
 }

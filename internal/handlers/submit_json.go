@@ -1,15 +1,16 @@
 package handlers
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
 
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
-	"decort-console/internal/jobs"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
+	"decort-console/internal/submit"
 	"decort-console/internal/views"
 )
 
@@ -27,33 +28,34 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	sub := newSubmission(r, kind, input)
-	sub.Strict, sub.typedName, sub.reason = true, sub.take("confirm"), sub.take("reason")
-	if sub.takeLater(""); !dryRun {
-		sub.key = r.Header.Get("Idempotency-Key")
+	sub.Strict, sub.TypedName, sub.Reason = true, sub.take("confirm"), sub.take("reason")
+	sub.takeLater("")
+	if dryRun {
+		return s.dryRun(w, r, sub)
 	}
-	draft, job, err := s.draftOnce(r, sub)
+	sub.Key = r.Header.Get("Idempotency-Key")
+	j, p, err := s.submit(r, sub)
 	switch {
+	case errors.Is(err, submit.ErrInvalid):
+		return sub.faultOf(p)
 	case err != nil:
 		return err
-	case job != nil:
-		return accepted(w, r, job)
-	case !draft.Form.Valid() || !sub.timing.Valid():
-		return invalid(append(draft.Form.Faults(), sub.timing.Faults()...)...)
-	case draft.Err() != nil && len(draft.Plan.Refused) > 0:
-		first := draft.Plan.Refused[0]
-		return i18n.M("%s %s: %s", draft.Refusal, first.Name, first.Effect)
-	case draft.Err() != nil:
-		return draft.Err()
-	case dryRun:
-		return writeJSON(w, http.StatusOK, previewOf(r, sub.forEngine(r, draft)))
+	case p == nil: // the key had made the job already
+		return accepted(w, r, j)
 	}
-	if err := sub.checkConfirmation(draft.Plan); err != nil {
-		return err
+	return accepted(w, r, j, p.Plan.Warnings...)
+}
+
+// faultOf tells a script why its request cannot be accepted, or is nil.
+func (sub *submission) faultOf(p *submit.Preview) error {
+	switch {
+	case !p.Form.Valid() || !sub.timing.Valid():
+		return invalid(append(p.Form.Faults(), sub.timing.Faults()...)...)
+	case p.Err() != nil && len(p.Plan.Refused) > 0:
+		first := p.Plan.Refused[0]
+		return i18n.M("%s %s: %s", p.Refusal, first.Name, first.Effect)
 	}
-	if job, err = s.Jobs.Submit(r.Context(), sub.forEngine(r, draft)); err != nil {
-		return err
-	}
-	return accepted(w, r, job, draft.Plan.Warnings...)
+	return p.Err()
 }
 
 // isDryRun refuses a value that it does not understand, rather than make a change that was only asked about.
@@ -65,36 +67,53 @@ func isDryRun(query url.Values) (dryRun bool, err error) {
 	return dryRun || query.Has("dry_run") && query.Get("dry_run") == "", nil
 }
 
-type preview struct {
-	Title        string       `json:"title"`
-	Subject      string       `json:"subject"`
-	Steps        []views.Step `json:"steps"`
-	Downtime     bool         `json:"downtime"`
-	Irreversible bool         `json:"irreversible"`
-	Warnings     []string     `json:"warnings,omitempty"`
-	Affected     []affected   `json:"affected,omitempty"`
+type dryRunJSON struct {
+	Title        string         `json:"title"`
+	Subject      string         `json:"subject"`
+	Steps        []views.Step   `json:"steps"`
+	Downtime     bool           `json:"downtime"`
+	Irreversible bool           `json:"irreversible"`
+	Warnings     []string       `json:"warnings,omitempty"`
+	Affected     []affectedJSON `json:"affected"`
+	// Ahead are the jobs that it would wait for.
+	Ahead []views.Blocker `json:"ahead,omitempty"`
 	// A job with children has these.
-	Changes []affected `json:"changes,omitempty"`
-	Already []affected `json:"already,omitempty"`
-	Refused []affected `json:"refused,omitempty"`
+	Changes []affectedJSON `json:"changes,omitempty"`
+	Already []affectedJSON `json:"already,omitempty"`
+	Refused []affectedJSON `json:"refused,omitempty"`
 }
 
-type affected struct {
+// An affectedJSON has no kind or ID if it is a part of a resource, such as a snapshot.
+type affectedJSON struct {
+	Kind     string `json:"kind"`
+	ID       string `json:"id"`
 	Resource string `json:"resource"`
 	Name     string `json:"name"`
 	Effect   string `json:"effect,omitempty"`
 }
 
-func previewOf(r *http.Request, s jobs.Submission) preview {
-	job := jobOf(r, jobs.Preview(s))
-	list := func(all []plan.Affected) (shown []affected) {
-		for _, a := range all {
-			shown = append(shown, affected{Resource: plan.Resource(a.Kind, a.ID), Name: a.Name, Effect: a.Effect.In(envOf(r).Lang)})
+func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission) error {
+	p, err := s.preview(r, sub)
+	if err != nil {
+		return err
+	}
+	if err := sub.faultOf(p); err != nil {
+		return err
+	}
+	list := func(all []plan.Affected) []affectedJSON {
+		shown := make([]affectedJSON, len(all))
+		for i, a := range all {
+			shown[i] = affectedJSON{Kind: a.Kind, ID: a.ID, Resource: plan.Resource(a.Kind, a.ID),
+				Name: a.Name, Effect: a.Effect.In(envOf(r).Lang)}
 		}
 		return shown
 	}
-	return preview{Title: job.Title, Subject: job.Subject, Steps: job.Steps, Downtime: s.Plan.Downtime(), Irreversible: s.Plan.Irreversible,
-		Warnings: worded(r, s.Plan.Warnings), Affected: list(s.Plan.Affected), Changes: list(s.Plan.Changes()), Already: list(s.Plan.Already), Refused: list(s.Plan.Refused)}
+	j := jobOf(r, p.Job(s.actorOf(r), sub.Request))
+	return writeJSON(w, http.StatusOK, dryRunJSON{
+		Title: j.Title, Subject: j.Subject, Steps: j.Steps, Downtime: p.Plan.Downtime(), Irreversible: p.Plan.Irreversible,
+		Warnings: worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
+		Changes: list(p.Plan.Changes()), Already: list(p.Plan.Already), Refused: list(p.Plan.Refused),
+	})
 }
 
 type fieldDescription struct {
@@ -108,7 +127,7 @@ type fieldDescription struct {
 
 // describeJSON lists the fields that an action takes. Some depend on others, which the query may fill in.
 func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
-	draft, err := s.draft(r, newSubmission(r, kind, r.URL.Query()))
+	draft, err := s.preview(r, newSubmission(r, kind, r.URL.Query()))
 	if err != nil {
 		return err
 	}

@@ -11,56 +11,6 @@ import (
 	"decort-console/internal/plan"
 )
 
-// State is where a job is.
-type State string
-
-// The states of a job.
-const (
-	Scheduled      State = "scheduled"
-	Queued         State = "queued"
-	Running        State = "running"
-	NeedsSignIn    State = "needs_sign_in"
-	NeedsAttention State = "needs_attention"
-	Succeeded      State = "succeeded"
-	Failed         State = "failed"
-	Cancelled      State = "cancelled"
-)
-
-// Unfinished lists the states that a job has yet to leave.
-var Unfinished = append([]State{Scheduled}, UnderWay...)
-
-// UnderWay lists the states of a job whose time has come and that has not ended.
-var UnderWay = []State{Queued, Running, NeedsSignIn, NeedsAttention}
-
-// Ended reports whether the job is over.
-func (s State) Ended() bool { return !slices.Contains(Unfinished, s) }
-
-// WaitsForPerson reports whether the job goes on only when somebody acts.
-func (s State) WaitsForPerson() bool { return s == NeedsSignIn || s == NeedsAttention }
-
-// StepState is where a step is.
-type StepState string
-
-// The states of a step.
-const (
-	StepPending StepState = "pending"
-	// StepSent is committed before the call is made. Found after a crash, it means that the outcome is unknown.
-	StepSent StepState = "sent"
-	// StepWaiting has been accepted by the controller, and waits for its task or its check.
-	StepWaiting StepState = "waiting"
-	StepUnknown StepState = "unknown"
-	StepDone    StepState = "done"
-	StepFailed  StepState = "failed"
-	StepSkipped StepState = "skipped"
-	// StepAbandoned was given up with its outcome unknown.
-	StepAbandoned StepState = "abandoned"
-)
-
-// Open reports whether the step still has something to do.
-func (s StepState) Open() bool {
-	return s == StepPending || s == StepSent || s == StepWaiting || s == StepUnknown
-}
-
 // A Job is an accepted change. Its JSON is the stored form, in jobs and events, and holds no secret.
 type Job struct {
 	ID    string      `json:"id"`
@@ -79,16 +29,25 @@ type Job struct {
 	// A parent has Children, and each of those its ParentID.
 	ParentID string `json:"parentId,omitempty"`
 	Children int    `json:"children,omitempty"`
+	// A child is InLine on its resources from the time when its parent is due, though it may not start yet.
+	InLine bool `json:"inLine,omitempty"`
+	// CancelledAlone is set on a child that a person cancelled by itself, not with its parent.
+	CancelledAlone bool `json:"cancelledAlone,omitempty"`
 
-	// Later is cleared when its owner retries the job.
+	// Later is cleared when its owner retries the job. DueAt stands for it on a child: it is when the
+	// parent, which was for later, let the child start.
 	Later plan.Later `json:"later,omitzero"`
+	DueAt time.Time  `json:"dueAt,omitzero"`
 
 	State   State        `json:"state"`
 	Steps   []Step       `json:"steps"`
 	Failure plan.Failure `json:"failure,omitzero"`
 	// Frozen is set from the first write on: the job is not planned again.
-	Frozen      bool `json:"frozen,omitempty"`
-	CancelAsked bool `json:"cancelAsked,omitempty"`
+	Frozen        bool      `json:"frozen,omitempty"`
+	CancelAsked   bool      `json:"cancelAsked,omitempty"`
+	CancelAskedAt time.Time `json:"cancelAskedAt,omitzero"`
+	// Decided counts what people have told the job to do.
+	Decided int `json:"decided,omitempty"`
 	// Restored is set on a job from a backup, any of whose remaining steps may have been made since.
 	Restored bool `json:"restored,omitempty"`
 	// Ending is the state that the job will end in, once its clean-up steps have run.
@@ -103,7 +62,6 @@ type Job struct {
 	Credential Credential `json:"-"`
 	// Work is nil once the job can no longer run. Lists and events leave it out.
 	Work *Work `json:"-"`
-
 	// Position is the job's place in the queue, which the store gives it. It is 0 for a job that holds none.
 	Position int64 `json:"-"`
 }
@@ -112,47 +70,8 @@ type Job struct {
 type Work struct {
 	Request plan.Request `json:"request"`
 	Steps   []plan.Step  `json:"steps"`
-}
-
-// A Step is the progress of the plan step with the same index.
-type Step struct {
-	plan.Summary
-	Endpoint string    `json:"endpoint,omitempty"`
-	State    StepState `json:"state"`
-
-	StartedAt time.Time `json:"startedAt,omitzero"`
-	SentAt    time.Time `json:"sentAt,omitzero"`
-	EndedAt   time.Time `json:"endedAt,omitzero"`
-	// Provable is set if the step's check was false before sending, so that its turning true proves success.
-	Provable bool `json:"provable,omitempty"`
-
-	Reply decort.Reply `json:"reply,omitzero"`
-	// Adopted is set if Reply.ID was found by name, not given by the controller.
-	Adopted bool     `json:"adopted,omitempty"`
-	Stage   string   `json:"stage,omitempty"`
-	Log     []string `json:"log,omitempty"`
-
-	Note    i18n.Message `json:"note,omitzero"`
-	Failure plan.Failure `json:"failure,omitzero"`
-}
-
-// SetPlan gives the job steps that have not begun.
-func (j *Job) SetPlan(steps []plan.Step) {
-	j.Work.Steps, j.Steps = steps, make([]Step, len(steps))
-	for i, step := range steps {
-		j.Steps[i] = Step{Summary: step.Summary, Endpoint: step.Call.Endpoint(j.Mode), State: StepPending}
-	}
-}
-
-// Current returns the index of the first step with something left to do, or -1.
-func (j *Job) Current() int {
-	return slices.IndexFunc(j.Steps, func(s Step) bool { return s.State.Open() })
-}
-
-// HoldsPlace reports whether later jobs on the same resources wait for this one.
-// A job that waits for a person keeps its place only if it has sent something.
-func (j *Job) HoldsPlace() bool {
-	return j.State == Queued || j.State == Running || j.Frozen && !j.State.Ended()
+	// Consent is nil in a job that an earlier release stored.
+	Consent *plan.Consent `json:"consent,omitempty"`
 }
 
 // A Credential is a user's tokens, opaque here. A session and the jobs started from it
@@ -169,3 +88,79 @@ func Person(user string) string {
 	}
 	return user
 }
+
+// New makes the job for a request and its plan. It has no ID or state until it is accepted.
+func New(owner string, request plan.Request, p plan.Plan, consent plan.Consent) *Job {
+	j := &Job{
+		Owner: owner, Mode: request.Mode, Kind: request.Kind, ResourceID: request.ID, Action: request.Action,
+		Title: p.Title, Subject: p.Subject, Resources: append([]string{}, p.Resources...),
+		Creates: request.ID == "" && !request.Bulk, Later: request.Later,
+		// A parent is never planned again: its children are the very ones that were previewed.
+		Children: len(p.Children), Frozen: len(p.Children) > 0,
+		Work: &Work{Request: request, Consent: &consent},
+	}
+	j.setPlan(p.Steps)
+	return j
+}
+
+// Accept gives a new job its ID and its first state.
+func (j *Job) Accept(id string, now time.Time) {
+	j.ID, j.CreatedAt, j.State = id, now, Queued
+	if !j.Later.IsZero() {
+		j.State = Scheduled
+	}
+}
+
+// AcceptUnder is Accept for a child, which takes its place at once unless its parent is for later.
+func (j *Job) AcceptUnder(parent *Job, id string) {
+	j.ID, j.CreatedAt, j.State = id, parent.CreatedAt, Scheduled
+	j.ParentID, j.Reason, j.InLine = parent.ID, parent.Reason, parent.Later.IsZero()
+}
+
+// setPlan gives the job steps that have not begun.
+func (j *Job) setPlan(steps []plan.Step) {
+	j.Work.Steps, j.Steps = steps, make([]Step, len(steps))
+	for i, step := range steps {
+		j.Steps[i] = Step{Summary: step.Summary, Endpoint: step.Call.Endpoint(j.Mode), State: StepPending}
+	}
+}
+
+// Current returns the index of the first step with something left to do, or -1.
+func (j *Job) Current() int {
+	return slices.IndexFunc(j.Steps, func(s Step) bool { return s.State.Open() })
+}
+
+// HoldsPlace reports whether later jobs on the same resources wait for this one. A single job that waits
+// for a person keeps its place only if it has sent something. A child always does: behind its own later
+// siblings, which cannot start before it ends, it would wait for ever.
+func (j *Job) HoldsPlace() bool {
+	return j.State == Queued || j.State == Running || (j.Frozen || j.InLine) && !j.State.Ended()
+}
+
+// SentAnything reports whether the job has made a call that the controller did not turn away.
+func (j *Job) SentAnything() bool {
+	return slices.ContainsFunc(j.Steps, func(s Step) bool { return !s.SentAt.IsZero() })
+}
+
+// Made maps the pending IDs of the job's plan to those of the objects that it has made.
+func (j *Job) Made() decort.Made {
+	ids := decort.Made{}
+	for i, step := range j.Work.Steps {
+		if id := j.Steps[i].Reply.ID; step.Makes != nil && id != 0 {
+			ids[step.Makes.ID] = id
+		}
+	}
+	return ids
+}
+
+// Claim hands the job to a new worker.
+func (j *Job) Claim() {
+	j.State = Running
+	j.Epoch++
+}
+
+// WaitForSignIn stops a job whose token is dead.
+func (j *Job) WaitForSignIn() { j.State = NeedsSignIn }
+
+// Resume lets a job that waits for a sign-in go on with a good credential.
+func (j *Job) Resume(credential Credential) { j.State, j.Credential = Queued, credential }

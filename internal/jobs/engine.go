@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,11 +15,11 @@ import (
 	"decort-console/internal/store"
 )
 
+// One person may have runningPerPerson jobs running. On a replica that runs crowded jobs, only those
+// who have none running start another, so that no number of busy people keeps the next one out.
 const (
-	maxRunning         = 256
-	maxRunningPerOwner = 32
-	// Writes may block for minutes, so they have a limit of their own, apart from pages and polls.
-	maxWritesInFlight = 64
+	runningPerPerson = 32
+	crowded          = 256
 )
 
 // A Planner plans a request from the live resource.
@@ -35,20 +34,13 @@ type Tokens interface {
 
 // Timing holds the engine's intervals and deadlines.
 type Timing struct {
+	job.Limits
 	// A job whose Lease has not been renewed is taken over. Leases are renewed five times within it.
 	Lease time.Duration
 	// Polls start at FirstPoll and slow to SlowestPoll.
 	FirstPoll, SlowestPoll time.Duration
-	// Patience is how long a step waits for an unreachable controller, or for an accepted write to show.
-	Patience time.Duration
-	// Proof is how long a write with an unknown outcome is watched before a person is asked.
-	Proof time.Duration
-	// ReadBack is how long a change that rests on an unconfirmed name has to show.
-	ReadBack time.Duration
-	// Keep is how long a failed job keeps its inputs, and an unsent job waits for a sign-in.
-	Keep time.Duration
-	// Late is how long after its time a scheduled job may still begin.
-	Late time.Duration
+	// Sweep is how often the engine looks for what has waited, or been kept, too long.
+	Sweep time.Duration
 	// Ended jobs and audit entries are removed after these times, unless they are 0.
 	KeepJobs, KeepAudit time.Duration
 	// Drain is how long calls in flight may take to finish at shutdown.
@@ -57,9 +49,8 @@ type Timing struct {
 
 // DefaultTiming is the timing of a real console.
 var DefaultTiming = Timing{
-	Lease: 5 * time.Second, FirstPoll: 250 * time.Millisecond, SlowestPoll: time.Second,
-	Patience: 20 * time.Minute, Proof: 2 * time.Minute, ReadBack: 5 * time.Second, Keep: 24 * time.Hour,
-	Late: 10 * time.Minute, Drain: 25 * time.Second,
+	Limits: job.DefaultLimits, Lease: 5 * time.Second, FirstPoll: 250 * time.Millisecond, SlowestPoll: time.Second,
+	Sweep: time.Minute, Drain: 25 * time.Second,
 }
 
 // Config is what an Engine needs.
@@ -69,18 +60,17 @@ type Config struct {
 	Planner    Planner
 	Tokens     Tokens
 	Timing     Timing
-	// MaxUnfinished is how many unfinished jobs one user may have, children counted.
-	MaxUnfinished int
-	Log           *slog.Logger
+	// Now is the clock of every job.Limits. Leases and the pauses between polls go by real time.
+	Now func() time.Time
+	Log *slog.Logger
 }
 
-// An Engine accepts jobs, runs them and tells subscribers of their events.
+// An Engine runs stored jobs and tells subscribers of their events.
 type Engine struct {
 	Config
 	hub
-	name   string
-	wake   chan struct{}
-	writes chan struct{}
+	name string
+	wake chan struct{}
 
 	mu      sync.Mutex
 	workers map[*worker]struct{}
@@ -88,70 +78,31 @@ type Engine struct {
 
 // New makes an engine. It runs nothing until Run.
 func New(config Config) *Engine {
-	return &Engine{Config: config, name: rand.Text(), wake: make(chan struct{}, 1),
-		writes: make(chan struct{}, maxWritesInFlight), workers: map[*worker]struct{}{}}
+	return &Engine{Config: config, name: rand.Text(), wake: make(chan struct{}, 1), workers: map[*worker]struct{}{}}
 }
 
-// A Submission is a confirmed plan.
-type Submission struct {
-	By         store.Actor
-	Credential job.Credential
-	// Key makes the submission idempotent. It may be empty.
-	Key     string
-	Request plan.Request
-	// Action is the slug, which a request to create may leave out.
-	Action string
-	Plan   plan.Plan
-	Reason string
-}
-
-// Submit stores a job. When it returns, the job survives a crash.
-func (e *Engine) Submit(ctx context.Context, s Submission) (*job.Job, error) {
-	j := newJob(s, job.Queued)
-	if !j.Later.IsZero() {
-		j.State = job.Scheduled
-	}
-	// A parent is never planned again: its children are the very ones that were previewed.
-	j.Children, j.Frozen = len(s.Plan.Children), len(s.Plan.Children) > 0
-	children := make([]*job.Job, j.Children)
-	for i, child := range s.Plan.Children {
-		child.Request.Mode = s.Request.Mode
-		children[i] = newJob(Submission{By: s.By, Request: child.Request, Action: child.Request.Action, Plan: child.Plan, Reason: s.Reason}, job.Scheduled)
-		children[i].ParentID = j.ID
-	}
-	return e.announce(e.Store.CreateJob(ctx, j, children, s.Key, s.By, e.MaxUnfinished))
-}
-
-func newJob(s Submission, state job.State) *job.Job {
-	j := Preview(s)
-	j.ID, j.State, j.CreatedAt = strings.ToLower(rand.Text()[:16]), state, time.Now()
-	return j
-}
-
-// Preview is the job that Submit would store, with no ID or state.
-func Preview(s Submission) *job.Job {
-	j := &job.Job{
-		Owner: s.By.User, Mode: s.Request.Mode, Kind: s.Request.Kind, ResourceID: s.Request.ID, Action: s.Action,
-		Title: s.Plan.Title, Subject: s.Plan.Subject, Reason: s.Reason, Resources: append([]string{}, s.Plan.Resources...),
-		Creates: s.Request.ID == "" && !s.Request.Bulk, Later: s.Request.Later, Credential: s.Credential, Work: &job.Work{Request: s.Request},
-	}
-	j.SetPlan(s.Plan.Steps)
-	return j
-}
-
-// announce follows a commit: it wakes the job's watchers and, unless the job just runs on, the dispatcher.
-func (e *Engine) announce(j *job.Job, err error) (*job.Job, error) {
-	if err != nil {
-		return nil, err
-	}
+// Announce follows a commit: it wakes the job's watchers and, if some job may now start, the dispatcher.
+func (e *Engine) Announce(j *job.Job) {
 	e.hear(j.Owner, j.State)
-	return j, nil
+	if j.Children > 0 || j.ParentID != "" { // another child may have been started with it
+		signal(e.wake)
+	}
 }
 
 func (e *Engine) hear(owner string, state job.State) {
-	if e.Publish(owner); state != job.Running {
+	e.Publish(owner)
+	if state != job.Running {
 		signal(e.wake)
 	}
+}
+
+// HoldRestored stops every unfinished job, at the first start from a backup.
+func (e *Engine) HoldRestored(ctx context.Context) error {
+	held, err := e.Store.HoldRestored(ctx, e.Now())
+	if held > 0 && err == nil {
+		e.Log.Warn("this database is a backup, so its unfinished jobs need attention", "jobs", held)
+	}
+	return err
 }
 
 // Run runs jobs until ctx ends, then lets calls in flight finish for up to Timing.Drain.
@@ -161,7 +112,7 @@ func (e *Engine) Run(ctx context.Context) {
 	chores.Go(func() { every(inFlight, e.Timing.Lease/5, func() { e.renewLeases(inFlight) }) })
 	chores.Go(func() { e.Store.Listen(ctx, e.hear) })
 	chores.Go(func() { every(ctx, e.Timing.SlowestPoll, func() { e.startDue(ctx) }) })
-	chores.Go(func() { every(ctx, min(time.Minute, e.Timing.Keep, e.Timing.Late), func() { e.sweep(ctx) }) })
+	chores.Go(func() { every(ctx, min(e.Timing.Sweep, e.Timing.Keep, e.Timing.Late), func() { e.sweep(ctx) }) })
 
 	look := time.NewTicker(e.Timing.Lease / 5) // for leases that run out
 	defer look.Stop()
@@ -183,11 +134,24 @@ func (e *Engine) Run(ctx context.Context) {
 	chores.Wait()
 }
 
-func (e *Engine) claim(ctx, inFlight context.Context) *worker {
-	if e.busyWorkers() >= maxRunning {
-		return nil
+// slotsPerPerson is how many jobs one person may have running now.
+func (e *Engine) slotsPerPerson() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.workers) >= crowded {
+		return 1
 	}
-	j, err := e.Store.Claim(ctx, e.name, e.Timing.Lease, maxRunningPerOwner)
+	return runningPerPerson
+}
+
+// WaitsForSlot reports whether a queued job cannot start until others of its owner's have ended.
+func (e *Engine) WaitsForSlot(ctx context.Context, j *job.Job) (bool, error) {
+	running, err := e.Store.RunningByPerson(ctx)
+	return j.Children == 0 && running[job.Person(j.Owner)] >= e.slotsPerPerson(), err
+}
+
+func (e *Engine) claim(ctx, inFlight context.Context) *worker {
+	j, err := e.Store.Claim(ctx, e.Now(), e.name, e.Timing.Lease, e.slotsPerPerson())
 	if err != nil {
 		if !errors.Is(err, store.ErrNotFound) && ctx.Err() == nil {
 			e.Log.Error("claiming a job", "error", err)
@@ -195,7 +159,7 @@ func (e *Engine) claim(ctx, inFlight context.Context) *worker {
 		return nil
 	}
 	e.Publish(j.Owner)
-	w := &worker{Engine: e, id: j.ID, job: j, epoch: j.Epoch, parent: j.Children > 0, inFlight: inFlight,
+	w := &worker{Engine: e, id: j.ID, job: j, epoch: j.Epoch, inFlight: inFlight, planIsStale: true,
 		client: e.Controller.Client(j.Mode, e.Tokens.Source(j.Credential.ID))}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -210,18 +174,6 @@ func (e *Engine) retire(w *worker) {
 	signal(e.wake)
 }
 
-// busyWorkers leaves out parents, which only wait.
-func (e *Engine) busyWorkers() (n int) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for w := range e.workers {
-		if !w.parent {
-			n++
-		}
-	}
-	return n
-}
-
 func (e *Engine) runningIDs() []string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -233,10 +185,12 @@ func (e *Engine) runningIDs() []string {
 }
 
 func (e *Engine) renewLeases(ctx context.Context) {
-	if ids := e.runningIDs(); len(ids) > 0 {
-		if err := e.Store.RenewLeases(ctx, e.name, ids, e.Timing.Lease); err != nil {
-			e.Log.Error("renewing leases", "error", err)
-		}
+	ids := e.runningIDs()
+	if len(ids) == 0 {
+		return
+	}
+	if err := e.Store.RenewLeases(ctx, e.name, ids, e.Timing.Lease); err != nil {
+		e.Log.Error("renewing leases", "error", err)
 	}
 }
 

@@ -8,20 +8,14 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/plan"
 )
 
-const (
-	maxLogLines = 200
-	maxTaskTime = 12 * time.Hour
-)
+const maxLogLines = 200
 
-// follow waits for an accepted write to finish: first its task, then its check.
+// follow waits for an accepted write to finish: first its task, then the ID of what it made, then its check.
 func (w *worker) follow(ctx context.Context, i int) error {
-	if w.job.Steps[i].Reply.Task != "" {
-		if err := w.followTask(ctx, i); err != nil || w.job.Steps[i].State != job.StepWaiting {
-			return err
-		}
+	if w.job.Steps[i].FollowsTask() {
+		return w.followTask(ctx, i)
 	}
 	step := w.job.Work.Steps[i]
 	if step.Makes != nil && w.job.Steps[i].Reply.ID == 0 {
@@ -29,60 +23,59 @@ func (w *worker) follow(ctx context.Context, i int) error {
 			return err
 		}
 	}
-	if _, err := made(w.job).Resolve(checkedID(step)); step.Until == nil || err != nil && step.Makes != nil {
-		return w.update(func(j *job.Job) { finish(j, i, job.StepDone) })
+	if step.Until == nil {
+		return w.completeStep(i)
 	}
+	if _, err := w.job.Made().Resolve(step.Until.ID); err != nil && step.Makes != nil {
+		return w.completeStep(i) // the check is on what it made, which was not found
+	}
+	return w.awaitCheck(ctx, i)
+}
 
-	shownBy := time.Now().Add(w.Timing.ReadBack)
+func (w *worker) awaitCheck(ctx context.Context, i int) error {
+	step, shownBy := w.job.Work.Steps[i], w.Timing.ShownBy(w.job.Steps[i])
 	ignored := false
-	done, err := w.poll(ctx, time.Now().Add(w.Timing.Patience), func() (bool, error) {
-		holds, err := w.client.Holds(ctx, *step.Until, made(w.job))
-		ignored = step.ReadBack && err == nil && !holds && time.Now().After(shownBy)
+	done, err := w.poll(ctx, w.Timing.Deadline(w.job.Steps[i]), func() (bool, error) {
+		mustShow := step.ReadBack && w.Now().After(shownBy)
+		holds, err := w.client.Holds(ctx, *step.Until, w.job.Made())
+		ignored = mustShow && err == nil && !holds
 		return holds || ignored, err
 	})
 	switch {
 	case interrupts(ctx, err):
 		return err
 	case ignored:
-		return w.failStep(ctx, i, i18n.M("The controller accepted the call but did not make the change. This platform may not have the setting."))
+		return w.failStep(ctx, i,
+			i18n.M("The controller accepted the call but did not make the change. This platform may not have the setting."))
 	case done:
-		return w.update(func(j *job.Job) { finish(j, i, job.StepDone) })
+		return w.completeStep(i)
 	case err == nil:
 		err = i18n.M("The controller accepted the call, but the change has not shown in time.")
 	}
-	return w.doubtStep(i, err)
+	return w.markUnknown(i, err)
 }
 
-func checkedID(step plan.Step) decort.ID {
-	if step.Until == nil {
-		return 0
-	}
-	return step.Until.ID
+func (w *worker) completeStep(i int) error {
+	return w.update(func(j *job.Job, now time.Time) { j.CompleteStep(i, now) })
 }
 
-func (w *worker) doubtStep(i int, err error) error {
-	failure := w.explain(err)
-	return w.update(func(j *job.Job) { doubt(j, i, failure) })
+func (w *worker) markUnknown(i int, cause error) error {
+	failure := w.explain(cause)
+	return w.update(func(j *job.Job, _ time.Time) { j.MarkUnknown(i, failure) })
 }
 
 // followTask copies a task's stage and log to the step until the task ends.
 func (w *worker) followTask(ctx context.Context, i int) error {
-	var task decort.Task
-	done, err := w.poll(ctx, time.Now().Add(maxTaskTime), func() (completed bool, err error) {
-		if task, err = w.client.Task(ctx, w.job.Steps[i].Reply.Task); err != nil {
+	done, err := w.poll(ctx, w.Timing.Deadline(w.job.Steps[i]), func() (completed bool, err error) {
+		shown := w.job.Steps[i]
+		task, err := w.client.Task(ctx, shown.Reply.Task)
+		if err != nil {
 			return false, err
 		}
 		task.Log = task.Log[max(len(task.Log)-maxLogLines, 0):]
 		task = task.WithoutSecretsOf(w.job.Work.Steps[i].Call)
-		if shown := w.job.Steps[i]; task.Completed || shown.Stage != task.Stage || !slices.Equal(shown.Log, task.Log) {
-			err = w.update(func(j *job.Job) {
-				j.Steps[i].Stage, j.Steps[i].Log = task.Stage, task.Log
-				if task.Completed && task.Error != "" {
-					fail(j, i, plan.Failure{Message: i18n.M("The controller's task failed."), Words: task.Error})
-				} else if task.Completed {
-					recordMade(j, i, task.MadeID())
-				}
-			})
+		if task.Completed || shown.Stage != task.Stage || !slices.Equal(shown.Log, task.Log) {
+			err = w.update(func(j *job.Job, now time.Time) { j.RecordTask(i, task, now) })
 		}
 		return task.Completed && err == nil, err
 	})
@@ -92,71 +85,63 @@ func (w *worker) followTask(ctx context.Context, i int) error {
 	case err == nil:
 		err = i18n.M("The controller's task has not ended in time.")
 	}
-	return w.doubtStep(i, err)
+	return w.markUnknown(i, err)
 }
 
 // identify finds by name what a step is known to have made, when no reply gave its ID.
 // If that fails, only the later steps that need the ID do.
 func (w *worker) identify(ctx context.Context, i int) error {
-	var found []decort.Object
-	err := w.persist(ctx, func() (err error) {
-		found, err = w.client.Find(ctx, w.job.Work.Steps[i].Makes.Lookup, made(w.job))
-		return err
+	var candidates []decort.Object
+	_, err := w.poll(ctx, w.Timing.ShownBy(w.job.Steps[i]), func() (bool, error) {
+		found, err := w.client.Find(ctx, w.job.Work.Steps[i].Makes.Lookup, w.job.Made())
+		candidates = w.job.MayHaveMade(i, found)
+		return len(candidates) > 0, err
 	})
 	if interrupts(ctx, err) {
 		return err
 	}
-	if len(found) != 1 {
+	if len(candidates) != 1 {
 		return nil
 	}
-	return w.update(func(j *job.Job) { adopt(j, i, found[0].ID) })
-}
-
-func adopt(j *job.Job, i int, id decort.ID) {
-	recordMade(j, i, id)
-	j.Steps[i].Adopted = true
+	return w.update(func(j *job.Job, _ time.Time) { j.Adopt(i, candidates[0].ID) })
 }
 
 // investigate looks for proof that a write with an unknown outcome took effect. Nothing proves
 // that it did not, so with no proof by the deadline a person must decide.
 func (w *worker) investigate(ctx context.Context, i int) error {
-	step := w.job.Work.Steps[i]
-	var madeID decort.ID
-	var proven bool
-	var err error
-	if step.Makes != nil || w.job.Steps[i].Provable {
-		proven, err = w.poll(ctx, time.Now().Add(w.Timing.Proof), func() (bool, error) {
-			if step.Makes == nil {
-				return w.client.Holds(ctx, *step.Until, made(w.job))
+	// Each commit first makes sure that the reply has not come after all, to the worker that sent the call.
+	whileUnanswered := func(change func(*job.Job, time.Time)) error {
+		return w.update(func(j *job.Job, now time.Time) {
+			if j.Steps[i].State == job.StepSent {
+				change(j, now)
 			}
-			found, err := w.client.Find(ctx, step.Makes.Lookup, made(w.job))
-			if len(found) == 1 && madeByStep(found[0], w.job, i) {
-				madeID = found[0].ID
-			}
-			return madeID != 0, err
 		})
 	}
+	if w.job.Steps[i].WaitingSince.IsZero() {
+		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordLostAnswer(i, now) })
+	}
+	proven, madeID, err := w.awaitProof(ctx, i)
 	if interrupts(ctx, err) {
 		return err
 	}
-	return w.update(func(j *job.Job) {
-		switch step := &j.Steps[i]; {
-		case step.State != job.StepSent: // the reply came after all
-		case !proven && step.Failure.IsZero():
-			doubt(j, i, plan.Failure{Message: i18n.M("The console stopped after it had sent this call, before the answer came.")})
-		case !proven:
-			doubt(j, i, plan.Failure{})
-		default:
-			step.State, step.Failure = job.StepWaiting, plan.Failure{}
-			step.Note = i18n.M("The answer was lost, but the platform shows the change.")
-			if madeID != 0 {
-				adopt(j, i, madeID)
-			}
-		}
-	})
+	if proven {
+		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordProof(i, madeID, now) })
+	}
+	return whileUnanswered(func(j *job.Job, _ time.Time) { j.MarkUnknown(i, j.Steps[i].Failure) })
 }
 
-// madeByStep reports whether the job's owner made an object after step i was sent. The platform counts whole seconds.
-func madeByStep(object decort.Object, j *job.Job, i int) bool {
-	return object.CreatedBy == j.Owner && !object.CreatedAt.Time().Before(j.Steps[i].SentAt.Truncate(time.Second))
+func (w *worker) awaitProof(ctx context.Context, i int) (proven bool, madeID decort.ID, err error) {
+	step := w.job.Work.Steps[i]
+	if step.Makes == nil && !w.job.Steps[i].Provable {
+		return false, 0, nil
+	}
+	proven, err = w.poll(ctx, w.Timing.Deadline(w.job.Steps[i]), func() (bool, error) {
+		if step.Makes == nil {
+			return w.client.Holds(ctx, *step.Until, w.job.Made())
+		}
+		found, err := w.client.Find(ctx, step.Makes.Lookup, w.job.Made())
+		madeID = w.job.ProvenMade(i, found)
+		return madeID != 0, err
+	})
+	return proven, madeID, err
 }

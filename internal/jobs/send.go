@@ -3,156 +3,150 @@ package jobs
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"decort-console/internal/decort"
-	"decort-console/internal/i18n"
 	"decort-console/internal/job"
 	"decort-console/internal/plan"
+	"decort-console/internal/store"
 )
 
-// send makes step i's write: commit "sent", check the lease, call, commit the result.
+// maxDelays keeps a controller that fails every other read from sending a job back to its plan for ever.
+const maxDelays = 3
+
+// A preparation is what is read just before a write.
+type preparation struct {
+	job.Before
+	token decort.Token
+	// alreadySo is set if the step's check holds before its call.
+	alreadySo bool
+}
+
+// send makes step i's write: commit "sent", check the lease, call, commit the answer.
 func (w *worker) send(ctx context.Context, i int) error {
-	step, started := w.job.Work.Steps[i], w.job.Steps[i].StartedAt
-	if started.IsZero() {
-		started = time.Now()
-	}
+	step := w.job.Work.Steps[i]
 	if step.Call.Path == "" {
-		return w.update(func(j *job.Job) { j.Steps[i].State, j.Steps[i].StartedAt = job.StepWaiting, started })
+		return w.update(func(j *job.Job, now time.Time) { j.AwaitEffect(i, now) })
 	}
-	call, err := step.Call.Ready(made(w.job), w.job.Reason)
+	call, err := step.Call.Ready(w.job.Made(), w.job.Reason)
 	if err != nil {
 		return w.failStep(ctx, i, err)
 	}
-	var token decort.Token
-	var alreadySo bool
-	if err := w.persist(ctx, func() (err error) {
-		if step.Until != nil && step.Makes == nil {
-			if alreadySo, err = w.client.Holds(ctx, *step.Until, made(w.job)); err != nil {
-				return err
-			}
-		}
-		token, err = w.client.Token(ctx)
+	var prepared preparation
+	tries := 0
+	err = w.persist(ctx, func() (err error) {
+		tries++
+		prepared, err = w.prepare(ctx, step)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return w.failStep(ctx, i, err)
 	}
-	if alreadySo && w.job.Ending != "" { // a clean-up with nothing to clean
-		return w.update(func(j *job.Job) { j.Steps[i].State = job.StepSkipped })
+	if tries > 1 && w.delays < maxDelays {
+		w.delays++
+		w.planIsStale = true
+		return nil
+	}
+	if prepared.alreadySo && w.job.Ending != "" { // a clean-up with nothing to clean
+		return w.update(func(j *job.Job, _ time.Time) { j.SkipStep(i) })
 	}
 
-	select {
-	case w.writes <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	sentAt, reply, err := w.call(i, call, token, started, step.Until != nil && !alreadySo)
-	<-w.writes
-	if sentAt.IsZero() {
+	began := time.Now()
+	err = w.update(func(j *job.Job, now time.Time) {
+		if j.StepIsDue(i) { // a cancel may have just come
+			j.MarkSent(i, prepared.Before, now)
+		}
+	})
+	if err != nil || w.job.Steps[i].State != job.StepSent {
 		return err
 	}
-	if err := w.record(i, sentAt, reply, err); err != nil {
+	reply, sendErr := w.call(call, prepared.token, began)
+	if err := w.recordAnswer(i, reply, sendErr); err != nil {
 		return err
 	}
-	return w.prepareResend(ctx, i, token, err)
+	return w.prepareResend(ctx, i, prepared.token, sendErr)
 }
 
-// call returns a zero time if the step was not marked as sent.
-func (w *worker) call(i int, call decort.Call, token decort.Token, started time.Time, provable bool) (time.Time, decort.Reply, error) {
-	sentAt := time.Now()
-	if err := w.update(func(j *job.Job) {
-		if step := &j.Steps[i]; due(j, i) { // a cancel may have just come
-			step.State, step.StartedAt, step.SentAt, step.Provable, step.Note = job.StepSent, started, sentAt, provable, i18n.Message{}
-			j.Frozen = true
-		}
-	}); err != nil || w.job.Steps[i].State != job.StepSent {
-		return time.Time{}, decort.Reply{}, err
+// prepare notes how things stand, so that the write's effect can be told from what was there before it.
+func (w *worker) prepare(ctx context.Context, step plan.Step) (p preparation, err error) {
+	switch {
+	case step.Makes != nil:
+		p.Namesakes, err = w.namesakes(ctx, step.Makes.Lookup)
+	case step.Until != nil:
+		p.alreadySo, err = w.client.Holds(ctx, *step.Until, w.job.Made())
+		p.Provable = !p.alreadySo
 	}
-	if time.Since(sentAt) > w.Timing.Lease/2 { // this process has stalled, and another may have taken over
-		if j, err := w.Store.Job(w.inFlight, w.id); err != nil || j.Epoch != w.epoch {
-			return sentAt, decort.Reply{}, decort.ErrUnreachable
-		}
+	if err != nil {
+		return p, err
 	}
-	reply, err := w.client.Send(w.inFlight, call, token)
-	return sentAt, reply, err
+	p.token, err = w.client.Token(ctx)
+	return p, err
 }
 
-// record commits the answer to a write. A worker that has lost its lease does so too,
+// namesakes is empty for a user who may create a kind but not list it. Nothing can be adopted then either.
+func (w *worker) namesakes(ctx context.Context, lookup decort.Lookup) (ids []decort.ID, err error) {
+	found, err := w.client.Find(ctx, lookup, w.job.Made())
+	if errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute) {
+		return nil, nil
+	}
+	for _, object := range found {
+		ids = append(ids, object.ID)
+	}
+	return ids, err
+}
+
+// call makes the write, unless this process has stalled since it began to mark the step and another has taken over.
+func (w *worker) call(call decort.Call, token decort.Token, began time.Time) (decort.Reply, error) {
+	if time.Since(began) > w.Timing.Lease/2 {
+		j, err := w.Store.Job(w.inFlight, w.id)
+		if err != nil || !w.owns(j) {
+			return decort.Reply{}, decort.ErrUnreachable
+		}
+	}
+	return w.client.Send(w.inFlight, call, token)
+}
+
+// recordAnswer commits the answer to a write. A worker that has lost its lease does so too,
 // as long as the step is still the one that it sent and nobody has settled it.
-func (w *worker) record(i int, sentAt time.Time, reply decort.Reply, sendErr error) error {
-	apply := func(j *job.Job) {
-		step := &j.Steps[i]
-		switch {
-		case sendErr == nil:
-			step.State, step.Reply, step.Failure = job.StepWaiting, reply, plan.Failure{}
-			recordMade(j, i, reply.ID)
-			if reply.Deferred {
-				step.Note = i18n.M("Done. It takes effect at the next start.")
-			}
-			if planned := j.Work.Steps[i]; reply.Deferred || reply.Task == "" && planned.Until == nil && (planned.Makes == nil || reply.ID != 0) {
-				finish(j, i, job.StepDone)
-			}
-		case hadNoEffect(sendErr):
-			step.State, step.SentAt = job.StepPending, time.Time{}
-			step.Note = i18n.M("%s Trying again.", w.explain(sendErr).Message)
-			j.Frozen = slices.ContainsFunc(j.Steps, func(s job.Step) bool { return !s.SentAt.IsZero() })
-		case decort.Uncertain(sendErr):
-			step.Failure = w.explain(sendErr)
-		default:
-			fail(j, i, w.explain(sendErr))
-		}
-	}
-	err := w.update(apply)
+func (w *worker) recordAnswer(i int, reply decort.Reply, sendErr error) error {
+	sentAt, failure := w.job.Steps[i].SentAt, w.explain(sendErr)
+	err := w.update(func(j *job.Job, now time.Time) { j.RecordAnswer(i, reply, sendErr, failure, now) })
 	if !errors.Is(err, errLeaseLost) || decort.Uncertain(sendErr) {
 		return err
 	}
-	_, err = w.announce(w.Store.UpdateJob(w.inFlight, w.id, func(j *job.Job) error {
-		if i >= len(j.Steps) || !j.Steps[i].SentAt.Equal(sentAt) || j.Steps[i].State != job.StepSent && j.Steps[i].State != job.StepUnknown {
+	_, err = w.commit(w.inFlight, w.id, func(tx *store.Tx, j *job.Job) error {
+		if !j.AwaitsReply(i, sentAt) {
 			return errLeaseLost
 		}
-		if apply(j); j.State == job.NeedsAttention {
-			j.State = job.Queued
-		}
+		j.RecordAnswer(i, reply, sendErr, failure, tx.Now)
 		return nil
-	}))
+	})
 	return errors.Join(errLeaseLost, err)
 }
 
-// hadNoEffect reports whether a write never got as far as the controller's work, so that it may be made again.
-func hadNoEffect(err error) bool {
-	return errors.Is(err, decort.ErrUnreachable) || errors.Is(err, decort.ErrUnauthorized)
-}
-
-// prepareResend waits out a refused connection, or renews a rejected token.
+// prepareResend renews a rejected token, or waits out a controller that turned the write away.
 func (w *worker) prepareResend(ctx context.Context, i int, token decort.Token, sendErr error) error {
-	if !hadNoEffect(sendErr) || w.job.Current() != i {
-		w.renewals = 0
+	switch {
+	case !job.HadNoEffect(sendErr) || w.job.Current() != i:
+		w.renewals, w.delays = 0, 0
 		return nil
-	}
-	if errors.Is(sendErr, decort.ErrUnauthorized) {
-		if w.renewals++; w.renewals > 1 {
-			return sendErr
-		}
-		if err := w.persist(ctx, func() error { return w.client.Renew(ctx, token) }); err != nil {
-			return w.failStep(ctx, i, err)
-		}
-		return nil
-	}
-	if time.Since(w.job.Steps[i].StartedAt) > w.Timing.Patience {
+	case errors.Is(sendErr, decort.ErrUnauthorized):
+		return w.renewToken(ctx, i, token, sendErr)
+	case w.Now().Sub(w.job.Steps[i].StartedAt) > w.Timing.Patience:
 		return w.failStep(ctx, i, sendErr)
 	}
-	return sleep(ctx, w.Timing.SlowestPoll)
+	w.planIsStale = true
+	return w.pause(ctx, max(w.Timing.SlowestPoll, w.retryAfter(sendErr)))
 }
 
-// failStep fails step i with err, unless err only interrupts the worker.
-func (w *worker) failStep(ctx context.Context, i int, err error) error {
-	if interrupts(ctx, err) {
-		return err
+// renewToken gives up, so that the job waits for a sign-in, if the renewed token is rejected too.
+func (w *worker) renewToken(ctx context.Context, i int, rejected decort.Token, sendErr error) error {
+	w.renewals++
+	if w.renewals > 1 {
+		return sendErr
 	}
-	failure := w.explain(err)
-	return w.update(func(j *job.Job) {
-		j.Steps[i].Note = i18n.Message{}
-		fail(j, i, failure)
-	})
+	if err := w.persist(ctx, func() error { return w.client.Renew(ctx, rejected) }); err != nil {
+		return w.failStep(ctx, i, err)
+	}
+	return nil
 }

@@ -32,7 +32,7 @@ type Request struct {
 	UnlessSo bool   `json:"unlessSo,omitempty"`
 }
 
-// ErrAlreadySo is the answer to a request with UnlessSo when there is nothing to do.
+// ErrAlreadySo is the answer to a stored request that finds nothing to do at its turn.
 var ErrAlreadySo = errors.New("it is so already")
 
 // Later is when a job is to run. At has the offset of the Zone that the person named.
@@ -63,7 +63,8 @@ type Plan struct {
 	// Resources are what the plan changes. Jobs that share one run in order.
 	Resources []string
 	Warnings  []i18n.Message
-	// Affected lists what depends on the subject and is changed or lost with it.
+	// Affected lists all that depends on the subject and is changed or lost with it, however much that is:
+	// a job does not run if its plan comes to affect anything more.
 	Affected []Affected
 	// Irreversible plans need the subject's name typed.
 	Irreversible bool
@@ -98,8 +99,16 @@ type Affected struct {
 // Resource names an object for ordering jobs.
 func Resource(kind, id string) string { return kind + "/" + id }
 
-// Add appends steps.
-func (p *Plan) Add(steps ...Step) { p.Steps = append(p.Steps, steps...) }
+// Add appends steps, with their warnings.
+func (p *Plan) Add(steps ...Step) {
+	p.Steps = append(p.Steps, steps...)
+	for _, step := range steps {
+		known := slices.ContainsFunc(p.Warnings, func(w i18n.Message) bool { return w.Key == step.Warning })
+		if step.Warning != "" && !known {
+			p.Warn(step.Warning)
+		}
+	}
+}
 
 // Touch declares another object that the plan changes.
 func (p *Plan) Touch(kind string, id decort.ID) { p.Hold(Resource(kind, id.String())) }
@@ -119,6 +128,32 @@ func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args .
 	p.Affected = append(p.Affected, Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect, args...)})
 }
 
+// AffectPart is Affect for something that has no page of its own, such as a snapshot.
+func (p *Plan) AffectPart(name string, effect i18n.Key, args ...any) {
+	p.Affected = append(p.Affected, Affected{Name: name, Effect: i18n.M(effect, args...)})
+}
+
+// AllResources is the plan's Resources, and those of its children.
+func (p Plan) AllResources() []string {
+	all := slices.Clone(p.Resources)
+	for _, child := range p.Children {
+		all = append(all, child.Plan.Resources...)
+	}
+	return all
+}
+
+// AllAffected is the plan's Affected, and those of its children.
+func (p Plan) AllAffected() []Affected {
+	all := slices.Clone(p.Affected)
+	for _, child := range p.Children {
+		for _, a := range child.Plan.Affected {
+			a.Effect = i18n.M("%s: %s", child.Plan.Subject, a.Effect)
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
 // Harmless reports whether the plan may run with no confirmation.
 func (p Plan) Harmless() bool {
 	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && p.Steps[0].MakesNamed == (Named{}) &&
@@ -129,6 +164,11 @@ func (p Plan) Harmless() bool {
 // Downtime reports whether something stops serving while the plan runs.
 func (p Plan) Downtime() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Impact == Downtime })
+}
+
+// Disruptive reports whether any step has an impact.
+func (p Plan) Disruptive() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Impact != NoImpact })
 }
 
 // TakesReason reports whether any call of the plan records a reason in that mode.
@@ -150,17 +190,6 @@ func (p Plan) Digest() string {
 		all += child.Plan.Digest()
 	}
 	return digest(all)
-}
-
-// Surprise returns a disruptive step of p that the accepted steps lack.
-func (p Plan) Surprise(accepted []Step) (Step, bool) {
-	for _, step := range p.Steps {
-		same := func(s Step) bool { return s.Impact == step.Impact && digest(s.Call) == digest(step.Call) }
-		if step.Impact != NoImpact && !slices.ContainsFunc(accepted, same) {
-			return step, true
-		}
-	}
-	return Step{}, false
 }
 
 func digest[T Request | Plan | decort.Call | string](value T) string {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"net/url"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 )
@@ -20,6 +22,8 @@ type Step struct {
 	// A step with a Batch or a Survey has nothing else.
 	Batch  *Batch  `json:"batch,omitempty"`
 	Survey *Survey `json:"survey,omitempty"`
+	// Warning comes with the step into any plan. It is for the preview, and is not stored.
+	Warning i18n.Key `json:"-"`
 }
 
 // A Summary is the part of a step that people see. It holds no secret.
@@ -28,6 +32,14 @@ type Summary struct {
 	Changes []Change     `json:"changes,omitempty"`
 	Impact  Impact       `json:"impact,omitempty"`
 	When    When         `json:"when,omitempty"`
+	// TakeBack is offered if the platform puts the step's effect off until the next start.
+	TakeBack *TakeBack `json:"takeBack,omitempty"`
+}
+
+// A TakeBack is the action, on the same resource, that withdraws a change before it has taken effect.
+type TakeBack struct {
+	Action string     `json:"action"`
+	Input  url.Values `json:"input"`
 }
 
 // A Change is a value before and after a step. Before is empty for something new.
@@ -103,6 +115,9 @@ func (p *Plan) NextID() decort.ID {
 
 // With sets the step's impact.
 func (s Step) With(impact Impact) Step { s.Impact = impact; return s }
+
+// Warn sets the step's warning.
+func (s Step) Warn(warning i18n.Key) Step { s.Warning = warning; return s }
 
 // Run sets when the step runs.
 func (s Step) Run(when When) Step { s.When = when; return s }

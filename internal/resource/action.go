@@ -131,12 +131,33 @@ func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []O
 // An Ask is a request with how to read it.
 type Ask struct {
 	plan.Request
+	// Seen is what the person's form showed. It may be nil.
+	Seen form.Seen
 	// Strict faults input that no field takes.
 	Strict bool
 	// Suggest fills an empty picker that has only one option.
 	Suggest bool
-	// Behind is set when the job is for later, or others on the resource come first. Its state now then says little, so Blocked waits for its turn.
-	Behind bool
+	// ForLater is set if the job is to run at another time.
+	ForLater bool
+	// Queued tells on which of some resources other jobs come first. It is nil at a job's own turn.
+	Queued func(resources []string) (map[string]bool, error)
+
+	// ignoresState is set when the resource's state now says little about its state at the job's turn, so that
+	// Blocked waits until then. With behindOthers, so does the question whether there is anything to change.
+	ignoresState, behindOthers bool
+}
+
+// queuedAmong is Queued for resources of the request's kind, by their IDs.
+func (ask Ask) queuedAmong(ids []string) (queued func(id string) bool, err error) {
+	var resources map[string]bool
+	if ask.Queued != nil {
+		names := make([]string, len(ids))
+		for i, id := range ids {
+			names[i] = plan.Resource(ask.Kind, id)
+		}
+		resources, err = ask.Queued(names)
+	}
+	return func(id string) bool { return resources[plan.Resource(ask.Kind, id)] }, err
 }
 
 // A Draft is a request as far as it can be taken: its form and, if that is valid, its plan.
@@ -147,6 +168,8 @@ type Draft struct {
 	// MetersTitle heads the Meters.
 	MetersTitle i18n.Key
 	Plan        plan.Plan
+	// Request is what a job stores to plan again. Its input has only what was asked for.
+	Request plan.Request
 	// Refusal is why there is no plan, other than a fault in a field.
 	Refusal i18n.Message
 }
@@ -173,6 +196,12 @@ func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft,
 	case ask.ID == "":
 		return draftOf(ctx, c, ask, operationIn(k.Creates, c.Mode(), ask.Action), nil, New{}, plan.Plan{})
 	}
+	queued, err := ask.queuedAmong([]string{ask.ID})
+	if err != nil {
+		return nil, err
+	}
+	ask.behindOthers = queued(ask.ID)
+	ask.ignoresState = ask.behindOthers || ask.ForLater
 	record, err := k.exactly(ctx, c, ask.ID)
 	if err != nil {
 		return nil, err
@@ -205,25 +234,34 @@ func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Op
 	if operation == nil {
 		return nil, errUnknown
 	}
-	f := &Form{Form: form.New(ask.Input), ctx: ctx, client: c, suggest: ask.Suggest, metersTitle: "Quota"}
-	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start}
-	if ask.Behind {
+	f := &Form{Form: form.Reopen(ask.Input, ask.Seen), ctx: ctx, client: c, suggest: ask.Suggest, metersTitle: "Quota"}
+	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start, Request: ask.Request}
+	if ask.ignoresState {
 		d.Offer = operation.describe(c)
 	}
-	if d.Plan.Title, d.Refusal = i18n.M(d.Title), d.Blocked; !d.Refusal.IsZero() {
+	d.Plan.Title, d.Refusal, d.Request.Action = i18n.M(d.Title), d.Blocked, d.Slug
+	if !d.Refusal.IsZero() {
 		return d, nil
 	}
 	makePlan := operation.draft(f, &d.Plan, subject)
 	if caution != nil && f.Valid() {
 		caution(f, &d.Plan, subject)
 	}
-	if d.Meters, d.MetersTitle = f.meters, f.metersTitle; ask.Strict && f.Valid() {
+	d.Meters, d.MetersTitle, d.Request.Input = f.meters, f.metersTitle, f.Asked()
+	if ask.ID == "" { // something new has no values of its own, so all that its form holds is asked for
+		d.Request.Input = f.Values()
+	}
+	if ask.Strict && f.Valid() {
 		f.RejectUnknown()
 	}
 	if f.err != nil || !f.Valid() {
 		return d, f.err
 	}
-	return d, d.settle(makePlan())
+	err := makePlan()
+	if err == nil && len(d.Plan.Steps) == 0 && ask.behindOthers && len(d.Request.Input) > 0 {
+		d.Plan.Add(plan.Do(i18n.M("It is so now: look again after the jobs before it"), decort.Call{}, nil))
+	}
+	return d, d.settle(err)
 }
 
 // settle files what Plan returned under its field or as the refusal.

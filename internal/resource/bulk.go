@@ -68,7 +68,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 	if i < 0 {
 		return nil, errUnknown
 	}
-	d := &Draft{Offer: offers[i], Form: form.New(ask.Input), Refusal: offers[i].Blocked}
+	d := &Draft{Offer: offers[i], Form: form.Reopen(ask.Input, ask.Seen), Refusal: offers[i].Blocked, Request: ask.Request}
 	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
 	ids, err := k.chosenIDs(ctx, c, d.Form, ask.Input.Get("match"), ask.Input.Has("match"))
 	if err != nil {
@@ -84,7 +84,15 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 	if k.Safeguard.Slug != "" && k.Safeguard.Slug != ask.Action {
 		d.Form.Bool(&safeguarded, k.Safeguard.Slug+"_first", k.Safeguard.Label)
 	}
-	each := Ask{Request: plan.Request{Mode: ask.Mode, Kind: k.Slug, Action: ask.Action, Input: maps.Clone(ask.Input), UnlessSo: true}, Strict: ask.Strict}
+	if !d.Form.Valid() {
+		ids = ids[:min(len(ids), 1)] // which is enough to show the action's own fields
+	}
+	queued, err := ask.queuedAmong(ids)
+	if err != nil {
+		return nil, err
+	}
+	each := Ask{Seen: ask.Seen, Strict: ask.Strict, ForLater: ask.ForLater,
+		Request: plan.Request{Mode: ask.Mode, Kind: k.Slug, Action: ask.Action, Input: maps.Clone(ask.Input), UnlessSo: true}}
 	maps.DeleteFunc(each.Input, func(name string, _ []string) bool { return name == "match" || d.Form.Field(name) != nil })
 	if safeguarded {
 		each.First = k.Safeguard.Slug
@@ -95,14 +103,19 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 	drafting, ctx := errgroup.WithContext(ctx)
 	drafting.SetLimit(draftsAtOnce)
 	for i, id := range ids {
+		one := each
+		one.ID, one.behindOthers = id, queued(id)
 		drafting.Go(func() error {
-			return guarded(ctx, func() (err error) { outlooks[i], err = k.outlookFor(ctx, c, each, id, !ask.Later.IsZero()); return })
+			return guarded(ctx, func() (err error) {
+				outlooks[i], err = k.outlookFor(ctx, c, one)
+				return err
+			})
 		})
 	}
 	if err := drafting.Wait(); err != nil {
 		return nil, err
 	}
-	return d, d.gather(outlooks, each.Request, batch)
+	return d, d.gather(outlooks, batch)
 }
 
 // chosenIDs declares the field that names the resources. A filter is turned into IDs at once, so that what is confirmed is what was shown.
@@ -110,11 +123,13 @@ func (k *Kind[T]) chosenIDs(ctx context.Context, c *decort.Client, f *form.Form,
 	field := f.Words(&ids, "ids", "Resources")
 	field.Field.Control = form.Hidden
 	if byFilter {
-		if ids, err = k.matching(ctx, c, match); err == nil && len(ids) == 0 {
+		matched, err := k.matching(ctx, c, match)
+		if err == nil && len(matched) == 0 {
 			err = i18n.M("Nothing matches.")
 		}
-		field.Field.Values, field.Field.Error = ids, i18n.Message{}
-		return ids, err
+		field.Replace(matched)
+		field.Field.Error = i18n.Message{} // err says what is wrong
+		return matched, err
 	}
 	if !field.OK() {
 		return nil, form.Fault{Field: "ids", Message: field.Field.Error}
@@ -157,16 +172,18 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) 
 	return ids, cmp.Or(err, plan.TooMany(len(ids)))
 }
 
-// outlookFor drafts the action for one resource. For a later time, one that is already so is kept, as it may not be by then.
-func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask, id string, later bool) (outlook, error) {
-	o := outlook{Affected: plan.Affected{Kind: k.Slug, ID: id, Name: "#" + id}}
-	record, err := k.exactly(ctx, c, id)
+// outlookFor drafts the action for one resource. One that is already so is kept if it may not be by its turn.
+func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask) (outlook, error) {
+	o := outlook{Affected: plan.Affected{Kind: k.Slug, ID: ask.ID, Name: "#" + ask.ID}}
+	record, err := k.exactly(ctx, c, ask.ID)
 	if err == nil {
-		o.Name, o.already = record.Identity().Name, k.already(ask.Action, record)
-		if o.already && !later {
+		o.Name = record.Identity().Name
+		already := k.already(ask.Action, record)
+		if already && !ask.ForLater && !ask.behindOthers {
+			o.already = true
 			return o, nil
 		}
-		ask.Behind, o.already = o.already, false
+		ask.ignoresState = already || ask.behindOthers
 		o.draft, err = k.draftOn(ctx, c, ask, record)
 	}
 	if invisible(err) {
@@ -182,7 +199,7 @@ func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask, id 
 }
 
 // gather makes the plan, and shows the action's own fields as the first resource that takes them has them.
-func (d *Draft) gather(outlooks []outlook, each plan.Request, batch plan.Batch) error {
+func (d *Draft) gather(outlooks []outlook, batch plan.Batch) error {
 	var children []plan.Child
 	var fields *form.Form
 	for _, o := range outlooks {
@@ -196,13 +213,13 @@ func (d *Draft) gather(outlooks []outlook, each plan.Request, batch plan.Batch) 
 		case !o.Effect.IsZero():
 			d.Plan.Refused = append(d.Plan.Refused, o.Affected)
 		default:
-			each.ID, each.Input = o.ID, o.draft.Form.Values()
-			children = append(children, plan.Child{Request: each, Plan: o.draft.Plan})
+			children = append(children, plan.Child{Request: o.draft.Request, Plan: o.draft.Plan})
 		}
 	}
 	if fields != nil {
 		d.Form.Adopt(fields)
 	}
+	d.Request.Input = d.Form.Asked()
 	if !d.Form.Valid() {
 		d.Plan.Refused = nil // they would all repeat the field's fault
 		return nil

@@ -96,9 +96,18 @@ func (p Picked[T]) Suggested() Picked[T] {
 	if records, _, err := p.picker.search(""); err == nil && len(records) == 1 {
 		record, err := p.picker.parse(records[0].Key())
 		if err == nil {
-			p.Default(record)
+			p.Suggest(record)
 			p.showChosen(record)
 		}
+	}
+	return p
+}
+
+// Default is the record that the field has if it is left alone.
+func (p Picked[T]) Default(record T) Picked[T] {
+	p.Input.Default(record)
+	if !p.Field.Asked() {
+		p.showChosen(record)
 	}
 	return p
 }

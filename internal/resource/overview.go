@@ -23,6 +23,19 @@ type Board struct {
 	Failure plan.Failure
 }
 
+// Incomplete reports whether any of the board could not be read.
+func (b Board) Incomplete() bool {
+	unread := func(f Figure) bool { return !f.Failure.IsZero() }
+	inStrips := slices.ContainsFunc(b.Strips, func(s Strip) bool { return slices.ContainsFunc(s.Figures, unread) })
+	return !b.Failure.IsZero() || inStrips || slices.ContainsFunc(slices.Concat(b.Totals, b.Attention, b.Waste), unread)
+}
+
+// NothingRead reports whether every read of the board failed, which is one trouble and not many.
+func (b Board) NothingRead() bool {
+	read := func(f Figure) bool { return f.Failure.IsZero() }
+	return !b.Failure.IsZero() && !slices.ContainsFunc(b.Totals, read)
+}
+
 // A Strip is the figures of one resource.
 type Strip struct {
 	Name, Detail Value

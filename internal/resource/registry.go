@@ -45,7 +45,7 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Reque
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	if request.UnlessSo && draft.Refusal.Key == NothingToChange {
+	if draft.Refusal.Key == NothingToChange {
 		return plan.Plan{}, plan.ErrAlreadySo
 	}
 	return draft.Plan, draft.Err()

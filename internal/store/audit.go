@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
-	"decort-console/internal/job"
 )
 
 // AuditEvent is what kind of thing a person did.
@@ -56,8 +55,4 @@ func audit(ctx context.Context, tx *sql.Tx, e AuditEntry) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
 		now(), e.User, e.Address, e.Event, e.Mode, e.Kind, e.ResourceID, e.Subject, strings.ToLower(e.Subject), e.Detail, e.JobID)
 	return err
-}
-
-func jobAuditEntry(j *job.Job, by Actor, event AuditEvent, detail string) AuditEntry {
-	return AuditEntry{Actor: by, Event: event, Mode: j.Mode, Kind: j.Kind, ResourceID: j.ResourceID, Subject: j.Subject, Detail: detail, JobID: j.ID}
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
+	"time"
 
 	"decort-console/internal/job"
 )
@@ -45,25 +47,28 @@ func runOn(ctx context.Context, path, statement string, args ...any) error {
 	return errors.Join(err, db.Close())
 }
 
-// Restore applies hold to every unfinished job, if the database is a backup that is being started for the first time.
-func (s *Store) Restore(ctx context.Context, hold func(*job.Job)) (held int, err error) {
+// HoldRestored stops every unfinished job, if the database is a backup that is being started for the first time.
+func (s *Store) HoldRestored(ctx context.Context, now time.Time) (held int, err error) {
 	if s.postgres != nil {
 		return 0, nil
 	}
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if marked, err := selectOne(ctx, tx, scanOne[bool], `PRAGMA user_version`); !marked || err != nil {
+	err = s.ChangeJobs(ctx, now, func(tx *Tx) error {
+		marked, err := selectOne(tx.ctx, tx.sql, scanOne[bool], `PRAGMA user_version`)
+		if !marked || err != nil {
 			return err
 		}
-		c := JobFilter{States: job.Unfinished}.conditions()
-		ids, err := selectAll(ctx, tx, scanOne[string], `SELECT id FROM jobs`+c.where()+` ORDER BY seq`, c.args...)
-		for _, id := range ids {
-			if err == nil {
-				_, err = s.updateJob(ctx, tx, id, func(j *job.Job) error { hold(j); return nil })
+		unfinished, err := tx.jobs(JobFilter{States: job.Unfinished}.conditions(), math.MaxInt32)
+		if err != nil {
+			return err
+		}
+		for _, j := range unfinished {
+			j.HoldRestored()
+			if err := tx.Save(j); err != nil {
+				return err
 			}
 		}
-		if held = len(ids); err == nil {
-			_, err = execute(ctx, tx, `PRAGMA user_version = 0`)
-		}
+		held = len(unfinished)
+		_, err = execute(tx.ctx, tx.sql, `PRAGMA user_version = 0`)
 		return err
 	})
 	return held, err

@@ -1,13 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"strings"
-	"time"
 
 	"decort-console/internal/job"
 )
@@ -18,86 +16,88 @@ var (
 	ErrTooManyJobs = errors.New("the owner has too many unfinished jobs")
 )
 
+// A NewJob is an accepted job with what is stored beside it.
+type NewJob struct {
+	Job      *job.Job
+	Children []*job.Job
+	By       Actor
+	// Key may be empty. RequestDigest tells whether a second use of it is for the same request.
+	Key, RequestDigest string
+}
+
 // CreateJob stores a job and its children, each with its first event and its audit entry. If the owner has
 // already used the key for the same request, it returns that job instead. An owner may have most unfinished jobs.
-func (s *Store) CreateJob(ctx context.Context, j *job.Job, children []*job.Job, key string, by Actor, most int) (*job.Job, error) {
-	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if earlier, err := s.jobByKey(ctx, tx, j.Owner, key, j.Work.Request.Digest()); !errors.Is(err, ErrNotFound) {
-			j = earlier
+func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.Job, err error) {
+	err = s.ChangeJobs(ctx, n.Job.CreatedAt, func(tx *Tx) error {
+		stored, err = s.jobByKey(tx.ctx, tx.sql, n.Job.Owner, n.Key, n.RequestDigest)
+		if !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		unfinished, err := count(ctx, tx, "jobs", JobFilter{Owner: j.Owner, States: job.Unfinished}.conditions(), most)
-		if err != nil || unfinished+len(children) >= most {
-			return cmp.Or(err, ErrTooManyJobs)
+		stored = n.Job
+		unfinishedOfOwner := JobFilter{Owner: n.Job.Owner, States: job.Unfinished}
+		unfinished, err := count(tx.ctx, tx.sql, "jobs", unfinishedOfOwner.conditions(), most)
+		if err != nil {
+			return err
 		}
-		err = s.insertJob(ctx, tx, j, key, by)
-		for _, child := range children {
-			if err == nil {
-				err = s.insertJob(ctx, tx, child, "", by)
+		if unfinished+len(n.Children) >= most {
+			return ErrTooManyJobs
+		}
+		if err := tx.insert(n.Job, n.By, n.Key, n.RequestDigest); err != nil {
+			return err
+		}
+		for _, child := range n.Children {
+			if err := tx.insert(child, n.By, "", ""); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
-	return j, err
+	return stored, err
 }
 
-func (s *Store) insertJob(ctx context.Context, tx *sql.Tx, j *job.Job, key string, by Actor) error {
-	if _, err := execute(ctx, tx, `INSERT INTO jobs
+func (tx *Tx) insert(j *job.Job, by Actor, key, requestDigest string) error {
+	_, err := execute(tx.ctx, tx.sql, `INSERT INTO jobs
 		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0)`,
-		j.ID, j.Owner, nullable(j.ParentID), j.Children, nullable(key), s.sealer.blind(j.Work.Request.Digest()), j.Kind, strings.ToLower(j.Subject)); err != nil {
-		return err
-	}
-	if err := audit(ctx, tx, jobAuditEntry(j, by, JobSubmitted, j.Action)); err != nil {
-		return err
-	}
-	return s.saveJob(ctx, tx, j, "")
-}
-
-// UpdateJob changes a job in one transaction with its event and its place in the queue.
-// If change fails, nothing is stored.
-func (s *Store) UpdateJob(ctx context.Context, id string, change func(*job.Job) error) (j *job.Job, err error) {
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		j, err = s.updateJob(ctx, tx, id, change)
-		return err
-	})
-	return j, err
-}
-
-// DecideJob is UpdateFamily for a change that a person asked for, which is audited with it.
-func (s *Store) DecideJob(ctx context.Context, id string, by Actor, decision string, change func(*job.Job, Family) error) (j *job.Job, err error) {
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if j, err = s.updateFamily(ctx, tx, id, change); err != nil {
-			return err
-		}
-		return audit(ctx, tx, jobAuditEntry(j, by, JobDecided, decision))
-	})
-	return j, err
-}
-
-func (s *Store) updateJob(ctx context.Context, tx *sql.Tx, id string, change func(*job.Job) error) (*job.Job, error) {
-	j, err := s.job(ctx, tx, `id = $1`, id)
+		j.ID, j.Owner, nullable(j.ParentID), j.Children, nullable(key), tx.store.sealer.blind(requestDigest),
+		j.Kind, strings.ToLower(j.Subject))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	formerCredential := j.Credential.ID
-	if err := change(j); err != nil {
-		return nil, err
+	if err := tx.Audit(j, by, JobSubmitted, j.Action); err != nil {
+		return err
 	}
-	return j, s.saveJob(ctx, tx, j, formerCredential)
+	return tx.Save(j)
 }
 
-func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, j *job.Job, formerCredential string) error {
-	j.UpdatedAt = time.Now()
+// Save stores a job that this transaction has read, with its event and its place in the queue.
+// It refuses a change of state that is not among job.Transitions.
+func (tx *Tx) Save(j *job.Job) error {
+	former := tx.stored[j.ID]
+	if err := job.CheckTransition(former.state, j.State); err != nil {
+		return err
+	}
+	j.UpdatedAt = tx.Now
 	if j.State.Ended() {
 		j.Credential = job.Credential{}
-		if j.State == job.Succeeded || j.State == job.Cancelled && j.ParentID == "" { // only a retry has a use for the inputs
-			j.Work = nil
-		}
 	}
-	if err := s.ensureCredential(ctx, tx, j.Credential); err != nil {
+	if j.State == job.Succeeded || j.State == job.Cancelled && j.ParentID == "" {
+		j.Work = nil // only a retry has a use for the inputs
+	}
+	if err := tx.store.ensureCredential(tx.ctx, tx.sql, j.Credential); err != nil {
 		return err
 	}
+	if err := tx.writeJob(j); err != nil {
+		return err
+	}
+	tx.remember(j)
+	if former.credentialID == "" || former.credentialID == j.Credential.ID {
+		return nil
+	}
+	return dropIfUnused(tx.ctx, tx.sql, former.credentialID)
+}
+
+func (tx *Tx) writeJob(j *job.Job) error {
 	body, err := json.Marshal(j)
 	if err != nil {
 		return err
@@ -108,24 +108,23 @@ func (s *Store) saveJob(ctx context.Context, tx *sql.Tx, j *job.Job, formerCrede
 		if err != nil {
 			return err
 		}
-		sealed = s.sealer.seal(j.ID, work)
+		sealed = tx.store.sealer.seal(j.ID, work)
 	}
-	eventID, err := selectOne(ctx, tx, scanOne[int64], `INSERT INTO events (owner, at, body) VALUES ($1, $2, $3) RETURNING id`,
-		j.Owner, now(), string(body))
+	eventID, err := selectOne(tx.ctx, tx.sql, scanOne[int64],
+		`INSERT INTO events (owner, at, body) VALUES ($1, $2, $3) RETURNING id`, j.Owner, j.UpdatedAt.UnixMilli(), string(body))
 	if err != nil {
 		return err
 	}
-	if err := placeInQueue(ctx, tx, j, eventID); err != nil {
+	if err := placeInQueue(tx.ctx, tx.sql, j, eventID); err != nil {
 		return err
 	}
 	runAt := sql.NullInt64{Int64: j.Later.At.UnixMilli(), Valid: j.State == job.Scheduled && !j.Later.IsZero()}
-	if _, err := execute(ctx, tx, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4, credential_id = $5,
-		position = $6, epoch = $7, updated_at = $8, run_at = $9 WHERE id = $10`,
-		j.ResourceID, j.State, string(body), sealed, nullable(j.Credential.ID), j.Position, j.Epoch, now(), runAt, j.ID); err != nil {
+	_, err = execute(tx.ctx, tx.sql, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4,
+		credential_id = $5, position = $6, epoch = $7, updated_at = $8, run_at = $9 WHERE id = $10`,
+		j.ResourceID, j.State, string(body), sealed, nullable(j.Credential.ID), j.Position, j.Epoch,
+		j.UpdatedAt.UnixMilli(), runAt, j.ID)
+	if err != nil {
 		return err
 	}
-	if err := s.notify(ctx, tx, j); err != nil || formerCredential == "" || formerCredential == j.Credential.ID {
-		return err
-	}
-	return dropIfUnused(ctx, tx, formerCredential)
+	return tx.store.notify(tx.ctx, tx.sql, j)
 }

@@ -3,8 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
+	"slices"
 	"time"
+	"unicode/utf8"
 
 	"decort-console/internal/job"
 )
@@ -35,34 +38,66 @@ const blockers = `queue mine
 	JOIN queue other ON other.resource = mine.resource AND other.job_id <> mine.job_id
 	JOIN jobs blocker ON blocker.id = other.job_id AND (other.position < mine.position OR blocker.state = 'running')`
 
-// claimable finds the next job to run: one whose worker has died, or else the first that
-// nothing blocks and whose owner has fewer than $2 running. Parents do not count, or they could crowd out their own children.
-const claimable = `SELECT id FROM jobs
-	WHERE state = 'running' AND lease_until < $1
-	   OR state = 'queued'
-	      AND owner NOT IN (SELECT owner FROM jobs WHERE state = 'running' AND children = 0 GROUP BY owner HAVING count(*) >= $2)
-	      AND NOT EXISTS (SELECT 1 FROM ` + blockers + ` WHERE mine.job_id = jobs.id)
-	ORDER BY state DESC, position LIMIT 1`
+// RunningByPerson counts the running jobs of each job.Person. Parents do not count, as they only wait.
+func (s *Store) RunningByPerson(ctx context.Context) (map[string]int, error) {
+	return runningByPerson(ctx, s.readers)
+}
+
+func runningByPerson(ctx context.Context, q querier) (map[string]int, error) {
+	running := map[string]int{}
+	_, err := selectAll(ctx, q, func(rows *sql.Rows) (owner string, err error) {
+		var n int
+		err = rows.Scan(&owner, &n)
+		running[job.Person(owner)] += n
+		return owner, err
+	}, `SELECT owner || '', count(*) FROM jobs WHERE state = 'running' AND children = 0 GROUP BY 1`)
+	return running, err
+}
+
+// nextToRun finds a job whose worker has died, or else the first that nothing blocks
+// and whose owner has fewer than perPerson running. locking ends each query.
+func nextToRun(ctx context.Context, q querier, perPerson int, locking string) (id string, err error) {
+	id, err = selectOne(ctx, q, scanOne[string],
+		`SELECT id FROM jobs WHERE state = 'running' AND lease_until < $1 LIMIT 1`+locking, now())
+	if !errors.Is(err, ErrNotFound) {
+		return id, err
+	}
+	running, err := runningByPerson(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	c := &conditions{}
+	c.add(`state = 'queued'`)
+	for person, n := range running {
+		if prefix := person + "@"; n >= perPerson {
+			c.add(`(children > 0 OR substr(owner, 1, ?) <> ?)`, utf8.RuneCountInString(prefix), prefix)
+		}
+	}
+	c.add(`NOT EXISTS (SELECT 1 FROM ` + blockers + ` WHERE mine.job_id = jobs.id)`)
+	return selectOne(ctx, q, scanOne[string], `SELECT id FROM jobs`+c.where()+` ORDER BY position LIMIT 1`+locking, c.args...)
+}
 
 // Claim leases the next job to a worker, or returns ErrNotFound.
-func (s *Store) Claim(ctx context.Context, worker string, lease time.Duration, perOwner int) (j *job.Job, err error) {
+func (s *Store) Claim(ctx context.Context, at time.Time, worker string, lease time.Duration, perPerson int) (j *job.Job, err error) {
 	// Most looks find nothing, and a reader does not hold up the writer.
-	if _, err := selectOne(ctx, s.readers, scanOne[string], claimable, now(), perOwner); err != nil {
+	if _, err := nextToRun(ctx, s.readers, perPerson, ""); err != nil {
 		return nil, err
 	}
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		id, err := selectOne(ctx, tx, scanOne[string], claimable+s.skipLocked(), now(), perOwner)
+	err = s.ChangeJobs(ctx, at, func(tx *Tx) error {
+		id, err := nextToRun(tx.ctx, tx.sql, perPerson, s.skipLocked())
 		if err != nil {
 			return err
 		}
-		if _, err := execute(ctx, tx, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`, worker, now()+lease.Milliseconds(), id); err != nil {
+		_, err = execute(tx.ctx, tx.sql, `UPDATE jobs SET worker = $1, lease_until = $2 WHERE id = $3`,
+			worker, now()+lease.Milliseconds(), id)
+		if err != nil {
 			return err
 		}
-		j, err = s.updateJob(ctx, tx, id, func(j *job.Job) error {
-			j.State, j.Epoch = job.Running, j.Epoch+1
-			return nil
-		})
-		return err
+		if j, err = tx.Job(id); err != nil {
+			return err
+		}
+		j.Claim()
+		return tx.Save(j)
 	})
 	return j, err
 }
@@ -91,14 +126,40 @@ func (s *Store) Blocker(ctx context.Context, id string) (*job.Job, error) {
 	return j, err
 }
 
-// Busy reports whether any job holds a place on a resource.
-func (s *Store) Busy(ctx context.Context, resource string) (bool, error) {
-	return selectOne(ctx, s.readers, scanOne[bool], `SELECT EXISTS (SELECT 1 FROM queue WHERE resource = $1)`, resource)
+// resourcesInOneQuery keeps well below each database's limit on bound values.
+const resourcesInOneQuery = 1000
+
+// UnfinishedOn lists the jobs that hold a place on any of the resources, or are scheduled to change one.
+// One may be listed twice. They come with their Position, and without their Work.
+func (s *Store) UnfinishedOn(ctx context.Context, resources []string) (jobs []*job.Job, err error) {
+	for some := range slices.Chunk(resources, resourcesInOneQuery) {
+		c := &conditions{}
+		oneOf(c, "resource", some)
+		found, err := selectAll(ctx, s.readers, scanPlacedJob, `
+			SELECT body, position FROM jobs WHERE id IN (SELECT job_id FROM queue`+c.where()+`)
+			UNION ALL
+			SELECT body, position FROM (SELECT body, position, kind || '/' || resource_id AS resource FROM jobs
+				WHERE state = 'scheduled' AND position = 0) AS waiting`+c.where(), c.args...)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, found...)
+	}
+	return jobs, nil
+}
+
+func scanPlacedJob(rows *sql.Rows) (*job.Job, error) {
+	var j job.Job
+	var body []byte
+	if err := rows.Scan(&body, &j.Position); err != nil {
+		return nil, err
+	}
+	return &j, json.Unmarshal(body, &j)
 }
 
 // Due lists the scheduled jobs whose time has come, earliest first.
-func (s *Store) Due(ctx context.Context) ([]string, error) {
-	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`, now())
+func (s *Store) Due(ctx context.Context, at time.Time) ([]string, error) {
+	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`, at.UnixMilli())
 }
 
 // A Backlog is the jobs in one state.

@@ -28,6 +28,8 @@ type Env struct {
 	// User is empty for someone who has not signed in.
 	User  string
 	Admin bool
+	// ControllerAway is set if the controller could not be asked about the user, who then has no admin rights.
+	ControllerAway bool
 	// LastEvent is where the page's stream begins.
 	LastEvent int64
 }

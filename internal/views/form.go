@@ -20,8 +20,8 @@ type Form struct {
 	InPanel bool
 	// Quiet is set until the first submit, and keeps fields that are still empty from being blamed.
 	Quiet bool
-	// Behind is set if other jobs on the resource come first.
-	Behind bool
+	// Ahead are the jobs that come first.
+	Ahead  []Blocker
 	Notice i18n.Message
 
 	// Timing is the box that schedules the job and, once that is ticked, the fields that give Later.
@@ -85,3 +85,28 @@ func (f Form) confirmField(name string, label i18n.Key, text string) *form.Field
 }
 
 func fieldID(field *form.Field) string { return "field-" + field.Name }
+
+// A preview lists this many of the jobs ahead, and of what it affects. Consent is given to all.
+const (
+	shownAhead    = 5
+	shownAffected = plan.MaxChildren
+)
+
+// harmless reports whether the form's button makes the change at once.
+func (f Form) harmless() bool { return f.Err() == nil && f.Plan.Harmless() && f.Later.IsZero() }
+
+// changedNotice tells of a value that someone else changed while the person was changing it too.
+func changedNotice(field *form.Field) i18n.Message {
+	if now := field.Default(); !field.Secret && !now.IsZero() {
+		return i18n.M("%s is now %s, which is not what this form showed. Your value would replace it.", field.Label, now)
+	}
+	return i18n.M("%s is no longer what this form showed. Your value would replace it.", field.Label)
+}
+
+// buttonsID changes with each plan that is up for confirmation.
+func (f Form) buttonsID() string {
+	if f.Confirming {
+		return "form-buttons-" + f.Plan.Digest()
+	}
+	return "form-buttons"
+}

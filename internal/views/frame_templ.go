@@ -1170,7 +1170,7 @@ func live(watch string, poll bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if poll {
+		if poll || EnvOf(ctx).ControllerAway {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 88, " data-poll")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -36,15 +36,34 @@ type Job struct {
 	CreatedAt  time.Time `json:"created_at"`
 	UpdatedAt  time.Time `json:"updated_at"`
 	EndedAt    time.Time `json:"ended_at,omitzero"`
-	// These two are given only for a single job.
-	Decisions []string `json:"decisions,omitempty"`
-	WaitsFor  *Blocker `json:"waits_for,omitempty"`
+	// Alert is set if something that the job stopped may still be off.
+	Alert string `json:"alert,omitempty"`
+	// These are given only for a single job.
+	Decisions    []string `json:"decisions,omitempty"`
+	Question     string   `json:"-"`
+	WaitsFor     *Blocker `json:"waits_for,omitempty"`
+	WaitsForSlot bool     `json:"waits_for_slot,omitempty"`
+	FormURL      string   `json:"form_url,omitempty"`
 }
 
-// A Blocker is the job that a queued one waits for. Its ID is given only to those who may see it.
+// FromJobParam names, in a form's address, the job whose input fills it in.
+const FromJobParam = "_job"
+
+// A Blocker is a job that another waits for. Only its State is given to those who may not see it.
 type Blocker struct {
-	ID    string `json:"id,omitempty"`
-	State string `json:"state"`
+	ID      string `json:"id,omitempty"`
+	State   string `json:"state"`
+	Title   string `json:"title,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Owner   string `json:"owner,omitempty"`
+	// Cancellable is set in a preview, if it has sent nothing and the reader may cancel it.
+	Cancellable bool `json:"cancellable,omitempty"`
+}
+
+// Deferred is what has been saved for a resource's next start.
+type Deferred struct {
+	Changes  []plan.Change
+	TakeBack *plan.TakeBack
 }
 
 // A JobError is a failure in our words and in the controller's.
@@ -187,6 +206,21 @@ func optionsOf(choices []form.Choice[string]) []form.Option {
 
 var decisionTitles = map[string]i18n.Key{
 	"cancel": "Cancel job", "retry": "Retry", "happened": "It happened", "send-again": "Send again", "give-up": "Give up",
+}
+
+// DecisionTitle words a decision as its button does.
+func DecisionTitle(decision string) i18n.Key { return decisionTitles[decision] }
+
+// buttons leaves Give up out until it is the way on: while a job simply runs, Cancel is.
+func (j Job) buttons() []string {
+	if j.State == "needs_attention" || !slices.Contains(j.Decisions, "cancel") {
+		return j.Decisions
+	}
+	return []string{"cancel"}
+}
+
+func (e *Env) decisionURL(jobID, decision string) string {
+	return e.Base + e.keepingMode("/jobs/"+jobID+"/"+decision, nil)
 }
 
 func waitsForPerson(j Job) bool { return strings.HasPrefix(j.State, "needs_") }

@@ -8,7 +8,9 @@ function toastJob(job) {
   const tone = jobTones[job.state];
   if (!tone && toldOf.has(job.id)) return; // its end has overtaken the reply to its submit
   if (tone) toldOf.add(job.id);
-  toast(job.id, `${job.title} · ${job.subject}: ${job.state_text.toLowerCase()}`, tone ?? "changing", jobURL(job));
+  const text = `${job.title} · ${job.subject}: ${job.state_text.toLowerCase()}`;
+  if (job.alert) toast(job.id, `${text}. ${job.alert}`, "bad", jobURL(job));
+  else toast(job.id, text, tone ?? "changing", jobURL(job));
 }
 
 async function refreshPart(element, swap) {
@@ -106,3 +108,14 @@ if (page.user) {
   setInterval(() => $("#live .badge.changing") && refreshContent(), 3000);
   setInterval(() => $("#live[data-poll]") && refreshContent(), 7000);
 }
+
+// An error page asks for itself again until the trouble has passed.
+const retryPause = 3000;
+
+async function reloadOnceBack() {
+  const status = document.hidden ? 0 : (await ask(location.href, "live")).status;
+  if (status === 0 || status >= 500) setTimeout(reloadOnceBack, retryPause);
+  else location.reload();
+}
+
+if ($("[data-retry]")) setTimeout(reloadOnceBack, retryPause);

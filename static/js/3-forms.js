@@ -70,6 +70,23 @@ function keepDraft(form) {
   sessionStorage.setItem(draftKey(form), data);
 }
 
+const stateOf = (control) => (control.type === "checkbox" ? control.checked : control.value);
+
+// showDefault makes a control show what its markup says. A morph does not, for one that has been used or has the focus.
+function showDefault(control) {
+  if (control.type === "checkbox") control.checked = control.defaultChecked;
+  else if (control.options) control.value = ($("option[selected]", control) ?? control.options[0])?.value;
+  else if (control.value !== control.defaultValue) control.value = control.defaultValue;
+}
+
+// redraw shows the server's form. A field that was left alone follows the resource, so it must not keep its old
+// value: that would be sent as a change. Only what has been typed since the form was sent stays.
+async function redraw(form, html, sentStates) {
+  const unedited = [...sentStates].filter(([control, state]) => stateOf(control) === state);
+  await morph(form, html, "outerMorph");
+  unedited.forEach(([control]) => showDefault(control));
+}
+
 // post sends a form as if the button with that op were pressed, and shows what comes back.
 async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   if (form.ariaBusy === "true") return;
@@ -80,6 +97,8 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   data.set("_op", op);
   form.ariaBusy = final;
   form.dataset.sending = op;
+  const controls = form.querySelectorAll("#form-fields :is(input:not([type=file]), select, textarea)");
+  const sentStates = new Map([...controls].map((control) => [control, stateOf(control)]));
   const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final ? null : request.signal });
   if (pending === request) {
     form.ariaBusy = false;
@@ -96,7 +115,7 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   } else if (reply.html && form.id !== "form") {
     showPanel(reply.html, formURL(form));
   } else if (reply.html) {
-    await morph(form, reply.html, "outerMorph");
+    await redraw(form, reply.html, sentStates);
     if (final || op === "edit") focusForm($("#form"));
   } else if (form.id !== "form") {
     complain(reply);
@@ -113,8 +132,14 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
 
 on("submit", "form[data-action]", (form, event) => {
   event.preventDefault();
+  // The style keeps the mouse off buttons that have only just appeared. This does so for the keyboard.
+  if ($(".just-shown", form)?.getAnimations().length) return;
   post(form, event.submitter?.value || "submit");
 });
+
+// Neither the last click of a slow double click nor a key that is held down confirms anything.
+on("click", ".just-shown", (_, event) => event.detail > 1 && event.preventDefault());
+on("keydown", "#form", (_, event) => event.repeat && event.target.type !== "textarea" && event.key === "Enter" && event.preventDefault());
 
 // A click on a button also ends the editing of a field. Redrawing then could move the button from under the pointer.
 let pressing = false;

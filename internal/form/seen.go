@@ -1,0 +1,102 @@
+package form
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A browser sends every field, whether or not the person touched it. This file tells the two apart, so that a value
+// which was left alone is never taken for a change, however long the form was open.
+
+// Seen has, for each field, a digest of the default that the form showed.
+type Seen map[string]string
+
+// ParseSeen reads what String wrote. What it cannot read is left out, and those fields count as asked for.
+func ParseSeen(text string) Seen {
+	values, _ := url.ParseQuery(text)
+	seen := Seen{}
+	for name := range values {
+		seen[name] = values.Get(name)
+	}
+	return seen
+}
+
+func (s Seen) String() string {
+	values := url.Values{}
+	for name, digest := range s {
+		values.Set(name, digest)
+	}
+	return values.Encode()
+}
+
+// Reopen is New for input from a form that was shown. A field that comes back as it was seen takes its present default.
+func Reopen(input url.Values, seen Seen) *Form {
+	f := New(input)
+	f.seen = seen
+	return f
+}
+
+// digestOf is the same for a default and for what a browser sends back for it.
+func digestOf(control Control, values []string) string {
+	text := clean(strings.Join(values, "\n"))
+	switch control {
+	case Checkbox:
+		text = strconv.FormatBool((&Field{Values: values}).Ticked())
+	case Checkboxes:
+		text = strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n")
+	case TextArea, FileArea:
+	default: // which holds one line
+		text = strings.ReplaceAll(text, "\n", "")
+	}
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// givenFor returns the input for a field, or nil if there is none or the field was left alone.
+func (f *Form) givenFor(field *Field) []string {
+	given := f.input[field.Name]
+	if digestOf(field.Control, given) == f.seen[field.Name] {
+		return nil
+	}
+	return given
+}
+
+// Asked reports whether the field's value is part of the request, and not just the resource's own.
+func (f *Field) Asked() bool { return f.given || f.suggested }
+
+// Seen is what the form is to send back with its fields. It leaves out those that are asked for with their default's
+// own value, so that they stay asked for.
+func (f *Form) Seen() Seen {
+	seen := Seen{}
+	for _, field := range f.fields {
+		digest := digestOf(field.Control, field.defaults)
+		askedAsItIs := field.Asked() && digest == digestOf(field.Control, field.Values)
+		if field.Control != Repeater && !field.suggested && !askedAsItIs {
+			seen[field.Name] = digest
+		}
+	}
+	return seen
+}
+
+// ChangedSinceSeen lists the fields that the person changed, and whose default has changed too since they saw it.
+func (f *Form) ChangedSinceSeen() []*Field {
+	return slices.DeleteFunc(slices.Clone(f.fields), func(field *Field) bool {
+		present := digestOf(field.Control, field.defaults)
+		return !field.given || field.seen == "" || field.seen == present || digestOf(field.Control, field.Values) == present
+	})
+}
+
+// Asked is the input of the fields that are Asked for.
+func (f *Form) Asked() url.Values {
+	values := f.Values()
+	for _, field := range f.fields {
+		if !field.Asked() {
+			delete(values, field.Name)
+		}
+	}
+	return values
+}

@@ -1,0 +1,44 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/job"
+	"decort-console/internal/plan"
+)
+
+const surveyedNames = 20
+
+// survey lists what step i's lookup finds now, and fails the step if any of that was not expected.
+func (w *worker) survey(ctx context.Context, i int) error {
+	survey := w.job.Work.Steps[i].Survey
+	var found []decort.Object
+	err := w.persist(ctx, func() (err error) {
+		found, err = w.client.Find(ctx, survey.Lookup, w.job.Made())
+		return err
+	})
+	if err != nil {
+		return w.failStep(ctx, i, err)
+	}
+	expected := func(o decort.Object) bool { return slices.Contains(survey.Expected, o.ID) }
+	unexpected := slices.DeleteFunc(slices.Clone(found), expected)
+	return w.update(func(j *job.Job, now time.Time) {
+		j.Steps[i].Note = i18n.M("Nothing is left.")
+		if len(found) > 0 {
+			j.Steps[i].Note = i18n.M("Still there (%s): %s", len(found), namesOf(found))
+		}
+		if len(unexpected) == 0 || j.Ending != "" { // which explains them
+			j.CompleteStep(i, now)
+			return
+		}
+		j.FailStep(i, plan.Failure{Message: i18n.M("These were not expected to be there: %s", namesOf(unexpected))}, now)
+	})
+}
+
+func namesOf(objects []decort.Object) string {
+	return plan.Some(objects, surveyedNames, func(o decort.Object) string { return o.Name })
+}

@@ -1,0 +1,187 @@
+// Package submit is the only way to make a job. Preview says what a request would do, and Submit stores it as a job,
+// with the consent to which the job is held at its turn. It knows nothing of HTTP.
+package submit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/job"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+	"decort-console/internal/store"
+)
+
+const furthestAhead = 366 * 24 * time.Hour
+
+// A Service previews and accepts changes.
+type Service struct {
+	Store      *store.Store
+	Controller *decort.Controller
+	Kinds      resource.Registry
+	// Announce is told of each job that has been stored.
+	Announce func(*job.Job)
+	// MaxUnfinished is how many unfinished jobs one user may have, children counted.
+	MaxUnfinished int
+	// Late is how long after its time a scheduled job may still begin.
+	Late time.Duration
+	Now  func() time.Time
+}
+
+// An Actor is who asks for a change.
+type Actor struct {
+	store.Actor
+	// Tokens reads the controller now, and Credential is what the job acts with.
+	Tokens     decort.TokenSource
+	Credential job.Credential
+	// SignInEnds is zero for a sign-in that lasts. It counts only if SignInEndKnown.
+	SignInEnds     time.Time
+	SignInEndKnown bool
+}
+
+// A Request asks for a change.
+type Request struct {
+	plan.Request
+	// Seen is what the person's form showed, so that a field which they left alone is not taken for a change.
+	Seen form.Seen
+	// Strict faults input that no field takes. Suggest fills an empty picker that has only one option.
+	Strict, Suggest bool
+	// ForLater is set from when a time is wanted, even before it has been given.
+	ForLater bool
+
+	// Key makes the request idempotent. It may be empty.
+	Key    string
+	Reason string
+	// TypedName confirms what cannot be undone.
+	TypedName string
+	// A request that MustBeShown is accepted only if its plan is harmless, or is the one whose Digest is Shown.
+	// Any other consents to the plan as it is at acceptance.
+	MustBeShown bool
+	Shown       string
+}
+
+// A Preview is a request as far as it can be taken: its form and, if that is valid, its plan.
+type Preview struct {
+	*resource.Draft
+	// Ahead are the jobs that it would wait for, the first in line first.
+	Ahead []*job.Job
+	// TimeFault is what is wrong with the time that was asked for.
+	TimeFault i18n.Message
+	// earlier also has the scheduled jobs that will have run by its time.
+	earlier []*job.Job
+}
+
+// Preview plans a request and changes nothing. An error is a failure to read, or a limit; what is wrong
+// with the request itself is in the Preview.
+func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*Preview, error) {
+	kind, err := s.Kinds.Find(request.Mode, request.Kind)
+	if err != nil {
+		return nil, err
+	}
+	others := &otherJobs{store: s.Store, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
+	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.Ask{
+		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
+		ForLater: request.ForLater || !request.Later.IsZero(),
+		// Asked before the resources are read: a job that ends in between must not be missed by both.
+		Queued: func(resources []string) (map[string]bool, error) {
+			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
+				return nil, err
+			}
+			return others.queuedOn(ctx, resources)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	changed := draft.Plan.AllResources()
+	if _, err := others.queuedOn(ctx, changed); err != nil {
+		return nil, err
+	}
+	p := &Preview{Draft: draft, earlier: others.before(changed, request.Later)}
+	if !request.ForLater && request.Later.IsZero() {
+		p.Ahead = p.earlier
+	}
+	if !request.Later.IsZero() {
+		s.checkTime(p, actor, request.Later)
+	}
+	return p, nil
+}
+
+// checkRoom refuses an action on too many before each of them is read.
+func (s *Service) checkRoom(ctx context.Context, actor Actor, request Request, children int) error {
+	if !request.Bulk {
+		return nil
+	}
+	unfinished, err := s.Store.CountJobs(ctx, store.JobFilter{Owner: actor.User, States: job.Unfinished}, s.MaxUnfinished)
+	if err == nil && unfinished+children >= s.MaxUnfinished {
+		return store.ErrTooManyJobs
+	}
+	return err
+}
+
+// checkTime faults a time that is past or too far off, and warns if the actor's sign-in will not last until then.
+func (s *Service) checkTime(p *Preview, actor Actor, later plan.Later) {
+	switch wait := later.At.Sub(s.Now()); {
+	case wait < 0:
+		p.TimeFault = i18n.M("That time has passed.")
+	case wait > furthestAhead:
+		p.TimeFault = i18n.M("Choose a time within a year.")
+	case !actor.SignInEndKnown:
+		p.Plan.Warn("It is not known whether your sign-in will last until then. If it does not, "+
+			"the job runs only if you sign in again within %s minutes of its time.", s.Late.Minutes())
+	case !actor.SignInEnds.IsZero() && actor.SignInEnds.Before(later.At):
+		end := plan.Later{At: actor.SignInEnds.In(later.At.Location()), Zone: later.Zone}
+		p.Plan.Warn("Your sign-in ends at %s, before then. "+
+			"The job runs only if you sign in again within %s minutes of its time.", end, s.Late.Minutes())
+	}
+}
+
+// otherJobs gathers the unfinished jobs on the resources of one request.
+type otherJobs struct {
+	store    *store.Store
+	askedFor map[string]bool
+	byID     map[string]*job.Job
+}
+
+// queuedOn reads the jobs on resources that it has not read yet, and tells on which resources any holds a place.
+func (o *otherJobs) queuedOn(ctx context.Context, resources []string) (map[string]bool, error) {
+	unread := slices.DeleteFunc(slices.Clone(resources), func(r string) bool { return o.askedFor[r] })
+	found, err := o.store.UnfinishedOn(ctx, unread)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range unread {
+		o.askedFor[r] = true
+	}
+	for _, j := range found {
+		o.byID[j.ID] = j
+	}
+	queued := map[string]bool{}
+	for _, j := range o.byID {
+		for _, r := range j.Resources {
+			queued[r] = queued[r] || j.Position != 0
+		}
+	}
+	return queued, nil
+}
+
+// before lists the jobs on the resources that come before one for that time, in their order.
+func (o *otherJobs) before(resources []string, later plan.Later) (jobs []*job.Job) {
+	wanted := map[string]bool{}
+	for _, r := range resources {
+		wanted[r] = true
+	}
+	for _, j := range o.byID {
+		comesFirst := j.Position != 0 || !later.IsZero() && !j.Later.At.After(later.At)
+		if comesFirst && slices.ContainsFunc(j.Resources, func(r string) bool { return wanted[r] }) {
+			jobs = append(jobs, j)
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *job.Job) int { return cmp.Compare(a.Position, b.Position) })
+	return jobs
+}
