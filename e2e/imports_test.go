@@ -18,7 +18,6 @@ var mayImport = map[string]string{
 	"form":       "i18n",
 	"plan":       "i18n decort",
 	"resource":   "i18n decort plan form",
-	"catalog":    "i18n decort plan form resource",
 	"job":        "i18n decort plan",
 	"store":      "i18n decort plan job migrations",
 	"jobs":       "i18n decort plan job store",
@@ -28,20 +27,55 @@ var mayImport = map[string]string{
 	"doctor":     "decort auth resource",
 	"metrics":    "decort job store",
 	"app":        "decort auth store jobs submit resource catalog handlers metrics",
+
+	"catalog": "decort resource catalog/compute catalog/storage catalog/network catalog/balancer catalog/k8s " +
+		"catalog/service catalog/tenancy catalog/platform catalog/overview",
+
+	// What the catalog's domains are built from. None of it knows a domain.
+	"catalog/state":   "i18n decort resource",
+	"catalog/kinds":   "i18n decort form resource catalog/state",
+	"catalog/show":    "i18n decort form resource catalog/state catalog/kinds",
+	"catalog/fields":  "i18n decort form resource catalog/state catalog/kinds",
+	"catalog/quota":   "i18n decort form resource",
+	"catalog/actions": "i18n decort plan resource catalog/state",
+	"catalog/access":  "i18n decort plan form resource catalog/state catalog/kinds",
+	"catalog/vmstep":  "i18n decort plan form resource catalog/state",
+
+	// The domains. Each may import only the other domains that are named here.
+	"catalog/storage":  belowDomains,
+	"catalog/network":  belowDomains,
+	"catalog/balancer": belowDomains,
+	"catalog/compute":  belowDomains + " catalog/storage catalog/network",
+	"catalog/tenancy":  belowDomains + " catalog/storage catalog/network",
+	"catalog/k8s":      belowDomains + " catalog/compute",
+	"catalog/service":  belowDomains + " catalog/compute",
+	"catalog/platform": belowDomains + " catalog/compute",
+	"catalog/overview": belowDomains + " catalog/network",
+}
+
+// belowDomains is what every domain of the catalog may import.
+const belowDomains = "i18n decort plan form resource catalog/state catalog/kinds catalog/show catalog/fields " +
+	"catalog/quota catalog/actions catalog/access catalog/vmstep"
+
+// ownName is a package's name in mayImport, which is its path in the module without "internal/".
+func ownName(path string) (name string, ours bool) {
+	name, ours = strings.CutPrefix(path, "decort-console/")
+	return strings.TrimPrefix(name, "internal/"), ours
 }
 
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {
 	t.Parallel()
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.Name}} {{join .Imports " "}}`, "../internal/...", "../static", "../migrations").Output()
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../internal/...", "../static", "../migrations").Output()
 	must(t, err)
 	for line := range strings.Lines(string(listing)) {
-		name, imports, _ := strings.Cut(line, " ")
+		importer, imports, _ := strings.Cut(line, " ")
+		name, _ := ownName(importer)
 		allowed, known := mayImport[name]
 		if !known {
 			t.Errorf("package %s has no rule", name)
 		}
 		for path := range strings.FieldsSeq(imports) {
-			if own, ours := strings.CutPrefix(path, "decort-console/"); ours && !slices.Contains(strings.Fields(allowed), strings.TrimPrefix(own, "internal/")) {
+			if own, ours := ownName(path); ours && !slices.Contains(strings.Fields(allowed), own) {
 				t.Errorf("%s imports %s", name, own)
 			}
 		}

@@ -1,68 +1,49 @@
-// Package catalog declares the kinds of resource and their actions. Each declaration serves both modes.
+// Package catalog lists the kinds of resource. The packages below it declare them by domain, each once for both modes.
 package catalog
 
 import (
-	"decort-console/internal/i18n"
+	"context"
+
+	"decort-console/internal/catalog/balancer"
+	"decort-console/internal/catalog/compute"
+	"decort-console/internal/catalog/k8s"
+	"decort-console/internal/catalog/network"
+	"decort-console/internal/catalog/overview"
+	"decort-console/internal/catalog/platform"
+	"decort-console/internal/catalog/service"
+	"decort-console/internal/catalog/storage"
+	"decort-console/internal/catalog/tenancy"
+	"decort-console/internal/decort"
 	"decort-console/internal/resource"
-)
-
-// The kinds' slugs, as they stand in URLs.
-const (
-	accountKind         = "accounts"
-	groupKind           = "resource-groups"
-	vmKind              = "vms"
-	diskKind            = "disks"
-	imageKind           = "images"
-	vinsKind            = "vins"
-	extnetKind          = "extnets"
-	clusterKind         = "clusters"
-	clusterTemplateKind = "cluster-templates"
-	balancerKind        = "load-balancers"
-	floatingIPKind      = "floating-ips"
-	serviceKind         = "services"
-	stackKind           = "stacks"
-	gridKind            = "grids"
-	nodeKind            = "nodes"
-	sepKind             = "seps"
-	pciKind             = "pci-devices"
-	vgpuKind            = "vgpus"
-	userKind            = "users"
-	taskKind            = "tasks"
-)
-
-// The sidebar's sections.
-const (
-	computeSection  i18n.Key = "Compute"
-	storageSection  i18n.Key = "Storage"
-	networkSection  i18n.Key = "Network"
-	tenancySection  i18n.Key = "Organisation"
-	platformSection i18n.Key = "Platform"
 )
 
 // Kinds is every kind, in the order of the sidebar.
 var Kinds = resource.Registry{
-	vms,
-	clusters,
-	services,
-	clusterTemplates,
+	compute.VMs,
+	k8s.Clusters,
+	service.Kind,
+	k8s.ClusterTemplates,
 
-	disks,
-	images,
-	seps,
+	storage.Disks,
+	storage.Images,
+	storage.SEPs,
 
-	vinsNetworks,
-	extnets,
-	floatingIPs,
-	balancers,
+	network.Vins,
+	network.Extnets,
+	network.FloatingIPs,
+	balancer.Kind,
 
-	accounts,
-	groups,
-	users,
+	tenancy.Accounts,
+	tenancy.Groups,
+	tenancy.Users,
 
-	grids,
-	nodes,
-	stacks,
-	pciDevices,
-	vgpus,
-	tasks,
+	platform.Grids,
+	platform.Nodes,
+	platform.Stacks,
+	platform.PCIDevices,
+	platform.VGPUs,
+	platform.Tasks,
 }
+
+// Overview is the first page of both modes.
+func Overview(ctx context.Context, c *decort.Client) resource.Board { return overview.Read(ctx, c) }

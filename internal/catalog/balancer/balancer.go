@@ -1,0 +1,122 @@
+// Package balancer declares load balancers, with their frontends, backends and servers.
+package balancer
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// Kind declares load balancers.
+var Kind = &resource.Kind[decort.Balancer]{
+	Info: resource.Info{Slug: kinds.Balancer, Title: "Load balancers", Section: kinds.NetworkSection, Icon: "split", ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount.Checked(nil), kinds.ByGroup}}, // a balancer does not name its account
+	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
+	State:  func(b decort.Balancer) resource.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	Columns: []resource.Column[decort.Balancer]{
+		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) resource.Value { return resource.Each(balancerAddresses(b), resource.Mono) }},
+		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) resource.Value { return resource.Each(boundPorts(b), resource.Count) }},
+		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) resource.Value { return resource.Count(serverCount(b)) }},
+		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) resource.Value { return resource.Flag(b.HighlyAvailable) }},
+		show.GroupColumn[decort.Balancer](),
+		show.CreatedColumn[decort.Balancer](),
+	},
+	Facts: balancerFacts,
+	Tabs: []resource.Tab[decort.Balancer]{
+		{Slug: "routing", Title: "Routing", Panels: []resource.Panel[decort.Balancer]{balancerTreePanel}},
+		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Balancer]{
+			show.TablePanel("Nodes", balancerNodes, pairBalancer.Slug), show.TablePanel("Kernel settings", sysctlTable, setSysctl.Slug)}},
+	},
+	Creates: []resource.Operation[resource.New]{createBalancer},
+	Actions: []resource.Operation[decort.Balancer]{
+		startBalancer, stopBalancer, restartBalancer,
+		publishPort, repointFrontend, deleteFrontend, addBinding, editBinding, deleteBinding,
+		addBackend, editBackend, deleteBackend, addServers, editServer, removeServers,
+		describeBalancer, pairBalancer, setSysctl,
+		actions.Enable[decort.Balancer](decort.BalancerStatus, decort.EnableBalancer),
+		actions.Disable[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer),
+		actions.Restore[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer),
+		resetBalancer, deleteBalancer,
+	},
+	Caution: warnOfClusterBalancer,
+	Bulk:    slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Balancer]()),
+}
+
+// balancerAddresses are those on which a balancer serves, the external one first.
+func balancerAddresses(b decort.Balancer) []string {
+	return slices.DeleteFunc([]string{b.FrontAddress(), b.BackAddress()}, func(address string) bool { return address == "" })
+}
+
+func boundPorts(b decort.Balancer) []int {
+	var ports []int
+	for _, frontend := range b.Frontends {
+		for _, binding := range frontend.Bindings {
+			ports = append(ports, binding.Port)
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+func serverCount(b decort.Balancer) int {
+	count := 0
+	for _, backend := range b.Backends {
+		count += len(backend.Servers)
+	}
+	return count
+}
+
+// balancerFacts reads the group for the account's name. What cannot be read is shown by its ID, or left out.
+func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []resource.Fact {
+	var group decort.Group
+	var cluster decort.Cluster
+	var extnet, vins resource.Value
+	var reads sync.WaitGroup
+	reads.Go(func() { group, _ = c.Group(ctx, b.GroupID) })
+	reads.Go(func() { cluster, _ = c.BalancerCluster(ctx, b) })
+	reads.Go(func() { extnet = kinds.NetworkLink(ctx, c, decort.NetExtnet, b.ExtnetID) })
+	reads.Go(func() { vins = kinds.NetworkLink(ctx, c, decort.NetVins, b.VinsID) })
+	reads.Wait()
+	b.GroupName = group.Name
+	return show.WithOrigin(b,
+		resource.Is("External address", resource.Join(resource.Mono(b.FrontAddress()), extnet)),
+		resource.Is("Private address", resource.Join(resource.Mono(b.BackAddress()), vins)),
+		resource.Is("High availability", resource.Flag(b.HighlyAvailable)),
+		resource.Is("Cluster", resource.Link(kinds.Cluster, cluster.ID, cluster.Name)),
+		resource.Is("Description", resource.Text(b.Description)),
+		resource.Is("Account", kinds.AccountLink(group.Owner)))
+}
+
+func balancerNodes(b decort.Balancer) *resource.Table {
+	table := resource.NewTable("", "Role", "External address", "Private address")
+	table.Add(resource.Say("Primary node"), resource.Mono(b.Primary.FrontIP), resource.Mono(b.Primary.BackIP))
+	if b.HighlyAvailable {
+		table.Add(resource.Say("Secondary node"), resource.Mono(b.Secondary.FrontIP), resource.Mono(b.Secondary.BackIP))
+		table.Add(resource.Say("Shared by both nodes"), resource.Mono(b.FloatingFrontIP), resource.Mono(b.FloatingBackIP))
+	}
+	return table
+}
+
+// warnOfClusterBalancer follows LB-5: the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
+func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
+	if cluster, _ := resource.Peek(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
+		p.Touch(kinds.Cluster, cluster.ID)
+		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.", cluster.Name)
+	} else if b.OfCluster {
+		p.Warn("This balancer belongs to a Kubernetes cluster. A change may cut off the cluster's API.")
+	}
+}
+
+// balancerOwner takes a read, as a balancer names no account. The account is 0 if the caller may not see the group.
+func balancerOwner(f *resource.Form, b decort.Balancer) decort.Owner {
+	group, _ := resource.Peek(f, (*decort.Client).Group, b.GroupID)
+	return decort.Owner{AccountID: group.AccountID, GroupID: b.GroupID}
+}

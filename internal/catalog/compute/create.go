@@ -1,0 +1,233 @@
+package compute
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/network"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/storage"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// The ways to connect a new VM (VM-3).
+const (
+	defaultNetwork = "default"
+	chosenNetworks = "custom"
+	noNetwork      = "none"
+)
+
+var vmDrivers = []form.Choice[string]{
+	form.Named(decort.DriverX86, "x86-64"), form.Named(decort.DriverStateless, "x86-64, stateless"), form.Named(decort.DriverPPC, "POWER (PPC)"),
+}
+
+type createVMInput struct {
+	decort.NewVM
+	group   decort.Group
+	image   decort.Image
+	policy  decort.StoragePolicy
+	network string
+	nics    []network.NICInput
+	disks   []decort.Disk
+	sshKeys []string
+	tags    []decort.Tag
+	stack   decort.Stack
+	start   bool
+	several
+}
+
+var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Title: "Create VM", Form: createVMForm, Plan: planCreateVMs}
+
+func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
+	name := fields.Name(f, &in.Name)
+	fields.Group(f, &in.group)
+	in.declare(f, name, in.Name, in.group.ID)
+	owner := quota.OwnerIn(in.group)
+	tagsField(f, &in.tags).Optional()
+
+	f.Section("Size")
+	CPUField(f, &in.CPU, "cpu").Default(2)
+	RAMField(f, &in.RAM, "ram").Default(2048).Hint("Such as 512 MB or 4 GB.")
+
+	f.Section("Boot disk")
+	bootDiskFields(f, in)
+	if !in.Blank && in.image.Architecture != decort.ArchPPC {
+		fields.StoragePolicy(f, &in.policy, owner.AccountID)
+	}
+
+	f.Section("Network")
+	form.OneOf(f.Form, &in.network, "network", "Connect to", form.Named(defaultNetwork, "The group's default network"),
+		form.Named(chosenNetworks, "Networks that I choose"), form.Named(noNetwork, "No network")).Default(defaultNetwork)
+	if in.network == chosenNetworks {
+		form.Rows(f.Form, &in.nics, "nics", "Network interfaces", 1, MaxNICs, func(nic *network.NICInput) { nicFields(f, nic, owner) })
+	}
+
+	f.Section("First boot")
+	if in.fromImage() {
+		CloudInitFields(f, &in.sshKeys, &in.CloudInit)
+		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
+	}
+
+	f.Folded("More options")
+	fields.Description(f, &in.Description, "")
+	form.Rows(f.Form, &in.disks, "disks", "Existing disks to attach", 0, storage.MaxDataDisks, func(disk *decort.Disk) {
+		resource.Pick(f, disk, "disk", "Disk", kinds.UnattachedDiskSource, kinds.DisksOf(owner.AccountID))
+	})
+
+	driverField(f, in)
+	if f.Admin() && !in.Blank {
+		NodeField(f, &in.stack, in.group.GID).Optional().Hint("Empty lets the platform choose.")
+	}
+	if in.fromImage() {
+		bootPoolFields(f, in)
+	}
+	if f.Has(decort.V42) && in.Tunable() {
+		f.Folded("Hardware")
+		hardwareFields(f, &in.Tuning, in.CPU)
+	}
+
+	demands := []quota.Demand{quota.CPU.Demand(in.CPU, "cpu"), quota.RAM.Demand(in.RAM, "ram"), quota.DiskMax.Demand(cmp.Or(in.BootDiskGB, in.image.SizeGB), "boot_disk")}
+	if public := in.publicAddresses(); public > 0 {
+		demands = append(demands, quota.PublicIPs.Demand(public, "network"))
+	}
+	for i := range demands {
+		demands[i].Amount *= max(len(in.names), 1)
+	}
+	quota.Need(f, owner, demands...)
+	in.input = f.Values()
+}
+
+func (in createVMInput) fromImage() bool { return !in.Diskless && !in.Blank }
+
+func bootDiskFields(f *resource.Form, in *createVMInput) {
+	if f.Has(decort.V42) {
+		f.Bool(&in.Diskless, "diskless", "No boot disk")
+	}
+	if in.Diskless {
+		return
+	}
+	if f.Bool(&in.Blank, "blank", "An empty disk, to install from a CD"); in.Blank {
+		f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Min(1)
+		bootPoolFields(f, in)
+		return
+	}
+	resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, kinds.BootImages)
+	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).Hint("Empty means the size of the image.")
+}
+
+// bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise (VM-2).
+func bootPoolFields(f *resource.Form, in *createVMInput) {
+	sep := fields.SEP(f, &in.SepID)
+	pool := fields.Pool(f, &in.Pool, in.SepID)
+	if !in.Blank {
+		sep.Optional().Hint("Empty means that of the image.")
+		pool.Optional().Must(func(string) bool { return in.SepID != 0 }, "A pool counts only with a storage endpoint.")
+	}
+}
+
+// driverField starts from what the image is built for.
+func driverField(f *resource.Form, in *createVMInput) {
+	usual, offered := decort.DriverX86, in.image.Drivers
+	if in.image.Architecture == decort.ArchPPC {
+		usual, offered = decort.DriverPPC, []string{decort.DriverPPC}
+	} else if len(offered) > 0 && !slices.Contains(offered, usual) {
+		usual = offered[0]
+	}
+	field := form.OneOf(f.Form, &in.Driver, "driver", "Type", vmDrivers...).Optional().Hint("Empty means the one that suits the image.").
+		Must(func(driver string) bool { return len(offered) == 0 || slices.Contains(offered, driver) }, "The image %s cannot boot a VM of this type.", in.image.Name).
+		Must(func(driver string) bool { return driver != decort.DriverPPC || !in.Diskless }, "A VM of this type needs a boot disk.")
+	if !field.OK() {
+		in.Driver = usual
+	}
+}
+
+func (in createVMInput) publicAddresses() int {
+	if in.network == defaultNetwork && in.group.DefaultNetType == "PUBLIC" {
+		return 1
+	}
+	return len(slices.DeleteFunc(slices.Clone(in.nics), func(nic network.NICInput) bool { return nic.NetType != decort.NetExtnet }))
+}
+
+func (in createVMInput) networkSummary() i18n.Message {
+	switch in.network {
+	case defaultNetwork:
+		return i18n.M("The group's default network")
+	case noNetwork:
+		return i18n.M("No network")
+	}
+	var names []string
+	for _, nic := range in.nics {
+		names = append(names, strings.TrimSpace(nic.NetworkName+" "+nic.IP))
+	}
+	return i18n.Raw(strings.Join(names, ", "))
+}
+
+// planCreateVM follows the order of VM-4: create stopped, attach, and only then start.
+func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
+	vm := in.NewVM
+	vm.GroupID, vm.ImageID, vm.StoragePolicyID, vm.StackID = in.group.ID, in.image.ID, in.policy.ID, in.stack.ID
+	if vm.CloudInit, err = UserData(in.CloudInit, in.sshKeys); err != nil {
+		return err
+	}
+	if in.network != defaultNetwork {
+		vm.NICs = []decort.NewNIC{}
+	}
+	for _, nic := range in.nics {
+		if nic.IP != "" && slices.Contains(vm.NICs, nic.NewNIC) {
+			return form.Invalid("nics", "%s is given twice.", nic.IP)
+		}
+		if reason := whenHugePagesMissing(nic.NetType, vm.Tuning.HugePages); reason != "" {
+			return form.Invalid("huge_pages", reason)
+		}
+		vm.NICs = append(vm.NICs, nic.NewNIC)
+	}
+
+	id := p.Create(kinds.VM, decort.FindVM(vm.GroupID, vm.Name), in.createStep(vm, p.NextID()))
+	if vm.Diskless {
+		p.Add(plan.Verify(i18n.M("Check that it has no boot disk"), decort.VMHasBootDisk(id, false)))
+	}
+	for i, disk := range in.disks {
+		if decort.HasID(in.disks[:i], disk.ID) {
+			return form.Invalid("disks", "%s is given twice.", disk.Name)
+		}
+		p.Touch(kinds.Disk, disk.ID)
+		p.Add(plan.Do(i18n.M("Attach the disk %s", disk.Name), decort.AttachDisk(id, disk.ID), decort.VMHasDisk(id, disk.ID)))
+	}
+	if len(in.disks) > 0 { // VM-5
+		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
+			decort.VMStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+	}
+	if warnOfIdleCores(p, vm.Tuning, false); !vm.Tuning.SameHardware(decort.VMTuning{}) {
+		p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
+			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description}, VMTuning: vm.Tuning})))
+	}
+	verifyMTUs(p, id, vm.NICs)
+	if in.start {
+		p.Add(vmstep.Start(id))
+	}
+	for _, tag := range in.tags {
+		p.Add(tagStep(id, tag))
+	}
+	return nil
+}
+
+func (in createVMInput) createStep(vm decort.NewVM, id decort.ID) plan.Step {
+	step := plan.Do(i18n.M("Create %s in %s", vm.Name, in.group.Name), decort.CreateVM(vm), decort.VMPower(id, decort.Stopped)).
+		Set("vCPUs", i18n.Raw(vm.CPU)).Set("Memory", i18n.MB(vm.RAM)).Set("Network", in.networkSummary()).
+		Set("Image", i18n.Raw(in.image.Name)).Set("Pool", i18n.Raw(vm.Pool)).Set("Node", i18n.Raw(in.stack.Name))
+	if !vm.Diskless {
+		step = step.Set("Boot disk", i18n.GB(cmp.Or(vm.BootDiskGB, in.image.SizeGB)))
+	}
+	if vm.Driver != decort.DriverX86 {
+		step = step.Set("Type", labelOf(vmDrivers, vm.Driver))
+	}
+	return withTuningChanges(step, decort.VMTuning{}, vm.Tuning)
+}

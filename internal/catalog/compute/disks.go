@@ -1,0 +1,181 @@
+package compute
+
+import (
+	"cmp"
+	"net/url"
+
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/storage"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var (
+	vmStorageTabs    = []resource.Tab[decort.VM]{vmSnapshotsTab, vmBootTab}
+	vmStorageActions = []resource.Operation[decort.VM]{
+		addVMDisk, attachVMDisk, growVMDisk, limitVMDisk, detachVMDisk, deleteVMDisk,
+		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD, startFromCD, setBootOrder}
+)
+
+var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *resource.Table {
+	table := resource.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
+	for _, d := range vm.Disks {
+		row := table.Add(resource.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), resource.GB(d.SizeGB), resource.GB(d.UsedGB), resource.Text(d.Pool))
+		fill := url.Values{"disk": {d.Key()}}
+		if row.Offer(fill, "grow-disk", "limit-disk"); !d.IsBoot() {
+			row.Offer(fill, "detach-disk", "delete-disk")
+		}
+	}
+	return table
+}, "add-disk", "attach-disk")
+
+// vmDiskField chooses one of a VM's disks by its ID, as names may repeat (VM-16). It reports whether one is chosen.
+func vmDiskField(f *resource.Form, into *decort.Disk, from []decort.Disk) bool {
+	choices := make([]form.Choice[*decort.Disk], len(from))
+	for i, d := range from {
+		choices[i] = form.Choice[*decort.Disk]{Value: &from[i], Key: d.Key(), Label: i18n.M("%s (%s)", d.Name, i18n.GB(d.SizeGB))}
+	}
+	var chosen *decort.Disk
+	if form.OneOf(f.Form, &chosen, "disk", "Disk", choices...); chosen != nil {
+		*into = *chosen
+	}
+	return chosen != nil
+}
+
+func unlessHasDisks(vm decort.VM) i18n.Key {
+	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.Disks) > 0, "It has no disk."))
+}
+
+func unlessHasDataDisks(vm decort.VM) i18n.Key {
+	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.DataDisks()) > 0, "It has no data disk."))
+}
+
+type addDiskInput struct {
+	decort.NewDisk
+	image  decort.Image
+	policy decort.StoragePolicy
+}
+
+var addVMDisk = resource.Action[decort.VM, addDiskInput]{
+	Slug: "add-disk", Title: "Add disk", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
+		fields.Name(f, &in.Name)
+		boot, boots := vm.BootDisk()
+		if in.Type = decort.DataDisk; !boots {
+			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
+		}
+		if in.Type == decort.BootDisk {
+			resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, imagesToBoot(vm))
+		} else {
+			fields.StoragePolicy(f, &in.policy, vm.AccountID)
+		}
+		f.DiskSize(&in.SizeGB, "size", "Size").Min(max(in.image.SizeGB, 1)).Hint("Such as 50 GB or 2 TB.")
+		f.Folded("More options")
+		fields.Description(f, &in.Description, "")
+		storage.PoolFields(f, &in.NewDisk, boot.SepID)
+		quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.SizeGB, "size"))
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
+		if in.policy.ID == 0 {
+			p.Create(kinds.Disk, decort.FindDisk(vm.AccountID, in.Name),
+				storage.NewDiskStep(in.NewDisk, decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID), decort.DiskHeldBy(p.NextID(), vm.ID)).Set("Image", i18n.Raw(in.image.Name)))
+			return storage.WhenNoSlot(vm, in.Type)
+		}
+		// A VM's own call is not known to take a storage policy, so the disk is made apart.
+		id := storage.PlanDisk(p, in.NewDisk, vm.AccountID, vm.GID, in.policy)
+		p.Add(plan.Do(i18n.M("Attach %s to %s", in.Name, vm.Name), decort.AttachDisk(vm.ID, id), decort.DiskHeldBy(id, vm.ID)),
+			plan.Do(i18n.M("Destroy the new disk"), decort.DeleteDisk(id, true), decort.DiskStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+		return storage.WhenNoSlot(vm, in.Type)
+	},
+}
+
+var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
+	Slug: "attach-disk", Title: "Attach disk", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
+		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID}, Keep: func(d decort.Disk) bool { return storage.Attachable(vm, d) }}
+		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).Hint("An unattached or shared disk of the same account and location.")
+		if picked.OK() {
+			storage.NeedRoomToAttach(f, vm, *disk, "disk")
+		}
+	},
+	Plan: storage.PlanAttach,
+}
+
+// A vmDiskInput is one of a VM's disks, and what to do with it.
+type vmDiskInput[T any] struct {
+	disk decort.Disk
+	to   T
+}
+
+var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
+	Slug: "grow-disk", Title: "Grow", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[int]) {
+		if vmDiskField(f, &in.disk, vm.Disks) {
+			storage.GrownSizeField(f, &in.to, in.disk, vm.Owner)
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[int]) error {
+		if d := in.disk; in.to != d.SizeGB {
+			p.Touch(kinds.Disk, d.ID)
+			p.Add(storage.GrowDiskStep(d, in.to, decort.GrowVMDisk(vm.ID, d.ID, in.to), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: d.ID, GB: in.to})))
+		}
+		return nil
+	},
+}
+
+var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
+	Slug: "limit-disk", Title: "Limit I/O", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[decort.IOLimits]) {
+		if vmDiskField(f, &in.disk, vm.Disks) {
+			storage.AllLimitFields(f, &in.to, in.disk.Limits)
+		}
+	},
+	Plan: func(p *plan.Plan, _ decort.VM, in vmDiskInput[decort.IOLimits]) error {
+		p.Touch(kinds.Disk, in.disk.ID)
+		p.Add(storage.LimitSteps(in.disk.ID, in.disk.Name, in.disk.Limits, in.to)...)
+		return nil
+	},
+}
+
+// Detaching or deleting a data disk needs the VM stopped (VM-16).
+
+var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
+	Slug: "detach-disk", Title: "Detach", Place: resource.InPanel, Blocked: unlessHasDataDisks,
+	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) { vmDiskField(f, disk, vm.DataDisks()) },
+	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
+		p.Touch(kinds.Disk, disk.ID)
+		p.Affect(kinds.Disk, disk.Object, "is detached and kept")
+		return vmstep.WhileStopped(p, vm, storage.DetachDiskStep(vm, disk))
+	},
+}
+
+var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
+	Slug: "delete-disk", Title: "Delete disk", Place: resource.InPanel, Danger: true, Blocked: unlessHasDataDisks,
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[bool]) {
+		if vmDiskField(f, &in.disk, vm.DataDisks()) && in.disk.Shareable {
+			in.disk = resource.Load(f, (*decort.Client).Disk, in.disk.ID) // which alone tells who else has it
+		}
+		fields.Permanently(f, &in.to, in.disk.Status)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[bool]) error {
+		d, permanently := in.disk, in.to
+		if len(d.VMs) > 1 {
+			return form.Invalid("disk", "Other VMs use it too. Detach it from this one, or delete it from its own page.")
+		}
+		title := i18n.M("Move %s to the recycle bin", d.Name)
+		if permanently {
+			title, p.Irreversible = i18n.M("Destroy %s", d.Name), true
+		}
+		p.Touch(kinds.Disk, d.ID)
+		storage.AffectDiskSnapshots(p, d)
+		return vmstep.WhileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))
+	},
+}

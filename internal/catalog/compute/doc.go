@@ -1,0 +1,2 @@
+// Package compute declares virtual machines and their actions.
+package compute

@@ -1,0 +1,161 @@
+package compute
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const noRouter i18n.Key = "Ports can be forwarded only through a private network that has an uplink."
+
+func onPrivateNetwork(vm decort.VM) bool {
+	return slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins })
+}
+
+func unlessPrivate(vm decort.VM) i18n.Key {
+	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(onPrivateNetwork(vm), "It is in no private network."))
+}
+
+// forwarding is a VM's forwards and the network that they go through.
+type forwarding struct {
+	decort.Router
+	rules []decort.NATRule
+}
+
+// readForwarding ignores a refusal to list the forwards of a VM that has no router, and so none.
+func readForwarding(c *decort.Client, ctx context.Context, vm decort.VM) (read forwarding, err error) {
+	if !onPrivateNetwork(vm) {
+		return read, nil
+	}
+	var listing errgroup.Group
+	listing.Go(func() (err error) { read.rules, err = c.Forwards(ctx, vm.ID); return })
+	read.Router, err = c.RouterOf(ctx, vm)
+	if listErr := listing.Wait(); err == nil && read.RouterID > 0 {
+		err = listErr
+	}
+	return read, err
+}
+
+var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions: []string{addForward.Slug},
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+		read, err := readForwarding(c, ctx, vm)
+		table := resource.NewTable("No port is forwarded to it.", "Protocol", "Public address", "Local address", "Network")
+		if read.RouterID <= 0 {
+			table.Empty = noRouter
+		}
+		for _, rule := range read.rules {
+			table.Add(resource.Text(rule.Protocol), resource.Mono(read.RouterIP+":"+forwardedPorts(rule.NATSpec)),
+				resource.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)), resource.Link(kinds.Vins, read.RouterID, read.RouterName)).
+				Offer(url.Values{"rule": {rule.ID.String()}}, deleteForward.Slug)
+		}
+		return resource.Content{Table: table}, err
+	}}
+
+// forwardsTo reads the VM's forwards that lead to some of its interfaces.
+func forwardsTo(f *resource.Form, vm decort.VM, nics ...decort.NIC) []decort.NATRule {
+	read, _ := resource.Peek(f, readForwarding, vm)
+	return slices.DeleteFunc(read.rules, func(rule decort.NATRule) bool {
+		return !slices.ContainsFunc(nics, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins && nic.IP == rule.LocalIP })
+	})
+}
+
+func publicPortList(rules []decort.NATRule) string {
+	ports := make([]string, len(rules))
+	for i, rule := range rules {
+		ports[i] = rule.Protocol + " " + forwardedPorts(rule.NATSpec)
+	}
+	return strings.Join(ports, ", ")
+}
+
+func forwardedPorts(s decort.NATSpec) string {
+	return form.Ports{First: s.PublicStart, Last: s.PublicEnd}.String()
+}
+
+// localPorts maps a range upward from the local port (PFW-1).
+func localPorts(s decort.NATSpec) string {
+	return form.Ports{First: s.LocalPort, Last: s.LocalPort + s.PublicEnd - s.PublicStart}.String()
+}
+
+type forwardInput struct {
+	decort.NATSpec
+	router decort.Router
+}
+
+var addForward = resource.Action[decort.VM, forwardInput]{
+	Slug: "add-forward", Title: "Forward a port", Place: resource.InPanel, Blocked: unlessPrivate,
+	Form: func(f *resource.Form, vm decort.VM, in *forwardInput) {
+		read := resource.Load(f, readForwarding, vm)
+		if in.router = read.Router; read.RouterID <= 0 {
+			f.Reject(form.Fault{Message: i18n.M(noRouter)})
+			return
+		}
+		// The uplink's ports are shared by all of the network, of which the caller may see only this VM.
+		if all, ok := resource.Peek(f, (*decort.Client).NATRules, read.RouterID); ok {
+			read.rules = all
+		}
+		natPortFields(f, &in.NATSpec, read.rules)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in forwardInput) error {
+		p.Touch(kinds.Vins, in.router.RouterID)
+		p.Add(plan.Do(i18n.M("Forward %s to the VM's port %s", in.Protocol+" "+in.router.RouterIP+":"+forwardedPorts(in.NATSpec), localPorts(in.NATSpec)),
+			decort.AddForward(vm.ID, in.NATSpec), decort.VMHasForward(vm.ID, in.NATSpec)))
+		return nil
+	},
+}
+
+// natPortFields asks for all of a rule but its address, and faults public ports that one of the others has.
+func natPortFields(f *resource.Form, spec *decort.NATSpec, others []decort.NATRule) {
+	form.OneOf(f.Form, &spec.Protocol, "protocol", "Protocol", form.Literal("tcp", "udp")...).Default("tcp")
+	var public form.Ports
+	ports := f.Ports(&public, "public_ports", "Public ports").Hint("One port, or a range such as 8000-8010.")
+	spec.PublicStart, spec.PublicEnd = public.First, public.Last
+	for _, other := range others {
+		ports.Must(func(form.Ports) bool { return !spec.Clashes(other.NATSpec) },
+			"%s is forwarded to %s already.", other.Protocol+" "+forwardedPorts(other.NATSpec), cmp.Or(other.VMName, other.LocalIP))
+	}
+	f.Int(&spec.LocalPort, "local_port", "Local port").Optional().Range(1, form.MaxPort-(spec.PublicEnd-spec.PublicStart)).
+		Hint("Empty means the same as the public port. A range maps upward from this one.")
+	spec.LocalPort = cmp.Or(spec.LocalPort, spec.PublicStart)
+}
+
+type unforwardInput struct {
+	rule   decort.NATRule
+	router decort.ID
+}
+
+var deleteForward = resource.Action[decort.VM, unforwardInput]{
+	Slug: "delete-forward", Title: "Delete", Place: resource.InPanel, Danger: true, Blocked: unlessPrivate,
+	Form: func(f *resource.Form, vm decort.VM, in *unforwardInput) {
+		read := resource.Load(f, readForwarding, vm)
+		choices := make([]form.Choice[decort.NATRule], len(read.rules))
+		for i, rule := range read.rules {
+			choices[i] = form.Choice[decort.NATRule]{Value: rule, Key: rule.ID.String(), Label: forwardLabel(rule.NATSpec)}
+		}
+		form.OneOf(f.Form, &in.rule, "rule", "Port forward", choices...)
+		in.router = read.RouterID
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in unforwardInput) error {
+		p.Touch(kinds.Vins, in.router)
+		p.Add(plan.Do(i18n.M("Stop forwarding %s", forwardLabel(in.rule.NATSpec)), decort.DeleteForward(vm.ID, in.rule),
+			decort.VMLacksForward(vm.ID, in.rule.ID)).With(plan.Removal))
+		return nil
+	},
+}
+
+func forwardLabel(s decort.NATSpec) i18n.Message {
+	return i18n.Raw(fmt.Sprintf("%s %s → %s", s.Protocol, forwardedPorts(s), localPorts(s)))
+}

@@ -1,0 +1,67 @@
+package compute
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+const (
+	shownChanges = 5
+	// shownLogBytes is how much of the end of a guest's log fits a page.
+	shownLogBytes = 256 << 10
+)
+
+var readingMethod = regexp.MustCompile(`^(get|list|audits$)|(List|Get|Usage|Relations)$`)
+
+// vmChangesPanel puts who changed what beside the state, so that a VM's first page is enough in an outage.
+var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+		entries, err := c.VMAudit(ctx, vm.ID)
+		content := show.AuditContent(slices.DeleteFunc(entries, func(e decort.AuditEntry) bool { return readingMethod.MatchString(path.Base(e.Method())) }))
+		content.Note, content.Table.Rows = i18n.Message{}, content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
+		return content, err
+	}}
+
+var vmEventsPanel = resource.Panel[decort.VM]{Title: "Events",
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+		events, err := c.VMEvents(ctx, vm.ID)
+		slices.SortStableFunc(events, func(a, b decort.VMEvent) int { return cmp.Compare(b.At, a.At) })
+		table := resource.NewTable("Nothing here yet.", "When", "Event")
+		for _, event := range events[:min(len(events), show.MaxAuditEntries)] {
+			table.Add(resource.When(event.At), resource.Text(event.Message))
+		}
+		return resource.Content{Table: table}, err
+	}}
+
+func vmAuditTab() resource.Tab[decort.VM] {
+	tab := show.AuditTab[decort.VM]((*decort.Client).VMAudit)
+	tab.Panels = append(tab.Panels, vmEventsPanel)
+	return tab
+}
+
+// vmGuestLog is a handout, since a log may hold passwords.
+var vmGuestLog = resource.Handout[decort.VM]{
+	Slug: "log", Title: "Read a guest log", Form: resource.Reveal, Blocked: unlessRunning,
+	Asks: &resource.Question{Name: "path", Label: "File in the guest", Suggestions: []string{
+		"/var/log/cloud-init-output.log", "/var/log/syslog", "/var/log/messages"}},
+	Answer: func(ctx context.Context, c *decort.Client, vm decort.VM, file string) (resource.Content, error) {
+		log, err := c.GuestLog(ctx, vm.ID, file)
+		content := resource.Content{Text: log}
+		if log == "" {
+			content.Note = i18n.M("The file is empty.")
+		} else if len(log) > shownLogBytes {
+			content.Note, content.Text = i18n.M("Only the last %s KB are shown.", shownLogBytes>>10), log[len(log)-shownLogBytes:]
+		}
+		content.Text = strings.ToValidUTF8(content.Text, "\ufffd")
+		return content, err
+	},
+}

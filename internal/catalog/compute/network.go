@@ -1,0 +1,93 @@
+package compute
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/network"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+var (
+	vmNetworkPanels  = []resource.Panel[decort.VM]{vmNICsPanel, vmForwardsPanel}
+	vmNetworkActions = []resource.Operation[decort.VM]{
+		attachNIC, detachNIC, detachAllNICs, changeNICAddress, changeNICMTU, linkUp, linkDown,
+		addForward, deleteForward,
+		attachDevice, detachDevice, attachVGPU, detachVGPU,
+	}
+)
+
+var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions: []string{attachNIC.Slug, detachAllNICs.Slug},
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+		networks, floating := make([]resource.Value, len(vm.NICs)), make([]resource.Value, len(vm.NICs))
+		var naming sync.WaitGroup
+		for i, nic := range vm.NICs {
+			naming.Go(func() { networks[i] = kinds.NetworkLink(ctx, c, nic.NetType, nic.NetID) })
+			naming.Go(func() {
+				floating[i] = kinds.NamedLink(ctx, c, kinds.FloatingIP, (*decort.Client).FloatingIP, nic.FloatingIPID)
+			})
+		}
+		naming.Wait()
+
+		table := resource.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
+		told := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.LinkUp != nil })
+		if told {
+			table.Headings = append(table.Headings, resource.Heading{Title: "Link state"})
+		}
+		limited := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.QoS != decort.QoS{} })
+		if limited {
+			table.Headings = append(table.Headings, resource.Heading{Title: "Traffic limits"})
+		}
+		for i, nic := range vm.NICs {
+			row := table.Add(networks[i], nicType(nic), resource.Join(resource.Mono(nic.IP), floating[i]), resource.Mono(nic.MAC))
+			if row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...); told {
+				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))
+			}
+			if limited {
+				row.Cells = append(row.Cells, network.QoSValue(nic.QoS))
+			}
+		}
+		return resource.Content{Table: table}, nil
+	}}
+
+func nicType(nic decort.NIC) resource.Value {
+	if nic.NetType == decort.NetDPDK && nic.MTU != 0 {
+		return resource.Say("%s, MTU %s", show.NetTypeName(nic.NetType), i18n.Raw(nic.MTU))
+	}
+	return resource.Value{Text: show.NetTypeName(nic.NetType)}
+}
+
+func linkBadge(up *bool) resource.Value {
+	switch {
+	case up == nil:
+		return resource.Value{}
+	case *up:
+		return resource.Badge(resource.Good, "Link is up")
+	}
+	return resource.Badge(resource.Caution, "Link is down")
+}
+
+// nicOffers has both link actions where the link's state is not told.
+func nicOffers(nic decort.NIC) (slugs []string) {
+	if nic.NetType.Addressed() {
+		slugs = append(slugs, changeNICAddress.Slug, limitVMTraffic.Slug)
+	} else if nic.NetType == decort.NetDPDK {
+		slugs = append(slugs, changeNICMTU.Slug)
+	}
+	if tunable(nic) {
+		slugs = append(slugs, tuneNIC.Slug)
+	}
+	if nic.LinkUp == nil || !*nic.LinkUp {
+		slugs = append(slugs, linkUp.Slug)
+	}
+	if nic.LinkUp == nil || *nic.LinkUp {
+		slugs = append(slugs, linkDown.Slug)
+	}
+	return append(slugs, detachNIC.Slug)
+}

@@ -1,0 +1,228 @@
+package compute
+
+import (
+	"cmp"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/network"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// A VM is stopped only for its first interface, for losing its last, and for DPDK (VM-19).
+
+func unlessNetworked(vm decort.VM) i18n.Key {
+	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.NICs) > 0, "It has no network interface."))
+}
+
+var attachNIC = resource.Action[decort.VM, network.NICInput]{
+	Slug: "attach-nic", Title: "Attach network", Place: resource.InPanel,
+	Blocked: func(vm decort.VM) i18n.Key {
+		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.NICs) < MaxNICs, "It has as many interfaces as a VM can."))
+	},
+	Form: func(f *resource.Form, vm decort.VM, in *network.NICInput) {
+		nicFields(f, in, vm.Owner)
+		if reason := whenHugePagesMissing(in.NetType, vm.HugePages); reason != "" {
+			f.Reject(form.Fault{Field: "type", Message: i18n.M(reason)})
+		}
+		if in.NetType == decort.NetExtnet {
+			quota.Need(f, vm.Owner, quota.PublicIPs.Demand(1, "type"))
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in network.NICInput) error {
+		attach := attachStep(i18n.M("Attach the VM to %s", in.NetworkName), vm.ID, in.NewNIC, len(vm.NICsLike(in.NewNIC))+1).Set("Address", i18n.Raw(in.IP))
+		if in.MTU != 0 {
+			attach = attach.Set("MTU", i18n.Raw(in.MTU))
+		}
+		if len(vm.NICs) == 0 || in.NetType == decort.NetDPDK {
+			return vmstep.WhileStopped(p, vm, attach)
+		}
+		p.Add(attach)
+		return nil
+	},
+}
+
+// attachStep is done when the VM has that many interfaces like nic.
+func attachStep(title i18n.Message, vm decort.ID, nic decort.NewNIC, count int) plan.Step {
+	step := plan.Do(title, decort.AttachNIC(vm, nic), decort.VMHasNICs(vm, decort.NICCount{Like: nic, Count: count}))
+	if nic.MTU != 0 {
+		return step.Unconfirmed()
+	}
+	return step
+}
+
+func detachStep(vm decort.ID, nic decort.NIC) plan.Step {
+	return plan.Do(i18n.M("Detach the interface %s", nicLabel(nic)), decort.DetachNIC(vm, nic), decort.VMLacksNIC(vm, nic.MAC)).With(plan.Removal)
+}
+
+// A nicLoss is interfaces that are to go, with what may depend on them.
+type nicLoss struct {
+	nics     []decort.NIC
+	forwards []decort.NATRule
+	floating []decort.FloatingIP
+}
+
+func (loss *nicLoss) load(f *resource.Form, vm decort.VM, nics ...decort.NIC) {
+	loss.nics, loss.forwards = nics, forwardsTo(f, vm, nics...)
+	for _, nic := range nics {
+		if nic.FloatingIPID == 0 {
+			continue
+		}
+		if floating, ok := resource.Peek(f, (*decort.Client).FloatingIP, nic.FloatingIPID); ok {
+			loss.floating = append(loss.floating, floating)
+		}
+	}
+}
+
+func planNICLoss(p *plan.Plan, vm decort.VM, loss nicLoss) error {
+	if len(loss.forwards) > 0 {
+		p.Warn("These forwarded ports will no longer reach it: %s.", publicPortList(loss.forwards))
+	}
+	for _, floating := range loss.floating {
+		p.Touch(kinds.FloatingIP, floating.ID)
+		p.Affect(kinds.FloatingIP, floating.Object, "can no longer reach this VM")
+	}
+	var steps []plan.Step
+	for _, nic := range loss.nics {
+		steps = append(steps, detachStep(vm.ID, nic))
+	}
+	if len(loss.nics) < len(vm.NICs) {
+		p.Add(steps...)
+		return nil
+	}
+	p.Warn("The VM will have no network. Only its console will reach it.")
+	return vmstep.WhileStopped(p, vm, steps...)
+}
+
+var detachNIC = resource.Action[decort.VM, nicLoss]{
+	Slug: "detach-nic", Title: "Detach", Place: resource.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) {
+		var nic decort.NIC
+		if nicField(f, &nic, vm); f.Valid() {
+			loss.load(f, vm, nic)
+		}
+	},
+}
+
+// detachAllNICs names each interface, so that it takes none that the person has not seen.
+var detachAllNICs = resource.Action[decort.VM, nicLoss]{
+	Slug: "detach-all-nics", Title: "Detach all", Place: resource.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) { loss.load(f, vm, vm.NICs...) },
+}
+
+type readdressInput struct {
+	nic      decort.NIC
+	to       decort.NewNIC
+	forwards []decort.NATRule
+}
+
+// changeNICAddress takes an empty address to mean "keep" (VM-20).
+var changeNICAddress = resource.Action[decort.VM, readdressInput]{
+	Slug: "change-ip", Title: "Change address", Place: resource.InPanel, Since: decort.V42, Blocked: unlessNetworked,
+	Form: func(f *resource.Form, vm decort.VM, in *readdressInput) {
+		nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet)
+		in.to = decort.NewNIC{NetType: in.nic.NetType, NetID: in.nic.NetID}
+		if len(vm.NICsLike(in.to)) > 1 {
+			f.Reject(form.Fault{Field: "nic", Message: i18n.M("The VM has another interface in this network, and the platform cannot tell them apart. Detach this one and attach a new one.")})
+		}
+		ip := f.IP(&in.to.IP, "ip", "New address").Optional()
+		if in.nic.NetID == 0 {
+			return
+		}
+		cidr := networkCIDR(f, in.nic)
+		if ip.Example(cidr); in.to.IP != in.nic.IP {
+			network.MustBeFreeAddress(f, ip, in.to, cidr)
+		}
+		in.forwards = forwardsTo(f, vm, in.nic)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in readdressInput) error {
+		if in.to.IP == "" || in.to.IP == in.nic.IP {
+			return nil
+		}
+		p.Add(plan.Do(i18n.M("Change the address of the interface %s", in.nic.MAC), decort.ChangeIP(vm.ID, in.nic, in.to.IP),
+			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).Unconfirmed().Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
+		p.Warn("Open connections will drop, and the guest may need to renew its address.")
+		if len(in.forwards) > 0 {
+			p.Warn("These forwarded ports lead to the old address, so check them afterwards: %s.", publicPortList(in.forwards))
+		}
+		return nil
+	},
+}
+
+// networkCIDR is "" if the caller cannot see the network.
+func networkCIDR(f *resource.Form, nic decort.NIC) string {
+	if nic.NetType == decort.NetExtnet {
+		found, _ := resource.Peek(f, (*decort.Client).Extnet, nic.NetID)
+		return found.CIDR
+	}
+	found, _ := resource.Peek(f, (*decort.Client).Vins, nic.NetID)
+	return found.Network
+}
+
+type mtuInput struct {
+	nic decort.NIC
+	mtu int
+}
+
+// changeNICMTU detaches and attaches, as the platform has no other way (VM-18).
+var changeNICMTU = resource.Action[decort.VM, mtuInput]{
+	Slug: "change-mtu", Title: "Change MTU", Place: resource.InPanel, Since: decort.V42,
+	Blocked: func(vm decort.VM) i18n.Key {
+		return cmp.Or(unlessNetworked(vm), whenHugePagesMissing(decort.NetDPDK, vm.HugePages))
+	},
+	Form: func(f *resource.Form, vm decort.VM, in *mtuInput) {
+		nicField(f, &in.nic, vm, decort.NetDPDK)
+		if mtu := mtuField(f, &in.mtu); in.nic.MTU != 0 {
+			mtu.Default(in.nic.MTU)
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in mtuInput) error {
+		if in.mtu == in.nic.MTU {
+			return nil
+		}
+		like := decort.NewNIC{NetType: in.nic.NetType, NetID: in.nic.NetID}
+		was, to := like, like
+		was.MTU, to.MTU = in.nic.MTU, in.mtu
+		p.Warn("The interface gets a new MAC, and any tuning of it is lost.")
+		return vmstep.WhileStopped(p, vm, detachStep(vm.ID, in.nic),
+			attachStep(i18n.M("Attach it again"), vm.ID, to, len(vm.NICsLike(to))+1).Change("MTU", i18n.Raw(was.MTU), i18n.Raw(to.MTU)),
+			plan.Do(i18n.M("Attach it again with its former MTU"), decort.AttachNIC(vm.ID, was),
+				decort.VMHasNICs(vm.ID, decort.NICCount{Like: like, Count: len(vm.NICsLike(like))})).Run(plan.OnFailure))
+	},
+}
+
+var (
+	linkUp   = linkAction("link-up", "Link up", "Bring the link of %s up", true, plan.NoImpact)
+	linkDown = linkAction("link-down", "Link down", "Take the link of %s down, as if its cable were pulled", false, plan.Downtime)
+)
+
+func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) resource.Action[decort.VM, decort.NIC] {
+	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: resource.InPanel, Blocked: unlessNetworked,
+		Form: func(f *resource.Form, vm decort.VM, nic *decort.NIC) { nicField(f, nic, vm) },
+		Plan: func(p *plan.Plan, vm decort.VM, nic decort.NIC) error {
+			var until *decort.Check // there is none for admins, who are not told the state
+			if nic.LinkUp != nil {
+				if *nic.LinkUp == up {
+					return nil
+				}
+				until = decort.VMLink(vm.ID, decort.Link{MAC: nic.MAC, Up: up})
+			}
+			p.Add(plan.Do(i18n.M(step, nicLabel(nic)), decort.SetLink(vm.ID, nic, up), until).With(impact))
+			return nil
+		}}
+}
+
+// verifyMTUs reads back the MTUs of a new VM's interfaces, as the parameter's name is unconfirmed.
+func verifyMTUs(p *plan.Plan, vm decort.ID, nics []decort.NewNIC) {
+	for _, nic := range nics {
+		if nic.MTU != 0 {
+			p.Add(plan.Verify(i18n.M("Check that the MTU is %s", i18n.Raw(nic.MTU)), decort.VMHasNICs(vm, decort.NICCount{Like: nic, Count: 1})))
+		}
+	}
+}

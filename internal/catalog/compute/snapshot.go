@@ -1,0 +1,117 @@
+package compute
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var vmSnapshotsTab = resource.Tab[decort.VM]{Slug: "snapshots", Title: "Snapshots", Panels: []resource.Panel[decort.VM]{
+	{Title: "Snapshots", Actions: []string{"snapshot"}, Load: loadVMSnapshots}}}
+
+func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+	content := resource.Content{Table: resource.NewTable(vmstep.NoSnapshot, "Label", "Taken", "Disks", "Space")}
+	if len(vm.Snapshots) == 0 {
+		return content, nil
+	}
+	usage, err := c.VMSnapshotUsage(ctx, vm.ID)
+	if content.Note = i18n.M("Together they take %s.", i18n.GB(usage.Total)); err != nil { // a rollback must stay within reach
+		content.Note = i18n.M("The space that they take could not be read.")
+	}
+	for _, s := range vmstep.NewestFirst(vm.Snapshots) {
+		var space resource.Value
+		if gb, known := usage.ByLabel[s.Label]; known {
+			space = resource.GB(gb)
+		}
+		covered := resource.Each(s.Disks, func(id decort.ID) resource.Value { return vmDiskLink(vm, id) })
+		content.Table.Add(resource.Text(s.Label), resource.When(s.At), covered, space).Offer(url.Values{"label": {s.Label}}, "rollback", "clone", "delete-snapshot")
+	}
+	return content, nil
+}
+
+// vmDiskLink falls back on the ID for a disk that the VM no longer has.
+func vmDiskLink(vm decort.VM, id decort.ID) resource.Value {
+	var name string
+	if i := slices.IndexFunc(vm.Disks, func(d decort.Disk) bool { return d.ID == id }); i >= 0 {
+		name = vm.Disks[i].Name
+	}
+	return resource.Link(kinds.Disk, id, name)
+}
+
+func snapshotLabels(snapshots []decort.Snapshot) string {
+	return strings.Join(vmstep.SnapshotLabels(snapshots), ", ")
+}
+
+// disksIn splits a VM's disks by whether a snapshot covers them.
+func disksIn(vm decort.VM, label string) (covered, others []decort.Disk) {
+	for _, d := range vm.Disks {
+		if slices.ContainsFunc(vm.Snapshots, func(s decort.Snapshot) bool { return s.Label == label && slices.Contains(s.Disks, d.ID) }) {
+			covered = append(covered, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	return covered, others
+}
+
+func snapshotStep(vm decort.ID, label string) plan.Step {
+	return plan.Do(i18n.M("Take the snapshot %s", label), decort.SnapshotVM(vm, label), decort.VMHasSnapshot(vm, label))
+}
+
+var snapshotVM = resource.Action[decort.VM, string]{
+	Slug: "snapshot", Title: "Take snapshot", Blocked: unlessHasDisks,
+	Form: func(f *resource.Form, vm decort.VM, label *string) {
+		f.Text(label, "label", "Label").Example("before-upgrade").
+			Must(func(text string) bool { return utf8.RuneCountInString(text) <= fields.MaxName }, "Use at most %s characters.", fields.MaxName).
+			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) }, "It has a snapshot with this label already.") // SNP-1
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
+		p.Add(snapshotStep(vm.ID, label))
+		return nil
+	},
+}
+
+func unlessHasSnapshots(vm decort.VM) i18n.Key {
+	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.Snapshots) > 0, vmstep.NoSnapshot))
+}
+
+// rollBackVM stops the VM first (SNP-2).
+var rollBackVM = resource.Action[decort.VM, string]{
+	Slug: "rollback", Title: "Roll back", Place: resource.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Form: func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
+	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
+		covered, others := disksIn(vm, label)
+		for _, d := range covered {
+			if p.Touch(kinds.Disk, d.ID); d.Shareable {
+				p.Affect(kinds.Disk, d.Object, "is rolled back for every VM that shares it")
+			} else {
+				p.Affect(kinds.Disk, d.Object, "is rolled back")
+			}
+		}
+		for _, d := range others {
+			p.Affect(kinds.Disk, d.Object, "is not in the snapshot")
+		}
+		return vmstep.WhileStopped(p, vm, vmstep.RollBack(p, label, decort.RollBackVM(vm.ID, label)))
+	},
+}
+
+var deleteVMSnapshot = resource.Action[decort.VM, string]{
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: resource.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Form: rollBackVM.Form,
+	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
+		p.Add(vmstep.DeleteSnapshot(p, label, decort.DeleteVMSnapshot(vm.ID, label), decort.VMLacksSnapshot(vm.ID, label)))
+		return nil
+	},
+}

@@ -1,0 +1,175 @@
+package compute
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const maxTagsAtOnce = 50
+
+var vmTagActions = []resource.Operation[decort.VM]{tagVM, untagVM, setCustomField, removeCustomField}
+
+func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
+
+func vmTags(vm decort.VM) resource.Value {
+	return resource.Each(sortedKeys(vm.Tags), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })
+}
+
+// byTag takes a key, or key=value, in any case.
+var byTag = resource.Filter{Name: "tag", Label: "Tag", Example: "role=web", Local: true,
+	Set: func(q *decort.Query, value string) error {
+		q.Tag = spacedEquals.ReplaceAllString(value, "=")
+		return nil
+	},
+	Get: func(q decort.Query) string { return q.Tag },
+	Keep: func(item resource.Item, q decort.Query) bool {
+		for key, value := range item.Record.(decort.VM).Tags {
+			if strings.EqualFold(q.Tag, key) || strings.EqualFold(q.Tag, key+"="+value) {
+				return true
+			}
+		}
+		return false
+	}}
+
+var vmTagsPanel = show.TablePanel("Tags", func(vm decort.VM) *resource.Table {
+	table := resource.NewTable("It has no tag.", "Key", "Value")
+	for _, key := range sortedKeys(vm.Tags) {
+		table.Add(resource.Mono(key), resource.Text(vm.Tags[key])).Offer(url.Values{"key": {key}}, "untag")
+	}
+	return table
+}, "tag")
+
+var spacedEquals = regexp.MustCompile(`[\pZ\t]*=[\pZ\t]*`)
+
+// checkTag keeps separators out of a value, as what follows one is more likely a tag that lacks its own.
+func checkTag(key, value string) error {
+	if len(strings.Fields(key)) != 1 || value == "" || strings.ContainsAny(key+value, ",;") {
+		return i18n.M("A tag is key=value, with one word for the key and no comma or semicolon.")
+	}
+	return nil
+}
+
+func tagsField(f *resource.Form, into *[]decort.Tag) *form.Input[[]string] {
+	var items []string
+	field := f.Assignments(&items, "tags", "Tags", checkTag).Example("role=web, env=production").
+		Must(func(items []string) bool { return len(items) <= maxTagsAtOnce }, "Give at most %s items.", maxTagsAtOnce)
+	for _, item := range items {
+		key, value, _ := strings.Cut(item, "=")
+		*into = append(*into, decort.Tag{Key: key, Value: value})
+	}
+	return field
+}
+
+func tagStep(id decort.ID, tag decort.Tag) plan.Step {
+	return plan.Do(i18n.M("Set the tag %s", tag), decort.TagVM(id, tag), decort.VMHasTag(id, tag))
+}
+
+var tagVM = resource.Action[decort.VM, []decort.Tag]{
+	Slug: "tag", Title: "Set tags", Blocked: state.Unusable[decort.VM],
+	Form: func(f *resource.Form, _ decort.VM, tags *[]decort.Tag) {
+		tagsField(f, tags).Hint("A key that the VM has already gets the new value. Other tags stay.")
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, tags []decort.Tag) error {
+		for _, tag := range tags {
+			if old, has := vm.Tags[tag.Key]; !has {
+				p.Add(tagStep(vm.ID, tag).Set("Value", i18n.Raw(tag.Value)))
+			} else if old != tag.Value { // that tagAdd overwrites is not documented
+				p.Add(tagStep(vm.ID, tag).Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).Unconfirmed())
+			}
+		}
+		return nil
+	},
+}
+
+var untagVM = resource.Action[decort.VM, string]{
+	Slug: "untag", Title: "Remove tag", Place: resource.InPanel, Danger: true,
+	Blocked: func(vm decort.VM) i18n.Key {
+		return cmp.Or(state.Unusable(vm), state.OnlyIf(len(vm.Tags) > 0, "It has no tag."))
+	},
+	Form: func(f *resource.Form, vm decort.VM, key *string) {
+		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.Tags)...)...)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
+		p.Add(plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(vm.ID, key), decort.VMLacksTag(vm.ID, key)).With(plan.Removal))
+		return nil
+	},
+}
+
+// customText is a value as a person reads it: a string without its quotes, and anything else as JSON.
+func customText(value json.RawMessage) (text string, isJSON bool) {
+	if !strings.HasPrefix(string(value), `"`) || json.Unmarshal(value, &text) != nil {
+		return string(value), len(value) > 0
+	}
+	return text, false
+}
+
+var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *resource.Table {
+	table := resource.NewTable("It has no custom field.", "Key", "Value")
+	for _, key := range sortedKeys(vm.CustomFields) {
+		text, _ := customText(vm.CustomFields[key])
+		table.Add(resource.Mono(key), resource.Text(text)).Offer(url.Values{"key": {key}}, "set-custom-field", "remove-custom-field")
+	}
+	return table
+}, "set-custom-field")
+
+// customFieldStep sends all the fields with one of them changed, as they are one JSON object (VM-27).
+func customFieldStep(title i18n.Message, vm decort.VM, field decort.CustomField) plan.Step {
+	fields := decort.CustomFields{}
+	maps.Copy(fields, vm.CustomFields)
+	if fields[field.Key] = field.Value; field.Value == nil {
+		delete(fields, field.Key)
+	}
+	before, _ := customText(vm.CustomFields[field.Key])
+	after, _ := customText(field.Value)
+	return plan.Do(title, decort.SetCustomFields(vm.ID, fields), decort.VMCustomField(vm.ID, field)).
+		Change("Value", i18n.Raw(before), i18n.Raw(after)).Unconfirmed()
+}
+
+var setCustomField = resource.Action[decort.VM, decort.CustomField]{
+	Slug: "set-custom-field", Title: "Set field", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Form: func(f *resource.Form, vm decort.VM, in *decort.CustomField) {
+		f.Text(&in.Key, "key", "Key")
+		text, isJSON := customText(vm.CustomFields[in.Key])
+		was, wasJSON := text, isJSON
+		value := f.Text(&text, "value", "Value").Default(was)
+		f.Bool(&isJSON, "json", "The value is JSON: a number, a flag, a list or an object").Default(wasJSON)
+		value.Must(func(text string) bool { return !isJSON || json.Valid([]byte(text)) }, "This is not valid JSON.")
+		if in.Value = json.RawMessage(text); !isJSON {
+			in.Value, _ = json.Marshal(text) // any string can be
+		}
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in decort.CustomField) error {
+		if !decort.SameJSON(vm.CustomFields[in.Key], in.Value) {
+			p.Add(customFieldStep(i18n.M("Set the custom field %s", in.Key), vm, in))
+		}
+		return nil
+	},
+}
+
+var removeCustomField = resource.Action[decort.VM, string]{
+	Slug: "remove-custom-field", Title: "Remove field", Place: resource.InPanel, Danger: true,
+	Blocked: func(vm decort.VM) i18n.Key {
+		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.CustomFields) > 0, "It has no custom field."))
+	},
+	Form: func(f *resource.Form, vm decort.VM, key *string) {
+		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.CustomFields)...)...)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
+		p.Add(customFieldStep(i18n.M("Remove the custom field %s", key), vm, decort.CustomField{Key: key}).With(plan.Removal))
+		return nil
+	},
+}

@@ -1,0 +1,97 @@
+package compute
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/decort"
+	"decort-console/internal/resource"
+)
+
+// VMs is the kind for virtual machines.
+var VMs = &resource.Kind[decort.VM]{
+	Info: resource.Info{Slug: kinds.VM, Title: "Virtual machines", Section: kinds.ComputeSection, Icon: "monitor", ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED", "DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag}},
+	Source: kinds.VMSource,
+	State:  vmState,
+	Columns: []resource.Column[decort.VM]{
+		{Key: "ip", Title: "Addresses", Value: show.VMAddresses},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.Count(vm.CPU) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.MB(vm.RAM) }},
+		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.GB(vm.DisksGB) }},
+		show.GroupColumn[decort.VM](),
+		show.AccountColumn[decort.VM](resource.AdminOnly),
+		{Key: "node", Title: "Node", Modes: resource.AdminOnly, Value: vmNode},
+		{Key: "tags", Title: "Tags", Value: vmTags},
+		show.CreatedColumn[decort.VM](),
+	},
+	Facts: vmFacts,
+	Tabs: slices.Concat(
+		[]resource.Tab[decort.VM]{
+			{Slug: "overview", Title: "Overview", Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel, vmChangesPanel})},
+			{Slug: "settings", Title: "Settings", Panels: []resource.Panel[decort.VM]{vmHardwarePanel, vmTagsPanel, vmCustomFieldsPanel}},
+			{Slug: "placement", Title: "Placement", Panels: []resource.Panel[decort.VM]{vmPlacementPanel, vmAffinityPanel, vmRulesPanel}},
+		},
+		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
+		[]resource.Tab[decort.VM]{vmAdminTab, vmAuditTab()}),
+	Creates: []resource.Operation[resource.New]{createVM},
+	Actions: slices.Concat(
+		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
+		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
+		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
+	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
+	Caution:  warnOfManager,
+	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
+		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot"}, {Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
+	Safeguard: resource.Safeguard{Slug: "snapshot", Label: "Take a snapshot of each first"},
+}
+
+func vmNode(vm decort.VM) resource.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }
+
+func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fact {
+	var manager resource.Fact
+	var reads sync.WaitGroup
+	reads.Go(func() { manager = vmManager(ctx, c, vm) })
+	image := resource.Link(kinds.Image, vm.ImageID, vm.ImageName)
+	if vm.ImageName == "" {
+		image = kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, vm.ImageID)
+	}
+	reads.Wait()
+	var bootDisk resource.Value
+	if disk, ok := vm.BootDisk(); ok {
+		bootDisk = resource.GB(disk.SizeGB)
+	}
+	return show.WithOrigin(vm, manager,
+		resource.Is("Addresses", show.VMAddresses(vm)),
+		resource.Is("vCPUs", resource.Count(vm.CPU)),
+		resource.Is("Memory", resource.MB(vm.RAM)),
+		resource.Is("Boot disk", bootDisk),
+		resource.Is("Image", image),
+		resource.Is("Node", vmNode(vm)),
+		resource.Is("Description", resource.Text(vm.Description)),
+		resource.Is("Tags", vmTags(vm)))
+}
+
+var vmConsole = resource.Handout[decort.VM]{
+	Slug: "console", Title: "Open console", Form: resource.Open, Blocked: unlessRunning,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+		link, err := c.ConsoleURL(ctx, vm.ID)
+		return resource.Delivery{URL: link}, err
+	},
+}
+
+var vmPassword = resource.Handout[decort.VM]{
+	Slug: "password", Title: "Reveal OS password", Form: resource.Reveal,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+		users, err := c.OSUsers(ctx, vm.ID)
+		table := resource.NewTable("The platform holds no password for it.", "User name", "Password")
+		for _, user := range users {
+			table.Add(resource.Mono(user.Login), resource.Mono(user.Password))
+		}
+		return resource.Delivery{Secrets: table}, err
+	},
+}

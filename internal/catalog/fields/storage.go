@@ -1,0 +1,56 @@
+package fields
+
+import (
+	"slices"
+
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/resource"
+)
+
+// StoragePolicy is asked for from API 4.6, which needs one for every new disk.
+func StoragePolicy(f *resource.Form, into *decort.StoragePolicy, account decort.ID) {
+	if !f.Has(decort.V46) || account == 0 {
+		return
+	}
+	policies := resource.Load(f, (*decort.Client).StoragePolicies, decort.Query{AccountID: account}).Items
+	var choices []form.Choice[decort.StoragePolicy]
+	for _, policy := range slices.DeleteFunc(policies, func(p decort.StoragePolicy) bool { return !state.Usable(p) }) {
+		choices = append(choices, ChoiceOf(policy))
+	}
+	if field := form.OneOf(f.Form, into, "storage_policy", "Storage policy", choices...); len(choices) > 0 {
+		field.Default(choices[0].Value)
+	}
+}
+
+// SEP chooses a storage endpoint. Only an admin can list them, so anyone else types an ID.
+func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
+	if f.Admin() {
+		if all, ok := resource.Peek(f, (*decort.Client).SEPs, decort.Query{}); ok {
+			return form.OneOf(f.Form, into, "sep", "Storage endpoint", IDChoices(slices.DeleteFunc(all.Items, func(s decort.SEP) bool { return !state.Usable(s) }))...)
+		}
+	}
+	parse := func(text string) (decort.ID, error) {
+		id, err := form.ParseInt(text)
+		return decort.ID(id), err
+	}
+	return form.Declare(f.Form, into, "sep", "Storage endpoint ID", form.NumberBox, parse, decort.ID.String).
+		Must(func(id decort.ID) bool { return id > 0 }, "Use at least %s.", 1)
+}
+
+// Pool chooses a pool of a storage endpoint. Only an admin can list them, so anyone else types a name.
+func Pool(f *resource.Form, into *string, sep decort.ID) *form.Input[string] {
+	if f.Admin() && sep != 0 {
+		if names, ok := resource.Peek(f, (*decort.Client).PoolNames, sep); ok && len(names) > 0 {
+			return form.OneOf(f.Form, into, "pool", "Pool", form.Literal(names...)...)
+		}
+	}
+	return f.Text(into, "pool", "Pool")
+}
+
+// OptionalPool asks for a storage endpoint and a pool in it. Both may be left empty.
+func OptionalPool(f *resource.Form, sep *decort.ID, pool *string) {
+	SEP(f, sep).Optional()
+	Pool(f, pool, *sep).Optional().Must(func(string) bool { return *sep != 0 }, "A pool needs its storage endpoint.")
+}

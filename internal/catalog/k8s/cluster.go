@@ -1,0 +1,143 @@
+package k8s
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// Clusters is the kind for Kubernetes clusters.
+var Clusters = &resource.Kind[decort.Cluster]{
+	Info: resource.Info{Slug: kinds.Cluster, Title: "Kubernetes clusters", Section: kinds.ComputeSection, Icon: "ship-wheel", ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByGroup}},
+	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters, Get: resource.ByID((*decort.Client).DescribedCluster)},
+	State:  func(k decort.Cluster) resource.Value { return state.PowerBadge(k.Status, k.TechStatus) },
+	Columns: []resource.Column[decort.Cluster]{
+		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) resource.Value { return resource.Count(nodeCount(k.ListedGroups)) }},
+		{Key: "plugin", Title: "Network plugin", Value: func(k decort.Cluster) resource.Value { return resource.Text(k.NetworkPlugin) }},
+		show.GroupColumn[decort.Cluster](),
+		show.AccountColumn[decort.Cluster](resource.AdminOnly),
+		show.CreatedColumn[decort.Cluster](),
+	},
+	Facts: clusterFacts,
+	Tabs: []resource.Tab[decort.Cluster]{
+		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Cluster]{
+			show.TablePanel("Worker groups", workerGroupsTable, addWorkerGroup.Slug),
+			show.TablePanel("Workers", workersTable),
+			show.TablePanel("Control plane", mastersTable, shrinkMasters.Slug),
+		}},
+		{Slug: "labels", Title: "Labels and taints", Panels: []resource.Panel[decort.Cluster]{groupMarksPanel}},
+	},
+	Creates: []resource.Operation[resource.New]{createCluster},
+	Actions: slices.Concat(
+		[]resource.Operation[decort.Cluster]{scaleWorkers, addWorkerGroup, deleteWorkerGroup, setWorkerCloudInit, restartWorker, resetWorker, removeWorker, shrinkMasters},
+		actions.Power(func(k decort.Cluster) decort.TechStatus { return k.TechStatus }, decort.ClusterPower, decort.StartCluster, decort.StopCluster),
+		[]resource.Operation[decort.Cluster]{
+			editCluster,
+			actions.Enable[decort.Cluster](decort.ClusterStatus, decort.EnableCluster),
+			actions.Disable[decort.Cluster](decort.ClusterStatus, decort.DisableCluster),
+			actions.Restore[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster),
+			deleteCluster,
+		}),
+	Handouts: []resource.Handout[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
+	Bulk:     slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Cluster]()),
+}
+
+func nodeCount(groups []decort.NodeGroup) int {
+	count := 0
+	for _, group := range groups {
+		count += group.Count
+	}
+	return count
+}
+
+func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []resource.Fact {
+	var vins, extnet resource.Value
+	var balancer decort.Balancer
+	var reads sync.WaitGroup
+	reads.Go(func() { vins = kinds.NamedLink(ctx, c, kinds.Vins, (*decort.Client).Vins, k.VinsID) })
+	reads.Go(func() { extnet = kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, k.ExtnetID) })
+	if k.BalancerID != 0 { // K8S-3
+		balancer, _ = c.Balancer(ctx, k.BalancerID) // the page does without its address
+	}
+	reads.Wait()
+	address := balancer.Address()
+	if masters := k.Groups.Masters.Nodes; k.BalancerID == 0 && len(masters) > 0 {
+		address = masters[0].ExternalIP
+	}
+	return show.WithOrigin(k,
+		resource.Is("API address", resource.Mono(address)),
+		resource.Is("Template", resource.Link(kinds.ClusterTemplate, k.TemplateID, k.TemplateName)),
+		resource.Is("Masters", resource.Count(k.Groups.Masters.Count)),
+		resource.Is("Workers", resource.Count(nodeCount(k.Groups.Workers))),
+		resource.Is("Network plugin", resource.Text(k.NetworkPlugin)),
+		resource.Is("Load balancer", resource.Link(kinds.Balancer, k.BalancerID, balancer.Name)),
+		resource.Is("Private network", vins),
+		resource.Is("External network", extnet),
+		resource.Is("Description", resource.Text(k.Description)))
+}
+
+var kubeconfig = resource.Handout[decort.Cluster]{
+	Slug: "kubeconfig", Title: "Download kubeconfig", Form: resource.Download, Blocked: state.Unusable[decort.Cluster],
+	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Delivery, error) {
+		config, err := c.Kubeconfig(ctx, k.ID)
+		if err == nil && config == "" {
+			err = i18n.M("The platform has no kubeconfig for this cluster yet.")
+		}
+		return resource.File(k.Name+"-kubeconfig.yaml", "application/yaml", config), err
+	},
+}
+
+var editCluster = resource.Action[decort.Cluster, decort.ClusterLabel]{
+	Slug: "edit", Title: "Edit", Blocked: whenClusterBusy,
+	Form: func(f *resource.Form, k decort.Cluster, in *decort.ClusterLabel) {
+		name := fields.Name(f, &in.Name).Default(k.Name)
+		fields.Description(f, &in.Description, k.Description)
+		fields.MustBeFree(f, name, decort.FindCluster(k.GroupID, in.Name), k.ID)
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in decort.ClusterLabel) error {
+		step := plan.Do(i18n.M("Update the cluster"), decort.UpdateCluster(k, in), decort.ClusterNamed(k.ID, in)).
+			Change("Name", i18n.Raw(k.Name), i18n.Raw(in.Name)).Change("Description", i18n.Raw(k.Description), i18n.Raw(in.Description))
+		if len(step.Changes) > 0 {
+			p.Add(step)
+		}
+		return nil
+	},
+}
+
+type deleteClusterInput struct {
+	permanently bool
+	balancer    decort.Balancer
+}
+
+var deleteCluster = resource.Action[decort.Cluster, deleteClusterInput]{
+	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Cluster],
+	Form: func(f *resource.Form, k decort.Cluster, in *deleteClusterInput) {
+		fields.Permanently(f, &in.permanently, k.Status)
+		if k.BalancerID != 0 {
+			in.balancer, _ = resource.Peek(f, (*decort.Client).Balancer, k.BalancerID)
+		}
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in deleteClusterInput) error {
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteCluster(k.ID, in.permanently), decort.ClusterStatus, k.ID))
+		for _, node := range k.Nodes() {
+			p.Touch(kinds.VM, node.ID)
+			p.Affect(kinds.VM, node.Object, "is deleted with it")
+		}
+		if in.balancer.ID != 0 {
+			p.Touch(kinds.Balancer, in.balancer.ID)
+			p.Affect(kinds.Balancer, in.balancer.Object, "is deleted with it")
+		}
+		return nil
+	},
+}

@@ -1,0 +1,159 @@
+package k8s
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const workerGroupField = "group"
+
+func whenClusterBusy(k decort.Cluster) i18n.Key {
+	return cmp.Or(state.Unusable(k), state.OnlyIf(!k.TechStatus.Busy(), state.Busy))
+}
+
+// unlessClusterRuns blocks what needs the control plane, such as a node joining or leaving.
+func unlessClusterRuns(k decort.Cluster) i18n.Key {
+	return cmp.Or(whenClusterBusy(k), state.OnlyIf(k.TechStatus == decort.Started, "It is not running."))
+}
+
+func unlessWorkersRun(k decort.Cluster) i18n.Key {
+	return cmp.Or(unlessClusterRuns(k), state.OnlyIf(len(k.Groups.Workers) > 0, noWorkers))
+}
+
+// chooseWorkerGroup goes by ID, so that a queued job never acts on a later group of the same name (K8S-7). It reports whether one is chosen.
+func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGroup) bool {
+	var choices []form.Choice[*decort.NodeGroup]
+	for _, group := range k.Groups.Workers {
+		choices = append(choices, form.Choice[*decort.NodeGroup]{Value: &group, Key: group.ID.String(), Label: i18n.M("%s (%s)", group.Name, group.Count)})
+	}
+	var chosen *decort.NodeGroup
+	if field := form.OneOf(f.Form, &chosen, workerGroupField, "Worker group", choices...); len(choices) == 1 {
+		field.Suggest(choices[0].Value)
+	}
+	if chosen != nil {
+		*into = *chosen
+	}
+	return chosen != nil
+}
+
+func mostWorkers(f *resource.Form, k decort.Cluster) int {
+	template, _ := resource.Peek(f, (*decort.Client).ClusterTemplate, k.TemplateID)
+	return template.MaxWorkers
+}
+
+// needWorkerQuota adds an external address for each new node, if the cluster's nodes have them (K8S-3).
+func needWorkerQuota(f *resource.Form, k decort.Cluster, count int, field string, demands []quota.Demand) {
+	if slices.ContainsFunc(k.Groups.Masters.Nodes, func(n decort.ClusterNode) bool { return n.ExternalIP != "" }) {
+		demands = append(demands, quota.PublicIPs.Demand(count, field))
+	}
+	quota.Need(f, k.Owner, demands...)
+}
+
+func showWorkers(step plan.Step, group decort.NewWorkerGroup) plan.Step {
+	list := func(items []string) i18n.Message { return i18n.Raw(strings.Join(items, ", ")) }
+	return step.Set("Workers", nodeSummary(group.NodeSpec)).
+		Set("Node labels", list(group.Labels)).Set("Taints", list(group.Taints)).Set("Annotations", list(group.Annotations))
+}
+
+func addWorkerGroupStep(cluster decort.ID, group decort.NewWorkerGroup) plan.Step {
+	return showWorkers(plan.Do(i18n.M("Add the worker group %s", group.Name), decort.AddWorkerGroup(cluster, group),
+		decort.ClusterHasWorkers(cluster, decort.GroupSize{Name: group.Name, Count: group.Count})), group)
+}
+
+var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
+	Slug: "add-group", Title: "Add worker group", Blocked: unlessClusterRuns,
+	Form: func(f *resource.Form, k decort.Cluster, in *decort.NewWorkerGroup) {
+		workerGroupFields(f, in, k.Groups.Workers, mostWorkers(f, k))
+		f.Folded("Labels, taints and cloud-init")
+		workerSetupFields(f, in)
+		nodeStorageFields(f, &in.Storage)
+		needWorkerQuota(f, k, in.Count, "workers", nodeDemands("worker_cpu", "worker_ram", "worker_disk", in.NodeSpec))
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in decort.NewWorkerGroup) error {
+		p.Add(addWorkerGroupStep(k.ID, in))
+		return nil
+	},
+}
+
+var deleteWorkerGroup = resource.Action[decort.Cluster, decort.NodeGroup]{
+	Slug: "delete-group", Title: "Delete group", Place: resource.InPanel, Danger: true, Blocked: unlessWorkersRun,
+	Form: func(f *resource.Form, k decort.Cluster, group *decort.NodeGroup) { chooseWorkerGroup(f, k, group) },
+	Plan: func(p *plan.Plan, k decort.Cluster, group decort.NodeGroup) error {
+		p.Add(plan.Do(i18n.M("Delete the worker group %s", group.Name), decort.DeleteWorkerGroup(k.ID, group.ID),
+			decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID})).With(plan.Removal))
+		loseNodes(p, group.Nodes...)
+		if len(k.Groups.Workers) == 1 {
+			p.Warn("This is its last worker group. Only the control plane will be left.")
+		}
+		return nil
+	},
+}
+
+type scaleWorkersInput struct {
+	group decort.NodeGroup
+	count int
+}
+
+// scaleWorkers takes the total, and works out the difference when the job's turn comes (K8S-7).
+var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
+	Slug: "scale", Title: "Scale workers", Place: resource.Primary, Blocked: unlessWorkersRun,
+	Form: func(f *resource.Form, k decort.Cluster, in *scaleWorkersInput) {
+		if !chooseWorkerGroup(f, k, &in.group) {
+			return
+		}
+		has, fits := len(in.group.Nodes), withinTemplate(mostWorkers(f, k), nodeCount(k.Groups.Workers)-in.group.Count)
+		count := f.Int(&in.count, "workers", "Workers").Default(has).Hint("How many the group is to have in all. The newest leave first.").
+			Must(func(n int) bool { return n > 0 }, lastWorker).Check(fits)
+		if more := in.count - has; count.OK() {
+			needWorkerQuota(f, k, more, "workers",
+				nodeDemands("workers", "workers", "workers", decort.NodeSpec{Count: more, CPU: in.group.CPU, RAM: in.group.RAM, DiskGB: in.group.DiskGB}))
+		}
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in scaleWorkersInput) error {
+		group, has := in.group, len(in.group.Nodes)
+		if in.count > has {
+			p.Add(plan.Do(i18n.M("Add workers to the group %s", group.Name), decort.AddWorkers(k.ID, group.ID, in.count-has),
+				decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID, Count: in.count})).Change("Workers", i18n.Raw(has), i18n.Raw(in.count)))
+			return nil
+		}
+		for _, node := range slices.Backward(group.Nodes[in.count:]) {
+			removeNode(p, k, node, decort.RemoveWorker(k.ID, group.ID, node.ID))
+		}
+		return nil
+	},
+}
+
+type workerCloudInitInput struct {
+	group         decort.NodeGroup
+	before, after string
+}
+
+var setWorkerCloudInit = resource.Action[decort.Cluster, workerCloudInitInput]{
+	Slug: "set-cloud-init", Title: "Replace cloud-init", Place: resource.InPanel,
+	Blocked: func(k decort.Cluster) i18n.Key {
+		return cmp.Or(whenClusterBusy(k), state.OnlyIf(len(k.Groups.Workers) > 0, noWorkers))
+	},
+	Form: func(f *resource.Form, k decort.Cluster, in *workerCloudInitInput) {
+		chooseWorkerGroup(f, k, &in.group)
+		workerCloudInitField(f, &in.after).Hint("Cloud-init runs when a node is created, so this is for workers added from now on.")
+		if f.Valid() {
+			in.before = resource.Load(f, (*decort.Client).WorkerCloudInit, k.ID)[in.group.ID]
+		}
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in workerCloudInitInput) error {
+		if in.after != in.before {
+			p.Add(plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name), decort.SetWorkerCloudInit(k.ID, in.group.ID, in.after),
+				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).Unconfirmed())
+		}
+		return nil
+	},
+}

@@ -1,0 +1,101 @@
+package network
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that share the address",
+	Load: func(ctx context.Context, c *decort.Client, floating decort.FloatingIP) (resource.Content, error) {
+		members := floating.Members()
+		read := make([]decort.VM, len(members))
+		var reading sync.WaitGroup
+		for i, member := range members {
+			reading.Go(func() { read[i], _ = c.VM(ctx, member.ID) }) // one that cannot be read is still listed
+		}
+		reading.Wait()
+		table := resource.NewTable("It has no VM yet.", "Name", "State", "Addresses", "Resource group")
+		for i, vm := range read {
+			table.Add(resource.Link(kinds.VM, members[i].ID, members[i].Name), state.PowerBadge(vm.Status, vm.TechStatus), show.VMAddresses(vm), kinds.GroupLink(vm.Owner)).
+				Offer(url.Values{"member": {members[i].Key()}}, replaceFloatingMember.Slug, removeFloatingMember.Slug)
+		}
+		return resource.Content{Table: table}, nil
+	}}
+
+// newMemberField picks a VM of the account that is on the address's network and is not a member yet.
+func newMemberField(f *resource.Form, into *decort.VM, floating decort.FloatingIP) {
+	resource.Pick(f, into, "vm", "VM to add", kinds.VMSource, resource.Scope[decort.VM]{Query: decort.Query{AccountID: floating.AccountID}, Keep: func(vm decort.VM) bool {
+		return state.Usable(vm) && vm.AccountID == floating.AccountID && !slices.Contains(floating.MemberIDs, vm.ID) &&
+			len(vm.NICsLike(decort.NewNIC{NetType: floating.NetType, NetID: floating.NetID})) > 0
+	}}).Hint("One that has an interface in the same network.")
+}
+
+func memberField(f *resource.Form, into *decort.Object, floating decort.FloatingIP) {
+	var choices []form.Choice[decort.Object]
+	for _, member := range floating.Members() {
+		choices = append(choices, fields.ChoiceOf(member))
+	}
+	form.OneOf(f.Form, into, "member", "VM to remove", choices...)
+}
+
+func addMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
+	p.Touch(kinds.VM, vm.ID)
+	p.Add(plan.Do(i18n.M("Add %s to %s", vm.Name, floating.Name), decort.AddFloatingIPMember(floating.ID, vm.ID), decort.FloatingIPHas(floating.ID, vm.ID)))
+}
+
+func removeMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
+	p.Touch(kinds.VM, vm.ID)
+	p.Add(plan.Do(i18n.M("Remove %s from %s", vm.Name, floating.Name), decort.RemoveFloatingIPMember(floating.ID, vm.ID),
+		decort.FloatingIPLacks(floating.ID, vm.ID)).With(plan.Removal))
+}
+
+var addFloatingMember = resource.Action[decort.FloatingIP, decort.VM]{
+	Slug: "add-member", Title: "Add VM", Place: resource.Primary, Blocked: state.Unusable[decort.FloatingIP],
+	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.VM) { newMemberField(f, vm, floating) },
+	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.VM) error {
+		addMember(p, floating, vm.Object)
+		return nil
+	},
+}
+
+var removeFloatingMember = resource.Action[decort.FloatingIP, decort.Object]{
+	Slug: "remove-member", Title: "Remove", Place: resource.InPanel, Danger: true, Blocked: state.Unusable[decort.FloatingIP],
+	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.Object) { memberField(f, vm, floating) },
+	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) error {
+		if removeMember(p, floating, vm); len(floating.MemberIDs) == 1 {
+			p.Warn("No VM will be left to answer for %s.", floating.IP)
+		}
+		return nil
+	},
+}
+
+type memberSwap struct {
+	leaving decort.Object
+	joining decort.VM
+}
+
+// replaceFloatingMember adds before it removes, so that the address is never left with no VM (FLP-2).
+var replaceFloatingMember = resource.Action[decort.FloatingIP, memberSwap]{
+	Slug: "replace-member", Title: "Replace", Place: resource.InPanel, Blocked: state.Unusable[decort.FloatingIP],
+	Form: func(f *resource.Form, floating decort.FloatingIP, in *memberSwap) {
+		memberField(f, &in.leaving, floating)
+		newMemberField(f, &in.joining, floating)
+	},
+	Plan: func(p *plan.Plan, floating decort.FloatingIP, in memberSwap) error {
+		addMember(p, floating, in.joining.Object)
+		removeMember(p, floating, in.leaving)
+		return nil
+	},
+}

@@ -1,0 +1,76 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/resource"
+)
+
+// A NICInput is a place in a network, as a form asks for it.
+type NICInput struct {
+	decort.NewNIC
+	NetworkName string
+}
+
+// TypeField chooses among types of network. The first is the default.
+func TypeField(f *resource.Form, into *decort.NetType, types ...decort.NetType) {
+	choices := make([]form.Choice[decort.NetType], len(types))
+	for i, netType := range types {
+		choices[i] = form.Named(netType, show.NetTypeNames[netType])
+	}
+	form.OneOf(f.Form, into, "type", "Type", choices...).Default(types[0])
+}
+
+// AddressedFields asks for a network of nic's type, and perhaps an address in it.
+func AddressedFields(f *resource.Form, nic *NICInput, private resource.Scope[decort.Vins], external resource.Scope[decort.Extnet]) {
+	var cidr string
+	if nic.NetType == decort.NetExtnet {
+		var network decort.Extnet
+		resource.Pick(f, &network, "extnet", "Network", kinds.ExtnetSource, external)
+		nic.NetID, nic.NetworkName, cidr = network.ID, network.Name, network.CIDR
+	} else {
+		var network decort.Vins
+		resource.Pick(f, &network, "vins", "Network", kinds.VinsSource, private)
+		nic.NetID, nic.NetworkName, cidr = network.ID, network.Name, network.Network
+	}
+	ip := f.IP(&nic.IP, "ip", "Address").Optional().Hint("Empty means any free address.")
+	MustBeFreeAddress(f, ip, nic.NewNIC, cidr)
+}
+
+// MustBeFreeAddress faults an address that no host of the network can have, or that something is known to hold.
+func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNIC, cidr string) {
+	ip.Check(form.Inside(cidr))
+	if network, err := netip.ParsePrefix(cidr); err == nil {
+		ip.Must(func(text string) bool {
+			address := netip.MustParseAddr(text) // the field has parsed it
+			return network.Contains(address.Prev()) && network.Contains(address.Next())
+		}, "The first and the last address of a network are not for hosts.")
+	}
+	if !ip.OK() || at.NetID == 0 {
+		return
+	}
+	if holder, _ := resource.Peek(f, addressHolder, at); holder != "" {
+		ip.Must(func(string) bool { return false }, "%s has this address.", holder)
+	}
+}
+
+// addressHolder names the VM or floating IP that has an address in a network, if the caller can see one.
+func addressHolder(c *decort.Client, ctx context.Context, at decort.NewNIC) (string, error) {
+	holders, err := decort.All(ctx, c, (*decort.Client).VMs, decort.Query{IP: at.IP}, func(vm decort.VM) bool { return len(vm.NICsLike(at)) > 0 })
+	if len(holders) > 0 {
+		return holders[0].Name, nil
+	}
+	floating, floatingErr := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{IP: at.IP}, func(f decort.FloatingIP) bool {
+		return f.NetType == at.NetType && f.NetID == at.NetID && f.IP == at.IP && !f.Status.Gone()
+	})
+	if len(floating) > 0 {
+		return floating[0].Name, nil
+	}
+	return "", cmp.Or(err, floatingErr)
+}

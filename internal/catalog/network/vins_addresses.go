@@ -1,0 +1,185 @@
+package network
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var reservationActions = []resource.Operation[decort.Vins]{reserveIP, releaseIP}
+
+// vinsAddresses are the taken addresses of a private network.
+type vinsAddresses struct {
+	taken []decort.Reservation
+	names vmNames
+	// holders links, by address, to the VM, balancer or floating IP that has it.
+	holders map[string]resource.Value
+}
+
+func readVinsAddresses(c *decort.Client, ctx context.Context, v decort.Vins) (a vinsAddresses, err error) {
+	var near []decort.VM
+	var balancers []decort.Balancer
+	var floating []decort.FloatingIP
+	var reads errgroup.Group
+	reads.Go(func() (err error) { a.taken, err = c.Reservations(ctx, v.ID); return })
+	reads.Go(func() (err error) { near, err = c.VMsNear(ctx, v); return })
+	reads.Go(func() (err error) { balancers, err = balancersIn(c, ctx, v); return unlessHidden(err) })
+	reads.Go(func() (err error) { floating, err = floatingIPsIn(c, ctx, v); return unlessHidden(err) })
+	err = reads.Wait()
+	a.names, a.holders = namesOf(near), map[string]resource.Value{}
+	for _, vm := range near {
+		for _, ip := range vm.AddressesIn(decort.NetVins, v.ID) {
+			a.holders[ip] = a.names.link(vm.ID)
+		}
+	}
+	for _, b := range balancers {
+		for _, ip := range []string{b.Primary.BackIP, b.Secondary.BackIP, b.FloatingBackIP} {
+			a.holders[ip] = resource.Link(kinds.Balancer, b.ID, b.Name)
+		}
+	}
+	for _, f := range floating {
+		a.holders[f.IP] = resource.Link(kinds.FloatingIP, f.ID, f.Name)
+	}
+	return a, err
+}
+
+// unlessHidden drops the error of a read that the caller has no right to, or that the platform lacks.
+func unlessHidden(err error) error {
+	if errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute) {
+		return nil
+	}
+	return err
+}
+
+func (a vinsAddresses) has(asked decort.Reservation) bool {
+	return slices.ContainsFunc(a.taken, func(r decort.Reservation) bool { return r.Answers(asked) })
+}
+
+var reservationTypes = []form.Choice[decort.ReservationType]{
+	form.Named(decort.ReservedExclude, "Never given out"),
+	form.Named(decort.ReservedDHCP, "DHCP, for a MAC"),
+	form.Named(decort.ReservedVIP, "Virtual address"),
+}
+
+func reservationUse(kind decort.ReservationType) resource.Value {
+	for _, choice := range reservationTypes {
+		if choice.Value == kind {
+			return resource.Value{Text: choice.Label}
+		}
+	}
+	return resource.Text(kind)
+}
+
+var reservationsPanel = resource.Panel[decort.Vins]{Title: "Taken addresses", Actions: []string{"reserve"},
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+		a, err := readVinsAddresses(c, ctx, v)
+		content := resource.Content{Table: resource.NewTable("No address is taken.", "Address", "Purpose", "Held by", "MAC")}
+		for _, r := range firstRows(&content, a.taken) {
+			if holder, held := a.holders[r.IP]; held {
+				content.Table.Add(resource.Mono(r.IP), resource.Say("In use"), holder, resource.Mono(r.MAC))
+			} else {
+				content.Table.Add(resource.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID), resource.Mono(r.MAC)).Offer(url.Values{"ips": {r.IP}}, "release")
+			}
+		}
+		return content, err
+	}}
+
+// addressesField is a list of hosts of a network, each of which must also pass check.
+func addressesField(f *resource.Form, into *[]string, name string, label i18n.Key, cidr string, check func(ip string) error) *form.Input[[]string] {
+	return form.List(f.Form, into, name, label, form.ParseIP, func(ip string) string { return ip }).Check(func(ips []string) error {
+		for _, ip := range ips {
+			if err := hostOf(cidr)(ip); err != nil {
+				return err
+			}
+			if err := check(ip); err != nil {
+				return err
+			}
+		}
+		return nil
+	}).Hint("Part them with commas, spaces or new lines.")
+}
+
+func excludeStep(vins decort.ID, ip string) plan.Step {
+	return reserveStep(i18n.M("Keep %s from being given out", ip), vins, decort.Reservation{Type: decort.ReservedExclude, IP: ip})
+}
+
+func reserveStep(title i18n.Message, vins decort.ID, r decort.Reservation) plan.Step {
+	return plan.Do(title, decort.ReserveIP(vins, r), decort.VinsHasReservation(vins, r))
+}
+
+type reserveInput struct {
+	kind decort.ReservationType
+	ips  []string
+	mac  string
+	vm   decort.VM
+}
+
+// reserveIP asks only for what each type takes (VIN-4).
+var reserveIP = resource.Action[decort.Vins, reserveInput]{
+	Slug: "reserve", Title: "Reserve address", Blocked: state.Unusable[decort.Vins],
+	Form: func(f *resource.Form, v decort.Vins, in *reserveInput) {
+		a := vinsAddresses{taken: resource.Load(f, (*decort.Client).Reservations, v.ID)}
+		form.OneOf(f.Form, &in.kind, "type", "Purpose", reservationTypes...).Default(decort.ReservedExclude)
+		if in.kind == decort.ReservedExclude {
+			addressesField(f, &in.ips, "ips", "Addresses", v.Network, func(ip string) error {
+				if ip == v.Gateway || a.has(decort.Reservation{IP: ip}) {
+					return i18n.M("%s is taken already.", ip)
+				}
+				return nil
+			})
+			return
+		}
+		f.MAC(&in.mac, "mac", "MAC").Hint("The platform picks the address.").
+			Must(func(mac string) bool { return !a.has(decort.Reservation{MAC: mac}) }, "This MAC has an address here already.")
+		if in.kind == decort.ReservedDHCP {
+			resource.Pick(f, &in.vm, "vm", "VM", kinds.VMSource, resource.Scope[decort.VM]{
+				Query: aroundVins(v),
+				Keep:  func(vm decort.VM) bool { return kinds.VinsFor(vm.Owner).Keep(v) },
+			}).Optional()
+		}
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, in reserveInput) error {
+		for _, ip := range in.ips {
+			p.Add(excludeStep(v.ID, ip))
+		}
+		if in.mac != "" {
+			p.Add(reserveStep(i18n.M("Reserve an address for %s", in.mac), v.ID, decort.Reservation{Type: in.kind, MAC: in.mac, VMID: in.vm.ID}).
+				Set("Purpose", reservationUse(in.kind).Text).Set("VM", i18n.Raw(in.vm.Name)))
+		}
+		return nil
+	},
+}
+
+// releaseIP names each address in a call of its own, so the call that releases them all is out of reach (VIN-5).
+var releaseIP = resource.Action[decort.Vins, []string]{
+	Slug: "release", Title: "Release address", Place: resource.InPanel, Danger: true, Blocked: state.Unusable[decort.Vins],
+	Form: func(f *resource.Form, v decort.Vins, ips *[]string) {
+		a := resource.Load(f, readVinsAddresses, v)
+		addressesField(f, ips, "ips", "Addresses", v.Network, func(ip string) error {
+			switch {
+			case !a.holders[ip].IsZero():
+				return i18n.M("%s is in use by %s, so it cannot be released.", ip, a.holders[ip].Text)
+			case !a.has(decort.Reservation{IP: ip}):
+				return i18n.M("%s is not reserved.", ip)
+			}
+			return nil
+		})
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, ips []string) error {
+		for _, ip := range ips {
+			p.Add(plan.Do(i18n.M("Release %s", ip), decort.ReleaseIP(v.ID, ip), decort.VinsLacksReservation(v.ID, ip)).With(plan.Removal))
+		}
+		return nil
+	},
+}

@@ -1,0 +1,124 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var natActions = []resource.Operation[decort.Vins]{addNATRule, editNATRule, deleteNATRule}
+
+var natPanel = resource.Panel[decort.Vins]{Title: "NAT rules", Actions: []string{"add-nat-rule"},
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+		table := resource.NewTable("No port is forwarded.", "Protocol", "From outside", "Inside", "VM")
+		if v.ExtnetID == 0 {
+			return resource.Content{Note: i18n.M("It has no uplink. Connect it to an external network first."), Table: table}, nil
+		}
+		rules, err := c.NATRules(ctx, v.ID)
+		slices.SortFunc(rules, func(a, b decort.NATRule) int { return cmp.Compare(a.PublicStart, b.PublicStart) })
+		for _, r := range rules {
+			table.Add(resource.Text(r.Protocol), resource.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()), resource.Mono(natTarget(r.NATSpec)),
+				resource.Link(kinds.VM, r.VMID, r.VMName)).Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
+		}
+		return resource.Content{Table: table}, err
+	}}
+
+func outerPorts(s decort.NATSpec) form.Ports {
+	return form.Ports{First: s.PublicStart, Last: s.PublicEnd}
+}
+
+func natTarget(s decort.NATSpec) string {
+	return s.LocalIP + ":" + form.Ports{First: s.LocalPort, Last: s.LocalPort + s.PublicEnd - s.PublicStart}.String()
+}
+
+func natWords(s decort.NATSpec) string {
+	return fmt.Sprintf("%s %s → %s", s.Protocol, outerPorts(s), natTarget(s))
+}
+
+// natFields declares a rule that must not clash with the others. was gives the defaults, unless it is zero.
+func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr string, others []decort.NATRule) {
+	form.OneOf(f.Form, &into.Protocol, "protocol", "Protocol", form.Literal("tcp", "udp")...).Default(cmp.Or(was.Protocol, "tcp"))
+	var ports form.Ports
+	public := f.Ports(&ports, "ports", "Public port").Check(func(r form.Ports) error {
+		for _, other := range others {
+			if other.Clashes(decort.NATSpec{Protocol: into.Protocol, PublicStart: r.First, PublicEnd: r.Last}) {
+				return i18n.M("This clashes with the rule %s.", natWords(other.NATSpec))
+			}
+		}
+		return nil
+	})
+	address := f.IP(&into.LocalIP, "local_ip", "Local address").Check(hostOf(cidr))
+	local := f.Port(&into.LocalPort, "local_port", "Local port").Optional()
+	if was != (decort.NATSpec{}) {
+		public.Default(outerPorts(was))
+		address.Default(was.LocalIP)
+		local.Default(was.LocalPort)
+	}
+	local.Hint("A range maps upward from it. Empty means the same as outside.").
+		Must(func(port int) bool { return port+ports.Last-ports.First <= form.MaxPort }, "From here, the range would pass port %s.", form.MaxPort)
+	into.PublicStart, into.PublicEnd, into.LocalPort = ports.First, ports.Last, cmp.Or(into.LocalPort, ports.First)
+}
+
+// natRuleField takes only a rule that exists, so the ID that deletes them all is out of reach (VIN-6). It returns the other rules.
+func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
+	rules := resource.Load(f, (*decort.Client).NATRules, v.ID)
+	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) { return r.ID, natWords(r.NATSpec) })
+	return slices.DeleteFunc(rules, func(r decort.NATRule) bool { return r.ID == into.ID })
+}
+
+func addNATStep(vins decort.ID, s decort.NATSpec) plan.Step {
+	return plan.Do(i18n.M("Add the NAT rule %s", natWords(s)), decort.AddNATRule(vins, s), decort.VinsHasNATRule(vins, s))
+}
+
+func deleteNATStep(vins decort.ID, rule decort.NATRule) plan.Step {
+	return plan.Do(i18n.M("Delete the NAT rule %s", natWords(rule.NATSpec)), decort.DeleteNATRule(vins, rule), decort.VinsLacksNATRule(vins, rule.ID)).With(plan.Removal)
+}
+
+var addNATRule = resource.Action[decort.Vins, decort.NATSpec]{
+	Slug: "add-nat-rule", Title: "Add NAT rule", Blocked: unlessConnected,
+	Form: func(f *resource.Form, v decort.Vins, in *decort.NATSpec) {
+		natFields(f, in, decort.NATSpec{}, v.Network, resource.Load(f, (*decort.Client).NATRules, v.ID))
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, in decort.NATSpec) error {
+		p.Add(addNATStep(v.ID, in))
+		return nil
+	},
+}
+
+type editNATInput struct {
+	was decort.NATRule
+	to  decort.NATSpec
+}
+
+// editNATRule is a delete and an add, as the platform has no edit (VIN-6). If the add fails, the old rule comes back.
+var editNATRule = resource.Action[decort.Vins, editNATInput]{
+	Slug: "edit-nat-rule", Title: "Edit rule", Place: resource.InPanel, Blocked: unlessConnected,
+	Form: func(f *resource.Form, v decort.Vins, in *editNATInput) {
+		if others := natRuleField(f, &in.was, v); f.Valid() {
+			natFields(f, &in.to, in.was.NATSpec, v.Network, others)
+		}
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, in editNATInput) error {
+		if in.to != in.was.NATSpec {
+			p.Add(deleteNATStep(v.ID, in.was), addNATStep(v.ID, in.to), addNATStep(v.ID, in.was.NATSpec).Run(plan.OnFailure))
+		}
+		return nil
+	},
+}
+
+var deleteNATRule = resource.Action[decort.Vins, decort.NATRule]{
+	Slug: "delete-nat-rule", Title: "Delete rule", Place: resource.InPanel, Danger: true, Blocked: unlessConnected,
+	Form: func(f *resource.Form, v decort.Vins, rule *decort.NATRule) { natRuleField(f, rule, v) },
+	Plan: func(p *plan.Plan, v decort.Vins, rule decort.NATRule) error {
+		p.Add(deleteNATStep(v.ID, rule))
+		return nil
+	},
+}

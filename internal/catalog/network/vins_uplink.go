@@ -1,0 +1,136 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var uplinkActions = []resource.Operation[decort.Vins]{connectVins, changeUplink, disconnectVins}
+
+var uplinkPanel = resource.Panel[decort.Vins]{Title: "Uplink", Actions: []string{"connect"},
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+		name := make(chan resource.Value, 1)
+		go func() { name <- kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, v.ExtnetID) }()
+		uplinks, err := c.Uplinks(ctx, v.ID)
+		extnet := <-name
+		table := resource.NewTable("It has no uplink, so its VMs cannot reach the outside through it.", "External network", "Address", "Gateway")
+		for _, u := range uplinks {
+			table.Add(extnet, resource.Mono(u.IP), resource.Mono(u.Gateway)).Offer(nil, "change-uplink", "disconnect")
+		}
+		return resource.Content{Table: table}, err
+	}}
+
+func unlessConnected(v decort.Vins) i18n.Key {
+	return cmp.Or(state.Unusable(v), state.OnlyIf(v.ExtnetID != 0, "It has no uplink. Connect it to an external network first."))
+}
+
+// An uplinkInput has no extnet if the default one will do.
+type uplinkInput struct {
+	extnet decort.Extnet
+	ip     string
+	// was names the present external network, and rules are those that lead through it.
+	was   string
+	rules []decort.NATRule
+}
+
+func (in uplinkInput) uplink() decort.Uplink { return decort.Uplink{ExtnetID: in.extnet.ID, IP: in.ip} }
+
+func (in uplinkInput) words() i18n.Message {
+	if in.extnet.ID == 0 {
+		return i18n.M("The default external network")
+	}
+	return i18n.Raw(strings.TrimSpace(in.extnet.Name + " " + in.ip))
+}
+
+// uplinkFields read the whole external network, as only that tells a user its grid and its taken addresses.
+func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
+	scope := kinds.ExtnetsFor(v.AccountID)
+	open := scope.Keep
+	scope.Keep = func(e decort.Extnet) bool { return open(e) && (e.GID == 0 || v.GID == 0 || e.GID == v.GID) }
+	picked := resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource, scope)
+	if v.ExtnetID == 0 {
+		picked.Optional().Hint("Empty means the default one.")
+	}
+	taken := slices.Concat(in.extnet.Excluded, in.extnet.Reservations)
+	f.IP(&in.ip, "ip", "External address").Optional().Hint("Empty means any free one.").
+		Must(func(string) bool { return picked.Field.Value() != "" }, "Choose the external network that it is in.").
+		Check(hostOf(in.extnet.CIDR)).
+		Must(func(ip string) bool {
+			return ip == v.ExternalIP || ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
+				return r.IP == ip && (reservedFor(r) != resource.KeptForAccount || r.AccountID != v.AccountID) // the account may use what is kept for it
+			})
+		}, "This address is taken.")
+}
+
+func connectStep(vins decort.ID, in uplinkInput) plan.Step {
+	return plan.Do(i18n.M("Connect the uplink"), decort.ConnectVins(vins, in.uplink()), decort.VinsUplinked(vins, in.uplink()))
+}
+
+func disconnectStep(v decort.Vins) plan.Step {
+	return plan.Do(i18n.M("Disconnect the uplink and give up %s", v.ExternalIP), decort.DisconnectVins(v.ID), decort.VinsConnected(v.ID, false)).With(plan.Downtime)
+}
+
+var connectVins = resource.Action[decort.Vins, uplinkInput]{
+	Slug: "connect", Title: "Connect uplink", Place: resource.InPanel,
+	Blocked: func(v decort.Vins) i18n.Key {
+		return cmp.Or(state.Unusable(v), state.OnlyIf(v.ExtnetID == 0, "It has an uplink already."))
+	},
+	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
+		uplinkFields(f, in, v)
+		quota.Need(f, v.Owner, quota.PublicIPs.Demand(1, "extnet"))
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, in uplinkInput) error {
+		p.Add(connectStep(v.ID, in).Set("Uplink", in.words()))
+		return nil
+	},
+}
+
+// changeUplink follows VIN-3. It is not known whether NAT rules outlive a disconnect, so it takes them off and puts them back itself.
+var changeUplink = resource.Action[decort.Vins, uplinkInput]{
+	Slug: "change-uplink", Title: "Change uplink", Blocked: unlessConnected,
+	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
+		uplinkFields(f, in, v)
+		was, _ := resource.Peek(f, (*decort.Client).Extnet, v.ExtnetID)
+		in.was, in.rules = was.Name, resource.Load(f, (*decort.Client).NATRules, v.ID)
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, in uplinkInput) error {
+		if in.extnet.ID == v.ExtnetID && (in.ip == "" || in.ip == v.ExternalIP) {
+			return nil
+		}
+		for _, rule := range in.rules {
+			p.Add(deleteNATStep(v.ID, rule))
+		}
+		former := decort.Uplink{ExtnetID: v.ExtnetID, IP: v.ExternalIP}
+		p.Add(disconnectStep(v),
+			connectStep(v.ID, in).Change("Uplink", i18n.Raw(strings.TrimSpace(in.was+" "+v.ExternalIP)), in.words()),
+			plan.Do(i18n.M("Connect the former uplink again"), decort.ConnectVins(v.ID, former), decort.VinsConnected(v.ID, true)).Run(plan.OnFailure))
+		for _, rule := range in.rules {
+			p.Add(addNATStep(v.ID, rule.NATSpec).Run(plan.Always))
+		}
+		return nil
+	},
+}
+
+var disconnectVins = resource.Action[decort.Vins, []decort.NATRule]{
+	Slug: "disconnect", Title: "Disconnect uplink", Place: resource.InPanel, Danger: true, Blocked: unlessConnected,
+	Form: func(f *resource.Form, v decort.Vins, rules *[]decort.NATRule) {
+		*rules = resource.Load(f, (*decort.Client).NATRules, v.ID)
+	},
+	Plan: func(p *plan.Plan, v decort.Vins, rules []decort.NATRule) error {
+		p.Add(disconnectStep(v))
+		for _, rule := range rules {
+			p.Warn("The NAT rule %s stops working, and may be lost.", natWords(rule.NATSpec))
+		}
+		return nil
+	},
+}

@@ -1,0 +1,142 @@
+// Package overview reads the first page of each mode.
+package overview
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const (
+	// overviewPatience keeps a source that hangs from holding up the page.
+	overviewPatience = 10 * time.Second
+	// shownConcerns is how many resources of one kind may ask for attention by name.
+	shownConcerns = 5
+	// summedDisks is how many unattached disks are read for their size.
+	summedDisks = 200
+)
+
+// Read loads the first page of both modes. Its calls do not grow with the number of VMs.
+func Read(ctx context.Context, c *decort.Client) resource.Board {
+	ctx, cancel := context.WithTimeout(ctx, overviewPatience)
+	defer cancel()
+	if c.Mode() == decort.Admin {
+		return platformOverview(ctx, c.Remembering())
+	}
+	return tenantOverview(ctx, c.Remembering())
+}
+
+// A gaugeReader reads groups of gauges side by side.
+type gaugeReader struct {
+	sync.WaitGroup
+	ctx    context.Context
+	client *decort.Client
+}
+
+func (r *gaugeReader) read(into *[]resource.Figure, gauges ...resource.Gauge) {
+	r.Go(func() { *into = resource.ReadGauges(r.ctx, r.client, gauges...) })
+}
+
+// readStrips gives the board a strip for each of the first records of a list.
+func readStrips[T any](r *gaugeReader, board *resource.Board, list decort.Lister[T], most int, strip func(T) (resource.Strip, []resource.Gauge)) (total int) {
+	page, err := list(r.client, r.ctx, decort.Query{Size: most})
+	if err != nil {
+		board.Failure, _ = plan.Explain(err)
+		return 0
+	}
+	board.Strips = make([]resource.Strip, min(len(page.Items), most))
+	for i := range board.Strips {
+		var gauges []resource.Gauge
+		board.Strips[i], gauges = strip(page.Items[i])
+		r.read(&board.Strips[i].Figures, gauges...)
+	}
+	return page.Total
+}
+
+func listOf(kind string, q decort.Query) resource.Value { return resource.Value{}.Listing(kind, q) }
+
+// figureOf starts a figure that leads to a list.
+func figureOf(label i18n.Key, kind string, q decort.Query) resource.Figure {
+	return resource.Figure{Label: i18n.M(label), To: listOf(kind, q)}
+}
+
+// countOf takes the controller's own count, from a page of one row.
+func countOf[T any](ctx context.Context, c *decort.Client, list decort.Lister[T], q decort.Query) (int, error) {
+	q.Page, q.Size = 1, 1
+	page, err := list(c, ctx, q)
+	return page.Total, err
+}
+
+// counting is a gauge of the length of the very list that its figure leads to.
+func counting[T any](list decort.Lister[T], figure resource.Figure) resource.Gauge {
+	return resource.Gauge{Figure: figure, Read: func(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+		n, err := countOf(ctx, c, list, f.To.List.Query)
+		if f.Amount = resource.Count(n); n == 0 {
+			f.Tone = ""
+		}
+		return []resource.Figure{f}, err
+	}}
+}
+
+// droppingZeros leaves out the figures that count nothing.
+func droppingZeros(g resource.Gauge) resource.Gauge {
+	return resource.Gauge{Figure: g.Figure, Read: func(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+		figures, err := g.Read(ctx, c, f)
+		return slices.DeleteFunc(figures, func(f resource.Figure) bool { return f.Amount.Number == 0 }), err
+	}}
+}
+
+func countVMs(label i18n.Key, q decort.Query, tone resource.Tone, note resource.Value) resource.Gauge {
+	figure := figureOf(label, kinds.VM, q)
+	figure.Tone, figure.Note = tone, note
+	return counting((*decort.Client).VMs, figure)
+}
+
+func inPower(state decort.TechStatus) decort.Query { return decort.Query{State: string(state)} }
+
+// fullest keeps the figures whose meters are nearly full, fullest first.
+func fullest(figures []resource.Figure) []resource.Figure {
+	figures = slices.DeleteFunc(figures, func(f resource.Figure) bool { return f.Tone == "" })
+	slices.SortStableFunc(figures, func(a, b resource.Figure) int {
+		return cmp.Compare(b.Meter.Used/b.Meter.Limit, a.Meter.Used/a.Meter.Limit)
+	})
+	if more := len(figures) - shownConcerns; more > 0 {
+		rest := resource.Figure{Label: i18n.M("More that are nearly full"), To: listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
+			Amount: resource.Count(more), Tone: resource.Caution}
+		figures = append(figures[:shownConcerns], rest)
+	}
+	return figures
+}
+
+var (
+	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), resource.Bad, resource.Value{}))
+
+	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, resource.Bad, resource.Value{}))
+
+	likelyWaste = []resource.Gauge{
+		droppingZeros(resource.Gauge{Figure: figureOf("Unattached disks", kinds.Disk, decort.Query{Unattached: true}), Read: readUnattachedDisks}),
+		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "", resource.Say("Their disks still take space"))),
+		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "", resource.Say("Kept until they are destroyed"))),
+	}
+)
+
+func readUnattachedDisks(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+	page, err := c.UnattachedDisks(ctx, decort.Query{Size: summedDisks})
+	gb := 0
+	for _, disk := range page.Items {
+		gb += disk.SizeGB
+	}
+	f.Amount, f.Note = resource.Count(page.Total), resource.Say("%s in all", i18n.GB(gb))
+	if page.Total > len(page.Items) {
+		f.Note = resource.Say("More than %s", i18n.GB(gb))
+	}
+	return []resource.Figure{f}, err
+}

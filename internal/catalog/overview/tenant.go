@@ -1,0 +1,135 @@
+package overview
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// shownAccounts is how many accounts have their quota shown. Each takes two calls.
+const shownAccounts = 6
+
+func tenantOverview(ctx context.Context, c *decort.Client) resource.Board {
+	board, r := resource.Board{Title: "Quota"}, &gaugeReader{ctx: ctx, client: c}
+	all := decort.Query{}
+	r.read(&board.Totals,
+		resource.Gauge{Figure: figureOf("VMs running", kinds.VM, inPower(decort.Started)), Read: readRunningVMs},
+		counting((*decort.Client).Clusters, figureOf("Kubernetes clusters", kinds.Cluster, all)),
+		counting((*decort.Client).Balancers, figureOf("Load balancers", kinds.Balancer, all)),
+		counting((*decort.Client).VinsList, figureOf("Private networks", kinds.Vins, all)),
+		counting((*decort.Client).Disks, figureOf("Disks", kinds.Disk, all)))
+	r.read(&board.Attention, vmsDown, vmsIncomplete,
+		resource.Gauge{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullAccounts},
+		resource.Gauge{Figure: figureOf("Quotas of resource groups", kinds.Group, all), Read: readFullGroups})
+	r.read(&board.Waste, likelyWaste...)
+	total := readStrips(r, &board, (*decort.Client).Accounts, shownAccounts, accountStrip)
+	r.Wait()
+	if total > len(board.Strips) {
+		board.Note = resource.Say("The first %s of your %s accounts", len(board.Strips), total).Listing(kinds.Account, all)
+	} else if total == 0 && board.Failure.IsZero() {
+		board.Note = resource.Say("You have no account yet. Ask an administrator for access to one.")
+	}
+	return board
+}
+
+func readRunningVMs(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+	var running, all int
+	var both errgroup.Group
+	both.Go(func() (err error) { running, err = countOf(ctx, c, (*decort.Client).VMs, f.To.List.Query); return })
+	both.Go(func() (err error) { all, err = countOf(ctx, c, (*decort.Client).VMs, decort.Query{}); return })
+	err := both.Wait()
+	f.Amount, f.Note = resource.Count(running), resource.Say("of %s", all).Listing(kinds.VM, decort.Query{})
+	return []resource.Figure{f}, err
+}
+
+// accountQuota fails on a 403, unlike readQuotas, as a meter at zero would mislead.
+func accountQuota(ctx context.Context, c *decort.Client, id decort.ID) (quota.Quota, error) {
+	var account decort.Account
+	var use decort.Consumption
+	var both errgroup.Group
+	both.Go(func() (err error) { account, err = c.Account(ctx, id); return })
+	both.Go(func() (err error) { use, err = c.AccountConsumption(ctx, id); return })
+	err := both.Wait()
+	return quota.Quota{Limits: account.Limits, Held: use.Held()}, err
+}
+
+// quotaLists are the measures that always show, with the kind that takes each up. The others show if they have a limit.
+var quotaLists = map[i18n.Key]string{quota.CPU.Label: kinds.VM, quota.RAM.Label: kinds.VM, quota.DiskMax.Label: kinds.Disk, quota.PublicIPs.Label: kinds.Extnet}
+
+func accountStrip(a decort.Account) (resource.Strip, []resource.Gauge) {
+	page := resource.Link(kinds.Account, a.ID, a.Name)
+	read := func(ctx context.Context, c *decort.Client, f resource.Figure) (figures []resource.Figure, err error) {
+		q, err := accountQuota(ctx, c, a.ID)
+		for _, m := range quota.Measures {
+			figure := resource.Figure{Label: i18n.M(m.Label), To: f.To}.Against(q.Meter(m, 0))
+			kind, always := quotaLists[m.Label]
+			if m.Label == quota.DiskUsed.Label {
+				kind = kinds.Disk
+			}
+			if kind != "" {
+				figure.To = listOf(kind, decort.Query{AccountID: a.ID})
+			}
+			if always || figure.Meter.Limit > 0 || figure.Tone != "" {
+				figures = append(figures, figure)
+			}
+		}
+		return figures, err
+	}
+	strip := resource.Strip{Name: page}
+	if !state.Usable(a) {
+		strip.Detail = state.StatusBadge(a)
+	}
+	return strip, []resource.Gauge{{Figure: resource.Figure{Label: i18n.M("Quota"), To: page}, Read: read}}
+}
+
+// tightest is one figure for a holder of a quota: that of its fullest measure, if any is nearly full.
+func tightest(q quota.Quota, page resource.Value, note i18n.Key) resource.Figure {
+	var figures []resource.Figure
+	for _, m := range quota.Measures {
+		figures = append(figures, resource.Figure{Label: page.Text, To: page, Note: resource.Say(note, m.Label)}.Against(q.Meter(m, 0)))
+	}
+	return append(fullest(figures), resource.Figure{})[0]
+}
+
+func readFullAccounts(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+	page, err := c.Accounts(ctx, decort.Query{Size: shownAccounts})
+	var gauges []resource.Gauge
+	for _, a := range page.Items[:min(len(page.Items), shownAccounts)] {
+		link := resource.Link(kinds.Account, a.ID, a.Name)
+		gauges = append(gauges, resource.Gauge{Figure: resource.Figure{Label: link.Text, To: link},
+			Read: func(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+				q, err := accountQuota(ctx, c, a.ID)
+				return fullest([]resource.Figure{tightest(q, link, "Quota of the account: %s")}), err
+			}})
+	}
+	return resource.ReadGauges(ctx, c, gauges...), err
+}
+
+func readFullGroups(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+	uses, err := c.GroupQuotaUses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	figureFor := func(use decort.GroupQuotaUse, name string) resource.Figure {
+		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, resource.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
+	}
+	if uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" }); len(uses) == 0 {
+		return nil, nil
+	}
+	groups, err := decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, state.Usable)
+	var figures []resource.Figure
+	for _, use := range uses {
+		if i := slices.IndexFunc(groups, func(g decort.Group) bool { return g.ID == use.GroupID }); i >= 0 {
+			figures = append(figures, figureFor(use, groups[i].Name))
+		}
+	}
+	return fullest(figures), err
+}

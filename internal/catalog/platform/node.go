@@ -1,0 +1,110 @@
+package platform
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+var nodeSource = resource.Source[decort.Node]{
+	List: (*decort.Client).Nodes,
+	Get: func(c *decort.Client, ctx context.Context, key string) (decort.Node, error) {
+		if stack, ok := strings.CutPrefix(key, kinds.StackKeyPrefix); ok {
+			return resource.ByID((*decort.Client).NodeOfStack)(c, ctx, stack)
+		}
+		return resource.ByID((*decort.Client).Node)(c, ctx, key)
+	},
+	Describe: func(n decort.Node) i18n.Message { return state.Badge(n.Status).Text },
+}
+
+// Nodes is the kind for physical servers.
+var Nodes = &resource.Kind[decort.Node]{
+	Info: resource.Info{Slug: kinds.Node, Title: "Nodes", Section: kinds.PlatformSection, Icon: "cpu", Modes: resource.AdminOnly, ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("ENABLED", "RESTRICTED", "MAINTENANCE", "INSTALLING"), kinds.ByGrid}},
+	Source: nodeSource,
+	State:  nodeState,
+	Columns: []resource.Column[decort.Node]{
+		{Key: "ip", Title: "Addresses", Value: nodeAddresses},
+		{Key: "vms", Title: "Running VMs", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.Count(n.Consumption.Consumed.VMs) }},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.Count(n.Consumption.Consumed.CPU) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.MB(n.Consumption.Total.RAM) }},
+		{Key: "free", Title: "Free memory", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.MB(n.Consumption.Free.RAM) }},
+		{Key: "roles", Title: "Roles", Value: nodeRoles},
+		{Key: "version", Title: "Version", Value: func(n decort.Node) resource.Value { return resource.Text(n.Version) }},
+	},
+	Facts: func(ctx context.Context, c *decort.Client, n decort.Node) []resource.Fact {
+		return show.WithOrigin(n,
+			resource.Is("Addresses", nodeAddresses(n)),
+			resource.Is("Roles", nodeRoles(n)),
+			resource.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, n.StackID)),
+			resource.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, n.GID)),
+			resource.Is("Model", resource.Text(n.Model)),
+			resource.Is("Version", resource.Text(n.Version)),
+			resource.Is("Operating system", resource.Text(n.Release)),
+			resource.Is("Last checked", resource.When(n.LastCheck)),
+			resource.Is("Description", resource.Text(n.Description)),
+			resource.Is("Tags", resource.Each(n.Tags, resource.Text)))
+	},
+	Tabs: []resource.Tab[decort.Node]{
+		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Node]{
+			{Title: "Consumption", Load: nodeConsumption},
+			show.RelatedPanel("Virtual machines", kinds.VM, func(n decort.Node) decort.Query { return decort.Query{NodeID: n.ID} }),
+		}},
+		{Slug: "hardware", Title: "Hardware", Panels: nodeHardwarePanels},
+		{Slug: "history", Title: "History", Panels: []resource.Panel[decort.Node]{{Title: "Changes of state", Load: nodeHistory}}},
+	},
+	Actions: []resource.Operation[decort.Node]{emptyNode},
+}
+
+func nodeState(n decort.Node) resource.Value {
+	if n.NeedsReboot {
+		return resource.Join(state.Badge(n.Status), resource.Badge(resource.Caution, "Needs a reboot"))
+	}
+	return state.Badge(n.Status)
+}
+
+func nodeAddresses(n decort.Node) resource.Value { return resource.Each(n.IPs, resource.Mono) }
+func nodeRoles(n decort.Node) resource.Value     { return resource.Text(strings.Join(n.Roles, ", ")) }
+
+func nodeConsumption(_ context.Context, _ *decort.Client, n decort.Node) (resource.Content, error) {
+	use := n.Consumption
+	content := resource.Content{Meters: []resource.Meter{show.NodeMemoryMeter(i18n.M("Memory"), n)}, Facts: []resource.Fact{
+		resource.Is("Running VMs", resource.Count(use.Consumed.VMs)),
+		resource.Is("Routers", resource.Count(use.Consumed.Routers)),
+		resource.Is("vCPUs", resource.Count(use.Consumed.CPU)),
+		resource.Is("Memory of VMs", resource.MB(use.Consumed.RAM)),
+		resource.Is("Reserved memory", resource.MB(use.Reserved.RAM)),
+		resource.Is("Free memory", resource.MB(use.Free.RAM)),
+	}}
+	if limit := float64(n.Processors().Cores) * n.CPURatio; limit > 0 {
+		content.Meters = append(content.Meters,
+			resource.Meter{Label: i18n.M("vCPUs, with overcommit"), Used: float64(use.Consumed.CPU), Limit: limit, Show: resource.Count[float64]})
+	}
+	return content, nil
+}
+
+func nodeHistory(_ context.Context, c *decort.Client, n decort.Node) (resource.Content, error) {
+	type change struct {
+		to decort.Status
+		decort.NodeMove
+	}
+	changes := slices.DeleteFunc([]change{{decort.Enabled, n.ToActive}, {decort.Installing, n.ToInstalling},
+		{decort.Maintenance, n.ToMaintenance}, {decort.Restricted, n.ToRestricted}}, func(c change) bool { return c.At == 0 })
+	if len(changes) == 0 {
+		return unreported(c), nil
+	}
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.At, a.At) })
+	table := resource.NewTable("Nothing here yet.", "When", "State", "Who", "Reason")
+	for _, change := range changes {
+		table.Add(resource.When(change.At), resource.Value{Text: state.Badge(change.to).Text}, resource.Text(change.Actor), resource.Text(change.Reason))
+	}
+	return resource.Content{Note: i18n.M("The platform keeps only the last change to each state."), Table: table}, nil
+}

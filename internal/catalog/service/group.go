@@ -1,0 +1,166 @@
+package service
+
+import (
+	"slices"
+
+	"decort-console/internal/catalog/compute"
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+func startGroupStep(g decort.ServiceGroupID, name string) plan.Step {
+	return plan.Do(i18n.M("Start the group %s", name), decort.StartServiceGroup(g), decort.ServiceGroupPower(g, decort.Started))
+}
+
+func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
+	title := i18n.M("Stop the group %s", g.Name)
+	if force {
+		title = i18n.M("Cut the power of the group %s; unsaved data is lost", g.Name)
+	}
+	return plan.Do(title, decort.StopServiceGroup(g.Address(), force), decort.ServiceGroupPower(g.Address(), decort.Stopped)).With(plan.Downtime)
+}
+
+func onlyGroupField(f *resource.Form, s decort.Service, g *chosenGroup) { serviceGroupField(f, s, g) }
+
+var startServiceGroup = resource.Action[decort.Service, chosenGroup]{
+	Slug: "start-group", Title: "Start group", Place: resource.InPanel, Blocked: whenServiceCannotStart, Form: onlyGroupField,
+	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
+		if s.VMsOf(g.ID).All(decort.Started) {
+			return form.Invalid(serviceGroupParam, "It is running already.")
+		}
+		for _, parent := range g.ParentIDs {
+			if !s.VMsOf(parent).All(decort.Started) {
+				p.Warn("It is meant to start after %s, which is not running.", nameAmong(s.Groups, parent))
+			}
+		}
+		touchServiceVMs(p, s.VMsOf(g.ID))
+		p.Add(startGroupStep(g.Address(), g.Name))
+		return nil
+	},
+}
+
+type stopGroupInput struct {
+	chosenGroup
+	force bool
+}
+
+var stopServiceGroup = resource.Action[decort.Service, stopGroupInput]{
+	Slug: "stop-group", Title: "Stop group", Place: resource.InPanel, Blocked: whenServiceStopped,
+	Form: func(f *resource.Form, s decort.Service, in *stopGroupInput) {
+		serviceGroupField(f, s, &in.chosenGroup)
+		f.Bool(&in.force, "force", "Cut the power instead of shutting down")
+	},
+	Plan: func(p *plan.Plan, s decort.Service, in stopGroupInput) error {
+		if s.VMsOf(in.ID).All(decort.Stopped) {
+			return form.Invalid(serviceGroupParam, "It is not running.")
+		}
+		touchServiceVMs(p, s.VMsOf(in.ID))
+		p.Add(stopGroupStep(in.ServiceGroup, in.force))
+		return nil
+	},
+}
+
+type scaleGroupInput struct {
+	chosenGroup
+	count int
+}
+
+var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
+	Slug: "scale-group", Title: "Change number of VMs", Place: resource.InPanel, Blocked: whenServiceBlank,
+	Form: func(f *resource.Form, s decort.Service, in *scaleGroupInput) {
+		if serviceGroupField(f, s, &in.chosenGroup) && f.Int(&in.count, "count", "Number of VMs").Default(len(in.VMs)).Range(1, maxServiceGroupVMs).OK() {
+			quota.Need(f, s.Owner, groupDemands(in.count-len(in.VMs), in.ServiceGroupSettings, len(in.ExtnetIDs))...)
+		}
+	},
+	Plan: func(p *plan.Plan, s decort.Service, in scaleGroupInput) error {
+		if in.count == len(in.VMs) {
+			return nil
+		}
+		step := plan.Do(i18n.M("Scale the group %s", in.Name), decort.ResizeServiceGroup(in.Address(), in.count), decort.ServiceGroupCount(in.Address(), in.count)).
+			Change("Number of VMs", i18n.Raw(len(in.VMs)), i18n.Raw(in.count))
+		if in.count < len(in.VMs) {
+			step, p.Irreversible = step.With(plan.Removal), true
+			p.Warn("The platform chooses which VMs to destroy. To choose yourself, remove them one by one.")
+			affectServiceVMs(p, s.VMsOf(in.ID), "may be destroyed")
+		}
+		p.Add(step)
+		return nil
+	},
+}
+
+type editGroupInput struct {
+	chosenGroup
+	to decort.ServiceGroup
+}
+
+var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
+	Slug: "edit-group", Title: "Edit group", Place: resource.InPanel, Blocked: whenServiceBlank,
+	Form: func(f *resource.Form, s decort.Service, in *editGroupInput) {
+		if !serviceGroupField(f, s, &in.chosenGroup) {
+			return
+		}
+		serviceGroupNameField(f, s, &in.to.Name, in.ID).Default(in.Name)
+		if f.Text(&in.to.Role, "role", "Role").Default(in.Role).Optional(); in.Role != "" && in.to.Role == "" { // "" keeps it (BSV-4)
+			f.Reject(form.Fault{Field: "role", Message: fields.CannotClear})
+		}
+		f.Section("Each VM")
+		compute.CPUField(f, &in.to.CPU, "cpu").Default(in.CPU).Hint("Fewer vCPUs need a restart.")
+		compute.RAMField(f, &in.to.RAM, "ram").Default(in.RAM).Hint("Such as 512 MB or 4 GB.")
+		f.DiskSize(&in.to.DiskGB, "disk", "Boot disk").Default(in.DiskGB).Min(in.DiskGB)
+		if n := len(in.VMs); f.Valid() {
+			quota.Need(f, s.Owner, quota.CPU.Demand(n*(in.to.CPU-in.CPU), "cpu"), quota.RAM.Demand(n*(in.to.RAM-in.RAM), "ram"),
+				quota.DiskMax.Demand(n*(in.to.DiskGB-in.DiskGB), "disk"))
+		}
+	},
+	Plan: func(p *plan.Plan, s decort.Service, in editGroupInput) error {
+		was, to := in.ServiceGroup, in.to
+		step := plan.Do(i18n.M("Update the group %s", was.Name), decort.UpdateServiceGroup(was, to),
+			decort.ServiceGroupIs(was.Address(), decort.ServiceGroupEdit{Name: to.Name, ServiceGroupSettings: to.ServiceGroupSettings})).
+			Change("Name", i18n.Raw(was.Name), i18n.Raw(to.Name)).Change("Role", i18n.Raw(was.Role), i18n.Raw(to.Role)).
+			Change("vCPUs", i18n.Raw(was.CPU), i18n.Raw(to.CPU)).Change("Memory", i18n.MB(was.RAM), i18n.MB(to.RAM)).
+			Change("Boot disk", i18n.GB(was.DiskGB), i18n.GB(to.DiskGB))
+		touchServiceVMs(p, s.VMsOf(was.ID))
+		if to.CPU < was.CPU { // VM-8
+			return whileAllStopped(p, s.VMsOf(was.ID), stopGroupStep(was, false), step, startGroupStep(was.Address(), to.Name))
+		}
+		if to.Name != was.Name || to.ServiceGroupSettings != was.ServiceGroupSettings {
+			p.Add(step)
+		}
+		return nil
+	},
+}
+
+var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
+	Slug: "remove-group", Title: "Remove group", Place: resource.InPanel, Danger: true, Blocked: whenServiceBlank, Form: onlyGroupField,
+	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
+		for _, child := range g.all {
+			if slices.Contains(child.ParentIDs, g.ID) {
+				p.Add(removeParentStep(s, child, g.ID))
+			}
+		}
+		p.Irreversible = true
+		p.Add(plan.Do(i18n.M("Destroy the group %s", g.Name), decort.RemoveServiceGroup(g.Address()), decort.ServiceLacksGroup(s.ID, g.ID)).With(plan.Removal))
+		affectServiceVMs(p, s.VMsOf(g.ID), "is deleted with it")
+		return nil
+	},
+}
+
+var removeServiceVM = resource.Action[decort.Service, decort.ServiceVM]{
+	Slug: "remove-vm", Title: "Remove VM", Place: resource.InPanel, Danger: true, Blocked: whenServiceBlank,
+	Form: func(f *resource.Form, s decort.Service, vm *decort.ServiceVM) {
+		resource.Pick(f, vm, "vm", "VM", sourceAmong(s.VMs), resource.Scope[decort.ServiceVM]{})
+	},
+	Plan: func(p *plan.Plan, s decort.Service, vm decort.ServiceVM) error {
+		p.Irreversible = true
+		p.Touch(kinds.VM, vm.ID)
+		p.Add(plan.Do(i18n.M("Destroy %s of the group %s", vm.Name, vm.GroupName),
+			decort.RemoveServiceVM(decort.ServiceGroupID{Service: s.ID, Group: vm.GroupID}, vm.ID), decort.ServiceLacksVM(s.ID, vm.ID)).With(plan.Removal))
+		return nil
+	},
+}

@@ -1,0 +1,44 @@
+package show
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// MaxAuditEntries is how many entries an audit table shows.
+const MaxAuditEntries = 200
+
+// AuditTab shows who called what on the resource, whether through this console or not.
+func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource.Tab[T] {
+	load := func(ctx context.Context, c *decort.Client, record T) (resource.Content, error) {
+		entries, err := read(c, ctx, record.Identity().ID)
+		return AuditContent(entries), err
+	}
+	return resource.Tab[T]{Slug: "audit", Title: "Audit", Panels: []resource.Panel[T]{{Title: "Calls recorded by the platform", Load: load}}}
+}
+
+// AuditContent is a table of the latest entries, newest first.
+func AuditContent(entries []decort.AuditEntry) resource.Content {
+	content := resource.Content{Table: resource.NewTable("Nothing here yet.", "When", "Who", "Call", "Result")}
+	slices.SortStableFunc(entries, func(a, b decort.AuditEntry) int { return cmp.Compare(b.At, a.At) })
+	if len(entries) > MaxAuditEntries {
+		content.Note, entries = i18n.M("The latest %s of %s.", MaxAuditEntries, len(entries)), entries[:MaxAuditEntries]
+	}
+	for _, entry := range entries {
+		result := resource.Badge(resource.Good, "Done")
+		if entry.Status >= http.StatusBadRequest {
+			result = resource.Value{Text: i18n.M("Failed (%s)", entry.Status), Tone: resource.Bad}
+		} else if entry.Status == 0 {
+			result = resource.Value{}
+		}
+		content.Table.Add(resource.When(entry.At), kinds.UserLink(entry.User), resource.Mono(entry.Method()), result)
+	}
+	return content
+}

@@ -1,0 +1,65 @@
+package show
+
+import (
+	"slices"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// NetTypeNames words the known types of network.
+var NetTypeNames = map[decort.NetType]i18n.Key{
+	decort.NetVins:   "Private network",
+	decort.NetExtnet: "External network",
+	decort.NetVFNIC:  "Virtual function (SR-IOV)",
+	decort.NetDPDK:   "DPDK network",
+}
+
+// NetTypeName words a type of network. An unknown one is shown as it is spelt.
+func NetTypeName(netType decort.NetType) i18n.Message {
+	if name, known := NetTypeNames[netType]; known {
+		return i18n.M(name)
+	}
+	return i18n.Raw(netType)
+}
+
+// DriverNames lists hypervisor drivers.
+func DriverNames(drivers []string) resource.Value { return resource.Each(drivers, resource.Text) }
+
+// UnlistedID shows something that the API has no list of, and so no name for.
+func UnlistedID(id decort.ID) resource.Value {
+	if id <= 0 {
+		return resource.Value{}
+	}
+	return resource.Value{Text: i18n.Raw(id.String()), Mono: true, Number: float64(id)}
+}
+
+// NodeMemoryMeter shows how much of a node's memory is in use.
+func NodeMemoryMeter(label i18n.Message, n decort.Node) resource.Meter {
+	return resource.Meter{Label: label, Used: n.UsedRAM(), Limit: n.Consumption.Total.RAM, Show: resource.MB[float64]}
+}
+
+// WordsFor words some values by their choices' labels, in the order of the choices. Unknown ones follow as they are spelt.
+func WordsFor[T ~string](choices []form.Choice[T], values ...T) i18n.Message {
+	var words i18n.Message
+	unknown := slices.Sorted(slices.Values(values))
+	for _, c := range choices {
+		if i := slices.Index(unknown, c.Value); i >= 0 {
+			words, unknown = AndAlso(words, c.Label), slices.Delete(unknown, i, i+1)
+		}
+	}
+	for _, value := range unknown {
+		words = AndAlso(words, i18n.Raw(value))
+	}
+	return words
+}
+
+// AndAlso adds an item to a list in words, which may be empty.
+func AndAlso(list, item i18n.Message) i18n.Message {
+	if list.IsZero() {
+		return item
+	}
+	return i18n.M("%s, %s", list, item)
+}

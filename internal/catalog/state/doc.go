@@ -1,0 +1,2 @@
+// Package state words a resource's state as a badge, and says why a state rules an action out.
+package state

@@ -1,0 +1,104 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// Disks is the kind for disks.
+var Disks = &resource.Kind[decort.Disk]{
+	Info:   resource.Info{Slug: kinds.Disk, Title: "Disks", Section: kinds.StorageSection, Icon: "hard-drive", Filters: []resource.Filter{byDiskState(), kinds.ByAccount, bySEP}},
+	Source: kinds.DiskSource,
+	State:  diskState,
+	Columns: []resource.Column[decort.Disk]{
+		{Key: "vms", Title: "Attached to", Value: diskHolders},
+		{Key: "role", Title: "Role", Value: DiskRole},
+		{Key: "size", Title: "Size", Numeric: true, Value: func(d decort.Disk) resource.Value { return resource.GB(d.SizeGB) }},
+		{Key: "used", Title: "Used", Numeric: true, Value: func(d decort.Disk) resource.Value { return resource.GB(d.UsedGB) }},
+		{Key: "pool", Title: "Pool", Value: func(d decort.Disk) resource.Value { return resource.Text(d.Pool) }},
+		show.AccountColumn[decort.Disk](resource.AdminOnly),
+		show.CreatedColumn[decort.Disk](),
+	},
+	Facts: func(ctx context.Context, c *decort.Client, d decort.Disk) []resource.Fact {
+		return show.WithOrigin(d,
+			resource.Is("Attached to", diskHolders(d)),
+			resource.Is("Size", resource.GB(d.SizeGB)),
+			resource.Is("Role", DiskRole(d)),
+			resource.Is("Pool", storedIn(ctx, c, d.SepID, d.Pool)),
+			resource.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, d.ImageID)),
+			resource.Is("Description", resource.Text(d.Description)))
+	},
+	Tabs: []resource.Tab[decort.Disk]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Disk]{
+		diskSpacePanel, show.TablePanel("I/O limits", limitsTable, "limit"), diskSnapshotsPanel}}},
+	Creates: []resource.Operation[resource.New]{createDisk},
+	Actions: []resource.Operation[decort.Disk]{
+		attachDisk, growDisk, detachDisk, renameDisk, limitDisk, shareDisk, unshareDisk, rollBackDisk, deleteDiskSnapshot, restoreDisk, deleteDisk},
+	Bulk: actions.BinInBulk[decort.Disk](),
+}
+
+// byDiskState adds "unattached", which is a list of its own and not a status.
+func byDiskState() resource.Filter {
+	const unattached = "unattached"
+	statuses := kinds.ByState("ASSIGNED", "DELETED")
+	filter := statuses
+	filter.Options = append([]form.Option{{Value: unattached, Label: i18n.M("Unattached")}}, statuses.Options...)
+	filter.Set = func(q *decort.Query, value string) error {
+		if q.Unattached = strings.EqualFold(value, unattached); q.Unattached || statuses.Set(q, value) == nil {
+			return nil
+		}
+		return i18n.M("Choose one of: %s.", "unattached, assigned, deleted")
+	}
+	filter.Get = func(q decort.Query) string {
+		if q.Unattached {
+			return unattached
+		}
+		return statuses.Get(q)
+	}
+	return filter
+}
+
+func diskState(d decort.Disk) resource.Value {
+	switch {
+	case !slices.Contains(decort.DiskInService, d.Status):
+		return state.Badge(d.Status)
+	case d.Status == decort.Assigned || len(d.VMs) > 0:
+		return state.Badge(decort.Assigned)
+	}
+	return resource.Badge(resource.Idle, "Unattached")
+}
+
+// DiskRole says whether a disk is a boot, temporary or data disk.
+func DiskRole(d decort.Disk) resource.Value {
+	switch {
+	case d.IsBoot():
+		return resource.Say("Boot")
+	case d.Type == decort.TemporaryDisk:
+		return resource.Say("Temporary")
+	case d.Shareable:
+		return resource.Say("Shared data")
+	}
+	return resource.Say("Data")
+}
+
+func holderIDs(d decort.Disk) []decort.ID { return slices.Sorted(maps.Keys(d.VMs)) }
+
+func diskHolders(d decort.Disk) resource.Value {
+	return resource.Each(holderIDs(d), func(id decort.ID) resource.Value { return resource.Link(kinds.VM, id, d.VMs[id]) })
+}
+
+var diskSpacePanel = resource.Panel[decort.Disk]{Title: "Space", Actions: []string{"grow"},
+	Load: func(_ context.Context, _ *decort.Client, d decort.Disk) (resource.Content, error) {
+		used := resource.Meter{Label: i18n.M("Used, with snapshots"), Used: d.UsedGB, Limit: float64(d.SizeGB), Show: resource.GB[float64]}
+		return resource.Content{Meters: []resource.Meter{used}}, nil
+	}}

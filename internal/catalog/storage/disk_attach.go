@@ -1,0 +1,135 @@
+package storage
+
+import (
+	"cmp"
+
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/vmstep"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// MaxDataDisks is how many data disks a VM can have.
+const MaxDataDisks = 12
+
+// Attachable reports whether a VM could take a disk: one of its account and grid that is free or shared, and not its own already (VM-16).
+func Attachable(vm decort.VM, d decort.Disk) bool {
+	_, held := d.VMs[vm.ID]
+	return state.Usable(vm) && state.Usable(d) && !held && d.AccountID == vm.AccountID && d.GID == vm.GID && (len(d.VMs) == 0 || d.Shareable)
+}
+
+// WhenNoSlot says why a VM has no room for another disk of a type (VM-1).
+func WhenNoSlot(vm decort.VM, diskType decort.DiskType) error {
+	_, boots := vm.BootDisk()
+	switch {
+	case diskType == decort.BootDisk && boots:
+		return i18n.M("%s has a boot disk already.", vm.Name)
+	case diskType != decort.BootDisk && len(vm.DataDisks()) >= MaxDataDisks:
+		return i18n.M("%s has %s data disks, and can take no more.", vm.Name, MaxDataDisks)
+	}
+	return nil
+}
+
+// PlanAttach needs no stop (VM-16). A boot disk stays one if the VM has none, and is otherwise attached for its data.
+func PlanAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
+	p.Touch(kinds.VM, vm.ID)
+	p.Touch(kinds.Disk, d.ID)
+	if d.IsBoot() && WhenNoSlot(vm, decort.BootDisk) == nil {
+		p.Add(plan.Do(i18n.M("Attach %s to %s as its boot disk", d.Name, vm.Name), decort.AttachBootDisk(vm.ID, d.ID), decort.VMHasDisk(vm.ID, d.ID)))
+		return nil
+	}
+	p.Add(plan.Do(i18n.M("Attach %s to %s", d.Name, vm.Name), decort.AttachDisk(vm.ID, d.ID), decort.VMHasDisk(vm.ID, d.ID)))
+	if len(d.VMs) > 0 {
+		p.Warn("Another VM uses this disk. Writing from both needs a cluster file system, or the data will be damaged.")
+	}
+	return WhenNoSlot(vm, decort.DataDisk)
+}
+
+// NeedRoomToAttach checks the group's quota alone, as the account counts the disk already.
+func NeedRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field string) {
+	if len(d.VMs) > 0 { // a shared disk may count in this group already
+		return
+	}
+	if group, ok := resource.Peek(f, (*decort.Client).Group, vm.GroupID); ok {
+		quota.NeedInGroup(f, group, quota.DiskMax.Demand(d.SizeGB, field))
+	}
+}
+
+var attachDisk = resource.Action[decort.Disk, decort.VM]{
+	Slug: "attach", Title: "Attach to a VM", Place: resource.Primary,
+	Blocked: func(d decort.Disk) i18n.Key {
+		return cmp.Or(state.Unusable(d), whenBootedFrom(d), state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "It is attached already. Detach it or share it first."))
+	},
+	Form: func(f *resource.Form, d decort.Disk, vm *decort.VM) {
+		scope := resource.Scope[decort.VM]{Query: decort.Query{AccountID: d.AccountID}, Keep: func(vm decort.VM) bool { return Attachable(vm, d) }}
+		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMSource, scope).Hint("One of the same account and location.")
+		if picked.OK() {
+			NeedRoomToAttach(f, *vm, d, "vm")
+		}
+	},
+	Plan: func(p *plan.Plan, d decort.Disk, vm decort.VM) error { return PlanAttach(p, vm, d) },
+}
+
+func whenBootedFrom(d decort.Disk) i18n.Key {
+	return state.OnlyIf(!d.IsBoot() || len(d.VMs) == 0, "It is the boot disk of a VM.")
+}
+
+var detachDisk = resource.Action[decort.Disk, []decort.VM]{
+	Slug: "detach", Title: "Detach",
+	Blocked: func(d decort.Disk) i18n.Key {
+		return cmp.Or(state.Unusable(d), whenBootedFrom(d), state.OnlyIf(len(d.VMs) > 0, "It is not attached."))
+	},
+	Form: func(f *resource.Form, d decort.Disk, from *[]decort.VM) {
+		var choices []form.Choice[decort.ID]
+		for _, id := range holderIDs(d) {
+			choices = append(choices, form.Choice[decort.ID]{Value: id, Key: id.String(), Label: i18n.Raw(d.VMs[id])})
+		}
+		var id decort.ID
+		field := form.OneOf(f.Form, &id, "vm", "Virtual machine", choices...)
+		if len(choices) == 1 {
+			field.Suggest(choices[0].Value)
+		}
+		if field.OK() {
+			*from = loadHolders(f, id)
+		}
+	},
+	Plan: func(p *plan.Plan, d decort.Disk, from []decort.VM) error {
+		return whileHoldersStopped(p, from, DetachDiskStep(from[0], d))
+	},
+}
+
+// DetachDiskStep takes a disk from a VM, and keeps it.
+func DetachDiskStep(vm decort.VM, d decort.Disk) plan.Step {
+	return plan.Do(i18n.M("Detach %s from %s", d.Name, vm.Name), decort.DetachDisk(vm.ID, d.ID), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal)
+}
+
+func loadHolders(f *resource.Form, ids ...decort.ID) []decort.VM {
+	holders := make([]decort.VM, len(ids))
+	for i, id := range ids {
+		holders[i] = resource.Load(f, (*decort.Client).VM, id)
+	}
+	return holders
+}
+
+// whileHoldersStopped is vmstep.WhileStopped for a disk's VMs, which are not the plan's subject and so are named.
+func whileHoldersStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) error {
+	for _, vm := range holders {
+		p.Touch(kinds.VM, vm.ID)
+		if reason := cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst)); reason != "" {
+			return i18n.M("%s: %s", vm.Name, reason)
+		}
+		if vm.TechStatus == decort.Started {
+			stop, start := vmstep.Stop(vm.ID), vmstep.Start(vm.ID).Run(plan.Always)
+			stop.Title, start.Title = i18n.M("Stop %s", vm.Name), i18n.M("Start %s", vm.Name)
+			p.Add(stop)
+			steps = append(steps, start)
+		}
+	}
+	p.Add(steps...)
+	return nil
+}

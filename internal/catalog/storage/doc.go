@@ -1,0 +1,2 @@
+// Package storage declares disks, images and storage endpoints (SEPs).
+package storage

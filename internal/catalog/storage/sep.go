@@ -1,0 +1,133 @@
+package storage
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/resource"
+)
+
+// PoolsAtOnce bounds the reads of one panel, as the platform gives pools only one by one.
+const PoolsAtOnce = 8
+
+var bySEP = func() resource.Filter {
+	filter := resource.FilterBy("sep", "Storage endpoint", kinds.SEP, func(q *decort.Query) *decort.ID { return &q.SEPID })
+	filter.Modes = resource.AdminOnly
+	return filter.Checked(func(item resource.Item, q decort.Query) bool {
+		switch record := item.Record.(type) {
+		case decort.Disk:
+			return record.SepID == q.SEPID
+		case decort.Image:
+			return record.SEPID == q.SEPID
+		}
+		return false
+	})
+}()
+
+// SEPs is the kind for storage endpoints.
+var SEPs = &resource.Kind[decort.SEP]{
+	Info: resource.Info{Slug: kinds.SEP, Title: "Storage endpoints", Section: kinds.StorageSection, Icon: "database", Modes: resource.AdminOnly,
+		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED"), kinds.ByGrid}},
+	Source: resource.Source[decort.SEP]{List: (*decort.Client).SEPs, Get: resource.ByID((*decort.Client).SEP)},
+	State:  state.StatusBadge[decort.SEP],
+	Columns: []resource.Column[decort.SEP]{
+		{Key: "type", Title: "Type", Value: sepType},
+		{Key: "access", Title: "Available to", Value: sepAudience},
+		{Key: "consumers", Title: "Consumer nodes", Numeric: true, Value: func(s decort.SEP) resource.Value { return resource.Count(len(s.Consumers)) }},
+		{Key: "providers", Title: "Provider nodes", Numeric: true, Value: func(s decort.SEP) resource.Value { return resource.Count(len(s.Providers)) }},
+		{Key: "description", Title: "Description", Value: func(s decort.SEP) resource.Value { return resource.Text(s.Description) }},
+	},
+	Facts: func(ctx context.Context, c *decort.Client, s decort.SEP) []resource.Fact {
+		return show.WithOrigin(s, resource.Is("Type", sepType(s)), resource.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+			resource.Is("Available to", sepAudience(s)), resource.Is("Description", resource.Text(s.Description)))
+	},
+	Tabs: []resource.Tab[decort.SEP]{
+		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.SEP]{
+			{Title: "Consumption", Actions: []string{"update-capacity"}, Load: sepConsumption}, {Title: "Pools", Load: sepPools}}},
+		{Slug: "contents", Title: "Disks and images", Panels: []resource.Panel[decort.SEP]{show.RelatedPanel("Disks", kinds.Disk, onSEP), show.RelatedPanel("Images", kinds.Image, onSEP)}},
+		{Slug: "nodes", Title: "Nodes", Panels: sepNodePanels},
+		{Slug: "access", Title: "Access", Panels: sepAccessPanels},
+		{Slug: "config", Title: "Configuration", Panels: []resource.Panel[decort.SEP]{sepConfigPanel}},
+	},
+	Creates: []resource.Operation[resource.New]{createSEP},
+	Actions: []resource.Operation[decort.SEP]{
+		actions.Enable[decort.SEP](decort.SEPStatus, decort.EnableSEP), actions.Disable[decort.SEP](decort.SEPStatus, decort.DisableSEP), updateSEPCapacity,
+		setSEPConsumers, addSEPProviders, grantSEP, revokeSEP, openSEP, grantPool, revokePool, editSEPConfig, setSEPConfigField, decommissionSEP, deleteSEP},
+	Handouts: []resource.Handout[decort.SEP]{downloadSEPConfig},
+}
+
+func onSEP(s decort.SEP) decort.Query { return decort.Query{SEPID: s.ID} }
+
+func sepType(s decort.SEP) resource.Value { return resource.Text(strings.ToUpper(s.Type)) }
+
+func sepAudience(s decort.SEP) resource.Value {
+	if s.OpenToAll() {
+		return resource.Say("Everyone")
+	}
+	return resource.Say("Accounts: %s", len(s.SharedWith))
+}
+
+// storedIn shows the pool of a disk or an image and, to an admin, its SEP.
+func storedIn(ctx context.Context, c *decort.Client, sep decort.ID, pool string) resource.Value {
+	if c.Mode() != decort.Admin {
+		return resource.Text(pool)
+	}
+	return resource.Join(kinds.NamedLink(ctx, c, kinds.SEP, (*decort.Client).SEP, sep), resource.Text(pool))
+}
+
+func storageMeter(label i18n.Message, usedGB, limitGB float64) resource.Meter {
+	if limitGB <= 0 {
+		limitGB = -1
+	}
+	return resource.Meter{Label: label, Used: usedGB, Limit: limitGB, Show: resource.GB[float64]}
+}
+
+func sepConsumption(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+	use, err := c.SEPConsumption(ctx, s.ID)
+	total := use.Total
+	return resource.Content{Meters: []resource.Meter{
+		storageMeter(i18n.M("Capacity"), total.UsedGB, total.CapacityGB), storageMeter(i18n.M("Usage limit"), total.UsedGB, total.LimitGB)}}, err
+}
+
+func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content resource.Content, err error) {
+	use, err := c.SEPConsumption(ctx, s.ID)
+	if err != nil {
+		return content, err
+	}
+	names, err := c.PoolNames(ctx, s.ID)
+	content.Table = resource.NewTable("It has no pool. Pools are set in its configuration.", "Pool")
+	for _, title := range []i18n.Key{"Disks", "Size of disks", "Snapshots", "Size of snapshots"} {
+		content.Table.Headings = append(content.Table.Headings, resource.Heading{Title: title, Numeric: true})
+	}
+	for _, name := range names {
+		pool := use.Pools[name]
+		content.Meters = append(content.Meters, storageMeter(i18n.Raw(name), pool.UsedGB, pool.LimitGB))
+		content.Table.Add(resource.Text(name), resource.Count(pool.Disks), resource.GB(pool.DiskGB), resource.Count(pool.Snapshots), resource.GB(pool.SnapshotGB))
+	}
+	return content, err
+}
+
+func readPools(ctx context.Context, c *decort.Client, sep decort.ID) ([]decort.Pool, error) {
+	names, err := c.PoolNames(ctx, sep)
+	if err != nil {
+		return nil, err
+	}
+	pools := make([]decort.Pool, len(names))
+	var reads errgroup.Group
+	reads.SetLimit(PoolsAtOnce)
+	for i, name := range names {
+		reads.Go(func() (err error) {
+			pools[i], err = c.Pool(ctx, decort.PoolRef{SEPID: sep, Name: name})
+			return err
+		})
+	}
+	return pools, reads.Wait()
+}

@@ -1,0 +1,179 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const (
+	firstOnList i18n.Key = "So far nobody is named, which leaves it open. With this, it may be closed to all others."
+	lastOnList  i18n.Key = "Nobody else is named. With an empty list, the platform may open it to all."
+)
+
+var sepAccessPanels = []resource.Panel[decort.SEP]{
+	{Title: "Accounts", Actions: []string{"grant", "open"}, Load: sepAccounts},
+	{Title: "Pools", Actions: []string{"grant-pool"}, Load: poolGrants},
+}
+
+func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+	table := resource.NewTable("Every account may use it.", "Account")
+	if !s.OpenToAll() {
+		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, s.SharedWith).only(s.SharedWith) {
+			table.Add(resource.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "revoke")
+		}
+	}
+	return resource.Content{Table: table}, nil
+}
+
+func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+	pools, err := readPools(ctx, c, s.ID)
+	var accountIDs, groupIDs []decort.ID
+	for _, pool := range pools {
+		accountIDs, groupIDs = append(accountIDs, pool.AccountIDs...), append(groupIDs, pool.GroupIDs...)
+	}
+	accounts, groups := rollFor(ctx, c, (*decort.Client).Accounts, accountIDs), rollFor(ctx, c, (*decort.Client).Groups, groupIDs)
+	table := resource.NewTable("It has no pool. Pools are set in its configuration.", "Pool", "Available to", "Type")
+	for _, pool := range pools {
+		add := func(holders roll, kind, field string, what resource.Value) {
+			for _, holder := range holders {
+				table.Add(resource.Text(pool.Name), resource.Link(kind, holder.ID, holder.Name), what).
+					Offer(url.Values{"pool": {pool.Name}, field: {holder.Key()}}, "revoke-pool")
+			}
+		}
+		add(accounts.only(pool.AccountIDs), kinds.Account, "account", resource.Say("Account"))
+		add(groups.only(pool.GroupIDs), kinds.Group, "group", resource.Say("Resource group"))
+		if len(pool.AccountIDs)+len(pool.GroupIDs) == 0 {
+			table.Add(resource.Text(pool.Name), resource.Say("Not restricted"), resource.Value{})
+		}
+	}
+	return resource.Content{Table: table}, err
+}
+
+var grantSEP = resource.Action[decort.SEP, decort.Account]{
+	Slug: "grant", Title: "Give access", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Form: func(f *resource.Form, s decort.SEP, account *decort.Account) {
+		resource.Pick(f, account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
+			Must(func(a decort.Account) bool { return !slices.Contains(s.SharedWith, a.ID) }, "It has access already.")
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, account decort.Account) error {
+		if s.OpenToAll() {
+			p.Warn(firstOnList)
+		}
+		p.Add(plan.Do(i18n.M("Let %s use %s", account.Name, s.Name), decort.GrantSEP(s.ID, account.ID),
+			decort.SEPSharedWith(s.ID, decort.Membership{IDs: []decort.ID{account.ID}, On: true})))
+		return nil
+	},
+}
+
+func unlessSEPRestricted(s decort.SEP) i18n.Key {
+	return cmp.Or(whenSEPFixed(s), state.OnlyIf(!s.OpenToAll(), "Every account may use it."))
+}
+
+// listedField offers those on a list, so that one that has been deleted can be taken off too.
+func listedField(f *resource.Form, name string, label i18n.Key, holders roll) (decort.Object, *form.Input[decort.ID]) {
+	var id decort.ID
+	field := form.OneOf(f.Form, &id, name, label, fields.IDChoices(holders)...)
+	if id == 0 {
+		return decort.Object{}, field
+	}
+	return holders.find(id), field
+}
+
+var revokeSEP = resource.Action[decort.SEP, decort.Object]{
+	Slug: "revoke", Title: "Revoke access", Place: resource.InPanel, Danger: true, Blocked: unlessSEPRestricted,
+	Form: func(f *resource.Form, s decort.SEP, account *decort.Object) {
+		*account, _ = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(s.SharedWith))
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, account decort.Object) error {
+		if len(s.SharedWith) == 1 {
+			p.Warn(lastOnList)
+		}
+		p.Add(plan.Do(i18n.M("Stop %s from using %s", account.Name, s.Name), decort.RevokeSEP(s.ID, account.ID),
+			decort.SEPSharedWith(s.ID, decort.Membership{IDs: []decort.ID{account.ID}})).With(plan.Removal))
+		return nil
+	},
+}
+
+var openSEP = actions.OneStep("open", "Open to all", resource.InPanel, unlessSEPRestricted, func(s decort.SEP) plan.Step {
+	return plan.Do(i18n.M("Let every account use %s", s.Name), decort.GrantSEP(s.ID, 0), decort.SEPOpen(s.ID, true)).
+		Change("Available to", sepAudience(s).Text, i18n.M("Everyone")).With(plan.Removal).Unconfirmed()
+})
+
+type poolGrantInput struct {
+	pool           decort.Pool
+	account, group decort.Object
+}
+
+func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) {
+	var name string
+	if fields.Pool(f, &name, s.ID).OK() {
+		in.pool = resource.Load(f, (*decort.Client).Pool, decort.PoolRef{SEPID: s.ID, Name: name})
+	}
+}
+
+// grant gives the grant and its holder's name. Access is per account or per group (SEP-4).
+func (in poolGrantInput) grant() (decort.PoolGrant, string, error) {
+	if (in.account.ID == 0) == (in.group.ID == 0) {
+		return decort.PoolGrant{}, "", form.Invalid("account", "Choose either an account or a resource group.")
+	}
+	return decort.PoolGrant{Pool: in.pool.Name, AccountID: in.account.ID, GroupID: in.group.ID}, in.account.Name + in.group.Name, nil
+}
+
+var grantPool = resource.Action[decort.SEP, poolGrantInput]{
+	Slug: "grant-pool", Title: "Give access to a pool", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
+		in.poolField(f, s)
+		var account decort.Account
+		var group decort.Group
+		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).Optional().
+			Hint("Choose either an account or a resource group.")
+		resource.Pick(f, &group, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{Keep: func(g decort.Group) bool { return g.GID == s.GID }}).Optional()
+		in.account, in.group = account.Object, group.Object
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, in poolGrantInput) error {
+		grant, holder, err := in.grant()
+		if err != nil || in.pool.Has(grant) {
+			return cmp.Or[error](err, i18n.M("It has access already."))
+		}
+		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 0 {
+			p.Warn(firstOnList)
+		}
+		p.Add(plan.Do(i18n.M("Let %s use %s", holder, grant.Pool), decort.GrantPool(s.ID, grant), decort.PoolGranted(s.ID, grant, true)))
+		return nil
+	},
+}
+
+var revokePool = resource.Action[decort.SEP, poolGrantInput]{
+	Slug: "revoke-pool", Title: "Revoke access", Place: resource.InPanel, Danger: true, Blocked: whenSEPFixed,
+	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
+		in.poolField(f, s)
+		var account, group *form.Input[decort.ID]
+		in.account, account = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(in.pool.AccountIDs))
+		in.group, group = listedField(f, "group", "Resource group", peekRoll(f, (*decort.Client).Groups).only(in.pool.GroupIDs))
+		account.Optional()
+		group.Optional()
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, in poolGrantInput) error {
+		grant, holder, err := in.grant()
+		if err != nil {
+			return err
+		}
+		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 1 {
+			p.Warn(lastOnList)
+		}
+		p.Add(plan.Do(i18n.M("Stop %s from using %s", holder, grant.Pool), decort.RevokePool(s.ID, grant), decort.PoolGranted(s.ID, grant, false)).With(plan.Removal))
+		return nil
+	},
+}

@@ -1,0 +1,154 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// whenSEPFixed lets a disabled SEP be changed, as that is how a new one is set up.
+func whenSEPFixed(s decort.SEP) i18n.Key {
+	return cmp.Or(state.Unsettled(s), state.OnlyIf(s.Status != decort.Deleted, "It has been deleted."))
+}
+
+type createSEPInput struct {
+	decort.NewSEP
+	grid  decort.Grid
+	nodes roll
+}
+
+var createSEP = resource.Action[resource.New, createSEPInput]{
+	Slug: "create", Title: "Add storage endpoint",
+	Form: func(f *resource.Form, _ resource.New, in *createSEPInput) {
+		name := fields.Name(f, &in.Name)
+		imageGridField(f, &in.grid)
+		in.GID = in.grid.GID
+		fields.MustBeFree(f, name, decort.FindSEP(in.GID, in.Name), 0)
+		form.OneOf(f.Form, &in.Type, "type", "Type", form.Literal(decort.SEPTypes(f.Has(decort.V42))...)...)
+		fields.Description(f, &in.Description, "")
+		config := sepConfigField(f, &in.Config, decort.SEPConfig{}).Hint("A JSON object, as the guide to this type of storage gives it.")
+		if !f.Has(decort.V42) { // SEP-1
+			config.Optional()
+		}
+		f.Bool(&in.Enable, "enable", "Enable it at once")
+		if in.GID == 0 {
+			return
+		}
+		nodes, _ := resource.Peek(f, (*decort.Client).Nodes, decort.Query{GridID: in.GID})
+		if in.nodes = rollOf(nodes.Items); len(in.nodes) > 0 {
+			f.Section("Nodes")
+			form.SomeOf(f.Form, &in.Consumers, "consumers", "Consumer nodes", fields.IDChoices(in.nodes)...).Optional().Hint(consumersHint)
+			form.SomeOf(f.Form, &in.Providers, "providers", "Provider nodes", fields.IDChoices(in.nodes)...).Optional().Hint(providersHint)
+		}
+	},
+	Plan: func(p *plan.Plan, _ resource.New, in createSEPInput) error {
+		status := decort.Disabled
+		if in.Enable {
+			status = decort.Enabled
+		}
+		p.Create(kinds.SEP, decort.FindSEP(in.GID, in.Name),
+			plan.Do(i18n.M("Add the storage endpoint %s", in.Name), decort.CreateSEP(in.NewSEP), decort.SEPStatus(p.NextID(), status)).
+				Set("Grid", i18n.Raw(in.grid.Name)).Set("Type", i18n.Raw(strings.ToUpper(in.Type))).Set("State", state.Badge(status).Text).
+				Set("Consumer nodes", in.nodes.only(in.Consumers).words()).Set("Provider nodes", in.nodes.only(in.Providers).words()))
+		return nil
+	},
+}
+
+var updateSEPCapacity = actions.OneStep("update-capacity", "Update capacity", resource.InPanel, whenSEPFixed, func(s decort.SEP) plan.Step {
+	return plan.Do(i18n.M("Have the platform work out the capacity of %s anew", s.Name), decort.UpdateSEPCapacity(s.ID), nil)
+})
+
+func disksOnSEP(c *decort.Client, ctx context.Context, s decort.SEP) ([]decort.Disk, error) {
+	return decort.All(ctx, c, (*decort.Client).Disks, onSEP(s), func(d decort.Disk) bool { return d.SepID == s.ID && !d.Status.Final() })
+}
+
+func imagesOnSEP(c *decort.Client, ctx context.Context, s decort.SEP) ([]decort.Image, error) {
+	return decort.All(ctx, c, (*decort.Client).Images, onSEP(s), func(i decort.Image) bool { return i.SEPID == s.ID && !i.Status.Final() })
+}
+
+// holdersOf gives the names of the VMs that hold any of the disks.
+func holdersOf(disks []decort.Disk) map[decort.ID]string {
+	holders := map[decort.ID]string{}
+	for _, d := range disks {
+		maps.Copy(holders, d.VMs)
+	}
+	return holders
+}
+
+// sepContents is what a SEP holds. counted is its own number of disks, which may include those in the recycle bin.
+type sepContents struct {
+	disks   []decort.Disk
+	images  []decort.Image
+	counted int
+}
+
+// load fails the form if a list is refused: nobody should confirm a loss that could not be shown.
+func (in *sepContents) load(f *resource.Form, s decort.SEP) {
+	in.disks, in.images = resource.Load(f, disksOnSEP, s), resource.Load(f, imagesOnSEP, s)
+	ids, _ := resource.Peek(f, (*decort.Client).SEPDiskIDs, s.ID)
+	in.counted = max(len(ids), len(in.disks))
+}
+
+type decommissionInput struct {
+	sepContents
+	erase bool
+}
+
+var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
+	Slug: "decommission", Title: "Decommission", Danger: true, Blocked: whenSEPFixed,
+	Form: func(f *resource.Form, s decort.SEP, in *decommissionInput) {
+		f.Bool(&in.erase, "erase", "Also erase the disks and images from the storage").
+			Hint("Otherwise their data stays on the storage, though the platform no longer knows of it.")
+		in.load(f, s)
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, in decommissionInput) error {
+		title, effect := i18n.M("Unlink everything from %s", s.Name), i18n.Key("is unlinked")
+		if in.erase {
+			title, effect = i18n.M("Unlink and erase everything on %s", s.Name), "is erased"
+		}
+		p.Irreversible = true
+		p.Add(plan.Do(title, decort.DecommissionSEP(s.ID, in.erase), nil).With(plan.Removal))
+		holders := holdersOf(in.disks)
+		p.Warn("Disks on it: %s. VMs that hold them: %s. Images: %s.", in.counted, len(holders), len(in.images))
+		for _, id := range slices.Sorted(maps.Keys(holders)) {
+			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
+		}
+		for _, d := range in.disks {
+			if len(d.VMs) == 0 {
+				p.Affect(kinds.Disk, d.Object, effect)
+			}
+		}
+		for _, image := range in.images {
+			p.Affect(kinds.Image, image.Object, effect)
+		}
+		return nil
+	},
+}
+
+var deleteSEP = resource.Action[decort.SEP, sepContents]{
+	Slug: "delete", Title: "Delete", Danger: true, Blocked: whenSEPFixed,
+	Form: func(f *resource.Form, s decort.SEP, in *sepContents) { in.load(f, s) },
+	Plan: func(p *plan.Plan, s decort.SEP, in sepContents) error {
+		if len(in.disks)+len(in.images) > 0 {
+			return i18n.M("It still holds disks (%s) or images (%s). Move them, or decommission it first.", len(in.disks), len(in.images))
+		}
+		if in.counted > 0 {
+			p.Warn("It still counts disks (%s), which may be in the recycle bin.", in.counted)
+		}
+		p.Irreversible = true
+		p.Add(plan.Do(i18n.M("Destroy %s", s.Name), decort.DeleteSEP(s.ID), decort.SEPStatus(s.ID, decort.Removed(false)...)).With(plan.Removal))
+		return nil
+	},
+}

@@ -1,0 +1,82 @@
+package tenancy
+
+import (
+	"context"
+	"regexp"
+
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// This file has what an admin lets an account or a group use, besides quotas (ACC-8).
+
+var (
+	resourceTypes = []form.Choice[decort.ResourceType]{
+		form.Named(decort.TypeVM, "Virtual machines"), form.Named(decort.TypeVins, "Private networks"),
+		form.Named(decort.TypeCluster, "Kubernetes clusters"), form.Named(decort.TypeOpenShift, "OpenShift clusters"),
+		form.Named(decort.TypeBalancer, "Load balancers"), form.Named(decort.TypeFloatingIP, "Floating IPs"),
+	}
+	poolPattern = regexp.MustCompile(`^(?i:sep)(\d+_\S+)$`)
+)
+
+func poolWords(pools []decort.PoolName) i18n.Message {
+	if len(pools) == 0 {
+		return i18n.M("Not restricted")
+	}
+	return show.WordsFor(nil, pools...)
+}
+
+func parsePoolName(text string) (decort.PoolName, error) {
+	parts := poolPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return "", i18n.M("Use the SEP's ID and the pool's name, such as sep3_ssd.")
+	}
+	return decort.PoolName("sep" + parts[1]), nil
+}
+
+func allowancePanel[T decort.Holder]() resource.Panel[T] {
+	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"}, Load: func(_ context.Context, _ *decort.Client, holder T) (resource.Content, error) {
+		a := holder.Allowed()
+		return resource.Content{Facts: []resource.Fact{
+			resource.Is("Resource types", resource.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
+			resource.Is("CPU allocation", resource.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
+			resource.Is("vCPUs per core", resource.Text(quota.SpellRatio(a.CPURatio))),
+			resource.Is("Storage pools", resource.Value{Text: poolWords(a.Pools)}),
+		}}, nil
+	}}
+}
+
+func allowanceAction[T decort.Holder]() resource.Operation[T] {
+	return resource.Action[T, decort.Allowance]{Slug: "allowance", Title: "Change what it may use", Modes: resource.AdminOnly, Blocked: state.UnsettledOrDeleted[T],
+		Form: func(f *resource.Form, holder T, in *decort.Allowance) {
+			was := holder.Allowed()
+			form.SomeOf(f.Form, &in.Types, "types", "Resource types", resourceTypes...).Default(was.Types).Hint("At least one. What exists already is not removed.")
+			form.OneOf(f.Form, &in.CPUAllocation, "cpu_allocation", "CPU allocation", quota.CPUAllocations...).Default(was.CPUAllocation).Optional().
+				Hint("Strict starts no VM on a node that is past the ratio.")
+			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, quota.ParseRatio, quota.SpellRatio).Default(was.CPURatio).Optional()
+			allowedPoolsField(f, &in.Pools, holder)
+		},
+		Plan: func(p *plan.Plan, holder T, in decort.Allowance) error {
+			was := holder.Allowed()
+			set := func(label i18n.Key, before, after i18n.Message, call decort.Call, want decort.Terms) {
+				if step := plan.Do(i18n.M("Update %s", p.Subject), call, holder.Meets(want)).Change(label, before, after); len(step.Changes) > 0 && !after.IsZero() {
+					p.Add(step)
+				}
+			}
+			set("Resource types", show.WordsFor(resourceTypes, was.Types...), show.WordsFor(resourceTypes, in.Types...),
+				decort.SetResourceTypes(holder, in.Types), decort.Terms{Types: in.Types})
+			set("CPU allocation", show.WordsFor(quota.CPUAllocations, was.CPUAllocation), show.WordsFor(quota.CPUAllocations, in.CPUAllocation),
+				decort.SetCPUAllocation(holder, in.CPUAllocation), decort.Terms{CPUAllocation: in.CPUAllocation})
+			set("vCPUs per core", i18n.Raw(quota.SpellRatio(was.CPURatio)), i18n.Raw(quota.SpellRatio(in.CPURatio)),
+				decort.SetCPURatio(holder, in.CPURatio), decort.Terms{CPURatio: in.CPURatio})
+			set("Storage pools", poolWords(was.Pools), poolWords(in.Pools),
+				decort.SetPools(holder, in.Pools), decort.Terms{Pools: append([]decort.PoolName{}, in.Pools...)})
+			return nil
+		}}
+}

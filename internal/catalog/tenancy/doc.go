@@ -1,0 +1,2 @@
+// Package tenancy declares accounts, resource groups and users.
+package tenancy

@@ -1,0 +1,159 @@
+package tenancy
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"decort-console/internal/catalog/access"
+	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/fields"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+var groupAccess = access.Control[decort.Group]{Guard: decort.GroupGuard}
+
+// Groups is the kind for resource groups.
+var Groups = &resource.Kind[decort.Group]{
+	Info: resource.Info{Slug: kinds.Group, Title: "Resource groups", Section: kinds.TenancySection, Icon: "folder",
+		Filters: []resource.Filter{kinds.ByState("DISABLED", "DELETED"), kinds.ByAccount}},
+	Source: kinds.GroupSource,
+	State:  groupBadge,
+	Columns: []resource.Column[decort.Group]{
+		{Key: "vms", Title: "VMs", Numeric: true, Value: func(g decort.Group) resource.Value {
+			return resource.Count(len(g.VMIDs)).Listing(kinds.VM, kinds.InGroup(g))
+		}},
+		limitColumn[decort.Group]("cpu", "vCPU quota", quota.CPU, ""),
+		limitColumn[decort.Group]("ram", "Memory quota", quota.RAM, ""),
+		limitColumn[decort.Group]("disk", "Disk quota", quota.Disk, ""),
+		show.AccountColumn[decort.Group](""), show.CreatedColumn[decort.Group](),
+	},
+	Facts: groupFacts,
+	Tabs: slices.Concat(
+		[]resource.Tab[decort.Group]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Group]{
+			quotaPanel[decort.Group]((*decort.Client).GroupConsumption), allowancePanel[decort.Group](),
+		}}},
+		groupContentTabs,
+		[]resource.Tab[decort.Group]{groupAccess.Tab(), show.AuditTab[decort.Group]((*decort.Client).GroupAudit)}),
+	Creates: []resource.Operation[resource.New]{createGroup},
+	Actions: slices.Concat(
+		[]resource.Operation[decort.Group]{editGroup, quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
+			allowanceAction[decort.Group](), setDefaultNetwork},
+		groupAccess.Actions(),
+		[]resource.Operation[decort.Group]{
+			actions.Enable[decort.Group](decort.GroupStatus, decort.EnableGroup),
+			actions.Disable[decort.Group](decort.GroupStatus, decort.DisableGroup),
+			actions.Restore[decort.Group](decort.GroupStatus, decort.RestoreGroup, decort.EnableGroup), deleteGroup}),
+}
+
+// groupBadge has one word for a group in service, whether or not it was ever disabled.
+func groupBadge(g decort.Group) resource.Value {
+	if g.Status == decort.Created {
+		return state.Badge(decort.Enabled)
+	}
+	return state.Badge(g.Status)
+}
+
+func groupFacts(ctx context.Context, c *decort.Client, g decort.Group) []resource.Fact {
+	var location resource.Value
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		found, _ := decort.All(ctx, c, (*decort.Client).Grids, decort.Query{}, func(grid decort.Grid) bool { return grid.GID == g.GID })
+		location = resource.Each(found, func(grid decort.Grid) resource.Value { return resource.Text(grid.Name) })
+	})
+	network, _ := defaultNetLink(c, ctx, g)
+	reading.Wait()
+	return show.WithOrigin(g, resource.Is("Default network", network), resource.Is("Location", location), resource.Is("Description", resource.Text(g.Description)))
+}
+
+// defaultNetLink has the shape of a read, so that a form can load it. It never fails.
+func defaultNetLink(c *decort.Client, ctx context.Context, g decort.Group) (resource.Value, error) {
+	switch {
+	case g.DefaultNetType == decort.DefNetPrivate && g.DefaultNetID > 0:
+		return kinds.NetworkLink(ctx, c, decort.NetVins, g.DefaultNetID), nil
+	case g.DefaultNetType == decort.DefNetPublic && g.DefaultNetID > 0:
+		return kinds.NetworkLink(ctx, c, decort.NetExtnet, g.DefaultNetID), nil
+	case g.DefaultNetType == decort.DefNetPublic:
+		return resource.Say("The default external network"), nil
+	}
+	return resource.Say("No network"), nil
+}
+
+func registerField(f *resource.Form, into *bool) *form.Input[bool] {
+	return f.Bool(into, "register_vms", "Enter its VMs in the platform's registration system")
+}
+
+var editGroup = resource.Action[decort.Group, decort.GroupSettings]{
+	Slug: "edit", Title: "Edit", Blocked: state.UnsettledOrDeleted[decort.Group],
+	Form: func(f *resource.Form, g decort.Group, in *decort.GroupSettings) {
+		name := fields.Name(f, &in.Name).Default(g.Name)
+		fields.Description(f, &in.Description, g.Description)
+		fields.MustBeFree(f, name, decort.FindGroup(g.AccountID, in.Name), g.ID)
+		f.Folded("More options")
+		registerField(f, &in.RegisterComputes).Default(g.RegisterComputes)
+	},
+	Plan: func(p *plan.Plan, g decort.Group, in decort.GroupSettings) error {
+		if in != g.Settings() {
+			p.Add(plan.Do(i18n.M("Update %s", g.Name), decort.UpdateGroup(g, in), decort.GroupSet(g.ID, in)).
+				Change("Name", i18n.Raw(g.Name), i18n.Raw(in.Name)).Change("Description", i18n.Raw(g.Description), i18n.Raw(in.Description)).
+				Change("Enter its VMs in the platform's registration system", i18n.YesNo(g.RegisterComputes), i18n.YesNo(in.RegisterComputes)))
+		}
+		return nil
+	},
+}
+
+type defaultNetInput struct {
+	kind    decort.DefNet
+	network decort.Object
+	was     resource.Value
+}
+
+// setDefaultNetwork offers no way to have none, as the platform cannot unset it (RG-4).
+var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
+	Slug: "default-network", Title: "Set the default network", Blocked: state.Unusable[decort.Group],
+	Form: func(f *resource.Form, g decort.Group, in *defaultNetInput) {
+		form.OneOf(f.Form, &in.kind, "type", "Type", defNetChoice(decort.DefNetPrivate, "Private network"), defNetChoice(decort.DefNetPublic, "External network")).
+			Default(decort.DefNetPrivate).Hint("New VMs join it unless they choose another. Existing ones stay as they are.")
+		if in.kind == decort.DefNetPublic {
+			var network decort.Extnet
+			resource.Pick(f, &network, "extnet", "Network", kinds.WholeExtnetSource, extnetsIn(g.AccountID, g.GID))
+			in.network = network.Identity()
+		} else {
+			var network decort.Vins
+			resource.Pick(f, &network, "vins", "Network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(g)))
+			in.network = network.Identity()
+		}
+		in.was = resource.Load(f, defaultNetLink, g)
+	},
+	Plan: func(p *plan.Plan, g decort.Group, in defaultNetInput) error {
+		if to := (decort.DefaultNet{Type: in.kind, ID: in.network.ID}); to != g.DefaultNet() {
+			p.Add(defaultNetStep(g.Object, to).Change("Default network", in.was.Text, i18n.Raw(in.network.Name)))
+		}
+		return nil
+	},
+}
+
+func defaultNetStep(group decort.Object, to decort.DefaultNet) plan.Step {
+	return plan.Do(i18n.M("Set the default network of %s", group.Name), decort.SetDefaultNet(group.ID, to), decort.GroupDefaultsTo(group.ID, to))
+}
+
+// deleteGroup sends force only if the person agreed to lose the contents (RG-6).
+var deleteGroup = resource.Action[decort.Group, deleteHolderInput]{
+	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Group],
+	Form: func(f *resource.Form, g decort.Group, in *deleteHolderInput) {
+		in.declare(f, g.Status, quota.OwnerIn(g))
+	},
+	Plan: func(p *plan.Plan, g decort.Group, in deleteHolderInput) error {
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteGroup(g.ID, in.permanently, in.withContents), decort.GroupStatus, g.ID))
+		in.list(p)
+		return nil
+	},
+}

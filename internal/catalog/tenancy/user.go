@@ -1,0 +1,136 @@
+package tenancy
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"decort-console/internal/catalog/access"
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
+	"decort-console/internal/catalog/state"
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+// Users is the kind for the platform's users.
+var Users = &resource.Kind[decort.PlatformUser]{
+	Info: resource.Info{Slug: kinds.User, Title: "Users", Section: kinds.TenancySection, Icon: "users", Modes: resource.AdminOnly,
+		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED")}},
+	Source:   resource.Source[decort.PlatformUser]{List: (*decort.Client).Users, Get: (*decort.Client).PlatformUser},
+	NameIsID: true,
+	State:    state.StatusBadge[decort.PlatformUser],
+	Columns: []resource.Column[decort.PlatformUser]{
+		{Key: "description", Title: "Description", Value: func(u decort.PlatformUser) resource.Value { return resource.Text(u.Description) }},
+		{Key: "email", Title: "E-mail", Value: func(u decort.PlatformUser) resource.Value { return resource.Each(u.Emails, resource.Text) }},
+		{Key: "type", Title: "Type", Value: userType},
+		{Key: "groups", Title: "Portal groups", Value: portalGroupsOf},
+	},
+	Facts: func(_ context.Context, _ *decort.Client, u decort.PlatformUser) []resource.Fact {
+		return []resource.Fact{
+			resource.Is("Description", resource.Text(u.Description)), resource.Is("E-mail", resource.Each(u.Emails, resource.Text)),
+			resource.Is("Type", userType(u)), resource.Is("Portal groups", portalGroupsOf(u)), resource.Is("In this console", consoleActivity(u)),
+		}
+	},
+	Tabs: []resource.Tab[decort.PlatformUser]{
+		{Slug: "api", Title: "API access", Panels: []resource.Panel[decort.PlatformUser]{apiGroupsPanel, openMethodsPanel}},
+		{Slug: "rights", Title: "Rights", Panels: []resource.Panel[decort.PlatformUser]{
+			rightsPanel("Accounts", kinds.Account, (*decort.Client).Accounts, func(a decort.Account) []decort.Grant { return a.ACL }),
+			rightsPanel("Resource groups", kinds.Group, (*decort.Client).Groups, func(g decort.Group) []decort.Grant { return g.ACL })}},
+		{Slug: "audit", Title: "Audit", Panels: []resource.Panel[decort.PlatformUser]{{Title: "Calls recorded by the platform", Load: userAudit}}},
+	},
+	Creates: []resource.Operation[resource.New]{createUser},
+	Actions: []resource.Operation[decort.PlatformUser]{joinAPIGroup, leaveAPIGroup, deleteUser},
+	Bulk:    []resource.Bulk[decort.PlatformUser]{{Slug: joinSlug}},
+}
+
+func userType(u decort.PlatformUser) resource.Value {
+	switch {
+	case u.Protected:
+		return resource.Say("Protected user")
+	case u.ServiceAccount:
+		return resource.Say("Service account")
+	}
+	return resource.Say("Person")
+}
+
+func portalGroupsOf(u decort.PlatformUser) resource.Value {
+	return resource.Text(strings.Join(u.Groups, ", "))
+}
+
+// consoleActivity has links that are relative to the user's page, so that they hold under a sub-path.
+func consoleActivity(u decort.PlatformUser) resource.Value {
+	name := url.QueryEscape(u.Name)
+	return resource.Join(
+		resource.Value{Text: i18n.M("Jobs"), URL: "../../jobs?mode=admin&owner=" + name},
+		resource.Value{Text: i18n.M("Audit log"), URL: "../audit?person=" + name})
+}
+
+func rightsPanel[T decort.Record](title i18n.Key, kind string, list decort.Lister[T], acl func(T) []decort.Grant) resource.Panel[decort.PlatformUser] {
+	return resource.Panel[decort.PlatformUser]{Title: title, Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+		held, err := decort.All(ctx, c, list, decort.Query{}, func(r T) bool { return decort.RightOf(acl(r), u.Name) != decort.NoRight })
+		table := resource.NewTable("No right has been given here.", "Name", "Right")
+		for _, record := range held {
+			o := record.Identity()
+			name := resource.Link(kind, o.ID, o.Name)
+			if inside, ok := any(record).(kinds.Owned); ok {
+				name.Text = i18n.Raw(inside.OwnedBy().AccountName + " / " + o.Name)
+			}
+			table.Add(name, access.RightValue(decort.RightOf(acl(record), u.Name)))
+		}
+		return resource.Content{Table: table}, err
+	}}
+}
+
+func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+	entries, err := c.UserAudit(ctx, u.Name, show.MaxAuditEntries)
+	content := show.AuditContent(entries)
+	if len(entries) == show.MaxAuditEntries {
+		content.Note = i18n.M("The first %s that the platform gives. There may be more.", show.MaxAuditEntries)
+	}
+	return content, err
+}
+
+type deleteUserInput struct {
+	accounts []decort.Account
+	groups   []decort.Group
+	listed   bool
+}
+
+// deleteUser keeps an account from losing its last administrator, as taking a user out of the account does.
+var deleteUser = resource.Action[decort.PlatformUser, deleteUserInput]{
+	Slug: "delete", Title: "Delete", Danger: true,
+	Blocked: func(u decort.PlatformUser) i18n.Key {
+		return state.OnlyIf(!u.Protected, "The platform protects this user.")
+	},
+	Form: func(f *resource.Form, _ decort.PlatformUser, in *deleteUserInput) {
+		accounts, knowsAccounts := resource.Peek(f, (*decort.Client).Accounts, decort.Query{})
+		groups, knowsGroups := resource.Peek(f, (*decort.Client).Groups, decort.Query{})
+		*in = deleteUserInput{accounts.Items, groups.Items, knowsAccounts && knowsGroups}
+	},
+	Plan: func(p *plan.Plan, u decort.PlatformUser, in deleteUserInput) error {
+		loses := func(kind string, o decort.Object, acl []decort.Grant) {
+			if right := decort.RightOf(acl, u.Name); right != decort.NoRight {
+				p.Touch(kind, o.ID)
+				p.Affect(kind, o, "loses a user with the right: %s", access.RightValue(right).Text)
+			}
+		}
+		for _, account := range in.accounts {
+			if access.IsOnlyAdmin(account.ACL, u.Name) && !account.Status.Gone() {
+				return i18n.M("%s is the only administrator of %s. Make another one first.", u.Name, account.Name)
+			}
+			loses(kinds.Account, account.Object, account.ACL)
+		}
+		for _, group := range in.groups {
+			loses(kinds.Group, group.Object, group.ACL)
+		}
+		if !in.listed {
+			p.Warn("Their rights could not be listed. An account may be left with no administrator.")
+		}
+		p.Irreversible = true
+		p.Add(plan.Do(i18n.M("Delete the user %s", u.Name), decort.DeleteUser(u.Name), decort.UserActive(u.Name, false)).With(plan.Removal))
+		return nil
+	},
+}
