@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"testing"
 	"time"
 
@@ -13,7 +14,20 @@ import (
 )
 
 func TestBrowserFromSignInToDownloads(t *testing.T) {
-	w := newWorld(t, pace(200*time.Millisecond), console(func(c *app.Config) { c.PublicURL.Path = "/cloud/console" }))
+	w := newWorld(t, behindGateway, pace(200*time.Millisecond), console(func(c *app.Config) {
+		c.PublicURL.Path = "/cloud/console"
+		longProof(c)
+	}))
+	// The gateway gets in the way of each part of the flow.
+	gatewayReplies := []*gatewayRule{
+		w.gateway.answer(tooManyRequests("user/list", 1, "")),
+		w.gateway.answer(gatewayReply{path: "kvmx86/create", times: 1, afterEffect: true, status: http.StatusOK, body: "Service under maintenance"}),
+		w.gateway.answer(gatewayReply{path: "tasks/get", times: 2, status: http.StatusNotFound, body: "404 page not found"}),
+		w.gateway.answer(tooManyRequests("compute/stop", 1, "")),
+		w.gateway.answer(gatewayReply{path: "compute/resize", times: 1, afterEffect: true, status: http.StatusBadGateway, body: badGatewayPage}),
+		w.gateway.answer(tooManyRequests("k8s/getConfig", 1, "")),
+		w.gateway.answer(tooManyRequests("grid/getDiagnosis", 1, "")),
+	}
 	b := w.inBrowser(sim.Tenant)
 
 	b.click("Virtual machines")
@@ -34,6 +48,15 @@ func TestBrowserFromSignInToDownloads(t *testing.T) {
 	vm := w.vm("app-01")
 	equal(t, "the VM", fmt.Sprint(vm.RAM, vm.TechStatus), fmt.Sprint(4096, "STARTED"))
 	contains(t, "cloud-init", vm.Userdata, publicKey)
+
+	b.click("Open app-01")
+	b.click("Actions")
+	b.click("Resize")
+	b.fill("vCPUs", "1")
+	b.see("Shut the VM down")
+	b.confirm("Resize")
+	b.see("Resize · app-01: succeeded")
+	equal(t, "the resized VM", w.sizeOf("app-01")+" "+w.vm("app-01").TechStatus, "1 4096 STARTED")
 
 	b.click("Kubernetes clusters")
 	b.click("Create cluster")
@@ -57,6 +80,11 @@ func TestBrowserFromSignInToDownloads(t *testing.T) {
 	b.clickOn(`location.pathname.endsWith("/grids") && document.querySelector("tbody a")`)
 	b.click("Download diagnosis")
 	equal(t, "has files", readArchive(t, b.downloaded(".tar.gz")) > 0, true)
+	equal(t, "writes", w.writes(), []string{
+		"kvmx86/create", "compute/start", "compute/stop", "compute/resize", "compute/start", "k8s/create"})
+	for _, rule := range gatewayReplies {
+		equal(t, "answers of the gateway to "+rule.path, rule.answered(), rule.times)
+	}
 }
 
 func TestBrowserUpdatesDoNotDisturb(t *testing.T) {

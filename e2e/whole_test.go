@@ -210,3 +210,17 @@ func TestTheChoiceOfColumnsIsRemembered(t *testing.T) {
 	equal(t, "cells in a row, with its box and menu", anna.get("/user/vms").find("tbody tr").First().Children().Length(), 4)
 	contains(t, "another kind's", fmt.Sprint(headings("/user/clusters")), "State")
 }
+
+func TestASortWithoutClusterNodesReadsEachPageOnce(t *testing.T) {
+	w := newWorld(t, vms(2500))
+	olga := w.as(sim.Admin)
+	paged := decode[listOf[item]](olga.get(adminAPI + "/vms?nodes=hide&size=1000&page=3").expect(http.StatusOK))
+	earlier := len(w.sim.Calls("compute/list"))
+	sorted := decode[listOf[item]](olga.get(adminAPI + "/vms?nodes=hide&sort=name").expect(http.StatusOK))
+	equal(t, "the total", sorted.Total, paged.Total)
+	var sizes []string
+	for _, call := range w.sim.Calls("compute/list")[earlier:] {
+		sizes = append(sizes, call.Params.Get("size"))
+	}
+	equal(t, "rows asked for", sizes, []string{"1000", "1000", "1000"})
+}

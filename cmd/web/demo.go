@@ -13,6 +13,7 @@ import (
 
 	"decort-console/internal/app"
 	"decort-console/internal/auth"
+	"decort-console/internal/handlers"
 	"decort-console/internal/sim"
 )
 
@@ -52,7 +53,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 
 	// The two share a port, and still speak only HTTP to each other.
 	both := http.NewServeMux()
-	both.Handle("/", console)
+	both.Handle("/", handlers.DropStalled(console, stallTimeout))
 	for _, prefix := range []string{"/restmachine/", "/v1/oauth/", "/realms/", "/vnc/"} {
 		both.Handle(prefix, cloud)
 	}

@@ -43,8 +43,8 @@ type serveCommand struct {
 	KeepAuditDays uint16        `default:"365" help:"Days for which an audit entry is kept; 0 is for ever."`
 	ProofTime     time.Duration `default:"2m" help:"How long a write whose answer was lost is watched before a person is asked."`
 	MaxJobs       int           `default:"2500" help:"Unfinished jobs that one user may have."`
-	MaxStreams    int           `default:"256" help:"Event streams that one user may have open on a replica."`
-	ListMemory    uint16        `default:"256" help:"Megabytes in which sorted and exported lists are kept, for all users together."`
+	MaxStreams    int           `default:"256" help:"Event streams that one person may have open on a replica."`
+	ListMemory    uint16        `default:"256" help:"Megabytes in which sorted and exported lists are read and kept, for all users together."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {

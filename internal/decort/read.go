@@ -34,6 +34,9 @@ type Query struct {
 	WithDeleted bool
 	// Page counts from 1. With no Size, the whole list comes.
 	Page, Size int
+	// ShortPages is for a reader of every page. A filter that the client applies may then leave a page short,
+	// and its Total too large, where it would else read all that comes before the page.
+	ShortPages bool
 }
 
 // A Page is part of a list.

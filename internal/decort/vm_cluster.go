@@ -81,14 +81,20 @@ func (c *Client) vmsButClusterNodes(ctx context.Context, q Query) (page Page[VM]
 	if err != nil {
 		return page, err
 	}
+	isNode := func(vm VM) bool { return owners[vm.ID].ID != 0 }
 	end, start := max(q.Page, 1)*q.Size, q
 	start.NoClusterNodes = false
+	if q.ShortPages {
+		page, err = c.VMs(ctx, start)
+		page.Items = slices.DeleteFunc(page.Items, isNode)
+		return page, err
+	}
 	if q.Size > 0 {
 		start.Page, start.Size = 1, end+len(owners)
 	}
 	page, err = c.VMs(ctx, start)
 	read := len(page.Items)
-	page.Items = slices.DeleteFunc(page.Items, func(vm VM) bool { return owners[vm.ID].ID != 0 })
+	page.Items = slices.DeleteFunc(page.Items, isNode)
 	page.Total -= read - len(page.Items)
 	if q.Size > 0 {
 		page.Items = page.Items[min(end-q.Size, len(page.Items)):min(end, len(page.Items))]

@@ -161,14 +161,15 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) 
 			return nil, err
 		}
 	}
-	records, err := k.whole(ctx, c, q, text)
 	var ids []string
-	for _, record := range records {
+	noteMatch := func(record T) bool {
 		item := k.item(record, columns)
-		if item.matches(text) && !slices.ContainsFunc(filters, func(f Filter) bool { return !f.Keep(item, q) }) {
+		if item.matches(text) && keepsAll(filters, item, q) {
 			ids = append(ids, record.Key())
 		}
+		return false // only its ID is needed, so no memory is reserved either
 	}
+	_, err = k.readAll(ctx, c, q, text, noteMatch, func(int) error { return nil })
 	return ids, cmp.Or(err, plan.TooMany(len(ids)))
 }
 

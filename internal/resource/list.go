@@ -41,6 +41,11 @@ func (i Info) setFilters(q decort.Query) []Filter {
 	return slices.DeleteFunc(slices.Clone(i.Filters), func(f Filter) bool { return f.Get(q) == "" })
 }
 
+// keepsAll reports whether every filter keeps the item.
+func keepsAll(filters []Filter, item Item, q decort.Query) bool {
+	return !slices.ContainsFunc(filters, func(f Filter) bool { return !f.Keep(item, q) })
+}
+
 // ControllerPages reports whether the controller can apply every filter of q by itself.
 func (i Info) ControllerPages(q decort.Query) bool {
 	return !slices.ContainsFunc(i.setFilters(q), func(f Filter) bool { return f.Local })
@@ -97,7 +102,7 @@ type Item struct {
 type Listing struct {
 	Items []Item
 	Total int
-	// AsOf is set if the page is cut from a Snapshot.
+	// AsOf is set if the page is cut from a WholeList.
 	AsOf time.Time
 }
 

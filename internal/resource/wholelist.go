@@ -48,14 +48,11 @@ func (k *Kind[T]) ReadWhole(
 	ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve,
 ) (*WholeList, error) {
 	asOf, columns := time.Now(), k.columns(c.Mode())
-	records, err := k.readAll(ctx, c, q, text, reserve)
+	local := slices.DeleteFunc(k.setFilters(q), func(f Filter) bool { return !f.Local })
+	keep := func(record T) bool { return len(local) == 0 || keepsAll(local, k.item(record, columns), q) }
+	records, err := k.readAll(ctx, c, q, text, keep, reserve)
 	if err != nil {
 		return nil, err
-	}
-	for _, filter := range k.setFilters(q) {
-		if filter.Local {
-			records = slices.DeleteFunc(records, func(r T) bool { return !filter.Keep(k.item(r, columns), q) })
-		}
 	}
 	if len(records) < cap(records)/2 {
 		records = slices.Clone(records) // to let go of the rest
@@ -67,16 +64,12 @@ func (k *Kind[T]) ReadWhole(
 	}, nil
 }
 
-// whole reads a list outside the ListCache, so its memory is not counted.
-func (k *Kind[T]) whole(ctx context.Context, c *decort.Client, q decort.Query, text string) ([]T, error) {
-	return k.readAll(ctx, c, q, text, func(int) error { return nil })
-}
-
 // readAll reads the first page, and then a few at a time as many more as its total calls for.
+// It holds on only to the records that keep wants.
 func (k *Kind[T]) readAll(
-	ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve,
+	ctx context.Context, c *decort.Client, q decort.Query, text string, keep func(T) bool, reserve Reserve,
 ) ([]T, error) {
-	var all []T
+	var kept []T
 	seen := map[string]bool{} // rows shift between pages when something is created meanwhile
 	for read, next := 0, 1; ; {
 		pages, err := k.readPages(ctx, c, q, text, read+1, next)
@@ -89,23 +82,26 @@ func (k *Kind[T]) readAll(
 			return nil, form.Invalid("q",
 				"This list has %s rows. Sorting, export and this filter take at most %s, so narrow it.", total, MaxWhole)
 		}
-		before := len(all)
+		before := len(seen)
 		for _, page := range pages {
 			for _, record := range page.Items {
-				if key := record.Key(); !seen[key] {
-					seen[key] = true
-					all = append(all, record)
+				if !seen[record.Key()] && keep(record) {
+					kept = append(kept, record)
 				}
+				seen[record.Key()] = true
 			}
 		}
 		next = min((total+wholePageSize-1)/wholePageSize-read, pagesAtOnce)
-		if next <= 0 || len(all) >= total || len(all) == before {
-			return all, nil
+		repeatsItself := read > 1 && len(seen) == before
+		if next <= 0 || len(seen) >= total || repeatsItself {
+			return kept, nil
 		}
-		if err := reserve(total*(recordBytes(all)+indexBytes) + next*pageBytes); err != nil {
+		if err := reserve(total*(recordBytes(kept)+indexBytes) + next*pageBytes); err != nil {
 			return nil, err
 		}
-		all = slices.Grow(all, total-len(all))
+		if len(kept) == len(seen) { // all are likely to be kept
+			kept = slices.Grow(kept, total-len(kept))
+		}
 	}
 }
 
@@ -117,7 +113,7 @@ func (k *Kind[T]) readPages(
 	reading, ctx := errgroup.WithContext(ctx)
 	for i := range pages {
 		q := q
-		q.Page, q.Size = first+i, wholePageSize
+		q.Page, q.Size, q.ShortPages = first+i, wholePageSize, true
 		reading.Go(func() (err error) {
 			pages[i], err = k.Source.find(ctx, c, q, text, k.ByIP)
 			return err

@@ -39,6 +39,8 @@ func Backup(ctx context.Context, from, to string) error {
 }
 
 func runOn(ctx context.Context, path, statement string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, migrationTimeout)
+	defer cancel()
 	db, err := sql.Open("sqlite", sqliteAddress(path))
 	if err != nil {
 		return err
