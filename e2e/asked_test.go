@@ -55,7 +55,8 @@ func TestAValueThatWasChangedOnBothSidesIsShownFirst(t *testing.T) {
 	anna, resize := w.signedIn(sim.Tenant), w.vmPath("web-02")+"/resize"
 	open := anna.get("/user" + resize)
 	w.as(sim.Admin).run(adminAPI+resize, `{"ram": "16 GB"}`)
-	confirm := open.submit("#form", url.Values{"ram": {"8 GB"}}).expect(http.StatusOK)
+	redrawn := open.submit("#form", url.Values{"ram": {"8 GB"}, "_op": {"refresh"}})
+	confirm := redrawn.submit("#form", nil).expect(http.StatusOK)
 	contains(t, "the page", confirm.text(), "Memory is now 16 GB, which is not what this form showed")
 	equal(t, "the size before confirming", w.sizeOf("web-02"), "2 16384")
 	anna.await(confirm.submit("#form", nil).jobID(), "succeeded")

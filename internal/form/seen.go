@@ -15,6 +15,10 @@ import (
 // Seen has, for each field, a digest of the default that the form showed.
 type Seen map[string]string
 
+// stillChanged is no default's digest. It keeps a field among ChangedSinceSeen until the form is confirmed,
+// as the person may be about to press its button when the news arrives.
+const stillChanged = "changed"
+
 // ParseSeen reads what String wrote. What it cannot read is left out, and those fields count as asked for.
 func ParseSeen(text string) Seen {
 	values, _ := url.ParseQuery(text)
@@ -78,6 +82,9 @@ func (f *Form) Seen() Seen {
 		if field.Control != Repeater && !field.suggested && !askedAsItIs {
 			seen[field.Name] = digest
 		}
+	}
+	for _, field := range f.ChangedSinceSeen() {
+		seen[field.Name] = stillChanged
 	}
 	return seen
 }

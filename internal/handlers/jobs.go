@@ -124,7 +124,7 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}
 	if j.Owner == user && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
-		view.FormURL = formURL(envOf(r), j)
+		view.FormURL, view.Refused = formURL(envOf(r), j), j.Refused()
 	}
 	if j.State != job.Queued {
 		return view, nil

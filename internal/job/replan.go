@@ -60,6 +60,11 @@ func (j *Job) Refuse(failure plan.Failure) {
 	j.endAs(Failed, failure)
 }
 
+// Refused reports whether the job ended by Refuse. One that was too late has forgone its steps instead.
+func (j *Job) Refused() bool {
+	return j.State == Failed && j.Steps[0].State == StepSkipped && !j.Steps[0].Forgone
+}
+
 // SkipAsDone passes over every step of a job that finds its work done.
 func (j *Job) SkipAsDone() {
 	for i := range j.Steps {

@@ -130,7 +130,7 @@ func (c Consent) newlyAffected(fresh Plan) (differences []i18n.Message) {
 			allowed = agreed(a.key()) || !slices.Contains(fresh.Resources, a.key())
 		}
 		if !allowed {
-			differences = append(differences, i18n.M("%s (%s).", a.Name, a.Effect))
+			differences = append(differences, i18n.M("It also affects %s (%s).", a.Name, a.Effect))
 		}
 		named[a.key()] = true
 	}

@@ -188,6 +188,11 @@ func (d *Draft) Err() error {
 	return nil
 }
 
+// NeedsConfirmation reports whether a person must see the plan before it is accepted.
+func (d *Draft) NeedsConfirmation() bool {
+	return !d.Plan.Harmless() || !d.Request.Later.IsZero() || len(d.Form.ChangedSinceSeen()) > 0
+}
+
 // Draft implements Handle. An error is a failure to read; what is wrong with the request is in the Draft.
 func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
 	switch {

@@ -68,11 +68,6 @@ func (s *Service) jobOfKey(ctx context.Context, actor Actor, request Request) (*
 	return j, err
 }
 
-// NeedsConfirmation reports whether a person must see the plan before it is accepted.
-func (p *Preview) NeedsConfirmation() bool {
-	return !p.Plan.Harmless() || !p.Request.Later.IsZero() || len(p.Form.ChangedSinceSeen()) > 0
-}
-
 // checkConfirmed also cleans the request's reason.
 func (p *Preview) checkConfirmed(request *Request) error {
 	switch {

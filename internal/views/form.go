@@ -92,9 +92,6 @@ const (
 	shownAffected = plan.MaxChildren
 )
 
-// harmless reports whether the form's button makes the change at once.
-func (f Form) harmless() bool { return f.Err() == nil && f.Plan.Harmless() && f.Later.IsZero() }
-
 // changedNotice tells of a value that someone else changed while the person was changing it too.
 func changedNotice(field *form.Field) i18n.Message {
 	if now := field.Default(); !field.Secret && !now.IsZero() {

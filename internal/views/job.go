@@ -44,6 +44,8 @@ type Job struct {
 	WaitsFor     *Blocker `json:"waits_for,omitempty"`
 	WaitsForSlot bool     `json:"waits_for_slot,omitempty"`
 	FormURL      string   `json:"form_url,omitempty"`
+	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
+	Refused bool `json:"-"`
 }
 
 // FromJobParam names, in a form's address, the job whose input fills it in.
