@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Right is how much a user may do to an account, a resource group or a VM (GEN-12).
+// A Right is how much a user may do to an account, a resource group or a VM.
 type Right string
 
 // The rights. NoRight is only for checks.
@@ -22,7 +22,7 @@ const (
 type Grant struct {
 	User  string `json:"userGroupId"`
 	Right Right  `json:"right"`
-	// Removable comes only with a user's view of an account (ACC-6).
+	// Removable comes only with a user's view of an account.
 	Removable *bool `json:"canBeDeleted,omitempty"`
 }
 
@@ -37,7 +37,7 @@ type Access struct {
 type Guard struct {
 	Read  Getter[Access]
 	Grant func(ID, Grant) Call
-	// Change is nil where a right can only be revoked and granted anew (RG-6).
+	// Change is nil where a right can only be revoked and granted anew.
 	Change func(ID, Grant) Call
 	Revoke func(id ID, user string) Call
 	// RevokeWithin also strips the user's rights on all that is inside. It is nil for kinds that cannot.
@@ -76,7 +76,7 @@ var (
 	}
 )
 
-// onAccountUser spells the two methods whose user has another name in cloudbroker (ACC-6).
+// onAccountUser spells the two methods whose user has another name in cloudbroker.
 func onAccountUser(method string, id ID, user string) Call {
 	return onAccount(method, id).with(arg("userId", user).only(User), arg("username", user).only(Admin))
 }

@@ -60,13 +60,13 @@ type NewAccount struct {
 	Quotas       Quotas
 }
 
-// CreateAccount makes an account, with its owner as its administrator (ACC-1).
+// CreateAccount makes an account, with its owner as its administrator.
 func CreateAccount(a NewAccount) Call {
 	return call("account/create").with(arg("name", a.Name), arg("username", a.Owner), opt("emailaddress", a.Email),
 		arg("sendAccessEmails", a.SendAccessEmails)).with(a.Quotas.params()...)
 }
 
-// UpdateAccount always sends the e-mail flag and, for an admin, the name: left out, they would be overwritten (ACC-5).
+// UpdateAccount always sends the e-mail flag and, for an admin, the name: left out, they may be overwritten.
 func UpdateAccount(was Account, to AccountSettings) Call {
 	name := arg("name", to.Name)
 	if to.Name == was.Name {
@@ -93,7 +93,7 @@ func DisableAccount(id ID) Call { return onAccount("disable", id).reason() }
 // RestoreAccount takes an account out of the recycle bin.
 func RestoreAccount(id ID) Call { return onAccount("restore", id).reason() }
 
-// DeleteAccount removes an account with all that it holds. Its reply proves nothing: it is true for any ID (ACC-7).
+// DeleteAccount removes an account with all that it holds. Its reply proves nothing: it is true for any ID.
 func DeleteAccount(id ID, permanently bool) Call {
 	return onAccount("delete", id).reason().with(arg("permanently", permanently))
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// An Allowance is what an account or a resource group may use. Only an admin sets more of it than its Limits (ACC-8).
+// An Allowance is what an account or a resource group may use. Only an admin sets more of it than its Limits.
 type Allowance struct {
 	Limits        *Limits        `json:"resourceLimits,omitempty"`
 	Types         []ResourceType `json:"resourceTypes,omitempty"`
@@ -61,7 +61,7 @@ type Holder interface {
 	update() Call
 }
 
-// Quotas are limits to set. One that is nil is not sent, and 0 is sent as 0 (ACC-3, RG-5). Groups have no GPUs.
+// Quotas are limits to set. One that is nil is not sent, and 0 is sent as 0. Groups have no GPUs.
 type Quotas struct{ CPU, RAM, Disk, PublicIPs, Traffic, GPUs *int }
 
 func (q Quotas) params() []Param {
@@ -75,7 +75,7 @@ func (q Quotas) params() []Param {
 		limit("maxNumPublicIP", q.PublicIPs), limit("maxNetworkPeerTransfer", q.Traffic), limit("gpu_units", q.GPUs)}
 }
 
-// Disk is whichever of the two limits on disks is set. It is not known which one a platform writes (ACC-4).
+// Disk is whichever of the two limits on disks is set. It is not known which one a platform writes.
 func (l Limits) Disk() float64 {
 	if l.DiskMax != nil && *l.DiskMax != Unlimited {
 		return *l.DiskMax

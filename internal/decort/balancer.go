@@ -36,7 +36,8 @@ type BalancerNode struct {
 	BackIP  string `json:"backendIp"`
 }
 
-// Address is where clients reach the balancer: its floating address if it is highly available, else its node's (K8S-10).
+// Address is where clients reach the balancer: its node's address or, if it is highly available, its floating one.
+// The latter is unconfirmed.
 func (b Balancer) Address() string { return cmp.Or(b.FrontAddress(), b.BackAddress()) }
 
 // OwnedBy names only the group, as a balancer does not say which account it is in.
@@ -101,15 +102,15 @@ func CreateBalancer(b NewBalancer) Call {
 		arg("highlyAvailable", b.HighlyAvailable), arg("start", b.Start), b.Sysctl.param().when(len(b.Sysctl) > 0))
 }
 
-// DescribeBalancer sets the description. A balancer cannot be renamed (LB-1).
+// DescribeBalancer sets the description. A balancer cannot be renamed.
 func DescribeBalancer(id ID, description string) Call {
 	return onBalancer("update", id).with(arg("desc", description))
 }
 
-// PairBalancer makes a balancer highly available. It has no inverse (LB-1).
+// PairBalancer makes a balancer highly available. It has no inverse.
 func PairBalancer(id ID) Call { return onBalancer("makeHighlyAvailable", id) }
 
-// StartBalancer starts a balancer that is enabled (LB-1).
+// StartBalancer starts a balancer that is enabled.
 func StartBalancer(id ID) Call { return onBalancer("start", id) }
 
 // StopBalancer stops a balancer.
@@ -118,7 +119,7 @@ func StopBalancer(id ID) Call { return onBalancer("stop", id) }
 // RestartBalancer restarts a running balancer.
 func RestartBalancer(id ID) Call { return onBalancer("restart", id) }
 
-// ResetBalancer removes every frontend and backend, for good (LB-1).
+// ResetBalancer removes every frontend and backend, for good.
 func ResetBalancer(id ID) Call { return onBalancer("configReset", id) }
 
 // EnableBalancer lets a balancer be changed and started.
@@ -127,7 +128,7 @@ func EnableBalancer(id ID) Call { return onBalancer("enable", id) }
 // DisableBalancer takes a balancer out of use.
 func DisableBalancer(id ID) Call { return onBalancer("disable", id) }
 
-// RestoreBalancer takes a balancer out of the recycle bin. It must be enabled afterwards (GEN-8).
+// RestoreBalancer takes a balancer out of the recycle bin. It must be enabled afterwards.
 func RestoreBalancer(id ID) Call { return onBalancer("restore", id) }
 
 // DeleteBalancer removes a balancer.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// The parts of a balancer are addressed by names that are unique within their parent and never change (LB-2).
+// The parts of a balancer are addressed by names that are unique within their parent and never change.
 
 // A Frontend takes connections on its bindings and hands them to one backend.
 type Frontend struct {
@@ -36,7 +36,7 @@ type Backend struct {
 // Algorithm is how a backend picks a server.
 type Algorithm string
 
-// The algorithms (LB-3).
+// The ways in which a backend picks a server.
 const (
 	RoundRobin       Algorithm = "roundrobin"
 	StaticRoundRobin Algorithm = "static-rr"
@@ -59,7 +59,7 @@ const (
 	HealthUnchecked HealthCheck = "disabled"
 )
 
-// ServerSettings say how a server is checked and loaded. Times are in ms (GEN-10).
+// ServerSettings say how a server is checked and loaded. Times are in ms.
 type ServerSettings struct {
 	Interval     int `json:"inter"`
 	DownInterval int `json:"downinter"`
@@ -71,10 +71,10 @@ type ServerSettings struct {
 	Weight       int `json:"weight"`
 }
 
-// UsualServerSettings are those of the vendor's samples (LB-3).
+// UsualServerSettings are those of the vendor's samples.
 var UsualServerSettings = ServerSettings{Interval: 5000, DownInterval: 1000, SlowStart: 60000, Rise: 2, Fall: 2, MaxConn: 250, MaxQueue: 256, Weight: 100}
 
-// params has every setting, since a weight of 0 is a real one (LB-3).
+// params has every setting, since a weight of 0 is a real one.
 func (s ServerSettings) params() []Param {
 	return []Param{arg("inter", s.Interval), arg("downinter", s.DownInterval), arg("slowstart", s.SlowStart), arg("rise", s.Rise),
 		arg("fall", s.Fall), arg("maxconn", s.MaxConn), arg("maxqueue", s.MaxQueue), arg("weight", s.Weight)}
@@ -120,7 +120,7 @@ func CreateBackend(id ID, b Backend) Call { return backendCall("backendCreate", 
 // UpdateBackend sets a backend's algorithm and defaults.
 func UpdateBackend(id ID, b Backend) Call { return backendCall("backendUpdate", id, b) }
 
-// DeleteBackend removes a backend, after its frontends and servers (LB-2).
+// DeleteBackend removes a backend. Its frontends and servers go first, as the platform presumably requires.
 func DeleteBackend(id ID, backend string) Call { return onBackend("backendDelete", id, backend) }
 
 func serverCall(method string, id ID, backend string, s Server) Call {
@@ -133,7 +133,7 @@ func AddServer(id ID, backend string, s Server) Call {
 	return serverCall("backendServerAdd", id, backend, s)
 }
 
-// UpdateServer sends the address and the port even if they stay (LB-4).
+// UpdateServer sends the address and the port even if they stay, as the method requires both.
 func UpdateServer(id ID, backend string, s Server) Call {
 	return serverCall("backendServerUpdate", id, backend, s)
 }
@@ -147,12 +147,12 @@ func onFrontend(method string, id ID, frontend string) Call {
 	return onBalancer(method, id).with(arg("frontendName", frontend))
 }
 
-// CreateFrontend makes a frontend for a backend that exists, without its bindings. A frontend has no update (LB-2).
+// CreateFrontend makes a frontend for a backend that exists, without its bindings. A frontend has no update.
 func CreateFrontend(id ID, f Frontend) Call {
 	return onFrontend("frontendCreate", id, f.Name).with(arg("backendName", f.Backend))
 }
 
-// DeleteFrontend removes a frontend, after its bindings (LB-2).
+// DeleteFrontend removes a frontend. Its bindings go first, as the platform presumably requires.
 func DeleteFrontend(id ID, frontend string) Call { return onFrontend("frontendDelete", id, frontend) }
 
 func bindingCall(method string, id ID, frontend string, b Endpoint) Call {
@@ -164,7 +164,7 @@ func AddBinding(id ID, frontend string, b Endpoint) Call {
 	return bindingCall("frontendBind", id, frontend, b)
 }
 
-// UpdateBinding sends both the address and the port (LB-5).
+// UpdateBinding sends the address and the port even if one stays, as the method expects both.
 func UpdateBinding(id ID, frontend string, b Endpoint) Call {
 	return bindingCall("frontendBindingUpdate", id, frontend, b)
 }

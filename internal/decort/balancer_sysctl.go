@@ -38,7 +38,7 @@ func (s Sysctl) param() Param {
 	return objects("sysctlParams", items)
 }
 
-// SetBalancerSysctl replaces the kernel settings. The method's spelling is unconfirmed (GEN-20).
+// SetBalancerSysctl replaces the kernel settings. The method's spelling is unconfirmed.
 func SetBalancerSysctl(id ID, settings Sysctl) Call {
 	return onBalancer("updateSysctParams", id).with(settings.param())
 }

@@ -77,7 +77,7 @@ type scalar interface {
 	~string | ~int | ~float64 | ~bool
 }
 
-// arg is always sent: false and 0 are real values (GEN-14).
+// arg is always sent: false and 0 are real values.
 func arg[T scalar](name string, value T) Param { return args(name, []T{value}) }
 
 // opt is left out when its value is zero.

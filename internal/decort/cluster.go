@@ -12,10 +12,10 @@ type Cluster struct {
 	TechStatus    TechStatus `json:"techStatus"`
 	TemplateID    ID         `json:"ciId"`
 	NetworkPlugin string     `json:"networkPlugin"`
-	// BalancerID is 0 for a cluster with no load balancer (K8S-3).
+	// BalancerID is 0 for a cluster with no load balancer.
 	BalancerID ID `json:"lbId"`
 
-	// These come only from a list (K8S-10).
+	// These come only from a list.
 	Description  string      `json:"desc,omitempty"`
 	VinsID       ID          `json:"vinsId,omitempty"`
 	ExtnetID     ID          `json:"extnetId,omitempty"`
@@ -43,7 +43,7 @@ func (c *Client) Cluster(ctx context.Context, id ID) (Cluster, error) {
 	return get[Cluster](ctx, c, onCluster("get", id))
 }
 
-// DescribedCluster is Cluster with the description and the networks, if the list can be read too (K8S-10).
+// DescribedCluster is Cluster with the description and the networks, which only the list has, if it can be read too.
 func (c *Client) DescribedCluster(ctx context.Context, id ID) (Cluster, error) {
 	var item Cluster
 	var listing sync.WaitGroup
@@ -72,7 +72,7 @@ type NewCluster struct {
 	Name, Description   string
 	NetworkPlugin       string
 	Masters             NodeSpec
-	// Workers is the one group that a cluster must be born with (K8S-4).
+	// Workers is the one group that a cluster must be born with.
 	Workers NewWorkerGroup
 
 	WithBalancer, HighlyAvailable bool
@@ -86,7 +86,7 @@ type NewCluster struct {
 	Kubeadm         Kubeadm
 }
 
-// Kubeadm is the configurations that kubeadm takes, each a JSON object or empty (K8S-11).
+// Kubeadm is the configurations that kubeadm takes, each a JSON object or empty.
 type Kubeadm struct{ Init, Cluster, Kubelet, KubeProxy, Join string }
 
 // CreateCluster starts the task that builds a cluster.
@@ -108,7 +108,7 @@ func CreateCluster(k NewCluster) Call {
 // ClusterLabel is a cluster's name and description.
 type ClusterLabel struct{ Name, Description string }
 
-// UpdateCluster sends what changes. It cannot clear the description (K8S-9).
+// UpdateCluster sends what changes. It cannot clear the description, as the platform ignores an empty one.
 func UpdateCluster(k Cluster, to ClusterLabel) Call {
 	return onCluster("update", k.ID).with(
 		opt("name", to.Name).when(to.Name != k.Name), opt("desc", to.Description).when(to.Description != k.Description))
@@ -126,7 +126,7 @@ func EnableCluster(id ID) Call { return onCluster("enable", id) }
 // DisableCluster takes a cluster out of use.
 func DisableCluster(id ID) Call { return onCluster("disable", id) }
 
-// RestoreCluster takes a cluster out of the recycle bin. It must be enabled afterwards (GEN-8).
+// RestoreCluster takes a cluster out of the recycle bin. It must be enabled afterwards.
 func RestoreCluster(id ID) Call { return onCluster("restore", id) }
 
 // DeleteCluster removes a cluster with its nodes.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// GroupLabel starts the label that the platform keeps for itself. It is never sent, and hidden when read (K8S-8).
+// GroupLabel starts the label that the platform keeps for itself. It is never sent, and hidden when read.
 const GroupLabel = "workersGroupName"
 
 // A NodeGroup is a cluster's masters, or one of its groups of workers.
@@ -51,7 +51,7 @@ type ClusterNode struct {
 	ExternalIP string     `json:"externalip"`
 }
 
-// NodeGroups lists the masters, then each group of workers. There may be no workers (K8S-4).
+// NodeGroups lists the masters, then each group of workers. There may be no workers.
 func (k Cluster) NodeGroups() []NodeGroup {
 	return slices.Concat([]NodeGroup{k.Groups.Masters}, k.Groups.Workers)
 }
@@ -85,7 +85,7 @@ func (n NodeSpec) params(role string) []Param {
 	}
 }
 
-// A NewWorkerGroup is what a group of workers is created from. Its size and marks cannot be changed later (K8S-2, K8S-8).
+// A NewWorkerGroup is what a group of workers is created from. Its size and marks cannot be changed later.
 type NewWorkerGroup struct {
 	Name string
 	NodeSpec
@@ -99,7 +99,7 @@ func (g NewWorkerGroup) params() []Param {
 		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations), opt("userData", g.CloudInit).secret())
 }
 
-// AddWorkerGroup is answered with the group's ID or, from API 4.2, with a task (K8S-6).
+// AddWorkerGroup is answered with the group's ID or, from API 4.2, with a task.
 func AddWorkerGroup(cluster ID, g NewWorkerGroup) Call {
 	return onCluster("workersGroupAdd", cluster).async().with(arg("name", g.Name)).with(g.params()...)
 }
@@ -113,7 +113,7 @@ func DeleteWorkerGroup(cluster, group ID) Call {
 	return onWorkers("workersGroupDelete", cluster, group)
 }
 
-// AddWorkers takes how many to add, not the total (K8S-7).
+// AddWorkers takes how many to add, not the total.
 func AddWorkers(cluster, group ID, more int) Call {
 	return onWorkers("workerAdd", cluster, group).with(arg("num", more))
 }
@@ -133,7 +133,7 @@ func ResetWorker(cluster, group, node ID) Call {
 	return onWorkers("workerReset", cluster, group).with(arg("workerId", node))
 }
 
-// RemoveMaster destroys one master. None can be added again (K8S-5).
+// RemoveMaster destroys one master. None can be added again.
 func RemoveMaster(cluster, group, node ID) Call {
 	return onCluster("deleteMasterFromGroup", cluster).with(arg("masterGroupId", group), arg("masterIds", node))
 }

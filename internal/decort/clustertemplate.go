@@ -20,11 +20,11 @@ type ClusterTemplate struct {
 	WorkerImageID ID     `json:"workerImageId,omitempty"`
 	MasterDriver  string `json:"masterDriver,omitempty"`
 	WorkerDriver  string `json:"workerDriver,omitempty"`
-	// SharedWith is empty if every account may use it (KCI-1).
+	// SharedWith is empty if every account may use it.
 	SharedWith []ID `json:"sharedWith,omitempty"`
 }
 
-// ClusterTemplates lists the Kubernetes catalog, with its disabled items (KCI-2).
+// ClusterTemplates lists the Kubernetes catalog, with its disabled items.
 func (c *Client) ClusterTemplates(ctx context.Context, q Query) (Page[ClusterTemplate], error) {
 	request := call("k8ci/list").with(opt("id", q.ID).only(User), opt("status", q.State), arg("includeDisabled", true))
 	if q.Deleted {
@@ -70,7 +70,7 @@ var (
 	NodeDrivers    = []string{DriverX86, DriverPPC}
 )
 
-// CreateClusterTemplate adds an item to the catalog. It cannot be edited afterwards (KCI-1).
+// CreateClusterTemplate adds an item to the catalog. It cannot be edited afterwards.
 func CreateClusterTemplate(t ClusterTemplate) Call {
 	return call("k8ci/create").with(
 		arg("name", t.Name), arg("version", t.Version), opt("description", t.Description),

@@ -24,7 +24,7 @@ type Disk struct {
 	GID         ID       `json:"gid"`
 	Type        DiskType `json:"type"`
 	SizeGB      int      `json:"sizeMax"`
-	// UsedGB includes its snapshots (DSK-5).
+	// UsedGB includes its snapshots.
 	UsedGB    float64    `json:"sizeUsed"`
 	SepID     ID         `json:"sepId"`
 	Pool      string     `json:"pool"`
@@ -36,7 +36,7 @@ type Disk struct {
 	VMs map[ID]string `json:"computes,omitempty"`
 }
 
-// IsBoot goes by the type, as a boot disk may have any name (VM-15).
+// IsBoot goes by the type, as a boot disk may have any name.
 func (d Disk) IsBoot() bool { return d.Type == BootDisk }
 
 // Disks lists disks.
@@ -100,7 +100,7 @@ func CreateDisk(d NewDisk, account, gid, policy ID) Call {
 // RenameDisk changes a disk's name.
 func RenameDisk(id ID, name string) Call { return onDisk("rename", id).with(arg("name", name)) }
 
-// GrowDisk uses resize2, as plain resize is for legacy machines. The change may wait for the next start of its VM (DSK-2).
+// GrowDisk uses resize2, as plain resize is for legacy machines. The change may wait for the next start of its VM.
 func GrowDisk(id ID, sizeGB int) Call { return onDisk("resize2", id).with(arg("size", sizeGB)) }
 
 // ShareDisk lets several VMs hold a data disk.
@@ -109,21 +109,21 @@ func ShareDisk(id ID) Call { return onDisk("share", id) }
 // UnshareDisk keeps a disk to one VM.
 func UnshareDisk(id ID) Call { return onDisk("unshare", id) }
 
-// DeleteDisk removes an unattached disk. It never detaches, so it fails on a disk that a VM has taken meanwhile (DSK-4).
+// DeleteDisk removes an unattached disk. It never detaches, so it fails on a disk that a VM has taken meanwhile.
 func DeleteDisk(id ID, permanently bool) Call {
 	request := onDisk("delete", id).with(arg("permanently", permanently), arg("detach", false))
 	request.ReasonIn = []Mode{User, Admin}
 	return request
 }
 
-// RestoreDisk takes an unattached disk out of the recycle bin. The method requires a reason (DSK-4).
+// RestoreDisk takes an unattached disk out of the recycle bin. The method requires a reason.
 func RestoreDisk(id ID) Call {
 	request := onDisk("restore", id)
 	request.ReasonIn, request.StockReason = []Mode{User, Admin}, "Restored from the console"
 	return request
 }
 
-// DiskInService lists the statuses of a disk that can be used (DSK-5).
+// DiskInService lists the statuses of a disk that can be used.
 var DiskInService = []Status{Created, Assigned, "ALLOCATED", "UNALLOCATED"}
 
 // Checks and the lookup for disks.

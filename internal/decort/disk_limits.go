@@ -1,7 +1,7 @@
 package decort
 
 // IOLimits are how much a disk may do in a second. Zero is no limit.
-// A total excludes the read and write limits of its kind (DSK-3).
+// A total excludes the read and write limits of its kind.
 type IOLimits struct {
 	TotalIOPS       int `json:"total_iops_sec"`
 	ReadIOPS        int `json:"read_iops_sec"`
@@ -19,10 +19,10 @@ type IOLimits struct {
 	OperationBytes int `json:"size_iops_sec"`
 }
 
-// DefaultIOLimits are those of a new disk (DSK-1).
+// DefaultIOLimits are those of a new disk.
 var DefaultIOLimits = IOLimits{TotalIOPS: 2000}
 
-// LimitDisk sends the whole set, zeros too (DSK-3).
+// LimitDisk sends the whole set, zeros too, as the platform may not keep a limit that is left out.
 func LimitDisk(id ID, l IOLimits) Call {
 	return onDisk("limitIO", id).with(
 		arg("total_iops_sec", l.TotalIOPS), arg("read_iops_sec", l.ReadIOPS), arg("write_iops_sec", l.WriteIOPS),

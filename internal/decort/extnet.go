@@ -70,7 +70,7 @@ func (c *Client) Extnet(ctx context.Context, id ID) (Extnet, error) {
 	return listed(ctx, c, (*Client).Extnets, id)
 }
 
-// ExtnetDetail reads one external network with its addresses. A get spells the ID and the free count in its own way (EXT-3).
+// ExtnetDetail reads one external network with its addresses. A get spells the ID and the free count in its own way.
 func (c *Client) ExtnetDetail(ctx context.Context, id ID) (Extnet, error) {
 	reply, err := get[struct {
 		Extnet

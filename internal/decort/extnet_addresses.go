@@ -12,7 +12,7 @@ type Exclusion struct {
 	Excluded bool
 }
 
-// SetExclusion uses the call for a range, or the one for a list (EXT-2).
+// SetExclusion picks the method, as the platform has one for a range and another for a list.
 func SetExclusion(extnet ID, x Exclusion) Call {
 	method := "ipsInclude"
 	if x.Excluded {
@@ -48,7 +48,7 @@ var ExtnetHasExclusion = check("extnet.exclusion", (*Client).ExtnetDetail, func(
 // A Holding names the addresses of an external network that are kept for one account. They came with API 4.2.
 type Holding struct{ ExtnetID, AccountID ID }
 
-// ReservedIPs lists a holding, which may be empty (EXT-6).
+// ReservedIPs lists a holding, which may be empty.
 func (c *Client) ReservedIPs(ctx context.Context, h Holding) ([]Reservation, error) {
 	byNetwork, err := c.holdings(ctx, h.AccountID)
 	return byNetwork[h.ExtnetID], err
@@ -58,12 +58,12 @@ func (h Holding) call(method string) Call {
 	return call("extnet/"+method).with(arg("accountId", h.AccountID), arg("extnetId", h.ExtnetID))
 }
 
-// Add keeps the named addresses, and so many others of the platform's choice. The count that it sends includes both (EXT-4).
+// Add keeps the named addresses, and so many others of the platform's choice. The count that it sends includes both.
 func (h Holding) Add(named []string, others int) Call {
 	return h.call("addReservedIp").with(arg("ipCount", len(named)+others), opts("ips", named))
 }
 
-// Release names each address, or the platform would choose which to give up (EXT-5).
+// Release names each address, or the platform would choose which to give up.
 func (h Holding) Release(ips []string) Call {
 	return h.call("delReservedIp").with(arg("ipCount", len(ips)), args("ips", ips))
 }

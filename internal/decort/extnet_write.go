@@ -2,7 +2,7 @@ package decort
 
 import "slices"
 
-// All of these are for admins. Each change has a call of its own (EXT-2).
+// All of these are for admins. Each change has a call of its own.
 
 func onExtnet(method string, id ID) Call { return call("extnet/" + method).with(arg("net_id", id)) }
 
@@ -25,7 +25,7 @@ type NewExtnet struct {
 	Routes  []Route
 }
 
-// CreateExtnet makes an external network, which has to be enabled afterwards (EXT-1).
+// CreateExtnet makes an external network, which has to be enabled afterwards.
 func CreateExtnet(e NewExtnet) Call {
 	return call("extnet/create").with(arg("name", e.Name), opt("desc", e.Description), arg("gid", e.GID), arg("vlanId", e.VLAN),
 		arg("ipcidr", e.CIDR), opt("gateway", e.Gateway), opt("ovsBridge", e.OVSBridge),

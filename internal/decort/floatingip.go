@@ -68,10 +68,10 @@ func (c *Client) floatingIPsNamed(ctx context.Context, q Query) (Page[FloatingIP
 	return Page[FloatingIP]{Items: found, Total: len(found)}, err
 }
 
-// FloatingIPLabel is all of a floating IP group that can be edited (FLP-2).
+// FloatingIPLabel is all of a floating IP group that can be edited.
 type FloatingIPLabel struct{ Name, Description string }
 
-// CreateFloatingIP makes a group for VMs, the only kind of client that the platform has (FLP-1).
+// CreateFloatingIP makes a group for VMs, the only kind of client that the platform has.
 func CreateFloatingIP(account ID, label FloatingIPLabel, at NewNIC) Call {
 	return call("flipgroup/create").with(arg("accountId", account), arg("name", label.Name), opt("desc", label.Description),
 		arg("netType", at.NetType), arg("netId", at.NetID), opt("ip", at.IP), arg("clientType", "compute"))

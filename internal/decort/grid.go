@@ -79,11 +79,11 @@ func (c *Client) GridConsumptions(ctx context.Context) (map[ID]Consumption, erro
 	return byGrid, err
 }
 
-// The name of a grid's ID differs from call to call (GRD-1).
+// The name of a grid's ID differs from call to call.
 func (g Grid) byGID(method string) Call { return call("grid/" + method).with(arg("gid", g.GID)) }
 func (g Grid) byID(method string) Call  { return call("grid/" + method).with(arg("gridId", g.ID)) }
 
-// RenameGrid spells its parameter as the SDK does, which may be a slip (GEN-20), so it is to be read back.
+// RenameGrid spells its parameter as the SDK does, which may be a slip, so it is to be read back.
 func RenameGrid(g Grid, name string) Call { return g.byGID("rename").with(arg("Name", name)) }
 
 // An AgeUnit is what the age of logs is counted in.
@@ -96,12 +96,12 @@ const (
 	Weeks AgeUnit = "w"
 )
 
-// PurgeLogs removes a grid's logs that are older than an age, which is spelt like -1w (GRD-2).
+// PurgeLogs removes a grid's logs that are older than an age, which is spelt like -1w.
 func PurgeLogs(g Grid, age int, unit AgeUnit) Call {
 	return g.byGID("purgeLogs").with(arg("age", fmt.Sprintf("-%d%s", age, unit)))
 }
 
-// RestartServices restarts the platform's own services on a node. It takes the node's ID, not its stack's (NOD-1).
+// RestartServices restarts the platform's own services on a node. It takes the node's ID, not its stack's.
 func RestartServices(g Grid, node ID) Call { return g.byGID("servicesRestart").with(arg("nid", node)) }
 
 // CheckVMs has the platform run its own check of a grid's VMs.

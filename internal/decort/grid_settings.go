@@ -115,7 +115,7 @@ func sameJSON(a, b json.RawMessage) bool {
 	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }
 
-// StoreGridSettings overwrites all of a grid's settings (GRD-1), so it must be given all that were read.
+// StoreGridSettings overwrites all of a grid's settings, so it must be given all that were read.
 func StoreGridSettings(g Grid, s GridSettings) Call {
 	document := arg("settings", string(s.encoded())).secret()
 	walkSettings(s.object, nil, func(setting GridSetting, value json.RawMessage) {

@@ -19,7 +19,7 @@ type Group struct {
 // DefNet is the type of a group's default network.
 type DefNet string
 
-// The types of default network (RG-2).
+// The types of default network.
 const (
 	DefNetPrivate DefNet = "PRIVATE"
 	DefNetPublic  DefNet = "PUBLIC"
@@ -61,13 +61,13 @@ type NewGroup struct {
 	Owner  string
 	Quotas Quotas
 	DefNet DefNet
-	// These are for a private network, which has no uplink if UplinkID is 0 (RG-2).
+	// These are for a private network, which has no uplink if UplinkID is 0.
 	CIDR     string
 	UplinkID ID
 	UplinkIP string
 }
 
-// CreateGroup makes a resource group in the grid that was chosen (RG-1).
+// CreateGroup makes a resource group in the grid that was chosen.
 func CreateGroup(g NewGroup) Call {
 	return call("rg/create").reasonInBoth().with(
 		arg("accountId", g.AccountID), arg("gid", g.GID), arg("name", g.Name), opt("desc", g.Description), opt("owner", g.Owner),
@@ -75,7 +75,7 @@ func CreateGroup(g NewGroup) Call {
 		arg("extNetId", g.UplinkID).when(g.DefNet == DefNetPrivate), opt("extIp", g.UplinkIP)).with(g.Quotas.params()...)
 }
 
-// UpdateGroup sends no quota, so that none is reset (RG-5).
+// UpdateGroup sends no quota, so that none is reset.
 func UpdateGroup(was Group, to GroupSettings) Call {
 	return was.on("update").reasonInBoth().with(arg("name", to.Name).when(to.Name != was.Name),
 		arg("desc", to.Description).when(to.Description != was.Description), arg("registerComputes", to.RegisterComputes))
@@ -92,7 +92,7 @@ func (g Group) update() Call          { return UpdateGroup(g, g.Settings()) }
 // Meets implements Holder.
 func (g Group) Meets(want Terms) *Check { return groupMeets(g.ID, want) }
 
-// A DefaultNet is the network that a group's new VMs join. It is never DefNetNone, as one cannot be unset (RG-4).
+// A DefaultNet is the network that a group's new VMs join. It is never DefNetNone, as one cannot be unset.
 type DefaultNet struct {
 	Type DefNet
 	ID   ID
@@ -112,10 +112,10 @@ func EnableGroup(id ID) Call { return onGroup("enable", id).reasonInBoth() }
 // DisableGroup suspends a group.
 func DisableGroup(id ID) Call { return onGroup("disable", id).reasonInBoth() }
 
-// RestoreGroup takes a group out of the recycle bin. It must be enabled afterwards (GEN-8).
+// RestoreGroup takes a group out of the recycle bin. It must be enabled afterwards.
 func RestoreGroup(id ID) Call { return onGroup("restore", id).reasonInBoth() }
 
-// DeleteGroup removes a group. One that is not empty needs force (RG-6).
+// DeleteGroup removes a group. One that is not empty needs force.
 func DeleteGroup(id ID, permanently, force bool) Call {
 	return onGroup("delete", id).reasonInBoth().with(arg("permanently", permanently), arg("force", force))
 }

@@ -21,7 +21,7 @@ type Image struct {
 	Username     string `json:"username"`
 	// Drivers are the kinds of VM that it can boot, such as KVM_X86.
 	Drivers []string `json:"drivers"`
-	// TargetID is what a virtual image points at, and 0 for any other (IMG-3).
+	// TargetID is what a virtual image points at, and 0 for any other.
 	TargetID ID     `json:"linkTo"`
 	SEPID    ID     `json:"sepId"`
 	Pool     string `json:"pool"`
@@ -73,7 +73,7 @@ func (c *Client) ImageVMs(ctx context.Context, image Image) ([]VM, error) {
 	}), err
 }
 
-// A NewImage is an image to download (IMG-1).
+// A NewImage is an image to download.
 type NewImage struct {
 	Name string
 	GID  ID
@@ -101,7 +101,7 @@ func CreateImage(i NewImage) Call {
 		opt("sepId", i.SEPID), opt("poolName", i.Pool))
 }
 
-// CreateVirtualImage makes a name that points at another image (IMG-3).
+// CreateVirtualImage makes a name that points at another image.
 func CreateVirtualImage(name string, target ID) Call {
 	return call("image/createVirtual").with(arg("name", name), arg("targetId", target))
 }
@@ -112,7 +112,7 @@ func LinkImage(id, target ID) Call { return onImage("link", id).with(arg("target
 // RenameImage changes an image's name.
 func RenameImage(id ID, name string) Call { return onImage("rename", id).with(arg("name", name)) }
 
-// DeleteImage removes an image. Admins have a method of its own for a CD (IMG-5).
+// DeleteImage removes an image. Admins have a method of its own for a CD.
 func DeleteImage(image Image, permanently bool) Call {
 	remove := onImage("delete", image.ID).with(arg("permanently", permanently))
 	if image.IsCD() {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// CreateCDImage has the platform download a CD. The method has its own names for the storage (IMG-2).
+// CreateCDImage has the platform download a CD. The method has its own names for the storage.
 func CreateCDImage(i NewImage) Call {
 	return call("image/createCDROMImage").async().with(
 		arg("name", i.Name), arg("gid", i.GID), opt("accountId", i.AccountID), arg("architecture", i.Architecture), args("drivers", i.Drivers),
@@ -42,7 +42,7 @@ func (i Image) Settings() ImageSettings {
 	return ImageSettings{i.Name, i.Username, i.AccountID, i.Bootable, i.HotResize}
 }
 
-// EditImage sends every setting, changed or not (IMG-4). An empty password keeps the present one.
+// EditImage sends every setting, as one that is left out may be reset. An empty password keeps the present one.
 func EditImage(id ID, s ImageSettings, password string) Call {
 	return onImage("edit", id).with(arg("name", s.Name), opt("username", s.Username), opt("password", password).secret(),
 		arg("accountId", s.AccountID), arg("bootable", s.Bootable), arg("hotresize", s.HotResize))
@@ -54,17 +54,17 @@ func EnableImage(id ID) Call { return onImage("enable", id) }
 // DisableImage withdraws an image from new VMs.
 func DisableImage(id ID) Call { return onImage("disable", id) }
 
-// ShareImage replaces the whole list of accounts, and an empty one removes all (IMG-5).
+// ShareImage replaces the whole list of accounts, and an empty one removes all.
 func ShareImage(id ID, accounts []ID) Call {
 	return onImage("share", id).with(args("accounts", accounts))
 }
 
-// SetImageStacks replaces the whole list of stacks, and an empty one removes all (IMG-5).
+// SetImageStacks replaces the whole list of stacks, and an empty one removes all.
 func SetImageStacks(id ID, stacks []ID) Call {
 	return onImage("updateNodes", id).with(args("enabledStacks", stacks))
 }
 
-// SetImageComputeCI takes 0 for none, which has a method of its own (IMG-4).
+// SetImageComputeCI takes 0 for none, which has a method of its own.
 func SetImageComputeCI(id, item ID) Call {
 	if item == 0 {
 		return onImage("computeciUnset", id)

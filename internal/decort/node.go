@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// The statuses of a node that is out of service. Their spelling is inferred from the names of its moves (NOD-2).
+// The statuses of a node that is out of service. Their spelling is inferred from the names of its moves.
 const (
 	Installing  Status = "INSTALLING"
 	Maintenance Status = "MAINTENANCE"
@@ -17,7 +17,7 @@ const (
 type Node struct {
 	Object
 	GID ID `json:"gid"`
-	// StackID is what VMs and PCI devices know it by (NOD-1). It is 0 for a node that hosts no VMs.
+	// StackID is what VMs and PCI devices know it by. It is 0 for a node that hosts no VMs.
 	StackID     ID              `json:"stackId"`
 	IPs         []string        `json:"ipaddr"`
 	Roles       []string        `json:"roles"`
@@ -32,7 +32,7 @@ type Node struct {
 	NeedsReboot bool     `json:"needReboot,omitempty"`
 	NodeHardware
 
-	// Only a get has the last move to each state (NOD-2).
+	// Only a get has the last move to each state.
 	ToActive      NodeMove `json:"to_active,omitzero"`
 	ToInstalling  NodeMove `json:"to_installing,omitzero"`
 	ToMaintenance NodeMove `json:"to_maintenance,omitzero"`

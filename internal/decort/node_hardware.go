@@ -41,7 +41,7 @@ type DPDKBridge struct {
 // A CPUList has numbers of CPUs, or ranges of them.
 type CPUList []string
 
-// UnmarshalJSON takes numbers and strings alike, as the platform mixes them (NOD-2).
+// UnmarshalJSON takes numbers and strings alike, as the platform mixes them.
 func (l *CPUList) UnmarshalJSON(data []byte) error {
 	var cpus []json.RawMessage
 	err := json.Unmarshal(data, &cpus)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Node is the ID of the stack's node (NOD-1), or 0 if the reply does not tell.
+// Node is the ID of the stack's node, or 0 if the reply does not tell.
 func (s Stack) Node() ID {
 	id, _ := strconv.Atoi(s.NodeID)
 	return ID(id)

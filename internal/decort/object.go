@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Status is where an object is in its life cycle (GEN-7).
+// Status is where an object is in its life cycle.
 type Status string
 
 // The statuses that the console acts on.
@@ -54,7 +54,7 @@ const (
 	Scheduled TechStatus = "SCHEDULED"
 )
 
-// Busy reports whether the power state is changing (VM-24).
+// Busy reports whether the power state is changing.
 func (s TechStatus) Busy() bool { return s == Scheduled || strings.HasSuffix(string(s), "ING") }
 
 // Object is what records of every kind have in common.

@@ -63,12 +63,12 @@ func (o Owner) namedBy(groups map[ID]Group) Owner {
 	return o
 }
 
-// PCIDevice finds one device in the list, as there is no get (PCI-1).
+// PCIDevice finds one device in the list, as there is no get.
 func (c *Client) PCIDevice(ctx context.Context, id ID) (PCIDevice, error) {
 	return listed(ctx, c, (*Client).DescribedPCIDevices, id)
 }
 
-// CreatePCIDevice registers a card. It must be enabled afterwards (PCI-1).
+// CreatePCIDevice registers a card. It must be enabled afterwards.
 func CreatePCIDevice(d PCIDevice) Call {
 	return call("pcidevice/create").with(
 		arg("stackId", d.StackID), arg("rgId", d.GroupID), arg("name", d.Name), arg("hwPath", d.HWPath), opt("description", d.Description))

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// Unlimited is the quota that sets no limit. Zero is a real limit (ACC-3).
+// Unlimited is the quota that sets no limit. Zero is a real limit.
 const Unlimited = -1
 
-// Limits are the quotas of an account or a resource group. Any may be fractional (GEN-11).
+// Limits are the quotas of an account or a resource group. Any may be fractional.
 type Limits struct {
 	CPU float64 `json:"CU_C"`
 	RAM float64 `json:"CU_M"`
-	// DiskUsed counts disks by the space that they use, DiskMax by their full size (ACC-4).
+	// DiskUsed counts disks by the space that they use, DiskMax by their full size.
 	DiskUsed  float64  `json:"CU_D"`
 	DiskMax   *float64 `json:"CU_DM,omitempty"`
 	PublicIPs float64  `json:"CU_I"`

@@ -98,7 +98,7 @@ func get[T any](ctx context.Context, c *Client, call Call) (reply T, err error) 
 	return reply, err
 }
 
-// list reads one page, whether the reply is {data, entryCount} or a bare array (GEN-3).
+// list reads one page. Newer platforms answer most lists with {data, entryCount}, older ones with a bare array.
 func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[T], err error) {
 	if q.Size > 0 {
 		call = call.with(arg("page", max(q.Page, 1)), arg("size", q.Size))

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ReservationType says why an address is kept (VIN-4).
+// ReservationType says why an address is kept.
 type ReservationType string
 
 // The types of reservation.
@@ -23,7 +23,7 @@ type Reservation struct {
 	IP   string          `json:"ip"`
 	MAC  string          `json:"mac"`
 	VMID ID              `json:"vmId"`
-	// AccountID came with API 4.2 (VIN-9).
+	// AccountID came with API 4.2.
 	AccountID ID `json:"account_id,omitempty"`
 }
 
@@ -33,12 +33,12 @@ func (c *Client) Reservations(ctx context.Context, vins ID) ([]Reservation, erro
 	return slices.DeleteFunc(all, func(r Reservation) bool { return r.IP == "" }), err
 }
 
-// ReserveIP takes an IP for an exclusion. For the other types it takes a MAC, and the platform picks the address (VIN-4).
+// ReserveIP takes an IP for an exclusion. For the other types it takes a MAC, and the platform picks the address.
 func ReserveIP(vins ID, r Reservation) Call {
 	return onVins("ipReserve", vins).reason().with(arg("type", r.Type), opt("ipAddr", r.IP), opt("mac", r.MAC), opt("computeId", r.VMID))
 }
 
-// ReleaseIP frees one address. An empty one would free them all (VIN-5), so it is sent as one that nothing has.
+// ReleaseIP frees one address. An empty one would free them all, so it is sent as one that nothing has.
 func ReleaseIP(vins ID, ip string) Call {
 	return onVins("ipRelease", vins).with(arg("ipAddr", cmp.Or(ip, "0.0.0.0")))
 }

@@ -15,11 +15,11 @@ type Route struct{ Destination, Gateway string }
 type StaticRoute struct {
 	ID ID
 	Route
-	// VMIDs are those that were granted it. They can be changed only before API 4.2 (VIN-8).
+	// VMIDs are those that were granted it. They can be changed only before API 4.2.
 	VMIDs []ID
 }
 
-// routeSpec is a Route as the controller spells it, with a dotted netmask (VIN-7).
+// routeSpec is a Route as the controller spells it, with a dotted netmask.
 type routeSpec struct {
 	Destination string `json:"destination"`
 	Netmask     string `json:"netmask"`
@@ -63,7 +63,7 @@ type RouteAccess struct {
 	Granted bool
 }
 
-// The route tables. An external network's is for admins, and has its own name for the ID (EXT-3).
+// The route tables. An external network's is for admins, and has its own name for the ID.
 var (
 	VinsRoutes   = newRouteTable("vins", "vinsId")
 	ExtnetRoutes = newRouteTable("extnet", "extnetId")
@@ -71,7 +71,7 @@ var (
 
 func newRouteTable(group, idParam string) RouteTable {
 	t := RouteTable{group: group, idParam: idParam}
-	// Adding answers only true, so a new route is known by its fields (VIN-7).
+	// Adding answers only true, so a new route is known by its fields.
 	t.Has = check(group+".route", t.List, func(routes []StaticRoute, want Route) bool {
 		return slices.ContainsFunc(routes, func(r StaticRoute) bool { return r.Route == want })
 	})

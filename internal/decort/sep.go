@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A SEP is a storage endpoint, which only admins see. Its configuration holds passwords and is left out (GEN-16).
+// A SEP is a storage endpoint, which only admins see. Its configuration holds passwords and is left out.
 // Its Status is made from ObjStatus and TechStatus: Enabled, Disabled, or else how far it is from either.
 type SEP struct {
 	Object
@@ -15,7 +15,7 @@ type SEP struct {
 	Type        string `json:"type"`
 	ObjStatus   Status `json:"objStatus"`
 	TechStatus  Status `json:"techStatus"`
-	// Consumers use its disks and Providers serve them. Both are IDs of nodes, not of stacks (NOD-1).
+	// Consumers use its disks and Providers serve them. Both are IDs of nodes, not of stacks.
 	Consumers  []ID `json:"consumedBy"`
 	Providers  []ID `json:"providedBy"`
 	SharedWith []ID `json:"sharedWith"`
@@ -31,7 +31,7 @@ func (s *SEP) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// OpenToAll reports whether every account may use it (SEP-4).
+// OpenToAll reports whether every account may use it.
 func (s SEP) OpenToAll() bool { return len(s.SharedWith) == 0 || slices.Contains(s.SharedWith, 0) }
 
 // SEPs lists storage endpoints.

@@ -14,7 +14,7 @@ import (
 )
 
 // A SEPConfig is a JSON object whose fields each type of storage defines for itself.
-// It holds passwords (GEN-16), so only Reveal and the calls give it out whole.
+// It holds passwords, so only Reveal and the calls give it out whole.
 type SEPConfig struct{ fields map[string]any }
 
 // ErrNotAnObject is for JSON that is well formed but no configuration.
@@ -119,7 +119,7 @@ func (c SEPConfig) poolNames() (names []string) {
 // FieldType is the type of a field, as the platform names it.
 type FieldType string
 
-// The types of field (SEP-2).
+// The types of field.
 const (
 	TextField   FieldType = "str"
 	NumberField FieldType = "int"
@@ -162,7 +162,7 @@ func (c SEPConfig) param() Param {
 	return arg("config", spellJSON(c.object(), "")).holding(secretsIn("", c.fields))
 }
 
-// ValidateSEPConfig changes nothing, and fails if the platform would not work with the configuration (SEP-2).
+// ValidateSEPConfig changes nothing, and fails if the platform would not work with the configuration.
 func ValidateSEPConfig(id ID, config SEPConfig) Call {
 	return onSEP("configValidate", id).with(config.param())
 }

@@ -77,7 +77,7 @@ type MaskError struct{ Path string }
 
 func (e MaskError) Error() string { return "no stored secret for the mask at " + e.Path }
 
-// Unmask puts back the stored secret for each Mask, so that none is ever written (SEP-2). It fails with a MaskError.
+// Unmask puts back the stored secret for each Mask, so that none is ever written. It fails with a MaskError.
 func (c SEPConfig) Unmask(stored SEPConfig) (SEPConfig, error) {
 	whole, err := unmask("", c.object(), stored.object(), masked("", stored.object()))
 	fields, _ := whole.(map[string]any)

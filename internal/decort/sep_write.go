@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// SEPTypes lists the kinds of storage that a platform knows (SEP-1).
+// SEPTypes lists the kinds of storage that a platform knows.
 func SEPTypes(since42 bool) []string {
 	types := []string{"des", "dorado", "tatlin", "hitachi"}
 	if since42 {
@@ -25,7 +25,7 @@ type NewSEP struct {
 	Enable                  bool
 }
 
-// CreateSEP registers storage with the platform (SEP-1).
+// CreateSEP registers storage with the platform.
 func CreateSEP(s NewSEP) Call {
 	return call("sep/create").with(
 		arg("gid", s.GID), arg("name", s.Name), opt("description", s.Description), arg("sep_type", s.Type), arg("enable", s.Enable),
@@ -41,7 +41,7 @@ func DisableSEP(id ID) Call { return onSEP("disable", id) }
 // DeleteSEP removes a SEP for good.
 func DeleteSEP(id ID) Call { return onSEP("delete", id) }
 
-// DecommissionSEP unlinks all that is on a SEP. erase is always sent, as a default may be to erase (SEP-4).
+// DecommissionSEP unlinks all that is on a SEP. erase is always sent, as a default may be to erase.
 func DecommissionSEP(id ID, erase bool) Call {
 	return onSEP("decommission", id).with(arg("clear_physically", erase))
 }
@@ -54,17 +54,17 @@ func AddSEPConsumers(id ID, nodes []ID) Call {
 	return onSEP("addConsumerNodes", id).with(args("consumer_nids", nodes))
 }
 
-// RemoveSEPConsumers takes the nodes that are dropped, not those that stay (SEP-3).
+// RemoveSEPConsumers takes the nodes that are dropped, not those that stay.
 func RemoveSEPConsumers(id ID, nodes []ID) Call {
 	return onSEP("delConsumerNodes", id).with(args("consumer_nids", nodes))
 }
 
-// AddSEPProviders has no inverse (SEP-3).
+// AddSEPProviders has no inverse.
 func AddSEPProviders(id ID, nodes []ID) Call {
 	return onSEP("addProviderNodes", id).with(args("provider_nids", nodes))
 }
 
-// GrantSEP lets an account use a SEP. The account 0 opens it to all (SEP-4).
+// GrantSEP lets an account use a SEP. The account 0 opens it to all.
 func GrantSEP(id, account ID) Call { return onSEP("accessGrant", id).with(arg("account_id", account)) }
 
 // RevokeSEP takes an account off a SEP's list.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A Service is a basic service: groups of like VMs that are managed together. Only cloudapi has them (BSV-1).
+// A Service is a basic service: groups of like VMs that are managed together. Only cloudapi has them.
 type Service struct {
 	Object
 	Owner
@@ -78,7 +78,8 @@ func (c *Client) Service(ctx context.Context, id ID) (Service, error) {
 	return get[Service](ctx, c, onService("get", id))
 }
 
-// ServiceWithCluster reads a service and, side by side, the cluster that names it as its own (BSV-4).
+// ServiceWithCluster reads a service and, side by side, the cluster that owns it, if any.
+// Such a service should be managed through its cluster.
 func (c *Client) ServiceWithCluster(ctx context.Context, id ID) (service Service, err error) {
 	var cluster Object
 	var reads errgroup.Group
@@ -114,7 +115,7 @@ type NewService struct {
 	Name, SSHUser, SSHKey string
 }
 
-// CreateService makes a service with no groups, which is not enabled yet (BSV-1).
+// CreateService makes a service with no groups, which is not enabled yet.
 func CreateService(s NewService) Call {
 	return call("bservice/create").with(arg("rgId", s.GroupID), arg("name", s.Name), opt("sshUser", s.SSHUser), opt("sshKey", s.SSHKey).secret())
 }

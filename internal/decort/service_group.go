@@ -75,7 +75,7 @@ func (c *Client) ServiceGroups(ctx context.Context, s Service) ([]ServiceGroup, 
 	return groups, reads.Wait()
 }
 
-// A NewServiceGroup is what a group is made from (BSV-2).
+// A NewServiceGroup is what a group is made from.
 type NewServiceGroup struct {
 	ServiceGroupSettings
 	Name               string
@@ -108,7 +108,7 @@ func AddServiceGroup(service ID, g NewServiceGroup) Call {
 		opt("timeoutStart", g.StartTimeout), opt("userData", g.CloudInit).secret(), opt("sepId", g.SEPID), opt("sepPool", g.Pool))
 }
 
-// UpdateServiceGroup sends only what changes. A new size is pushed to the VMs that exist (BSV-4).
+// UpdateServiceGroup sends only what changes. A new size is pushed to the VMs that exist.
 func UpdateServiceGroup(was, to ServiceGroup) Call {
 	return was.Address().call("groupUpdate").with(
 		arg("name", to.Name).when(to.Name != was.Name), arg("role", to.Role).when(to.Role != was.Role),
@@ -116,7 +116,7 @@ func UpdateServiceGroup(was, to ServiceGroup) Call {
 		arg("force", to.CPU != was.CPU || to.RAM != was.RAM || to.DiskGB != was.DiskGB))
 }
 
-// ResizeServiceGroup sets the total number of VMs, never a change of it (BSV-3).
+// ResizeServiceGroup sets the total number of VMs, never a change of it.
 func ResizeServiceGroup(g ServiceGroupID, count int) Call {
 	return g.call("groupResize").with(arg("count", count), arg("mode", "ABSOLUTE"))
 }
@@ -147,12 +147,12 @@ func RemoveServiceGroupParent(g ServiceGroupID, parent ID) Call {
 	return g.call("groupParentRemove").with(arg("parentId", parent))
 }
 
-// SetServiceGroupVins replaces all of a group's private networks (BSV-4).
+// SetServiceGroupVins replaces all of a group's private networks.
 func SetServiceGroupVins(g ServiceGroupID, ids []ID) Call {
 	return g.call("groupUpdateVins").with(args("vinses", ids))
 }
 
-// SetServiceGroupExtnets replaces all of a group's external networks (BSV-4).
+// SetServiceGroupExtnets replaces all of a group's external networks.
 func SetServiceGroupExtnets(g ServiceGroupID, ids []ID) Call {
 	return g.call("groupUpdateExtnet").with(args("extnets", ids))
 }

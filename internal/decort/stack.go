@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Stack is a node as a host of VMs. Its login, password and API key are left out (STK-1).
+// A Stack is a node as a host of VMs. Its login, password and API key are left out.
 type Stack struct {
 	Object
 	Type string `json:"type"`
@@ -16,7 +16,7 @@ type Stack struct {
 	CPURatio    float64  `json:"cpu_allocation_ratio,omitempty"`
 	RAMRatio    float64  `json:"mem_allocation_ratio,omitempty"`
 
-	// These are for admins only. NodeID is the ID of its node, as text (NOD-1).
+	// These are for admins only. NodeID is the ID of its node, as text.
 	GID      ID                      `json:"gid,omitempty"`
 	NodeID   string                  `json:"referenceId,omitempty"`
 	ImageIDs []ID                    `json:"images,omitempty"`

@@ -19,7 +19,7 @@ type VGPU struct {
 	RAM  int    `json:"ram"`
 	// CardID is the physical GPU.
 	CardID ID `json:"pgpuid"`
-	// Profile has no fixed type (GPU-2).
+	// Profile has no fixed type.
 	Profile json.RawMessage `json:"profileId,omitempty"`
 	// VMID is 0 for a free one.
 	VMID ID `json:"vmid"`
@@ -62,7 +62,7 @@ func (c *Client) DescribedVGPUs(ctx context.Context, q Query) (Page[VGPU], error
 	return page, err
 }
 
-// VGPU finds one vGPU in the list, as there is no get (GPU-1).
+// VGPU finds one vGPU in the list, as there is no get.
 func (c *Client) VGPU(ctx context.Context, id ID) (VGPU, error) {
 	return listed(ctx, c, (*Client).DescribedVGPUs, id)
 }
@@ -83,12 +83,12 @@ func onVGPU(method string, id ID) Call { return call("vgpu/" + method).with(arg(
 // AllocateVGPU reserves the vGPU's part of its card.
 func AllocateVGPU(id ID) Call { return onVGPU("allocate", id) }
 
-// DeallocateVGPU gives that part back. With force, the vGPU is detached from its VM (GPU-1).
+// DeallocateVGPU gives that part back. With force, the vGPU is detached from its VM.
 func DeallocateVGPU(id ID, force bool) Call {
 	return onVGPU("deallocate", id).with(arg("force", force))
 }
 
-// DestroyVGPU removes a vGPU for good. With force, it is detached from its VM (GPU-1).
+// DestroyVGPU removes a vGPU for good. With force, it is detached from its VM.
 func DestroyVGPU(id ID, force bool) Call { return onVGPU("destroy", id).with(arg("force", force)) }
 
 func (c *Client) bareVGPU(ctx context.Context, id ID) (VGPU, error) {

@@ -139,7 +139,7 @@ func createVins(method string, v NewVins) Call {
 		arg("preReservationsNum", v.PreReservations), routesParam(v.Routes))
 }
 
-// CreateVinsInGroup makes a private network. uplink is nil for none, which has to be said as -1 (VIN-2).
+// CreateVinsInGroup makes a private network. uplink is nil for none, which has to be said as -1.
 func CreateVinsInGroup(group ID, v NewVins, uplink *Uplink) Call {
 	if uplink == nil {
 		uplink = &Uplink{ExtnetID: -1}
@@ -147,7 +147,7 @@ func CreateVinsInGroup(group ID, v NewVins, uplink *Uplink) Call {
 	return createVins("createInRG", v).with(arg("rgId", group), arg("extNetId", uplink.ExtnetID), opt("extIp", uplink.IP))
 }
 
-// CreateVinsInAccount makes a private network that all of an account's groups in a grid can use. It has no uplink yet (VIN-1).
+// CreateVinsInAccount makes a private network that all of an account's groups in a grid can use. It has no uplink yet.
 func CreateVinsInAccount(account, gid ID, v NewVins) Call {
 	return createVins("createInAccount", v).with(arg("accountId", account), opt("gid", gid))
 }
@@ -161,12 +161,12 @@ func DisableVins(id ID) Call { return onVins("disable", id).reason() }
 // RestoreVins takes a private network out of the recycle bin.
 func RestoreVins(id ID) Call { return onVins("restore", id).reason() }
 
-// DeleteVins removes a private network. One with VMs needs force, which detaches them (VIN-9).
+// DeleteVins removes a private network. One with VMs needs force, which detaches them.
 func DeleteVins(id ID, permanently, force bool) Call {
 	return onVins("delete", id).reason().with(arg("permanently", permanently), arg("force", force))
 }
 
-// The check and the lookups for private networks. A name is unique in a group, or among an account's own (VIN-1).
+// The check and the lookups for private networks. A name is unique in a group, or among an account's own.
 var (
 	VinsStatus = statusCheck("vins.status", (*Client).VinsDetail)
 

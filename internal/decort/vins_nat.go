@@ -14,7 +14,7 @@ type NATRule struct {
 	VMName string `json:"vmName"`
 }
 
-// A NATSpec is the five fields by which rules are compared (VIN-6). PublicEnd is inclusive, and equals PublicStart for one port.
+// A NATSpec is the five fields by which rules are compared. PublicEnd is inclusive, and equals PublicStart for one port.
 type NATSpec struct {
 	Protocol    string `json:"protocol"`
 	PublicStart int    `json:"publicPortStart"`
@@ -28,7 +28,7 @@ func (s NATSpec) Clashes(other NATSpec) bool {
 	return s.Protocol == other.Protocol && s.PublicStart <= other.PublicEnd && other.PublicStart <= s.PublicEnd
 }
 
-// NATRules lists a private network's rules. One with no real ID is left out, as deleting it might delete them all (VIN-6).
+// NATRules lists a private network's rules. One with no real ID is left out, as deleting the ID -1 deletes them all.
 func (c *Client) NATRules(ctx context.Context, vins ID) ([]NATRule, error) {
 	return c.natRules(ctx, onVins("natRuleList", vins))
 }
@@ -41,7 +41,7 @@ func (c *Client) natRules(ctx context.Context, list Call) ([]NATRule, error) {
 	return slices.DeleteFunc(rules, func(r NATRule) bool { return r.ID < 0 }), err
 }
 
-// AddNATRule leaves out the end of a single port (VIN-6).
+// AddNATRule leaves out the end of a single port, which must not be sent as 0.
 func AddNATRule(vins ID, s NATSpec) Call {
 	return onVins("natRuleAdd", vins).reason().with(arg("proto", s.Protocol), arg("intIp", s.LocalIP), arg("intPort", s.LocalPort),
 		arg("extPortStart", s.PublicStart), arg("extPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// An Uplink is a router's place in an external network. In a request, the network 0 is the default one and no IP is any (VIN-2).
+// An Uplink is a router's place in an external network. In a request, the network 0 is the default one and no IP is any.
 type Uplink struct {
 	ExtnetID ID     `json:"ext_net_id"`
 	IP       string `json:"ip"`
@@ -45,14 +45,14 @@ func ResetRouter(vins ID) Call { return onVins("vnfdevReset", vins).reason() }
 // RaiseRouters starts the router of every private network on the platform that is down. It is for admins.
 func RaiseRouters() Call { return call("vins/raiseDown") }
 
-// QoS limits an interface's traffic, in kbit (GEN-10). Zero is no limit.
+// QoS limits an interface's traffic, in kbit. Zero is no limit.
 type QoS struct {
 	EgressRate   int `json:"eRate"`
 	IngressRate  int `json:"inRate"`
 	IngressBurst int `json:"inBurst"`
 }
 
-// vinsQoS spells the burst as the SDK does, which may be its own slip (GEN-20), so the change has to be read back.
+// vinsQoS spells the burst as the SDK does, which may be its own slip, so the change has to be read back.
 func vinsQoS(method string, id ID, q QoS) Call {
 	return onVins(method, id).with(arg("egress_rate", q.EgressRate), arg("ingress_rate", q.IngressRate), arg("ingress_birst", q.IngressBurst))
 }

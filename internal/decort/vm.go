@@ -35,7 +35,7 @@ type VM struct {
 	VMTuning
 }
 
-// The drivers of a VM (VM-2).
+// The drivers of a VM.
 const (
 	DriverX86       = "KVM_X86"
 	DriverStateless = "SVA_KVM_X86"
@@ -45,7 +45,7 @@ const (
 // ArchPPC is the architecture of the images that DriverPPC boots.
 const ArchPPC = "PPC64_LE"
 
-// VMTuning is the settings that came with API 4.2. The flags go false on any update that leaves them out (VM-11).
+// VMTuning is the settings that came with API 4.2. The flags go false on any update that leaves them out.
 type VMTuning struct {
 	CPUPin        bool   `json:"cpupin"`
 	HugePages     bool   `json:"hpBacked"`
@@ -55,7 +55,7 @@ type VMTuning struct {
 	PreferredCPUs []int  `json:"preferredCpu,omitempty"`
 }
 
-// SameHardware compares all but auto-start: the settings that change only while the VM is stopped (VM-10).
+// SameHardware compares all but auto-start: the settings that change only while the VM is stopped.
 func (t VMTuning) SameHardware(other VMTuning) bool {
 	return t.CPUPin == other.CPUPin && t.HugePages == other.HugePages && t.Chipset == other.Chipset && t.NUMA == other.NUMA &&
 		slices.Equal(t.PreferredCPUs, other.PreferredCPUs)

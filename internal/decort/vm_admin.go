@@ -16,7 +16,7 @@ type Virtio struct {
 	Queues, RxQueue, TxQueue    int
 }
 
-// TuneNIC needs a stopped VM (VM-19). Its names are unconfirmed, and no reply is known to tell the result.
+// TuneNIC needs a stopped VM. Its names are unconfirmed, and no reply is known to tell the result.
 func TuneNIC(vm ID, nic NIC, v Virtio) Call {
 	return onVM("setNetConfig", vm).with(arg("mac", nic.MAC), opt("txmode", v.TxMode), opt("ioeventfd", v.IOEventFD), opt("event_idx", v.EventIdx),
 		opt("queues", v.Queues), opt("rx_queue_size", v.RxQueue), opt("tx_queue_size", v.TxQueue))

@@ -13,7 +13,7 @@ type VMAffinity struct {
 	AntiAffinityRules []RuleTerms `json:"antiAffinityRules"`
 }
 
-// RuleTerms are the five fields that together identify an affinity or anti-affinity rule (VM-25).
+// RuleTerms are the five fields that together identify an affinity or anti-affinity rule.
 type RuleTerms struct {
 	// Topology is compute or node, Policy is RECOMMENDED or REQUIRED, and Mode is EQ, NE or ANY.
 	Topology string `json:"topology"`
@@ -75,7 +75,7 @@ func RemoveAffinityRule(id ID, rule AffinityRule) Call { return rule.call("RuleR
 // ClearAffinityRules removes all the rules of one kind.
 func ClearAffinityRules(id ID, kind RuleKind) Call { return kind.call("RulesClear", id) }
 
-// SetAffinityLabel sets the label or, given none, removes it. An empty one is never set (VM-26).
+// SetAffinityLabel sets the label or, given none, removes it. An empty one is never set.
 func SetAffinityLabel(id ID, label string) Call {
 	if label == "" {
 		return onVMs("affinityLabelRemove", id)

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A VM is a cluster's node if its ID is among that cluster's masters or workers. Its name proves nothing (VM-29).
+// A VM is a cluster's node if its ID is among that cluster's masters or workers. Its name proves nothing.
 
 const clusterReadsAtOnce = 8
 

@@ -52,7 +52,7 @@ func (c *Client) VMVGPUs(ctx context.Context, vm VM) ([]VGPU, error) {
 // AttachVGPU gives a vGPU to a stopped VM.
 func AttachVGPU(vm, vgpu ID) Call { return onVM("attachGpu", vm).with(arg("vgpuId", vgpu)) }
 
-// DetachVGPU takes one vGPU from a stopped VM. With -1 or no ID the platform would take them all (GPU-2), so neither is ever sent.
+// DetachVGPU takes one vGPU from a stopped VM. With -1 or no ID the platform would take them all, so neither is ever sent.
 func DetachVGPU(vm, vgpu ID) Call { return onVM("detachGpu", vm).with(arg("vgpuId", max(vgpu, 0))) }
 
 // Checks of a VM's devices.

@@ -26,13 +26,14 @@ func (c *Client) Forwards(ctx context.Context, vm ID) ([]NATRule, error) {
 	return c.natRules(ctx, onVM("pfwList", vm))
 }
 
-// AddForward leaves out the end of a single port (PFW-1). The platform knows the VM's address, so s.LocalIP is not sent.
+// AddForward leaves out the end of a single port, which is how the platform tells it from a range.
+// The platform knows the VM's address, so s.LocalIP is not sent.
 func AddForward(vm ID, s NATSpec) Call {
 	return onVM("pfwAdd", vm).reason().with(arg("proto", s.Protocol), arg("localBasePort", s.LocalPort),
 		arg("publicPortStart", s.PublicStart), arg("publicPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))
 }
 
-// DeleteForward removes a rule that Forwards returned, by its ID alone (PFW-2).
+// DeleteForward removes a rule that Forwards returned. Given its ID, the platform ignores the other fields.
 func DeleteForward(vm ID, rule NATRule) Call {
 	return onVM("pfwDel", vm).reason().with(arg("ruleId", rule.ID))
 }

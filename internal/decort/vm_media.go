@@ -8,7 +8,7 @@ import (
 // BootDevice is something that a VM can boot from.
 type BootDevice string
 
-// The boot devices (VM-28).
+// The boot devices.
 const (
 	BootFromDisk    BootDevice = "hd"
 	BootFromCD      BootDevice = "cdrom"
@@ -25,7 +25,7 @@ func SetBootOrder(id ID, order []BootDevice) Call {
 	return onVM("bootOrderSet", id).with(args("order", order))
 }
 
-// InsertCD puts an image into a VM's drive, which must be empty (VM-28).
+// InsertCD puts an image into a VM's drive, which must be empty.
 func InsertCD(vm, image ID) Call { return onVM("cdInsert", vm).reason().with(arg("cdromId", image)) }
 
 // EjectCD empties a VM's drive.
@@ -62,7 +62,7 @@ type Redeployment struct {
 	Start      bool
 }
 
-// RedeployVM replaces a stopped VM's boot disk. The data disks' fate is always sent, as a default may not keep them (VM-22).
+// RedeployVM replaces a stopped VM's boot disk. The data disks' fate is always sent, as a default may not keep them.
 func RedeployVM(id ID, r Redeployment) Call {
 	return onVM("redeploy", id).reason().with(
 		arg("imageId", r.ImageID), arg("diskSize", r.BootDiskGB), arg("dataDisks", r.DataDisks), arg("autoStart", r.Start), arg("forceStop", false))

@@ -10,7 +10,7 @@ type VMNetwork struct {
 	Router
 }
 
-// A Router is a private network with an uplink, through which a VM's ports can be forwarded (PFW-1).
+// A Router is a private network with an uplink, through which a VM's ports can be forwarded.
 type Router struct {
 	RouterID   ID     `json:"natableVinsId,omitempty"`
 	RouterName string `json:"natableVinsName,omitempty"`
@@ -44,7 +44,7 @@ type NIC struct {
 	FloatingIPID ID    `json:"flipgroupId,omitempty"`
 }
 
-// A NewNIC asks for an interface. With no IP, the platform picks one. An MTU is for DPDK alone (VM-18).
+// A NewNIC asks for an interface. With no IP, the platform picks one. An MTU is for DPDK alone.
 type NewNIC struct {
 	NetType NetType `json:"netType"`
 	NetID   ID      `json:"netId"`
@@ -64,7 +64,7 @@ func AttachNIC(vm ID, nic NewNIC) Call {
 	return onVM("netAttach", vm).reason().with(arg("netType", nic.NetType), arg("netId", nic.NetID), opt("ipAddr", nic.IP), opt("mtu", nic.MTU))
 }
 
-// DetachNIC names the interface by both its MAC and its address (VM-20).
+// DetachNIC names the interface by both its MAC and its address.
 func DetachNIC(vm ID, nic NIC) Call {
 	return onVM("netDetach", vm).reason().with(arg("mac", nic.MAC), opt("ipAddr", nic.IP))
 }

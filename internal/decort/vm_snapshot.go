@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Snapshot is the state of a VM's disks at one time, or one disk's part of that. It is addressed by its label (SNP-1, SNP-3).
+// A Snapshot is the state of a VM's disks at one time, or one disk's part of that. It is addressed by its label.
 type Snapshot struct {
 	Label string `json:"label"`
 	At    Unix   `json:"timestamp"`
@@ -29,7 +29,7 @@ type SnapshotUsage struct {
 	ByLabel map[string]float64
 }
 
-// VMSnapshotUsage reads the space that a VM's snapshots take. The reply's first row is the total (SNP-3).
+// VMSnapshotUsage reads the space that a VM's snapshots take. The reply's first row is the total.
 func (c *Client) VMSnapshotUsage(ctx context.Context, id ID) (SnapshotUsage, error) {
 	rows, err := items[struct {
 		Label  string
@@ -55,7 +55,7 @@ func DeleteVMSnapshot(id ID, label string) Call {
 	return onVM("snapshotDelete", id).with(arg("label", label))
 }
 
-// RollBackVM returns a stopped VM's disks to a snapshot (SNP-2).
+// RollBackVM returns a stopped VM's disks to a snapshot.
 func RollBackVM(id ID, label string) Call {
 	return onVM("snapshotRollback", id).with(arg("label", label))
 }

@@ -19,7 +19,7 @@ type VMStorage struct {
 	OriginalID ID `json:"cloneReference,omitempty"`
 }
 
-// BootDisk returns the VM's boot disk, if it has one. Its size is the true one; bootdiskSize is unreliable (VM-15).
+// BootDisk returns the VM's boot disk, if it has one. Its size is the true one; bootdiskSize is unreliable.
 func (vm VM) BootDisk() (Disk, bool) {
 	if i := slices.IndexFunc(vm.Disks, Disk.IsBoot); i >= 0 {
 		return vm.Disks[i], true
@@ -42,7 +42,7 @@ func AddVMDisk(vm ID, d NewDisk, image ID) Call {
 		opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image))
 }
 
-// DetachDisk takes a data disk from a stopped VM (VM-16).
+// DetachDisk takes a data disk from a stopped VM. Whether the platform needs the stop is unconfirmed.
 func DetachDisk(vm, disk ID) Call { return onVM("diskDetach", vm).reason().with(arg("diskId", disk)) }
 
 // DeleteVMDisk takes a data disk from a stopped VM and removes it.
@@ -50,7 +50,7 @@ func DeleteVMDisk(vm, disk ID, permanently bool) Call {
 	return onVM("diskDel", vm).reason().with(arg("diskId", disk), arg("permanently", permanently))
 }
 
-// GrowVMDisk sets the size of a VM's disk. Disks only grow (VM-16).
+// GrowVMDisk sets the size of a VM's disk. Disks only grow.
 func GrowVMDisk(vm, disk ID, sizeGB int) Call {
 	return onVM("diskResize", vm).reason().with(arg("diskId", disk), arg("size", sizeGB))
 }

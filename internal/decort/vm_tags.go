@@ -6,7 +6,7 @@ import (
 	"reflect"
 )
 
-// onVMs is onVM for the calls of which cloudbroker takes a list (VM-26).
+// onVMs is onVM for the calls of which cloudbroker takes a list.
 func onVMs(method string, id ID) Call {
 	return call("compute/"+method).with(arg("computeId", id).only(User), arg("computeIds", id).only(Admin))
 }
@@ -21,7 +21,7 @@ func TagVM(id ID, tag Tag) Call {
 	return onVMs("tagAdd", id).with(arg("key", tag.Key), arg("value", tag.Value))
 }
 
-// UntagVM removes a tag by its key (VM-27).
+// UntagVM removes a tag by its key.
 func UntagVM(id ID, key string) Call { return onVMs("tagRemove", id).with(arg("key", key)) }
 
 // CustomFields are a VM's own JSON object. The values are kept as they came, so that one can change and leave the others exact.

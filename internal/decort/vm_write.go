@@ -16,10 +16,10 @@ type NewVM struct {
 	Diskless, Blank bool
 	ImageID         ID
 	BootDiskGB      int
-	// SepID and Pool default to the image's. A pool counts only with a SEP (VM-2).
+	// SepID and Pool default to the image's. A pool counts only with a SEP.
 	SepID ID
 	Pool  string
-	// NICs is nil for the group's default network and empty for no network (VM-3).
+	// NICs is nil for the group's default network and empty for no network.
 	NICs            []NewNIC
 	CloudInit       string
 	StoragePolicyID ID
@@ -32,7 +32,7 @@ type NewVM struct {
 // Tunable reports whether the call that creates such a VM takes tuning and a storage policy.
 func (vm NewVM) Tunable() bool { return vm.Driver != DriverPPC && !vm.Blank }
 
-// CreateVM makes a stopped VM, so that disks and devices can be added before its first start (VM-4).
+// CreateVM makes a stopped VM, so that disks and devices can be added before its first start.
 func CreateVM(vm NewVM) Call {
 	create := call("kvmx86/create").with(arg("driver", vm.Driver).when(vm.Driver == DriverStateless))
 	if vm.Driver == DriverPPC {
@@ -80,7 +80,7 @@ func EnableVM(id ID) Call { return onVM("enable", id).reason() }
 // DisableVM stops a VM and bars changes to it.
 func DisableVM(id ID) Call { return onVM("disable", id).reason() }
 
-// RestoreVM takes a VM out of the recycle bin. It must be enabled afterwards (GEN-8).
+// RestoreVM takes a VM out of the recycle bin. It must be enabled afterwards.
 func RestoreVM(id ID) Call { return onVM("restore", id).reason() }
 
 // ResizeVM sends the parts of size that are not 0. Fewer CPUs need force, and a stopped VM. Preferred CPUs go with any new count.
@@ -90,7 +90,7 @@ func ResizeVM(was, to VM, size VMSize) Call {
 		preferredCPUs(was, to).when(to.CPU != was.CPU))
 }
 
-// preferredCPUs clears with [-1], as an empty list leaves them as they are (VM-12).
+// preferredCPUs clears with [-1], as an empty list leaves them as they are.
 func preferredCPUs(was, to VM) Param {
 	if len(to.PreferredCPUs) == 0 {
 		return arg("preferredCpu", -1).when(len(was.PreferredCPUs) > 0)
@@ -98,7 +98,8 @@ func preferredCPUs(was, to VM) Param {
 	return args("preferredCpu", to.PreferredCPUs)
 }
 
-// UpdateVM changes a VM's settings from those of was to those of to. The flags are always sent (VM-11).
+// UpdateVM changes a VM's settings from those of was to those of to.
+// The flags are always sent, as the platform turns off any that is left out.
 func UpdateVM(was, to VM) Call {
 	return onVM("update", was.ID).reason().with(
 		arg("name", to.Name).when(to.Name != was.Name), arg("desc", to.Description).when(to.Description != was.Description),
@@ -107,7 +108,7 @@ func UpdateVM(was, to VM) Call {
 		preferredCPUs(was, to).when(!slices.Equal(to.PreferredCPUs, was.PreferredCPUs)))
 }
 
-// PinVM keeps a VM on a stack: its own for a user, the given one for an admin, to which force migrates it (VM-14).
+// PinVM keeps a VM on a stack: its own for a user, the given one for an admin, to which force migrates it.
 func PinVM(id, stack ID, force, autoStart bool) Call {
 	return onVM("pinToStack", id).with(arg("targetStackId", stack).only(Admin), arg("force", force).only(Admin), arg("autoStart", autoStart))
 }
@@ -115,7 +116,7 @@ func PinVM(id, stack ID, force, autoStart bool) Call {
 // UnpinVM lets a VM run on any stack.
 func UnpinVM(id ID) Call { return onVM("unpinFromStack", id) }
 
-// MoveVM moves a stopped VM to another group, under that name. It is never left to the platform to cut the power (VM-28).
+// MoveVM moves a stopped VM to another group, under that name. It is never left to the platform to cut the power.
 func MoveVM(vm VM, group ID, name string) Call {
 	return onVM("moveToRg", vm.ID).with(arg("rgId", group), arg("name", name).when(name != vm.Name), arg("forceStop", false), arg("autostart", false))
 }

@@ -80,7 +80,7 @@ func (c *call) checkKeepsAdmin(acl ACL, user *User) error {
 	return nil
 }
 
-// grantAccess refuses a user who is in the ACL already (ACC-6, RG-6).
+// grantAccess refuses a user who is in the ACL already.
 func grantAccess(find aclFinder, userParam, rightParam string) handler {
 	return func(c *call) (any, error) {
 		acl, err := find(c)

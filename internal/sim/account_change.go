@@ -45,7 +45,7 @@ func createAccount(c *call) (any, error) {
 	}).ID, nil
 }
 
-// updateAccount overwrites sendAccessEmails and, for an admin, wants the name, whether they change or not (ACC-5).
+// updateAccount overwrites sendAccessEmails and, for an admin, wants the name, whether they change or not.
 func updateAccount(c *call) (any, error) {
 	account, err := c.accountToChange(statusDisabled)
 	if err != nil {
@@ -87,7 +87,7 @@ func disableAccount(c *call) (any, error) {
 
 func deleteAccount(c *call) (any, error) {
 	if c.Accounts.Get(c.int("accountId")) == nil {
-		return true, nil // ACC-7
+		return true, nil // the platform reports success even for an account that never existed
 	}
 	permanently := c.boolOr("permanently", true)
 	account, err := c.accountToChange(deletableIn(permanently)...)
@@ -105,7 +105,7 @@ func deleteAccount(c *call) (any, error) {
 	return true, nil
 }
 
-// restoreAccount needs no enable afterwards (GEN-8).
+// restoreAccount needs no enable afterwards.
 func restoreAccount(c *call) (any, error) {
 	account, err := c.account(RightAdmin)
 	if err != nil {

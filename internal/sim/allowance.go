@@ -29,7 +29,7 @@ func init() {
 	})
 }
 
-// An Allowance is what the platform's administrators let an account or a group use (ACC-8). The zero value is the default.
+// An Allowance is what the platform's administrators let an account or a group use. The zero value is the default.
 type Allowance struct {
 	StrictCPU bool
 	CPURatio  float64
@@ -114,7 +114,7 @@ func (c *call) uniqPools(were []string) ([]string, error) {
 
 const quotaParams = " maxCPUCapacity:int maxMemoryCapacity:int maxVDiskCapacity:int maxNumPublicIP:int maxNetworkPeerTransfer:int "
 
-// quota applies the limits that the call names to those that were (ACC-2).
+// quota applies the limits that the call names to those that were.
 func (c *call) quota(was Quota) (Quota, error) {
 	q := Quota{
 		c.intOr("maxCPUCapacity", was.CPU), c.intOr("maxMemoryCapacity", was.RAM), c.intOr("maxVDiskCapacity", was.Disk),

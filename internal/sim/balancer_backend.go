@@ -23,7 +23,7 @@ func tuneBackend(c *call, b *Backend) error {
 	return err
 }
 
-// deleteBackend wants parts removed in the reverse of the order in which they are built (LB-2).
+// deleteBackend wants parts removed in the reverse of the order in which they are built, which is unconfirmed.
 func deleteBackend(c *call, lb *Balancer) error {
 	name := c.str("backendName")
 	backend, err := findPart(lb.Backends, "backend", name)

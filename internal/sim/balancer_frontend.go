@@ -23,7 +23,7 @@ func deleteFrontend(_ *call, lb *Balancer, f *Frontend) error {
 	return removePart(&lb.Frontends, "frontend", f.Name)
 }
 
-// binding reads the call's binding, which must be free and lie in one of the balancer's networks (LB-5).
+// binding reads the call's binding, which must be free and lie in one of the balancer's networks.
 func (c *call) binding(lb *Balancer, f *Frontend) (Endpoint, error) {
 	b, err := c.endpoint("bindingName", "bindingAddress", "bindingPort")
 	if err != nil {

@@ -123,7 +123,7 @@ func pairBalancer(c *call) (any, error) {
 	return lb.ID, nil
 }
 
-// startBalancer refuses one that has never been enabled (LB-1).
+// startBalancer refuses one that has never been enabled.
 func startBalancer(_ *call, lb *Balancer) error {
 	if lb.Status != statusEnabled {
 		return conflict("Load balancer %s is %s, enable it first", lb.Name, lb.Status)
@@ -174,7 +174,7 @@ func deleteBalancer(c *call, lb *Balancer) error {
 	return nil
 }
 
-// restoreBalancer leaves the balancer disabled (GEN-8).
+// restoreBalancer leaves the balancer disabled.
 func restoreBalancer(c *call, lb *Balancer) error {
 	if lb.Status != statusDeleted {
 		return conflict("Load balancer %s is %s, and only a deleted one can be restored", lb.Name, lb.Status)

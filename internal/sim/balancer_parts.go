@@ -91,7 +91,7 @@ func (b Backend) OptionsOf(server string) ServerOptions {
 	return platformServerOptions
 }
 
-// Parts are addressed by a name that is unique within their parent (LB-2).
+// Parts are addressed by a name that is unique within their parent.
 type balancerPart interface{ partName() string }
 
 func (b Backend) partName() string  { return b.Name }

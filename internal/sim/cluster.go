@@ -53,7 +53,7 @@ func (c *call) cluster(need Right) (*Cluster, error) {
 
 func (k *Cluster) nodeGroups() []*NodeGroup { return append([]*NodeGroup{k.Masters}, k.Workers...) }
 
-// apiAddress is where kubectl reaches the cluster (K8S-10).
+// apiAddress is where kubectl reaches the cluster.
 func (k *Cluster) apiAddress() string {
 	if k.Balancer != nil {
 		return k.Balancer.address()

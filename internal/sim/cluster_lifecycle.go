@@ -26,7 +26,7 @@ func (c *call) clusterToChange(alsoIn ...string) (*Cluster, error) {
 	return k, nil
 }
 
-// clusterIn finds the cluster that the call names, if it is in that power state (K8S-9).
+// clusterIn finds the cluster that the call names, if it is in that power state.
 func (c *call) clusterIn(state string) (*Cluster, error) {
 	k, err := c.clusterToChange()
 	if err != nil {
@@ -137,7 +137,7 @@ func disableCluster(c *call) (any, error) {
 	return true, nil
 }
 
-// restoreCluster leaves the cluster disabled (GEN-8).
+// restoreCluster leaves the cluster disabled.
 func restoreCluster(c *call) (any, error) {
 	k, err := c.clusterToChange(statusDeleted, statusDisabled)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// groupLabel starts the label that the platform gives each worker group (K8S-8).
+// groupLabel starts the label that the platform gives each worker group.
 const groupLabel = "workersGroupName"
 
 var (
@@ -145,7 +145,7 @@ func (c *call) planClusterNetworks(p *clusterPlan) (err error) {
 	return err
 }
 
-// publicNodes reports whether each node needs an external address (K8S-3).
+// publicNodes reports whether each node needs an external address, as it does with no balancer or no ViNS.
 func (p *clusterPlan) publicNodes() bool {
 	return p.balancers == 0 || p.cluster.Vins == nil && !p.cluster.OwnsVins
 }

@@ -59,7 +59,7 @@ func (k *Cluster) adminItem() adminClusterItemWire {
 	return adminClusterItemWire{k.userItem(), secretOf("ssh", k.ID)}
 }
 
-// clusterDetailWire lacks the networks and the description, which only a list has (K8S-10).
+// clusterDetailWire lacks the networks and the description, which only a list has.
 type clusterDetailWire struct {
 	clusterWire
 	ACL struct {

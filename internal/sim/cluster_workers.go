@@ -64,7 +64,7 @@ func (cloud *Cloud) checkRoomForWorkers(k *Cluster, like *NodeGroup, count int) 
 	return cmp.Or(cloud.checkQuota(k.Group, more), err)
 }
 
-// addWorkerGroup answers with the group's ID before API 4.2, and with a task from then on (K8S-6).
+// addWorkerGroup answers with the group's ID before API 4.2, and with a task from then on.
 func addWorkerGroup(c *call) (any, error) {
 	k, err := c.clusterIn(techStarted)
 	if err != nil {
@@ -103,7 +103,7 @@ func addWorkerGroup(c *call) (any, error) {
 	), nil
 }
 
-// deleteWorkerGroup takes the last group too (K8S-4).
+// deleteWorkerGroup takes the last group too, as a cluster may have no workers.
 func deleteWorkerGroup(c *call) (any, error) {
 	k, nodes, err := c.runningWorkerGroup()
 	if err != nil {
@@ -121,7 +121,7 @@ func (c *call) discardWorkerGroup(k *Cluster, nodes *NodeGroup) {
 	k.Workers = slices.DeleteFunc(k.Workers, func(g *NodeGroup) bool { return g == nodes })
 }
 
-// addWorkers takes how many to add, not the total (K8S-7).
+// addWorkers takes how many to add, not the total.
 func addWorkers(c *call) (any, error) {
 	k, nodes, err := c.runningWorkerGroup()
 	if err != nil {
@@ -150,7 +150,7 @@ func getWorkerMetadata(c *call) (any, error) {
 	return document(nodes.Userdata), nil
 }
 
-// updateWorkerMetadata is for the nodes to come: cloud-init applies only at creation (VM-6).
+// updateWorkerMetadata is for the nodes to come: cloud-init applies only at creation.
 func updateWorkerMetadata(c *call) (any, error) {
 	k, err := c.clusterToChange()
 	if err != nil {

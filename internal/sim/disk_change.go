@@ -77,7 +77,7 @@ func renameDisk(c *call, d *Disk) (any, error) {
 	return true, nil
 }
 
-// resizeDisk answers 202 if a running VM cannot take the change (DSK-2).
+// resizeDisk answers 202 if a running VM cannot take the change.
 func resizeDisk(c *call, d *Disk) (any, error) {
 	size := c.int("size")
 	if err := c.checkGrowth(d, size); err != nil {
@@ -91,7 +91,7 @@ func resizeDisk(c *call, d *Disk) (any, error) {
 	return true, nil
 }
 
-// limitDisk replaces the whole set, so a limit that is left out is lifted (DSK-3).
+// limitDisk replaces the whole set, so a limit that is left out is lifted.
 func limitDisk(c *call, d *Disk) (any, error) {
 	for name := range c.params {
 		if c.int(name) < 0 {
@@ -115,7 +115,7 @@ func limitDisk(c *call, d *Disk) (any, error) {
 }
 
 func shareDisk(_ *call, d *Disk) (any, error) {
-	if d.Type != diskData { // DSK-5
+	if d.Type != diskData { // only data disks can be shared
 		return nil, badRequest("Disk %s is not a data disk, and cannot be shared", d.Name)
 	}
 	d.Shareable = true
@@ -130,7 +130,7 @@ func unshareDisk(_ *call, d *Disk) (any, error) {
 	return true, nil
 }
 
-// deleteDisk follows DSK-4: an attached disk needs detach, and goes no further than the recycle bin.
+// deleteDisk refuses an attached disk without detach, and sends such a disk no further than the recycle bin.
 func deleteDisk(c *call, d *Disk) (any, error) {
 	if d.Status == statusDestroyed {
 		return true, nil

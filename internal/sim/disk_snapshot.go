@@ -24,7 +24,7 @@ type Snapshot struct {
 	Disks       []*Disk
 }
 
-// A DiskSnapshot is one disk's part of a VM's snapshot (SNP-3).
+// A DiskSnapshot is one disk's part of a VM's snapshot.
 type DiskSnapshot struct {
 	Set    *Snapshot
 	GUID   string
@@ -96,7 +96,7 @@ func createVMSnapshot(c *call) (any, error) {
 	if len(vm.Disks) == 0 {
 		return nil, badRequest("Compute %s has no disk", vm.Name)
 	}
-	if _, err := findSnapshot(vm.Snapshots, c.str("label"), 0); err == nil { // SNP-1
+	if _, err := findSnapshot(vm.Snapshots, c.str("label"), 0); err == nil { // a label is unique within its VM
 		return nil, conflict("Compute %s already has a snapshot with label %s", vm.Name, c.str("label"))
 	}
 	return c.takeSnapshot(vm, c.str("label")).GUID, nil
@@ -116,7 +116,7 @@ func rollBackVM(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := vm.checkOff("be rolled back"); err != nil { // SNP-2
+	if err := vm.checkOff("be rolled back"); err != nil { // the platform rolls back only a stopped VM
 		return nil, err
 	}
 	for _, disk := range vm.Disks {
@@ -150,7 +150,7 @@ func rollBackDisk(c *call, d *Disk) (any, error) {
 	return true, nil
 }
 
-// listVMSnapshots gives an admin a bare array (GEN-3).
+// listVMSnapshots gives an admin a bare array, as the platform does, though most lists have {data, entryCount}.
 func listVMSnapshots(c *call) (any, error) {
 	vm, err := c.vm(RightRead)
 	if err != nil {
@@ -162,7 +162,7 @@ func listVMSnapshots(c *call) (any, error) {
 	return paged(c, vm.Snapshots, (*Snapshot).wire), nil
 }
 
-// getSnapshotUsage starts with the total (SNP-3).
+// getSnapshotUsage puts the total in the first row, as the platform does.
 func getSnapshotUsage(c *call) (any, error) {
 	vm, err := c.vm(RightRead)
 	if err != nil {

@@ -65,7 +65,7 @@ func (c *call) planVMDisk(group *Group) (*Disk, error) {
 	return disk, err
 }
 
-// releaseDisk takes a data disk from a VM, which must be stopped (VM-16).
+// releaseDisk takes a data disk from a VM, which must be stopped.
 func (c *call) releaseDisk(destroying bool) (*Disk, error) {
 	vm, disk, err := c.vmDiskToChange()
 	if err != nil {
@@ -114,7 +114,7 @@ func resizeVMDisk(c *call) (any, error) {
 	return true, nil
 }
 
-// checkGrowth refuses a size that is no larger (VM-16), or that a quota has no room for.
+// checkGrowth refuses a size that is no larger, or that a quota has no room for.
 func (cloud *Cloud) checkGrowth(d *Disk, size int) error {
 	if size <= d.Size || size > maxDiskSize {
 		return badRequest("The size of disk %s should be more than %d GB and at most %d GB", d.Name, d.Size, maxDiskSize)

@@ -84,7 +84,7 @@ func (d *Disk) wire() diskWire {
 	return w
 }
 
-// diskAccessWire tells how to reach the disk in its storage, password and all (DSK-5).
+// diskAccessWire tells how to reach the disk in its storage, password and all.
 type diskAccessWire struct {
 	BootPartition       int    `json:"bootPartition"`
 	DiskPath            string `json:"diskPath"`

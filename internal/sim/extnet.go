@@ -50,7 +50,7 @@ func (cloud *Cloud) extnetFor(group *Group, id int) (*Network, error) {
 	return cloud.networkFor(group, netExtnet, id)
 }
 
-// extnet takes the name of the parameter, which differs from call to call (EXT-3).
+// extnet takes the name of the parameter, which differs from call to call.
 func (c *call) extnet(param string, need Right) (*Extnet, error) {
 	return lookupDiscreetly(c, &c.Extnets, "external network", c.int(param), need)
 }
@@ -117,7 +117,7 @@ func (e *Extnet) adminItem() adminExtnetItemWire {
 
 type extnetWire struct {
 	adminExtnetItemWire
-	// This hides the list's spelling of the free count (EXT-3).
+	// This hides the list's spelling of the free count.
 	ListedFreeIPs *int              `json:"freeIps,omitempty"`
 	FreeIPs       int               `json:"free_ips"`
 	DNS           []string          `json:"dns"`

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-const mostReservedIPs = 255 // EXT-4
+const mostReservedIPs = 255 // the largest ipCount that the platform takes
 
 func init() {
 	const listed, ranged = "net_id!:int ips!:[]", "net_id!:int ip_start! ip_end!"
@@ -107,7 +107,7 @@ func includeIPs(e *Extnet, hosts []netip.Addr) error {
 	return nil
 }
 
-// changeKept gives change a count that includes the named addresses (EXT-4).
+// changeKept gives change a count that includes the named addresses.
 func changeKept(change func(e *Extnet, account *Account, named []netip.Addr, count int) error) handler {
 	return func(c *call) (any, error) {
 		e, errExtnet := c.extnetToChange("extnetId")
@@ -151,7 +151,7 @@ func (e *Extnet) KeptFor(account *Account) (kept []netip.Addr) {
 	return kept
 }
 
-// unkeepIPs picks what is not named without regard to its use (EXT-5). Whatever uses a released address goes on using it.
+// unkeepIPs picks what is not named without regard to its use. Whatever uses a released address goes on using it.
 func unkeepIPs(e *Extnet, account *Account, named []netip.Addr, count int) error {
 	kept := e.KeptFor(account)
 	others := slices.DeleteFunc(slices.Clone(kept), func(ip netip.Addr) bool { return slices.Contains(named, ip) })
@@ -170,7 +170,7 @@ type reservedIPsWire struct {
 	Reservations []reservationWire `json:"reservations"`
 }
 
-// listReservedIPs leaves out a network in which the account has none (EXT-6).
+// listReservedIPs leaves out a network in which the account has none.
 func listReservedIPs(c *call) (any, error) {
 	account, err := c.account(RightRead)
 	if err != nil {

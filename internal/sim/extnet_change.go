@@ -77,7 +77,7 @@ func setExtnetStatus(status string) func(*call, *Extnet) error {
 	}
 }
 
-// destroyExtnet has no restore (EXT-2). What is in the recycle bin still holds its address, and so stands in the way.
+// destroyExtnet has no restore. What is in the recycle bin still holds its address, and so stands in the way.
 func destroyExtnet(c *call, e *Extnet) error {
 	for _, r := range c.addressesIn(&e.Network, e.Reservations) {
 		if r.Type != reservedExclude && e.leased[r.IP] && r.IP != e.deviceIP {

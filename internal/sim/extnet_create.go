@@ -16,7 +16,7 @@ func init() {
 		vnfdevIP ovsBridge preReservationsNum:int virtual:bool routes:[]json`, createExtnet)
 }
 
-// createExtnet leaves the network disabled (EXT-1).
+// createExtnet leaves the network disabled.
 func createExtnet(c *call) (any, error) {
 	grid, err := c.grid("gid")
 	if err != nil {

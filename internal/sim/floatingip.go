@@ -104,7 +104,7 @@ func createFloatingIP(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.str("clientType") != "compute" { // FLP-1
+	if c.str("clientType") != "compute" { // the platform takes only VMs as clients so far
 		return nil, badRequest("Client type %s is not supported yet", c.str("clientType"))
 	}
 	network := c.accountNetwork(account, c.str("netType"), c.int("netId"))
@@ -146,7 +146,7 @@ func editFloatingIP(c *call) (any, error) {
 	return true, nil
 }
 
-// deleteFloatingIP has no recycle bin (FLP-2).
+// deleteFloatingIP has no recycle bin.
 func deleteFloatingIP(c *call) (any, error) {
 	f, err := c.floatingIPToChange()
 	if err != nil {

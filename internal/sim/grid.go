@@ -32,7 +32,7 @@ func (cloud *Cloud) GridNamed(name string) *Grid { return latest(&cloud.Grids, n
 
 func (*Grid) rightOf(*User) Right { return RightRead }
 
-// grid takes the name of the parameter, which differs from call to call (GRD-1).
+// grid takes the name of the parameter, which differs from call to call.
 func (c *call) grid(param string) (*Grid, error) {
 	return lookupDiscreetly(c, &c.Grids, "grid", c.int(param), RightRead)
 }

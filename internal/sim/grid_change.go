@@ -24,7 +24,7 @@ func init() {
 
 }
 
-// changesGrid declares a write that names its grid by idParam (GRD-1).
+// changesGrid declares a write that names its grid by idParam.
 func changesGrid(method, idParam, params string, change func(*call, *Grid) error) {
 	write(cloudbroker, "grid/"+method, idParam+"!:int "+params, func(c *call) (any, error) {
 		grid, err := c.grid(idParam)
@@ -82,7 +82,7 @@ func getGridSettings(c *call) (any, error) {
 	return grid.settings(), nil
 }
 
-// changeGridSettings keeps nothing of the old settings (GRD-1).
+// changeGridSettings keeps nothing of the old settings.
 func changeGridSettings(c *call, g *Grid) error {
 	var settings map[string]json.RawMessage
 	if json.Unmarshal([]byte(c.str("settings")), &settings) != nil || settings == nil {

@@ -55,7 +55,7 @@ func (c *call) planGroup() (*Group, error) {
 	return group, cmp.Or(account.checkStatus(), c.checkGroupName(group, group.Name), gridErr, quotaErr, poolsErr)
 }
 
-// createGroup follows RG-2.
+// createGroup also sets the default network: a new ViNS for PRIVATE or if none is named, an external one for PUBLIC.
 func createGroup(c *call) (any, error) {
 	group, err := c.planGroup()
 	if err != nil {
@@ -124,7 +124,7 @@ func updateGroup(c *call) (any, error) {
 	return true, nil
 }
 
-// setDefaultNet takes the netId 0 for the group's first ViNS or the default external network (RG-4).
+// setDefaultNet takes the netId 0 for the group's first ViNS or the default external network.
 func setDefaultNet(c *call) (any, error) {
 	group, err := c.groupToChange()
 	if err != nil {
@@ -166,7 +166,7 @@ func disableGroup(c *call) (any, error) {
 	return true, nil
 }
 
-// deleteGroup needs force for a group that is not empty (RG-6).
+// deleteGroup needs force for a group that is not empty.
 func deleteGroup(c *call) (any, error) {
 	permanently := c.boolOr("permanently", true)
 	group, err := c.groupToChange(deletableIn(permanently)...)
@@ -182,7 +182,7 @@ func deleteGroup(c *call) (any, error) {
 	return true, nil
 }
 
-// restoreGroup leaves the group disabled (GEN-8).
+// restoreGroup leaves the group disabled.
 func restoreGroup(c *call) (any, error) {
 	group, err := c.group(RightAdmin)
 	if err != nil {

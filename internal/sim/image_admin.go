@@ -37,7 +37,7 @@ func changeImage(change func(*call, *Image) error) handler {
 	}
 }
 
-// editImage takes a flag or an account that is left out for its default, which is why a client resends them (IMG-4).
+// editImage takes a flag or an account that is left out for its default, which is why a client resends them.
 func editImage(c *call, i *Image) error {
 	name := cmp.Or(c.str("name"), i.Name)
 	owner, err := c.newImageOwner()
@@ -49,7 +49,7 @@ func editImage(c *call, i *Image) error {
 	return nil
 }
 
-// shareImage replaces the whole list (IMG-5).
+// shareImage replaces the whole list.
 func shareImage(c *call, i *Image) error {
 	var accounts []*Account
 	for _, id := range c.ints("accounts") {
@@ -67,7 +67,7 @@ func (i *Image) isOn(s *Stack) bool {
 	return i.live() && i.Pool.SEP.Grid == s.Node.Grid && !slices.Contains(i.WithheldFrom, s)
 }
 
-// setImageStacks replaces the whole list (IMG-5).
+// setImageStacks replaces the whole list.
 func setImageStacks(c *call, i *Image) error {
 	enabled := c.ints("enabledStacks")
 	for _, id := range enabled {

@@ -32,7 +32,7 @@ func createImage(c *call) (any, error) {
 		Source: ImageSource{c.str("url"), c.str("usernameDL"), c.str("passwordDL")},
 	}
 	sepID, pool := c.int("sepId"), c.str("poolName")
-	if strings.HasSuffix(c.path, "CDROMImage") { // IMG-2
+	if strings.HasSuffix(c.path, "CDROMImage") { // the method for a CD has its own names for the SEP and the pool
 		image.Type, image.BootType, sepID, pool = imageCD, "bios", c.int("sep_id"), c.str("pool_name")
 	}
 	if address, err := url.Parse(image.Source.URL); err != nil || address.Host == "" {

@@ -51,7 +51,7 @@ type nodeHardwareWire struct {
 	CPUInfo      nodeCPUWire   `json:"cpuInfo"`
 	CPURatio     float64       `json:"cpu_allocation_ratio"`
 	Description  string        `json:"description"`
-	IsolatedCPUs []any         `json:"isolatedCpus"` // numbers and strings (NOD-2)
+	IsolatedCPUs []any         `json:"isolatedCpus"` // numbers and strings
 	ReservedCPUs []any         `json:"reservedCpus"`
 	LastCheck    int64         `json:"lastcheck"`
 	Memory       int           `json:"memory"`
@@ -127,7 +127,7 @@ type nodeAddressWire struct {
 
 func (n *Node) netaddr() nodeAddressWire { return nodeAddressWire{[]string{n.address()}, "mgmt"} }
 
-// The network address is a list in list, and one object in get (NOD-2).
+// The network address is a list in list, and one object in get.
 type listedNodeWire struct {
 	nodeHardwareWire
 	Addresses []nodeAddressWire `json:"netaddr"`

@@ -45,7 +45,7 @@ func listPCIDevices(c *call) (any, error) {
 	}), (*PCIDevice).wire), nil
 }
 
-// attachPCIDevice needs a stopped VM of the device's group, on its stack (PCI-2).
+// attachPCIDevice needs a stopped VM of the device's group, on its stack. These limits are unconfirmed.
 func attachPCIDevice(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

@@ -16,7 +16,7 @@ var hwPathShape = regexp.MustCompile(`^[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.\d$`
 
 func (d *PCIDevice) rightOf(user *User) Right { return d.Group.rightOf(user) }
 
-// createPCIDevice leaves the device disabled (PCI-1).
+// createPCIDevice leaves the device disabled.
 func createPCIDevice(c *call) (any, error) {
 	group, err := c.groupToCreateIn()
 	if err != nil {
@@ -61,7 +61,7 @@ func setPCIDeviceStatus(status string) handler {
 	}
 }
 
-// checkForced lets a device be taken from the VM that holds it only with force (PCI-1, GPU-1).
+// checkForced lets a device be taken from the VM that holds it only with force.
 func (c *call) checkForced(device string, holder *VM) error {
 	if holder != nil && !c.bool("force") {
 		return conflict("%s is attached to compute %s, use force to detach it", device, holder.Name)

@@ -98,7 +98,7 @@ func (q Quota) check(holder string, more demand, measure func() usage) error {
 	)
 }
 
-// float is a whole number that the controller spells with a fraction, as in -1.0 (GEN-11).
+// float is a whole number that the controller spells with a fraction, as in -1.0.
 type float int
 
 func (f float) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(int(f)) + ".0"), nil }

@@ -43,7 +43,7 @@ func (cloud *Cloud) reserve(into *[]Reservation, r Reservation) (netip.Addr, err
 	return r.IP, nil
 }
 
-// reserveIP ignores the address for DHCP and VIP, and the MAC for EXCLUDE (VIN-4).
+// reserveIP ignores the address for DHCP and VIP, and the MAC for EXCLUDE.
 func reserveIP(c *call) (any, error) {
 	v, err := c.vinsToChange()
 	if err != nil {
@@ -79,7 +79,7 @@ func (c *call) unreservedMAC(v *Vins) (string, error) {
 	return mac.String(), nil
 }
 
-// releaseIP wipes every reservation when it is given neither an address nor a MAC (VIN-5).
+// releaseIP wipes every reservation when it is given neither an address nor a MAC.
 func releaseIP(c *call, v *Vins) error {
 	before := len(v.Reservations)
 	v.Reservations = slices.DeleteFunc(v.Reservations, func(r Reservation) bool {
@@ -124,7 +124,7 @@ func lastHost(prefix netip.Prefix) netip.Addr {
 	return netip.AddrFrom4(ip).Prev()
 }
 
-// addressWire has no host, domain or client type from 4.2 (VIN-9).
+// addressWire has no host, domain or client type from 4.2.
 type addressWire struct {
 	ClientType string `json:"clientType,omitempty"`
 	DomainName string `json:"domainname,omitempty"`

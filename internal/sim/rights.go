@@ -87,7 +87,7 @@ func lookup[T any, P guardedRow[T]](c *call, t *Table[T], noun string, id int, n
 	return object, nil
 }
 
-// lookupDiscreetly is lookup for the kinds of which a forbidden object looks like a missing one (GEN-17).
+// lookupDiscreetly is lookup for the kinds of which a forbidden object looks like a missing one.
 func lookupDiscreetly[T any, P guardedRow[T]](c *call, t *Table[T], noun string, id int, need Right) (P, error) {
 	if object := P(t.Get(id)); object != nil && !c.sees(object) {
 		return nil, missing(noun, id)

@@ -32,7 +32,7 @@ func regrant[T any, P row[T]](c *call, list []P, t *Table[T], noun, param string
 }
 
 func changeSEPAccess(c *call, s *SEP) error {
-	if strings.HasSuffix(c.path, "Grant") && c.int("account_id") == 0 { // SEP-4
+	if strings.HasSuffix(c.path, "Grant") && c.int("account_id") == 0 { // the account 0 opens the SEP to all
 		s.Sharing = nil
 		return nil
 	}

@@ -43,7 +43,7 @@ func changeSEP(change func(*call, *SEP) error) handler {
 	}
 }
 
-// createSEP leaves it disabled unless told otherwise (SEP-1).
+// createSEP leaves it disabled unless told otherwise.
 func createSEP(c *call) (any, error) {
 	grid, err := c.grid("gid")
 	if err := cmp.Or(err, checkName(c.str("name"))); err != nil {
@@ -79,7 +79,7 @@ func createSEP(c *call) (any, error) {
 	return insert(c, &c.SEPs, sep).ID, nil
 }
 
-// addNodes takes the IDs of nodes, not of stacks (NOD-1).
+// addNodes takes the IDs of nodes, not of stacks.
 func (c *call) addNodes(to *[]*Node, grid *Grid, param string) error {
 	nodes := slices.Clone(*to)
 	for _, id := range c.ints(param) {
@@ -123,7 +123,7 @@ func updateSEPCapacity(c *call) (any, error) {
 	return sep.CapacityLimit, nil
 }
 
-// decommissionSEP makes the platform forget all that is on it. Left out, clear_physically is true (SEP-4).
+// decommissionSEP makes the platform forget all that is on it. Left out, clear_physically is true.
 func decommissionSEP(c *call, s *SEP) error {
 	for _, disk := range c.disksOn(s, "") {
 		for _, vm := range slices.Clone(disk.VMs) {

@@ -82,7 +82,7 @@ func (c *call) sentSEPConfig(s *SEP) (SEPConfig, error) {
 
 func (s *SEP) configure(config SEPConfig) { s.Config, s.Pools = config, config.poolNames() }
 
-// insertSEPConfig stores any object, as checking is the work of configValidate (SEP-2).
+// insertSEPConfig stores any object, as checking is the work of configValidate.
 func insertSEPConfig(c *call, s *SEP) error {
 	config, err := parseSEPConfig(c.str("config"))
 	if err == nil {

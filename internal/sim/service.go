@@ -147,7 +147,7 @@ func getService(c *call) (any, error) {
 	return c.serviceDetail(s), nil
 }
 
-// createService makes a blank service that is not enabled yet (BSV-1).
+// createService makes a blank service that is not enabled yet.
 func createService(c *call) (any, error) {
 	group, err := c.groupToCreateIn()
 	if err != nil {
@@ -179,7 +179,7 @@ func disableService(_ *call, s *Service) error {
 
 func startService(c *call, s *Service) error { return c.startGroups(s, s.NodeGroups...) }
 
-// startGroups brings each group up one pace after its parents (BSV-1).
+// startGroups brings each group up one pace after its parents.
 func (c *call) startGroups(s *Service, groups ...*NodeGroup) error {
 	if s.Status != statusEnabled {
 		return conflict("Basic service %s is %s, enable it first", s.Name, s.Status)
@@ -239,7 +239,7 @@ func (c *call) discardService(s *Service, permanently bool) {
 	c.discard(&s.Record, permanently)
 }
 
-// restoreService needs no enable afterwards (GEN-8).
+// restoreService needs no enable afterwards.
 func restoreService(c *call, s *Service) error {
 	if s.Status != statusDeleted {
 		return conflict("Basic service %s is %s, and only a deleted one can be restored", s.Name, s.Status)

@@ -75,7 +75,7 @@ func (s *Service) checkGroupName(name string) error {
 	return checkName(name)
 }
 
-// addServiceGroup leaves the new VMs stopped (BSV-2).
+// addServiceGroup leaves the new VMs stopped.
 func addServiceGroup(c *call) (any, error) {
 	s, err := c.serviceToChange()
 	if err != nil {
@@ -167,7 +167,7 @@ func (c *call) destroyGroupVMs(nodes *NodeGroup, vms ...*VM) {
 	}
 }
 
-// resizeServiceGroup reads the count as the total or as a signed change (BSV-3).
+// resizeServiceGroup reads the count as the total or as a signed change.
 func resizeServiceGroup(c *call, s *Service, nodes *NodeGroup) error {
 	count := c.int("count")
 	if c.str("mode") == "RELATIVE" {
@@ -176,7 +176,7 @@ func resizeServiceGroup(c *call, s *Service, nodes *NodeGroup) error {
 	return c.scaleServiceGroup(s, nodes, count, "")
 }
 
-// updateServiceGroup keeps what is empty or 0. Only with force do the VMs that exist get the new size (BSV-4).
+// updateServiceGroup keeps what is empty or 0. Only with force do the VMs that exist get the new size.
 func updateServiceGroup(c *call, s *Service, nodes *NodeGroup) error {
 	name, disk := cmp.Or(c.str("name"), nodes.Name), cmp.Or(c.int("disk"), nodes.BootDisk.Size)
 	size := Size{cmp.Or(c.int("cpu"), nodes.CPU), cmp.Or(c.int("ram"), nodes.RAM)}
@@ -212,7 +212,7 @@ func updateServiceGroup(c *call, s *Service, nodes *NodeGroup) error {
 	return nil
 }
 
-// replaceGroupNetworks makes the handler that replaces all of a group's networks of one type (BSV-4).
+// replaceGroupNetworks makes the handler that replaces all of a group's networks of one type.
 func replaceGroupNetworks(netType, param string) func(*call, *Service, *NodeGroup) error {
 	return func(c *call, s *Service, nodes *NodeGroup) error {
 		wanted, err := c.namedNetworks(s.Group, netType, param)

@@ -56,7 +56,7 @@ func deleteServiceSnapshot(c *call, s *Service) error {
 	return err
 }
 
-// rollBackService needs every VM stopped, as for a single one (SNP-2).
+// rollBackService needs every VM stopped, as for a single one.
 func rollBackService(c *call, s *Service) error {
 	snapshot, err := s.snapshot(c.str("label"))
 	if err != nil {

@@ -12,7 +12,7 @@ func init() {
 	read(both, "stack/get", "stackId!:int", getStack)
 }
 
-// A Stack is a node as a host of VMs. It has an ID of its own (NOD-1).
+// A Stack is a node as a host of VMs. It has an ID of its own.
 type Stack struct {
 	Record
 	Node *Node

@@ -24,7 +24,7 @@ type StaticRoute struct {
 	ID          int
 	Destination netip.Prefix
 	Gateway     netip.Addr
-	// VMs are those that were granted it, which ended with 4.2 (VIN-8).
+	// VMs are those that were granted it, which ended with 4.2.
 	VMs []*VM
 }
 
@@ -69,7 +69,7 @@ func listStaticRoutes(find routed) handler {
 	}
 }
 
-// A routeSpec is a route as calls spell it, with a dotted netmask (VIN-7).
+// A routeSpec is a route as calls spell it, with a dotted netmask.
 type routeSpec struct {
 	Destination string `json:"destination"`
 	Netmask     string `json:"netmask"`

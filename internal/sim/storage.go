@@ -12,7 +12,7 @@ type Pool struct {
 	Name string
 }
 
-// pickPool places a disk. The SEP defaults to that of its image, if it has one, and a pool counts only with a SEP (VM-2).
+// pickPool places a disk. The SEP defaults to that of its image, if it has one, and a pool counts only with a SEP.
 func (cloud *Cloud) pickPool(grid *Grid, image *Image, sepID int, name string) (Pool, error) {
 	if sepID == 0 {
 		if image != nil && image.Pool.SEP.Grid == grid {

@@ -123,7 +123,7 @@ func (t *Task) wire() taskWire {
 	return taskWire{t.Name, t.completed(), t.Error, listOf(t.Log), t.result(), t.Stage, t.Status, unix(t.Updated.At), unix(t.Updated.At)}
 }
 
-// result takes each of the platform's shapes in turn (GEN-5).
+// result takes in turn each shape in which the platform gives an ID: a number, a string, or an array's first item.
 func (t *Task) result() any {
 	if t.Status != taskOK || t.Made == nil {
 		return ""

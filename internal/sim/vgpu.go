@@ -82,7 +82,7 @@ func attachVGPU(c *call) (any, error) {
 	return gpu.ID, nil
 }
 
-// detachVGPU takes them all when it is given -1 or no ID (GPU-2).
+// detachVGPU takes them all when it is given -1 or no ID.
 func detachVGPU(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	noUplink = -1 // as an extNetId (VIN-2)
+	noUplink = -1 // as an extNetId
 
 	smallestNetwork = 30 // bits
 )

@@ -27,7 +27,7 @@ func (cloud *Cloud) vmsIn(n *Network) []*VM {
 	})
 }
 
-// deleteVins detaches VMs if it is forced to (VIN-9). Nothing takes it from under a cluster, a balancer or a floating IP.
+// deleteVins detaches VMs if it is forced to. Nothing takes it from under a cluster, a balancer or a floating IP.
 func deleteVins(c *call, v *Vins) error {
 	permanently, attached := c.bool("permanently"), c.vmsIn(&v.Network)
 	cluster := c.Clusters.Find(func(k *Cluster) bool { return k.Vins == v && k.live() })
@@ -61,7 +61,7 @@ func deleteVins(c *call, v *Vins) error {
 	return nil
 }
 
-// restoreVins needs no enable after it (GEN-8).
+// restoreVins needs no enable after it.
 func restoreVins(c *call, v *Vins) error {
 	if v.Status != statusDeleted {
 		return conflict("ViNS %s is %s, and only a deleted one can be restored", v.Name, v.Status)

@@ -9,7 +9,7 @@ import (
 const (
 	maxPort = 65535
 
-	allNATRules = -1 // as a ruleId (VIN-6)
+	allNATRules = -1 // as a ruleId
 )
 
 func init() {

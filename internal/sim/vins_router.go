@@ -33,7 +33,7 @@ func (q QoS) wire() qosWire {
 	return qosWire{ERate: q.EgressRate, InRate: q.IngressRate, InBurst: q.IngressBurst}
 }
 
-// update keeps what the call leaves out. The name of the burst differs from call to call (GEN-20).
+// update keeps what the call leaves out. The name of the burst differs from call to call.
 func (q *QoS) update(c *call, burst string) error {
 	to := QoS{c.intOr("egress_rate", q.EgressRate), c.intOr("ingress_rate", q.IngressRate), c.intOr(burst, q.IngressBurst)}
 	if min(to.EgressRate, to.IngressRate, to.IngressBurst) < 0 {

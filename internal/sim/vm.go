@@ -95,7 +95,7 @@ func (c *call) vmToChange(alsoIn ...string) (*VM, error) {
 	return vm, nil
 }
 
-// bootDisk goes by type, for the name may be any (VM-15). It may be nil.
+// bootDisk goes by type, for the name may be any. It may be nil.
 func (vm *VM) bootDisk() *Disk {
 	if i := slices.IndexFunc(vm.Disks, func(d *Disk) bool { return d.Type == diskBoot }); i >= 0 {
 		return vm.Disks[i]

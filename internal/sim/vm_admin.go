@@ -41,7 +41,7 @@ func limitVMTraffic(c *call) (any, error) {
 	return true, nil
 }
 
-// tuneNIC needs a stopped VM (VM-19). A setting can be overwritten but not removed (VM-21).
+// tuneNIC needs a stopped VM. A setting can be overwritten but not removed.
 func tuneNIC(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

@@ -25,7 +25,7 @@ type Affinity struct {
 	AffinityRules, AntiAffinityRules []AffinityRule
 }
 
-// An AffinityRule is identified by all five of its fields (VM-25).
+// An AffinityRule is identified by all five of its fields.
 type AffinityRule struct {
 	Topology string `json:"topology"`
 	Policy   string `json:"policy"`

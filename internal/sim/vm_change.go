@@ -75,7 +75,7 @@ func updateVM(c *call) (any, error) {
 	return true, nil
 }
 
-// requestedTuning lays the call over the old settings. A flag that it leaves out goes false (VM-11).
+// requestedTuning lays the call over the old settings. A flag that it leaves out goes false.
 func (c *call) requestedTuning(old Tuning, cpus int) (Tuning, error) {
 	if c.version < V42 {
 		return old, nil
@@ -88,7 +88,7 @@ func (c *call) requestedTuning(old Tuning, cpus int) (Tuning, error) {
 	}, err
 }
 
-// requestedCPUs keeps the preferred CPUs for an empty list, and clears them for [-1] (VM-12).
+// requestedCPUs keeps the preferred CPUs for an empty list, and clears them for [-1].
 func (c *call) requestedCPUs(old []int, cpus int) ([]int, error) {
 	preferred := c.ints("preferredCpu")
 	if len(preferred) == 0 {

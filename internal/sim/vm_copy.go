@@ -77,7 +77,7 @@ func createTemplate(c *call) (any, error) {
 	}}), nil
 }
 
-// redeployVM replaces the boot disk. Unless told otherwise it detaches the data disks (VM-22).
+// redeployVM replaces the boot disk. Unless told otherwise it detaches the data disks.
 func redeployVM(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-const onePort = -1 // as a publicPortEnd (PFW-1)
+const onePort = -1 // as a publicPortEnd
 
 func init() {
 	read(both, "compute/pfwList", "computeId!:int a.reason", listForwards)
@@ -37,7 +37,7 @@ func (cloud *Cloud) moveForwards(nic *NIC, to netip.Addr) {
 	vins.removeNATRules(func(r NATRule) bool { return !r.LocalIP.IsValid() })
 }
 
-// listForwards answers an admin with a bare array (GEN-3).
+// listForwards gives an admin a bare array, as the platform does, though most lists have {data, entryCount}.
 func listForwards(c *call) (any, error) {
 	vm, err := c.vm(RightRead)
 	if err != nil {
@@ -80,7 +80,7 @@ func addForward(c *call) (any, error) {
 	return c.addNATRule(vins, rule)
 }
 
-// deleteForward goes by the rule's ID or, with none, by all four of its values (PFW-2).
+// deleteForward goes by the rule's ID or, with none, by all four of its values.
 func deleteForward(c *call) (any, error) {
 	vins, nic, err := c.routedVM()
 	if err != nil {

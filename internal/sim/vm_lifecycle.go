@@ -59,7 +59,7 @@ func (c *call) discardVM(vm *VM, permanently, detachDisks bool) {
 	}
 }
 
-// restoreVM leaves the VM disabled (GEN-8).
+// restoreVM leaves the VM disabled.
 func restoreVM(c *call) (any, error) {
 	vm, err := c.vmToChange(statusDeleted, statusDisabled)
 	if err != nil {

@@ -38,7 +38,7 @@ func insertCD(c *call) (any, error) {
 		return nil, err
 	case cd.Type != imageCD:
 		return nil, badRequest("Image %s is not a CD", cd.Name)
-	case vm.CD != nil: // VM-28
+	case vm.CD != nil: // a VM holds one CD at a time
 		return nil, conflict("Compute %s already has CD %s, eject it first", vm.Name, vm.CD.Name)
 	}
 	vm.CD = cd

@@ -31,7 +31,7 @@ type wantedNIC struct {
 	MTU     int        `json:"mtu"`
 }
 
-// planNIC applies VM-18: DPDK needs huge pages, and no other type takes an MTU.
+// planNIC checks that a DPDK interface has huge pages, and that no other type has an MTU.
 func (cloud *Cloud) planNIC(group *Group, hugePages bool, wanted wantedNIC) (*NIC, error) {
 	network, err := cloud.networkFor(group, wanted.NetType, wanted.NetID)
 	switch {
@@ -47,7 +47,7 @@ func (cloud *Cloud) planNIC(group *Group, hugePages bool, wanted wantedNIC) (*NI
 	return &NIC{Network: network, IP: wanted.IPAddr, MTU: wanted.MTU, claimant: group.Account}, nil
 }
 
-// requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none (VM-3).
+// requestedNICs takes no interfaces at all to mean the group's default network, and an empty list to mean none.
 func (c *call) requestedNICs(group *Group, hugePages bool) ([]*NIC, error) {
 	var nics []*NIC
 	if !c.has("interfaces") && group.DefaultNet != nil {
@@ -84,7 +84,7 @@ func (c *call) optionalIP(name string) (ip netip.Addr, err error) {
 	return ip, nil
 }
 
-// attachNIC needs the VM stopped for its first NIC and for DPDK (VM-19).
+// attachNIC needs the VM stopped for its first NIC and for DPDK.
 func attachNIC(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {
@@ -111,7 +111,7 @@ func attachNIC(c *call) (any, error) {
 	return reply, nil
 }
 
-// detachNIC takes every interface when it is given neither a MAC nor an address. A running VM keeps its last (VM-19).
+// detachNIC takes every interface when it is given neither a MAC nor an address. A running VM keeps its last.
 func detachNIC(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

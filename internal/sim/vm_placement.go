@@ -11,7 +11,7 @@ func init() {
 	write(both, "compute/moveToRg", "computeId!:int rgId!:int name autostart:bool forceStop:bool", moveVM)
 }
 
-// pinVM pins to the current stack, or to the one that an admin names (VM-14).
+// pinVM pins to the current stack, or to the one that an admin names.
 func pinVM(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {
@@ -71,7 +71,7 @@ func (cloud *Cloud) placeVM(vm *VM, stackID int) (stack *Stack, err error) {
 	return stack, cloud.checkMovable(vm, stack)
 }
 
-// moveVM needs the VM stopped, or forceStop (VM-28).
+// moveVM needs the VM stopped, or forceStop.
 func moveVM(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {

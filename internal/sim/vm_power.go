@@ -23,7 +23,7 @@ func init() {
 	write(both, "compute/resume", "computeId!:int a.reason", power(techPaused, func(c *call, vm *VM) { c.shift(vm, techStarting, techStarted) }))
 }
 
-// off is false for a paused VM (VM-24).
+// off is false for a paused VM, which the platform does not count as stopped.
 func (vm *VM) off() bool { return vm.TechStatus == techStopped || vm.TechStatus == techDown }
 
 func (vm *VM) checkOff(purpose string) error {

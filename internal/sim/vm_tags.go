@@ -6,7 +6,7 @@ import (
 	"maps"
 )
 
-// vmTargets is how the calls for tags and affinity name their VMs: one for a user, a list for an admin (VM-26).
+// vmTargets is how the calls for tags and affinity name their VMs: one for a user, a list for an admin.
 const vmTargets = "u.computeId!:int a.computeIds!:[]int "
 
 func init() {

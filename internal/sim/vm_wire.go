@@ -73,7 +73,7 @@ func (c *call) vmWire(vm *VM) vmWire {
 	}
 	maps.Copy(w.Tags, vm.Tags)
 	if vm.Image != nil {
-		w.BootdiskSize = vm.Image.Size // not the disk's own size: the field cannot be relied on (VM-15)
+		w.BootdiskSize = vm.Image.Size // not the disk's own size: the field cannot be relied on
 	}
 	if vm.Driver == driverPPC {
 		w.Arch = archPPC
