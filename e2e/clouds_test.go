@@ -15,7 +15,8 @@ import (
 func newWorldOfClouds(t *testing.T, options ...option) (w *world, newCloud func()) {
 	var cloud atomic.Pointer[sim.Sim]
 	current := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cloud.Load().ServeHTTP(w, r) })
-	w = newWorld(t, append(options, func(s *setup) { s.proxy = func(http.Handler) http.Handler { return current } })...)
+	toCurrent := func(s *setup) { s.proxy = func(http.Handler) http.Handler { return current } }
+	w = newWorld(t, append(options, toCurrent)...)
 	cloud.Store(w.sim)
 	return w, func() {
 		w.sim = startSim(t, sim.Config{})

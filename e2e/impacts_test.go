@@ -19,7 +19,7 @@ var ownImpacts = map[string]string{
 	"rg/disable in resource-groups/create":               "the group is new and empty",
 	"k8s/workersGroupDelete in clusters/create":          "it removes a group that the job itself made",
 	"compute/setCustomFields in vms/remove-custom-field": "the call replaces all fields, and here leaves one out",
-	"sep/accessGrant in seps/open":                       "granting to all drops the list of accounts",
+	"sep/accessGrant in seps/open":                       "opening it to all drops the list of accounts",
 }
 
 func stepName(step plan.Step) string {

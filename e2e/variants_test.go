@@ -144,7 +144,8 @@ func movedFields(before, after filled) (names []string) {
 		return nil
 	}
 	for _, field := range before.Form.Fields() {
-		if other := after.Form.Field(field.Name); other != nil && !slices.Equal(field.Values, other.Values) {
+		other := after.Form.Field(field.Name)
+		if other != nil && !slices.Equal(field.Values, other.Values) {
 			names = append(names, field.Name)
 		}
 	}
