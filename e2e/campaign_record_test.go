@@ -3,84 +3,34 @@
 package e2e
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path"
-	"regexp"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"decort-console/internal/sim"
 )
 
-var (
-	orderMark   = regexp.MustCompile(`job-\d{4}`)
-	writeMethod = regexp.MustCompile(`/(create|reboot|stop|start|resize|tagAdd|snapshotCreate)$`)
-)
-
-type markedWrite struct{ mark, method string }
-
-// A faultyLine stands before the simulator. It counts each write as it arrives, slows it so that a strike
-// can meet it in flight, and drops one in twelve: half before they take effect and half after.
-type faultyLine struct {
-	next http.Handler
-	seed uint64
-
-	mu       sync.Mutex
-	arrivals map[markedWrite]int
-	dropped  int
-}
-
-func (l *faultyLine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	write := markedWrite{string(orderMark.Find(body)), path.Base(r.URL.Path)}
-	if err != nil || !writeMethod.MatchString(r.URL.Path) {
-		l.next.ServeHTTP(w, r)
-		return
-	}
-	l.mu.Lock()
-	l.arrivals[write]++
-	luck := crc32.ChecksumIEEE(fmt.Append(nil, l.seed, write, l.arrivals[write])) % 24
-	if luck < 2 {
-		l.dropped++
-	}
-	l.mu.Unlock()
-	if luck == 0 {
-		panic(http.ErrAbortHandler)
-	}
-
-	answer := httptest.NewRecorder()
-	l.next.ServeHTTP(answer, r)
-	time.Sleep(time.Duration(luck) * 10 * time.Millisecond)
-	if luck == 1 {
-		panic(http.ErrAbortHandler)
-	}
-	if answer.Code == http.StatusUnauthorized { // turned away at the door, so it may come again
-		l.mu.Lock()
-		l.arrivals[write]--
-		l.mu.Unlock()
-	}
-	w.WriteHeader(answer.Code)
-	_, _ = answer.Body.WriteTo(w) // its sender may be dead
-}
-
 func markOf(call sim.Call) string { return orderMark.FindString(call.Params.Encode()) }
+
+func vmOf(call sim.Call) string {
+	return cmp.Or(call.Params.Get("computeId"), call.Params.Get("computeIds"))
+}
 
 // effects are the writes that changed the cloud, by the simulator's own record.
 func (c *campaign) effects() []sim.Call {
-	return slices.DeleteFunc(c.sim.Writes(), func(call sim.Call) bool { return call.Status >= http.StatusMultipleChoices })
+	refused := func(call sim.Call) bool { return call.Status >= http.StatusMultipleChoices }
+	return slices.DeleteFunc(c.sim.Writes(), refused)
 }
 
-func (c *campaign) effectsOf(o *order) (methods []string) {
-	for _, call := range c.effects() {
-		if markOf(call) == o.mark {
+// effectsOf lists the methods of those that one of an order's jobs made.
+func effectsOf(effects []sim.Call, o *order, part job) (methods []string) {
+	for _, call := range effects {
+		if (len(o.vms) < 2 || vmOf(call) == part.ResourceID) && markOf(call) == o.mark {
 			methods = append(methods, path.Base(call.Path))
 		}
 	}
@@ -92,51 +42,97 @@ func stepsDone(j job) int {
 }
 
 func (c *campaign) verify() {
-	t, outcomes, byMark, sentAgain := c.t, map[string]int{}, map[string]*order{}, 0
-	c.line.mu.Lock()
-	defer c.line.mu.Unlock()
-	repeats := map[string]int{}
-	for write, arrivals := range c.line.arrivals {
-		repeats[write.mark] += max(arrivals-1, 0)
-	}
+	t, effects, repeats := c.t, c.effects(), c.line.repeats()
+	outcomes, met, byMark := map[string]int{}, map[string]int{}, map[string]*order{}
+	jobs := 0
 	for _, o := range c.orders {
-		byMark[o.mark], sentAgain = o, sentAgain+o.sentAgain
-		j := job{State: "refused"}
-		if o.jobID != "" {
-			j = c.olga.job(o.jobID)
+		byMark[o.mark] = o
+		met["sent again by the operator"] += o.sentAgain
+		equal(t, "resent with nobody asking: "+o.mark, repeats[o.mark] > o.sentAgain, false)
+		if o.jobID == "" {
+			outcomes["refused"]++
+			continue
 		}
+		j, parts := c.olga.job(o.jobID), c.partsOf(o)
 		outcomes[j.State]++
-		effects := c.effectsOf(o)
-		what := fmt.Sprintf("%s (%s: %s %v, effects %v)", o.mark, o.path, j.State, j.stepStates(), effects)
-		equal(t, "steps reported done by "+what, stepsDone(j), len(effects))
-		equal(t, "an effect made twice by "+what, len(slices.Compact(slices.Sorted(slices.Values(effects)))), len(effects))
-		equal(t, "resent with nobody asking: "+what, repeats[o.mark] > o.sentAgain, false)
-		equal(t, "success of "+what, j.State == "succeeded", len(effects) > 0)
-	}
-
-	last := map[int]string{}
-	for _, call := range c.effects() {
-		switch o := byMark[markOf(call)]; {
-		case o == nil:
-			t.Errorf("no job asked for %s %v", call.Path, call.Params)
-		case o.vm == 0 || o.gaveUpTurn:
-		case o.mark < last[o.vm]:
-			t.Errorf("%s wrote to VM %d after %s", o.mark, o.vm, last[o.vm])
-		default:
-			last[o.vm] = o.mark
+		jobs += len(parts)
+		if len(o.vms) > 1 {
+			jobs++
 		}
+		for _, part := range parts {
+			c.checkReport(o, part, effectsOf(effects, o, part))
+		}
+		allSucceeded := !slices.ContainsFunc(parts, func(part job) bool { return part.State != "succeeded" })
+		equal(t, "success of "+o.mark+" as a whole", j.State == "succeeded", allSucceeded)
+		met[occasionOf(o, j)]++
 	}
-	for i := range campaignVMs {
-		equal(t, "power at the end", c.vm(fmt.Sprintf("calc-%06d", i+1)).TechStatus, "STARTED")
+	c.checkOrder(effects, byMark)
+	c.checkConsent(effects, byMark)
+	for _, vm := range c.vms {
+		equal(t, "power of "+vm.Name+" at the end", c.vm(vm.Name).TechStatus, "STARTED")
 	}
 	var stored int
 	must(t, c.database().QueryRowContext(t.Context(), `SELECT count(*) FROM jobs`).Scan(&stored))
-	equal(t, "jobs stored", stored, len(c.orders)-outcomes["refused"])
-	equal(t, "most jobs succeeded", outcomes["succeeded"] > len(c.orders)*2/3, true)
+	equal(t, "jobs stored", stored, jobs)
+	equal(t, "most jobs succeeded", outcomes["succeeded"] > len(c.orders)/2, true)
 
-	t.Logf("%d jobs: %v; %d effects; %d writes dropped; %d sent again by the operator; work resumed within %s",
-		len(c.orders), outcomes, len(c.effects()), c.line.dropped, sentAgain, c.slowestResumed.Round(100*time.Millisecond))
-	if os.Getenv("CONSOLE_SOAK_JOBS") != "" && c.slowestResumed > resumeWithin { // a time means nothing beside other tests
-		t.Errorf("work must resume within %s", resumeWithin)
+	t.Logf("%d orders: %v; %d jobs; %d effects; work resumed within %s",
+		len(c.orders), outcomes, jobs, len(effects), c.slowestResumed.Round(100*time.Millisecond))
+	t.Logf("%d writes dropped; a gateway answered %d writes and %d of %d reads; %v",
+		c.line.dropped.Load(), c.line.strayToWrites.Load(), c.line.strayToReads.Load(), c.line.reads.Load(), met)
+	if os.Getenv("CONSOLE_SOAK_JOBS") != "" { // these mean nothing in a few rounds beside other tests
+		equal(t, fmt.Sprint("work resumed within ", resumeWithin), c.slowestResumed <= resumeWithin, true)
+		for _, occasion := range occasionsToMeet {
+			equal(t, "the campaign met: "+occasion, met[occasion] > 0, true)
+		}
+	}
+}
+
+// occasionsToMeet keep a long campaign from passing because its checks had nothing to look at.
+var occasionsToMeet = []string{
+	"sent again by the operator", "stale form succeeded", "bulk reboot succeeded", "scheduled bulk tag succeeded",
+	"scheduled resize succeeded", "scheduled resize went beyond its consent", "scheduled delete succeeded",
+	"scheduled delete went beyond its consent", "resize that cannot start left a VM off",
+}
+
+func occasionOf(o *order, j job) string {
+	switch {
+	case j.Alert != "":
+		return o.kind + " left a VM off"
+	case strings.Contains(j.Error.Message, "did not confirm"):
+		return o.kind + " went beyond its consent"
+	}
+	return o.kind + " " + j.State
+}
+
+// checkReport compares what a job says with what it did.
+func (c *campaign) checkReport(o *order, j job, effects []string) {
+	t := c.t
+	what := fmt.Sprintf("%s (%s %s: %s %v %q, effects %v)",
+		o.mark, o.kind, j.Subject, j.State, j.stepStates(), j.Error.Message, effects)
+	equal(t, "steps reported done by "+what, stepsDone(j), len(effects))
+	equal(t, "an effect made twice by "+what, len(slices.Compact(slices.Sorted(slices.Values(effects)))), len(effects))
+	leftOff := slices.Contains(effects, "stop") && !slices.Contains(effects, "start")
+	equal(t, "the alert of "+what, j.Alert != "", leftOff)
+	alreadySo := j.Steps[0].Note == "It was so already."
+	equal(t, "success of "+what, j.State == "succeeded", alreadySo || len(effects) > 0 && !leftOff)
+}
+
+// checkOrder leaves out a scheduled job, which takes its place only at its time.
+func (c *campaign) checkOrder(effects []sim.Call, byMark map[string]*order) {
+	last := map[string]string{}
+	for _, call := range effects {
+		switch o, vm := byMark[markOf(call)], vmOf(call); {
+		case bySecondActor(call):
+		case o == nil:
+			c.t.Errorf("no job asked for %s %v", call.Path, call.Params)
+		case call.Time.Before(o.notBefore):
+			c.t.Errorf("%s wrote at %s, before its time", o.mark, call.Time)
+		case len(o.vms) == 0 || o.gaveUpTurn || o.later:
+		case o.mark < last[vm]:
+			c.t.Errorf("%s wrote to VM %s after %s", o.mark, vm, last[vm])
+		default:
+			last[vm] = o.mark
+		}
 	}
 }

@@ -4,15 +4,12 @@ package e2e
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -25,10 +22,11 @@ const (
 	jobsPerRound = 20
 	campaignVMs  = 24
 	resumeWithin = 10 * time.Second
+	readLag      = 200 * time.Millisecond
 )
 
 // A campaign submits mixed jobs to real processes in rounds, and strikes once in each round while they run.
-// The seed fixes the jobs, the strikes and which writes are dropped, but not the moment at which a strike meets a job.
+// The seed fixes the jobs, the strikes and the fate of each write, but not the moment at which a strike meets a job.
 type campaign struct {
 	*world
 	random   *rand.Rand
@@ -40,18 +38,11 @@ type campaign struct {
 	mu       sync.Mutex
 	replicas []process
 
+	// vms are those that the jobs share, as they were at the start.
+	vms            []sim.VM
 	orders         []*order
+	nextReplica    int
 	slowestResumed time.Duration
-}
-
-// An order is one job as it was asked for. Its mark is in every write that it makes.
-type order struct {
-	mark, path, body string
-	// vm is 0 for a create, and jobID is empty if the console refused it.
-	vm         int
-	jobID      string
-	sentAgain  int
-	gaveUpTurn bool
 }
 
 // campaignSetting reads what "make soak" sets.
@@ -75,9 +66,13 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 	t.Parallel()
 	seed := uint64(campaignSetting(t, "CONSOLE_SOAK_SEED", "1"))
 	c := &campaign{world: &world{t: t, sim: startSim(t, sim.Config{VMs: 200})}, random: rand.New(rand.NewPCG(seed, 0))}
-	c.line = &faultyLine{next: c.sim, seed: seed, arrivals: map[markedWrite]int{}}
+	c.line = newFaultyLine(c.sim, seed)
 	c.controller = httptest.NewServer(c.line)
 	t.Cleanup(c.controller.Close)
+
+	for i := range campaignVMs {
+		c.vms = append(c.vms, c.vm(fmt.Sprintf("calc-%06d", i+1)))
+	}
 
 	c.config.DataDir = t.TempDir()
 	env := []string{"DECORT_CONTROLLER_URL=" + c.controller.URL, "DECORT_OAUTH2_URL=" + c.controller.URL,
@@ -99,70 +94,27 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 func (c *campaign) run(strikes ...func()) {
 	rounds := max(campaignSetting(c.t, "CONSOLE_SOAK_JOBS", "0")/jobsPerRound, len(strikes))
 	for round := range rounds {
-		orders := make([]*order, jobsPerRound)
-		for i := range orders {
-			orders[i] = c.newOrder()
+		orders := c.newOrders()
+		c.line.faulty.Store(true)
+		if c.random.IntN(2) == 0 || round == 0 {
+			c.sim.LagReads(readLag)
 		}
+		due := len(c.sim.Writes()) + 1 + c.random.IntN(jobsPerRound/4)
 		var submitting sync.WaitGroup
-		writesBefore := len(c.sim.Writes())
 		submitting.Go(func() {
 			for _, o := range orders {
 				c.submit(o)
 			}
 		})
-		due := writesBefore + 1 + c.random.IntN(jobsPerRound/4)
 		eventually(c.t, "the round's first writes", func() bool { return len(c.sim.Writes()) >= due })
 		strikes[round%len(strikes)]()
 		submitting.Wait()
 		c.seeThrough(orders)
+		c.line.faulty.Store(false)
+		c.sim.LagReads(0)
+		c.heedAlerts(orders)
 	}
 	c.verify()
-}
-
-func (c *campaign) newOrder() *order {
-	o := &order{mark: fmt.Sprintf("job-%04d", len(c.orders)), vm: c.vm(fmt.Sprintf("calc-%06d", 1+c.random.IntN(campaignVMs))).ID}
-	vm := fmt.Sprintf("/vms/%d/", o.vm)
-	switch c.random.IntN(7) {
-	case 0:
-		o.path, o.body = adminAPI+vm+"reboot", `{"reason": "MARK"}`
-	case 1, 2: // a smaller size stops and starts the VM
-		o.path, o.body = adminAPI+vm+"resize", fmt.Sprintf(`{"reason": "MARK", "cpu": %d}`, 1+c.random.IntN(16))
-	case 3:
-		o.path, o.body = adminAPI+vm+"tag", `{"tags": "MARK=yes"}`
-	case 4:
-		o.path, o.body = adminAPI+vm+"snapshot", `{"label": "MARK"}`
-	case 5:
-		o.vm, o.path, o.body = 0, adminAPI+"/disks", `{"name": "MARK", "account": "northwind-analytics", "size": "1 GB", "location": "Central"}`
-	case 6:
-		o.vm, o.path, o.body = 0, adminAPI+"/vms", `{"reason": "MARK", "name": "MARK", "group": "compute-farm", "image": "debian 12"}`
-	}
-	o.body = strings.ReplaceAll(o.body, "MARK", o.mark)
-	c.orders = append(c.orders, o)
-	return o
-}
-
-// submit asks one replica after another, with one idempotency key, until one gives an answer.
-func (c *campaign) submit(o *order) {
-	client := &http.Client{Jar: c.olga.client.Jar, Timeout: 5 * time.Second}
-	for try, deadline := len(c.orders)+o.vm, time.Now().Add(patience); time.Now().Before(deadline); try++ {
-		req, _ := http.NewRequestWithContext(c.t.Context(), http.MethodPost, c.replica(try).url+o.path, strings.NewReader(o.body))
-		req.Header = http.Header{"Content-Type": {"application/json"}, "Idempotency-Key": {o.mark}}
-		resp, err := client.Do(req)
-		if err != nil {
-			time.Sleep(50 * time.Millisecond)
-			continue
-		}
-		var answer struct{ ID, Detail string }
-		err = cmp.Or(json.NewDecoder(resp.Body).Decode(&answer), resp.Body.Close())
-		if err == nil && resp.StatusCode < http.StatusInternalServerError {
-			if o.jobID = answer.ID; o.jobID == "" && resp.StatusCode != http.StatusConflict {
-				c.t.Errorf("%s %s: %d %s", o.path, o.body, resp.StatusCode, answer.Detail)
-			}
-			return
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	c.t.Errorf("no replica answered %s", o.mark)
 }
 
 func (c *campaign) replica(n int) process {
@@ -199,11 +151,14 @@ func (c *campaign) restartDatabase() {
 
 func (c *campaign) expireTokens() { c.sim.ExpireTokens() }
 
+// claimsQuery leaves out a parent that waits for its children, which runs with no worker.
+const claimsQuery = `SELECT id || ' ' || epoch FROM jobs WHERE state = 'running' AND worker <> ''`
+
 // watchResumption notes the running jobs, and returns a function that waits until each has ended or has another worker.
 func (c *campaign) watchResumption() (wait func()) {
 	struck, db := time.Now(), c.database()
 	running := func() (claims []string) {
-		rows, err := db.QueryContext(c.t.Context(), `SELECT id || ' ' || epoch FROM jobs WHERE state = 'running'`)
+		rows, err := db.QueryContext(c.t.Context(), claimsQuery)
 		must(c.t, err)
 		defer rows.Close()
 		for rows.Next() {
@@ -221,39 +176,4 @@ func (c *campaign) watchResumption() (wait func()) {
 		c.slowestResumed = max(c.slowestResumed, time.Since(struck))
 		must(c.t, db.Close())
 	}
-}
-
-// seeThrough plays an operator who looks at the platform before answering a job, until all have ended.
-func (c *campaign) seeThrough(orders []*order) {
-	for _, replica := range c.replicas {
-		c.olga.url = replica.url
-		eventually(c.t, "a replica to be ready", func() bool { return c.olga.get("/readyz").status == http.StatusOK })
-	}
-	open := slices.DeleteFunc(slices.Clone(orders), func(o *order) bool { return o.jobID == "" })
-	eventually(c.t, "the round's jobs to end", func() bool {
-		open = slices.DeleteFunc(open, c.attendTo)
-		return len(open) == 0
-	})
-}
-
-func (c *campaign) attendTo(o *order) (ended bool) {
-	reply := c.olga.get("/api/v1/jobs/" + o.jobID)
-	if reply.status == http.StatusServiceUnavailable { // a connection from before the database's restart
-		return false
-	}
-	switch j := decode[job](reply.expect(http.StatusOK)); j.State {
-	case "succeeded", "failed", "cancelled":
-		return true
-	case "needs_sign_in":
-		o.gaveUpTurn = true
-		c.olga.throughSSO("decs3o", sim.Admin)
-	case "needs_attention":
-		decision := "happened"
-		if len(c.effectsOf(o)) == stepsDone(j) {
-			decision = "send-again"
-			o.sentAgain++
-		}
-		c.olga.post("/api/v1/jobs/"+o.jobID+"/"+decision, "{}")
-	}
-	return false
 }
