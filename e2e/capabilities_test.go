@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/auth"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 )
 
@@ -20,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite the table in docs/capabilities.
 var partlyUnconfirmed = []string{"vms/create", "vms/edit", "vms/pin", "vms/attach-nic", "vms/resize"}
 
 // abilities are the slugs of all that a mode can do with a kind, with their marks.
-func (w *world) abilities(kind resource.Handle, mode decort.Mode) (slugs []string) {
+func (w *world) abilities(kind resource.AnyKind, mode decort.Mode) (slugs []string) {
 	if !kind.About().Modes.Has(mode) {
 		return nil
 	}
@@ -46,7 +47,7 @@ func (w *world) abilities(kind resource.Handle, mode decort.Mode) (slugs []strin
 			} else if slices.Contains(partlyUnconfirmed, kind.About().Slug+"/"+offer.Slug) {
 				slug += "‡"
 			}
-			if slices.ContainsFunc(kind.BulkOffers(client), func(o resource.Offer) bool { return o.Slug == offer.Slug }) {
+			if slices.ContainsFunc(kind.BulkOffers(client), func(o display.Offer) bool { return o.Slug == offer.Slug }) {
 				slug = "**" + slug + "**"
 			}
 			slugs = append(slugs, slug)

@@ -55,11 +55,11 @@ func (f filled) path() string {
 func (f filled) planned() bool { return f.Draft != nil && f.Err() == nil }
 
 // fill takes an empty id for a create.
-func (f filler) fill(ctx context.Context, c *decort.Client, kind resource.Handle, id, action string) filled {
+func (f filler) fill(ctx context.Context, c *decort.Client, kind resource.AnyKind, id, action string) filled {
 	request := plan.Request{Mode: c.Mode(), Kind: kind.About().Slug, ID: id, Action: action, Input: url.Values{}}
 	untried := map[string][]string{}
 	for {
-		draft, err := kind.Draft(ctx, c, resource.Ask{Request: request})
+		draft, err := kind.Draft(ctx, c, resource.DraftRequest{Request: request})
 		if err != nil {
 			return filled{Request: request} // for the form's page to report
 		}

@@ -17,29 +17,30 @@ var mayImport = map[string]string{
 	"auth":       "decort",
 	"form":       "i18n",
 	"plan":       "i18n decort",
-	"resource":   "i18n decort plan form",
+	"display":    "i18n decort plan",
+	"resource":   "i18n decort plan form display",
 	"job":        "i18n decort plan",
 	"store":      "i18n decort plan job migrations",
 	"jobs":       "i18n decort plan job store",
-	"submit":     "i18n decort plan form resource job store",
-	"views":      "i18n decort plan form resource static",
-	"handlers":   "i18n decort plan form resource static auth job store jobs submit views",
-	"doctor":     "decort auth resource",
+	"submit":     "i18n decort plan form display resource job store",
+	"views":      "i18n decort plan form display resource static",
+	"handlers":   "i18n decort plan form display resource static auth job store jobs submit views",
+	"doctor":     "decort auth display resource",
 	"metrics":    "decort job store",
-	"app":        "decort auth store jobs submit resource catalog handlers metrics",
+	"app":        "decort auth store jobs submit display resource catalog handlers metrics",
 
-	"catalog": "decort resource catalog/compute catalog/storage catalog/network catalog/balancer catalog/k8s " +
+	"catalog": "decort display resource catalog/compute catalog/storage catalog/network catalog/balancer catalog/k8s " +
 		"catalog/service catalog/tenancy catalog/platform catalog/overview",
 
 	// What the catalog's domains are built from. None of it knows a domain.
-	"catalog/state":   "i18n decort resource",
-	"catalog/kinds":   "i18n decort form resource catalog/state",
-	"catalog/show":    "i18n decort form resource catalog/state catalog/kinds",
-	"catalog/fields":  "i18n decort form resource catalog/state catalog/kinds",
-	"catalog/quota":   "i18n decort form resource",
-	"catalog/actions": "i18n decort plan resource catalog/state",
-	"catalog/access":  "i18n decort plan form resource catalog/state catalog/kinds",
-	"catalog/vmstep":  "i18n decort plan form resource catalog/state",
+	"catalog/state":   "i18n decort display resource",
+	"catalog/kinds":   "i18n decort form display resource catalog/state",
+	"catalog/show":    "i18n decort form display resource catalog/state catalog/kinds",
+	"catalog/fields":  "i18n decort form display resource catalog/state catalog/kinds",
+	"catalog/quota":   "i18n decort form display resource",
+	"catalog/actions": "i18n decort plan display resource catalog/state",
+	"catalog/access":  "i18n decort plan form display resource catalog/state catalog/kinds",
+	"catalog/vmstep":  "i18n decort plan form display resource catalog/state",
 
 	// The domains. Each may import only the other domains that are named here.
 	"catalog/storage":  belowDomains,
@@ -54,7 +55,7 @@ var mayImport = map[string]string{
 }
 
 // belowDomains is what every domain of the catalog may import.
-const belowDomains = "i18n decort plan form resource catalog/state catalog/kinds catalog/show catalog/fields " +
+const belowDomains = "i18n decort plan form display resource catalog/state catalog/kinds catalog/show catalog/fields " +
 	"catalog/quota catalog/actions catalog/access catalog/vmstep"
 
 // ownName is a package's name in mayImport, which is its path in the module without "internal/".

@@ -48,7 +48,7 @@ func TestEveryKindKeepsSecretsAndMarkupIn(t *testing.T) {
 						s.get(path).expect(http.StatusOK).harmless()
 					}
 				}
-				s.checkHandouts(kinds)
+				s.checkSecretAccesses(kinds)
 				s.checkRefusedReads(kinds)
 				s.checkWhatIsKept()
 
@@ -181,8 +181,8 @@ func (s session) failJobsWithSecrets(kinds []inventory) (jobs []string) {
 	return jobs
 }
 
-// checkHandouts allows a secret only in a reply that the audit log records.
-func (s session) checkHandouts(kinds []inventory) {
+// checkSecretAccesses allows a secret only in a reply that the audit log records.
+func (s session) checkSecretAccesses(kinds []inventory) {
 	t, db := s.world.t, s.database()
 	audited := func() (n int) {
 		must(t, db.QueryRowContext(t.Context(), `SELECT count(*) FROM audit`).Scan(&n))

@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/app"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 	"decort-console/internal/sim"
 )
@@ -56,7 +57,7 @@ func TestWhatIsForAdminsIsNotInUserMode(t *testing.T) {
 			all, err := kind.Offers(t.Context(), asAdmin, id)
 			must(t, err)
 			for _, offer := range all {
-				if !slices.ContainsFunc(offered, func(o resource.Offer) bool { return o.Slug == offer.Slug }) {
+				if !slices.ContainsFunc(offered, func(o display.Offer) bool { return o.Slug == offer.Slug }) {
 					paths = append(paths, base+"/"+id+"/"+offer.Slug)
 				}
 			}

@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/app"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -108,7 +109,7 @@ func drawVMs(t *rapid.T, c *sim.Cloud, usual string) {
 
 // drawRequest takes the first resource, from a random one on, for which random input gives a plan.
 // With wantStop it mostly holds out for one that stops a VM, which is the rarer kind.
-func (s session) drawRequest(t *rapid.T, kind resource.Handle, action string, wantStop bool) (found filled) {
+func (s session) drawRequest(t *rapid.T, kind resource.AnyKind, action string, wantStop bool) (found filled) {
 	ctx, c := s.world.t.Context(), s.client()
 	ids := s.subjects(c, kind, action)
 	how := filler{
@@ -130,10 +131,10 @@ func (s session) drawRequest(t *rapid.T, kind resource.Handle, action string, wa
 }
 
 // subjects keeps to the VMs of one group, which has all the awkward ones. A create has the one empty ID.
-func (s session) subjects(c *decort.Client, kind resource.Handle, action string) (ids []string) {
+func (s session) subjects(c *decort.Client, kind resource.AnyKind, action string) (ids []string) {
 	t := s.world.t
 	creates, err := kind.Offers(t.Context(), c, resource.NewID)
-	if must(t, err); slices.ContainsFunc(creates, func(o resource.Offer) bool { return o.Slug == action }) {
+	if must(t, err); slices.ContainsFunc(creates, func(o display.Offer) bool { return o.Slug == action }) {
 		return []string{""}
 	}
 	listing, err := kind.List(t.Context(), c, decort.Query{Page: 1, Size: 100}, "")

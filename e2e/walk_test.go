@@ -11,6 +11,7 @@ import (
 
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/resource"
 	"decort-console/internal/sim"
@@ -42,10 +43,10 @@ func plantMarkup(c *sim.Cloud) {
 type inventory struct {
 	slug string
 	// pages are its first and last resource, each with its tabs.
-	pages map[string][]resource.Heading
+	pages map[string][]display.Heading
 	// forms has each action once, with a plan wherever some resource and input give one.
 	forms []filled
-	// handouts has the path of each.
+	// secret accesss has the path of each.
 	handouts []string
 	// bulk has the rest of the path of each action on many.
 	bulk []string
@@ -64,7 +65,7 @@ func (s session) inventories() (all []inventory) {
 		for _, item := range listing.Items {
 			ids = append(ids, item.Record.Key())
 		}
-		inv := inventory{slug: kind.About().Slug, pages: map[string][]resource.Heading{}}
+		inv := inventory{slug: kind.About().Slug, pages: map[string][]display.Heading{}}
 		for _, id := range []string{ids[0], ids[len(ids)-1]} {
 			detail, err := kind.Detail(t.Context(), c, id, "")
 			must(t, err)
@@ -80,9 +81,9 @@ func (s session) inventories() (all []inventory) {
 	return all
 }
 
-func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.Handle, ids []string) {
+func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.AnyKind, ids []string) {
 	t := s.world.t
-	var offers []resource.Offer
+	var offers []display.Offer
 	possible := map[string][]string{}
 	for _, id := range ids {
 		var err error
@@ -96,7 +97,7 @@ func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.Handl
 	}
 	for _, offer := range offers {
 		subjects := append(possible[offer.Slug], ids[0])
-		if offer.Handout != "" {
+		if offer.SecretAccess != "" {
 			inv.handouts = append(inv.handouts, strings.Join([]string{"", s.mode, inv.slug, url.PathEscape(subjects[0]), offer.Slug}, "/"))
 		} else {
 			inv.forms = append(inv.forms, s.fillForAny(c, kind, subjects[:min(len(subjects), 4)], offer.Slug))
@@ -105,7 +106,7 @@ func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.Handl
 }
 
 // fillForAny types a secret wherever one can go. It changes other fields only if they must be changed.
-func (s session) fillForAny(c *decort.Client, kind resource.Handle, ids []string, action string) (f filled) {
+func (s session) fillForAny(c *decort.Client, kind resource.AnyKind, ids []string, action string) (f filled) {
 	for _, id := range ids {
 		if id == resource.NewID {
 			id = ""

@@ -14,6 +14,7 @@ import (
 	"decort-console/internal/catalog/storage"
 	"decort-console/internal/catalog/tenancy"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 )
 
@@ -46,4 +47,4 @@ var Kinds = resource.Registry{
 }
 
 // Overview is the first page of both modes.
-func Overview(ctx context.Context, c *decort.Client) resource.Board { return overview.Read(ctx, c) }
+func Overview(ctx context.Context, c *decort.Client) display.Overview { return overview.Read(ctx, c) }

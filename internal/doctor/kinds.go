@@ -35,7 +35,7 @@ func (r *Report) readKinds(ctx context.Context, client *decort.Client, kinds res
 }
 
 // readKind makes the calls of a kind's list page and of its first item's detail.
-func readKind(ctx context.Context, client *decort.Client, kind resource.Handle) []Check {
+func readKind(ctx context.Context, client *decort.Client, kind resource.AnyKind) []Check {
 	name := string(client.Mode()) + " " + kind.About().Slug
 	var listing resource.Listing
 	list := inspect(client, name+" list", func(c *decort.Client) (err error) {

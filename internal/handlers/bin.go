@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -24,13 +25,13 @@ type bin struct {
 }
 
 type binned struct {
-	kind resource.Handle
+	kind resource.AnyKind
 	resource.Item
 }
 
 func (s *Server) binKinds(r *http.Request) resource.Registry {
 	mode := envOf(r).Mode
-	return slices.DeleteFunc(s.Kinds.In(mode), func(kind resource.Handle) bool { return !kind.HasBin(mode) })
+	return slices.DeleteFunc(s.Kinds.In(mode), func(kind resource.AnyKind) bool { return !kind.HasBin(mode) })
 }
 
 func (s *Server) readBin(r *http.Request) (b bin, err error) {
@@ -76,7 +77,7 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 
 // readBinOf counts what one kind has in the bin, and gives the latest, as many as could be on the page or before it.
 // It lets go of the whole list at once, as another kind's may be waiting for the memory.
-func (s *Server) readBinOf(r *http.Request, kind resource.Handle, params listParams) resource.Hits {
+func (s *Server) readBinOf(r *http.Request, kind resource.AnyKind, params listParams) resource.Hits {
 	type deletion struct {
 		row int
 		at  decort.Unix
@@ -88,7 +89,7 @@ func (s *Server) readBinOf(r *http.Request, kind resource.Handle, params listPar
 		for row, item := range list.All(resource.Order{}) {
 			// What can be neither restored nor destroyed by itself comes back with its owner, as a VM's boot disk does.
 			object := item.Record.Identity()
-			if object.Status == decort.Deleted && slices.ContainsFunc(kind.Salvage(client, item.Record), possible) {
+			if object.Status == decort.Deleted && slices.ContainsFunc(kind.BinOffers(client, item.Record), possible) {
 				deletions = append(deletions, deletion{row, object.DeletedAt})
 			}
 		}
@@ -101,7 +102,7 @@ func (s *Server) readBinOf(r *http.Request, kind resource.Handle, params listPar
 	return hits
 }
 
-func possible(offer resource.Offer) bool { return offer.Blocked.IsZero() }
+func possible(offer display.Offer) bool { return offer.Blocked.IsZero() }
 
 func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	b, err := s.readBin(r)
@@ -111,13 +112,13 @@ func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	if b.refresh {
 		return s.redirect(w, r, envOf(r).HereWithout("refresh"))
 	}
-	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf, Table: resource.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
+	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf, Table: display.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
 		Pager: views.Pager{Page: b.page, Size: b.size, Shown: len(b.items), Total: b.total}}
 	for _, item := range b.items {
 		object, info := item.Record.Identity(), item.kind.About()
-		row := view.Table.Add(item.Row.Cells[0], resource.Say(info.Title).Listing(info.Slug, resource.InBin), item.Row.Context(),
-			resource.When(object.DeletedAt), resource.Text(object.DeletedBy))
-		row.Offers = item.kind.Salvage(s.client(r), item.Record)
+		row := view.Table.Add(item.Row.Cells[0], display.Say(info.Title).Listing(info.Slug, resource.InBin), item.Row.Context(),
+			display.When(object.DeletedAt), display.Text(object.DeletedBy))
+		row.Offers = item.kind.BinOffers(s.client(r), item.Record)
 	}
 	for _, hits := range b.failed {
 		failure, _ := plan.Explain(hits.Err)

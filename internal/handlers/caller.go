@@ -163,7 +163,7 @@ func (s *Server) client(r *http.Request) *decort.Client {
 }
 
 // withKind adapts a handler for the kind that the URL names.
-func (s *Server) withKind(h func(http.ResponseWriter, *http.Request, resource.Handle) error) http.HandlerFunc {
+func (s *Server) withKind(h func(http.ResponseWriter, *http.Request, resource.AnyKind) error) http.HandlerFunc {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
 		kind, err := s.Kinds.Find(envOf(r).Mode, chi.URLParam(r, "kind"))
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -25,7 +26,7 @@ func (s *Server) exportCSV(w http.ResponseWriter, r *http.Request, l listRequest
 }
 
 // writeCSV gives sizes as whole megabytes, so that they add up in any locale.
-func writeCSV(w io.Writer, headings []resource.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) error {
+func writeCSV(w io.Writer, headings []display.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) error {
 	if _, err := io.WriteString(w, "\ufeff"); err != nil { // Excel reads UTF-8 only after a BOM
 		return err
 	}
@@ -52,7 +53,7 @@ func writeCSV(w io.Writer, headings []resource.Heading, items iter.Seq2[int, res
 }
 
 // csvTitles names the unit of each column that has a size in its first rows.
-func csvTitles(headings []resource.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) []string {
+func csvTitles(headings []display.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) []string {
 	hasSize := make([]bool, len(headings))
 	for row, item := range items {
 		if row == maxPageSize {

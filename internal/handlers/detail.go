@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
 	"decort-console/internal/resource"
@@ -30,7 +31,7 @@ func idOf(r *http.Request) string {
 	return id
 }
 
-func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	client, info := s.client(r), kind.About()
 	detail, err := kind.Detail(r.Context(), client, idOf(r), r.URL.Query().Get("tab"))
 	if err != nil {
@@ -54,7 +55,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 func (s *Server) deferredChanges(r *http.Request, detail resource.Detail) (waiting views.Deferred, err error) {
 	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: detail.Ref.Kind, ResourceID: detail.Ref.ID}, jobsSearchedForDeferred, 0)
 	for _, d := range job.DeferredChanges(jobs) {
-		unchanged := func(f resource.Fact) bool { return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error() }
+		unchanged := func(f display.Fact) bool { return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error() }
 		if slices.ContainsFunc(detail.Facts, unchanged) {
 			waiting.Changes = append(waiting.Changes, d.Change)
 			waiting.TakeBack = cmp.Or(waiting.TakeBack, d.TakeBack)
@@ -63,7 +64,7 @@ func (s *Server) deferredChanges(r *http.Request, detail resource.Detail) (waiti
 	return waiting, err
 }
 
-func (s *Server) itemJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) itemJSON(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	item, err := kind.Get(r.Context(), s.client(r), idOf(r))
 	if err != nil {
 		return err
@@ -72,10 +73,10 @@ func (s *Server) itemJSON(w http.ResponseWriter, r *http.Request, kind resource.
 }
 
 // menu is a row's actions. It is fetched when it is opened, so that a list stays light and the menu is current.
-func (s *Server) menu(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) menu(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	offers, err := kind.Offers(r.Context(), s.client(r), idOf(r))
 	if err != nil {
 		return err
 	}
-	return render(w, r, http.StatusOK, views.MenuItems(resource.Ref{Kind: kind.About().Slug, ID: idOf(r)}, offers))
+	return render(w, r, http.StatusOK, views.MenuItems(display.Ref{Kind: kind.About().Slug, ID: idOf(r)}, offers))
 }

@@ -160,7 +160,7 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 		err = s.redirect(w, r, "/login?"+url.Values{"next": {r.URL.RequestURI()}}.Encode())
 	default:
 		// Only a page that merely reads is asked for again with nobody looking.
-		content := views.ErrorPage(refused.status, refused.Failure, r.Method == http.MethodGet && !s.isHandout(r))
+		content := views.ErrorPage(refused.status, refused.Failure, r.Method == http.MethodGet && !s.isSecretAccess(r))
 		err = s.page(w, r, refused.status, views.Frame{Title: views.ErrorTitle(refused.status)}, content)
 	}
 	if err != nil && r.Context().Err() == nil {
@@ -168,11 +168,11 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 }
 
-// isHandout reports whether the request is for something secret, each fetch of which is audited.
-func (s *Server) isHandout(r *http.Request) bool {
+// isSecretAccess reports whether the request is for something secret, each fetch of which is audited.
+func (s *Server) isSecretAccess(r *http.Request) bool {
 	mode := envOf(r).Mode
 	kind, err := s.Kinds.Find(mode, chi.URLParam(r, "kind"))
-	return err == nil && kind.HasHandout(mode, chi.URLParam(r, "action"))
+	return err == nil && kind.HasSecretAccess(mode, chi.URLParam(r, "action"))
 }
 
 // notFound answers an address that no route has, within the frame for someone who is signed in.

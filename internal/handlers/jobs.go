@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
@@ -143,7 +144,7 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 
 // formURL leads to the form that made a job, in the job's own mode and filled in with its input.
 func formURL(env *views.Env, j *job.Job) string {
-	ref := resource.Ref{Kind: j.Kind, ID: j.ResourceID}
+	ref := display.Ref{Kind: j.Kind, ID: j.ResourceID}
 	if j.Creates {
 		ref.ID = resource.NewID
 	} else if j.ResourceID == "" {
@@ -171,7 +172,7 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 // madeBy shows, as they are now, the resources that an ended job's children made. One that cannot be read is left out.
-func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) *resource.Table {
+func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) *display.Table {
 	mode := decort.Mode(parent.Mode)
 	kind, err := s.Kinds.Find(mode, parent.Kind)
 	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {

@@ -74,12 +74,12 @@ func (p listParams) offset() int { return (p.page - 1) * p.size }
 // A listRequest is a request for a kind's list, parsed.
 type listRequest struct {
 	listParams
-	kind  resource.Handle
+	kind  resource.AnyKind
 	query decort.Query
 	order resource.Order
 }
 
-func (s *Server) parseListRequest(r *http.Request, kind resource.Handle) (l listRequest, err error) {
+func (s *Server) parseListRequest(r *http.Request, kind resource.AnyKind) (l listRequest, err error) {
 	env, params := envOf(r), r.URL.Query()
 	l.kind = kind
 	if l.listParams, err = parseListParams(params); err != nil {
@@ -125,7 +125,7 @@ func (s *Server) useWholeList(r *http.Request, l listRequest, use func(*resource
 	}, use)
 }
 
-func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	l, err := s.parseListRequest(r, kind)
 	switch {
 	case err != nil:
@@ -167,7 +167,7 @@ type listOf[T any] struct {
 	AsOf time.Time `json:"as_of,omitzero"`
 }
 
-func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	l, err := s.parseListRequest(r, kind)
 	if err != nil {
 		return err

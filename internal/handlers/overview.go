@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
@@ -20,12 +20,12 @@ const failuresMatterFor = 7 * 24 * time.Hour
 var troubledJobs = []struct {
 	state job.State
 	label i18n.Key
-	tone  resource.Tone
+	tone  display.Tone
 }{
-	{job.NeedsAttention, "Jobs that wait for a decision", resource.Caution},
-	{job.NeedsSignIn, "Jobs that wait for a sign-in", resource.Caution},
-	{job.Failed, "Failed jobs", resource.Bad},
-	{job.Queued, "Jobs that wait for their turn", resource.Idle},
+	{job.NeedsAttention, "Jobs that wait for a decision", display.Caution},
+	{job.NeedsSignIn, "Jobs that wait for a sign-in", display.Caution},
+	{job.Failed, "Failed jobs", display.Bad},
+	{job.Queued, "Jobs that wait for their turn", display.Idle},
 }
 
 // overviewPage shows a tenant's own jobs, and in admin mode everyone's.
@@ -49,7 +49,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 // jobTroubles counts failed and waiting jobs as the list that each figure leads to does.
-func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (figures []resource.Figure, err error) {
+func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (figures []display.Figure, err error) {
 	for _, trouble := range troubledJobs {
 		filter := store.JobFilter{Owner: owner, States: []job.State{trouble.state}, NoChildren: !trouble.state.WaitsForPerson()}
 		latest, err := s.Store.Jobs(r.Context(), filter, 1, 0)
@@ -63,13 +63,13 @@ func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (
 		if err != nil {
 			return nil, err
 		}
-		amount, list := resource.Count(n), maps.Clone(params)
+		amount, list := display.Count(n), maps.Clone(params)
 		if n == maxCounted {
 			amount.Text.Text += "+"
 		}
 		list.Set("state", string(trouble.state))
-		figures = append(figures, resource.Figure{Label: i18n.M(trouble.label), To: resource.Value{URL: envOf(r).JobsURL(list)}, Amount: amount, Tone: trouble.tone,
-			Note: resource.Join(resource.Say("%s: %s", latest[0].Title, latest[0].Subject), resource.Value{Time: latest[0].UpdatedAt})})
+		figures = append(figures, display.Figure{Label: i18n.M(trouble.label), To: display.Value{URL: envOf(r).JobsURL(list)}, Amount: amount, Tone: trouble.tone,
+			Note: display.Join(display.Say("%s: %s", latest[0].Title, latest[0].Subject), display.Value{Time: latest[0].UpdatedAt})})
 	}
 	return figures, nil
 }

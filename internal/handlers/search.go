@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -55,17 +56,17 @@ func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var blocks []resource.Block
+	var blocks []display.Block
 	for _, hits := range found {
 		info := hits.Kind.About()
-		block := resource.Block{Title: info.Title, Total: hits.Total}
+		block := display.Block{Title: info.Title, Total: hits.Total}
 		if hits.Err != nil {
 			block.Failure, _ = plan.Explain(hits.Err)
 		} else if len(hits.Items) == 0 {
 			continue
 		} else {
 			block.Table = resource.TableOf(hits.Kind, envOf(r).Mode, hits.Listing)
-			block.Related = &resource.Related{Kind: info.Slug, Query: decort.Query{Name: text}}
+			block.Related = &display.Related{Kind: info.Slug, Query: decort.Query{Name: text}}
 		}
 		blocks = append(blocks, block)
 	}

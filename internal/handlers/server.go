@@ -31,7 +31,7 @@ type Config struct {
 	Jobs       *jobs.Engine
 	Changes    *submit.Service
 	Kinds      resource.Registry
-	Overview   resource.Overview
+	Overview   resource.OverviewReader
 	Lists      *resource.ListCache
 	Log        *slog.Logger
 
@@ -119,7 +119,7 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Post(mode+"/{kind}/new", s.withKind(s.postForm))
 	r.Get(mode+"/{kind}/{id}", s.withKind(s.detailPage))
 	r.Get(mode+"/{kind}/{id}/menu", s.withKind(s.menu))
-	r.Get(mode+"/{kind}/{id}/{action}", s.withKind(s.formOrHandout))
+	r.Get(mode+"/{kind}/{id}/{action}", s.withKind(s.formOrSecret))
 	r.Post(mode+"/{kind}/{id}/{action}", s.withKind(s.postForm))
 
 	api := "/api/v1" + mode

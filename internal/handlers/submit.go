@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
@@ -28,12 +29,12 @@ const (
 // A submission is a request for a change as it is read from a form or from the JSON API.
 type submission struct {
 	submit.Request
-	kind resource.Handle
+	kind resource.AnyKind
 	// timing holds the fields that say when to run it.
 	timing *form.Form
 }
 
-func newSubmission(r *http.Request, kind resource.Handle, input url.Values) *submission {
+func newSubmission(r *http.Request, kind resource.AnyKind, input url.Values) *submission {
 	request := plan.Request{Mode: envOf(r).Mode, Kind: kind.About().Slug, ID: idOf(r), Action: chi.URLParam(r, "action"), Input: input}
 	request.Bulk = request.ID == resource.BulkID
 	if request.Bulk || request.ID == resource.NewID {
@@ -81,11 +82,11 @@ func (sub *submission) blameTime(p *submit.Preview) {
 }
 
 // ref is where the submission's URL points.
-func (sub *submission) ref() resource.Ref {
+func (sub *submission) ref() display.Ref {
 	if sub.Bulk {
-		return resource.Ref{Kind: sub.Kind, ID: resource.BulkID}
+		return display.Ref{Kind: sub.Kind, ID: resource.BulkID}
 	}
-	return resource.Ref{Kind: sub.Kind, ID: sub.ID}
+	return display.Ref{Kind: sub.Kind, ID: sub.ID}
 }
 
 func (s *Server) actorOf(r *http.Request) submit.Actor {

@@ -18,7 +18,7 @@ import (
 )
 
 // formPage shows an action's form. The query may fill in fields, as a row's button does, or name a job whose input does.
-func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	sub := newSubmission(r, kind, r.URL.Query())
 	sub.Key, sub.Suggest = rand.Text(), true
 	sub.takeLater(ownPrefix)
@@ -67,7 +67,7 @@ func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (no
 }
 
 // postForm serves every button of a form. Its "_op" says which was pressed.
-func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	if err := parseForm(r); err != nil {
 		return err
 	}

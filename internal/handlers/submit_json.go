@@ -14,7 +14,7 @@ import (
 	"decort-console/internal/views"
 )
 
-func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return err
@@ -126,7 +126,7 @@ type fieldDescription struct {
 }
 
 // describeJSON lists the fields that an action takes. Some depend on others, which the query may fill in.
-func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	draft, err := s.preview(r, newSubmission(r, kind, r.URL.Query()))
 	if err != nil {
 		return err

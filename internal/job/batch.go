@@ -21,7 +21,7 @@ func (t Tally) Started() int { return t[Queued] + t[Running] + t[NeedsSignIn] + 
 func (j *Job) Batch() plan.Batch {
 	if j.Work != nil {
 		for _, step := range j.Work.Steps {
-			if step.Batch != nil {
+			if step.Kind() == plan.BatchStep {
 				return *step.Batch
 			}
 		}

@@ -37,7 +37,7 @@ func (j *Job) resumeRestored(now time.Time) {
 	i := j.Current()
 	begun := j.Steps[i].StartedAt
 	j.resetStep(i)
-	if j.Work.Steps[i].Batch != nil && !begun.IsZero() {
+	if j.Work.Steps[i].Kind() == plan.BatchStep && !begun.IsZero() {
 		j.AwaitEffect(i, begun)
 	}
 	j.Restored, j.DueAt, j.State = false, time.Time{}, Scheduled

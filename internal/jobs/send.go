@@ -25,9 +25,6 @@ type preparation struct {
 // send makes step i's write: commit "sent", check the lease, call, commit the answer.
 func (w *worker) send(ctx context.Context, i int) error {
 	step := w.job.Work.Steps[i]
-	if step.Call.Path == "" {
-		return w.update(func(j *job.Job, now time.Time) { j.AwaitEffect(i, now) })
-	}
 	call, err := step.Call.Ready(w.job.Made(), w.job.Reason)
 	if err != nil {
 		return w.failStep(ctx, i, err)

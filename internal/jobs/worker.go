@@ -82,13 +82,15 @@ func (w *worker) advance(ctx context.Context) error {
 	case w.mustPlanAgain():
 		return w.planAgain(ctx)
 	}
-	switch step, state := w.job.Work.Steps[i], w.job.Steps[i].State; {
-	case state == job.StepUnknown, w.job.Restored && state == job.StepPending && step.Call.Path != "":
+	switch kind, state := w.job.Work.Steps[i].Kind(), w.job.Steps[i].State; {
+	case state == job.StepUnknown, w.job.Restored && state == job.StepPending && kind == plan.WriteStep:
 		return w.update(func(j *job.Job, _ time.Time) { j.AskAgain() })
-	case step.Survey != nil:
-		return w.survey(ctx, i)
-	case step.Batch != nil:
+	case kind == plan.ListStep:
+		return w.leftovers(ctx, i)
+	case kind == plan.BatchStep:
 		return w.beginBatch(ctx, i)
+	case state == job.StepPending && kind == plan.WaitStep:
+		return w.update(func(j *job.Job, now time.Time) { j.AwaitEffect(i, now) })
 	case state == job.StepPending:
 		return w.send(ctx, i)
 	case state == job.StepSent:

@@ -101,14 +101,15 @@ func Some[T any](items []T, few int, name func(T) string) string {
 	return strings.Join(names, ", ")
 }
 
-// A Survey lists what is in a place at the end of a job.
-type Survey struct {
+// A Leftovers lists what is in a place at the end of a job. Only emptying a node has one,
+// but it cannot be folded into a check: stored jobs hold it, and its step must name what it found.
+type Leftovers struct {
 	Lookup decort.Lookup `json:"lookup"`
 	// Expected may be there. Anything else fails the step.
 	Expected []decort.ID `json:"expected,omitempty"`
 }
 
 // List makes a step that sends nothing, and runs whatever came of the steps before it.
-func List(title i18n.Message, survey Survey) Step {
-	return Step{Summary: Summary{Title: title, When: Always}, Survey: &survey}
+func List(title i18n.Message, leftovers Leftovers) Step {
+	return Step{Summary: Summary{Title: title, When: Always}, Leftovers: &leftovers}
 }

@@ -27,9 +27,9 @@ type Request struct {
 	Input  url.Values `json:"input,omitempty"`
 	Later  Later      `json:"later,omitzero"`
 
-	// A bulk request's children may have an action to run First. With UnlessSo, one that finds its work done succeeds.
-	First    string `json:"first,omitempty"`
-	UnlessSo bool   `json:"unlessSo,omitempty"`
+	// A bulk request's children may have an action to run First. With SkipIfDone, one that finds its work done succeeds.
+	First      string `json:"first,omitempty"`
+	SkipIfDone bool   `json:"unlessSo,omitempty"`
 }
 
 // ErrAlreadySo is the answer to a stored request that finds nothing to do at its turn.

@@ -19,11 +19,39 @@ type Step struct {
 	ReadBack   bool      `json:"readBack,omitempty"`
 	Makes      *Creation `json:"makes,omitempty"`
 	MakesNamed Named     `json:"makesNamed,omitzero"`
-	// A step with a Batch or a Survey has nothing else.
-	Batch  *Batch  `json:"batch,omitempty"`
-	Survey *Survey `json:"survey,omitempty"`
+	// A step with a Batch or a Leftovers has nothing else.
+	Batch     *Batch     `json:"batch,omitempty"`
+	Leftovers *Leftovers `json:"survey,omitempty"`
 	// Warning comes with the step into any plan. It is for the preview, and is not stored.
 	Warning i18n.Key `json:"-"`
+}
+
+// StepKind is what a worker does with a step.
+type StepKind int
+
+// The kinds of step.
+const (
+	// WriteStep sends its Call, and then waits for its Until.
+	WriteStep StepKind = iota
+	// WaitStep sends nothing, and only waits for its Until.
+	WaitStep
+	// BatchStep runs the job's children.
+	BatchStep
+	// ListStep lists what is left in a place.
+	ListStep
+)
+
+// Kind says which kind of step it is. That is not stored, so that the steps of every release have one.
+func (s Step) Kind() StepKind {
+	switch {
+	case s.Batch != nil:
+		return BatchStep
+	case s.Leftovers != nil:
+		return ListStep
+	case s.Call.Path == "":
+		return WaitStep
+	}
+	return WriteStep
 }
 
 // A Summary is the part of a step that people see. It holds no secret.
@@ -86,7 +114,7 @@ func Do(title i18n.Message, call decort.Call, until *decort.Check) Step {
 
 // Verify makes a step that sends nothing and fails unless check holds.
 func Verify(title i18n.Message, check *decort.Check) Step {
-	return Do(title, decort.Call{}, check).Unconfirmed()
+	return Do(title, decort.Call{}, check).WithReadBack()
 }
 
 // Create adds a step that makes an object of a kind, and returns the ID by which later steps can refer to it.
@@ -122,8 +150,8 @@ func (s Step) Warn(warning i18n.Key) Step { s.Warning = warning; return s }
 // Run sets when the step runs.
 func (s Step) Run(when When) Step { s.When = when; return s }
 
-// Unconfirmed sets ReadBack.
-func (s Step) Unconfirmed() Step { s.ReadBack = true; return s }
+// WithReadBack sets ReadBack.
+func (s Step) WithReadBack() Step { s.ReadBack = true; return s }
 
 // Change shows a value before and after the step, if they differ.
 func (s Step) Change(label i18n.Key, before, after i18n.Message) Step {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -23,19 +24,6 @@ type New struct{}
 // NoInput is the input of an action with no form.
 type NoInput struct{}
 
-// Place is where an action's button goes.
-type Place int
-
-// The places.
-const (
-	// InMenu is the resource's menu of actions.
-	InMenu Place = iota
-	// Primary is also the page's main button, if it is the first that is possible.
-	Primary
-	// InPanel is only where a Panel or one of its rows names it.
-	InPanel
-)
-
 // An Action is a function from a resource and an input to steps.
 type Action[T, In any] struct {
 	Slug  string
@@ -43,7 +31,7 @@ type Action[T, In any] struct {
 	Modes Modes
 	// Since is the first API version that has it.
 	Since  decort.Version
-	Place  Place
+	Place  display.Place
 	Danger bool
 	// Blocked says why it is not possible now, or "".
 	Blocked func(T) i18n.Key
@@ -56,7 +44,7 @@ type Action[T, In any] struct {
 // An Operation is an Action, whatever its input.
 type Operation[T any] interface {
 	is(mode decort.Mode, slug string) bool
-	describe(c *decort.Client) Offer
+	describe(c *decort.Client) display.Offer
 	whyNot(subject T) i18n.Message
 	draft(f *Form, p *plan.Plan, subject T) func() error
 }
@@ -67,8 +55,8 @@ func (a Action[T, In]) is(mode decort.Mode, slug string) bool {
 }
 
 // describe is the offer as it is for any subject.
-func (a Action[T, In]) describe(c *decort.Client) Offer {
-	o := Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil}
+func (a Action[T, In]) describe(c *decort.Client) display.Offer {
+	o := display.Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil}
 	if c.Version() < a.Since {
 		o.Blocked = i18n.M("This needs platform API %s or later.", a.Since)
 	}
@@ -110,7 +98,7 @@ func operationIn[T any](operations []Operation[T], mode decort.Mode, slug string
 	return nil
 }
 
-func offerOf[T any](c *decort.Client, operation Operation[T], subject T) Offer {
+func offerOf[T any](c *decort.Client, operation Operation[T], subject T) display.Offer {
 	offer := operation.describe(c)
 	if offer.Blocked.IsZero() {
 		offer.Blocked = operation.whyNot(subject)
@@ -118,8 +106,8 @@ func offerOf[T any](c *decort.Client, operation Operation[T], subject T) Offer {
 	return offer
 }
 
-func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []Offer {
-	var offers []Offer
+func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []display.Offer {
+	var offers []display.Offer
 	for _, operation := range operations {
 		if operation.is(c.Mode(), "") {
 			offers = append(offers, offerOf(c, operation, subject))
@@ -128,8 +116,8 @@ func offersOf[T any](c *decort.Client, operations []Operation[T], subject T) []O
 	return offers
 }
 
-// An Ask is a request with how to read it.
-type Ask struct {
+// A DraftRequest is a request with how to read it.
+type DraftRequest struct {
 	plan.Request
 	// Seen is what the person's form showed. It may be nil.
 	Seen form.Seen
@@ -148,23 +136,23 @@ type Ask struct {
 }
 
 // queuedAmong is Queued for resources of the request's kind, by their IDs.
-func (ask Ask) queuedAmong(ids []string) (queued func(id string) bool, err error) {
+func (request DraftRequest) queuedAmong(ids []string) (queued func(id string) bool, err error) {
 	var resources map[string]bool
-	if ask.Queued != nil {
+	if request.Queued != nil {
 		names := make([]string, len(ids))
 		for i, id := range ids {
-			names[i] = plan.Resource(ask.Kind, id)
+			names[i] = plan.Resource(request.Kind, id)
 		}
-		resources, err = ask.Queued(names)
+		resources, err = request.Queued(names)
 	}
-	return func(id string) bool { return resources[plan.Resource(ask.Kind, id)] }, err
+	return func(id string) bool { return resources[plan.Resource(request.Kind, id)] }, err
 }
 
 // A Draft is a request as far as it can be taken: its form and, if that is valid, its plan.
 type Draft struct {
-	Offer
+	display.Offer
 	Form   *form.Form
-	Meters []Meter
+	Meters []display.Meter
 	// MetersTitle heads the Meters.
 	MetersTitle i18n.Key
 	Plan        plan.Plan
@@ -193,28 +181,28 @@ func (d *Draft) NeedsConfirmation() bool {
 	return !d.Plan.Harmless() || !d.Request.Later.IsZero() || len(d.Form.ChangedSinceSeen()) > 0
 }
 
-// Draft implements Handle. An error is a failure to read; what is wrong with the request is in the Draft.
-func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
+// Draft implements AnyKind. An error is a failure to read; what is wrong with the request is in the Draft.
+func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, request DraftRequest) (*Draft, error) {
 	switch {
-	case ask.Bulk:
-		return k.draftBulk(ctx, c, ask)
-	case ask.ID == "":
-		return draftOf(ctx, c, ask, operationIn(k.Creates, c.Mode(), ask.Action), nil, New{}, plan.Plan{})
+	case request.Bulk:
+		return k.draftBulk(ctx, c, request)
+	case request.ID == "":
+		return draftOf(ctx, c, request, operationIn(k.Creates, c.Mode(), request.Action), nil, New{}, plan.Plan{})
 	}
-	queued, err := ask.queuedAmong([]string{ask.ID})
+	queued, err := request.queuedAmong([]string{request.ID})
 	if err != nil {
 		return nil, err
 	}
-	ask.behindOthers = queued(ask.ID)
-	ask.ignoresState = ask.behindOthers || ask.ForLater
-	record, err := k.exactly(ctx, c, ask.ID)
+	request.behindOthers = queued(request.ID)
+	request.ignoresState = request.behindOthers || request.ForLater
+	record, err := k.exactly(ctx, c, request.ID)
 	if err != nil {
 		return nil, err
 	}
-	if ask.UnlessSo && k.already(ask.Action, record) {
+	if request.SkipIfDone && k.already(request.Action, record) {
 		return nil, plan.ErrAlreadySo
 	}
-	return k.draftOn(ctx, c, ask, record)
+	return k.draftOn(ctx, c, request, record)
 }
 
 // exactly reads a record by its own key alone: "007" must not be another resource than "7".
@@ -226,22 +214,22 @@ func (k *Kind[T]) exactly(ctx context.Context, c *decort.Client, id string) (T, 
 	return record, err
 }
 
-func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, ask Ask, record T) (*Draft, error) {
-	operation := operationIn(k.Actions, c.Mode(), ask.Action)
-	if ask.First != "" {
-		operation = preceded[T]{operation, operationIn(k.Actions, c.Mode(), ask.First)}
+func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, request DraftRequest, record T) (*Draft, error) {
+	operation := operationIn(k.Actions, c.Mode(), request.Action)
+	if request.First != "" {
+		operation = preceded[T]{operation, operationIn(k.Actions, c.Mode(), request.First)}
 	}
-	return draftOf(ctx, c, ask, operation, k.Caution, record,
+	return draftOf(ctx, c, request, operation, k.WarnOfAnyAction, record,
 		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
 }
 
-func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Operation[T], caution func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
+func draftOf[T any](ctx context.Context, c *decort.Client, request DraftRequest, operation Operation[T], warn func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
 	if operation == nil {
 		return nil, errUnknown
 	}
-	f := &Form{Form: form.Reopen(ask.Input, ask.Seen), ctx: ctx, client: c, suggest: ask.Suggest, metersTitle: "Quota"}
-	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start, Request: ask.Request}
-	if ask.ignoresState {
+	f := &Form{Form: form.Reopen(request.Input, request.Seen), ctx: ctx, client: c, suggest: request.Suggest, metersTitle: "Quota"}
+	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start, Request: request.Request}
+	if request.ignoresState {
 		d.Offer = operation.describe(c)
 	}
 	d.Plan.Title, d.Refusal, d.Request.Action = i18n.M(d.Title), d.Blocked, d.Slug
@@ -249,21 +237,21 @@ func draftOf[T any](ctx context.Context, c *decort.Client, ask Ask, operation Op
 		return d, nil
 	}
 	makePlan := operation.draft(f, &d.Plan, subject)
-	if caution != nil && f.Valid() {
-		caution(f, &d.Plan, subject)
+	if warn != nil && f.Valid() {
+		warn(f, &d.Plan, subject)
 	}
 	d.Meters, d.MetersTitle, d.Request.Input = f.meters, f.metersTitle, f.Asked()
-	if ask.ID == "" { // something new has no values of its own, so all that its form holds is asked for
+	if request.ID == "" { // something new has no values of its own, so all that its form holds is asked for
 		d.Request.Input = f.Values()
 	}
-	if ask.Strict && f.Valid() {
+	if request.Strict && f.Valid() {
 		f.RejectUnknown()
 	}
 	if f.err != nil || !f.Valid() {
 		return d, f.err
 	}
 	err := makePlan()
-	if err == nil && len(d.Plan.Steps) == 0 && ask.behindOthers && len(d.Request.Input) > 0 {
+	if err == nil && len(d.Plan.Steps) == 0 && request.behindOthers && len(d.Request.Input) > 0 {
 		d.Plan.Add(plan.Do(i18n.M("It is so now: look again after the jobs before it"), decort.Call{}, nil))
 	}
 	return d, d.settle(err)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -31,17 +32,13 @@ type Bulk[T any] struct {
 	Slug string
 	// Already reports whether a record is as the action would leave it. It may be nil.
 	Already func(T) bool
+	// OfferFirst labels a box on the other bulk actions, which runs this one before them on each resource. It may be empty.
+	OfferFirst i18n.Key
 }
 
-// A Safeguard is an action that a bulk action offers to run first on each resource.
-type Safeguard struct {
-	Slug  string
-	Label i18n.Key
-}
-
-// BulkOffers implements Handle.
-func (k *Kind[T]) BulkOffers(c *decort.Client) []Offer {
-	var offers []Offer
+// BulkOffers implements AnyKind.
+func (k *Kind[T]) BulkOffers(c *decort.Client) []display.Offer {
+	var offers []display.Offer
 	for _, bulk := range k.Bulk {
 		if action := operationIn(k.Actions, c.Mode(), bulk.Slug); action != nil {
 			offers = append(offers, action.describe(c))
@@ -54,23 +51,23 @@ func (k *Kind[T]) already(slug string, record T) bool {
 	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool { return b.Slug == slug && b.Already != nil && b.Already(record) })
 }
 
-// An outlook is what a bulk action would do to one resource.
-type outlook struct {
+// A bulkItem is what a bulk action would do to one resource.
+type bulkItem struct {
 	plan.Affected
 	already bool
 	// draft is nil for a resource that could not be read.
 	draft *Draft
 }
 
-func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error) {
+func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request DraftRequest) (*Draft, error) {
 	offers := k.BulkOffers(c)
-	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Slug == ask.Action })
+	i := slices.IndexFunc(offers, func(o display.Offer) bool { return o.Slug == request.Action })
 	if i < 0 {
 		return nil, errUnknown
 	}
-	d := &Draft{Offer: offers[i], Form: form.Reopen(ask.Input, ask.Seen), Refusal: offers[i].Blocked, Request: ask.Request}
+	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen), Refusal: offers[i].Blocked, Request: request.Request}
 	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
-	ids, err := k.chosenIDs(ctx, c, d.Form, ask.Input.Get("match"), ask.Input.Has("match"))
+	ids, err := k.chosenIDs(ctx, c, d.Form, request.Input.Get("match"), request.Input.Has("match"))
 	if err != nil {
 		return d, d.settle(err)
 	} else if !d.Refusal.IsZero() {
@@ -78,28 +75,22 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 	}
 
 	var batch plan.Batch
-	var safeguarded bool
 	d.Form.Int(&batch.AtOnce, "at_once", "How many at a time").Default(defaultAtOnce).Range(1, maxAtOnce)
 	d.Form.Bool(&batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
-	if k.Safeguard.Slug != "" && k.Safeguard.Slug != ask.Action {
-		d.Form.Bool(&safeguarded, k.Safeguard.Slug+"_first", k.Safeguard.Label)
-	}
+	first := k.chosenFirst(d.Form, request.Action)
 	if !d.Form.Valid() {
 		ids = ids[:min(len(ids), 1)] // which is enough to show the action's own fields
 	}
-	queued, err := ask.queuedAmong(ids)
+	queued, err := request.queuedAmong(ids)
 	if err != nil {
 		return nil, err
 	}
-	each := Ask{Seen: ask.Seen, Strict: ask.Strict, ForLater: ask.ForLater,
-		Request: plan.Request{Mode: ask.Mode, Kind: k.Slug, Action: ask.Action, Input: maps.Clone(ask.Input), UnlessSo: true}}
+	each := DraftRequest{Seen: request.Seen, Strict: request.Strict, ForLater: request.ForLater,
+		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action, Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
 	maps.DeleteFunc(each.Input, func(name string, _ []string) bool { return name == "match" || d.Form.Field(name) != nil })
-	if safeguarded {
-		each.First = k.Safeguard.Slug
-	}
 
 	c = c.Remembering() // their forms mostly read the same things
-	outlooks := make([]outlook, len(ids))
+	items := make([]bulkItem, len(ids))
 	drafting, ctx := errgroup.WithContext(ctx)
 	drafting.SetLimit(draftsAtOnce)
 	for i, id := range ids {
@@ -107,7 +98,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 		one.ID, one.behindOthers = id, queued(id)
 		drafting.Go(func() error {
 			return guarded(ctx, func() (err error) {
-				outlooks[i], err = k.outlookFor(ctx, c, one)
+				items[i], err = k.draftItem(ctx, c, one)
 				return err
 			})
 		})
@@ -115,7 +106,21 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, ask Ask) (*Dr
 	if err := drafting.Wait(); err != nil {
 		return nil, err
 	}
-	return d, d.gather(outlooks, batch)
+	return d, d.gather(items, batch)
+}
+
+// chosenFirst declares the box that runs another action first, and returns that action's slug if it is ticked.
+func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
+	for _, bulk := range k.Bulk {
+		var ticked bool
+		if bulk.OfferFirst != "" && bulk.Slug != action {
+			f.Bool(&ticked, bulk.Slug+"_first", bulk.OfferFirst)
+		}
+		if ticked {
+			slug = bulk.Slug
+		}
+	}
+	return slug
 }
 
 // chosenIDs declares the field that names the resources. A filter is turned into IDs at once, so that what is confirmed is what was shown.
@@ -173,19 +178,19 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) 
 	return ids, cmp.Or(err, plan.TooMany(len(ids)))
 }
 
-// outlookFor drafts the action for one resource. One that is already so is kept if it may not be by its turn.
-func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask) (outlook, error) {
-	o := outlook{Affected: plan.Affected{Kind: k.Slug, ID: ask.ID, Name: "#" + ask.ID}}
-	record, err := k.exactly(ctx, c, ask.ID)
+// draftItem drafts the action for one resource. One that is already so is kept if it may not be by its turn.
+func (k *Kind[T]) draftItem(ctx context.Context, c *decort.Client, request DraftRequest) (bulkItem, error) {
+	o := bulkItem{Affected: plan.Affected{Kind: k.Slug, ID: request.ID, Name: "#" + request.ID}}
+	record, err := k.exactly(ctx, c, request.ID)
 	if err == nil {
 		o.Name = record.Identity().Name
-		already := k.already(ask.Action, record)
-		if already && !ask.ForLater && !ask.behindOthers {
+		already := k.already(request.Action, record)
+		if already && !request.ForLater && !request.behindOthers {
 			o.already = true
 			return o, nil
 		}
-		ask.ignoresState = already || ask.behindOthers
-		o.draft, err = k.draftOn(ctx, c, ask, record)
+		request.ignoresState = already || request.behindOthers
+		o.draft, err = k.draftOn(ctx, c, request, record)
 	}
 	if invisible(err) {
 		failure, _ := plan.Explain(err)
@@ -200,10 +205,10 @@ func (k *Kind[T]) outlookFor(ctx context.Context, c *decort.Client, ask Ask) (ou
 }
 
 // gather makes the plan, and shows the action's own fields as the first resource that takes them has them.
-func (d *Draft) gather(outlooks []outlook, batch plan.Batch) error {
+func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 	var children []plan.Child
 	var fields *form.Form
-	for _, o := range outlooks {
+	for _, o := range items {
 		if o.draft != nil && o.draft.Blocked.IsZero() && (fields == nil || !fields.Valid() && o.draft.Form.Valid()) {
 			fields = o.draft.Form
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 )
@@ -22,7 +23,7 @@ type Form struct {
 	ctx         context.Context
 	client      *decort.Client
 	suggest     bool
-	meters      []Meter
+	meters      []display.Meter
 	metersTitle i18n.Key
 	err         error
 }
@@ -34,10 +35,10 @@ func (f *Form) Admin() bool { return f.client.Mode() == decort.Admin }
 func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }
 
 // Show puts meters beside the form.
-func (f *Form) Show(meters ...Meter) { f.meters = append(f.meters, meters...) }
+func (f *Form) Show(meters ...display.Meter) { f.meters = append(f.meters, meters...) }
 
 // ShowUnder is Show for meters that are not of a quota.
-func (f *Form) ShowUnder(title i18n.Key, meters ...Meter) {
+func (f *Form) ShowUnder(title i18n.Key, meters ...display.Meter) {
 	f.metersTitle = title
 	f.Show(meters...)
 }
@@ -50,8 +51,8 @@ func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, e
 	return result
 }
 
-// Peek is Load for what the form can do without, if the caller has no right to it or the platform lacks it.
-func Peek[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T, ok bool) {
+// LoadIfAllowed is Load for what the form can do without, if the caller has no right to it or the platform lacks it.
+func LoadIfAllowed[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T, ok bool) {
 	if f.err != nil {
 		return result, false
 	}

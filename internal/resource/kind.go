@@ -1,7 +1,7 @@
 // Package resource says what a kind of resource and an action are.
 //
 // A kind is declared once, with generics, and serves both modes. Handlers see
-// it through Handle, which has no type parameter. Nothing here names a kind.
+// it through AnyKind, which has no type parameter. Nothing here names a kind.
 package resource
 
 import (
@@ -9,6 +9,7 @@ import (
 	"net/url"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 )
@@ -43,24 +44,22 @@ type Info struct {
 type Kind[T decort.Record] struct {
 	Info
 	Source Source[T]
-	// NameIsID is set for a kind whose records have no other ID, so that its list has no column for one.
-	NameIsID bool
 	// State is the badge beside its name.
-	State func(T) Value
+	State func(T) display.Value
 	// Columns follow the name and state in its list.
 	Columns []Column[T]
 	// Facts lead its detail page.
-	Facts func(context.Context, *decort.Client, T) []Fact
+	Facts func(context.Context, *decort.Client, T) []display.Fact
 	Tabs  []Tab[T]
 	// Creates are the ways to make one. The first is the list's primary button.
-	Creates  []Operation[New]
-	Actions  []Operation[T]
-	Handouts []Handout[T]
-	// Bulk names the Actions that can run on many at once, and Safeguard the one that may run on each of them first.
-	Bulk      []Bulk[T]
-	Safeguard Safeguard
-	// Caution may add a warning to any action's plan, such as that a cluster owns the resource. It may be nil.
-	Caution func(f *Form, p *plan.Plan, record T)
+	Creates        []Operation[New]
+	Actions        []Operation[T]
+	SecretAccesses []SecretAccess[T]
+	// Bulk names the Actions that can run on many at once.
+	Bulk []Bulk[T]
+	// WarnOfAnyAction may add a warning to the plan of each of its Actions, such as that a cluster owns the resource.
+	// Only VMs and balancers have one. It stands here so that none of their many actions can forget it. It may be nil.
+	WarnOfAnyAction func(f *Form, p *plan.Plan, record T)
 }
 
 // A Column is one column of a kind's list.
@@ -70,7 +69,7 @@ type Column[T any] struct {
 	Title   i18n.Key
 	Modes   Modes
 	Numeric bool
-	Value   func(T) Value
+	Value   func(T) display.Value
 }
 
 // A Tab is part of a detail page. Only the open tab is loaded.
@@ -87,53 +86,29 @@ type Panel[T any] struct {
 	Modes Modes
 	// Actions are the slugs of the buttons in its heading.
 	Actions []string
-	Load    func(context.Context, *decort.Client, T) (Content, error)
+	Load    func(context.Context, *decort.Client, T) (display.Content, error)
 }
 
-// A Handout is something secret that is fetched on demand and audited: a file, a password or a link.
-type Handout[T any] struct {
-	Slug    string
-	Title   i18n.Key
-	Form    HandoutForm
-	Place   Place
-	Modes   Modes
-	Blocked func(T) i18n.Key
-	Fetch   func(context.Context, *decort.Client, T) (Delivery, error)
-	// A Reveal that Asks for a value has Answer in place of Fetch.
-	Asks   *Question
-	Answer func(ctx context.Context, c *decort.Client, record T, given string) (Content, error)
-}
-
-// HandoutForm is how a Handout reaches the person.
-type HandoutForm string
-
-// The forms of a Handout.
-const (
-	Download HandoutForm = "download"
-	Reveal   HandoutForm = "reveal"
-	Open     HandoutForm = "open"
-)
-
-// A Handle is a Kind as handlers see it.
-type Handle interface {
+// An AnyKind is a Kind as handlers see it.
+type AnyKind interface {
 	About() Info
 	// Headings are the columns of its list, with name and state.
-	Headings(mode decort.Mode) []Heading
+	Headings(mode decort.Mode) []display.Heading
 	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)
 	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.
-	Offers(ctx context.Context, c *decort.Client, id string) ([]Offer, error)
-	// Salvage is what the recycle bin offers for one of the kind's records. HasBin is false for a kind that cannot be restored.
-	Salvage(c *decort.Client, record decort.Record) []Offer
+	Offers(ctx context.Context, c *decort.Client, id string) ([]display.Offer, error)
+	// BinOffers is what the recycle bin offers for one of the kind's records. HasBin is false for a kind that cannot be restored.
+	BinOffers(c *decort.Client, record decort.Record) []display.Offer
 	HasBin(mode decort.Mode) bool
 	// BulkOffers lists what can be done to many at once.
-	BulkOffers(c *decort.Client) []Offer
-	Draft(ctx context.Context, c *decort.Client, ask Ask) (*Draft, error)
-	// HasHandout tells a handout's slug from an action's.
-	HasHandout(mode decort.Mode, slug string) bool
-	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Delivery, error)
+	BulkOffers(c *decort.Client) []display.Offer
+	Draft(ctx context.Context, c *decort.Client, request DraftRequest) (*Draft, error)
+	// HasSecretAccess tells a secret access's slug from an action's.
+	HasSecretAccess(mode decort.Mode, slug string) bool
+	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Secret, error)
 }
 
 // About returns the kind's Info.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 )
@@ -95,7 +96,7 @@ func (i Info) FilterParams(q decort.Query) url.Values {
 // An Item is one resource: its record for JSON, and its row for pages.
 type Item struct {
 	Record decort.Record
-	Row    Row
+	Row    display.Row
 }
 
 // A Listing is a page of a kind's list.
@@ -107,8 +108,8 @@ type Listing struct {
 }
 
 func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
-	columns := []Column[T]{{Key: "name", Title: "Name", Value: func(r T) Value {
-		return Value{Text: i18n.Raw(r.Identity().Name), Link: Ref{k.Slug, r.Key()}}
+	columns := []Column[T]{{Key: "name", Title: "Name", Value: func(r T) display.Value {
+		return display.Value{Text: i18n.Raw(r.Identity().Name), Link: display.Ref{Kind: k.Slug, ID: r.Key()}}
 	}}}
 	if k.State != nil {
 		columns = append(columns, Column[T]{Key: "state", Title: "State", Value: k.State})
@@ -118,32 +119,33 @@ func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
 			columns = append(columns, column)
 		}
 	}
-	if k.NameIsID {
+	var blank T
+	if blank.Key() == "" { // its name is its ID, which needs no second column
 		return columns
 	}
-	return append(columns, Column[T]{Key: "id", Title: "ID", Numeric: true, Value: func(r T) Value {
-		return Value{Text: i18n.Raw(r.Key()), Mono: true, Number: float64(r.Identity().ID)}
+	return append(columns, Column[T]{Key: "id", Title: "ID", Numeric: true, Value: func(r T) display.Value {
+		return display.Value{Text: i18n.Raw(r.Key()), Mono: true, Number: float64(r.Identity().ID)}
 	}})
 }
 
-// Headings implements Handle.
-func (k *Kind[T]) Headings(mode decort.Mode) []Heading {
-	var headings []Heading
+// Headings implements AnyKind.
+func (k *Kind[T]) Headings(mode decort.Mode) []display.Heading {
+	var headings []display.Heading
 	for _, column := range k.columns(mode) {
-		headings = append(headings, Heading{Key: column.Key, Title: column.Title, Numeric: column.Numeric})
+		headings = append(headings, display.Heading{Key: column.Key, Title: column.Title, Numeric: column.Numeric})
 	}
 	return headings
 }
 
 func (k *Kind[T]) item(record T, columns []Column[T]) Item {
-	row := Row{Ref: Ref{k.Slug, record.Key()}, Cells: make([]Value, len(columns))}
+	row := display.Row{Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Cells: make([]display.Value, len(columns))}
 	for i, column := range columns {
 		row.Cells[i] = column.Value(record)
 	}
 	return Item{Record: record, Row: row}
 }
 
-// List implements Handle. Columns read only the row's own record, so the calls do not grow with the rows.
+// List implements AnyKind. Columns read only the row's own record, so the calls do not grow with the rows.
 func (k *Kind[T]) List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error) {
 	page, err := k.Source.find(ctx, c, q, text, k.ByIP)
 	listing := Listing{Total: page.Total}
@@ -154,26 +156,11 @@ func (k *Kind[T]) List(ctx context.Context, c *decort.Client, q decort.Query, te
 	return listing, err
 }
 
-// Get implements Handle.
+// Get implements AnyKind.
 func (k *Kind[T]) Get(ctx context.Context, c *decort.Client, id string) (Item, error) {
 	record, err := k.Source.Get(c, ctx, id)
 	if err != nil {
 		return Item{}, err
 	}
 	return k.item(record, k.columns(c.Mode())), nil
-}
-
-// Plain words the value as text, for CSV.
-func (v Value) Plain(lang i18n.Lang) string {
-	switch {
-	case !v.Time.IsZero():
-		return v.Time.UTC().Format(time.DateTime)
-	case len(v.Parts) > 0:
-		parts := make([]string, len(v.Parts))
-		for i, part := range v.Parts {
-			parts[i] = part.Plain(lang)
-		}
-		return strings.Join(parts, ", ")
-	}
-	return strings.TrimSpace(v.Text.In(lang) + " " + v.Unit.In(lang))
 }

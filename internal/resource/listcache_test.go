@@ -59,7 +59,7 @@ func (r *cacheRig) start(ctx context.Context, request ListRequest, useFor time.D
 	synctest.Wait()
 }
 
-func (r *cacheRig) ask(request ListRequest) { r.start(r.t.Context(), request, 0, nil) }
+func (r *cacheRig) request(request ListRequest) { r.start(r.t.Context(), request, 0, nil) }
 
 func (r *cacheRig) expectReads(want ...string) {
 	r.t.Helper()
@@ -85,7 +85,7 @@ func TestASharedReadOutlivesWhoeverBeganIt(t *testing.T) {
 	withCache(t, func(r *cacheRig) {
 		ctx, leave := context.WithCancel(r.t.Context())
 		r.start(ctx, r.list("anna", "a", 150), 0, context.Canceled)
-		r.ask(r.list("anna", "a", 150))
+		r.request(r.list("anna", "a", 150))
 		leave()
 		r.finish("a")
 	})
@@ -113,11 +113,11 @@ func TestAReadThatHasBegunIsNotFresh(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withCache(t, func(r *cacheRig) {
 				request := r.list("anna", "a", 150)
-				r.ask(request)
+				r.request(request)
 				change(&request)
-				r.ask(request)
+				r.request(request)
 				change(&request)
-				r.ask(request) // shares the second read, which is still queued
+				r.request(request) // shares the second read, which is still queued
 				r.finish("a", "a")
 			})
 		})
@@ -132,7 +132,7 @@ func TestAnotherSessionsDeadTokenDoesNotFailARequest(t *testing.T) {
 			return nil, decort.ErrUnauthorized
 		}
 		r.start(r.t.Context(), signedOut, 0, decort.ErrUnauthorized)
-		r.ask(r.list("anna", "a", 0))
+		r.request(r.list("anna", "a", 0))
 		r.finish("a")
 	})
 }
@@ -140,7 +140,7 @@ func TestAnotherSessionsDeadTokenDoesNotFailARequest(t *testing.T) {
 func TestAListInUseCountsAfterItHasExpired(t *testing.T) {
 	withCache(t, func(r *cacheRig) {
 		r.start(r.t.Context(), r.list("anna", "export", 150), time.Hour, nil)
-		r.ask(r.list("marat", "sort", 150))
+		r.request(r.list("marat", "sort", 150))
 		time.Sleep(time.Hour)
 		r.expectReads("export")
 		r.finish("export", "sort")
@@ -150,10 +150,10 @@ func TestAListInUseCountsAfterItHasExpired(t *testing.T) {
 func TestUsersTakeTurnsAndShorterListsOvertake(t *testing.T) {
 	withCache(t, func(r *cacheRig) {
 		for _, name := range []string{"a1", "a2", "a3", "a4"} {
-			r.ask(r.list("anna", name, 150))
+			r.request(r.list("anna", name, 150))
 		}
-		r.ask(r.list("marat", "long", 150))
-		r.ask(r.list("olga", "short", 20))
+		r.request(r.list("marat", "long", 150))
+		r.request(r.list("olga", "short", 20))
 		r.expectReads("a1", "short")
 		r.finish("a1", "short", "a2", "long", "a3", "a4")
 	})
@@ -162,9 +162,9 @@ func TestUsersTakeTurnsAndShorterListsOvertake(t *testing.T) {
 func TestOvertakingEnds(t *testing.T) {
 	withCache(t, func(r *cacheRig) {
 		for i := range 20 {
-			r.ask(r.list("anna", fmt.Sprint(i), 60))
+			r.request(r.list("anna", fmt.Sprint(i), 60))
 			if i == 0 {
-				r.ask(r.list("marat", "long", 220))
+				r.request(r.list("marat", "long", 220))
 			}
 			time.Sleep(600 * time.Millisecond)
 		}
@@ -177,12 +177,12 @@ func TestOvertakingEnds(t *testing.T) {
 
 func TestAListOverTheLimitIsReadAloneButForSinglePages(t *testing.T) {
 	withCache(t, func(r *cacheRig) {
-		r.ask(r.list("anna", "huge", 300))
-		r.ask(r.list("marat", "long", 20))
-		r.ask(r.list("marat", "page", 0))
+		r.request(r.list("anna", "huge", 300))
+		r.request(r.list("marat", "long", 20))
+		r.request(r.list("marat", "page", 0))
 		r.expectReads("huge", "page")
 		r.finish("huge", "page", "long")
-		r.ask(r.list("anna", "huge", 300))
+		r.request(r.list("anna", "huge", 300))
 		r.finish("huge", "page", "long", "huge")
 	})
 }

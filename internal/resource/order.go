@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 )
@@ -18,7 +19,7 @@ type Order struct {
 }
 
 // ParseOrder reads a sort parameter such as "ram" or "-ram".
-func ParseOrder(headings []Heading, sort string, lang i18n.Lang) (Order, error) {
+func ParseOrder(headings []display.Heading, sort string, lang i18n.Lang) (Order, error) {
 	key, descending := strings.CutPrefix(strings.ToLower(sort), "-")
 	var keys []string
 	for _, heading := range headings {
@@ -35,7 +36,7 @@ func ParseOrder(headings []Heading, sort string, lang i18n.Lang) (Order, error) 
 }
 
 // sort lists the numbers of so many rows in this order. Equal rows keep the controller's.
-func (o Order) sort(count int, cell func(row, column int) Value) []int {
+func (o Order) sort(count int, cell func(row, column int) display.Value) []int {
 	rows := make([]int, count)
 	for row := range rows {
 		rows[row] = row
@@ -45,7 +46,7 @@ func (o Order) sort(count int, cell func(row, column int) Value) []int {
 	}
 	keys := make([]sortKey, count)
 	for row := range keys {
-		keys[row] = cell(row, o.column).sortKey(o.lang)
+		keys[row] = sortKeyOf(cell(row, o.column), o.lang)
 	}
 	slices.SortFunc(rows, func(a, b int) int {
 		if o.descending {
@@ -63,9 +64,9 @@ type sortKey struct {
 	text    string
 }
 
-func (v Value) sortKey(lang i18n.Lang) sortKey {
+func sortKeyOf(v display.Value, lang i18n.Lang) sortKey {
 	if len(v.Parts) > 0 {
-		return v.Parts[0].sortKey(lang)
+		return sortKeyOf(v.Parts[0], lang)
 	}
 	key := sortKey{number: v.Number, text: strings.ToLower(v.Plain(lang))}
 	if v.Mono {

@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/plan"
 )
 
 const relatedRows = 20
 
 // A Registry is all the kinds, in the order of the sidebar.
-type Registry []Handle
+type Registry []AnyKind
 
 // In returns the kinds that a mode has.
 func (r Registry) In(mode decort.Mode) Registry {
@@ -26,7 +27,7 @@ func (r Registry) In(mode decort.Mode) Registry {
 }
 
 // Find returns a kind by its slug, or an error that is decort.ErrNotFound.
-func (r Registry) Find(mode decort.Mode, slug string) (Handle, error) {
+func (r Registry) Find(mode decort.Mode, slug string) (AnyKind, error) {
 	for _, kind := range r {
 		if kind.About().Slug == slug && kind.About().Modes.Has(mode) {
 			return kind, nil
@@ -41,7 +42,7 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Reque
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	draft, err := kind.Draft(ctx, c, Ask{Request: request})
+	draft, err := kind.Draft(ctx, c, DraftRequest{Request: request})
 	if err != nil {
 		return plan.Plan{}, err
 	}
@@ -53,9 +54,9 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Reque
 
 // LoadRelated turns each block that refers to another kind's list into a table of its first rows.
 // It drops one whose kind this mode lacks.
-func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Block) []Block {
-	blocks = slices.DeleteFunc(blocks, func(b Block) bool {
-		return b.Related != nil && !slices.ContainsFunc(r.In(c.Mode()), func(k Handle) bool { return k.About().Slug == b.Related.Kind })
+func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []display.Block) []display.Block {
+	blocks = slices.DeleteFunc(blocks, func(b display.Block) bool {
+		return b.Related != nil && !slices.ContainsFunc(r.In(c.Mode()), func(k AnyKind) bool { return k.About().Slug == b.Related.Kind })
 	})
 	var loading sync.WaitGroup
 	for i := range blocks {
@@ -71,7 +72,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []Bl
 	return blocks
 }
 
-func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *Block) error {
+func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *display.Block) error {
 	kind, err := r.Find(c.Mode(), block.Related.Kind)
 	if err != nil {
 		return err
@@ -87,8 +88,8 @@ func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *Bloc
 }
 
 // TableOf lays out a listing under its kind's headings.
-func TableOf(kind Handle, mode decort.Mode, listing Listing) *Table {
-	table := &Table{Headings: kind.Headings(mode), Empty: "Nothing here yet."}
+func TableOf(kind AnyKind, mode decort.Mode, listing Listing) *display.Table {
+	table := &display.Table{Headings: kind.Headings(mode), Empty: "Nothing here yet."}
 	for _, item := range listing.Items {
 		table.Rows = append(table.Rows, item.Row)
 	}

@@ -7,14 +7,13 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
-	"decort-console/internal/i18n"
 )
 
 const searchHits = 8
 
 // Hits is what a search found in one kind.
 type Hits struct {
-	Kind Handle
+	Kind AnyKind
 	Listing
 	// Exact is set if the first has just that name, ID or address.
 	Exact bool
@@ -24,7 +23,7 @@ type Hits struct {
 // Search asks every kind of the client's mode, side by side, for a name, an ID or an address.
 // Each answer is sent as it comes, so a slow kind holds up no other.
 func (r Registry) Search(ctx context.Context, c *decort.Client, text string) (answers <-chan Hits, asked Registry) {
-	kinds := slices.DeleteFunc(r.In(c.Mode()), func(k Handle) bool { return addressLike.MatchString(text) && !k.About().ByIP })
+	kinds := slices.DeleteFunc(r.In(c.Mode()), func(k AnyKind) bool { return addressLike.MatchString(text) && !k.About().ByIP })
 	found := make(chan Hits, len(kinds))
 	for _, kind := range kinds {
 		go func() {
@@ -36,14 +35,14 @@ func (r Registry) Search(ctx context.Context, c *decort.Client, text string) (an
 	return found, kinds
 }
 
-func searchKind(ctx context.Context, c *decort.Client, kind Handle, text string) Hits {
+func searchKind(ctx context.Context, c *decort.Client, kind AnyKind, text string) Hits {
 	listing, err := kind.List(ctx, c, decort.Query{Page: 1, Size: searchHits}, text)
 	if errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute) {
 		err = nil // there is nothing of that kind for this user
 	}
 	isExact := func(item Item) bool {
 		return item.Record.Key() == strings.TrimPrefix(text, "#") || strings.EqualFold(item.Record.Identity().Name, text) ||
-			item.Row.shows(func(address string) bool { return address == text })
+			item.Row.Shows(func(address string) bool { return address == text })
 	}
 	// The controller finds 10.0.0.1 in 10.0.0.10 to 10.0.0.199 too, and may put those first.
 	if err == nil && listing.Total > len(listing.Items) && addressLike.MatchString(text) && !slices.ContainsFunc(listing.Items, isExact) {
@@ -66,12 +65,5 @@ func searchKind(ctx context.Context, c *decort.Client, kind Handle, text string)
 func (item Item) matches(text string) bool {
 	return strings.Contains(strings.ToLower(item.Record.Identity().Name), strings.ToLower(text)) ||
 		item.Record.Key() == strings.TrimPrefix(text, "#") ||
-		addressLike.MatchString(text) && item.Row.shows(func(address string) bool { return strings.Contains(address, text) })
-}
-
-// shows reports whether the row has such an identifier or address.
-func (r Row) shows(wanted func(string) bool) bool {
-	return slices.ContainsFunc(r.Cells, func(cell Value) bool {
-		return cell.Mono && wanted(cell.Text.In(i18n.English)) || Row{Cells: cell.Parts}.shows(wanted)
-	})
+		addressLike.MatchString(text) && item.Row.Shows(func(address string) bool { return strings.Contains(address, text) })
 }

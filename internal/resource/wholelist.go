@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 )
 
@@ -33,7 +34,7 @@ type WholeList struct {
 
 	bytes int
 	item  func(row int) Item
-	cell  func(row, column int) Value
+	cell  func(row, column int) display.Value
 
 	mu       sync.Mutex
 	sortedBy Order
@@ -43,7 +44,7 @@ type WholeList struct {
 // Reserve is told how many bytes a read will need in all, before it goes on to further pages. An error ends the read.
 type Reserve func(bytes int) error
 
-// ReadWhole implements Handle.
+// ReadWhole implements AnyKind.
 func (k *Kind[T]) ReadWhole(
 	ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve,
 ) (*WholeList, error) {
@@ -60,7 +61,7 @@ func (k *Kind[T]) ReadWhole(
 	return &WholeList{
 		AsOf: asOf, Len: len(records), bytes: cap(records) * (recordBytes(records) + indexBytes),
 		item: func(row int) Item { return k.item(records[row], columns) },
-		cell: func(row, column int) Value { return columns[column].Value(records[row]) },
+		cell: func(row, column int) display.Value { return columns[column].Value(records[row]) },
 	}, nil
 }
 

@@ -40,7 +40,7 @@ type AuditEntry struct {
 	Kind       string
 	ResourceID string
 	Subject    string
-	// Detail is the slug of the action, handout, decision or authenticator.
+	// Detail is the slug of the action, secret access, decision or authenticator.
 	Detail string
 	JobID  string
 }

@@ -84,7 +84,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 		return nil, err
 	}
 	others := &otherJobs{store: s.Store, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
-	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.Ask{
+	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
 		ForLater: request.ForLater || !request.Later.IsZero(),
 		// Asked before the resources are read: a job that ends in between must not be missed by both.

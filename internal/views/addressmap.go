@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 const (
@@ -17,15 +17,15 @@ const (
 	cellParts  = 8
 )
 
-var addressLooks = [len(resource.AddressTally{})]struct {
+var addressLooks = [len(display.AddressTally{})]struct {
 	class string
 	name  i18n.Key
 }{
-	resource.UsedByVM:       {"vm", "Virtual machines"},
-	resource.UsedByNetwork:  {"infra", "Equipment and service addresses"},
-	resource.KeptForAccount: {"kept", "Kept for an account"},
-	resource.Excluded:       {"excluded", "Never given out"},
-	resource.Free:           {"free", "Free addresses"},
+	display.UsedByVM:       {"vm", "Virtual machines"},
+	display.UsedByNetwork:  {"infra", "Equipment and service addresses"},
+	display.KeptForAccount: {"kept", "Kept for an account"},
+	display.Excluded:       {"excluded", "Never given out"},
+	display.Free:           {"free", "Free addresses"},
 }
 
 // cellSize is how many addresses a cell stands for. With these sizes, only one of the four numbers changes along a row.
@@ -55,7 +55,7 @@ func cellLabel(cell decort.IPRange) string {
 }
 
 // cellShares parts a cell's eighths among its uses. Each gets at least one, so that neither one taken address nor the last free one is lost.
-func cellShares(tally resource.AddressTally) (shares resource.AddressTally) {
+func cellShares(tally display.AddressTally) (shares display.AddressTally) {
 	for range cellParts {
 		neediest := slices.Index(tally[:], slices.Max(tally[:]))
 		for use, count := range tally {
@@ -69,14 +69,14 @@ func cellShares(tally resource.AddressTally) (shares resource.AddressTally) {
 }
 
 // tallyWords says in words what a part of the picture shows.
-func tallyWords(ctx context.Context, part decort.IPRange, tally resource.AddressTally) string {
+func tallyWords(ctx context.Context, part decort.IPRange, tally display.AddressTally) string {
 	var uses []string
 	for use, count := range tally {
 		switch name := t(ctx, addressLooks[use].name); {
 		case count > 0 && part.Len() == 1:
 			uses = append(uses, name)
 		case count > 0:
-			uses = append(uses, name+": "+plain(ctx, resource.Count(count)))
+			uses = append(uses, name+": "+plain(ctx, display.Count(count)))
 		}
 	}
 	return part.String() + " · " + strings.Join(uses, "; ")

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 // An AuditEntry is one line of the console's own audit log. It is also the JSON of the API.
@@ -39,10 +39,10 @@ var AuditEvents = []form.Choice[string]{
 	form.Named("reveal", "Revealed a secret"), form.Named("download", "Downloaded"), form.Named("open", "Opened a console"),
 }
 
-func auditTable(env *Env, entries []AuditEntry) *resource.Table {
-	table := resource.NewTable("Nothing matches.", "When", "Who", "Source address", "Event", "Details", "Kind", "Resource")
+func auditTable(env *Env, entries []AuditEntry) *display.Table {
+	table := display.NewTable("Nothing matches.", "When", "Who", "Source address", "Event", "Details", "Kind", "Resource")
 	for _, e := range entries {
-		event, detail, kind := resource.Text(e.Event), resource.Text(e.Detail), resource.Text(e.Kind)
+		event, detail, kind := display.Text(e.Event), display.Text(e.Detail), display.Text(e.Kind)
 		for _, known := range AuditEvents {
 			if known.Key == e.Event {
 				event.Text = known.Label
@@ -52,10 +52,10 @@ func auditTable(env *Env, entries []AuditEntry) *resource.Table {
 			detail.URL = env.Base + env.JobPath(e.JobID)
 		}
 		if handle, err := env.Kinds.Find(env.Mode, e.Kind); err == nil {
-			kind = resource.Say(handle.About().Title)
+			kind = display.Say(handle.About().Title)
 		}
-		table.Add(resource.Value{Time: e.At}, resource.Text(e.Person), resource.Mono(e.Address), event, detail, kind,
-			resource.Value{Text: i18n.Raw(e.Name), Link: resource.Ref{Kind: e.Kind, ID: e.ResourceID}})
+		table.Add(display.Value{Time: e.At}, display.Text(e.Person), display.Mono(e.Address), event, detail, kind,
+			display.Value{Text: i18n.Raw(e.Name), Link: display.Ref{Kind: e.Kind, ID: e.ResourceID}})
 	}
 	return table
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 	"decort-console/static"
@@ -63,31 +64,31 @@ func (e *Env) modeURL() string { return e.Base + "/" + string(e.Mode) }
 func (e *Env) kindURL(slug string) string { return e.modeURL() + "/" + slug }
 
 // RefURL is the address of a resource's page. With no ID it is that of the kind's create forms.
-func (e *Env) RefURL(ref resource.Ref) string {
+func (e *Env) RefURL(ref display.Ref) string {
 	if ref.ID == "" {
 		return e.kindURL(ref.Kind) + "/" + resource.NewID
 	}
 	return e.kindURL(ref.Kind) + "/" + url.PathEscape(ref.ID)
 }
 
-func (e *Env) offerURL(ref resource.Ref, offer resource.Offer) string {
+func (e *Env) offerURL(ref display.Ref, offer display.Offer) string {
 	return withQuery(e.RefURL(cmp.Or(offer.On, ref))+"/"+offer.Slug, offer.Fill)
 }
 
 // links reports whether a reference leads anywhere in this mode.
-func (e *Env) links(ref resource.Ref) bool {
+func (e *Env) links(ref display.Ref) bool {
 	_, err := e.Kinds.Find(e.Mode, ref.Kind)
 	return ref.ID != "" && err == nil
 }
 
-func (e *Env) target(v resource.Value) string {
+func (e *Env) target(v display.Value) string {
 	if v.List != nil {
 		return e.relatedURL(v.List)
 	}
 	return v.URL
 }
 
-func (e *Env) relatedURL(related *resource.Related) string {
+func (e *Env) relatedURL(related *display.Related) string {
 	kind, err := e.Kinds.Find(e.Mode, related.Kind)
 	if err != nil {
 		return e.modeURL()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -14,7 +15,7 @@ import (
 type Form struct {
 	*resource.Draft
 	// Ref has no ID for a create.
-	Ref resource.Ref
+	Ref display.Ref
 	// Key makes ten copies of one submit into one job.
 	Key     string
 	InPanel bool

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
-	"decort-console/internal/resource"
 )
 
 // A Job is a job in the reader's language. It is also the JSON of the API and of the stream.
@@ -141,7 +141,7 @@ func (j Job) subjectURL(env *Env) string {
 	if j.Mode == "admin" && env.Admin {
 		inMode.Mode = "admin"
 	}
-	if ref := (resource.Ref{Kind: j.Kind, ID: j.ResourceID}); inMode.links(ref) {
+	if ref := (display.Ref{Kind: j.Kind, ID: j.ResourceID}); inMode.links(ref) {
 		return inMode.RefURL(ref)
 	}
 	return ""
@@ -152,42 +152,42 @@ const UnfinishedJobs = "unfinished"
 
 type namedBadge struct {
 	state string
-	badge resource.Value
+	badge display.Value
 }
 
 var jobBadges = []namedBadge{
-	{"scheduled", resource.Badge(resource.Idle, "Scheduled")},
-	{"queued", resource.Badge(resource.Idle, "Queued")},
-	{"running", resource.Badge(resource.Changing, "In progress")},
-	{"needs_sign_in", resource.Badge(resource.Caution, "Needs sign-in")},
-	{"needs_attention", resource.Badge(resource.Caution, "Needs attention")},
-	{"succeeded", resource.Badge(resource.Good, "Succeeded")},
-	{"failed", resource.Badge(resource.Bad, "Failed")},
-	{"cancelled", resource.Badge(resource.Idle, "Cancelled")},
+	{"scheduled", display.Badge(display.Idle, "Scheduled")},
+	{"queued", display.Badge(display.Idle, "Queued")},
+	{"running", display.Badge(display.Changing, "In progress")},
+	{"needs_sign_in", display.Badge(display.Caution, "Needs sign-in")},
+	{"needs_attention", display.Badge(display.Caution, "Needs attention")},
+	{"succeeded", display.Badge(display.Good, "Succeeded")},
+	{"failed", display.Badge(display.Bad, "Failed")},
+	{"cancelled", display.Badge(display.Idle, "Cancelled")},
 }
 
 var stepBadges = []namedBadge{
-	{"pending", resource.Badge(resource.Idle, "Not started")},
-	{"sent", resource.Badge(resource.Changing, "Sent")},
-	{"waiting", resource.Badge(resource.Changing, "In progress")},
-	{"unknown", resource.Badge(resource.Caution, "Outcome unknown")},
-	{"abandoned", resource.Badge(resource.Caution, "Outcome unknown")},
-	{"done", resource.Badge(resource.Good, "Done")},
-	{"failed", resource.Badge(resource.Bad, "Failed")},
-	{"skipped", resource.Badge(resource.Idle, "Skipped")},
+	{"pending", display.Badge(display.Idle, "Not started")},
+	{"sent", display.Badge(display.Changing, "Sent")},
+	{"waiting", display.Badge(display.Changing, "In progress")},
+	{"unknown", display.Badge(display.Caution, "Outcome unknown")},
+	{"abandoned", display.Badge(display.Caution, "Outcome unknown")},
+	{"done", display.Badge(display.Good, "Done")},
+	{"failed", display.Badge(display.Bad, "Failed")},
+	{"skipped", display.Badge(display.Idle, "Skipped")},
 }
 
-func badgeIn(badges []namedBadge, state string) resource.Value {
+func badgeIn(badges []namedBadge, state string) display.Value {
 	for _, b := range badges {
 		if b.state == state {
 			return b.badge
 		}
 	}
-	return resource.Text(state)
+	return display.Text(state)
 }
 
 // JobBadge shows a job's state.
-func JobBadge(state string) resource.Value { return badgeIn(jobBadges, state) }
+func JobBadge(state string) display.Value { return badgeIn(jobBadges, state) }
 
 // JobStateChoices are the values of the job list's state filter.
 func JobStateChoices() []form.Choice[string] {

@@ -13,13 +13,13 @@ import (
 	"net/url"
 	"strings"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
-	"decort-console/internal/resource"
 )
 
 // JobPage follows one job, step by step.
-func JobPage(j Job, children []Job, made *resource.Table) templ.Component {
+func JobPage(j Job, children []Job, made *display.Table) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -316,7 +316,7 @@ func JobPage(j Job, children []Job, made *resource.Table) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if made != nil && len(made.Rows) > 0 {
-				templ_7745c5c3_Err = blocks(resource.Ref{}, []resource.Block{{Title: "What it made", Content: resource.Content{Table: made}}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = blocks(display.Ref{}, []display.Block{{Title: "What it made", Content: display.Content{Table: made}}}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -362,18 +362,18 @@ func JobPage(j Job, children []Job, made *resource.Table) templ.Component {
 	})
 }
 
-func jobFacts(j Job) []resource.Fact {
-	list := []resource.Fact{
-		resource.Is("Started by", resource.Text(j.Owner)),
-		resource.Is("Created", resource.Value{Time: j.CreatedAt}),
-		resource.Is("Duration", resource.Value{Text: j.duration()}),
-		resource.Is("ID", resource.Mono(j.ID)),
+func jobFacts(j Job) []display.Fact {
+	list := []display.Fact{
+		display.Is("Started by", display.Text(j.Owner)),
+		display.Is("Created", display.Value{Time: j.CreatedAt}),
+		display.Is("Duration", display.Value{Text: j.duration()}),
+		display.Is("ID", display.Mono(j.ID)),
 	}
 	if !j.RunAt.IsZero() {
-		list = append(list, resource.Is("Scheduled for", resource.Text(j.later().String())))
+		list = append(list, display.Is("Scheduled for", display.Text(j.later().String())))
 	}
 	if j.Reason != "" {
-		list = append(list, resource.Is("Reason", resource.Text(j.Reason)))
+		list = append(list, display.Is("Reason", display.Text(j.Reason)))
 	}
 	return list
 }

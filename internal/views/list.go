@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -12,22 +13,22 @@ import (
 // A List is a page of one kind.
 type List struct {
 	resource.Info
-	Creates []resource.Offer
+	Creates []display.Offer
 	Sort    string
 	Pager   Pager
 	Chips   []Chip
 	// AsOf is set if the list was read whole. Any other is read anew every few seconds.
 	AsOf time.Time
 	// Bulk can be done to the ticked rows, or to all that the parameters in Match find.
-	Bulk  []resource.Offer
+	Bulk  []display.Offer
 	Match url.Values
 
-	table   *resource.Table
+	table   *display.Table
 	columns []column
 }
 
 type column struct {
-	resource.Heading
+	display.Heading
 	shown bool
 }
 
@@ -38,7 +39,7 @@ type Chip struct {
 }
 
 // SetTable gives the list its rows, less the columns that the reader has hidden. The name is always shown.
-func (l *List) SetTable(table *resource.Table, hidden []string) {
+func (l *List) SetTable(table *display.Table, hidden []string) {
 	for i, heading := range slices.Backward(slices.Clone(table.Headings)) {
 		shown := i == 0 || !slices.Contains(hidden, heading.Key)
 		if l.columns = slices.Insert(l.columns, 0, column{heading, shown}); shown {

@@ -13,20 +13,20 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"decort-console/internal/resource"
+	"decort-console/internal/display"
 )
 
 // primaryOffer is the first that wants to be the main button and is possible now.
-func primaryOffer(offers []resource.Offer) (resource.Offer, bool) {
-	i := slices.IndexFunc(offers, func(o resource.Offer) bool { return o.Place == resource.Primary && o.Blocked.IsZero() })
+func primaryOffer(offers []display.Offer) (display.Offer, bool) {
+	i := slices.IndexFunc(offers, func(o display.Offer) bool { return o.Place == display.Primary && o.Blocked.IsZero() })
 	if i < 0 {
-		return resource.Offer{}, false
+		return display.Offer{}, false
 	}
 	return offers[i], true
 }
 
-// offerControl is the button for an action or a handout. One that is not possible stays, and says why.
-func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Component {
+// offerControl is the button for an action or a secret access. One that is not possible stays, and says why.
+func offerControl(ref display.Ref, offer display.Offer, class string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -125,7 +125,7 @@ func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Co
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case offer.Handout == resource.Download:
+		case offer.SecretAccess == display.Download:
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -192,7 +192,7 @@ func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Co
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case offer.Handout == resource.Open:
+		case offer.SecretAccess == display.Open:
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -389,7 +389,7 @@ func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Co
 						return templ_7745c5c3_Err
 					}
 				}
-				if offer.Handout != "" {
+				if offer.SecretAccess != "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, " data-handout")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -412,7 +412,7 @@ func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Co
 			var templ_7745c5c3_Var23 string
 			templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `offer.templ`, Line: 38, Col: 147}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `offer.templ`, Line: 38, Col: 152}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var23))
 			if templ_7745c5c3_Err != nil {
@@ -428,7 +428,7 @@ func offerControl(ref resource.Ref, offer resource.Offer, class string) templ.Co
 }
 
 // MenuItems is all that can be done to a resource as a whole.
-func MenuItems(ref resource.Ref, offers []resource.Offer) templ.Component {
+func MenuItems(ref display.Ref, offers []display.Offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -483,7 +483,7 @@ func MenuItems(ref resource.Ref, offers []resource.Offer) templ.Component {
 	})
 }
 
-func menuOffers(ref resource.Ref, offers []resource.Offer) templ.Component {
+func menuOffers(ref display.Ref, offers []display.Offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -501,7 +501,7 @@ func menuOffers(ref resource.Ref, offers []resource.Offer) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for _, offer := range offers {
-			if offer.Place != resource.InPanel && offer.Instant {
+			if offer.Place != display.InPanel && offer.Instant {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, " <div class=\"with-later\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -561,7 +561,7 @@ func menuOffers(ref resource.Ref, offers []resource.Offer) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if offer.Place != resource.InPanel {
+			} else if offer.Place != display.InPanel {
 				templ_7745c5c3_Err = offerControl(ref, offer, "item").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -12,12 +12,12 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"net/url"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 // OverviewPage is a mode's first page. jobFilter leads to the list that jobs are the start of.
-func OverviewPage(board resource.Board, jobs []Job, jobFilter url.Values) templ.Component {
+func OverviewPage(board display.Overview, jobs []Job, jobFilter url.Values) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -125,7 +125,7 @@ func OverviewPage(board resource.Board, jobs []Job, jobFilter url.Values) templ.
 	})
 }
 
-func boardFigures(board resource.Board) templ.Component {
+func boardFigures(board display.Overview) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -201,7 +201,7 @@ func boardFigures(board resource.Board) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, strip := range board.Strips {
+		for _, strip := range board.Rows {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"strip\"><h3>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -237,7 +237,7 @@ func boardFigures(board resource.Board) templ.Component {
 	})
 }
 
-func tiles(list []resource.Figure) templ.Component {
+func tiles(list []display.Figure) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -272,7 +272,7 @@ func tiles(list []resource.Figure) templ.Component {
 	})
 }
 
-func ledger(id string, title, empty i18n.Key, list []resource.Figure) templ.Component {
+func ledger(id string, title, empty i18n.Key, list []display.Figure) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -370,7 +370,7 @@ func ledger(id string, title, empty i18n.Key, list []resource.Figure) templ.Comp
 }
 
 // figure is a tile or a line of a ledger, as its list's style decides.
-func figure(f resource.Figure) templ.Component {
+func figure(f display.Figure) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -604,7 +604,7 @@ func figure(f resource.Figure) templ.Component {
 	})
 }
 
-func (e *Env) figureURL(f resource.Figure) string {
+func (e *Env) figureURL(f display.Figure) string {
 	if f.To.Link.ID != "" {
 		return e.RefURL(f.To.Link)
 	}

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "decort-console/internal/resource"
 
-// QuestionPanel is a handout that asks for one value, with what that value fetched.
-func QuestionPanel(address string, d resource.Delivery, inPanel bool) templ.Component {
+// QuestionPanel is a secret access that asks for one value, with what that value fetched.
+func QuestionPanel(address string, d resource.Secret, inPanel bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"decort-console/internal/resource"
+	"decort-console/internal/display"
 )
 
 // maxRowButtons is how many actions fit beside a row. More go into a menu.
@@ -31,7 +31,7 @@ func (p Pager) total() string {
 // tableOptions says whose table it is and whether its headings sort.
 type tableOptions struct {
 	// Owner is the resource that the rows are parts of.
-	Owner    resource.Ref
+	Owner    display.Ref
 	Sortable bool
 	Sort     string
 	// Tickable rows have a box that chooses them for a bulk action.
@@ -55,6 +55,6 @@ func (o tableOptions) nextSort(key string) string {
 	return key
 }
 
-func hasControls(table *resource.Table) bool {
-	return slices.ContainsFunc(table.Rows, func(row resource.Row) bool { return row.Ref.ID != "" || len(row.Offers) > 0 })
+func hasControls(table *display.Table) bool {
+	return slices.ContainsFunc(table.Rows, func(row display.Row) bool { return row.Ref.ID != "" || len(row.Offers) > 0 })
 }

@@ -12,10 +12,10 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"decort-console/internal/resource"
+	"decort-console/internal/display"
 )
 
-func dataTable(table *resource.Table, options tableOptions) templ.Component {
+func dataTable(table *display.Table, options tableOptions) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -119,7 +119,7 @@ func dataTable(table *resource.Table, options tableOptions) templ.Component {
 	})
 }
 
-func columnHeading(heading resource.Heading, options tableOptions) templ.Component {
+func columnHeading(heading display.Heading, options tableOptions) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -275,7 +275,7 @@ func columnHeading(heading resource.Heading, options tableOptions) templ.Compone
 	})
 }
 
-func tableRow(headings []resource.Heading, row resource.Row, options tableOptions, controls bool) templ.Component {
+func tableRow(headings []display.Heading, row display.Row, options tableOptions, controls bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -400,7 +400,7 @@ func tableRow(headings []resource.Heading, row resource.Row, options tableOption
 				return templ_7745c5c3_Err
 			}
 			if len(row.Offers) > maxRowButtons {
-				templ_7745c5c3_Err = partMenu(options.Owner, partID(row.Offers[0].Slug, row.Offers[0].Fill.Encode()), resource.Leaf{Name: row.Cells[0].Text.Text, Menu: row.Offers}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = partMenu(options.Owner, partID(row.Offers[0].Slug, row.Offers[0].Fill.Encode()), display.Leaf{Name: row.Cells[0].Text.Text, Menu: row.Offers}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -582,7 +582,7 @@ func pagination(p Pager) templ.Component {
 	})
 }
 
-func blocks(owner resource.Ref, list []resource.Block) templ.Component {
+func blocks(owner display.Ref, list []display.Block) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

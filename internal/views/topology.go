@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"decort-console/internal/resource"
+	"decort-console/internal/display"
 )
 
 // The picture has a fixed width and grows downwards, so that text keeps its size however many members a network has.
@@ -30,12 +30,12 @@ type picture struct {
 }
 
 type card struct {
-	resource.Spot
+	display.TopologyItem
 	x, y, width int
 	network     bool
 }
 
-func layOut(segments []resource.Segment) *picture {
+func layOut(segments []display.TopologyNetwork) *picture {
 	p := &picture{height: 1}
 	for _, segment := range segments {
 		p.add(segment, 1)
@@ -45,8 +45,8 @@ func layOut(segments []resource.Segment) *picture {
 }
 
 // add draws a network's card, a bus for each row of its members, and the networks below it, all wired to its spine.
-func (p *picture) add(segment resource.Segment, left int) {
-	p.cards = append(p.cards, card{Spot: segment.Place, x: left, y: p.height, width: networkWidth, network: true})
+func (p *picture) add(segment display.TopologyNetwork, left int) {
+	p.cards = append(p.cards, card{TopologyItem: segment.Place, x: left, y: p.height, width: networkWidth, network: true})
 	spine, top := left+spineInset, p.height+cardHeight
 	bottom := top
 	p.height += rowPitch
@@ -54,7 +54,7 @@ func (p *picture) add(segment resource.Segment, left int) {
 	perRow := (pictureWidth - left - indent + cardGap) / (memberWidth + cardGap)
 	for i, member := range segment.Members {
 		x, y := left+indent+i%perRow*(memberWidth+cardGap), p.height+i/perRow*rowPitch
-		p.cards = append(p.cards, card{Spot: member, x: x, y: y, width: memberWidth})
+		p.cards = append(p.cards, card{TopologyItem: member, x: x, y: y, width: memberWidth})
 		bottom = y - (rowPitch-cardHeight)/2
 		fmt.Fprintf(&p.wires, "M%d %dH%dV%d", spine, bottom, x+spineInset, y)
 	}

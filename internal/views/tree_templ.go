@@ -12,13 +12,13 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"net/url"
 
-	"decort-console/internal/resource"
+	"decort-console/internal/display"
 )
 
 // partID names a part by its path, so that its open menu stays with it when others come and go.
 func partID(parent, name string) string { return parent + "/" + url.PathEscape(name) }
 
-func tree(owner resource.Ref, content *resource.Tree) templ.Component {
+func tree(owner display.Ref, content *display.Tree) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -124,7 +124,7 @@ func tree(owner resource.Ref, content *resource.Tree) templ.Component {
 	})
 }
 
-func treeNode(owner resource.Ref, id string, node resource.Node) templ.Component {
+func treeNode(owner display.Ref, id string, node display.Node) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -354,7 +354,7 @@ func treeNode(owner resource.Ref, id string, node resource.Node) templ.Component
 	})
 }
 
-func adders(owner resource.Ref, offers []resource.Offer) templ.Component {
+func adders(owner display.Ref, offers []display.Offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -389,7 +389,7 @@ func adders(owner resource.Ref, offers []resource.Offer) templ.Component {
 	})
 }
 
-func partMenu(owner resource.Ref, id string, part resource.Leaf) templ.Component {
+func partMenu(owner display.Ref, id string, part display.Leaf) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 const (
@@ -49,10 +49,10 @@ func took(start, end time.Time) i18n.Message {
 	}
 }
 
-func plain(ctx context.Context, v resource.Value) string { return v.Plain(EnvOf(ctx).Lang) }
+func plain(ctx context.Context, v display.Value) string { return v.Plain(EnvOf(ctx).Lang) }
 
 // share is an amount as a width of the meter, for an SVG attribute: the content policy allows no inline style.
-func share(m resource.Meter, amount float64) string {
+func share(m display.Meter, amount float64) string {
 	if m.Limit < 0 || amount <= 0 {
 		return "0"
 	}

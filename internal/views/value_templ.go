@@ -14,11 +14,11 @@ import (
 	"strconv"
 	"time"
 
+	"decort-console/internal/display"
 	"decort-console/internal/plan"
-	"decort-console/internal/resource"
 )
 
-func value(v resource.Value) templ.Component {
+func value(v display.Value) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -246,7 +246,7 @@ func value(v resource.Value) templ.Component {
 }
 
 // cell is a value that has to fit one line.
-func cell(v resource.Value) templ.Component {
+func cell(v display.Value) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -264,7 +264,7 @@ func cell(v resource.Value) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(v.Parts) > shownParts {
-			templ_7745c5c3_Err = value(resource.Value{Parts: v.Parts[:shownParts]}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = value(display.Value{Parts: v.Parts[:shownParts]}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -373,7 +373,7 @@ func when(at time.Time) templ.Component {
 	})
 }
 
-func facts(list []resource.Fact) templ.Component {
+func facts(list []display.Fact) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -431,7 +431,7 @@ func facts(list []resource.Fact) templ.Component {
 	})
 }
 
-func meters(list []resource.Meter) templ.Component {
+func meters(list []display.Meter) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

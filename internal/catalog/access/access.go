@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -31,11 +32,11 @@ const (
 
 // Tab lists who has which right, and where it was given.
 func (a Control[T]) Tab() resource.Tab[T] {
-	load := func(ctx context.Context, c *decort.Client, record T) (resource.Content, error) {
+	load := func(ctx context.Context, c *decort.Client, record T) (display.Content, error) {
 		grants, err := a.Guard.Read(c, ctx, record.Identity().ID)
-		table := resource.NewTable("Nobody has been given access.", "User", "Right", "Given on")
+		table := display.NewTable("Nobody has been given access.", "User", "Right", "Given on")
 		for _, g := range grants.Own {
-			table.Add(kinds.UserLink(g.User), RightValue(g.Right), resource.Text(record.Identity().Name)).
+			table.Add(kinds.UserLink(g.User), RightValue(g.Right), display.Text(record.Identity().Name)).
 				Offer(url.Values{"user": {g.User}}, changeSlug, revokeSlug)
 		}
 		if o, ok := any(record).(kinds.Owned); ok {
@@ -46,12 +47,12 @@ func (a Control[T]) Tab() resource.Tab[T] {
 				table.Add(kinds.UserLink(g.User), RightValue(g.Right), inherited("account %s", kinds.AccountLink(o.OwnedBy())))
 			}
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}
 	return resource.Tab[T]{Slug: "access", Title: "Access", Panels: []resource.Panel[T]{{Title: "Users and rights", Actions: []string{grantSlug}, Load: load}}}
 }
 
-func inherited(from i18n.Key, link resource.Value) resource.Value {
+func inherited(from i18n.Key, link display.Value) display.Value {
 	link.Text = i18n.M(from, link.Text)
 	return link
 }
@@ -60,9 +61,9 @@ func inherited(from i18n.Key, link resource.Value) resource.Value {
 func (a Control[T]) Actions() []resource.Operation[T] {
 	return []resource.Operation[T]{
 		resource.Action[T, grantInput]{Slug: grantSlug, Title: "Give access", Blocked: state.UnsettledOrDeleted[T], Form: a.grantForm, Plan: a.planGrant},
-		resource.Action[T, regrantInput]{Slug: changeSlug, Title: "Change the right", Place: resource.InPanel,
+		resource.Action[T, regrantInput]{Slug: changeSlug, Title: "Change the right", Place: display.InPanel,
 			Blocked: state.UnsettledOrDeleted[T], Form: a.changeForm, Plan: a.planChange},
-		resource.Action[T, regrantInput]{Slug: revokeSlug, Title: "Revoke access", Place: resource.InPanel, Danger: true,
+		resource.Action[T, regrantInput]{Slug: revokeSlug, Title: "Revoke access", Place: display.InPanel, Danger: true,
 			Blocked: state.UnsettledOrDeleted[T], Form: a.revokeForm, Plan: a.planRevoke},
 	}
 }

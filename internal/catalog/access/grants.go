@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -33,11 +34,11 @@ func rank(right decort.Right) int {
 func compareRights(a, b decort.Right) int { return cmp.Compare(rank(a), rank(b)) }
 
 // RightValue words a right.
-func RightValue(right decort.Right) resource.Value {
+func RightValue(right decort.Right) display.Value {
 	if i := rank(right); i >= 0 {
-		return resource.Value{Text: rights[i].Label}
+		return display.Value{Text: rights[i].Label}
 	}
-	return resource.Text(right)
+	return display.Text(right)
 }
 
 func rightField(f *resource.Form, into *decort.Right) *form.Input[decort.Right] {
@@ -110,10 +111,10 @@ func IsOnlyAdmin(acl []decort.Grant, user string) bool {
 }
 
 // Administrators links to the users who may administer.
-func Administrators(acl []decort.Grant) resource.Value {
-	return resource.Each(acl, func(g decort.Grant) resource.Value {
+func Administrators(acl []decort.Grant) display.Value {
+	return display.Each(acl, func(g decort.Grant) display.Value {
 		if g.Right != decort.AdminRight {
-			return resource.Value{}
+			return display.Value{}
 		}
 		return kinds.UserLink(g.User)
 	})

@@ -7,13 +7,14 @@ import (
 
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 // OneStep declares an action with no form and one step.
-func OneStep[T any](slug string, title i18n.Key, place resource.Place, blocked func(T) i18n.Key, step func(T) plan.Step) resource.Action[T, resource.NoInput] {
+func OneStep[T any](slug string, title i18n.Key, place display.Place, blocked func(T) i18n.Key, step func(T) plan.Step) resource.Action[T, resource.NoInput] {
 	return resource.Action[T, resource.NoInput]{Slug: slug, Title: title, Place: place, Blocked: blocked,
 		Plan: func(p *plan.Plan, record T, _ resource.NoInput) error {
 			p.Add(step(record))
@@ -45,7 +46,7 @@ func EnableStep(object decort.Object, status StatusCheck, enable PlainCall) plan
 
 // Enable puts a disabled resource back in service.
 func Enable[T decort.Record](status StatusCheck, enable PlainCall) resource.Operation[T] {
-	return OneStep("enable", "Enable", resource.Primary,
+	return OneStep("enable", "Enable", display.Primary,
 		func(r T) i18n.Key {
 			if r.Identity().Status == decort.Disabled {
 				return ""
@@ -57,7 +58,7 @@ func Enable[T decort.Record](status StatusCheck, enable PlainCall) resource.Oper
 
 // Disable counts as downtime, since the platform stops what it disables.
 func Disable[T decort.Record](status StatusCheck, disable PlainCall) resource.Operation[T] {
-	return OneStep("disable", "Disable", resource.InMenu,
+	return OneStep("disable", "Disable", display.InMenu,
 		func(r T) i18n.Key {
 			return cmp.Or(state.OnlyIf(r.Identity().Status != decort.Disabled, "It is disabled already."), state.Unusable(r))
 		},
@@ -69,7 +70,7 @@ func Disable[T decort.Record](status StatusCheck, disable PlainCall) resource.Op
 
 // Restore takes a resource out of the recycle bin. enable is nil for kinds that need none afterwards (GEN-8).
 func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) resource.Operation[T] {
-	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: resource.Primary, Blocked: state.NotDeleted[T],
+	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: display.Primary, Blocked: state.NotDeleted[T],
 		Plan: func(p *plan.Plan, r T, _ resource.NoInput) error {
 			o := r.Identity()
 			p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", o.Name), restore(o.ID), status(o.ID, append(slices.Clone(decort.InService), decort.Disabled)...)))
@@ -88,11 +89,11 @@ func Power[T decort.Record](powerOf func(T) decort.TechStatus, power powerCheck,
 		}
 	}
 	return []resource.Operation[T]{
-		OneStep("start", "Start", resource.Primary, only(decort.Stopped, "It is not stopped."), func(r T) plan.Step {
+		OneStep("start", "Start", display.Primary, only(decort.Stopped, "It is not stopped."), func(r T) plan.Step {
 			o := r.Identity()
 			return plan.Do(i18n.M("Start %s", o.Name), start(o.ID), power(o.ID, decort.Started))
 		}),
-		OneStep("stop", "Stop", resource.InMenu, only(decort.Started, "It is not running."), func(r T) plan.Step {
+		OneStep("stop", "Stop", display.InMenu, only(decort.Started, "It is not running."), func(r T) plan.Step {
 			o := r.Identity()
 			return plan.Do(i18n.M("Stop %s", o.Name), stop(o.ID), power(o.ID, decort.Stopped)).With(plan.Downtime)
 		}),

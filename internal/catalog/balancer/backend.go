@@ -2,6 +2,7 @@ package balancer
 
 import (
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -38,7 +39,7 @@ var addBackend = resource.Action[decort.Balancer, addBackendInput]{
 type editBackendInput struct{ was, to decort.Backend }
 
 var editBackend = resource.Action[decort.Balancer, editBackendInput]{
-	Slug: "edit-backend", Title: "Edit backend", Place: resource.InPanel, Blocked: whenBalancerBusy,
+	Slug: "edit-backend", Title: "Edit backend", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *editBackendInput) {
 		if !partField(f, &in.was, "backend", "Backend", b.Backends) {
 			return
@@ -61,7 +62,7 @@ var editBackend = resource.Action[decort.Balancer, editBackendInput]{
 
 // deleteBackend removes parts in the reverse of the order in which they are built (LB-2).
 var deleteBackend = resource.Action[decort.Balancer, decort.Backend]{
-	Slug: "delete-backend", Title: "Delete backend", Place: resource.InPanel, Danger: true, Blocked: whenBalancerBusy,
+	Slug: "delete-backend", Title: "Delete backend", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, backend *decort.Backend) {
 		partField(f, backend, "backend", "Backend", b.Backends)
 	},

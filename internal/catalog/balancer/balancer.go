@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
@@ -20,12 +21,12 @@ var Kind = &resource.Kind[decort.Balancer]{
 	Info: resource.Info{Slug: kinds.Balancer, Title: "Load balancers", Section: kinds.NetworkSection, Icon: "split", ByIP: true,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount.Checked(nil), kinds.ByGroup}}, // a balancer does not name its account
 	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
-	State:  func(b decort.Balancer) resource.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	State:  func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
 	Columns: []resource.Column[decort.Balancer]{
-		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) resource.Value { return resource.Each(balancerAddresses(b), resource.Mono) }},
-		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) resource.Value { return resource.Each(boundPorts(b), resource.Count) }},
-		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) resource.Value { return resource.Count(serverCount(b)) }},
-		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) resource.Value { return resource.Flag(b.HighlyAvailable) }},
+		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) display.Value { return display.Each(balancerAddresses(b), display.Mono) }},
+		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) display.Value { return display.Each(boundPorts(b), display.Count) }},
+		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) display.Value { return display.Count(serverCount(b)) }},
+		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) display.Value { return display.Flag(b.HighlyAvailable) }},
 		show.GroupColumn[decort.Balancer](),
 		show.CreatedColumn[decort.Balancer](),
 	},
@@ -46,8 +47,8 @@ var Kind = &resource.Kind[decort.Balancer]{
 		actions.Restore[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer),
 		resetBalancer, deleteBalancer,
 	},
-	Caution: warnOfClusterBalancer,
-	Bulk:    slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Balancer]()),
+	WarnOfAnyAction: warnOfClusterBalancer,
+	Bulk:            slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Balancer]()),
 }
 
 // balancerAddresses are those on which a balancer serves, the external one first.
@@ -75,10 +76,10 @@ func serverCount(b decort.Balancer) int {
 }
 
 // balancerFacts reads the group for the account's name. What cannot be read is shown by its ID, or left out.
-func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []resource.Fact {
+func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []display.Fact {
 	var group decort.Group
 	var cluster decort.Cluster
-	var extnet, vins resource.Value
+	var extnet, vins display.Value
 	var reads sync.WaitGroup
 	reads.Go(func() { group, _ = c.Group(ctx, b.GroupID) })
 	reads.Go(func() { cluster, _ = c.BalancerCluster(ctx, b) })
@@ -87,27 +88,27 @@ func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []r
 	reads.Wait()
 	b.GroupName = group.Name
 	return show.WithOrigin(b,
-		resource.Is("External address", resource.Join(resource.Mono(b.FrontAddress()), extnet)),
-		resource.Is("Private address", resource.Join(resource.Mono(b.BackAddress()), vins)),
-		resource.Is("High availability", resource.Flag(b.HighlyAvailable)),
-		resource.Is("Cluster", resource.Link(kinds.Cluster, cluster.ID, cluster.Name)),
-		resource.Is("Description", resource.Text(b.Description)),
-		resource.Is("Account", kinds.AccountLink(group.Owner)))
+		display.Is("External address", display.Join(display.Mono(b.FrontAddress()), extnet)),
+		display.Is("Private address", display.Join(display.Mono(b.BackAddress()), vins)),
+		display.Is("High availability", display.Flag(b.HighlyAvailable)),
+		display.Is("Cluster", display.Link(kinds.Cluster, cluster.ID, cluster.Name)),
+		display.Is("Description", display.Text(b.Description)),
+		display.Is("Account", kinds.AccountLink(group.Owner)))
 }
 
-func balancerNodes(b decort.Balancer) *resource.Table {
-	table := resource.NewTable("", "Role", "External address", "Private address")
-	table.Add(resource.Say("Primary node"), resource.Mono(b.Primary.FrontIP), resource.Mono(b.Primary.BackIP))
+func balancerNodes(b decort.Balancer) *display.Table {
+	table := display.NewTable("", "Role", "External address", "Private address")
+	table.Add(display.Say("Primary node"), display.Mono(b.Primary.FrontIP), display.Mono(b.Primary.BackIP))
 	if b.HighlyAvailable {
-		table.Add(resource.Say("Secondary node"), resource.Mono(b.Secondary.FrontIP), resource.Mono(b.Secondary.BackIP))
-		table.Add(resource.Say("Shared by both nodes"), resource.Mono(b.FloatingFrontIP), resource.Mono(b.FloatingBackIP))
+		table.Add(display.Say("Secondary node"), display.Mono(b.Secondary.FrontIP), display.Mono(b.Secondary.BackIP))
+		table.Add(display.Say("Shared by both nodes"), display.Mono(b.FloatingFrontIP), display.Mono(b.FloatingBackIP))
 	}
 	return table
 }
 
 // warnOfClusterBalancer follows LB-5: the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
 func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
-	if cluster, _ := resource.Peek(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
+	if cluster, _ := resource.LoadIfAllowed(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
 		p.Touch(kinds.Cluster, cluster.ID)
 		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.", cluster.Name)
 	} else if b.OfCluster {
@@ -117,6 +118,6 @@ func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
 
 // balancerOwner takes a read, as a balancer names no account. The account is 0 if the caller may not see the group.
 func balancerOwner(f *resource.Form, b decort.Balancer) decort.Owner {
-	group, _ := resource.Peek(f, (*decort.Client).Group, b.GroupID)
+	group, _ := resource.LoadIfAllowed(f, (*decort.Client).Group, b.GroupID)
 	return decort.Owner{AccountID: group.AccountID, GroupID: b.GroupID}
 }

@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -36,11 +37,11 @@ func socketFields(f *resource.Form, into *decort.Endpoint, b decort.Balancer, wa
 func insideBalancerNetworks(f *resource.Form, b decort.Balancer) func(string) error {
 	var networks []string
 	if b.ExtnetID != 0 {
-		extnet, _ := resource.Peek(f, (*decort.Client).Extnet, b.ExtnetID)
+		extnet, _ := resource.LoadIfAllowed(f, (*decort.Client).Extnet, b.ExtnetID)
 		networks = append(networks, extnet.CIDR)
 	}
 	if b.VinsID != 0 {
-		vins, _ := resource.Peek(f, (*decort.Client).Vins, b.VinsID)
+		vins, _ := resource.LoadIfAllowed(f, (*decort.Client).Vins, b.VinsID)
 		networks = append(networks, vins.Network)
 	}
 	return func(address string) error {
@@ -96,7 +97,7 @@ func warnIfNoServers(p *plan.Plan, b decort.Balancer, name string) {
 }
 
 var publishPort = resource.Action[decort.Balancer, decort.Frontend]{
-	Slug: "publish", Title: "Publish a port", Place: resource.Primary,
+	Slug: "publish", Title: "Publish a port", Place: display.Primary,
 	Blocked: func(b decort.Balancer) i18n.Key {
 		return cmp.Or(whenBalancerBusy(b), state.OnlyIf(len(b.Backends) > 0, "Add a backend first."))
 	},
@@ -124,7 +125,7 @@ type repointInput struct {
 
 // repointFrontend makes the frontend anew, as it has no update (LB-2).
 var repointFrontend = resource.Action[decort.Balancer, repointInput]{
-	Slug: "switch-backend", Title: "Switch to another backend", Place: resource.InPanel, Blocked: whenBalancerBusy,
+	Slug: "switch-backend", Title: "Switch to another backend", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *repointInput) {
 		if partField(f, &in.frontend, "frontend", "Frontend", b.Frontends) {
 			backendChoiceField(f, &in.backend, b).Default(in.frontend.Backend)
@@ -144,7 +145,7 @@ var repointFrontend = resource.Action[decort.Balancer, repointInput]{
 }
 
 var deleteFrontend = resource.Action[decort.Balancer, decort.Frontend]{
-	Slug: "delete-frontend", Title: "Delete frontend", Place: resource.InPanel, Danger: true, Blocked: whenBalancerBusy,
+	Slug: "delete-frontend", Title: "Delete frontend", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, frontend *decort.Frontend) {
 		partField(f, frontend, "frontend", "Frontend", b.Frontends)
 	},
@@ -164,7 +165,7 @@ func (in *bindingInput) choose(f *resource.Form, b decort.Balancer) bool {
 }
 
 var addBinding = resource.Action[decort.Balancer, bindingInput]{
-	Slug: "add-binding", Title: "Add a binding", Place: resource.InPanel, Blocked: whenBalancerBusy,
+	Slug: "add-binding", Title: "Add a binding", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *bindingInput) {
 		if partField(f, &in.frontend, "frontend", "Frontend", b.Frontends) {
 			socketFields(f, &in.to, b, decort.Endpoint{})
@@ -178,7 +179,7 @@ var addBinding = resource.Action[decort.Balancer, bindingInput]{
 }
 
 var editBinding = resource.Action[decort.Balancer, bindingInput]{
-	Slug: "edit-binding", Title: "Edit binding", Place: resource.InPanel, Blocked: whenBalancerBusy,
+	Slug: "edit-binding", Title: "Edit binding", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *bindingInput) {
 		if in.choose(f, b) {
 			in.to.Name = in.was.Name
@@ -194,7 +195,7 @@ var editBinding = resource.Action[decort.Balancer, bindingInput]{
 }
 
 var deleteBinding = resource.Action[decort.Balancer, bindingInput]{
-	Slug: "delete-binding", Title: "Delete binding", Place: resource.InPanel, Danger: true, Blocked: whenBalancerBusy,
+	Slug: "delete-binding", Title: "Delete binding", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *bindingInput) { in.choose(f, b) },
 	Plan: func(p *plan.Plan, b decort.Balancer, in bindingInput) error {
 		p.Add(unbindStep(b.ID, in.frontend.Name, in.was))

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -81,7 +82,7 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 }
 
 var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
-	Slug: "start", Title: "Start", Place: resource.Primary,
+	Slug: "start", Title: "Start", Place: display.Primary,
 	Blocked: func(b decort.Balancer) i18n.Key {
 		return cmp.Or(whenBalancerBusy(b), state.OnlyIf(b.TechStatus != decort.Started, "It is running already."))
 	},
@@ -95,11 +96,11 @@ var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 }
 
 var (
-	stopBalancer = actions.OneStep("stop", "Stop", resource.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
+	stopBalancer = actions.OneStep("stop", "Stop", display.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
 		return plan.Do(i18n.M("Stop %s", b.Name), decort.StopBalancer(b.ID), decort.BalancerPower(b.ID, decort.Stopped)).With(plan.Downtime)
 	})
 	// A restart ends as it began, so there is nothing to check.
-	restartBalancer = actions.OneStep("restart", "Restart", resource.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
+	restartBalancer = actions.OneStep("restart", "Restart", display.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
 		return plan.Do(i18n.M("Restart %s", b.Name), decort.RestartBalancer(b.ID), nil).With(plan.Downtime)
 	})
 )

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -148,7 +149,7 @@ func planServers(p *plan.Plan, b decort.Balancer, in serversInput) error {
 }
 
 var addServers = resource.Action[decort.Balancer, serversInput]{
-	Slug: "add-servers", Title: "Add servers", Place: resource.InPanel, Blocked: whenBalancerBusy, Plan: planServers,
+	Slug: "add-servers", Title: "Add servers", Place: display.InPanel, Blocked: whenBalancerBusy, Plan: planServers,
 	Form: func(f *resource.Form, b decort.Balancer, in *serversInput) {
 		if !partField(f, &in.backend, "backend", "Backend", b.Backends) {
 			return
@@ -164,7 +165,7 @@ var addServers = resource.Action[decort.Balancer, serversInput]{
 }
 
 var removeServers = resource.Action[decort.Balancer, serversInput]{
-	Slug: "remove-servers", Title: "Take servers out", Place: resource.InPanel, Danger: true, Blocked: whenBalancerBusy, Plan: planServers,
+	Slug: "remove-servers", Title: "Take servers out", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy, Plan: planServers,
 	Form: func(f *resource.Form, b decort.Balancer, in *serversInput) {
 		if partField(f, &in.backend, "backend", "Backend", b.Backends) {
 			serverChoiceField(f, &in.remove, "servers", "Servers", in.backend)
@@ -178,7 +179,7 @@ type editServerInput struct {
 }
 
 var editServer = resource.Action[decort.Balancer, editServerInput]{
-	Slug: "edit-server", Title: "Edit server", Place: resource.InPanel, Blocked: whenBalancerBusy,
+	Slug: "edit-server", Title: "Edit server", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *editServerInput) {
 		if !partField(f, &in.backend, "backend", "Backend", b.Backends) || !partField(f, &in.was, "server", "Server", in.backend.Servers) {
 			return

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -58,10 +59,10 @@ func sysctlField(f *resource.Form, into *decort.Sysctl) *form.Input[decort.Sysct
 		Example("net.core.somaxconn = 4096").Hint("As in sysctl.conf: name = value, one on each line.")
 }
 
-func sysctlTable(b decort.Balancer) *resource.Table {
-	table := resource.NewTable("It runs with the kernel's defaults.", "Name", "Value")
+func sysctlTable(b decort.Balancer) *display.Table {
+	table := display.NewTable("It runs with the kernel's defaults.", "Name", "Value")
 	for _, key := range b.Sysctl.Keys() {
-		table.Add(resource.Mono(key), resource.Mono(b.Sysctl[key]))
+		table.Add(display.Mono(key), display.Mono(b.Sysctl[key]))
 	}
 	return table
 }
@@ -74,7 +75,7 @@ var setSysctl = resource.Action[decort.Balancer, decort.Sysctl]{
 	Plan: func(p *plan.Plan, b decort.Balancer, settings decort.Sysctl) error {
 		oneLine := func(s decort.Sysctl) i18n.Message { return i18n.Raw(strings.ReplaceAll(formatSysctl(s), "\n", "; ")) }
 		addIfChanged(p, plan.Do(i18n.M("Update the balancer"), decort.SetBalancerSysctl(b.ID, settings), decort.BalancerSysctl(b.ID, settings)).
-			Unconfirmed().Change("Kernel settings", oneLine(b.Sysctl), oneLine(settings)))
+			WithReadBack().Change("Kernel settings", oneLine(b.Sysctl), oneLine(settings)))
 		return nil
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -16,15 +17,15 @@ import (
 const maxMatchedVMs = 500
 
 var balancerTreePanel = resource.Panel[decort.Balancer]{Title: "Frontends and backends", Actions: []string{addBackend.Slug},
-	Load: func(ctx context.Context, c *decort.Client, b decort.Balancer) (resource.Content, error) {
-		content := resource.Content{Tree: &resource.Tree{Empty: "It balances nothing yet. Add a backend with its servers, then publish a port."}}
+	Load: func(ctx context.Context, c *decort.Client, b decort.Balancer) (display.Content, error) {
+		content := display.Content{Tree: &display.Tree{Empty: "It balances nothing yet. Add a backend with its servers, then publish a port."}}
 		machines, err := vmsByAddress(ctx, c, b)
 		if err != nil {
 			content.Note = i18n.M("The VMs could not be read, so servers show only their addresses.")
 		}
 		for _, backend := range b.Backends {
-			branch := resource.Branch{Node: backendNode(backend, machines), NoSource: "No frontend leads here, so it gets no traffic.",
-				AddSource: resource.PartOffers(url.Values{"backend": {backend.Name}}, publishPort.Slug)}
+			branch := display.Branch{Node: backendNode(backend, machines), NoSource: "No frontend leads here, so it gets no traffic.",
+				AddSource: display.PartOffers(url.Values{"backend": {backend.Name}}, publishPort.Slug)}
 			for _, frontend := range b.FrontendsOf(backend.Name) {
 				branch.Sources = append(branch.Sources, frontendNode(frontend))
 			}
@@ -35,13 +36,13 @@ var balancerTreePanel = resource.Panel[decort.Balancer]{Title: "Frontends and ba
 	}}
 
 // strandedFrontends keeps in view, and editable, the frontends whose backend has gone.
-func strandedFrontends(b decort.Balancer) []resource.Branch {
-	var branches []resource.Branch
+func strandedFrontends(b decort.Balancer) []display.Branch {
+	var branches []display.Branch
 	for _, frontend := range b.Frontends {
 		if _, found := decort.PartNamed(b.Backends, frontend.Backend); !found {
 			node := frontendNode(frontend)
-			node.Details = []resource.Value{{Text: i18n.M("Its backend %s is missing", frontend.Backend), Tone: resource.Bad}}
-			branches = append(branches, resource.Branch{Sources: []resource.Node{node}})
+			node.Details = []display.Value{{Text: i18n.M("Its backend %s is missing", frontend.Backend), Tone: display.Bad}}
+			branches = append(branches, display.Branch{Sources: []display.Node{node}})
 		}
 	}
 	return branches
@@ -76,49 +77,49 @@ func addressesBehind(b decort.Balancer, vm decort.VM) []string {
 	return slices.Concat(private, external)
 }
 
-func frontendNode(frontend decort.Frontend) resource.Node {
+func frontendNode(frontend decort.Frontend) display.Node {
 	fill := url.Values{"frontend": {frontend.Name}}
-	node := resource.Node{Label: "Frontend", Icon: "globe", Empty: "It listens on nothing yet.", AddLeaf: resource.PartOffers(fill, addBinding.Slug),
-		Leaf: resource.Leaf{Name: frontend.Name, Menu: resource.PartOffers(fill, repointFrontend.Slug, deleteFrontend.Slug)}}
+	node := display.Node{Label: "Frontend", Icon: "globe", Empty: "It listens on nothing yet.", AddLeaf: display.PartOffers(fill, addBinding.Slug),
+		Leaf: display.Leaf{Name: frontend.Name, Menu: display.PartOffers(fill, repointFrontend.Slug, deleteFrontend.Slug)}}
 	for _, binding := range frontend.Bindings {
-		node.Leaves = append(node.Leaves, resource.Leaf{Name: binding.Name, Details: []resource.Value{resource.Mono(binding.Socket())},
-			Menu: resource.PartOffers(url.Values{"frontend": {frontend.Name}, "binding": {binding.Name}}, editBinding.Slug, deleteBinding.Slug)})
+		node.Leaves = append(node.Leaves, display.Leaf{Name: binding.Name, Details: []display.Value{display.Mono(binding.Socket())},
+			Menu: display.PartOffers(url.Values{"frontend": {frontend.Name}, "binding": {binding.Name}}, editBinding.Slug, deleteBinding.Slug)})
 	}
 	return node
 }
 
-func backendNode(backend decort.Backend, machines map[string]decort.VM) resource.Node {
+func backendNode(backend decort.Backend, machines map[string]decort.VM) display.Node {
 	fill := url.Values{"backend": {backend.Name}}
-	node := resource.Node{Label: "Backend", Icon: "split", Empty: "It has no server yet.", AddLeaf: resource.PartOffers(fill, addServers.Slug),
-		Leaf: resource.Leaf{Name: backend.Name, Details: []resource.Value{{Text: algorithmLabel(backend.Algorithm), Tone: resource.Idle}},
-			Menu: resource.PartOffers(fill, editBackend.Slug, removeServers.Slug, deleteBackend.Slug)}}
+	node := display.Node{Label: "Backend", Icon: "split", Empty: "It has no server yet.", AddLeaf: display.PartOffers(fill, addServers.Slug),
+		Leaf: display.Leaf{Name: backend.Name, Details: []display.Value{{Text: algorithmLabel(backend.Algorithm), Tone: display.Idle}},
+			Menu: display.PartOffers(fill, editBackend.Slug, removeServers.Slug, deleteBackend.Slug)}}
 	for _, server := range backend.Servers {
-		node.Leaves = append(node.Leaves, resource.Leaf{Name: server.Name,
-			Details: []resource.Value{resource.Mono(server.Socket()), serverLoad(backend, server), serverVM(machines[server.Address])},
+		node.Leaves = append(node.Leaves, display.Leaf{Name: server.Name,
+			Details: []display.Value{display.Mono(server.Socket()), serverLoad(backend, server), serverVM(machines[server.Address])},
 			Menu: slices.Concat(
-				resource.PartOffers(url.Values{"backend": {backend.Name}, "server": {server.Name}}, editServer.Slug),
-				resource.PartOffers(url.Values{"backend": {backend.Name}, "servers": {server.Name}}, removeServers.Slug))})
+				display.PartOffers(url.Values{"backend": {backend.Name}, "server": {server.Name}}, editServer.Slug),
+				display.PartOffers(url.Values{"backend": {backend.Name}, "servers": {server.Name}}, removeServers.Slug))})
 	}
 	return node
 }
 
-func serverLoad(backend decort.Backend, server decort.Server) resource.Value {
-	load := resource.Say("weight %s", settingsOf(backend, server).Weight)
+func serverLoad(backend decort.Backend, server decort.Server) display.Value {
+	load := display.Say("weight %s", settingsOf(backend, server).Weight)
 	if settingsOf(backend, server).Weight == 0 {
-		load = resource.Badge(resource.Caution, "Drained")
+		load = display.Badge(display.Caution, "Drained")
 	}
 	if server.Check == decort.HealthUnchecked {
-		return resource.Join(load, resource.Badge(resource.Idle, "Not checked"))
+		return display.Join(load, display.Badge(display.Idle, "Not checked"))
 	}
 	return load
 }
 
 // serverVM shows the VM's power, as the platform does not tell a server's health.
-func serverVM(vm decort.VM) resource.Value {
+func serverVM(vm decort.VM) display.Value {
 	if vm.ID == 0 {
-		return resource.Value{}
+		return display.Value{}
 	}
-	link := resource.Link(kinds.VM, vm.ID, vm.Name)
+	link := display.Link(kinds.VM, vm.ID, vm.Name)
 	link.Text = i18n.M("VM %s", vm.Name)
-	return resource.Join(link, state.PowerBadge(vm.Status, vm.TechStatus))
+	return display.Join(link, state.PowerBadge(vm.Status, vm.TechStatus))
 }

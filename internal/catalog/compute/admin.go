@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -22,20 +23,20 @@ var vmAdminActions = []resource.Operation[decort.VM]{
 var vmAdminTab = resource.Tab[decort.VM]{Slug: "maintenance", Title: "Maintenance", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.VM]{
 	storageMigrationPanel,
 	diskPlacesPanel,
-	{Title: "Repairs", Actions: []string{repairBootFS.Slug, evictDisk.Slug}, Load: func(context.Context, *decort.Client, decort.VM) (resource.Content, error) {
-		return resource.Content{Note: i18n.M("Repair the file system of a VM that no longer boots. Take a disk out of the snapshots to stop keeping its past.")}, nil
+	{Title: "Repairs", Actions: []string{repairBootFS.Slug, evictDisk.Slug}, Load: func(context.Context, *decort.Client, decort.VM) (display.Content, error) {
+		return display.Content{Note: i18n.M("Repair the file system of a VM that no longer boots. Take a disk out of the snapshots to stop keeping its past.")}, nil
 	}},
-	{Title: "Compute CI", Actions: []string{setVMComputeCI.Slug}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (resource.Content, error) {
+	{Title: "Compute CI", Actions: []string{setVMComputeCI.Slug}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
 		if vm.ComputeCIID == 0 {
-			return resource.Content{Note: i18n.M("It has no compute configuration item.")}, nil
+			return display.Content{Note: i18n.M("It has no compute configuration item.")}, nil
 		}
-		return resource.Content{Facts: []resource.Fact{resource.Is("ID", show.UnlistedID(vm.ComputeCIID))}}, nil
+		return display.Content{Facts: []display.Fact{display.Is("ID", show.UnlistedID(vm.ComputeCIID))}}, nil
 	}},
 }}
 
 // repairBootFS stops the VM, as a mounted file system cannot be repaired. It leaves no trace to check.
 var repairBootFS = resource.Action[decort.VM, resource.NoInput]{
-	Slug: "repair-boot", Title: "Repair boot file system", Modes: resource.AdminOnly, Place: resource.InPanel,
+	Slug: "repair-boot", Title: "Repair boot file system", Modes: resource.AdminOnly, Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
 		_, boots := vm.BootDisk()
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(boots, "It has no boot disk."))
@@ -60,7 +61,7 @@ func snapshottedDisks(f *resource.Form, vm decort.VM) (disks []decort.Disk) {
 				disks = append(disks, vm.Disks[i])
 				continue
 			}
-			disk, _ := resource.Peek(f, (*decort.Client).Disk, id)
+			disk, _ := resource.LoadIfAllowed(f, (*decort.Client).Disk, id)
 			disk.ID, disk.Name = id, cmp.Or(disk.Name, "#"+id.String())
 			disks = append(disks, disk)
 		}
@@ -69,7 +70,7 @@ func snapshottedDisks(f *resource.Form, vm decort.VM) (disks []decort.Disk) {
 }
 
 var evictDisk = resource.Action[decort.VM, decort.Disk]{
-	Slug: "evict-disk", Title: "Take a disk out of snapshots", Modes: resource.AdminOnly, Place: resource.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Slug: "evict-disk", Title: "Take a disk out of snapshots", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) { vmDiskField(f, disk, snapshottedDisks(f, vm)) },
 	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
 		p.Touch(kinds.Disk, disk.ID)
@@ -83,7 +84,7 @@ var evictDisk = resource.Action[decort.VM, decort.Disk]{
 }
 
 var setVMComputeCI = resource.Action[decort.VM, int]{
-	Slug: "compute-ci", Title: "Set compute CI", Modes: resource.AdminOnly, Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "compute-ci", Title: "Set compute CI", Modes: resource.AdminOnly, Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, ci *int) {
 		f.Int(ci, "compute_ci", "Compute CI").Default(int(vm.ComputeCIID)).Min(0).Hint("An ID, as the platform does not list these. 0 means none.")
 	},

@@ -14,6 +14,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -51,64 +52,64 @@ func ruleWords(r decort.AffinityRule) i18n.Message {
 	return i18n.M("%s · %s · %s: %s", labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy), labelOf(ruleTopologies, r.Topology), ruleCondition(r))
 }
 
-var vmRulesPanel = show.TablePanel("Affinity rules", func(vm decort.VM) *resource.Table {
-	table := resource.NewTable(noRules, "Rule", "When it applies", "Looks at", "Condition")
+var vmRulesPanel = show.TablePanel("Affinity rules", func(vm decort.VM) *display.Table {
+	table := display.NewTable(noRules, "Rule", "When it applies", "Looks at", "Condition")
 	for _, r := range vm.Rules() {
 		cells := []i18n.Message{labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy), labelOf(ruleTopologies, r.Topology), ruleCondition(r)}
-		table.Add(resource.Each(cells, func(m i18n.Message) resource.Value { return resource.Value{Text: m} }).Parts...).
+		table.Add(display.Each(cells, func(m i18n.Message) display.Value { return display.Value{Text: m} }).Parts...).
 			Offer(url.Values{"rule": {ruleKey(r)}}, "edit-affinity-rule", "remove-affinity-rule")
 	}
 	return table
 }, "add-affinity-rule", "clear-affinity-rules")
 
 var vmAffinityPanel = resource.Panel[decort.VM]{Title: "Affinity group", Actions: []string{"affinity-label"},
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		if vm.AffinityLabel == "" && len(vm.Rules()) == 0 {
-			return resource.Content{Note: i18n.M("It has no affinity label.")}, nil
+			return display.Content{Note: i18n.M("It has no affinity label.")}, nil
 		}
-		var canStart resource.Value
+		var canStart display.Value
 		var peers decort.Page[decort.VM]
 		var reads sync.WaitGroup
 		reads.Go(func() { canStart = affinityGroupStart(ctx, c, vm) })
 		reads.Go(func() { peers, _ = c.VMs(ctx, decort.Query{GroupID: vm.GroupID, Size: namedPeers}) }) // without names, IDs have to do
 		r, err := c.AffinityRelations(ctx, vm.ID)
 		reads.Wait()
-		return resource.Content{Facts: []resource.Fact{
-			resource.Is("Affinity label", resource.Mono(vm.AffinityLabel)),
-			resource.Is("All with this label can start", canStart),
-			resource.Is("Always with", vmLinks(peers.Items, r.SameNode)),
-			resource.Is("If possible with", vmLinks(peers.Items, r.SameNodeSoft)),
-			resource.Is("Always apart from", vmLinks(peers.Items, r.OtherNode, r.OtherNodeIndirect)),
-			resource.Is("If possible apart from", vmLinks(peers.Items, r.OtherNodeSoft, r.OtherNodeIndirectSoft)),
+		return display.Content{Facts: []display.Fact{
+			display.Is("Affinity label", display.Mono(vm.AffinityLabel)),
+			display.Is("All with this label can start", canStart),
+			display.Is("Always with", vmLinks(peers.Items, r.SameNode)),
+			display.Is("If possible with", vmLinks(peers.Items, r.SameNodeSoft)),
+			display.Is("Always apart from", vmLinks(peers.Items, r.OtherNode, r.OtherNodeIndirect)),
+			display.Is("If possible apart from", vmLinks(peers.Items, r.OtherNodeSoft, r.OtherNodeIndirectSoft)),
 		}}, err
 	}}
 
-func vmLinks(known []decort.VM, lists ...decort.RelatedVMs) resource.Value {
+func vmLinks(known []decort.VM, lists ...decort.RelatedVMs) display.Value {
 	names := map[decort.ID]string{}
 	for _, vm := range known {
 		names[vm.ID] = vm.Name
 	}
 	ids := slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-	return resource.Each(ids, func(id decort.ID) resource.Value { return resource.Link(kinds.VM, id, names[id]) })
+	return display.Each(ids, func(id decort.ID) display.Value { return display.Link(kinds.VM, id, names[id]) })
 }
 
 // affinityGroupStart shows nothing unless the platform's answer is a plain yes or no.
-func affinityGroupStart(ctx context.Context, c *decort.Client, vm decort.VM) resource.Value {
+func affinityGroupStart(ctx context.Context, c *decort.Client, vm decort.VM) display.Value {
 	if vm.AffinityLabel == "" {
-		return resource.Value{}
+		return display.Value{}
 	}
 	answer, err := c.CanAffinityGroupStart(ctx, vm)
 	if errors.Is(err, decort.ErrRefused) {
-		return resource.Join(resource.Flag(false), resource.Text(decort.Words(err)))
+		return display.Join(display.Flag(false), display.Text(decort.Words(err)))
 	}
 	if can, err := strconv.ParseBool(strings.TrimSpace(answer)); err == nil {
-		return resource.Flag(can)
+		return display.Flag(can)
 	}
-	return resource.Value{}
+	return display.Value{}
 }
 
 var labelVM = resource.Action[decort.VM, string]{
-	Slug: "affinity-label", Title: "Set affinity label", Place: resource.InPanel, Blocked: state.Unusable[decort.VM],
+	Slug: "affinity-label", Title: "Set affinity label", Place: display.InPanel, Blocked: state.Unusable[decort.VM],
 	Form: func(f *resource.Form, vm decort.VM, label *string) {
 		f.Text(label, "label", "Affinity label").Default(vm.AffinityLabel).Optional().
 			Hint("VMs of one resource group with the same label form an affinity group. Empty removes the label.")
@@ -170,7 +171,7 @@ func planNewRule(p *plan.Plan, vm decort.VM, r decort.AffinityRule) error {
 }
 
 var addAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
-	Slug: "add-affinity-rule", Title: "Add affinity rule", Place: resource.InPanel, Blocked: state.Unusable[decort.VM], Plan: planNewRule,
+	Slug: "add-affinity-rule", Title: "Add affinity rule", Place: display.InPanel, Blocked: state.Unusable[decort.VM], Plan: planNewRule,
 	Form: func(f *resource.Form, _ decort.VM, r *decort.AffinityRule) {
 		ruleFields(f, r, decort.AffinityRule{Kind: decort.AntiAffinity, RuleTerms: decort.RuleTerms{Topology: "compute", Policy: "RECOMMENDED", Mode: "EQ"}})
 	},
@@ -180,7 +181,7 @@ type editRuleInput struct{ was, to decort.AffinityRule }
 
 // editAffinityRule removes before it adds (VM-25), and puts the old rule back if the new one is refused.
 var editAffinityRule = resource.Action[decort.VM, editRuleInput]{
-	Slug: "edit-affinity-rule", Title: "Edit rule", Place: resource.InPanel, Blocked: unlessItHasRules,
+	Slug: "edit-affinity-rule", Title: "Edit rule", Place: display.InPanel, Blocked: unlessItHasRules,
 	Form: func(f *resource.Form, vm decort.VM, in *editRuleInput) {
 		if existingRuleField(f, &in.was, vm).OK() {
 			f.Section("Change it to")
@@ -199,7 +200,7 @@ var editAffinityRule = resource.Action[decort.VM, editRuleInput]{
 }
 
 var removeAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
-	Slug: "remove-affinity-rule", Title: "Remove rule", Place: resource.InPanel, Danger: true, Blocked: unlessItHasRules,
+	Slug: "remove-affinity-rule", Title: "Remove rule", Place: display.InPanel, Danger: true, Blocked: unlessItHasRules,
 	Form: func(f *resource.Form, vm decort.VM, r *decort.AffinityRule) { existingRuleField(f, r, vm) },
 	Plan: func(p *plan.Plan, vm decort.VM, r decort.AffinityRule) error {
 		p.Add(removeRuleStep(vm.ID, r))
@@ -208,7 +209,7 @@ var removeAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
 }
 
 var clearAffinityRules = resource.Action[decort.VM, resource.NoInput]{
-	Slug: "clear-affinity-rules", Title: "Remove all rules", Place: resource.InPanel, Danger: true, Blocked: unlessItHasRules,
+	Slug: "clear-affinity-rules", Title: "Remove all rules", Place: display.InPanel, Danger: true, Blocked: unlessItHasRules,
 	Plan: func(p *plan.Plan, vm decort.VM, _ resource.NoInput) error {
 		for _, kind := range ruleKinds {
 			if vm.HasRules(kind.Value) {

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -19,32 +20,32 @@ import (
 var vmBootTab = resource.Tab[decort.VM]{Slug: "boot", Title: "Boot and CD", Panels: []resource.Panel[decort.VM]{
 	{Title: "Installed system", Actions: []string{"make-template", "redeploy"}, Load: loadVMSystem},
 	{Title: "CD drive", Actions: []string{"insert-cd", "eject-cd", "start-from-cd"}, Load: loadVMDrive},
-	{Title: "Boot order", Actions: []string{"boot-order"}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (resource.Content, error) {
-		return resource.Content{Note: bootOrderText(vm.BootOrder)}, nil
+	{Title: "Boot order", Actions: []string{"boot-order"}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
+		return display.Content{Note: bootOrderText(vm.BootOrder)}, nil
 	}},
 }}
 
-func loadVMSystem(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadVMSystem(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	boot, ok := vm.BootDisk()
 	if !ok {
-		return resource.Content{Note: i18n.M("It has no boot disk.")}, nil
+		return display.Content{Note: i18n.M("It has no boot disk.")}, nil
 	}
-	return resource.Content{Facts: []resource.Fact{
-		resource.Is("Boot disk", resource.Join(resource.Link(kinds.Disk, boot.ID, boot.Name), resource.GB(boot.SizeGB))),
-		resource.Is("Clone of", kinds.NamedLink(ctx, c, kinds.VM, (*decort.Client).VM, vm.OriginalID)),
+	return display.Content{Facts: []display.Fact{
+		display.Is("Boot disk", display.Join(display.Link(kinds.Disk, boot.ID, boot.Name), display.GB(boot.SizeGB))),
+		display.Is("Clone of", kinds.NamedLink(ctx, c, kinds.VM, (*decort.Client).VM, vm.OriginalID)),
 	}}, nil
 }
 
 const emptyDrive i18n.Key = "The drive is empty."
 
-func loadVMDrive(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadVMDrive(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	switch {
 	case vm.CDImageID == nil:
-		return resource.Content{Note: i18n.M("This platform does not tell what is in the drive.")}, nil
+		return display.Content{Note: i18n.M("This platform does not tell what is in the drive.")}, nil
 	case !hasCD(vm):
-		return resource.Content{Note: i18n.M(emptyDrive)}, nil
+		return display.Content{Note: i18n.M(emptyDrive)}, nil
 	}
-	return resource.Content{Facts: []resource.Fact{resource.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, *vm.CDImageID))}}, nil
+	return display.Content{Facts: []display.Fact{display.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, *vm.CDImageID))}}, nil
 }
 
 // hasCD is false too where the platform does not tell.
@@ -55,7 +56,7 @@ func driveStep(vm decort.VM, title i18n.Message, call decort.Call, image decort.
 	if vm.CDImageID == nil {
 		return plan.Do(title, call, nil)
 	}
-	return plan.Do(title, call, decort.VMHasCD(vm.ID, image)).Unconfirmed()
+	return plan.Do(title, call, decort.VMHasCD(vm.ID, image)).WithReadBack()
 }
 
 func ejectStep(vm decort.VM) plan.Step {
@@ -74,7 +75,7 @@ type insertCDInput struct {
 
 // insertCD ejects first, as the drive takes one CD at a time (VM-28).
 var insertCD = resource.Action[decort.VM, insertCDInput]{
-	Slug: "insert-cd", Title: "Insert CD", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "insert-cd", Title: "Insert CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *insertCDInput) {
 		if cdField(f, &in.image); vm.CDImageID == nil {
 			f.Bool(&in.eject, "eject", "There is a CD in the drive: eject it first")
@@ -92,13 +93,13 @@ var insertCD = resource.Action[decort.VM, insertCDInput]{
 	},
 }
 
-var ejectCD = actions.OneStep("eject-cd", "Eject CD", resource.InPanel,
+var ejectCD = actions.OneStep("eject-cd", "Eject CD", display.InPanel,
 	func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.CDImageID == nil || hasCD(vm), emptyDrive))
 	}, ejectStep)
 
 var startFromCD = resource.Action[decort.VM, decort.Image]{
-	Slug: "start-from-cd", Title: "Start from a CD", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "start-from-cd", Title: "Start from a CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, _ decort.VM, image *decort.Image) { cdField(f, image) },
 	Plan: func(p *plan.Plan, vm decort.VM, image decort.Image) error {
 		stopped, err := vmstep.StopIfRunning(p, vm)
@@ -128,7 +129,7 @@ func bootOrderText(order []decort.BootDevice) (text i18n.Message) {
 }
 
 var setBootOrder = resource.Action[decort.VM, []decort.BootDevice]{
-	Slug: "boot-order", Title: "Change boot order", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "boot-order", Title: "Change boot order", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, order *[]decort.BootDevice) {
 		names, labels := []string{"first", "second", "third"}, []i18n.Key{"Try first", "Try second", "Try third"}
 		for i, name := range names {

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/storage"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -47,7 +48,7 @@ type vmEdit struct {
 	size decort.VMSize
 }
 
-func vmEditAction(slug string, title i18n.Key, place resource.Place, declare func(*resource.Form, decort.VM, *vmEdit)) resource.Operation[decort.VM] {
+func vmEditAction(slug string, title i18n.Key, place display.Place, declare func(*resource.Form, decort.VM, *vmEdit)) resource.Operation[decort.VM] {
 	return resource.Action[decort.VM, vmEdit]{Slug: slug, Title: title, Place: place, Blocked: vmstep.WhenBusy, Plan: planVMEdit,
 		Form: func(f *resource.Form, vm decort.VM, in *vmEdit) {
 			in.to = vm
@@ -56,14 +57,14 @@ func vmEditAction(slug string, title i18n.Key, place resource.Place, declare fun
 }
 
 var (
-	renameVM = vmEditAction("rename", "Rename", resource.InMenu, vmLabelFields)
-	resizeVM = vmEditAction("resize", "Resize", resource.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
+	renameVM = vmEditAction("rename", "Rename", display.InMenu, vmLabelFields)
+	resizeVM = vmEditAction("resize", "Resize", display.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
 		vmSizeFields(f, vm, in)
 		if len(vm.PreferredCPUs) > 0 {
 			preferredCPUsField(f, &in.to.PreferredCPUs, in.to.CPU)
 		}
 	})
-	editVM = vmEditAction("edit", "Edit", resource.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
+	editVM = vmEditAction("edit", "Edit", display.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
 		vmLabelFields(f, vm, in)
 		f.Section("Size")
 		vmSizeFields(f, vm, in)
@@ -113,7 +114,7 @@ func lacksHotResize(f *resource.Form, vm decort.VM) bool {
 	if vm.ImageID == 0 {
 		return true
 	}
-	image, known := resource.Peek(f, (*decort.Client).Image, vm.ImageID)
+	image, known := resource.LoadIfAllowed(f, (*decort.Client).Image, vm.ImageID)
 	return known && !image.HotResize
 }
 
@@ -165,7 +166,7 @@ func resizeVMStep(vm, to decort.VM, size decort.VMSize) plan.Step {
 // updateVMStep is read back, as the names of the tuning are unconfirmed.
 func updateVMStep(vm, to decort.VM) plan.Step {
 	want := decort.VMSettings{VMLabel: decort.VMLabel{Name: to.Name, Description: to.Description}, VMTuning: to.VMTuning}
-	step := plan.Do(i18n.M("Update the VM"), decort.UpdateVM(vm, to), decort.VMSet(vm.ID, want)).Unconfirmed().
+	step := plan.Do(i18n.M("Update the VM"), decort.UpdateVM(vm, to), decort.VMSet(vm.ID, want)).WithReadBack().
 		Change("Name", i18n.Raw(vm.Name), i18n.Raw(to.Name)).Change("Description", i18n.Raw(vm.Description), i18n.Raw(to.Description))
 	return withTuningChanges(step, vm.VMTuning, to.VMTuning)
 }

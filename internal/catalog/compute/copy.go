@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -57,7 +58,7 @@ var cloneVM = resource.Action[decort.VM, copyVMInput]{
 }
 
 var makeTemplate = resource.Action[decort.VM, copyVMInput]{
-	Slug: "make-template", Title: "Make a template", Place: resource.InPanel, Blocked: vmstep.UnlessBootable,
+	Slug: "make-template", Title: "Make a template", Place: display.InPanel, Blocked: vmstep.UnlessBootable,
 	Form: func(f *resource.Form, vm decort.VM, in *copyVMInput) {
 		name := fields.Name(f, &in.name).Hint("The boot disk becomes an image of the account, with any keys and passwords that are on it.")
 		fields.MustBeFree(f, name, decort.FindImage(vm.AccountID, in.name), 0)
@@ -82,7 +83,7 @@ type redeployInput struct {
 }
 
 var redeployVM = resource.Action[decort.VM, redeployInput]{
-	Slug: "redeploy", Title: "Redeploy", Place: resource.InPanel, Danger: true, Blocked: vmstep.UnlessBootable,
+	Slug: "redeploy", Title: "Redeploy", Place: display.InPanel, Danger: true, Blocked: vmstep.UnlessBootable,
 	Form: func(f *resource.Form, vm decort.VM, in *redeployInput) {
 		boot, _ := vm.BootDisk()
 		resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, imagesToBoot(vm))

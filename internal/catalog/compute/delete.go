@@ -29,7 +29,7 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 		fields.Permanently(f, &in.permanently, vm.Status)
 		f.Bool(&in.withDisks, "delete_disks", "Delete its data disks too")
 		if in.permanently {
-			in.devices, _ = resource.Peek(f, (*decort.Client).VMDevices, vm.ID)
+			in.devices, _ = resource.LoadIfAllowed(f, (*decort.Client).VMDevices, vm.ID)
 		}
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in deleteVMInput) error {

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -25,27 +26,27 @@ var vmDeviceTabs = []resource.Tab[decort.VM]{{Slug: "devices", Title: "Devices",
 	{Title: "Virtual GPUs", Actions: []string{attachVGPU.Slug}, Load: loadVMVGPUs},
 }}}
 
-func loadVMDevices(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadVMDevices(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	devices, err := c.VMDevices(ctx, vm.ID)
-	table := resource.NewTable("It has no PCI device.", "Name", "State", "PCI address", "Description", "ID")
+	table := display.NewTable("It has no PCI device.", "Name", "State", "PCI address", "Description", "ID")
 	for _, d := range devices {
-		table.Add(resource.Link(kinds.PCIDevice, d.ID, d.Name), state.Badge(d.Status), resource.Mono(d.HWPath), resource.Text(d.Description), resource.Mono(d.Key())).
+		table.Add(display.Link(kinds.PCIDevice, d.ID, d.Name), state.Badge(d.Status), display.Mono(d.HWPath), display.Text(d.Description), display.Mono(d.Key())).
 			Offer(url.Values{"device": {d.Key()}}, detachDevice.Slug)
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
-func loadVMVGPUs(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadVMVGPUs(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	gpus, err := c.VMVGPUs(ctx, vm)
-	table := resource.NewTable("It has no vGPU.", "ID", "Type", "Mode", "Memory")
+	table := display.NewTable("It has no vGPU.", "ID", "Type", "Mode", "Memory")
 	for _, gpu := range gpus {
-		var memory resource.Value
+		var memory display.Value
 		if gpu.RAM > 0 {
-			memory = resource.MB(gpu.RAM)
+			memory = display.MB(gpu.RAM)
 		}
-		table.Add(resource.Link(kinds.VGPU, gpu.ID, gpu.Key()), resource.Text(gpu.Type), resource.Text(gpu.Mode), memory).Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
+		table.Add(display.Link(kinds.VGPU, gpu.ID, gpu.Key()), display.Text(gpu.Type), display.Text(gpu.Mode), memory).Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
 func deviceField(f *resource.Form, into *decort.PCIDevice, devices []decort.PCIDevice) *form.Input[decort.PCIDevice] {
@@ -63,7 +64,7 @@ func freeDevices(c *decort.Client, ctx context.Context, vm decort.VM) ([]decort.
 }
 
 var attachDevice = resource.Action[decort.VM, decort.PCIDevice]{
-	Slug: "attach-device", Title: "Attach PCI device", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "attach-device", Title: "Attach PCI device", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, device *decort.PCIDevice) {
 		if f.Admin() {
 			deviceField(f, device, resource.Load(f, freeDevices, vm)).Hint("These are the free devices of its resource group on its node.")
@@ -85,7 +86,7 @@ func DetachDeviceStep(vm decort.ID, device decort.PCIDevice) plan.Step {
 }
 
 var detachDevice = resource.Action[decort.VM, decort.PCIDevice]{
-	Slug: "detach-device", Title: "Detach", Place: resource.InPanel, Danger: true, Blocked: vmstep.WhenBusy,
+	Slug: "detach-device", Title: "Detach", Place: display.InPanel, Danger: true, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, device *decort.PCIDevice) {
 		deviceField(f, device, resource.Load(f, (*decort.Client).VMDevices, vm.ID))
 	},
@@ -112,7 +113,7 @@ func freeVGPUs(c *decort.Client, ctx context.Context, group decort.ID) ([]decort
 }
 
 var attachVGPU = resource.Action[decort.VM, decort.ID]{
-	Slug: "attach-vgpu", Title: "Attach vGPU", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "attach-vgpu", Title: "Attach vGPU", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, gpu *decort.ID) {
 		if f.Admin() {
 			vgpuField(f, gpu, resource.Load(f, freeVGPUs, vm.GroupID)).Hint("These are the free vGPUs of its resource group.")
@@ -128,7 +129,7 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 
 // detachVGPU takes only one of the VM's own vGPUs, so the platform's "detach all" cannot be reached (GPU-2).
 var detachVGPU = resource.Action[decort.VM, decort.ID]{
-	Slug: "detach-vgpu", Title: "Detach", Place: resource.InPanel, Danger: true,
+	Slug: "detach-vgpu", Title: "Detach", Place: display.InPanel, Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.VGPUs) > 0, "It has no vGPU."))
 	},

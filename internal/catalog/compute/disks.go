@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/storage"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -25,10 +26,10 @@ var (
 		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD, startFromCD, setBootOrder}
 )
 
-var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *resource.Table {
-	table := resource.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
+var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
+	table := display.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
 	for _, d := range vm.Disks {
-		row := table.Add(resource.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), resource.GB(d.SizeGB), resource.GB(d.UsedGB), resource.Text(d.Pool))
+		row := table.Add(display.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), display.GB(d.SizeGB), display.GB(d.UsedGB), display.Text(d.Pool))
 		fill := url.Values{"disk": {d.Key()}}
 		if row.Offer(fill, "grow-disk", "limit-disk"); !d.IsBoot() {
 			row.Offer(fill, "detach-disk", "delete-disk")
@@ -65,7 +66,7 @@ type addDiskInput struct {
 }
 
 var addVMDisk = resource.Action[decort.VM, addDiskInput]{
-	Slug: "add-disk", Title: "Add disk", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "add-disk", Title: "Add disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
 		fields.Name(f, &in.Name)
 		boot, boots := vm.BootDisk()
@@ -98,7 +99,7 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 }
 
 var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
-	Slug: "attach-disk", Title: "Attach disk", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "attach-disk", Title: "Attach disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
 		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID}, Keep: func(d decort.Disk) bool { return storage.Attachable(vm, d) }}
 		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).Hint("An unattached or shared disk of the same account and location.")
@@ -116,7 +117,7 @@ type vmDiskInput[T any] struct {
 }
 
 var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
-	Slug: "grow-disk", Title: "Grow", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Slug: "grow-disk", Title: "Grow", Place: display.InPanel, Blocked: unlessHasDisks,
 	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[int]) {
 		if vmDiskField(f, &in.disk, vm.Disks) {
 			storage.GrownSizeField(f, &in.to, in.disk, vm.Owner)
@@ -132,7 +133,7 @@ var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
 }
 
 var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
-	Slug: "limit-disk", Title: "Limit I/O", Place: resource.InPanel, Blocked: unlessHasDisks,
+	Slug: "limit-disk", Title: "Limit I/O", Place: display.InPanel, Blocked: unlessHasDisks,
 	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[decort.IOLimits]) {
 		if vmDiskField(f, &in.disk, vm.Disks) {
 			storage.AllLimitFields(f, &in.to, in.disk.Limits)
@@ -148,7 +149,7 @@ var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
 // Detaching or deleting a data disk needs the VM stopped (VM-16).
 
 var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
-	Slug: "detach-disk", Title: "Detach", Place: resource.InPanel, Blocked: unlessHasDataDisks,
+	Slug: "detach-disk", Title: "Detach", Place: display.InPanel, Blocked: unlessHasDataDisks,
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) { vmDiskField(f, disk, vm.DataDisks()) },
 	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
 		p.Touch(kinds.Disk, disk.ID)
@@ -158,7 +159,7 @@ var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
 }
 
 var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
-	Slug: "delete-disk", Title: "Delete disk", Place: resource.InPanel, Danger: true, Blocked: unlessHasDataDisks,
+	Slug: "delete-disk", Title: "Delete disk", Place: display.InPanel, Danger: true, Blocked: unlessHasDataDisks,
 	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[bool]) {
 		if vmDiskField(f, &in.disk, vm.DataDisks()) && in.disk.Shareable {
 			in.disk = resource.Load(f, (*decort.Client).Disk, in.disk.ID) // which alone tells who else has it

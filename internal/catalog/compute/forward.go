@@ -14,6 +14,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -51,23 +52,23 @@ func readForwarding(c *decort.Client, ctx context.Context, vm decort.VM) (read f
 }
 
 var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions: []string{addForward.Slug},
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		read, err := readForwarding(c, ctx, vm)
-		table := resource.NewTable("No port is forwarded to it.", "Protocol", "Public address", "Local address", "Network")
+		table := display.NewTable("No port is forwarded to it.", "Protocol", "Public address", "Local address", "Network")
 		if read.RouterID <= 0 {
 			table.Empty = noRouter
 		}
 		for _, rule := range read.rules {
-			table.Add(resource.Text(rule.Protocol), resource.Mono(read.RouterIP+":"+forwardedPorts(rule.NATSpec)),
-				resource.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)), resource.Link(kinds.Vins, read.RouterID, read.RouterName)).
+			table.Add(display.Text(rule.Protocol), display.Mono(read.RouterIP+":"+forwardedPorts(rule.NATSpec)),
+				display.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)), display.Link(kinds.Vins, read.RouterID, read.RouterName)).
 				Offer(url.Values{"rule": {rule.ID.String()}}, deleteForward.Slug)
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 // forwardsTo reads the VM's forwards that lead to some of its interfaces.
 func forwardsTo(f *resource.Form, vm decort.VM, nics ...decort.NIC) []decort.NATRule {
-	read, _ := resource.Peek(f, readForwarding, vm)
+	read, _ := resource.LoadIfAllowed(f, readForwarding, vm)
 	return slices.DeleteFunc(read.rules, func(rule decort.NATRule) bool {
 		return !slices.ContainsFunc(nics, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins && nic.IP == rule.LocalIP })
 	})
@@ -96,7 +97,7 @@ type forwardInput struct {
 }
 
 var addForward = resource.Action[decort.VM, forwardInput]{
-	Slug: "add-forward", Title: "Forward a port", Place: resource.InPanel, Blocked: unlessPrivate,
+	Slug: "add-forward", Title: "Forward a port", Place: display.InPanel, Blocked: unlessPrivate,
 	Form: func(f *resource.Form, vm decort.VM, in *forwardInput) {
 		read := resource.Load(f, readForwarding, vm)
 		if in.router = read.Router; read.RouterID <= 0 {
@@ -104,7 +105,7 @@ var addForward = resource.Action[decort.VM, forwardInput]{
 			return
 		}
 		// The uplink's ports are shared by all of the network, of which the caller may see only this VM.
-		if all, ok := resource.Peek(f, (*decort.Client).NATRules, read.RouterID); ok {
+		if all, ok := resource.LoadIfAllowed(f, (*decort.Client).NATRules, read.RouterID); ok {
 			read.rules = all
 		}
 		natPortFields(f, &in.NATSpec, read.rules)
@@ -138,7 +139,7 @@ type unforwardInput struct {
 }
 
 var deleteForward = resource.Action[decort.VM, unforwardInput]{
-	Slug: "delete-forward", Title: "Delete", Place: resource.InPanel, Danger: true, Blocked: unlessPrivate,
+	Slug: "delete-forward", Title: "Delete", Place: display.InPanel, Danger: true, Blocked: unlessPrivate,
 	Form: func(f *resource.Form, vm decort.VM, in *unforwardInput) {
 		read := resource.Load(f, readForwarding, vm)
 		choices := make([]form.Choice[decort.NATRule], len(read.rules))

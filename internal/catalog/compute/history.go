@@ -10,6 +10,7 @@ import (
 
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -24,7 +25,7 @@ var readingMethod = regexp.MustCompile(`^(get|list|audits$)|(List|Get|Usage|Rela
 
 // vmChangesPanel puts who changed what beside the state, so that a VM's first page is enough in an outage.
 var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		entries, err := c.VMAudit(ctx, vm.ID)
 		content := show.AuditContent(slices.DeleteFunc(entries, func(e decort.AuditEntry) bool { return readingMethod.MatchString(path.Base(e.Method())) }))
 		content.Note, content.Table.Rows = i18n.Message{}, content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
@@ -32,14 +33,14 @@ var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
 	}}
 
 var vmEventsPanel = resource.Panel[decort.VM]{Title: "Events",
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		events, err := c.VMEvents(ctx, vm.ID)
 		slices.SortStableFunc(events, func(a, b decort.VMEvent) int { return cmp.Compare(b.At, a.At) })
-		table := resource.NewTable("Nothing here yet.", "When", "Event")
+		table := display.NewTable("Nothing here yet.", "When", "Event")
 		for _, event := range events[:min(len(events), show.MaxAuditEntries)] {
-			table.Add(resource.When(event.At), resource.Text(event.Message))
+			table.Add(display.When(event.At), display.Text(event.Message))
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 func vmAuditTab() resource.Tab[decort.VM] {
@@ -48,14 +49,14 @@ func vmAuditTab() resource.Tab[decort.VM] {
 	return tab
 }
 
-// vmGuestLog is a handout, since a log may hold passwords.
-var vmGuestLog = resource.Handout[decort.VM]{
-	Slug: "log", Title: "Read a guest log", Form: resource.Reveal, Blocked: unlessRunning,
+// vmGuestLog is a secret access, since a log may hold passwords.
+var vmGuestLog = resource.SecretAccess[decort.VM]{
+	Slug: "log", Title: "Read a guest log", Form: display.Reveal, Blocked: unlessRunning,
 	Asks: &resource.Question{Name: "path", Label: "File in the guest", Suggestions: []string{
 		"/var/log/cloud-init-output.log", "/var/log/syslog", "/var/log/messages"}},
-	Answer: func(ctx context.Context, c *decort.Client, vm decort.VM, file string) (resource.Content, error) {
+	Answer: func(ctx context.Context, c *decort.Client, vm decort.VM, file string) (display.Content, error) {
 		log, err := c.GuestLog(ctx, vm.ID, file)
-		content := resource.Content{Text: log}
+		content := display.Content{Text: log}
 		if log == "" {
 			content.Note = i18n.M("The file is empty.")
 		} else if len(log) > shownLogBytes {

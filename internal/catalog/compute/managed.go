@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -32,21 +33,21 @@ var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes",
 	Keep: func(resource.Item, decort.Query) bool { return true }}
 
 // vmState marks a managed VM from its own record, as finding its cluster would take more calls for each row.
-func vmState(vm decort.VM) resource.Value {
+func vmState(vm decort.VM) display.Value {
 	if vm.ManagerID == 0 {
 		return state.PowerBadge(vm.Status, vm.TechStatus)
 	}
-	return resource.Join(state.PowerBadge(vm.Status, vm.TechStatus), resource.Badge(resource.Idle, "Managed"))
+	return display.Join(state.PowerBadge(vm.Status, vm.TechStatus), display.Badge(display.Idle, "Managed"))
 }
 
-func vmManager(ctx context.Context, c *decort.Client, vm decort.VM) resource.Fact {
+func vmManager(ctx context.Context, c *decort.Client, vm decort.VM) display.Fact {
 	if vm.ManagerID == 0 {
-		return resource.Fact{}
+		return display.Fact{}
 	}
 	if cluster, _ := c.ClusterOf(ctx, vm); cluster.ID != 0 {
-		return resource.Is("Node of the cluster", resource.Link(kinds.Cluster, cluster.ID, cluster.Name))
+		return display.Is("Node of the cluster", display.Link(kinds.Cluster, cluster.ID, cluster.Name))
 	}
-	return resource.Is("Managed by", resource.Say("A service or a cluster"))
+	return display.Is("Managed by", display.Say("A service or a cluster"))
 }
 
 // warnOfManager asks the clusters themselves, whatever the VM's record says. If they cannot be read, the change stays possible.

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -47,7 +48,7 @@ func CanRun(stack decort.Stack, vm decort.VM) bool {
 
 // MigrateStep moves a VM to another stack.
 func MigrateStep(vm decort.VM, to decort.Stack) plan.Step {
-	title := i18n.M("Migrate to %s · %s · %s / %s", to.Name, resource.MB(vm.RAM).Message(), vm.AccountName, vm.GroupName)
+	title := i18n.M("Migrate to %s · %s · %s / %s", to.Name, display.MB(vm.RAM).Message(), vm.AccountName, vm.GroupName)
 	if RAMInUse(vm) == 0 {
 		title = i18n.M("Migrate to %s · not running · %s / %s", to.Name, vm.AccountName, vm.GroupName)
 	}
@@ -70,7 +71,7 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 		if f.Int(&from, "from_stack", "Stack").Optional().Field.Control = form.Hidden; from != 0 && decort.ID(from) != vm.StackID {
 			return
 		}
-		nodes, _ := resource.Peek(f, (*decort.Client).Nodes, decort.Query{GridID: vm.GID})
+		nodes, _ := resource.LoadIfAllowed(f, (*decort.Client).Nodes, decort.Query{GridID: vm.GID})
 		byStack := NodesByStack(nodes.Items)
 		source := kinds.StackSource
 		source.Describe = func(s decort.Stack) (free i18n.Message) {
@@ -87,7 +88,7 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 			meter.Change = RAMInUse(vm)
 			f.ShowUnder(MemoryAfterwards, meter)
 		}
-		in.devices, _ = resource.Peek(f, (*decort.Client).VMDevices, vm.ID)
+		in.devices, _ = resource.LoadIfAllowed(f, (*decort.Client).VMDevices, vm.ID)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in migrateInput) error {
 		switch free := in.node.Consumption.Free.RAM; {
@@ -98,7 +99,7 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 		case in.node.ID == 0:
 			p.Warn("The free memory of the node could not be read, so it is not checked.")
 		case RAMInUse(vm) > max(free, 0):
-			return form.Invalid("stack", "%s has %s of memory free, and the VM needs %s.", in.to.Name, resource.MB(free).Message(), resource.MB(vm.RAM).Message())
+			return form.Invalid("stack", "%s has %s of memory free, and the VM needs %s.", in.to.Name, display.MB(free).Message(), display.MB(vm.RAM).Message())
 		}
 		p.Add(MigrateStep(vm, in.to))
 		return nil
@@ -118,5 +119,5 @@ func NodesByStack(nodes []decort.Node) map[decort.ID]decort.Node {
 
 // FreeMemory words how much memory a node has free.
 func FreeMemory(n decort.Node) i18n.Message {
-	return i18n.M("%s of memory free", resource.MB(n.Consumption.Free.RAM).Message())
+	return i18n.M("%s of memory free", display.MB(n.Consumption.Free.RAM).Message())
 }

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -26,38 +27,38 @@ var (
 	diskPlacesPanel = resource.Panel[decort.VM]{Title: "Where its disks are", Load: loadDiskPlaces}
 )
 
-func loadStorageMigration(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadStorageMigration(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	migration, err := c.StorageMigration(ctx, vm.ID)
 	if !migration.Reported {
-		return resource.Content{Note: i18n.M(noStorageMigration)}, err
+		return display.Content{Note: i18n.M(noStorageMigration)}, err
 	}
-	content := resource.Content{Facts: []resource.Fact{resource.Is("Reported state", resource.Text(migration.Status))}}
+	content := display.Content{Facts: []display.Fact{display.Is("Reported state", display.Text(migration.Status))}}
 	switch {
 	case migration.Percent != nil:
-		content.Meters = []resource.Meter{{Label: i18n.M("Copied"), Used: *migration.Percent, Limit: 100, Progress: true,
-			Show: func(percent float64) resource.Value { return resource.Text(i18n.Number(percent) + "%") }}}
+		content.Meters = []display.Meter{{Label: i18n.M("Copied"), Used: *migration.Percent, Limit: 100, Progress: true,
+			Show: func(percent float64) display.Value { return display.Text(i18n.Number(percent) + "%") }}}
 	case migration.Status == "":
 		content.Note = i18n.M("The platform's report has a form that the console does not know. Download it to read it.")
 	}
 	return content, nil
 }
 
-func loadDiskPlaces(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
+func loadDiskPlaces(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 	seps, _ := c.GridSEPs(ctx, vm.GID) // for their names alone
-	table := resource.NewTable("It has no disk.", "Name", "Size", "Storage endpoint", "Pool")
+	table := display.NewTable("It has no disk.", "Name", "Size", "Storage endpoint", "Pool")
 	for _, d := range vm.Disks {
 		var name string
 		if i := slices.IndexFunc(seps, func(s decort.SEP) bool { return s.ID == d.SepID }); i >= 0 {
 			name = seps[i].Name
 		}
-		table.Add(resource.Link(kinds.Disk, d.ID, d.Name), resource.GB(d.SizeGB), resource.Link(kinds.SEP, d.SepID, name), resource.Text(d.Pool))
+		table.Add(display.Link(kinds.Disk, d.ID, d.Name), display.GB(d.SizeGB), display.Link(kinds.SEP, d.SepID, name), display.Text(d.Pool))
 	}
-	return resource.Content{Table: table}, nil
+	return display.Content{Table: table}, nil
 }
 
-var storageMigrationReport = resource.Handout[decort.VM]{
-	Slug: "migration-report", Title: "Download report", Form: resource.Download, Place: resource.InPanel, Modes: resource.AdminOnly,
-	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+var storageMigrationReport = resource.SecretAccess[decort.VM]{
+	Slug: "migration-report", Title: "Download report", Form: display.Download, Place: display.InPanel, Modes: resource.AdminOnly,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Secret, error) {
 		report, err := c.StorageMigrationReport(ctx, vm.ID)
 		if err == nil && report == "" {
 			err = i18n.M(noStorageMigration)
@@ -76,7 +77,7 @@ type storageTarget struct {
 func (to storageTarget) holds(d decort.Disk) bool { return d.SepID == to.sep.ID && d.Pool == to.pool }
 
 var migrateStorage = resource.Action[decort.VM, storageTarget]{
-	Slug: "migrate-storage", Title: "Start storage migration", Modes: resource.AdminOnly, Place: resource.InPanel,
+	Slug: "migrate-storage", Title: "Start storage migration", Modes: resource.AdminOnly, Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
 		shared := slices.ContainsFunc(vm.Disks, func(d decort.Disk) bool { return d.Shareable })
 		return cmp.Or(unlessHasDisks(vm), state.OnlyIf(!shared, "It has a shared disk, which other VMs would lose. Detach that first."))
@@ -94,11 +95,11 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 			node.Optional().Hint("Empty means its present node, %s.", vm.StackName)
 		}
 		if to.stack.ID == 0 && vm.StackID > 0 {
-			to.stack, _ = resource.Peek(f, (*decort.Client).Stack, vm.StackID)
+			to.stack, _ = resource.LoadIfAllowed(f, (*decort.Client).Stack, vm.StackID)
 			to.stack.ID, to.stack.Name = vm.StackID, vm.StackName
 		}
 		if to.stack.ID != vm.StackID {
-			to.devices, _ = resource.Peek(f, (*decort.Client).VMDevices, vm.ID)
+			to.devices, _ = resource.LoadIfAllowed(f, (*decort.Client).VMDevices, vm.ID)
 		}
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, to storageTarget) error {
@@ -118,7 +119,7 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 
 // targetPoolField is typed if the pools cannot be read. Disks may be thin, so only the space that they use has to fit.
 func targetPoolField(f *resource.Form, to *storageTarget, vm decort.VM) {
-	use, _ := resource.Peek(f, (*decort.Client).SEPConsumption, to.sep.ID)
+	use, _ := resource.LoadIfAllowed(f, (*decort.Client).SEPConsumption, to.sep.ID)
 	var pool *form.Input[string]
 	if len(use.Pools) == 0 {
 		pool = f.Text(&to.pool, "pool", "Pool")
@@ -128,12 +129,12 @@ func targetPoolField(f *resource.Form, to *storageTarget, vm decort.VM) {
 	moving := slices.DeleteFunc(slices.Clone(vm.Disks), to.holds)
 	pool.Must(func(string) bool { return len(moving) > 0 }, "All its disks are in this pool already.")
 	if room := use.Pools[to.pool]; room.LimitGB > 0 {
-		meter := resource.Meter{Label: i18n.Raw(to.pool), Used: room.UsedGB, Limit: room.LimitGB, Show: resource.GB[float64]}
+		meter := display.Meter{Label: i18n.Raw(to.pool), Used: room.UsedGB, Limit: room.LimitGB, Show: display.GB[float64]}
 		for _, d := range moving {
 			meter.Change += d.UsedGB
 		}
 		f.ShowUnder("Space in the pool", meter)
-		pool.Must(func(string) bool { return meter.Over() <= 0 }, "The pool is %s short of room for the disks.", resource.GB(meter.Over()).Message())
+		pool.Must(func(string) bool { return meter.Over() <= 0 }, "The pool is %s short of room for the disks.", display.GB(meter.Over()).Message())
 	}
 }
 
@@ -155,13 +156,13 @@ func checkTargetNode(vm decort.VM, to storageTarget) error {
 
 // loadNeverMigrated sets none only if the platform itself says that there has been no migration.
 func loadNeverMigrated(f *resource.Form, vm decort.VM, none *bool) {
-	migration, read := resource.Peek(f, (*decort.Client).StorageMigration, vm.ID)
+	migration, read := resource.LoadIfAllowed(f, (*decort.Client).StorageMigration, vm.ID)
 	*none = read && !migration.Reported
 }
 
 // abortStorageMigration is not held back by the VM's state, as it is not known which one a migration gives it.
 var abortStorageMigration = resource.Action[decort.VM, bool]{
-	Slug: "abort-migration", Title: "Abort migration", Modes: resource.AdminOnly, Place: resource.InPanel, Form: loadNeverMigrated,
+	Slug: "abort-migration", Title: "Abort migration", Modes: resource.AdminOnly, Place: display.InPanel, Form: loadNeverMigrated,
 	Blocked: func(vm decort.VM) i18n.Key { return state.OnlyIf(!vm.Status.Gone(), state.Unusable(vm)) },
 	Plan: func(p *plan.Plan, vm decort.VM, none bool) error {
 		if none {
@@ -174,7 +175,7 @@ var abortStorageMigration = resource.Action[decort.VM, bool]{
 }
 
 var cleanUpStorageMigration = resource.Action[decort.VM, bool]{
-	Slug: "clean-up-migration", Title: "Clean up", Modes: resource.AdminOnly, Place: resource.InPanel, Danger: true, Blocked: vmstep.WhenBusy, Form: loadNeverMigrated,
+	Slug: "clean-up-migration", Title: "Clean up", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true, Blocked: vmstep.WhenBusy, Form: loadNeverMigrated,
 	Plan: func(p *plan.Plan, vm decort.VM, none bool) error {
 		if none {
 			return i18n.M(noStorageMigration)

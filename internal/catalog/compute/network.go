@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/network"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -24,8 +25,8 @@ var (
 )
 
 var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions: []string{attachNIC.Slug, detachAllNICs.Slug},
-	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
-		networks, floating := make([]resource.Value, len(vm.NICs)), make([]resource.Value, len(vm.NICs))
+	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
+		networks, floating := make([]display.Value, len(vm.NICs)), make([]display.Value, len(vm.NICs))
 		var naming sync.WaitGroup
 		for i, nic := range vm.NICs {
 			naming.Go(func() { networks[i] = kinds.NetworkLink(ctx, c, nic.NetType, nic.NetID) })
@@ -35,17 +36,17 @@ var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions
 		}
 		naming.Wait()
 
-		table := resource.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
+		table := display.NewTable("It has no network interface.", "Network", "Type", "Address", "MAC")
 		told := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.LinkUp != nil })
 		if told {
-			table.Headings = append(table.Headings, resource.Heading{Title: "Link state"})
+			table.Headings = append(table.Headings, display.Heading{Title: "Link state"})
 		}
 		limited := slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.QoS != decort.QoS{} })
 		if limited {
-			table.Headings = append(table.Headings, resource.Heading{Title: "Traffic limits"})
+			table.Headings = append(table.Headings, display.Heading{Title: "Traffic limits"})
 		}
 		for i, nic := range vm.NICs {
-			row := table.Add(networks[i], nicType(nic), resource.Join(resource.Mono(nic.IP), floating[i]), resource.Mono(nic.MAC))
+			row := table.Add(networks[i], nicType(nic), display.Join(display.Mono(nic.IP), floating[i]), display.Mono(nic.MAC))
 			if row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...); told {
 				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))
 			}
@@ -53,24 +54,24 @@ var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions
 				row.Cells = append(row.Cells, network.QoSValue(nic.QoS))
 			}
 		}
-		return resource.Content{Table: table}, nil
+		return display.Content{Table: table}, nil
 	}}
 
-func nicType(nic decort.NIC) resource.Value {
+func nicType(nic decort.NIC) display.Value {
 	if nic.NetType == decort.NetDPDK && nic.MTU != 0 {
-		return resource.Say("%s, MTU %s", show.NetTypeName(nic.NetType), i18n.Raw(nic.MTU))
+		return display.Say("%s, MTU %s", show.NetTypeName(nic.NetType), i18n.Raw(nic.MTU))
 	}
-	return resource.Value{Text: show.NetTypeName(nic.NetType)}
+	return display.Value{Text: show.NetTypeName(nic.NetType)}
 }
 
-func linkBadge(up *bool) resource.Value {
+func linkBadge(up *bool) display.Value {
 	switch {
 	case up == nil:
-		return resource.Value{}
+		return display.Value{}
 	case *up:
-		return resource.Badge(resource.Good, "Link is up")
+		return display.Badge(display.Good, "Link is up")
 	}
-	return resource.Badge(resource.Caution, "Link is down")
+	return display.Badge(display.Caution, "Link is down")
 }
 
 // nicOffers has both link actions where the link's state is not told.

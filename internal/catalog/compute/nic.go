@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -22,7 +23,7 @@ func unlessNetworked(vm decort.VM) i18n.Key {
 }
 
 var attachNIC = resource.Action[decort.VM, network.NICInput]{
-	Slug: "attach-nic", Title: "Attach network", Place: resource.InPanel,
+	Slug: "attach-nic", Title: "Attach network", Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.NICs) < MaxNICs, "It has as many interfaces as a VM can."))
 	},
@@ -52,7 +53,7 @@ var attachNIC = resource.Action[decort.VM, network.NICInput]{
 func attachStep(title i18n.Message, vm decort.ID, nic decort.NewNIC, count int) plan.Step {
 	step := plan.Do(title, decort.AttachNIC(vm, nic), decort.VMHasNICs(vm, decort.NICCount{Like: nic, Count: count}))
 	if nic.MTU != 0 {
-		return step.Unconfirmed()
+		return step.WithReadBack()
 	}
 	return step
 }
@@ -74,7 +75,7 @@ func (loss *nicLoss) load(f *resource.Form, vm decort.VM, nics ...decort.NIC) {
 		if nic.FloatingIPID == 0 {
 			continue
 		}
-		if floating, ok := resource.Peek(f, (*decort.Client).FloatingIP, nic.FloatingIPID); ok {
+		if floating, ok := resource.LoadIfAllowed(f, (*decort.Client).FloatingIP, nic.FloatingIPID); ok {
 			loss.floating = append(loss.floating, floating)
 		}
 	}
@@ -101,7 +102,7 @@ func planNICLoss(p *plan.Plan, vm decort.VM, loss nicLoss) error {
 }
 
 var detachNIC = resource.Action[decort.VM, nicLoss]{
-	Slug: "detach-nic", Title: "Detach", Place: resource.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Slug: "detach-nic", Title: "Detach", Place: display.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) {
 		var nic decort.NIC
 		if nicField(f, &nic, vm); f.Valid() {
@@ -112,7 +113,7 @@ var detachNIC = resource.Action[decort.VM, nicLoss]{
 
 // detachAllNICs names each interface, so that it takes none that the person has not seen.
 var detachAllNICs = resource.Action[decort.VM, nicLoss]{
-	Slug: "detach-all-nics", Title: "Detach all", Place: resource.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Slug: "detach-all-nics", Title: "Detach all", Place: display.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) { loss.load(f, vm, vm.NICs...) },
 }
 
@@ -124,7 +125,7 @@ type readdressInput struct {
 
 // changeNICAddress takes an empty address to mean "keep" (VM-20).
 var changeNICAddress = resource.Action[decort.VM, readdressInput]{
-	Slug: "change-ip", Title: "Change address", Place: resource.InPanel, Since: decort.V42, Blocked: unlessNetworked,
+	Slug: "change-ip", Title: "Change address", Place: display.InPanel, Since: decort.V42, Blocked: unlessNetworked,
 	Form: func(f *resource.Form, vm decort.VM, in *readdressInput) {
 		nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet)
 		in.to = decort.NewNIC{NetType: in.nic.NetType, NetID: in.nic.NetID}
@@ -146,7 +147,7 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 			return nil
 		}
 		p.Add(plan.Do(i18n.M("Change the address of the interface %s", in.nic.MAC), decort.ChangeIP(vm.ID, in.nic, in.to.IP),
-			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).Unconfirmed().Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
+			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).WithReadBack().Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
 		p.Warn("Open connections will drop, and the guest may need to renew its address.")
 		if len(in.forwards) > 0 {
 			p.Warn("These forwarded ports lead to the old address, so check them afterwards: %s.", publicPortList(in.forwards))
@@ -158,10 +159,10 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 // networkCIDR is "" if the caller cannot see the network.
 func networkCIDR(f *resource.Form, nic decort.NIC) string {
 	if nic.NetType == decort.NetExtnet {
-		found, _ := resource.Peek(f, (*decort.Client).Extnet, nic.NetID)
+		found, _ := resource.LoadIfAllowed(f, (*decort.Client).Extnet, nic.NetID)
 		return found.CIDR
 	}
-	found, _ := resource.Peek(f, (*decort.Client).Vins, nic.NetID)
+	found, _ := resource.LoadIfAllowed(f, (*decort.Client).Vins, nic.NetID)
 	return found.Network
 }
 
@@ -172,7 +173,7 @@ type mtuInput struct {
 
 // changeNICMTU detaches and attaches, as the platform has no other way (VM-18).
 var changeNICMTU = resource.Action[decort.VM, mtuInput]{
-	Slug: "change-mtu", Title: "Change MTU", Place: resource.InPanel, Since: decort.V42,
+	Slug: "change-mtu", Title: "Change MTU", Place: display.InPanel, Since: decort.V42,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(unlessNetworked(vm), whenHugePagesMissing(decort.NetDPDK, vm.HugePages))
 	},
@@ -203,7 +204,7 @@ var (
 )
 
 func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) resource.Action[decort.VM, decort.NIC] {
-	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: resource.InPanel, Blocked: unlessNetworked,
+	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: display.InPanel, Blocked: unlessNetworked,
 		Form: func(f *resource.Form, vm decort.VM, nic *decort.NIC) { nicField(f, nic, vm) },
 		Plan: func(p *plan.Plan, vm decort.VM, nic decort.NIC) error {
 			var until *decort.Check // there is none for admins, who are not told the state

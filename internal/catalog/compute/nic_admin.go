@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -21,7 +22,7 @@ type nicQoSInput struct {
 }
 
 var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
-	Slug: "qos", Title: "Limit traffic", Modes: resource.AdminOnly, Place: resource.InPanel, Blocked: unlessNetworked,
+	Slug: "qos", Title: "Limit traffic", Modes: resource.AdminOnly, Place: display.InPanel, Blocked: unlessNetworked,
 	Form: func(f *resource.Form, vm decort.VM, in *nicQoSInput) {
 		if nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet); in.nic.MAC != "" {
 			network.QoSFields(f, &in.to, in.nic.QoS)
@@ -36,7 +37,7 @@ var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 		}
 		p.Add(plan.Do(i18n.M("Limit the traffic of %s", nicLabel(in.nic)), decort.LimitVMTraffic(vm.ID, in.nic, in.to),
 			decort.VMTrafficLimited(vm.ID, decort.NICLimits{MAC: in.nic.MAC, QoS: in.to})).
-			Unconfirmed().Change("Traffic limits", network.QoSValue(in.nic.QoS).Message(), network.QoSValue(in.to).Message()))
+			WithReadBack().Change("Traffic limits", network.QoSValue(in.nic.QoS).Message(), network.QoSValue(in.to).Message()))
 		return nil
 	},
 }
@@ -55,7 +56,7 @@ type virtioInput struct {
 
 // tuneNIC stops the VM (VM-19). It has no check, as no reply is known to tell the tuning.
 var tuneNIC = resource.Action[decort.VM, virtioInput]{
-	Slug: "tune-nic", Title: "Tune virtio", Modes: resource.AdminOnly, Place: resource.InPanel, Since: decort.V42,
+	Slug: "tune-nic", Title: "Tune virtio", Modes: resource.AdminOnly, Place: display.InPanel, Since: decort.V42,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(unlessNetworked(vm), state.OnlyIf(slices.ContainsFunc(vm.NICs, tunable), "An interface in an external network cannot be tuned."))
 	},

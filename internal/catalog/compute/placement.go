@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -20,9 +21,9 @@ import (
 var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{MigrateVM, pinVM, unpinVM, moveVM}, vmAffinityActions)
 
 var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group", Actions: []string{MigrateSlug, "pin", "unpin", "move"},
-	Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (resource.Content, error) {
-		return resource.Content{Facts: []resource.Fact{
-			resource.Is("Node", vmNode(vm)), resource.Is("Pinned to its node", resource.Flag(vm.Pinned)), resource.Is("Resource group", kinds.GroupLink(vm.Owner)),
+	Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
+		return display.Content{Facts: []display.Fact{
+			display.Is("Node", vmNode(vm)), display.Is("Pinned to its node", display.Flag(vm.Pinned)), display.Is("Resource group", kinds.GroupLink(vm.Owner)),
 		}}, nil
 	}}
 
@@ -40,7 +41,7 @@ type pinInput struct {
 
 // pinVM follows VM-14: auto-start rides on the pin.
 var pinVM = resource.Action[decort.VM, pinInput]{
-	Slug: "pin", Title: "Pin to a node", Place: resource.InPanel,
+	Slug: "pin", Title: "Pin to a node", Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(!vm.Pinned, "It is pinned already."))
 	},
@@ -73,7 +74,7 @@ var pinVM = resource.Action[decort.VM, pinInput]{
 	},
 }
 
-var unpinVM = actions.OneStep("unpin", "Unpin", resource.InPanel,
+var unpinVM = actions.OneStep("unpin", "Unpin", display.InPanel,
 	func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.Pinned, "It is not pinned."))
 	},
@@ -88,7 +89,7 @@ type moveInput struct {
 
 // moveVM shuts the VM down in good order, where the platform would cut its power (VM-28).
 var moveVM = resource.Action[decort.VM, moveInput]{
-	Slug: "move", Title: "Move to another group", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "move", Title: "Move to another group", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *moveInput) {
 		resource.Pick(f, &in.group, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{
 			Query: decort.Query{AccountID: vm.AccountID},

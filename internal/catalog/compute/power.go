@@ -7,9 +7,9 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
-	"decort-console/internal/resource"
 )
 
 // Which power state allows what is VM-24. A paused VM is not a stopped one.
@@ -23,26 +23,26 @@ func unlessOff(vm decort.VM) i18n.Key {
 }
 
 var (
-	startVM = actions.OneStep("start", "Start", resource.Primary, unlessOff, func(vm decort.VM) plan.Step { return vmstep.Start(vm.ID) })
-	stopVM  = actions.OneStep("stop", "Stop", resource.Primary, unlessRunning, func(vm decort.VM) plan.Step { return vmstep.Stop(vm.ID) })
+	startVM = actions.OneStep("start", "Start", display.Primary, unlessOff, func(vm decort.VM) plan.Step { return vmstep.Start(vm.ID) })
+	stopVM  = actions.OneStep("stop", "Stop", display.Primary, unlessRunning, func(vm decort.VM) plan.Step { return vmstep.Stop(vm.ID) })
 
 	// A reboot or a reset ends as it began, so there is nothing to check.
-	rebootVM = actions.OneStep("reboot", "Reboot", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+	rebootVM = actions.OneStep("reboot", "Reboot", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Ask the guest to restart"), decort.RebootVM(vm.ID), nil).With(plan.Downtime)
 	})
-	resetVM = actions.OneStep("reset", "Reset", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+	resetVM = actions.OneStep("reset", "Reset", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Reset the VM at once; unsaved data is lost"), decort.ResetVM(vm.ID), nil).With(plan.Downtime)
 	})
-	powerOffVM = actions.OneStep("power-off", "Power off", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+	powerOffVM = actions.OneStep("power-off", "Power off", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Cut the VM's power; unsaved data is lost"), decort.StopVM(vm.ID, true), decort.VMPower(vm.ID, decort.Stopped)).With(plan.Downtime)
 	})
-	powerCycleVM = actions.OneStep("power-cycle", "Power cycle", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+	powerCycleVM = actions.OneStep("power-cycle", "Power cycle", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Cut the VM's power and start it again; unsaved data is lost"), decort.PowerCycleVM(vm.ID), decort.VMPower(vm.ID, decort.Started)).With(plan.Downtime)
 	})
-	pauseVM = actions.OneStep("pause", "Pause", resource.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
+	pauseVM = actions.OneStep("pause", "Pause", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Pause the VM"), decort.PauseVM(vm.ID), decort.VMPower(vm.ID, decort.Paused)).With(plan.Downtime)
 	})
-	resumeVM = actions.OneStep("resume", "Resume", resource.Primary,
+	resumeVM = actions.OneStep("resume", "Resume", display.Primary,
 		func(vm decort.VM) i18n.Key {
 			return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.TechStatus == decort.Paused, "It is not paused."))
 		},

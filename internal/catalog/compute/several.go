@@ -50,7 +50,7 @@ func (s *several) declare(f *resource.Form, name *form.Input[string], first stri
 	if field.Hint("From %s to %s.", s.names[0], s.names[count-1]); group == 0 {
 		return
 	}
-	taken, _ := resource.Peek(f, func(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.VM, error) {
+	taken, _ := resource.LoadIfAllowed(f, func(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.VM, error) {
 		return decort.All(ctx, c, (*decort.Client).VMs, q, func(vm decort.VM) bool {
 			return vm.GroupID == group && slices.Contains(s.names, vm.Name) && !vm.Status.Final()
 		})

@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -21,8 +22,8 @@ import (
 var vmSnapshotsTab = resource.Tab[decort.VM]{Slug: "snapshots", Title: "Snapshots", Panels: []resource.Panel[decort.VM]{
 	{Title: "Snapshots", Actions: []string{"snapshot"}, Load: loadVMSnapshots}}}
 
-func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Content, error) {
-	content := resource.Content{Table: resource.NewTable(vmstep.NoSnapshot, "Label", "Taken", "Disks", "Space")}
+func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
+	content := display.Content{Table: display.NewTable(vmstep.NoSnapshot, "Label", "Taken", "Disks", "Space")}
 	if len(vm.Snapshots) == 0 {
 		return content, nil
 	}
@@ -31,23 +32,23 @@ func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (resou
 		content.Note = i18n.M("The space that they take could not be read.")
 	}
 	for _, s := range vmstep.NewestFirst(vm.Snapshots) {
-		var space resource.Value
+		var space display.Value
 		if gb, known := usage.ByLabel[s.Label]; known {
-			space = resource.GB(gb)
+			space = display.GB(gb)
 		}
-		covered := resource.Each(s.Disks, func(id decort.ID) resource.Value { return vmDiskLink(vm, id) })
-		content.Table.Add(resource.Text(s.Label), resource.When(s.At), covered, space).Offer(url.Values{"label": {s.Label}}, "rollback", "clone", "delete-snapshot")
+		covered := display.Each(s.Disks, func(id decort.ID) display.Value { return vmDiskLink(vm, id) })
+		content.Table.Add(display.Text(s.Label), display.When(s.At), covered, space).Offer(url.Values{"label": {s.Label}}, "rollback", "clone", "delete-snapshot")
 	}
 	return content, nil
 }
 
 // vmDiskLink falls back on the ID for a disk that the VM no longer has.
-func vmDiskLink(vm decort.VM, id decort.ID) resource.Value {
+func vmDiskLink(vm decort.VM, id decort.ID) display.Value {
 	var name string
 	if i := slices.IndexFunc(vm.Disks, func(d decort.Disk) bool { return d.ID == id }); i >= 0 {
 		name = vm.Disks[i].Name
 	}
-	return resource.Link(kinds.Disk, id, name)
+	return display.Link(kinds.Disk, id, name)
 }
 
 func snapshotLabels(snapshots []decort.Snapshot) string {
@@ -89,7 +90,7 @@ func unlessHasSnapshots(vm decort.VM) i18n.Key {
 
 // rollBackVM stops the VM first (SNP-2).
 var rollBackVM = resource.Action[decort.VM, string]{
-	Slug: "rollback", Title: "Roll back", Place: resource.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
 	Form: func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		covered, others := disksIn(vm, label)
@@ -108,7 +109,7 @@ var rollBackVM = resource.Action[decort.VM, string]{
 }
 
 var deleteVMSnapshot = resource.Action[decort.VM, string]{
-	Slug: "delete-snapshot", Title: "Delete snapshot", Place: resource.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
 	Form: rollBackVM.Form,
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		p.Add(vmstep.DeleteSnapshot(p, label, decort.DeleteVMSnapshot(vm.ID, label), decort.VMLacksSnapshot(vm.ID, label)))

@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -25,8 +26,8 @@ var vmTagActions = []resource.Operation[decort.VM]{tagVM, untagVM, setCustomFiel
 
 func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
 
-func vmTags(vm decort.VM) resource.Value {
-	return resource.Each(sortedKeys(vm.Tags), func(key string) resource.Value { return resource.Mono(key + "=" + vm.Tags[key]) })
+func vmTags(vm decort.VM) display.Value {
+	return display.Each(sortedKeys(vm.Tags), func(key string) display.Value { return display.Mono(key + "=" + vm.Tags[key]) })
 }
 
 // byTag takes a key, or key=value, in any case.
@@ -45,10 +46,10 @@ var byTag = resource.Filter{Name: "tag", Label: "Tag", Example: "role=web", Loca
 		return false
 	}}
 
-var vmTagsPanel = show.TablePanel("Tags", func(vm decort.VM) *resource.Table {
-	table := resource.NewTable("It has no tag.", "Key", "Value")
+var vmTagsPanel = show.TablePanel("Tags", func(vm decort.VM) *display.Table {
+	table := display.NewTable("It has no tag.", "Key", "Value")
 	for _, key := range sortedKeys(vm.Tags) {
-		table.Add(resource.Mono(key), resource.Text(vm.Tags[key])).Offer(url.Values{"key": {key}}, "untag")
+		table.Add(display.Mono(key), display.Text(vm.Tags[key])).Offer(url.Values{"key": {key}}, "untag")
 	}
 	return table
 }, "tag")
@@ -88,7 +89,7 @@ var tagVM = resource.Action[decort.VM, []decort.Tag]{
 			if old, has := vm.Tags[tag.Key]; !has {
 				p.Add(tagStep(vm.ID, tag).Set("Value", i18n.Raw(tag.Value)))
 			} else if old != tag.Value { // that tagAdd overwrites is not documented
-				p.Add(tagStep(vm.ID, tag).Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).Unconfirmed())
+				p.Add(tagStep(vm.ID, tag).Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).WithReadBack())
 			}
 		}
 		return nil
@@ -96,7 +97,7 @@ var tagVM = resource.Action[decort.VM, []decort.Tag]{
 }
 
 var untagVM = resource.Action[decort.VM, string]{
-	Slug: "untag", Title: "Remove tag", Place: resource.InPanel, Danger: true,
+	Slug: "untag", Title: "Remove tag", Place: display.InPanel, Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(state.Unusable(vm), state.OnlyIf(len(vm.Tags) > 0, "It has no tag."))
 	},
@@ -117,11 +118,11 @@ func customText(value json.RawMessage) (text string, isJSON bool) {
 	return text, false
 }
 
-var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *resource.Table {
-	table := resource.NewTable("It has no custom field.", "Key", "Value")
+var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *display.Table {
+	table := display.NewTable("It has no custom field.", "Key", "Value")
 	for _, key := range sortedKeys(vm.CustomFields) {
 		text, _ := customText(vm.CustomFields[key])
-		table.Add(resource.Mono(key), resource.Text(text)).Offer(url.Values{"key": {key}}, "set-custom-field", "remove-custom-field")
+		table.Add(display.Mono(key), display.Text(text)).Offer(url.Values{"key": {key}}, "set-custom-field", "remove-custom-field")
 	}
 	return table
 }, "set-custom-field")
@@ -136,11 +137,11 @@ func customFieldStep(title i18n.Message, vm decort.VM, field decort.CustomField)
 	before, _ := customText(vm.CustomFields[field.Key])
 	after, _ := customText(field.Value)
 	return plan.Do(title, decort.SetCustomFields(vm.ID, fields), decort.VMCustomField(vm.ID, field)).
-		Change("Value", i18n.Raw(before), i18n.Raw(after)).Unconfirmed()
+		Change("Value", i18n.Raw(before), i18n.Raw(after)).WithReadBack()
 }
 
 var setCustomField = resource.Action[decort.VM, decort.CustomField]{
-	Slug: "set-custom-field", Title: "Set field", Place: resource.InPanel, Blocked: vmstep.WhenBusy,
+	Slug: "set-custom-field", Title: "Set field", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *decort.CustomField) {
 		f.Text(&in.Key, "key", "Key")
 		text, isJSON := customText(vm.CustomFields[in.Key])
@@ -161,7 +162,7 @@ var setCustomField = resource.Action[decort.VM, decort.CustomField]{
 }
 
 var removeCustomField = resource.Action[decort.VM, string]{
-	Slug: "remove-custom-field", Title: "Remove field", Place: resource.InPanel, Danger: true,
+	Slug: "remove-custom-field", Title: "Remove field", Place: display.InPanel, Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.CustomFields) > 0, "It has no custom field."))
 	},

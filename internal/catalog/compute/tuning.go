@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -97,14 +98,14 @@ func warnOfIdleCores(p *plan.Plan, t decort.VMTuning, pinned bool) {
 }
 
 var vmHardwarePanel = resource.Panel[decort.VM]{Title: "Hardware", Actions: []string{"edit", "resize", "rename"},
-	Load: func(_ context.Context, c *decort.Client, vm decort.VM) (content resource.Content, _ error) {
-		content.Facts = []resource.Fact{resource.Is("Type", resource.Value{Text: labelOf(vmDrivers, vm.Driver)})}
+	Load: func(_ context.Context, c *decort.Client, vm decort.VM) (content display.Content, _ error) {
+		content.Facts = []display.Fact{display.Is("Type", display.Value{Text: labelOf(vmDrivers, vm.Driver)})}
 		if c.Version() < decort.V42 {
 			content.Note = i18n.M("Dedicated cores, huge pages, NUMA affinity, the chipset and auto-start need platform API %s or later.", decort.V42)
 			return content, nil
 		}
 		for _, s := range tuningSettings(vm.VMTuning) {
-			content.Facts = append(content.Facts, resource.Is(s.label, resource.Value{Text: s.value}))
+			content.Facts = append(content.Facts, display.Is(s.label, display.Value{Text: s.value}))
 		}
 		return content, nil
 	}}

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 )
 
@@ -20,9 +21,9 @@ var VMs = &resource.Kind[decort.VM]{
 	State:  vmState,
 	Columns: []resource.Column[decort.VM]{
 		{Key: "ip", Title: "Addresses", Value: show.VMAddresses},
-		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.Count(vm.CPU) }},
-		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.MB(vm.RAM) }},
-		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) resource.Value { return resource.GB(vm.DisksGB) }},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) display.Value { return display.Count(vm.CPU) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) display.Value { return display.MB(vm.RAM) }},
+		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) display.Value { return display.GB(vm.DisksGB) }},
 		show.GroupColumn[decort.VM](),
 		show.AccountColumn[decort.VM](resource.AdminOnly),
 		{Key: "node", Title: "Node", Modes: resource.AdminOnly, Value: vmNode},
@@ -43,55 +44,54 @@ var VMs = &resource.Kind[decort.VM]{
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
 		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
 		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
-	Handouts: []resource.Handout[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
-	Caution:  warnOfManager,
+	SecretAccesses:  []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
+	WarnOfAnyAction: warnOfManager,
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
-		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot"}, {Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
-	Safeguard: resource.Safeguard{Slug: "snapshot", Label: "Take a snapshot of each first"},
+		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"}, {Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
 }
 
-func vmNode(vm decort.VM) resource.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }
+func vmNode(vm decort.VM) display.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }
 
-func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []resource.Fact {
-	var manager resource.Fact
+func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []display.Fact {
+	var manager display.Fact
 	var reads sync.WaitGroup
 	reads.Go(func() { manager = vmManager(ctx, c, vm) })
-	image := resource.Link(kinds.Image, vm.ImageID, vm.ImageName)
+	image := display.Link(kinds.Image, vm.ImageID, vm.ImageName)
 	if vm.ImageName == "" {
 		image = kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, vm.ImageID)
 	}
 	reads.Wait()
-	var bootDisk resource.Value
+	var bootDisk display.Value
 	if disk, ok := vm.BootDisk(); ok {
-		bootDisk = resource.GB(disk.SizeGB)
+		bootDisk = display.GB(disk.SizeGB)
 	}
 	return show.WithOrigin(vm, manager,
-		resource.Is("Addresses", show.VMAddresses(vm)),
-		resource.Is("vCPUs", resource.Count(vm.CPU)),
-		resource.Is("Memory", resource.MB(vm.RAM)),
-		resource.Is("Boot disk", bootDisk),
-		resource.Is("Image", image),
-		resource.Is("Node", vmNode(vm)),
-		resource.Is("Description", resource.Text(vm.Description)),
-		resource.Is("Tags", vmTags(vm)))
+		display.Is("Addresses", show.VMAddresses(vm)),
+		display.Is("vCPUs", display.Count(vm.CPU)),
+		display.Is("Memory", display.MB(vm.RAM)),
+		display.Is("Boot disk", bootDisk),
+		display.Is("Image", image),
+		display.Is("Node", vmNode(vm)),
+		display.Is("Description", display.Text(vm.Description)),
+		display.Is("Tags", vmTags(vm)))
 }
 
-var vmConsole = resource.Handout[decort.VM]{
-	Slug: "console", Title: "Open console", Form: resource.Open, Blocked: unlessRunning,
-	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+var vmConsole = resource.SecretAccess[decort.VM]{
+	Slug: "console", Title: "Open console", Form: display.Open, Blocked: unlessRunning,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Secret, error) {
 		link, err := c.ConsoleURL(ctx, vm.ID)
-		return resource.Delivery{URL: link}, err
+		return resource.Secret{URL: link}, err
 	},
 }
 
-var vmPassword = resource.Handout[decort.VM]{
-	Slug: "password", Title: "Reveal OS password", Form: resource.Reveal,
-	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Delivery, error) {
+var vmPassword = resource.SecretAccess[decort.VM]{
+	Slug: "password", Title: "Reveal OS password", Form: display.Reveal,
+	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Secret, error) {
 		users, err := c.OSUsers(ctx, vm.ID)
-		table := resource.NewTable("The platform holds no password for it.", "User name", "Password")
+		table := display.NewTable("The platform holds no password for it.", "User name", "Password")
 		for _, user := range users {
-			table.Add(resource.Mono(user.Login), resource.Mono(user.Password))
+			table.Add(display.Mono(user.Login), display.Mono(user.Password))
 		}
-		return resource.Delivery{Secrets: table}, err
+		return resource.Secret{Secrets: table}, err
 	},
 }

@@ -35,7 +35,7 @@ func MustBeFree(f *resource.Form, name *form.Input[string], lookup decort.Lookup
 	if !name.OK() || lookup.Parent == 0 {
 		return
 	}
-	found, _ := resource.Peek(f, (*decort.Client).Named, lookup)
+	found, _ := resource.LoadIfAllowed(f, (*decort.Client).Named, lookup)
 	for _, other := range slices.DeleteFunc(found, func(o decort.Object) bool { return o.ID == own }) {
 		name.Must(func(string) bool { return other.Status != decort.Deleted }, "One in the recycle bin has this name. Destroy it, or choose another name.")
 		name.Must(func(string) bool { return false }, "This name is taken.")

@@ -27,7 +27,7 @@ func StoragePolicy(f *resource.Form, into *decort.StoragePolicy, account decort.
 // SEP chooses a storage endpoint. Only an admin can list them, so anyone else types an ID.
 func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
 	if f.Admin() {
-		if all, ok := resource.Peek(f, (*decort.Client).SEPs, decort.Query{}); ok {
+		if all, ok := resource.LoadIfAllowed(f, (*decort.Client).SEPs, decort.Query{}); ok {
 			return form.OneOf(f.Form, into, "sep", "Storage endpoint", IDChoices(slices.DeleteFunc(all.Items, func(s decort.SEP) bool { return !state.Usable(s) }))...)
 		}
 	}
@@ -42,7 +42,7 @@ func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
 // Pool chooses a pool of a storage endpoint. Only an admin can list them, so anyone else types a name.
 func Pool(f *resource.Form, into *string, sep decort.ID) *form.Input[string] {
 	if f.Admin() && sep != 0 {
-		if names, ok := resource.Peek(f, (*decort.Client).PoolNames, sep); ok && len(names) > 0 {
+		if names, ok := resource.LoadIfAllowed(f, (*decort.Client).PoolNames, sep); ok && len(names) > 0 {
 			return form.OneOf(f.Form, into, "pool", "Pool", form.Literal(names...)...)
 		}
 	}

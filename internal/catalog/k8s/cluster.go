@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -21,10 +22,10 @@ var Clusters = &resource.Kind[decort.Cluster]{
 	Info: resource.Info{Slug: kinds.Cluster, Title: "Kubernetes clusters", Section: kinds.ComputeSection, Icon: "ship-wheel", ByIP: true,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByGroup}},
 	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters, Get: resource.ByID((*decort.Client).DescribedCluster)},
-	State:  func(k decort.Cluster) resource.Value { return state.PowerBadge(k.Status, k.TechStatus) },
+	State:  func(k decort.Cluster) display.Value { return state.PowerBadge(k.Status, k.TechStatus) },
 	Columns: []resource.Column[decort.Cluster]{
-		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) resource.Value { return resource.Count(nodeCount(k.ListedGroups)) }},
-		{Key: "plugin", Title: "Network plugin", Value: func(k decort.Cluster) resource.Value { return resource.Text(k.NetworkPlugin) }},
+		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) display.Value { return display.Count(nodeCount(k.ListedGroups)) }},
+		{Key: "plugin", Title: "Network plugin", Value: func(k decort.Cluster) display.Value { return display.Text(k.NetworkPlugin) }},
 		show.GroupColumn[decort.Cluster](),
 		show.AccountColumn[decort.Cluster](resource.AdminOnly),
 		show.CreatedColumn[decort.Cluster](),
@@ -49,8 +50,8 @@ var Clusters = &resource.Kind[decort.Cluster]{
 			actions.Restore[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster),
 			deleteCluster,
 		}),
-	Handouts: []resource.Handout[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
-	Bulk:     slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Cluster]()),
+	SecretAccesses: []resource.SecretAccess[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
+	Bulk:           slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Cluster]()),
 }
 
 func nodeCount(groups []decort.NodeGroup) int {
@@ -61,8 +62,8 @@ func nodeCount(groups []decort.NodeGroup) int {
 	return count
 }
 
-func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []resource.Fact {
-	var vins, extnet resource.Value
+func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []display.Fact {
+	var vins, extnet display.Value
 	var balancer decort.Balancer
 	var reads sync.WaitGroup
 	reads.Go(func() { vins = kinds.NamedLink(ctx, c, kinds.Vins, (*decort.Client).Vins, k.VinsID) })
@@ -76,20 +77,20 @@ func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []res
 		address = masters[0].ExternalIP
 	}
 	return show.WithOrigin(k,
-		resource.Is("API address", resource.Mono(address)),
-		resource.Is("Template", resource.Link(kinds.ClusterTemplate, k.TemplateID, k.TemplateName)),
-		resource.Is("Masters", resource.Count(k.Groups.Masters.Count)),
-		resource.Is("Workers", resource.Count(nodeCount(k.Groups.Workers))),
-		resource.Is("Network plugin", resource.Text(k.NetworkPlugin)),
-		resource.Is("Load balancer", resource.Link(kinds.Balancer, k.BalancerID, balancer.Name)),
-		resource.Is("Private network", vins),
-		resource.Is("External network", extnet),
-		resource.Is("Description", resource.Text(k.Description)))
+		display.Is("API address", display.Mono(address)),
+		display.Is("Template", display.Link(kinds.ClusterTemplate, k.TemplateID, k.TemplateName)),
+		display.Is("Masters", display.Count(k.Groups.Masters.Count)),
+		display.Is("Workers", display.Count(nodeCount(k.Groups.Workers))),
+		display.Is("Network plugin", display.Text(k.NetworkPlugin)),
+		display.Is("Load balancer", display.Link(kinds.Balancer, k.BalancerID, balancer.Name)),
+		display.Is("Private network", vins),
+		display.Is("External network", extnet),
+		display.Is("Description", display.Text(k.Description)))
 }
 
-var kubeconfig = resource.Handout[decort.Cluster]{
-	Slug: "kubeconfig", Title: "Download kubeconfig", Form: resource.Download, Blocked: state.Unusable[decort.Cluster],
-	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Delivery, error) {
+var kubeconfig = resource.SecretAccess[decort.Cluster]{
+	Slug: "kubeconfig", Title: "Download kubeconfig", Form: display.Download, Blocked: state.Unusable[decort.Cluster],
+	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Secret, error) {
 		config, err := c.Kubeconfig(ctx, k.ID)
 		if err == nil && config == "" {
 			err = i18n.M("The platform has no kubeconfig for this cluster yet.")
@@ -125,7 +126,7 @@ var deleteCluster = resource.Action[decort.Cluster, deleteClusterInput]{
 	Form: func(f *resource.Form, k decort.Cluster, in *deleteClusterInput) {
 		fields.Permanently(f, &in.permanently, k.Status)
 		if k.BalancerID != 0 {
-			in.balancer, _ = resource.Peek(f, (*decort.Client).Balancer, k.BalancerID)
+			in.balancer, _ = resource.LoadIfAllowed(f, (*decort.Client).Balancer, k.BalancerID)
 		}
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in deleteClusterInput) error {

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -46,7 +47,7 @@ func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGrou
 }
 
 func mostWorkers(f *resource.Form, k decort.Cluster) int {
-	template, _ := resource.Peek(f, (*decort.Client).ClusterTemplate, k.TemplateID)
+	template, _ := resource.LoadIfAllowed(f, (*decort.Client).ClusterTemplate, k.TemplateID)
 	return template.MaxWorkers
 }
 
@@ -85,7 +86,7 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 }
 
 var deleteWorkerGroup = resource.Action[decort.Cluster, decort.NodeGroup]{
-	Slug: "delete-group", Title: "Delete group", Place: resource.InPanel, Danger: true, Blocked: unlessWorkersRun,
+	Slug: "delete-group", Title: "Delete group", Place: display.InPanel, Danger: true, Blocked: unlessWorkersRun,
 	Form: func(f *resource.Form, k decort.Cluster, group *decort.NodeGroup) { chooseWorkerGroup(f, k, group) },
 	Plan: func(p *plan.Plan, k decort.Cluster, group decort.NodeGroup) error {
 		p.Add(plan.Do(i18n.M("Delete the worker group %s", group.Name), decort.DeleteWorkerGroup(k.ID, group.ID),
@@ -105,7 +106,7 @@ type scaleWorkersInput struct {
 
 // scaleWorkers takes the total, and works out the difference when the job's turn comes (K8S-7).
 var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
-	Slug: "scale", Title: "Scale workers", Place: resource.Primary, Blocked: unlessWorkersRun,
+	Slug: "scale", Title: "Scale workers", Place: display.Primary, Blocked: unlessWorkersRun,
 	Form: func(f *resource.Form, k decort.Cluster, in *scaleWorkersInput) {
 		if !chooseWorkerGroup(f, k, &in.group) {
 			return
@@ -138,7 +139,7 @@ type workerCloudInitInput struct {
 }
 
 var setWorkerCloudInit = resource.Action[decort.Cluster, workerCloudInitInput]{
-	Slug: "set-cloud-init", Title: "Replace cloud-init", Place: resource.InPanel,
+	Slug: "set-cloud-init", Title: "Replace cloud-init", Place: display.InPanel,
 	Blocked: func(k decort.Cluster) i18n.Key {
 		return cmp.Or(whenClusterBusy(k), state.OnlyIf(len(k.Groups.Workers) > 0, noWorkers))
 	},
@@ -152,7 +153,7 @@ var setWorkerCloudInit = resource.Action[decort.Cluster, workerCloudInitInput]{
 	Plan: func(p *plan.Plan, k decort.Cluster, in workerCloudInitInput) error {
 		if in.after != in.before {
 			p.Add(plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name), decort.SetWorkerCloudInit(k.ID, in.group.ID, in.after),
-				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).Unconfirmed())
+				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).WithReadBack())
 		}
 		return nil
 	},

@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -52,7 +53,7 @@ func removeNode(p *plan.Plan, k decort.Cluster, node decort.ClusterNode, remove 
 }
 
 var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
-	Slug: "remove-node", Title: "Remove node", Place: resource.InPanel, Danger: true, Blocked: unlessWorkersRun,
+	Slug: "remove-node", Title: "Remove node", Place: display.InPanel, Danger: true, Blocked: unlessWorkersRun,
 	Form: func(f *resource.Form, k decort.Cluster, in *clusterWorker) {
 		chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).Hint("Drain it first, so that its pods move in good order.")
 	},
@@ -65,7 +66,7 @@ var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
 // rebootWorkerAction ends as it began, so there is nothing to check.
 func rebootWorkerAction(slug string, title, step i18n.Key, call func(cluster, group, node decort.ID) decort.Call) resource.Action[decort.Cluster, clusterWorker] {
 	return resource.Action[decort.Cluster, clusterWorker]{
-		Slug: slug, Title: title, Place: resource.InPanel, Blocked: unlessWorkersRun,
+		Slug: slug, Title: title, Place: display.InPanel, Blocked: unlessWorkersRun,
 		Form: func(f *resource.Form, k decort.Cluster, in *clusterWorker) {
 			chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return w.TechStatus == decort.Started }, "It is not running.")
 		},
@@ -84,7 +85,7 @@ var (
 
 // shrinkMasters removes the last ones first, one at a time so that etcd keeps its quorum (K8S-5).
 var shrinkMasters = resource.Action[decort.Cluster, int]{
-	Slug: "shrink-masters", Title: "Remove masters", Place: resource.InPanel, Danger: true,
+	Slug: "shrink-masters", Title: "Remove masters", Place: display.InPanel, Danger: true,
 	Blocked: func(k decort.Cluster) i18n.Key {
 		return cmp.Or(unlessClusterRuns(k), state.OnlyIf(len(k.Groups.Masters.Nodes) > 1, "It has only one master, and the platform cannot add more."))
 	},

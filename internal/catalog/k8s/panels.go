@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -19,39 +20,39 @@ const (
 	nodesAskedAtOnce = 4
 )
 
-func workerGroupsTable(k decort.Cluster) *resource.Table {
-	table := resource.NewTable(noWorkers, "Name", "Workers", "vCPUs", "Memory", "Disk")
+func workerGroupsTable(k decort.Cluster) *display.Table {
+	table := display.NewTable(noWorkers, "Name", "Workers", "vCPUs", "Memory", "Disk")
 	for _, group := range k.Groups.Workers {
-		table.Add(resource.Text(group.Name), resource.Count(group.Count), resource.Count(group.CPU), resource.MB(group.RAM), resource.GB(group.DiskGB)).
+		table.Add(display.Text(group.Name), display.Count(group.Count), display.Count(group.CPU), display.MB(group.RAM), display.GB(group.DiskGB)).
 			Offer(url.Values{workerGroupField: {group.ID.String()}}, scaleWorkers.Slug, setWorkerCloudInit.Slug, deleteWorkerGroup.Slug)
 	}
 	return table
 }
 
-func workersTable(k decort.Cluster) *resource.Table {
-	table := resource.NewTable(noWorkers, "Name", "State", "Group", "External address")
+func workersTable(k decort.Cluster) *display.Table {
+	table := display.NewTable(noWorkers, "Name", "State", "Group", "External address")
 	for _, group := range k.Groups.Workers {
 		for _, node := range group.Nodes {
-			table.Add(resource.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus), resource.Text(group.Name), resource.Mono(node.ExternalIP)).
+			table.Add(display.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus), display.Text(group.Name), display.Mono(node.ExternalIP)).
 				Offer(url.Values{workerField: {node.Key()}}, restartWorker.Slug, resetWorker.Slug, removeWorker.Slug)
 		}
 	}
 	return table
 }
 
-func mastersTable(k decort.Cluster) *resource.Table {
-	table, group := resource.NewTable("It has no node yet.", "Name", "State", "vCPUs", "Memory", "Disk", "External address"), k.Groups.Masters
+func mastersTable(k decort.Cluster) *display.Table {
+	table, group := display.NewTable("It has no node yet.", "Name", "State", "vCPUs", "Memory", "Disk", "External address"), k.Groups.Masters
 	for _, node := range group.Nodes {
-		table.Add(resource.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus),
-			resource.Count(group.CPU), resource.MB(group.RAM), resource.GB(group.DiskGB), resource.Mono(node.ExternalIP))
+		table.Add(display.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus),
+			display.Count(group.CPU), display.MB(group.RAM), display.GB(group.DiskGB), display.Mono(node.ExternalIP))
 	}
 	return table
 }
 
-func addMarkRows(table *resource.Table, holder string, marks decort.NodeMarks) {
+func addMarkRows(table *display.Table, holder string, marks decort.NodeMarks) {
 	add := func(kind i18n.Key, items []string) {
 		for _, item := range items {
-			table.Add(resource.Text(holder), resource.Say(kind), resource.Mono(item))
+			table.Add(display.Text(holder), display.Say(kind), display.Mono(item))
 		}
 	}
 	add("Node label", marks.Labels)
@@ -60,18 +61,18 @@ func addMarkRows(table *resource.Table, holder string, marks decort.NodeMarks) {
 }
 
 var groupMarksPanel = resource.Panel[decort.Cluster]{Title: "Given to each worker group", Actions: []string{liveMarks.Slug},
-	Load: func(_ context.Context, _ *decort.Client, k decort.Cluster) (resource.Content, error) {
-		table := resource.NewTable("No group has labels, taints or annotations.", "Group", "Type", "Value")
+	Load: func(_ context.Context, _ *decort.Client, k decort.Cluster) (display.Content, error) {
+		table := display.NewTable("No group has labels, taints or annotations.", "Group", "Type", "Value")
 		for _, group := range k.Groups.Workers {
 			addMarkRows(table, group.Name, group.NodeMarks)
 		}
-		return resource.Content{Table: table, Note: i18n.M("The platform sets these once, when a group is added. Later changes are made with kubectl.")}, nil
+		return display.Content{Table: table, Note: i18n.M("The platform sets these once, when a group is added. Later changes are made with kubectl.")}, nil
 	}}
 
 // liveMarks is fetched on demand because it takes three calls for each node, and annotations may hold secrets.
-var liveMarks = resource.Handout[decort.Cluster]{
-	Slug: "node-labels", Title: "Show each node's labels", Form: resource.Reveal, Blocked: unlessClusterRuns,
-	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Delivery, error) {
+var liveMarks = resource.SecretAccess[decort.Cluster]{
+	Slug: "node-labels", Title: "Show each node's labels", Form: display.Reveal, Blocked: unlessClusterRuns,
+	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Secret, error) {
 		nodes := k.Nodes()
 		marks := make([]decort.NodeMarks, len(nodes))
 		reads, ctx := errgroup.WithContext(ctx)
@@ -80,22 +81,22 @@ var liveMarks = resource.Handout[decort.Cluster]{
 			reads.Go(func() (err error) { marks[i], err = c.LiveMarks(ctx, k.ID, node.ID); return })
 		}
 		err := reads.Wait()
-		table := resource.NewTable("Nothing here yet.", "Node", "Type", "Value")
+		table := display.NewTable("Nothing here yet.", "Node", "Type", "Value")
 		for i, node := range nodes {
 			addMarkRows(table, node.Name, marks[i])
 		}
-		return resource.Delivery{Secrets: table}, err
+		return resource.Secret{Secrets: table}, err
 	},
 }
 
-var revealWorkerCloudInit = resource.Handout[decort.Cluster]{
-	Slug: "cloud-init", Title: "Reveal workers' cloud-init", Form: resource.Reveal, Blocked: state.Unusable[decort.Cluster],
-	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Delivery, error) {
+var revealWorkerCloudInit = resource.SecretAccess[decort.Cluster]{
+	Slug: "cloud-init", Title: "Reveal workers' cloud-init", Form: display.Reveal, Blocked: state.Unusable[decort.Cluster],
+	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Secret, error) {
 		texts, err := c.WorkerCloudInit(ctx, k.ID)
-		table := resource.NewTable(noWorkers, "Group", "Cloud-init")
+		table := display.NewTable(noWorkers, "Group", "Cloud-init")
 		for _, group := range k.Groups.Workers {
-			table.Add(resource.Text(group.Name), resource.Mono(texts[group.ID]))
+			table.Add(display.Text(group.Name), display.Mono(texts[group.ID]))
 		}
-		return resource.Delivery{Secrets: table}, err
+		return resource.Secret{Secrets: table}, err
 	},
 }

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -26,10 +27,10 @@ var ClusterTemplates = &resource.Kind[decort.ClusterTemplate]{
 	Source: clusterTemplateSource,
 	State:  state.StatusBadge[decort.ClusterTemplate],
 	Columns: []resource.Column[decort.ClusterTemplate]{
-		{Key: "version", Title: "Version", Value: func(t decort.ClusterTemplate) resource.Value { return resource.Text(t.Version) }},
+		{Key: "version", Title: "Version", Value: func(t decort.ClusterTemplate) display.Value { return display.Text(t.Version) }},
 		{Key: "plugins", Title: "Network plugins", Modes: resource.UserOnly, Value: templatePlugins},
-		{Key: "workers", Title: "Most workers", Modes: resource.AdminOnly, Numeric: true, Value: func(t decort.ClusterTemplate) resource.Value { return templateLimit(t.MaxWorkers) }},
-		{Key: "description", Title: "Description", Value: func(t decort.ClusterTemplate) resource.Value { return resource.Text(t.Description) }},
+		{Key: "workers", Title: "Most workers", Modes: resource.AdminOnly, Numeric: true, Value: func(t decort.ClusterTemplate) display.Value { return templateLimit(t.MaxWorkers) }},
+		{Key: "description", Title: "Description", Value: func(t decort.ClusterTemplate) display.Value { return display.Text(t.Description) }},
 		show.CreatedColumn[decort.ClusterTemplate](),
 	},
 	Facts: clusterTemplateFacts,
@@ -53,31 +54,31 @@ func templatesFor(account decort.ID) resource.Scope[decort.ClusterTemplate] {
 	}}
 }
 
-func templatePlugins(t decort.ClusterTemplate) resource.Value {
-	return resource.Each(t.NetworkPlugins, resource.Text[string])
+func templatePlugins(t decort.ClusterTemplate) display.Value {
+	return display.Each(t.NetworkPlugins, display.Text[string])
 }
 
-func templateLimit(most int) resource.Value {
+func templateLimit(most int) display.Value {
 	if most == 0 {
-		return resource.Value{}
+		return display.Value{}
 	}
-	return resource.Count(most)
+	return display.Count(most)
 }
 
-func clusterTemplateFacts(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) []resource.Fact {
-	var masterImage resource.Value
+func clusterTemplateFacts(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) []display.Fact {
+	var masterImage display.Value
 	var naming sync.WaitGroup
 	naming.Go(func() { masterImage = kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, t.MasterImageID) })
 	workerImage := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, t.WorkerImageID)
 	naming.Wait()
 	return show.WithOrigin(t,
-		resource.Is("Version", resource.Text(t.Version)),
-		resource.Is("Network plugins", templatePlugins(t)),
-		resource.Is("Most masters", templateLimit(t.MaxMasters)),
-		resource.Is("Most workers", templateLimit(t.MaxWorkers)),
-		resource.Is("Image of masters", resource.Join(masterImage, resource.Text(t.MasterDriver))),
-		resource.Is("Image of workers", resource.Join(workerImage, resource.Text(t.WorkerDriver))),
-		resource.Is("Description", resource.Text(t.Description)))
+		display.Is("Version", display.Text(t.Version)),
+		display.Is("Network plugins", templatePlugins(t)),
+		display.Is("Most masters", templateLimit(t.MaxMasters)),
+		display.Is("Most workers", templateLimit(t.MaxWorkers)),
+		display.Is("Image of masters", display.Join(masterImage, display.Text(t.MasterDriver))),
+		display.Is("Image of workers", display.Join(workerImage, display.Text(t.WorkerDriver))),
+		display.Is("Description", display.Text(t.Description)))
 }
 
 // clustersMadeFrom reads the whole list, which has no filter for this.
@@ -85,23 +86,23 @@ func clustersMadeFrom(c *decort.Client, ctx context.Context, template decort.ID)
 	return decort.All(ctx, c, (*decort.Client).Clusters, decort.Query{}, func(k decort.Cluster) bool { return k.TemplateID == template })
 }
 
-func templateClusters(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) (resource.Content, error) {
+func templateClusters(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) (display.Content, error) {
 	made, err := clustersMadeFrom(c, ctx, t.ID)
-	table := resource.NewTable("Nothing here yet.", "Name", "State", "Workers", "Resource group", "Account")
+	table := display.NewTable("Nothing here yet.", "Name", "State", "Workers", "Resource group", "Account")
 	for _, k := range made {
-		table.Add(resource.Link(kinds.Cluster, k.ID, k.Name), state.PowerBadge(k.Status, k.TechStatus), resource.Count(nodeCount(k.ListedGroups)), kinds.GroupLink(k.Owner), kinds.AccountLink(k.Owner))
+		table.Add(display.Link(kinds.Cluster, k.ID, k.Name), state.PowerBadge(k.Status, k.TechStatus), display.Count(nodeCount(k.ListedGroups)), kinds.GroupLink(k.Owner), kinds.AccountLink(k.Owner))
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
-func templateAccounts(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) (resource.Content, error) {
+func templateAccounts(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) (display.Content, error) {
 	if len(t.SharedWith) == 0 {
-		return resource.Content{Note: i18n.M("Every account may use it.")}, nil
+		return display.Content{Note: i18n.M("Every account may use it.")}, nil
 	}
 	allowed, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return slices.Contains(t.SharedWith, a.ID) })
-	table := resource.NewTable("Nothing here yet.", "Name", "State")
+	table := display.NewTable("Nothing here yet.", "Name", "State")
 	for _, account := range allowed {
-		table.Add(resource.Link(kinds.Account, account.ID, account.Name), state.StatusBadge(account))
+		table.Add(display.Link(kinds.Account, account.ID, account.Name), state.StatusBadge(account))
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }

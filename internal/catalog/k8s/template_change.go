@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -74,7 +75,7 @@ func nodeImageFields(f *resource.Form, role string, label i18n.Key, image *decor
 }
 
 // disableClusterTemplate causes no downtime: the clusters made from it go on.
-var disableClusterTemplate = actions.OneStep("disable", "Disable", resource.InMenu,
+var disableClusterTemplate = actions.OneStep("disable", "Disable", display.InMenu,
 	func(t decort.ClusterTemplate) i18n.Key {
 		return cmp.Or(state.OnlyIf(t.Status != decort.Disabled, "It is disabled already."), state.Unusable(t))
 	},
@@ -91,7 +92,7 @@ var deleteClusterTemplate = resource.Action[decort.ClusterTemplate, deleteCluste
 	Slug: "delete", Title: "Delete", Modes: resource.AdminOnly, Danger: true, Blocked: state.Unsettled[decort.ClusterTemplate],
 	Form: func(f *resource.Form, t decort.ClusterTemplate, in *deleteClusterTemplateInput) {
 		fields.Permanently(f, &in.permanently, t.Status)
-		in.clusters, _ = resource.Peek(f, clustersMadeFrom, t.ID)
+		in.clusters, _ = resource.LoadIfAllowed(f, clustersMadeFrom, t.ID)
 	},
 	Plan: func(p *plan.Plan, t decort.ClusterTemplate, in deleteClusterTemplateInput) error {
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteClusterTemplate(t.ID, in.permanently), decort.ClusterTemplateStatus, t.ID))

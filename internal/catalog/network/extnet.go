@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -19,8 +20,8 @@ var Extnets = &resource.Kind[decort.Extnet]{
 	Source: resource.Source[decort.Extnet]{List: extnetsWithDefault, Get: kinds.WholeExtnetSource.Get, Describe: kinds.ExtnetSource.Describe},
 	State:  state.StatusBadge[decort.Extnet],
 	Columns: []resource.Column[decort.Extnet]{
-		{Key: "network", Title: "Network", Value: func(e decort.Extnet) resource.Value { return resource.Mono(e.CIDR) }},
-		{Key: "default", Title: "Default", Value: func(e decort.Extnet) resource.Value { return resource.Flag(e.Default) }},
+		{Key: "network", Title: "Network", Value: func(e decort.Extnet) display.Value { return display.Mono(e.CIDR) }},
+		{Key: "default", Title: "Default", Value: func(e decort.Extnet) display.Value { return display.Flag(e.Default) }},
 		{Key: "access", Title: "Open to", Modes: resource.AdminOnly, Value: extnetAudience},
 		{Key: "vlan", Title: "VLAN", Modes: resource.AdminOnly, Numeric: true, Value: extnetVLAN},
 		{Key: "free", Title: "Free addresses", Modes: resource.AdminOnly, Numeric: true, Value: freeAddresses},
@@ -29,7 +30,7 @@ var Extnets = &resource.Kind[decort.Extnet]{
 	Tabs: []resource.Tab[decort.Extnet]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Extnet]{
 			{Title: "Use of addresses", Load: extnetUse},
-			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.Content, error) {
+			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 				attached, err := c.ExtnetVMs(ctx, e)
 				return attachedVMs(attached, decort.NetExtnet, e.ID), err
 			}},
@@ -68,30 +69,30 @@ var extnetRouting = routing[decort.Extnet]{
 	table: decort.ExtnetRoutes, modes: resource.AdminOnly, cidr: func(e decort.Extnet) string { return e.CIDR }, vms: (*decort.Client).ExtnetVMs,
 }
 
-func extnetVLAN(e decort.Extnet) resource.Value {
-	return resource.Value{Text: i18n.Raw(e.VLAN), Number: float64(e.VLAN)}
+func extnetVLAN(e decort.Extnet) display.Value {
+	return display.Value{Text: i18n.Raw(e.VLAN), Number: float64(e.VLAN)}
 }
 
-func freeAddresses(e decort.Extnet) resource.Value {
+func freeAddresses(e decort.Extnet) display.Value {
 	if e.FreeIPs == nil {
-		return resource.Value{}
+		return display.Value{}
 	}
-	return resource.Count(*e.FreeIPs)
+	return display.Count(*e.FreeIPs)
 }
 
-func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []resource.Fact {
-	var grid resource.Value
+func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []display.Fact {
+	var grid display.Value
 	if c.Mode() == decort.Admin {
 		grid = kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, e.GID)
 	}
 	return show.WithOrigin(e,
-		resource.Is("Network", resource.Mono(e.CIDR)),
-		resource.Is("Gateway", resource.Mono(e.Gateway)),
-		resource.Is("DNS servers", resource.Each(e.DNS, resource.Mono[string])),
-		resource.Is("Free addresses", freeAddresses(e)),
-		resource.Is("Default", resource.Flag(e.Default)),
-		resource.Is("VLAN", extnetVLAN(e)),
-		resource.Is("Grid", grid),
-		resource.Is("Limits for new interfaces", QoSValue(e.DefaultQoS)),
-		resource.Is("Description", resource.Text(e.Description)))
+		display.Is("Network", display.Mono(e.CIDR)),
+		display.Is("Gateway", display.Mono(e.Gateway)),
+		display.Is("DNS servers", display.Each(e.DNS, display.Mono[string])),
+		display.Is("Free addresses", freeAddresses(e)),
+		display.Is("Default", display.Flag(e.Default)),
+		display.Is("VLAN", extnetVLAN(e)),
+		display.Is("Grid", grid),
+		display.Is("Limits for new interfaces", QoSValue(e.DefaultQoS)),
+		display.Is("Description", display.Text(e.Description)))
 }

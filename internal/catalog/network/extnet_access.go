@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -21,11 +22,11 @@ const (
 
 var extnetAccessActions = []resource.Operation[decort.Extnet]{grantExtnet, revokeExtnet}
 
-func extnetAudience(e decort.Extnet) resource.Value {
+func extnetAudience(e decort.Extnet) display.Value {
 	if len(e.SharedWith) == 0 {
-		return resource.Say(everyAccount)
+		return display.Say(everyAccount)
 	}
-	return resource.Value{Text: i18n.M("Accounts: %s", len(e.SharedWith)), Number: float64(len(e.SharedWith))}
+	return display.Value{Text: i18n.M("Accounts: %s", len(e.SharedWith)), Number: float64(len(e.SharedWith))}
 }
 
 // sharedAccounts are those that the network names. One that is no longer listed goes by its ID, so that it can still be removed.
@@ -40,20 +41,20 @@ func sharedAccounts(c *decort.Client, ctx context.Context, e decort.Extnet) ([]d
 }
 
 var extnetAccessPanel = resource.Panel[decort.Extnet]{Title: "Accounts", Actions: []string{"grant"},
-	Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.Content, error) {
-		table := resource.NewTable("Every account may use it.", "Name", "State")
+	Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
+		table := display.NewTable("Every account may use it.", "Name", "State")
 		if len(e.SharedWith) == 0 {
-			return resource.Content{Table: table}, nil
+			return display.Content{Table: table}, nil
 		}
 		accounts, err := sharedAccounts(c, ctx, e)
 		for _, account := range accounts {
-			name := resource.Link(kinds.Account, account.ID, account.Name)
+			name := display.Link(kinds.Account, account.ID, account.Name)
 			if account.Status == "" {
-				name = resource.Text(account.Name)
+				name = display.Text(account.Name)
 			}
 			table.Add(name, state.StatusBadge(account)).Offer(fillWith("account", account.ID), "revoke")
 		}
-		return resource.Content{Note: i18n.M("Only these accounts may use it."), Table: table}, err
+		return display.Content{Note: i18n.M("Only these accounts may use it."), Table: table}, err
 	}}
 
 // accountsField declares accounts other than those that are present.
@@ -89,10 +90,10 @@ func (in extnetAccessInput) affectShutOut(p *plan.Plan, loses func(account decor
 }
 
 var grantExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
-	Slug: "grant", Title: "Give access", Place: resource.InPanel, Blocked: state.Unsettled[decort.Extnet],
+	Slug: "grant", Title: "Give access", Place: display.InPanel, Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, in *extnetAccessInput) {
 		if accountsField(f, &in.accounts, 1, e.SharedWith); len(e.SharedWith) == 0 && f.Valid() {
-			in.vms, _ = resource.Peek(f, (*decort.Client).ExtnetVMs, e)
+			in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ExtnetVMs, e)
 		}
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, in extnetAccessInput) error {
@@ -105,14 +106,14 @@ var grantExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
 }
 
 var revokeExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
-	Slug: "revoke", Title: "Revoke access", Place: resource.InPanel, Danger: true,
+	Slug: "revoke", Title: "Revoke access", Place: display.InPanel, Danger: true,
 	Blocked: func(e decort.Extnet) i18n.Key {
 		return cmp.Or(state.Unsettled(e), state.OnlyIf(len(e.SharedWith) > 0, "Every account may use it."))
 	},
 	Form: func(f *resource.Form, e decort.Extnet, in *extnetAccessInput) {
 		in.accounts = make([]decort.Account, 1)
 		numberedPartField(f, &in.accounts[0], "account", "Account", resource.Load(f, sharedAccounts, e), func(a decort.Account) (decort.ID, string) { return a.ID, a.Name })
-		in.vms, _ = resource.Peek(f, (*decort.Client).ExtnetVMs, e)
+		in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ExtnetVMs, e)
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, in extnetAccessInput) error {
 		account := in.accounts[0]

@@ -42,7 +42,7 @@ func createExtnetForm(f *resource.Form, _ resource.New, in *createExtnetInput) {
 	network := networkField(f, &in.CIDR).Example("203.0.113.0/24").Hint("The network, its VLAN and its gateway cannot be changed later.")
 	vlan := f.Int(&in.VLAN, "vlan", "VLAN").Range(0, lastVLAN).Hint("0 means untagged.")
 	if network.OK() && vlan.OK() {
-		in.overlapping, _ = resource.Peek(f, overlappingExtnets, in.NewExtnet)
+		in.overlapping, _ = resource.LoadIfAllowed(f, overlappingExtnets, in.NewExtnet)
 	}
 	for _, other := range in.overlapping {
 		if other.VLAN == in.VLAN {

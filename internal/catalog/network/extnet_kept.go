@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -31,9 +32,9 @@ var (
 )
 
 // loadKept has to ask for each account by itself (EXT-6). An admin sees them all, so only those that the network names are asked.
-func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.Content, error) {
+func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 	if c.Version() < decort.V42 {
-		return resource.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
+		return display.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
 	}
 	present := map[decort.ID]bool{}
 	for _, r := range slices.Concat(e.Reservations, e.Excluded) {
@@ -41,7 +42,7 @@ func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.
 	}
 	holders, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return c.Mode() == decort.User || present[a.ID] })
 	if err != nil {
-		return resource.Content{}, err
+		return display.Content{}, err
 	}
 	reserved := make([][]decort.Reservation, len(holders))
 	var reads errgroup.Group
@@ -59,14 +60,14 @@ func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.
 		})
 	}
 	err = reads.Wait()
-	content := resource.Content{Table: resource.NewTable("No address is kept for an account.", "Address", "Account", "Held by")}
+	content := display.Content{Table: display.NewTable("No address is kept for an account.", "Address", "Account", "Held by")}
 	for i, account := range holders {
 		for _, r := range reserved[i] {
 			holder := names.link(r.VMID)
 			if holder.IsZero() && inUse(r) {
-				holder = resource.Say("In use")
+				holder = display.Say("In use")
 			}
-			content.Table.Add(resource.Mono(r.IP), resource.Link(kinds.Account, account.ID, account.Name), holder).
+			content.Table.Add(display.Mono(r.IP), display.Link(kinds.Account, account.ID, account.Name), holder).
 				Offer(url.Values{"account": {account.Key()}, "ips": {r.IP}}, "release")
 		}
 	}
@@ -122,7 +123,7 @@ var keepAddresses = resource.Action[decort.Extnet, keptInput]{
 		holderField(f, e, in)
 		m := addressesOf(e)
 		addressesField(f, &in.named, "ips", "Particular addresses", e.CIDR, func(text string) error {
-			if ip, _ := decort.ParseIPv4(text); !decort.HasIP(in.held, text) && m.Tally(decort.IPRange{First: ip, Last: ip})[resource.Free] == 0 {
+			if ip, _ := decort.ParseIPv4(text); !decort.HasIP(in.held, text) && m.Tally(decort.IPRange{First: ip, Last: ip})[display.Free] == 0 {
 				return i18n.M("%s is taken already.", text)
 			}
 			return nil
@@ -147,7 +148,7 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 		p.Warn("%s has no access to this network, so it cannot use the addresses yet.", in.account.Name)
 	}
 	if slices.ContainsFunc(e.Reservations, func(r decort.Reservation) bool {
-		return r.AccountID == in.account.ID && reservedFor(r) == resource.KeptForAccount && !decort.HasIP(in.held, r.IP)
+		return r.AccountID == in.account.ID && reservedFor(r) == display.KeptForAccount && !decort.HasIP(in.held, r.IP)
 	}) {
 		p.Warn("The platform's list of what is kept for %s looks short, so it may end up with more than you ask for.", in.account.Name)
 	}
@@ -155,10 +156,10 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 		planRelease(p, e, in, surplus)
 	}
 	if h := in.holding(e); len(added)+others > 0 {
-		p.Add(plan.Do(i18n.M("Keep more addresses for %s: %s", in.account.Name, len(added)+others), h.Add(added, others), h.Has(added, in.total)).Unconfirmed().
+		p.Add(plan.Do(i18n.M("Keep more addresses for %s: %s", in.account.Name, len(added)+others), h.Add(added, others), h.Has(added, in.total)).WithReadBack().
 			Set("Particular addresses", i18n.Raw(strings.Join(added, ", "))).Change("In all", i18n.Raw(len(in.held)), i18n.Raw(in.total)))
 		if len(surplus) > 0 {
-			p.Add(plan.Do(i18n.M("Keep %s again", strings.Join(surplus, ", ")), h.Add(surplus, 0), h.Has(surplus, 0)).Unconfirmed().Run(plan.OnFailure))
+			p.Add(plan.Do(i18n.M("Keep %s again", strings.Join(surplus, ", ")), h.Add(surplus, 0), h.Has(surplus, 0)).WithReadBack().Run(plan.OnFailure))
 		}
 	}
 	return nil
@@ -171,11 +172,11 @@ func planRelease(p *plan.Plan, e decort.Extnet, in keptInput, ips []string) {
 		}
 	}
 	h := in.holding(e)
-	p.Add(plan.Do(i18n.M("Stop keeping %s for %s", strings.Join(ips, ", "), in.account.Name), h.Release(ips), h.Lacks(ips)).Unconfirmed().With(plan.Removal))
+	p.Add(plan.Do(i18n.M("Stop keeping %s for %s", strings.Join(ips, ", "), in.account.Name), h.Release(ips), h.Lacks(ips)).WithReadBack().With(plan.Removal))
 }
 
 var releaseKept = resource.Action[decort.Extnet, keptInput]{
-	Slug: "release", Title: "Release address", Since: decort.V42, Place: resource.InPanel, Danger: true, Blocked: state.Unsettled[decort.Extnet],
+	Slug: "release", Title: "Release address", Since: decort.V42, Place: display.InPanel, Danger: true, Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, in *keptInput) {
 		holderField(f, e, in)
 		addressesField(f, &in.named, "ips", "Addresses", e.CIDR, func(ip string) error {

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -65,11 +66,11 @@ func equipmentIn(c *decort.Client, ctx context.Context, e decort.Extnet) ([]occu
 }
 
 var extnetEquipmentPanel = resource.Panel[decort.Extnet]{Title: "Routers and other equipment",
-	Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 		found, err := equipmentIn(c, ctx, e)
-		content := resource.Content{Table: resource.NewTable("No router, load balancer or floating IP is in it.", "Name", "Type", "Address")}
+		content := display.Content{Table: display.NewTable("No router, load balancer or floating IP is in it.", "Name", "Type", "Address")}
 		for _, o := range firstRows(&content, found) {
-			content.Table.Add(resource.Link(o.kind, o.ID, o.Name), resource.Say(o.noun), resource.Each(o.ips, resource.Mono[string]))
+			content.Table.Add(display.Link(o.kind, o.ID, o.Name), display.Say(o.noun), display.Each(o.ips, display.Mono[string]))
 		}
 		return content, err
 	}}
@@ -82,12 +83,12 @@ type extnetDependants struct {
 }
 
 func loadExtnetDependants(f *resource.Form, e decort.Extnet, d *extnetDependants) {
-	attached, _ := resource.Peek(f, (*decort.Client).ExtnetVMs, e)
+	attached, _ := resource.LoadIfAllowed(f, (*decort.Client).ExtnetVMs, e)
 	for _, vm := range attached {
 		d.occupants = append(d.occupants, occupant{Object: vm.Object, kind: kinds.VM})
 	}
 	d.occupants = append(d.occupants, resource.Load(f, equipmentIn, e)...)
-	d.defaultOf, _ = resource.Peek(f, func(c *decort.Client, ctx context.Context, id decort.ID) ([]decort.Group, error) {
+	d.defaultOf, _ = resource.LoadIfAllowed(f, func(c *decort.Client, ctx context.Context, id decort.ID) ([]decort.Group, error) {
 		return decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, func(g decort.Group) bool { return g.DefaultNetType == decort.DefNetPublic && g.DefaultNetID == id })
 	}, e.ID)
 }
@@ -124,8 +125,8 @@ var destroyExtnet = resource.Action[decort.Extnet, extnetDependants]{
 			return i18n.M("%s is held by VM #%s, which may be in the recycle bin. Destroy or detach that VM first.", e.Reservations[i].IP, e.Reservations[i].VMID.String())
 		}
 		warnIfDefault(p, e)
-		if m := addressesOf(e); m.Tally(m.Network)[resource.KeptForAccount] > 0 {
-			p.Warn("Accounts lose the addresses that are kept for them: %s.", m.Tally(m.Network)[resource.KeptForAccount])
+		if m := addressesOf(e); m.Tally(m.Network)[display.KeptForAccount] > 0 {
+			p.Warn("Accounts lose the addresses that are kept for them: %s.", m.Tally(m.Network)[display.KeptForAccount])
 		}
 		for _, group := range d.defaultOf {
 			p.Affect(kinds.Group, group.Object, "loses its default network")

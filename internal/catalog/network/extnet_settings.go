@@ -63,7 +63,7 @@ var setExtnetDNS = resource.Action[decort.Extnet, []string]{
 			p.Warn("VMs in this network will be told of no DNS server.")
 		}
 		p.Add(plan.Do(i18n.M("Set DNS servers"), decort.SetExtnetDNS(e.ID, servers), decort.ExtnetHasDNS(e.ID, servers)).
-			Unconfirmed().Change("DNS servers", serverWords(e.DNS), serverWords(servers)))
+			WithReadBack().Change("DNS servers", serverWords(e.DNS), serverWords(servers)))
 		return nil
 	},
 }
@@ -122,7 +122,7 @@ var makeExtnetDefault = resource.Action[decort.Extnet, []decort.Extnet]{
 		return cmp.Or(state.OnlyIf(!e.Default, "It is the default already."), state.Unusable(e))
 	},
 	Form: func(f *resource.Form, _ decort.Extnet, former *[]decort.Extnet) {
-		*former, _ = resource.Peek(f, defaultExtnets, decort.Query{})
+		*former, _ = resource.LoadIfAllowed(f, defaultExtnets, decort.Query{})
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, former []decort.Extnet) error {
 		p.Add(plan.Do(i18n.M("Make %s the default external network", e.Name), decort.MakeExtnetDefault(e.ID), decort.ExtnetIsDefault(e.ID, true)))

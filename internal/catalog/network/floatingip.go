@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -22,17 +23,17 @@ var FloatingIPs = &resource.Kind[decort.FloatingIP]{
 	Source: resource.Source[decort.FloatingIP]{List: (*decort.Client).FloatingIPs, Get: resource.ByID((*decort.Client).FloatingIP)},
 	State:  state.StatusBadge[decort.FloatingIP],
 	Columns: []resource.Column[decort.FloatingIP]{
-		{Key: "ip", Title: "Address", Value: func(f decort.FloatingIP) resource.Value { return resource.Mono(f.IP) }},
-		{Key: "type", Title: "Type", Value: func(f decort.FloatingIP) resource.Value { return resource.Value{Text: show.NetTypeName(f.NetType)} }},
-		{Key: "members", Title: "Virtual machines", Numeric: true, Value: func(f decort.FloatingIP) resource.Value { return resource.Count(len(f.MemberIDs)) }},
-		{Key: "description", Title: "Description", Value: func(f decort.FloatingIP) resource.Value { return resource.Text(f.Description) }},
+		{Key: "ip", Title: "Address", Value: func(f decort.FloatingIP) display.Value { return display.Mono(f.IP) }},
+		{Key: "type", Title: "Type", Value: func(f decort.FloatingIP) display.Value { return display.Value{Text: show.NetTypeName(f.NetType)} }},
+		{Key: "members", Title: "Virtual machines", Numeric: true, Value: func(f decort.FloatingIP) display.Value { return display.Count(len(f.MemberIDs)) }},
+		{Key: "description", Title: "Description", Value: func(f decort.FloatingIP) display.Value { return display.Text(f.Description) }},
 	},
-	Facts: func(ctx context.Context, c *decort.Client, f decort.FloatingIP) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, f decort.FloatingIP) []display.Fact {
 		return show.WithOrigin(f,
-			resource.Is("Address", resource.Mono(f.IP)),
-			resource.Is("Network", resource.Join(kinds.NetworkLink(ctx, c, f.NetType, f.NetID), resource.Mono(f.CIDR))),
-			resource.Is("Gateway", resource.Mono(f.Gateway)),
-			resource.Is("Description", resource.Text(f.Description)))
+			display.Is("Address", display.Mono(f.IP)),
+			display.Is("Network", display.Join(kinds.NetworkLink(ctx, c, f.NetType, f.NetID), display.Mono(f.CIDR))),
+			display.Is("Gateway", display.Mono(f.Gateway)),
+			display.Is("Description", display.Text(f.Description)))
 	},
 	Tabs:    []resource.Tab[decort.FloatingIP]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.FloatingIP]{floatingMembersPanel}}},
 	Creates: []resource.Operation[resource.New]{createFloatingIP},

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -18,7 +19,7 @@ import (
 )
 
 var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that share the address",
-	Load: func(ctx context.Context, c *decort.Client, floating decort.FloatingIP) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, floating decort.FloatingIP) (display.Content, error) {
 		members := floating.Members()
 		read := make([]decort.VM, len(members))
 		var reading sync.WaitGroup
@@ -26,12 +27,12 @@ var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that sh
 			reading.Go(func() { read[i], _ = c.VM(ctx, member.ID) }) // one that cannot be read is still listed
 		}
 		reading.Wait()
-		table := resource.NewTable("It has no VM yet.", "Name", "State", "Addresses", "Resource group")
+		table := display.NewTable("It has no VM yet.", "Name", "State", "Addresses", "Resource group")
 		for i, vm := range read {
-			table.Add(resource.Link(kinds.VM, members[i].ID, members[i].Name), state.PowerBadge(vm.Status, vm.TechStatus), show.VMAddresses(vm), kinds.GroupLink(vm.Owner)).
+			table.Add(display.Link(kinds.VM, members[i].ID, members[i].Name), state.PowerBadge(vm.Status, vm.TechStatus), show.VMAddresses(vm), kinds.GroupLink(vm.Owner)).
 				Offer(url.Values{"member": {members[i].Key()}}, replaceFloatingMember.Slug, removeFloatingMember.Slug)
 		}
-		return resource.Content{Table: table}, nil
+		return display.Content{Table: table}, nil
 	}}
 
 // newMemberField picks a VM of the account that is on the address's network and is not a member yet.
@@ -62,7 +63,7 @@ func removeMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
 }
 
 var addFloatingMember = resource.Action[decort.FloatingIP, decort.VM]{
-	Slug: "add-member", Title: "Add VM", Place: resource.Primary, Blocked: state.Unusable[decort.FloatingIP],
+	Slug: "add-member", Title: "Add VM", Place: display.Primary, Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.VM) { newMemberField(f, vm, floating) },
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.VM) error {
 		addMember(p, floating, vm.Object)
@@ -71,7 +72,7 @@ var addFloatingMember = resource.Action[decort.FloatingIP, decort.VM]{
 }
 
 var removeFloatingMember = resource.Action[decort.FloatingIP, decort.Object]{
-	Slug: "remove-member", Title: "Remove", Place: resource.InPanel, Danger: true, Blocked: state.Unusable[decort.FloatingIP],
+	Slug: "remove-member", Title: "Remove", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.Object) { memberField(f, vm, floating) },
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) error {
 		if removeMember(p, floating, vm); len(floating.MemberIDs) == 1 {
@@ -88,7 +89,7 @@ type memberSwap struct {
 
 // replaceFloatingMember adds before it removes, so that the address is never left with no VM (FLP-2).
 var replaceFloatingMember = resource.Action[decort.FloatingIP, memberSwap]{
-	Slug: "replace-member", Title: "Replace", Place: resource.InPanel, Blocked: state.Unusable[decort.FloatingIP],
+	Slug: "replace-member", Title: "Replace", Place: display.InPanel, Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, in *memberSwap) {
 		memberField(f, &in.leaving, floating)
 		newMemberField(f, &in.joining, floating)

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -29,7 +30,7 @@ func networkField(f *resource.Form, into *string) *form.Input[string] {
 }
 
 // firstRows cuts a list of what is in a network to what a page can show, and says so.
-func firstRows[T any](content *resource.Content, all []T) []T {
+func firstRows[T any](content *display.Content, all []T) []T {
 	if len(all) <= shownAddresses {
 		return all
 	}
@@ -37,11 +38,11 @@ func firstRows[T any](content *resource.Content, all []T) []T {
 	return all[:shownAddresses]
 }
 
-func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID) resource.Content {
-	content := resource.Content{Table: resource.NewTable("No VM is attached to it.", "Name", "State", "Address", "Resource group", "Account")}
+func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID) display.Content {
+	content := display.Content{Table: display.NewTable("No VM is attached to it.", "Name", "State", "Address", "Resource group", "Account")}
 	for _, vm := range firstRows(&content, attached) {
-		content.Table.Add(resource.Link(kinds.VM, vm.ID, vm.Name), state.PowerBadge(vm.Status, vm.TechStatus),
-			resource.Each(vm.AddressesIn(netType, network), resource.Mono[string]), kinds.GroupLink(vm.Owner), kinds.AccountLink(vm.Owner))
+		content.Table.Add(display.Link(kinds.VM, vm.ID, vm.Name), state.PowerBadge(vm.Status, vm.TechStatus),
+			display.Each(vm.AddressesIn(netType, network), display.Mono[string]), kinds.GroupLink(vm.Owner), kinds.AccountLink(vm.Owner))
 	}
 	return content
 }
@@ -70,7 +71,7 @@ func namesOf(known []decort.VM) vmNames {
 	return names
 }
 
-func (names vmNames) link(id decort.ID) resource.Value { return resource.Link(kinds.VM, id, names[id]) }
+func (names vmNames) link(id decort.ID) display.Value { return display.Link(kinds.VM, id, names[id]) }
 
 // hostOf is a check that an address can be a host's in a network. It passes if the network is not known.
 func hostOf(cidr string) func(string) error {

@@ -55,7 +55,7 @@ func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNI
 	if !ip.OK() || at.NetID == 0 {
 		return
 	}
-	if holder, _ := resource.Peek(f, addressHolder, at); holder != "" {
+	if holder, _ := resource.LoadIfAllowed(f, addressHolder, at); holder != "" {
 		ip.Must(func(string) bool { return false }, "%s has this address.", holder)
 	}
 }

@@ -2,17 +2,18 @@ package network
 
 import (
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 // QoSValue words traffic limits.
-func QoSValue(q decort.QoS) resource.Value {
+func QoSValue(q decort.QoS) display.Value {
 	if q == (decort.QoS{}) {
-		return resource.Say("unlimited")
+		return display.Say("unlimited")
 	}
-	return resource.Say("out %s, in %s, burst %s kbit", rateWords(q.EgressRate), rateWords(q.IngressRate), q.IngressBurst)
+	return display.Say("out %s, in %s, burst %s kbit", rateWords(q.EgressRate), rateWords(q.IngressRate), q.IngressBurst)
 }
 
 func rateWords(kbit int) i18n.Message {
@@ -30,6 +31,6 @@ func QoSFields(f *resource.Form, into *decort.QoS, current decort.QoS) {
 }
 
 func defaultQoSStep(call decort.Call, until *decort.Check, before, after decort.QoS) plan.Step {
-	return plan.Do(i18n.M("Set the limits for new interfaces"), call, until).Unconfirmed().
+	return plan.Do(i18n.M("Set the limits for new interfaces"), call, until).WithReadBack().
 		Change("Traffic limits", QoSValue(before).Message(), QoSValue(after).Message())
 }

@@ -6,6 +6,7 @@ import (
 
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -30,7 +31,7 @@ func (r routing[T]) actions() []resource.Operation[T] {
 	return []resource.Operation[T]{r.addAction(), r.editAction(), r.accessAction(), r.deleteAction()}
 }
 
-func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (resource.Content, error) {
+func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (display.Content, error) {
 	routes, err := r.table.List(c, ctx, network.Identity().ID)
 	var names vmNames
 	granted := slices.ContainsFunc(routes, func(route decort.StaticRoute) bool { return len(route.VMIDs) > 0 })
@@ -42,15 +43,15 @@ func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (reso
 	if c.Version() >= decort.V42 {
 		offers = []string{"edit-route", "delete-route"}
 	}
-	table := resource.NewTable("It has no static route.", "Destination", "Gateway", "Granted to")
+	table := display.NewTable("It has no static route.", "Destination", "Gateway", "Granted to")
 	if !granted && c.Version() >= decort.V42 {
 		table.Headings = table.Headings[:2]
 	}
 	for _, route := range routes {
-		cells := []resource.Value{resource.Mono(route.Destination), resource.Mono(route.Gateway), resource.Each(route.VMIDs, names.link)}
+		cells := []display.Value{display.Mono(route.Destination), display.Mono(route.Gateway), display.Each(route.VMIDs, names.link)}
 		table.Add(cells[:len(table.Headings)]...).Offer(fillWith("route", route.ID), offers...)
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
 func routeWords(route decort.Route) string { return route.Destination + " → " + route.Gateway }
@@ -115,7 +116,7 @@ type routeChange struct {
 
 // editAction is a delete and an add, as the platform has no edit (VIN-7). If the add fails, the old route comes back.
 func (r routing[T]) editAction() resource.Operation[T] {
-	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes, Place: resource.InPanel, Blocked: state.Unusable[T],
+	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
 			if others := r.routeField(f, &in.was, network); f.Valid() {
 				routeFields(f, &in.to, in.was.Route, r.cidr(network), others)
@@ -137,7 +138,7 @@ func (r routing[T]) editAction() resource.Operation[T] {
 }
 
 func (r routing[T]) deleteAction() resource.Operation[T] {
-	return resource.Action[T, decort.StaticRoute]{Slug: "delete-route", Title: "Delete route", Modes: r.modes, Place: resource.InPanel, Danger: true, Blocked: state.Unusable[T],
+	return resource.Action[T, decort.StaticRoute]{Slug: "delete-route", Title: "Delete route", Modes: r.modes, Place: display.InPanel, Danger: true, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, route *decort.StaticRoute) { r.routeField(f, route, network) },
 		Plan: func(p *plan.Plan, network T, route decort.StaticRoute) error {
 			p.Add(r.deleteStep(network, route))
@@ -146,7 +147,7 @@ func (r routing[T]) deleteAction() resource.Operation[T] {
 }
 
 func (r routing[T]) accessAction() resource.Operation[T] {
-	return resource.Action[T, routeChange]{Slug: "route-access", Title: "Choose its VMs", Modes: r.modes, Place: resource.InPanel, Blocked: state.Unusable[T],
+	return resource.Action[T, routeChange]{Slug: "route-access", Title: "Choose its VMs", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
 			in.fixedAccess = f.Has(decort.V42)
 			if r.routeField(f, &in.was, network); !f.Valid() {
@@ -180,5 +181,5 @@ func (r routing[T]) planAccess(p *plan.Plan, network T, in routeChange, title i1
 	id := network.Identity().ID
 	p.Add(plan.Do(i18n.M(title, routeWords(in.was.Route)), r.table.SetAccess(id, in.was.ID, vms, granted),
 		r.table.IsForVMs(id, decort.RouteAccess{Route: in.was.Route, VMIDs: vms, Granted: granted})).
-		Set("Virtual machines", i18n.Raw(resource.Each(vms, in.names.link).Plain(i18n.English))))
+		Set("Virtual machines", i18n.Raw(display.Each(vms, in.names.link).Plain(i18n.English))))
 }

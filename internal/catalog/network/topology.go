@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -33,9 +34,9 @@ type network struct {
 }
 
 // A wiring says what of a group has an address in which network.
-type wiring map[network][]resource.Spot
+type wiring map[network][]display.TopologyItem
 
-func loadTopology(ctx context.Context, c *decort.Client, g decort.Group) (content resource.Content, err error) {
+func loadTopology(ctx context.Context, c *decort.Client, g decort.Group) (content display.Content, err error) {
 	var (
 		machines  decort.Page[decort.VM]
 		own       []decort.Vins
@@ -90,11 +91,11 @@ func liveIn[T kinds.Owned](ctx context.Context, c *decort.Client, list decort.Li
 	return decort.All(ctx, c, list, kinds.InGroup(g), func(r T) bool { return r.OwnedBy().GroupID == g.ID && !r.Identity().Status.Gone() })
 }
 
-func spotOf(kind, icon string, o decort.Object, badge resource.Value) resource.Spot {
-	return resource.Spot{Icon: icon, Name: resource.Link(kind, o.ID, o.Name), State: badge}
+func spotOf(kind, icon string, o decort.Object, badge display.Value) display.TopologyItem {
+	return display.TopologyItem{Icon: icon, Name: display.Link(kind, o.ID, o.Name), State: badge}
 }
 
-func (w wiring) join(spot resource.Spot, nics ...decort.NIC) {
+func (w wiring) join(spot display.TopologyItem, nics ...decort.NIC) {
 	nics = slices.DeleteFunc(slices.Clone(nics), func(nic decort.NIC) bool { return nic.NetID <= 0 })
 	if len(nics) == 0 {
 		nics = []decort.NIC{{}}
@@ -107,7 +108,7 @@ func (w wiring) join(spot resource.Spot, nics ...decort.NIC) {
 }
 
 // segments reads the networks, and hangs each private one below its uplink.
-func (w wiring) segments(ctx context.Context, c *decort.Client) ([]resource.Segment, error) {
+func (w wiring) segments(ctx context.Context, c *decort.Client) ([]display.TopologyNetwork, error) {
 	places := &placeBook{found: map[network]place{}}
 	if err := places.read(ctx, c, slices.Collect(maps.Keys(w))); err != nil {
 		return nil, err
@@ -126,15 +127,15 @@ func (w wiring) segments(ctx context.Context, c *decort.Client) ([]resource.Segm
 	networks := slices.SortedFunc(maps.Keys(places.found), func(a, b network) int {
 		return cmp.Or(slices.Index(order, a.kind)-slices.Index(order, b.kind), cmp.Compare(a.id, b.id))
 	})
-	var top []resource.Segment
+	var top []display.TopologyNetwork
 	for _, n := range networks {
 		if places.found[n].uplink.id > 0 {
 			continue
 		}
-		segment := resource.Segment{Place: places.found[n].Spot, Members: w[n]}
+		segment := display.TopologyNetwork{Place: places.found[n].TopologyItem, Members: w[n]}
 		for _, below := range networks {
 			if n.id > 0 && places.found[below].uplink == n {
-				segment.Below = append(segment.Below, resource.Segment{Place: places.found[below].Spot, Members: w[below]})
+				segment.Below = append(segment.Below, display.TopologyNetwork{Place: places.found[below].TopologyItem, Members: w[below]})
 			}
 		}
 		top = append(top, segment)
@@ -144,7 +145,7 @@ func (w wiring) segments(ctx context.Context, c *decort.Client) ([]resource.Segm
 
 // A place is a network as it is drawn.
 type place struct {
-	resource.Spot
+	display.TopologyItem
 	uplink network
 }
 
@@ -175,12 +176,12 @@ func placeOf(ctx context.Context, c *decort.Client, n network) (p place, err err
 	switch n.kind {
 	case decort.NetExtnet:
 		e, err := c.Extnet(ctx, n.id)
-		p.Spot = spotOf(kinds.Extnet, "globe", e.Object, state.StatusBadge(e))
+		p.TopologyItem = spotOf(kinds.Extnet, "globe", e.Object, state.StatusBadge(e))
 		p.Address = e.CIDR
 		return p, err
 	case decort.NetVins:
 		v, err := c.VinsDetail(ctx, n.id)
-		p.Spot, p.uplink = spotOf(kinds.Vins, "network", v.Object, state.StatusBadge(v)), network{decort.NetExtnet, v.ExtnetID}
+		p.TopologyItem, p.uplink = spotOf(kinds.Vins, "network", v.Object, state.StatusBadge(v)), network{decort.NetExtnet, v.ExtnetID}
 		if p.Address = v.Network; v.ExternalIP != "" {
 			p.Address += " → " + v.ExternalIP
 		}
@@ -190,9 +191,9 @@ func placeOf(ctx context.Context, c *decort.Client, n network) (p place, err err
 }
 
 func bareNetwork(n network) place {
-	name := resource.Text(string(n.kind) + " #" + n.id.String())
+	name := display.Text(string(n.kind) + " #" + n.id.String())
 	if n.id == 0 {
-		name = resource.Say("No network")
+		name = display.Say("No network")
 	}
-	return place{Spot: resource.Spot{Icon: "network", Name: name}}
+	return place{TopologyItem: display.TopologyItem{Icon: "network", Name: name}}
 }

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 )
 
@@ -19,8 +20,8 @@ var Vins = &resource.Kind[decort.Vins]{
 	Source: resource.Source[decort.Vins]{List: kinds.VinsSource.List, Get: resource.ByID((*decort.Client).VinsDetail), Describe: kinds.VinsSource.Describe},
 	State:  state.StatusBadge[decort.Vins],
 	Columns: []resource.Column[decort.Vins]{
-		{Key: "network", Title: "Network", Value: func(v decort.Vins) resource.Value { return resource.Mono(v.Network) }},
-		{Key: "ip", Title: "External address", Value: func(v decort.Vins) resource.Value { return resource.Mono(v.ExternalIP) }},
+		{Key: "network", Title: "Network", Value: func(v decort.Vins) display.Value { return display.Mono(v.Network) }},
+		{Key: "ip", Title: "External address", Value: func(v decort.Vins) display.Value { return display.Mono(v.ExternalIP) }},
 		show.GroupColumn[decort.Vins](), show.AccountColumn[decort.Vins](""), show.CreatedColumn[decort.Vins](),
 	},
 	Facts: vinsFacts,
@@ -45,16 +46,16 @@ var vinsRouting = routing[decort.Vins]{
 	table: decort.VinsRoutes, cidr: func(v decort.Vins) string { return v.Network }, vms: (*decort.Client).VinsVMs,
 }
 
-func vinsFacts(_ context.Context, _ *decort.Client, v decort.Vins) []resource.Fact {
+func vinsFacts(_ context.Context, _ *decort.Client, v decort.Vins) []display.Fact {
 	return show.WithOrigin(v,
-		resource.Is("Network", resource.Mono(v.Network)),
-		resource.Is("Gateway", resource.Mono(v.Gateway)),
-		resource.Is("External address", resource.Mono(v.ExternalIP)),
-		resource.Is("Description", resource.Text(v.Description)))
+		display.Is("Network", display.Mono(v.Network)),
+		display.Is("Gateway", display.Mono(v.Gateway)),
+		display.Is("External address", display.Mono(v.ExternalIP)),
+		display.Is("Description", display.Text(v.Description)))
 }
 
 var vinsVMsPanel = resource.Panel[decort.Vins]{Title: "Virtual machines",
-	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
 		attached, err := c.VinsVMs(ctx, v)
 		return attachedVMs(attached, decort.NetVins, v.ID), err
 	}}

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -24,7 +25,7 @@ type vinsAddresses struct {
 	taken []decort.Reservation
 	names vmNames
 	// holders links, by address, to the VM, balancer or floating IP that has it.
-	holders map[string]resource.Value
+	holders map[string]display.Value
 }
 
 func readVinsAddresses(c *decort.Client, ctx context.Context, v decort.Vins) (a vinsAddresses, err error) {
@@ -37,7 +38,7 @@ func readVinsAddresses(c *decort.Client, ctx context.Context, v decort.Vins) (a 
 	reads.Go(func() (err error) { balancers, err = balancersIn(c, ctx, v); return unlessHidden(err) })
 	reads.Go(func() (err error) { floating, err = floatingIPsIn(c, ctx, v); return unlessHidden(err) })
 	err = reads.Wait()
-	a.names, a.holders = namesOf(near), map[string]resource.Value{}
+	a.names, a.holders = namesOf(near), map[string]display.Value{}
 	for _, vm := range near {
 		for _, ip := range vm.AddressesIn(decort.NetVins, v.ID) {
 			a.holders[ip] = a.names.link(vm.ID)
@@ -45,11 +46,11 @@ func readVinsAddresses(c *decort.Client, ctx context.Context, v decort.Vins) (a 
 	}
 	for _, b := range balancers {
 		for _, ip := range []string{b.Primary.BackIP, b.Secondary.BackIP, b.FloatingBackIP} {
-			a.holders[ip] = resource.Link(kinds.Balancer, b.ID, b.Name)
+			a.holders[ip] = display.Link(kinds.Balancer, b.ID, b.Name)
 		}
 	}
 	for _, f := range floating {
-		a.holders[f.IP] = resource.Link(kinds.FloatingIP, f.ID, f.Name)
+		a.holders[f.IP] = display.Link(kinds.FloatingIP, f.ID, f.Name)
 	}
 	return a, err
 }
@@ -72,24 +73,24 @@ var reservationTypes = []form.Choice[decort.ReservationType]{
 	form.Named(decort.ReservedVIP, "Virtual address"),
 }
 
-func reservationUse(kind decort.ReservationType) resource.Value {
+func reservationUse(kind decort.ReservationType) display.Value {
 	for _, choice := range reservationTypes {
 		if choice.Value == kind {
-			return resource.Value{Text: choice.Label}
+			return display.Value{Text: choice.Label}
 		}
 	}
-	return resource.Text(kind)
+	return display.Text(kind)
 }
 
 var reservationsPanel = resource.Panel[decort.Vins]{Title: "Taken addresses", Actions: []string{"reserve"},
-	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
 		a, err := readVinsAddresses(c, ctx, v)
-		content := resource.Content{Table: resource.NewTable("No address is taken.", "Address", "Purpose", "Held by", "MAC")}
+		content := display.Content{Table: display.NewTable("No address is taken.", "Address", "Purpose", "Held by", "MAC")}
 		for _, r := range firstRows(&content, a.taken) {
 			if holder, held := a.holders[r.IP]; held {
-				content.Table.Add(resource.Mono(r.IP), resource.Say("In use"), holder, resource.Mono(r.MAC))
+				content.Table.Add(display.Mono(r.IP), display.Say("In use"), holder, display.Mono(r.MAC))
 			} else {
-				content.Table.Add(resource.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID), resource.Mono(r.MAC)).Offer(url.Values{"ips": {r.IP}}, "release")
+				content.Table.Add(display.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID), display.Mono(r.MAC)).Offer(url.Values{"ips": {r.IP}}, "release")
 			}
 		}
 		return content, err
@@ -163,7 +164,7 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 
 // releaseIP names each address in a call of its own, so the call that releases them all is out of reach (VIN-5).
 var releaseIP = resource.Action[decort.Vins, []string]{
-	Slug: "release", Title: "Release address", Place: resource.InPanel, Danger: true, Blocked: state.Unusable[decort.Vins],
+	Slug: "release", Title: "Release address", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.Vins],
 	Form: func(f *resource.Form, v decort.Vins, ips *[]string) {
 		a := resource.Load(f, readVinsAddresses, v)
 		addressesField(f, ips, "ips", "Addresses", v.Network, func(ip string) error {

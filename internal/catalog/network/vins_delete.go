@@ -54,10 +54,10 @@ func groupsDefaultingTo(c *decort.Client, ctx context.Context, v decort.Vins) ([
 // loadVinsDependants leaves to the controller the kinds that the caller may not list, but for VMs.
 func loadVinsDependants(f *resource.Form, v decort.Vins) (d vinsDependants) {
 	d.vms = resource.Load(f, (*decort.Client).VinsVMs, v)
-	d.clusters, _ = resource.Peek(f, clustersIn, v)
-	d.balancers, _ = resource.Peek(f, balancersIn, v)
-	d.floating, _ = resource.Peek(f, floatingIPsIn, v)
-	d.defaultOf, _ = resource.Peek(f, groupsDefaultingTo, v)
+	d.clusters, _ = resource.LoadIfAllowed(f, clustersIn, v)
+	d.balancers, _ = resource.LoadIfAllowed(f, balancersIn, v)
+	d.floating, _ = resource.LoadIfAllowed(f, floatingIPsIn, v)
+	d.defaultOf, _ = resource.LoadIfAllowed(f, groupsDefaultingTo, v)
 	return d
 }
 

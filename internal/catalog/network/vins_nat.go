@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -17,18 +18,18 @@ import (
 var natActions = []resource.Operation[decort.Vins]{addNATRule, editNATRule, deleteNATRule}
 
 var natPanel = resource.Panel[decort.Vins]{Title: "NAT rules", Actions: []string{"add-nat-rule"},
-	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
-		table := resource.NewTable("No port is forwarded.", "Protocol", "From outside", "Inside", "VM")
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
+		table := display.NewTable("No port is forwarded.", "Protocol", "From outside", "Inside", "VM")
 		if v.ExtnetID == 0 {
-			return resource.Content{Note: i18n.M("It has no uplink. Connect it to an external network first."), Table: table}, nil
+			return display.Content{Note: i18n.M("It has no uplink. Connect it to an external network first."), Table: table}, nil
 		}
 		rules, err := c.NATRules(ctx, v.ID)
 		slices.SortFunc(rules, func(a, b decort.NATRule) int { return cmp.Compare(a.PublicStart, b.PublicStart) })
 		for _, r := range rules {
-			table.Add(resource.Text(r.Protocol), resource.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()), resource.Mono(natTarget(r.NATSpec)),
-				resource.Link(kinds.VM, r.VMID, r.VMName)).Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
+			table.Add(display.Text(r.Protocol), display.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()), display.Mono(natTarget(r.NATSpec)),
+				display.Link(kinds.VM, r.VMID, r.VMName)).Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 func outerPorts(s decort.NATSpec) form.Ports {
@@ -100,7 +101,7 @@ type editNATInput struct {
 
 // editNATRule is a delete and an add, as the platform has no edit (VIN-6). If the add fails, the old rule comes back.
 var editNATRule = resource.Action[decort.Vins, editNATInput]{
-	Slug: "edit-nat-rule", Title: "Edit rule", Place: resource.InPanel, Blocked: unlessConnected,
+	Slug: "edit-nat-rule", Title: "Edit rule", Place: display.InPanel, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *editNATInput) {
 		if others := natRuleField(f, &in.was, v); f.Valid() {
 			natFields(f, &in.to, in.was.NATSpec, v.Network, others)
@@ -115,7 +116,7 @@ var editNATRule = resource.Action[decort.Vins, editNATInput]{
 }
 
 var deleteNATRule = resource.Action[decort.Vins, decort.NATRule]{
-	Slug: "delete-nat-rule", Title: "Delete rule", Place: resource.InPanel, Danger: true, Blocked: unlessConnected,
+	Slug: "delete-nat-rule", Title: "Delete rule", Place: display.InPanel, Danger: true, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, rule *decort.NATRule) { natRuleField(f, rule, v) },
 	Plan: func(p *plan.Plan, v decort.Vins, rule decort.NATRule) error {
 		p.Add(deleteNATStep(v.ID, rule))

@@ -9,25 +9,26 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 var routerPanel = resource.Panel[decort.Vins]{Title: "Router", Actions: []string{"qos", "restart-router"},
-	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
 		r := v.Router
-		facts := []resource.Fact{
-			resource.Is("State", state.PowerBadge(v.Status, r.TechStatus)),
-			resource.Is("DHCP range", resource.Mono(strings.Trim(r.FirstIP+"-"+r.LastIP, "-"))),
-			resource.Is("DNS servers", resource.Each(r.DNS, resource.Mono[string])),
-			resource.Is("Traffic limits", QoSValue(r.QoS)),
-			resource.Is("Limits for new interfaces", QoSValue(v.DefaultQoS)),
+		facts := []display.Fact{
+			display.Is("State", state.PowerBadge(v.Status, r.TechStatus)),
+			display.Is("DHCP range", display.Mono(strings.Trim(r.FirstIP+"-"+r.LastIP, "-"))),
+			display.Is("DNS servers", display.Each(r.DNS, display.Mono[string])),
+			display.Is("Traffic limits", QoSValue(r.QoS)),
+			display.Is("Limits for new interfaces", QoSValue(v.DefaultQoS)),
 		}
 		if c.Mode() == decort.Admin {
-			facts = append(facts, resource.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, r.StackID)))
+			facts = append(facts, display.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, r.StackID)))
 		}
-		return resource.Content{Facts: facts}, nil
+		return display.Content{Facts: facts}, nil
 	}}
 
 func whenRouterBusy(v decort.Vins) i18n.Key {
@@ -40,7 +41,7 @@ func unlessRouterRuns(v decort.Vins) i18n.Key {
 
 // routerAction is one call that cuts the network's DHCP, uplink and NAT. until is "" if it leaves no trace to check.
 func routerAction(slug string, title, step i18n.Key, modes resource.Modes, blocked func(decort.Vins) i18n.Key, call actions.PlainCall, until decort.TechStatus) resource.Operation[decort.Vins] {
-	action := actions.OneStep(slug, title, resource.InMenu, blocked, func(v decort.Vins) plan.Step {
+	action := actions.OneStep(slug, title, display.InMenu, blocked, func(v decort.Vins) plan.Step {
 		s := plan.Do(i18n.M(step, v.Name), call(v.ID), nil)
 		if until != "" {
 			s.Until = decort.RouterPower(v.ID, until)
@@ -92,7 +93,7 @@ var limitVinsTraffic = resource.Action[decort.Vins, vinsQoSInput]{
 		}
 		if in.existing && in.QoS != v.Router.QoS {
 			p.Add(plan.Do(i18n.M("Set the limits of the interfaces that exist"), decort.SetVinsQoS(v.ID, in.QoS), decort.VinsHasQoS(v.ID, in.QoS)).
-				Unconfirmed().Change("Traffic limits", QoSValue(v.Router.QoS).Message(), QoSValue(in.QoS).Message()))
+				WithReadBack().Change("Traffic limits", QoSValue(v.Router.QoS).Message(), QoSValue(in.QoS).Message()))
 		}
 		return nil
 	},

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -18,16 +19,16 @@ import (
 var uplinkActions = []resource.Operation[decort.Vins]{connectVins, changeUplink, disconnectVins}
 
 var uplinkPanel = resource.Panel[decort.Vins]{Title: "Uplink", Actions: []string{"connect"},
-	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (resource.Content, error) {
-		name := make(chan resource.Value, 1)
+	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
+		name := make(chan display.Value, 1)
 		go func() { name <- kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, v.ExtnetID) }()
 		uplinks, err := c.Uplinks(ctx, v.ID)
 		extnet := <-name
-		table := resource.NewTable("It has no uplink, so its VMs cannot reach the outside through it.", "External network", "Address", "Gateway")
+		table := display.NewTable("It has no uplink, so its VMs cannot reach the outside through it.", "External network", "Address", "Gateway")
 		for _, u := range uplinks {
-			table.Add(extnet, resource.Mono(u.IP), resource.Mono(u.Gateway)).Offer(nil, "change-uplink", "disconnect")
+			table.Add(extnet, display.Mono(u.IP), display.Mono(u.Gateway)).Offer(nil, "change-uplink", "disconnect")
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 func unlessConnected(v decort.Vins) i18n.Key {
@@ -67,7 +68,7 @@ func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
 		Check(hostOf(in.extnet.CIDR)).
 		Must(func(ip string) bool {
 			return ip == v.ExternalIP || ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
-				return r.IP == ip && (reservedFor(r) != resource.KeptForAccount || r.AccountID != v.AccountID) // the account may use what is kept for it
+				return r.IP == ip && (reservedFor(r) != display.KeptForAccount || r.AccountID != v.AccountID) // the account may use what is kept for it
 			})
 		}, "This address is taken.")
 }
@@ -81,7 +82,7 @@ func disconnectStep(v decort.Vins) plan.Step {
 }
 
 var connectVins = resource.Action[decort.Vins, uplinkInput]{
-	Slug: "connect", Title: "Connect uplink", Place: resource.InPanel,
+	Slug: "connect", Title: "Connect uplink", Place: display.InPanel,
 	Blocked: func(v decort.Vins) i18n.Key {
 		return cmp.Or(state.Unusable(v), state.OnlyIf(v.ExtnetID == 0, "It has an uplink already."))
 	},
@@ -100,7 +101,7 @@ var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 	Slug: "change-uplink", Title: "Change uplink", Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
 		uplinkFields(f, in, v)
-		was, _ := resource.Peek(f, (*decort.Client).Extnet, v.ExtnetID)
+		was, _ := resource.LoadIfAllowed(f, (*decort.Client).Extnet, v.ExtnetID)
 		in.was, in.rules = was.Name, resource.Load(f, (*decort.Client).NATRules, v.ID)
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in uplinkInput) error {
@@ -122,7 +123,7 @@ var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 }
 
 var disconnectVins = resource.Action[decort.Vins, []decort.NATRule]{
-	Slug: "disconnect", Title: "Disconnect uplink", Place: resource.InPanel, Danger: true, Blocked: unlessConnected,
+	Slug: "disconnect", Title: "Disconnect uplink", Place: display.InPanel, Danger: true, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, rules *[]decort.NATRule) {
 		*rules = resource.Load(f, (*decort.Client).NATRules, v.ID)
 	},

@@ -10,6 +10,7 @@ import (
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -25,7 +26,7 @@ const (
 )
 
 // Read loads the first page of both modes. Its calls do not grow with the number of VMs.
-func Read(ctx context.Context, c *decort.Client) resource.Board {
+func Read(ctx context.Context, c *decort.Client) display.Overview {
 	ctx, cancel := context.WithTimeout(ctx, overviewPatience)
 	defer cancel()
 	if c.Mode() == decort.Admin {
@@ -41,31 +42,31 @@ type gaugeReader struct {
 	client *decort.Client
 }
 
-func (r *gaugeReader) read(into *[]resource.Figure, gauges ...resource.Gauge) {
-	r.Go(func() { *into = resource.ReadGauges(r.ctx, r.client, gauges...) })
+func (r *gaugeReader) read(into *[]display.Figure, gauges ...resource.FigureReader) {
+	r.Go(func() { *into = resource.ReadFigures(r.ctx, r.client, gauges...) })
 }
 
 // readStrips gives the board a strip for each of the first records of a list.
-func readStrips[T any](r *gaugeReader, board *resource.Board, list decort.Lister[T], most int, strip func(T) (resource.Strip, []resource.Gauge)) (total int) {
+func readStrips[T any](r *gaugeReader, board *display.Overview, list decort.Lister[T], most int, strip func(T) (display.FigureRow, []resource.FigureReader)) (total int) {
 	page, err := list(r.client, r.ctx, decort.Query{Size: most})
 	if err != nil {
 		board.Failure, _ = plan.Explain(err)
 		return 0
 	}
-	board.Strips = make([]resource.Strip, min(len(page.Items), most))
-	for i := range board.Strips {
-		var gauges []resource.Gauge
-		board.Strips[i], gauges = strip(page.Items[i])
-		r.read(&board.Strips[i].Figures, gauges...)
+	board.Rows = make([]display.FigureRow, min(len(page.Items), most))
+	for i := range board.Rows {
+		var gauges []resource.FigureReader
+		board.Rows[i], gauges = strip(page.Items[i])
+		r.read(&board.Rows[i].Figures, gauges...)
 	}
 	return page.Total
 }
 
-func listOf(kind string, q decort.Query) resource.Value { return resource.Value{}.Listing(kind, q) }
+func listOf(kind string, q decort.Query) display.Value { return display.Value{}.Listing(kind, q) }
 
 // figureOf starts a figure that leads to a list.
-func figureOf(label i18n.Key, kind string, q decort.Query) resource.Figure {
-	return resource.Figure{Label: i18n.M(label), To: listOf(kind, q)}
+func figureOf(label i18n.Key, kind string, q decort.Query) display.Figure {
+	return display.Figure{Label: i18n.M(label), To: listOf(kind, q)}
 }
 
 // countOf takes the controller's own count, from a page of one row.
@@ -76,25 +77,25 @@ func countOf[T any](ctx context.Context, c *decort.Client, list decort.Lister[T]
 }
 
 // counting is a gauge of the length of the very list that its figure leads to.
-func counting[T any](list decort.Lister[T], figure resource.Figure) resource.Gauge {
-	return resource.Gauge{Figure: figure, Read: func(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+func counting[T any](list decort.Lister[T], figure display.Figure) resource.FigureReader {
+	return resource.FigureReader{Figure: figure, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 		n, err := countOf(ctx, c, list, f.To.List.Query)
-		if f.Amount = resource.Count(n); n == 0 {
+		if f.Amount = display.Count(n); n == 0 {
 			f.Tone = ""
 		}
-		return []resource.Figure{f}, err
+		return []display.Figure{f}, err
 	}}
 }
 
 // droppingZeros leaves out the figures that count nothing.
-func droppingZeros(g resource.Gauge) resource.Gauge {
-	return resource.Gauge{Figure: g.Figure, Read: func(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+func droppingZeros(g resource.FigureReader) resource.FigureReader {
+	return resource.FigureReader{Figure: g.Figure, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 		figures, err := g.Read(ctx, c, f)
-		return slices.DeleteFunc(figures, func(f resource.Figure) bool { return f.Amount.Number == 0 }), err
+		return slices.DeleteFunc(figures, func(f display.Figure) bool { return f.Amount.Number == 0 }), err
 	}}
 }
 
-func countVMs(label i18n.Key, q decort.Query, tone resource.Tone, note resource.Value) resource.Gauge {
+func countVMs(label i18n.Key, q decort.Query, tone display.Tone, note display.Value) resource.FigureReader {
 	figure := figureOf(label, kinds.VM, q)
 	figure.Tone, figure.Note = tone, note
 	return counting((*decort.Client).VMs, figure)
@@ -103,40 +104,40 @@ func countVMs(label i18n.Key, q decort.Query, tone resource.Tone, note resource.
 func inPower(state decort.TechStatus) decort.Query { return decort.Query{State: string(state)} }
 
 // fullest keeps the figures whose meters are nearly full, fullest first.
-func fullest(figures []resource.Figure) []resource.Figure {
-	figures = slices.DeleteFunc(figures, func(f resource.Figure) bool { return f.Tone == "" })
-	slices.SortStableFunc(figures, func(a, b resource.Figure) int {
+func fullest(figures []display.Figure) []display.Figure {
+	figures = slices.DeleteFunc(figures, func(f display.Figure) bool { return f.Tone == "" })
+	slices.SortStableFunc(figures, func(a, b display.Figure) int {
 		return cmp.Compare(b.Meter.Used/b.Meter.Limit, a.Meter.Used/a.Meter.Limit)
 	})
 	if more := len(figures) - shownConcerns; more > 0 {
-		rest := resource.Figure{Label: i18n.M("More that are nearly full"), To: listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
-			Amount: resource.Count(more), Tone: resource.Caution}
+		rest := display.Figure{Label: i18n.M("More that are nearly full"), To: listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
+			Amount: display.Count(more), Tone: display.Caution}
 		figures = append(figures[:shownConcerns], rest)
 	}
 	return figures
 }
 
 var (
-	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), resource.Bad, resource.Value{}))
+	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), display.Bad, display.Value{}))
 
-	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, resource.Bad, resource.Value{}))
+	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, display.Bad, display.Value{}))
 
-	likelyWaste = []resource.Gauge{
-		droppingZeros(resource.Gauge{Figure: figureOf("Unattached disks", kinds.Disk, decort.Query{Unattached: true}), Read: readUnattachedDisks}),
-		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "", resource.Say("Their disks still take space"))),
-		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "", resource.Say("Kept until they are destroyed"))),
+	likelyWaste = []resource.FigureReader{
+		droppingZeros(resource.FigureReader{Figure: figureOf("Unattached disks", kinds.Disk, decort.Query{Unattached: true}), Read: readUnattachedDisks}),
+		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "", display.Say("Their disks still take space"))),
+		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "", display.Say("Kept until they are destroyed"))),
 	}
 )
 
-func readUnattachedDisks(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+func readUnattachedDisks(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 	page, err := c.UnattachedDisks(ctx, decort.Query{Size: summedDisks})
 	gb := 0
 	for _, disk := range page.Items {
 		gb += disk.SizeGB
 	}
-	f.Amount, f.Note = resource.Count(page.Total), resource.Say("%s in all", i18n.GB(gb))
+	f.Amount, f.Note = display.Count(page.Total), display.Say("%s in all", i18n.GB(gb))
 	if page.Total > len(page.Items) {
-		f.Note = resource.Say("More than %s", i18n.GB(gb))
+		f.Note = display.Say("More than %s", i18n.GB(gb))
 	}
-	return []resource.Figure{f}, err
+	return []display.Figure{f}, err
 }

@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/network"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -23,67 +24,67 @@ const (
 )
 
 // platformOverview counts VMs by state for all grids together, as their list has no filter by grid.
-func platformOverview(ctx context.Context, c *decort.Client) resource.Board {
-	board, r := resource.Board{Title: "Grids"}, &gaugeReader{ctx: ctx, client: c}
-	all, noNote := decort.Query{}, resource.Value{}
+func platformOverview(ctx context.Context, c *decort.Client) display.Overview {
+	board, r := display.Overview{Title: "Grids"}, &gaugeReader{ctx: ctx, client: c}
+	all, noNote := decort.Query{}, display.Value{}
 	r.read(&board.Totals,
 		countVMs("All VMs", all, "", noNote),
 		countVMs("VMs running", inPower(decort.Started), "", noNote),
 		countVMs("VMs stopped", inPower(decort.Stopped), "", noNote),
 		countVMs("VMs paused", inPower(decort.Paused), "", noNote),
-		countVMs("VMs down", inPower(decort.Down), resource.Bad, noNote))
+		countVMs("VMs down", inPower(decort.Down), display.Bad, noNote))
 	r.read(&board.Attention, vmsDown, vmsIncomplete,
-		resource.Gauge{Figure: figureOf("Nodes", kinds.Node, all), Read: readTroubledNodes},
-		resource.Gauge{Figure: figureOf("Storage", kinds.SEP, all), Read: readFullSEPs},
-		resource.Gauge{Figure: figureOf("External networks", kinds.Extnet, all), Read: readFullExtnets})
+		resource.FigureReader{Figure: figureOf("Nodes", kinds.Node, all), Read: readTroubledNodes},
+		resource.FigureReader{Figure: figureOf("Storage", kinds.SEP, all), Read: readFullSEPs},
+		resource.FigureReader{Figure: figureOf("External networks", kinds.Extnet, all), Read: readFullExtnets})
 	r.read(&board.Waste, likelyWaste...)
 	total := readStrips(r, &board, (*decort.Client).Grids, shownGrids, gridStrip)
 	r.Wait()
-	if total > len(board.Strips) {
-		board.Note = resource.Say("The first %s of %s grids", len(board.Strips), total).Listing(kinds.Grid, all)
+	if total > len(board.Rows) {
+		board.Note = display.Say("The first %s of %s grids", len(board.Rows), total).Listing(kinds.Grid, all)
 	}
 	return board
 }
 
-func gridStrip(g decort.Grid) (resource.Strip, []resource.Gauge) {
-	page, within := resource.Link(kinds.Grid, g.ID, g.Name), decort.Query{GridID: g.GID}
-	gauge := func(start resource.Figure, fill func(context.Context, *decort.Client, decort.Grid, *resource.Figure) error) resource.Gauge {
-		return resource.Gauge{Figure: start, Read: func(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+func gridStrip(g decort.Grid) (display.FigureRow, []resource.FigureReader) {
+	page, within := display.Link(kinds.Grid, g.ID, g.Name), decort.Query{GridID: g.GID}
+	gauge := func(start display.Figure, fill func(context.Context, *decort.Client, decort.Grid, *display.Figure) error) resource.FigureReader {
+		return resource.FigureReader{Figure: start, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 			err := fill(ctx, c, g, &f)
-			return []resource.Figure{f}, err
+			return []display.Figure{f}, err
 		}}
 	}
-	return resource.Strip{Name: page, Detail: resource.Text(g.Location)}, []resource.Gauge{
+	return display.FigureRow{Name: page, Detail: display.Text(g.Location)}, []resource.FigureReader{
 		gauge(figureOf("Memory", kinds.Node, within), fillMemory),
 		gauge(figureOf("Storage", kinds.SEP, within), fillStorage),
-		gauge(resource.Figure{Label: i18n.M("vCPUs allocated"), To: page}, fillCPUs),
+		gauge(display.Figure{Label: i18n.M("vCPUs allocated"), To: page}, fillCPUs),
 		gauge(figureOf("Nodes", kinds.Node, within), fillNodes),
 		gauge(figureOf("Free external addresses", kinds.Extnet, within), fillAddresses),
 	}
 }
 
 // fillMemory leaves out nodes on which no VM can start, as their free memory is of no use.
-func fillMemory(ctx context.Context, c *decort.Client, g decort.Grid, f *resource.Figure) error {
+func fillMemory(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	page, err := c.Nodes(ctx, decort.Query{GridID: g.GID})
-	meter := resource.Meter{Show: roundedMB}
+	meter := display.Meter{Show: roundedMB}
 	for _, n := range page.Items {
 		if n.StackID != 0 && !n.OutOfService() {
 			meter.Used, meter.Limit = meter.Used+n.UsedRAM(), meter.Limit+n.Consumption.Total.RAM
 		}
 	}
 	*f = f.Against(meter)
-	f.Note = resource.Say("%s free", roundedMB(meter.Limit-meter.Used).Message())
+	f.Note = display.Say("%s free", roundedMB(meter.Limit-meter.Used).Message())
 	return err
 }
 
 // roundedMB drops the fraction of a size that is read in gigabytes.
-func roundedMB(mb float64) resource.Value { return roundedGB(mb / 1024) }
-func roundedGB(gb float64) resource.Value { return resource.GB(math.Round(gb)) }
+func roundedMB(mb float64) display.Value { return roundedGB(mb / 1024) }
+func roundedGB(gb float64) display.Value { return display.GB(math.Round(gb)) }
 
-func fillCPUs(ctx context.Context, c *decort.Client, g decort.Grid, f *resource.Figure) error {
+func fillCPUs(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	uses, err := c.GridConsumptions(ctx)
 	use := uses[g.ID]
-	f.Amount, f.Note = resource.Count(use.Held().CPU), resource.Say("%s in use", i18n.Number(use.Consumed.CPU))
+	f.Amount, f.Note = display.Count(use.Held().CPU), display.Say("%s in use", i18n.Number(use.Consumed.CPU))
 	return err
 }
 
@@ -103,28 +104,28 @@ func nodesIn(gid decort.ID, status decort.Status) decort.Query {
 	return decort.Query{GridID: gid, State: string(status)}
 }
 
-func fillNodes(ctx context.Context, c *decort.Client, g decort.Grid, f *resource.Figure) error {
+func fillNodes(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	page, err := c.Nodes(ctx, decort.Query{GridID: g.GID})
 	counts := countByState(page.Items)
-	f.Amount = resource.Count(page.Total)
-	f.Note = resource.Each(slices.Sorted(maps.Keys(counts)), func(status decort.Status) resource.Value {
+	f.Amount = display.Count(page.Total)
+	f.Note = display.Each(slices.Sorted(maps.Keys(counts)), func(status decort.Status) display.Value {
 		part := state.Badge(status).Listing(kinds.Node, nodesIn(g.GID, status))
 		part.Text = i18n.M("%s: %s", part.Text, counts[status])
-		if part.Tone == resource.Changing {
-			part.Tone = resource.Idle // which would have the page read again every few seconds
+		if part.Tone == display.Changing {
+			part.Tone = display.Idle // which would have the page read again every few seconds
 		}
 		return part
 	})
 	return err
 }
 
-func readTroubledNodes(ctx context.Context, c *decort.Client, _ resource.Figure) (figures []resource.Figure, err error) {
+func readTroubledNodes(ctx context.Context, c *decort.Client, _ display.Figure) (figures []display.Figure, err error) {
 	page, err := c.Nodes(ctx, decort.Query{})
 	counts := countByState(page.Items)
 	for _, status := range slices.Sorted(maps.Keys(counts)) {
 		if !slices.Contains(decort.InService, status) && !status.Gone() {
 			f := figureOf("Nodes out of service", kinds.Node, nodesIn(0, status))
-			f.Amount, f.Tone, f.Note = resource.Count(counts[status]), resource.Caution, resource.Value{Text: state.Badge(status).Text}
+			f.Amount, f.Tone, f.Note = display.Count(counts[status]), display.Caution, display.Value{Text: state.Badge(status).Text}
 			figures = append(figures, f)
 		}
 	}
@@ -132,47 +133,47 @@ func readTroubledNodes(ctx context.Context, c *decort.Client, _ resource.Figure)
 }
 
 // sepFigures shows how full each enabled SEP of a grid is, or with gid 0, of every grid.
-func sepFigures(ctx context.Context, c *decort.Client, gid decort.ID) ([]resource.Figure, error) {
+func sepFigures(ctx context.Context, c *decort.Client, gid decort.ID) ([]display.Figure, error) {
 	seps, err := decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, func(s decort.SEP) bool { return state.Usable(s) && (gid == 0 || s.GID == gid) })
-	figures := make([]resource.Figure, len(seps))
+	figures := make([]display.Figure, len(seps))
 	var reads errgroup.Group
 	reads.SetLimit(sepsAtOnce)
 	for i, sep := range seps {
 		reads.Go(func() error {
 			use, err := c.SEPConsumption(ctx, sep.ID)
-			meter := resource.Meter{Used: use.Total.UsedGB, Limit: decort.Unlimited, Show: roundedGB}
+			meter := display.Meter{Used: use.Total.UsedGB, Limit: decort.Unlimited, Show: roundedGB}
 			if known := cmp.Or(max(use.Total.CapacityGB, 0), use.Total.LimitGB); known > 0 {
 				meter.Limit = known
 			}
-			link := resource.Link(kinds.SEP, sep.ID, sep.Name)
-			figures[i] = resource.Figure{Label: link.Text, To: link, Note: resource.Say("Storage is nearly full")}.Against(meter)
+			link := display.Link(kinds.SEP, sep.ID, sep.Name)
+			figures[i] = display.Figure{Label: link.Text, To: link, Note: display.Say("Storage is nearly full")}.Against(meter)
 			return err
 		})
 	}
 	return figures, cmp.Or(reads.Wait(), err)
 }
 
-func fillStorage(ctx context.Context, c *decort.Client, g decort.Grid, f *resource.Figure) error {
+func fillStorage(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	seps, err := sepFigures(ctx, c, g.GID)
-	sum, known := resource.Meter{Show: roundedGB}, true
+	sum, known := display.Meter{Show: roundedGB}, true
 	for _, sep := range seps {
 		sum.Used, sum.Limit, known = sum.Used+sep.Meter.Used, sum.Limit+sep.Meter.Limit, known && sep.Meter.Limit >= 0
 	}
 	if !known {
-		f.Amount, f.Note = roundedGB(sum.Used), resource.Say("The capacity is not known")
+		f.Amount, f.Note = roundedGB(sum.Used), display.Say("The capacity is not known")
 		return err
 	}
 	*f = f.Against(sum)
-	f.Note = resource.Say("%s free", roundedGB(max(sum.Limit-sum.Used, 0)).Message())
+	f.Note = display.Say("%s free", roundedGB(max(sum.Limit-sum.Used, 0)).Message())
 	return err
 }
 
-func readFullSEPs(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+func readFullSEPs(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 	figures, err := sepFigures(ctx, c, 0)
 	return fullest(figures), err
 }
 
-func fillAddresses(ctx context.Context, c *decort.Client, g decort.Grid, f *resource.Figure) error {
+func fillAddresses(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	networks, err := c.GridExtnets(ctx, g.GID)
 	free, enabled := 0, 0
 	for _, e := range networks {
@@ -180,18 +181,18 @@ func fillAddresses(ctx context.Context, c *decort.Client, g decort.Grid, f *reso
 			free, enabled = free+*e.FreeIPs, enabled+1
 		}
 	}
-	if f.Amount, f.Note = resource.Count(free), resource.Say("Enabled networks: %s", enabled); free == 0 && enabled > 0 {
-		f.Tone = resource.Bad
+	if f.Amount, f.Note = display.Count(free), display.Say("Enabled networks: %s", enabled); free == 0 && enabled > 0 {
+		f.Tone = display.Bad
 	}
 	return err
 }
 
-func readFullExtnets(ctx context.Context, c *decort.Client, _ resource.Figure) (figures []resource.Figure, err error) {
+func readFullExtnets(ctx context.Context, c *decort.Client, _ display.Figure) (figures []display.Figure, err error) {
 	networks, err := decort.All(ctx, c, (*decort.Client).Extnets, decort.Query{}, state.Usable)
 	for _, e := range networks {
 		if taken, ok := network.TakenAddresses(e); ok {
-			link := resource.Link(kinds.Extnet, e.ID, e.Name)
-			figures = append(figures, resource.Figure{Label: link.Text, To: link, Note: resource.Say("Few addresses are left")}.Against(taken))
+			link := display.Link(kinds.Extnet, e.ID, e.Name)
+			figures = append(figures, display.Figure{Label: link.Text, To: link, Note: display.Say("Few addresses are left")}.Against(taken))
 		}
 	}
 	return fullest(figures), err

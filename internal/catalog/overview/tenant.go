@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -17,37 +18,37 @@ import (
 // shownAccounts is how many accounts have their quota shown. Each takes two calls.
 const shownAccounts = 6
 
-func tenantOverview(ctx context.Context, c *decort.Client) resource.Board {
-	board, r := resource.Board{Title: "Quota"}, &gaugeReader{ctx: ctx, client: c}
+func tenantOverview(ctx context.Context, c *decort.Client) display.Overview {
+	board, r := display.Overview{Title: "Quota"}, &gaugeReader{ctx: ctx, client: c}
 	all := decort.Query{}
 	r.read(&board.Totals,
-		resource.Gauge{Figure: figureOf("VMs running", kinds.VM, inPower(decort.Started)), Read: readRunningVMs},
+		resource.FigureReader{Figure: figureOf("VMs running", kinds.VM, inPower(decort.Started)), Read: readRunningVMs},
 		counting((*decort.Client).Clusters, figureOf("Kubernetes clusters", kinds.Cluster, all)),
 		counting((*decort.Client).Balancers, figureOf("Load balancers", kinds.Balancer, all)),
 		counting((*decort.Client).VinsList, figureOf("Private networks", kinds.Vins, all)),
 		counting((*decort.Client).Disks, figureOf("Disks", kinds.Disk, all)))
 	r.read(&board.Attention, vmsDown, vmsIncomplete,
-		resource.Gauge{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullAccounts},
-		resource.Gauge{Figure: figureOf("Quotas of resource groups", kinds.Group, all), Read: readFullGroups})
+		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullAccounts},
+		resource.FigureReader{Figure: figureOf("Quotas of resource groups", kinds.Group, all), Read: readFullGroups})
 	r.read(&board.Waste, likelyWaste...)
 	total := readStrips(r, &board, (*decort.Client).Accounts, shownAccounts, accountStrip)
 	r.Wait()
-	if total > len(board.Strips) {
-		board.Note = resource.Say("The first %s of your %s accounts", len(board.Strips), total).Listing(kinds.Account, all)
+	if total > len(board.Rows) {
+		board.Note = display.Say("The first %s of your %s accounts", len(board.Rows), total).Listing(kinds.Account, all)
 	} else if total == 0 && board.Failure.IsZero() {
-		board.Note = resource.Say("You have no account yet. Ask an administrator for access to one.")
+		board.Note = display.Say("You have no account yet. Ask an administrator for access to one.")
 	}
 	return board
 }
 
-func readRunningVMs(ctx context.Context, c *decort.Client, f resource.Figure) ([]resource.Figure, error) {
+func readRunningVMs(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 	var running, all int
 	var both errgroup.Group
 	both.Go(func() (err error) { running, err = countOf(ctx, c, (*decort.Client).VMs, f.To.List.Query); return })
 	both.Go(func() (err error) { all, err = countOf(ctx, c, (*decort.Client).VMs, decort.Query{}); return })
 	err := both.Wait()
-	f.Amount, f.Note = resource.Count(running), resource.Say("of %s", all).Listing(kinds.VM, decort.Query{})
-	return []resource.Figure{f}, err
+	f.Amount, f.Note = display.Count(running), display.Say("of %s", all).Listing(kinds.VM, decort.Query{})
+	return []display.Figure{f}, err
 }
 
 // accountQuota fails on a 403, unlike readQuotas, as a meter at zero would mislead.
@@ -64,12 +65,12 @@ func accountQuota(ctx context.Context, c *decort.Client, id decort.ID) (quota.Qu
 // quotaLists are the measures that always show, with the kind that takes each up. The others show if they have a limit.
 var quotaLists = map[i18n.Key]string{quota.CPU.Label: kinds.VM, quota.RAM.Label: kinds.VM, quota.DiskMax.Label: kinds.Disk, quota.PublicIPs.Label: kinds.Extnet}
 
-func accountStrip(a decort.Account) (resource.Strip, []resource.Gauge) {
-	page := resource.Link(kinds.Account, a.ID, a.Name)
-	read := func(ctx context.Context, c *decort.Client, f resource.Figure) (figures []resource.Figure, err error) {
+func accountStrip(a decort.Account) (display.FigureRow, []resource.FigureReader) {
+	page := display.Link(kinds.Account, a.ID, a.Name)
+	read := func(ctx context.Context, c *decort.Client, f display.Figure) (figures []display.Figure, err error) {
 		q, err := accountQuota(ctx, c, a.ID)
 		for _, m := range quota.Measures {
-			figure := resource.Figure{Label: i18n.M(m.Label), To: f.To}.Against(q.Meter(m, 0))
+			figure := display.Figure{Label: i18n.M(m.Label), To: f.To}.Against(q.Meter(m, 0))
 			kind, always := quotaLists[m.Label]
 			if m.Label == quota.DiskUsed.Label {
 				kind = kinds.Disk
@@ -83,49 +84,49 @@ func accountStrip(a decort.Account) (resource.Strip, []resource.Gauge) {
 		}
 		return figures, err
 	}
-	strip := resource.Strip{Name: page}
+	strip := display.FigureRow{Name: page}
 	if !state.Usable(a) {
 		strip.Detail = state.StatusBadge(a)
 	}
-	return strip, []resource.Gauge{{Figure: resource.Figure{Label: i18n.M("Quota"), To: page}, Read: read}}
+	return strip, []resource.FigureReader{{Figure: display.Figure{Label: i18n.M("Quota"), To: page}, Read: read}}
 }
 
 // tightest is one figure for a holder of a quota: that of its fullest measure, if any is nearly full.
-func tightest(q quota.Quota, page resource.Value, note i18n.Key) resource.Figure {
-	var figures []resource.Figure
+func tightest(q quota.Quota, page display.Value, note i18n.Key) display.Figure {
+	var figures []display.Figure
 	for _, m := range quota.Measures {
-		figures = append(figures, resource.Figure{Label: page.Text, To: page, Note: resource.Say(note, m.Label)}.Against(q.Meter(m, 0)))
+		figures = append(figures, display.Figure{Label: page.Text, To: page, Note: display.Say(note, m.Label)}.Against(q.Meter(m, 0)))
 	}
-	return append(fullest(figures), resource.Figure{})[0]
+	return append(fullest(figures), display.Figure{})[0]
 }
 
-func readFullAccounts(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+func readFullAccounts(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 	page, err := c.Accounts(ctx, decort.Query{Size: shownAccounts})
-	var gauges []resource.Gauge
+	var gauges []resource.FigureReader
 	for _, a := range page.Items[:min(len(page.Items), shownAccounts)] {
-		link := resource.Link(kinds.Account, a.ID, a.Name)
-		gauges = append(gauges, resource.Gauge{Figure: resource.Figure{Label: link.Text, To: link},
-			Read: func(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+		link := display.Link(kinds.Account, a.ID, a.Name)
+		gauges = append(gauges, resource.FigureReader{Figure: display.Figure{Label: link.Text, To: link},
+			Read: func(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 				q, err := accountQuota(ctx, c, a.ID)
-				return fullest([]resource.Figure{tightest(q, link, "Quota of the account: %s")}), err
+				return fullest([]display.Figure{tightest(q, link, "Quota of the account: %s")}), err
 			}})
 	}
-	return resource.ReadGauges(ctx, c, gauges...), err
+	return resource.ReadFigures(ctx, c, gauges...), err
 }
 
-func readFullGroups(ctx context.Context, c *decort.Client, _ resource.Figure) ([]resource.Figure, error) {
+func readFullGroups(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 	uses, err := c.GroupQuotaUses(ctx)
 	if err != nil {
 		return nil, err
 	}
-	figureFor := func(use decort.GroupQuotaUse, name string) resource.Figure {
-		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, resource.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
+	figureFor := func(use decort.GroupQuotaUse, name string) display.Figure {
+		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, display.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
 	}
 	if uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" }); len(uses) == 0 {
 		return nil, nil
 	}
 	groups, err := decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, state.Usable)
-	var figures []resource.Figure
+	var figures []display.Figure
 	for _, use := range uses {
 		if i := slices.IndexFunc(groups, func(g decort.Group) bool { return g.ID == use.GroupID }); i >= 0 {
 			figures = append(figures, figureFor(use, groups[i].Name))

@@ -6,6 +6,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -15,18 +16,18 @@ import (
 // This file has what PCI devices and vGPUs share: a VM may hold them.
 
 // holderValue has no name in it, as that would take a call for each row.
-func holderValue(vm decort.ID) resource.Value {
+func holderValue(vm decort.ID) display.Value {
 	if vm <= 0 {
-		return resource.Say("Not attached")
+		return display.Say("Not attached")
 	}
-	return resource.Value{Text: i18n.M("Attached"), Link: resource.Ref{Kind: kinds.VM, ID: vm.String()}}
+	return display.Value{Text: i18n.M("Attached"), Link: display.Ref{Kind: kinds.VM, ID: vm.String()}}
 }
 
-func holderFact(ctx context.Context, c *decort.Client, vm decort.ID) resource.Fact {
+func holderFact(ctx context.Context, c *decort.Client, vm decort.ID) display.Fact {
 	if vm <= 0 {
-		return resource.Is("Virtual machine", holderValue(vm))
+		return display.Is("Virtual machine", holderValue(vm))
 	}
-	return resource.Is("Virtual machine", kinds.NamedLink(ctx, c, kinds.VM, (*decort.Client).VM, vm))
+	return display.Is("Virtual machine", kinds.NamedLink(ctx, c, kinds.VM, (*decort.Client).VM, vm))
 }
 
 // A release is how a device is taken from the VM that holds it, if one does.
@@ -43,7 +44,7 @@ func (r *release) ask(f *resource.Form, holder decort.ID) {
 		return
 	}
 	var found bool
-	if r.holder, found = resource.Peek(f, (*decort.Client).VM, holder); !found {
+	if r.holder, found = resource.LoadIfAllowed(f, (*decort.Client).VM, holder); !found {
 		r.holder.ID, r.holder.Name = holder, "#"+holder.String()
 	}
 	if !r.force && (!found || vmstep.WhenBusy(r.holder) != "" || r.holder.TechStatus == decort.Paused) {

@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -18,7 +19,7 @@ var renameGrid = resource.Action[decort.Grid, string]{Slug: "rename", Title: "Re
 	Plan: func(p *plan.Plan, g decort.Grid, name string) error {
 		if name != g.Name {
 			p.Add(plan.Do(i18n.M("Rename %s", g.Name), decort.RenameGrid(g, name), decort.GridNamed(g.ID, name)).
-				Unconfirmed().Change("Name", i18n.Raw(g.Name), i18n.Raw(name)))
+				WithReadBack().Change("Name", i18n.Raw(g.Name), i18n.Raw(name)))
 		}
 		return nil
 	}}
@@ -56,7 +57,7 @@ var setGridRatios = resource.Action[decort.Grid, gridRatios]{Slug: "ratios", Tit
 		return nil
 	}}
 
-var checkGridVMs = actions.OneStep("check-vms", "Check the VMs", resource.InMenu, nil, func(g decort.Grid) plan.Step {
+var checkGridVMs = actions.OneStep("check-vms", "Check the VMs", display.InMenu, nil, func(g decort.Grid) plan.Step {
 	return plan.Do(i18n.M("Have the platform check the VMs of %s", g.Name), decort.CheckVMs(g), nil)
 })
 

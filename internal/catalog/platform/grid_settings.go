@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -16,36 +17,36 @@ import (
 )
 
 var gridSettingsPanel = resource.Panel[decort.Grid]{Title: "Settings", Actions: []string{"ratios"},
-	Load: func(ctx context.Context, c *decort.Client, g decort.Grid) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, g decort.Grid) (display.Content, error) {
 		if c.Version() < decort.V42 {
-			return resource.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
+			return display.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
 		}
 		settings, err := c.GridSettings(ctx, g.ID)
-		table := resource.NewTable("Nothing here yet.", "Setting", "Value")
+		table := display.NewTable("Nothing here yet.", "Setting", "Value")
 		for _, s := range settings.List() {
-			if row := table.Add(resource.Mono(s.Name()), settingValue(s)); settingEditor(s) != nil {
+			if row := table.Add(display.Mono(s.Name()), settingValue(s)); settingEditor(s) != nil {
 				row.Offer(url.Values{"setting": {s.Name()}}, "setting")
 			}
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
-func settingValue(s decort.GridSetting) resource.Value {
+func settingValue(s decort.GridSetting) display.Value {
 	var flag bool
 	var text string
 	switch items, isList := listSetting(s.Value); {
 	case s.Secret:
-		return resource.Badge(resource.Idle, "Hidden")
+		return display.Badge(display.Idle, "Hidden")
 	case string(s.Value) == "null":
-		return resource.Value{}
+		return display.Value{}
 	case json.Unmarshal(s.Value, &flag) == nil:
-		return resource.Flag(flag)
+		return display.Flag(flag)
 	case json.Unmarshal(s.Value, &text) == nil:
-		return resource.Text(text)
+		return display.Text(text)
 	case isList:
-		return resource.Text(strings.Join(items, ", "))
+		return display.Text(strings.Join(items, ", "))
 	}
-	return resource.Text(string(s.Value))
+	return display.Text(string(s.Value))
 }
 
 var (
@@ -128,7 +129,7 @@ type settingChange struct {
 }
 
 // changeGridSetting sends all the settings back with one changed, as the platform overwrites them (GRD-1).
-var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setting", Title: "Change", Place: resource.InPanel, Since: decort.V42,
+var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setting", Title: "Change", Place: display.InPanel, Since: decort.V42,
 	Form: func(f *resource.Form, g decort.Grid, in *settingChange) {
 		in.all = resource.Load(f, (*decort.Client).GridSettings, g.ID)
 		var choices []form.Choice[*decort.GridSetting]
@@ -155,7 +156,7 @@ var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setti
 		}
 		step := plan.Do(i18n.M("Change the setting %s", s.Name()), decort.StoreGridSettings(g, changed), decort.GridSet(g.ID, decort.SettingIs{Path: s.Path, Value: in.value}))
 		now := changed.List()[slices.IndexFunc(changed.List(), func(other decort.GridSetting) bool { return slices.Equal(other.Path, s.Path) })]
-		p.Add(step.Unconfirmed().Change("Value", settingValue(s).Text, settingValue(now).Text))
+		p.Add(step.WithReadBack().Change("Value", settingValue(s).Text, settingValue(now).Text))
 		p.Warn("The platform stores all settings at once. The others, secrets too, go back as they are when the job runs.")
 		return nil
 	}}

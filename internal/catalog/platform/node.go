@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -33,25 +34,25 @@ var Nodes = &resource.Kind[decort.Node]{
 	State:  nodeState,
 	Columns: []resource.Column[decort.Node]{
 		{Key: "ip", Title: "Addresses", Value: nodeAddresses},
-		{Key: "vms", Title: "Running VMs", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.Count(n.Consumption.Consumed.VMs) }},
-		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.Count(n.Consumption.Consumed.CPU) }},
-		{Key: "ram", Title: "Memory", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.MB(n.Consumption.Total.RAM) }},
-		{Key: "free", Title: "Free memory", Numeric: true, Value: func(n decort.Node) resource.Value { return resource.MB(n.Consumption.Free.RAM) }},
+		{Key: "vms", Title: "Running VMs", Numeric: true, Value: func(n decort.Node) display.Value { return display.Count(n.Consumption.Consumed.VMs) }},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(n decort.Node) display.Value { return display.Count(n.Consumption.Consumed.CPU) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(n decort.Node) display.Value { return display.MB(n.Consumption.Total.RAM) }},
+		{Key: "free", Title: "Free memory", Numeric: true, Value: func(n decort.Node) display.Value { return display.MB(n.Consumption.Free.RAM) }},
 		{Key: "roles", Title: "Roles", Value: nodeRoles},
-		{Key: "version", Title: "Version", Value: func(n decort.Node) resource.Value { return resource.Text(n.Version) }},
+		{Key: "version", Title: "Version", Value: func(n decort.Node) display.Value { return display.Text(n.Version) }},
 	},
-	Facts: func(ctx context.Context, c *decort.Client, n decort.Node) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, n decort.Node) []display.Fact {
 		return show.WithOrigin(n,
-			resource.Is("Addresses", nodeAddresses(n)),
-			resource.Is("Roles", nodeRoles(n)),
-			resource.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, n.StackID)),
-			resource.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, n.GID)),
-			resource.Is("Model", resource.Text(n.Model)),
-			resource.Is("Version", resource.Text(n.Version)),
-			resource.Is("Operating system", resource.Text(n.Release)),
-			resource.Is("Last checked", resource.When(n.LastCheck)),
-			resource.Is("Description", resource.Text(n.Description)),
-			resource.Is("Tags", resource.Each(n.Tags, resource.Text)))
+			display.Is("Addresses", nodeAddresses(n)),
+			display.Is("Roles", nodeRoles(n)),
+			display.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, n.StackID)),
+			display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, n.GID)),
+			display.Is("Model", display.Text(n.Model)),
+			display.Is("Version", display.Text(n.Version)),
+			display.Is("Operating system", display.Text(n.Release)),
+			display.Is("Last checked", display.When(n.LastCheck)),
+			display.Is("Description", display.Text(n.Description)),
+			display.Is("Tags", display.Each(n.Tags, display.Text)))
 	},
 	Tabs: []resource.Tab[decort.Node]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Node]{
@@ -64,34 +65,34 @@ var Nodes = &resource.Kind[decort.Node]{
 	Actions: []resource.Operation[decort.Node]{emptyNode},
 }
 
-func nodeState(n decort.Node) resource.Value {
+func nodeState(n decort.Node) display.Value {
 	if n.NeedsReboot {
-		return resource.Join(state.Badge(n.Status), resource.Badge(resource.Caution, "Needs a reboot"))
+		return display.Join(state.Badge(n.Status), display.Badge(display.Caution, "Needs a reboot"))
 	}
 	return state.Badge(n.Status)
 }
 
-func nodeAddresses(n decort.Node) resource.Value { return resource.Each(n.IPs, resource.Mono) }
-func nodeRoles(n decort.Node) resource.Value     { return resource.Text(strings.Join(n.Roles, ", ")) }
+func nodeAddresses(n decort.Node) display.Value { return display.Each(n.IPs, display.Mono) }
+func nodeRoles(n decort.Node) display.Value     { return display.Text(strings.Join(n.Roles, ", ")) }
 
-func nodeConsumption(_ context.Context, _ *decort.Client, n decort.Node) (resource.Content, error) {
+func nodeConsumption(_ context.Context, _ *decort.Client, n decort.Node) (display.Content, error) {
 	use := n.Consumption
-	content := resource.Content{Meters: []resource.Meter{show.NodeMemoryMeter(i18n.M("Memory"), n)}, Facts: []resource.Fact{
-		resource.Is("Running VMs", resource.Count(use.Consumed.VMs)),
-		resource.Is("Routers", resource.Count(use.Consumed.Routers)),
-		resource.Is("vCPUs", resource.Count(use.Consumed.CPU)),
-		resource.Is("Memory of VMs", resource.MB(use.Consumed.RAM)),
-		resource.Is("Reserved memory", resource.MB(use.Reserved.RAM)),
-		resource.Is("Free memory", resource.MB(use.Free.RAM)),
+	content := display.Content{Meters: []display.Meter{show.NodeMemoryMeter(i18n.M("Memory"), n)}, Facts: []display.Fact{
+		display.Is("Running VMs", display.Count(use.Consumed.VMs)),
+		display.Is("Routers", display.Count(use.Consumed.Routers)),
+		display.Is("vCPUs", display.Count(use.Consumed.CPU)),
+		display.Is("Memory of VMs", display.MB(use.Consumed.RAM)),
+		display.Is("Reserved memory", display.MB(use.Reserved.RAM)),
+		display.Is("Free memory", display.MB(use.Free.RAM)),
 	}}
 	if limit := float64(n.Processors().Cores) * n.CPURatio; limit > 0 {
 		content.Meters = append(content.Meters,
-			resource.Meter{Label: i18n.M("vCPUs, with overcommit"), Used: float64(use.Consumed.CPU), Limit: limit, Show: resource.Count[float64]})
+			display.Meter{Label: i18n.M("vCPUs, with overcommit"), Used: float64(use.Consumed.CPU), Limit: limit, Show: display.Count[float64]})
 	}
 	return content, nil
 }
 
-func nodeHistory(_ context.Context, c *decort.Client, n decort.Node) (resource.Content, error) {
+func nodeHistory(_ context.Context, c *decort.Client, n decort.Node) (display.Content, error) {
 	type change struct {
 		to decort.Status
 		decort.NodeMove
@@ -102,9 +103,9 @@ func nodeHistory(_ context.Context, c *decort.Client, n decort.Node) (resource.C
 		return unreported(c), nil
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.At, a.At) })
-	table := resource.NewTable("Nothing here yet.", "When", "State", "Who", "Reason")
+	table := display.NewTable("Nothing here yet.", "When", "State", "Who", "Reason")
 	for _, change := range changes {
-		table.Add(resource.When(change.At), resource.Value{Text: state.Badge(change.to).Text}, resource.Text(change.Actor), resource.Text(change.Reason))
+		table.Add(display.When(change.At), display.Value{Text: state.Badge(change.to).Text}, display.Text(change.Actor), display.Text(change.Reason))
 	}
-	return resource.Content{Note: i18n.M("The platform keeps only the last change to each state."), Table: table}, nil
+	return display.Content{Note: i18n.M("The platform keeps only the last change to each state."), Table: table}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -26,7 +27,7 @@ type emptyInput struct {
 }
 
 var emptyNode = resource.Action[decort.Node, emptyInput]{
-	Slug: "empty", Title: "Empty the node", Place: resource.Primary,
+	Slug: "empty", Title: "Empty the node", Place: display.Primary,
 	Blocked: func(n decort.Node) i18n.Key { return state.OnlyIf(n.StackID > 0, "This node hosts no VMs.") },
 	Form: func(f *resource.Form, n decort.Node, in *emptyInput) {
 		in.targets = targetsField(f, n)
@@ -37,7 +38,7 @@ var emptyNode = resource.Action[decort.Node, emptyInput]{
 		}
 		vms := resource.Load(f, (*decort.Client).StackVMs, n.StackID)
 		var devices decort.Page[decort.PCIDevice]
-		devices, in.devicesKnown = resource.Peek(f, (*decort.Client).PCIDevices, decort.Query{})
+		devices, in.devicesKnown = resource.LoadIfAllowed(f, (*decort.Client).PCIDevices, decort.Query{})
 		in.place(vms, devices.Items, loadAffinities(f, vms))
 		f.ShowUnder(compute.MemoryAfterwards, in.meters()...)
 	},
@@ -67,10 +68,10 @@ func loadAffinities(f *resource.Form, vms []decort.VM) affinities {
 		if vm.AffinityLabel == "" {
 			continue
 		}
-		a.rules[vm.ID], _ = resource.Peek(f, (*decort.Client).AffinityRelations, vm.ID)
+		a.rules[vm.ID], _ = resource.LoadIfAllowed(f, (*decort.Client).AffinityRelations, vm.ID)
 		for _, id := range a.apartFrom(vm) {
 			if _, known := a.stackOf[id]; !known {
-				peer, _ := resource.Peek(f, (*decort.Client).VM, id)
+				peer, _ := resource.LoadIfAllowed(f, (*decort.Client).VM, id)
 				a.stackOf[id] = peer.StackID
 			}
 		}
@@ -79,7 +80,7 @@ func loadAffinities(f *resource.Form, vms []decort.VM) affinities {
 }
 
 func planEmptying(p *plan.Plan, n decort.Node, in emptyInput) error {
-	end := plan.Survey{Lookup: decort.FindHostedVMs(n.StackID)}
+	end := plan.Leftovers{Lookup: decort.FindHostedVMs(n.StackID)}
 	for _, stay := range in.stays {
 		end.Expected = append(end.Expected, stay.vm.ID)
 		p.Refused = append(p.Refused, plan.Affected{Kind: kinds.VM, ID: stay.vm.Key(), Name: stay.vm.Name,
@@ -111,7 +112,7 @@ func (in emptyInput) warn(p *plan.Plan, n decort.Node) {
 		p.Warn("The node will not be empty. VMs that cannot move: %s.", len(in.stays))
 	}
 	if in.unplacedRAM > 0 {
-		p.Warn("The target nodes have no room for VMs with %s of memory in all.", resource.MB(in.unplacedRAM).Message())
+		p.Warn("The target nodes have no room for VMs with %s of memory in all.", display.MB(in.unplacedRAM).Message())
 	}
 	if !in.devicesKnown {
 		p.Warn("PCI devices could not be read. A VM that holds one will fail to move.")
@@ -125,7 +126,7 @@ func (in emptyInput) warn(p *plan.Plan, n decort.Node) {
 // child is the VM's own action, which is checked again at its turn.
 func (m migration) child() plan.Child {
 	return plan.Child{
-		Request: plan.Request{Kind: kinds.VM, ID: m.vm.Key(), Action: compute.MigrateSlug, UnlessSo: true,
+		Request: plan.Request{Kind: kinds.VM, ID: m.vm.Key(), Action: compute.MigrateSlug, SkipIfDone: true,
 			Input: url.Values{"stack": {m.to.Key()}, "from_stack": {m.vm.StackID.String()}}},
 		Plan: plan.Plan{Title: i18n.M(compute.MigrateVM.Title), Subject: m.vm.Name, Steps: []plan.Step{compute.MigrateStep(m.vm, m.to)},
 			Resources: []string{plan.Resource(kinds.VM, m.vm.Key())}},

@@ -8,8 +8,8 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 // An evacuation decides where each VM of a node goes, or why it stays. It does no I/O.
@@ -90,7 +90,7 @@ func (e *evacuation) send(vm decort.VM, a affinities) (whyNot i18n.Message) {
 	best := slices.MaxFunc(able, func(x, y *migrationTarget) int { return cmp.Compare(x.room(), y.room()) })
 	if compute.RAMInUse(vm) > best.room() {
 		e.unplacedRAM += compute.RAMInUse(vm)
-		return i18n.M("It needs %s of memory, and no target node has that much left.", resource.MB(vm.RAM).Message())
+		return i18n.M("It needs %s of memory, and no target node has that much left.", display.MB(vm.RAM).Message())
 	}
 	best.incoming += compute.RAMInUse(vm)
 	a.stackOf[vm.ID] = best.stack.ID
@@ -99,7 +99,7 @@ func (e *evacuation) send(vm decort.VM, a affinities) (whyNot i18n.Message) {
 }
 
 // meters show the targets that get some memory to hold.
-func (e *evacuation) meters() (meters []resource.Meter) {
+func (e *evacuation) meters() (meters []display.Meter) {
 	for _, target := range e.targets {
 		if meter := show.NodeMemoryMeter(i18n.Raw(target.node.Name), target.node); target.incoming > 0 {
 			meter.Change = target.incoming

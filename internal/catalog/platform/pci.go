@@ -14,6 +14,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -28,17 +29,17 @@ var PCIDevices = &resource.Kind[decort.PCIDevice]{
 	State:  state.StatusBadge[decort.PCIDevice],
 	Columns: []resource.Column[decort.PCIDevice]{
 		{Key: "node", Title: "Node", Value: deviceNode},
-		{Key: "address", Title: "PCI address", Value: func(d decort.PCIDevice) resource.Value { return resource.Mono(d.HWPath) }},
-		{Key: "vm", Title: "Virtual machine", Value: func(d decort.PCIDevice) resource.Value { return holderValue(d.VMID) }},
+		{Key: "address", Title: "PCI address", Value: func(d decort.PCIDevice) display.Value { return display.Mono(d.HWPath) }},
+		{Key: "vm", Title: "Virtual machine", Value: func(d decort.PCIDevice) display.Value { return holderValue(d.VMID) }},
 		show.GroupColumn[decort.PCIDevice](),
 		show.AccountColumn[decort.PCIDevice](resource.AdminOnly),
 	},
-	Facts: func(ctx context.Context, c *decort.Client, d decort.PCIDevice) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, d decort.PCIDevice) []display.Fact {
 		return show.WithOrigin(d,
-			resource.Is("Node", deviceNode(d)),
-			resource.Is("PCI address", resource.Mono(d.HWPath)),
+			display.Is("Node", deviceNode(d)),
+			display.Is("PCI address", display.Mono(d.HWPath)),
 			holderFact(ctx, c, d.VMID),
-			resource.Is("Description", resource.Text(d.Description)))
+			display.Is("Description", display.Text(d.Description)))
 	},
 	Creates: []resource.Operation[resource.New]{createPCIDevice},
 	Actions: []resource.Operation[decort.PCIDevice]{enablePCIDevice, disablePCIDevice, deletePCIDevice},
@@ -49,8 +50,8 @@ var PCIDevices = &resource.Kind[decort.PCIDevice]{
 	},
 }
 
-func deviceNode(d decort.PCIDevice) resource.Value {
-	return resource.Link(kinds.Stack, d.StackID, d.StackName)
+func deviceNode(d decort.PCIDevice) display.Value {
+	return display.Link(kinds.Stack, d.StackID, d.StackName)
 }
 
 var pciAddressShape = regexp.MustCompile(`^([0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d$`)
@@ -86,7 +87,7 @@ var createPCIDevice = resource.Action[resource.New, pciDeviceInput]{
 		compute.NodeField(f, &in.stack, in.group.GID)
 		address := form.Declare(f.Form, &in.HWPath, "address", "PCI address", form.TextBox, parsePCIAddress, strings.Clone).Example("0000:3b:00.0")
 		if address.OK() && in.stack.ID != 0 {
-			others, _ := resource.Peek(f, devicesOnStack, in.stack.ID)
+			others, _ := resource.LoadIfAllowed(f, devicesOnStack, in.stack.ID)
 			if i := slices.IndexFunc(others, func(d decort.PCIDevice) bool { return strings.EqualFold(d.HWPath, in.HWPath) }); i >= 0 {
 				address.Must(func(string) bool { return false }, "%s has this address.", others[i].Name)
 			}
@@ -109,7 +110,7 @@ func enableDeviceStep(d decort.PCIDevice) plan.Step {
 }
 
 // enablePCIDevice does not go by DISABLED, as the status of a device that was never enabled is not known.
-var enablePCIDevice = actions.OneStep("enable", "Enable", resource.Primary, func(d decort.PCIDevice) i18n.Key {
+var enablePCIDevice = actions.OneStep("enable", "Enable", display.Primary, func(d decort.PCIDevice) i18n.Key {
 	return cmp.Or(state.Unsettled(d), state.OnlyIf(d.Status != decort.Enabled, "It is enabled already."))
 }, enableDeviceStep)
 

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -20,24 +21,24 @@ var Stacks = &resource.Kind[decort.Stack]{
 	Source: kinds.StackSource,
 	State:  state.StatusBadge[decort.Stack],
 	Columns: []resource.Column[decort.Stack]{
-		{Key: "type", Title: "Type", Value: func(s decort.Stack) resource.Value { return resource.Text(s.Type) }},
-		{Key: "drivers", Title: "Drivers", Modes: resource.AdminOnly, Value: func(s decort.Stack) resource.Value { return show.DriverNames(s.Drivers) }},
-		{Key: "cpu_ratio", Title: "CPU overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) resource.Value { return overcommit(s.CPURatio) }},
-		{Key: "ram_ratio", Title: "Memory overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) resource.Value { return overcommit(s.RAMRatio) }},
+		{Key: "type", Title: "Type", Value: func(s decort.Stack) display.Value { return display.Text(s.Type) }},
+		{Key: "drivers", Title: "Drivers", Modes: resource.AdminOnly, Value: func(s decort.Stack) display.Value { return show.DriverNames(s.Drivers) }},
+		{Key: "cpu_ratio", Title: "CPU overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) display.Value { return overcommit(s.CPURatio) }},
+		{Key: "ram_ratio", Title: "Memory overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) display.Value { return overcommit(s.RAMRatio) }},
 	},
-	Facts: func(ctx context.Context, c *decort.Client, s decort.Stack) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, s decort.Stack) []display.Fact {
 		return show.WithOrigin(s,
-			resource.Is("Node", kinds.NamedLink(ctx, c, kinds.Node, (*decort.Client).Node, s.Node())),
-			resource.Is("Type", resource.Text(s.Type)),
-			resource.Is("Drivers", show.DriverNames(s.Drivers)),
-			resource.Is("CPU overcommit", overcommit(s.CPURatio)),
-			resource.Is("Memory overcommit", overcommit(s.RAMRatio)),
-			resource.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
-			resource.Is("Description", resource.Text(s.Description)))
+			display.Is("Node", kinds.NamedLink(ctx, c, kinds.Node, (*decort.Client).Node, s.Node())),
+			display.Is("Type", display.Text(s.Type)),
+			display.Is("Drivers", show.DriverNames(s.Drivers)),
+			display.Is("CPU overcommit", overcommit(s.CPURatio)),
+			display.Is("Memory overcommit", overcommit(s.RAMRatio)),
+			display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+			display.Is("Description", display.Text(s.Description)))
 	},
 	Tabs: []resource.Tab[decort.Stack]{
 		{Slug: "vms", Title: "Virtual machines", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Stack]{
-			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, s decort.Stack) (resource.Content, error) {
+			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, s decort.Stack) (display.Content, error) {
 				hosted, err := c.StackVMs(ctx, s.ID)
 				return show.VMsContent("No VM is on this stack.", hosted), err
 			}}}},
@@ -46,18 +47,18 @@ var Stacks = &resource.Kind[decort.Stack]{
 }
 
 // overcommit shows how many virtual units a stack gives out for each real one.
-func overcommit(ratio float64) resource.Value {
+func overcommit(ratio float64) display.Value {
 	if ratio == 0 {
-		return resource.Value{}
+		return display.Value{}
 	}
-	return resource.Value{Text: i18n.Raw(i18n.Number(ratio) + " : 1"), Number: ratio}
+	return display.Value{Text: i18n.Raw(i18n.Number(ratio) + " : 1"), Number: ratio}
 }
 
-func stackPackages(s decort.Stack) *resource.Table {
-	table := resource.NewTable("Nothing here yet.", "Package", "Version")
+func stackPackages(s decort.Stack) *display.Table {
+	table := display.NewTable("Nothing here yet.", "Package", "Version")
 	for _, name := range slices.Sorted(maps.Keys(s.Packages)) {
 		if version := s.Packages[name].Version; version != "" {
-			table.Add(resource.Text(name), resource.Mono(version))
+			table.Add(display.Text(name), display.Mono(version))
 		}
 	}
 	return table

@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -26,18 +27,18 @@ var VGPUs = &resource.Kind[decort.VGPU]{
 	State:  vgpuState,
 	Columns: []resource.Column[decort.VGPU]{
 		{Key: "type", Title: "Type", Value: vgpuType},
-		{Key: "ram", Title: "Memory", Numeric: true, Value: func(g decort.VGPU) resource.Value { return resource.MB(g.RAM) }},
-		{Key: "card", Title: "Physical GPU", Numeric: true, Value: func(g decort.VGPU) resource.Value { return show.UnlistedID(g.CardID) }},
-		{Key: "vm", Title: "Virtual machine", Value: func(g decort.VGPU) resource.Value { return holderValue(g.VMID) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(g decort.VGPU) display.Value { return display.MB(g.RAM) }},
+		{Key: "card", Title: "Physical GPU", Numeric: true, Value: func(g decort.VGPU) display.Value { return show.UnlistedID(g.CardID) }},
+		{Key: "vm", Title: "Virtual machine", Value: func(g decort.VGPU) display.Value { return holderValue(g.VMID) }},
 		show.GroupColumn[decort.VGPU](),
 		show.AccountColumn[decort.VGPU](resource.AdminOnly),
 	},
-	Facts: func(ctx context.Context, c *decort.Client, g decort.VGPU) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, g decort.VGPU) []display.Fact {
 		return show.WithOrigin(g,
-			resource.Is("Type", vgpuType(g)),
-			resource.Is("Memory", resource.MB(g.RAM)),
-			resource.Is("Physical GPU", show.UnlistedID(g.CardID)),
-			resource.Is("vGPU profile", show.UnlistedID(g.ProfileID())),
+			display.Is("Type", vgpuType(g)),
+			display.Is("Memory", display.MB(g.RAM)),
+			display.Is("Physical GPU", show.UnlistedID(g.CardID)),
+			display.Is("vGPU profile", show.UnlistedID(g.ProfileID())),
 			holderFact(ctx, c, g.VMID))
 	},
 	Creates: []resource.Operation[resource.New]{createVGPU},
@@ -50,15 +51,15 @@ var VGPUs = &resource.Kind[decort.VGPU]{
 }
 
 // vgpuState does not call a merely created one ready, as no VM can be given it.
-func vgpuState(g decort.VGPU) resource.Value {
+func vgpuState(g decort.VGPU) display.Value {
 	if g.Status == decort.Created {
-		return resource.Badge(resource.Idle, "Not allocated")
+		return display.Badge(display.Idle, "Not allocated")
 	}
 	return state.Badge(g.Status)
 }
 
-func vgpuType(g decort.VGPU) resource.Value {
-	return resource.Join(resource.Text(g.Type), resource.Text(strings.ToLower(g.Mode)))
+func vgpuType(g decort.VGPU) display.Value {
+	return display.Join(display.Text(g.Type), display.Text(strings.ToLower(g.Mode)))
 }
 
 // idsInUse words the IDs that vGPUs refer to, which is the nearest thing to a list of them.
@@ -88,7 +89,7 @@ var createVGPU = resource.Action[resource.New, vgpuInput]{
 	Form: func(f *resource.Form, _ resource.New, in *vgpuInput) {
 		const hint = "An ID, as the platform does not list these. Other vGPUs use: %s."
 		fields.Group(f, &in.group)
-		others, _ := resource.Peek(f, (*decort.Client).VGPUs, decort.Query{})
+		others, _ := resource.LoadIfAllowed(f, (*decort.Client).VGPUs, decort.Query{})
 		f.Int(&in.card, "card", "Physical GPU").Min(1).Hint(hint, idsInUse(others.Items, func(g decort.VGPU) decort.ID { return g.CardID }))
 		f.Int(&in.profile, "profile", "vGPU profile").Optional().Min(1).Hint(hint, idsInUse(others.Items, decort.VGPU.ProfileID))
 		f.Bool(&in.allocate, "allocate", "Allocate it now").Default(true).Hint("Only an allocated vGPU can be attached to a VM.")
@@ -103,7 +104,7 @@ var createVGPU = resource.Action[resource.New, vgpuInput]{
 	},
 }
 
-var allocateVGPU = actions.OneStep("allocate", "Allocate", resource.Primary,
+var allocateVGPU = actions.OneStep("allocate", "Allocate", display.Primary,
 	func(g decort.VGPU) i18n.Key {
 		return cmp.Or(state.Unusable(g), state.OnlyIf(g.Status != decort.Allocated, "It is allocated already."))
 	},

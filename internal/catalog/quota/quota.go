@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -23,20 +24,20 @@ type Quota struct {
 // A Measure is one thing that has a quota.
 type Measure struct {
 	Label i18n.Key
-	Show  func(float64) resource.Value
+	Show  func(float64) display.Value
 	limit func(decort.Limits) float64
 	Of    func(decort.Usage) float64
 }
 
 // What has a quota. Disks have two measures, and it is not known which one a platform enforces (ACC-4).
 var (
-	CPU       = Measure{"vCPUs", resource.Count[float64], func(l decort.Limits) float64 { return l.CPU }, func(u decort.Usage) float64 { return u.CPU }}
-	RAM       = Measure{"Memory", resource.MB[float64], func(l decort.Limits) float64 { return l.RAM }, func(u decort.Usage) float64 { return u.RAM }}
-	DiskMax   = Measure{"Disks, full size", resource.GB[float64], diskMaxLimit, func(u decort.Usage) float64 { return u.DiskMax }}
-	DiskUsed  = Measure{"Disks, space used", resource.GB[float64], func(l decort.Limits) float64 { return l.DiskUsed }, func(u decort.Usage) float64 { return u.DiskUsed }}
-	PublicIPs = Measure{"Public addresses", resource.Count[float64], func(l decort.Limits) float64 { return l.PublicIPs }, func(u decort.Usage) float64 { return u.PublicIPs }}
-	Traffic   = Measure{"Traffic", resource.GB[float64], func(l decort.Limits) float64 { return l.Traffic }, func(u decort.Usage) float64 { return u.Traffic }}
-	GPUs      = Measure{"GPUs", resource.Count[float64], func(l decort.Limits) float64 { return l.GPUs }, func(u decort.Usage) float64 { return u.GPUs }}
+	CPU       = Measure{"vCPUs", display.Count[float64], func(l decort.Limits) float64 { return l.CPU }, func(u decort.Usage) float64 { return u.CPU }}
+	RAM       = Measure{"Memory", display.MB[float64], func(l decort.Limits) float64 { return l.RAM }, func(u decort.Usage) float64 { return u.RAM }}
+	DiskMax   = Measure{"Disks, full size", display.GB[float64], diskMaxLimit, func(u decort.Usage) float64 { return u.DiskMax }}
+	DiskUsed  = Measure{"Disks, space used", display.GB[float64], func(l decort.Limits) float64 { return l.DiskUsed }, func(u decort.Usage) float64 { return u.DiskUsed }}
+	PublicIPs = Measure{"Public addresses", display.Count[float64], func(l decort.Limits) float64 { return l.PublicIPs }, func(u decort.Usage) float64 { return u.PublicIPs }}
+	Traffic   = Measure{"Traffic", display.GB[float64], func(l decort.Limits) float64 { return l.Traffic }, func(u decort.Usage) float64 { return u.Traffic }}
+	GPUs      = Measure{"GPUs", display.Count[float64], func(l decort.Limits) float64 { return l.GPUs }, func(u decort.Usage) float64 { return u.GPUs }}
 
 	// Measures are all of them, in the order in which pages show them.
 	Measures = []Measure{CPU, RAM, DiskMax, DiskUsed, PublicIPs, Traffic, GPUs}
@@ -50,8 +51,8 @@ func diskMaxLimit(l decort.Limits) float64 {
 }
 
 // Meter shows one measure against its limit, with a planned change.
-func (q Quota) Meter(m Measure, change float64) resource.Meter {
-	meter := resource.Meter{Label: i18n.M(m.Label), Used: m.Of(q.Held), Change: change, Limit: decort.Unlimited, Show: m.Show}
+func (q Quota) Meter(m Measure, change float64) display.Meter {
+	meter := display.Meter{Label: i18n.M(m.Label), Used: m.Of(q.Held), Change: change, Limit: decort.Unlimited, Show: m.Show}
 	if q.Limits != nil {
 		meter.Limit = m.limit(*q.Limits)
 	}
@@ -59,8 +60,8 @@ func (q Quota) Meter(m Measure, change float64) resource.Meter {
 }
 
 // Meters shows every measure, for a page.
-func (q Quota) Meters() []resource.Meter {
-	meters := make([]resource.Meter, len(Measures))
+func (q Quota) Meters() []display.Meter {
+	meters := make([]display.Meter, len(Measures))
 	for i, m := range Measures {
 		meters[i] = q.Meter(m, 0)
 	}
@@ -142,11 +143,11 @@ func OwnerIn(group decort.Group) decort.Owner {
 }
 
 // Disk is the one limit on disks that a form writes, against their full size.
-var Disk = Measure{"Disks", resource.GB[float64], decort.Limits.Disk, DiskMax.Of}
+var Disk = Measure{"Disks", display.GB[float64], decort.Limits.Disk, DiskMax.Of}
 
 // NeedInGroup is Need for what the account holds already.
 func NeedInGroup(f *resource.Form, group decort.Group, demands ...Demand) {
-	if use, ok := resource.Peek(f, (*decort.Client).GroupConsumption, group.ID); ok {
+	if use, ok := resource.LoadIfAllowed(f, (*decort.Client).GroupConsumption, group.ID); ok {
 		needRoom(f, []Quota{{i18n.M("resource group %s", group.Name), group.Limits, use.Held()}}, demands)
 	}
 }

@@ -108,11 +108,11 @@ func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks,
 	into.vins.field(f, &into.vinsIDs, "vins", "Private networks", current.VinsIDs)
 	into.extnets.field(f, &into.extnetIDs, "extnets", "External networks", current.ExtnetIDs)
 	for _, id := range idsBesides(into.vinsIDs, current.VinsIDs) {
-		vins, _ := resource.Peek(f, (*decort.Client).VinsDetail, id)
+		vins, _ := resource.LoadIfAllowed(f, (*decort.Client).VinsDetail, id)
 		mustShareGrid(f, "vins", s, vins.Name, vins.GID)
 	}
 	for _, id := range idsBesides(into.extnetIDs, current.ExtnetIDs) {
-		extnet, _ := resource.Peek(f, (*decort.Client).ExtnetDetail, id)
+		extnet, _ := resource.LoadIfAllowed(f, (*decort.Client).ExtnetDetail, id)
 		mustShareGrid(f, "extnets", s, extnet.Name, extnet.GID)
 	}
 	switch count := len(into.vinsIDs) + len(into.extnetIDs); {

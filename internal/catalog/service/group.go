@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -29,7 +30,7 @@ func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
 func onlyGroupField(f *resource.Form, s decort.Service, g *chosenGroup) { serviceGroupField(f, s, g) }
 
 var startServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "start-group", Title: "Start group", Place: resource.InPanel, Blocked: whenServiceCannotStart, Form: onlyGroupField,
+	Slug: "start-group", Title: "Start group", Place: display.InPanel, Blocked: whenServiceCannotStart, Form: onlyGroupField,
 	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
 		if s.VMsOf(g.ID).All(decort.Started) {
 			return form.Invalid(serviceGroupParam, "It is running already.")
@@ -51,7 +52,7 @@ type stopGroupInput struct {
 }
 
 var stopServiceGroup = resource.Action[decort.Service, stopGroupInput]{
-	Slug: "stop-group", Title: "Stop group", Place: resource.InPanel, Blocked: whenServiceStopped,
+	Slug: "stop-group", Title: "Stop group", Place: display.InPanel, Blocked: whenServiceStopped,
 	Form: func(f *resource.Form, s decort.Service, in *stopGroupInput) {
 		serviceGroupField(f, s, &in.chosenGroup)
 		f.Bool(&in.force, "force", "Cut the power instead of shutting down")
@@ -72,7 +73,7 @@ type scaleGroupInput struct {
 }
 
 var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
-	Slug: "scale-group", Title: "Change number of VMs", Place: resource.InPanel, Blocked: whenServiceBlank,
+	Slug: "scale-group", Title: "Change number of VMs", Place: display.InPanel, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, in *scaleGroupInput) {
 		if serviceGroupField(f, s, &in.chosenGroup) && f.Int(&in.count, "count", "Number of VMs").Default(len(in.VMs)).Range(1, maxServiceGroupVMs).OK() {
 			quota.Need(f, s.Owner, groupDemands(in.count-len(in.VMs), in.ServiceGroupSettings, len(in.ExtnetIDs))...)
@@ -100,7 +101,7 @@ type editGroupInput struct {
 }
 
 var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
-	Slug: "edit-group", Title: "Edit group", Place: resource.InPanel, Blocked: whenServiceBlank,
+	Slug: "edit-group", Title: "Edit group", Place: display.InPanel, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, in *editGroupInput) {
 		if !serviceGroupField(f, s, &in.chosenGroup) {
 			return
@@ -137,7 +138,7 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 }
 
 var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "remove-group", Title: "Remove group", Place: resource.InPanel, Danger: true, Blocked: whenServiceBlank, Form: onlyGroupField,
+	Slug: "remove-group", Title: "Remove group", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank, Form: onlyGroupField,
 	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
 		for _, child := range g.all {
 			if slices.Contains(child.ParentIDs, g.ID) {
@@ -152,7 +153,7 @@ var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
 }
 
 var removeServiceVM = resource.Action[decort.Service, decort.ServiceVM]{
-	Slug: "remove-vm", Title: "Remove VM", Place: resource.InPanel, Danger: true, Blocked: whenServiceBlank,
+	Slug: "remove-vm", Title: "Remove VM", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, vm *decort.ServiceVM) {
 		resource.Pick(f, vm, "vm", "VM", sourceAmong(s.VMs), resource.Scope[decort.ServiceVM]{})
 	},

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -83,11 +84,11 @@ func stopServiceStep(s decort.Service) plan.Step {
 }
 
 var (
-	startService = actions.OneStep("start", "Start", resource.Primary, whenServiceCannotStart, startServiceStep)
-	stopService  = actions.OneStep("stop", "Stop", resource.InMenu, whenServiceStopped, stopServiceStep)
+	startService = actions.OneStep("start", "Start", display.Primary, whenServiceCannotStart, startServiceStep)
+	stopService  = actions.OneStep("stop", "Stop", display.InMenu, whenServiceStopped, stopServiceStep)
 
 	// Unlike other kinds, a service that is CREATED is not enabled yet (BSV-1).
-	enableService = actions.OneStep("enable", "Enable", resource.Primary,
+	enableService = actions.OneStep("enable", "Enable", display.Primary,
 		func(s decort.Service) i18n.Key {
 			if s.Status == decort.Disabled || s.Status == decort.Created {
 				return whenServiceUnsettled(s)
@@ -96,7 +97,7 @@ var (
 		},
 		func(s decort.Service) plan.Step { return enableServiceStep(s.ID, s.Name) })
 
-	disableService = actions.OneStep("disable", "Disable", resource.InMenu,
+	disableService = actions.OneStep("disable", "Disable", display.InMenu,
 		func(s decort.Service) i18n.Key {
 			return cmp.Or(state.OnlyIf(s.Status != decort.Disabled, "It is disabled already."), whenServiceBusy(s))
 		},
@@ -105,7 +106,7 @@ var (
 				With(plan.Downtime)
 		})
 
-	restoreService = actions.OneStep("restore", "Restore", resource.Primary,
+	restoreService = actions.OneStep("restore", "Restore", display.Primary,
 		func(s decort.Service) i18n.Key { return cmp.Or(whenClusterOwns(s), state.NotDeleted(s)) },
 		func(s decort.Service) plan.Step {
 			return plan.Do(i18n.M("Take %s out of the recycle bin", s.Name), decort.RestoreService(s.ID),

@@ -5,6 +5,7 @@ import (
 
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -46,7 +47,7 @@ type groupParentsInput struct {
 }
 
 var setServiceGroupParents = resource.Action[decort.Service, groupParentsInput]{
-	Slug: "group-parents", Title: "Change start order", Place: resource.InPanel,
+	Slug: "group-parents", Title: "Change start order", Place: display.InPanel,
 	Blocked: func(s decort.Service) i18n.Key {
 		if len(s.Groups) == 1 && whenServiceBusy(s) == "" {
 			return "It has only one group."
@@ -78,7 +79,7 @@ type groupNetworksInput struct {
 }
 
 var setServiceGroupNetworks = resource.Action[decort.Service, groupNetworksInput]{
-	Slug: "group-networks", Title: "Change networks", Place: resource.InPanel, Blocked: whenServiceBlank,
+	Slug: "group-networks", Title: "Change networks", Place: display.InPanel, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, in *groupNetworksInput) {
 		if !serviceGroupField(f, s, &in.chosenGroup) {
 			return

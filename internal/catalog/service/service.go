@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/resource"
 )
 
@@ -20,26 +21,26 @@ var Kind = &resource.Kind[decort.Service]{
 	Info: resource.Info{Slug: kinds.Service, Title: "Basic services", Section: kinds.ComputeSection, Icon: "boxes", Modes: resource.UserOnly,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount, kinds.ByGroup}},
 	Source: resource.Source[decort.Service]{List: (*decort.Client).Services, Get: resource.ByID((*decort.Client).ServiceWithCluster)},
-	State:  func(s decort.Service) resource.Value { return state.PowerBadge(s.Status, s.TechStatus) },
+	State:  func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
 	Columns: []resource.Column[decort.Service]{
-		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) resource.Value { return resource.Count(len(s.Groups)) }},
-		{Key: "manager", Title: "Managed by", Value: func(s decort.Service) resource.Value {
+		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) display.Value { return display.Count(len(s.Groups)) }},
+		{Key: "manager", Title: "Managed by", Value: func(s decort.Service) display.Value {
 			if s.UserManaged {
-				return resource.Say("Its owner")
+				return display.Say("Its owner")
 			}
-			return resource.Say("The platform")
+			return display.Say("The platform")
 		}},
 		show.GroupColumn[decort.Service](),
 		show.CreatedColumn[decort.Service](),
 	},
-	Facts: func(_ context.Context, _ *decort.Client, s decort.Service) []resource.Fact {
+	Facts: func(_ context.Context, _ *decort.Client, s decort.Service) []display.Fact {
 		return show.WithOrigin(s,
-			resource.Is("Managed by the cluster", resource.Link(kinds.Cluster, s.Cluster.ID, s.Cluster.Name)),
-			resource.Is("VMs running", resource.Say("%s of %s", s.VMs.Count(decort.Started), len(s.VMs))),
-			resource.Is("vCPUs", resource.Count(s.CPU)),
-			resource.Is("Memory", resource.MB(s.RAM)),
-			resource.Is("Disks", resource.GB(s.DiskGB)),
-			resource.Is("SSH user", resource.Mono(s.SSHUser)))
+			display.Is("Managed by the cluster", display.Link(kinds.Cluster, s.Cluster.ID, s.Cluster.Name)),
+			display.Is("VMs running", display.Say("%s of %s", s.VMs.Count(decort.Started), len(s.VMs))),
+			display.Is("vCPUs", display.Count(s.CPU)),
+			display.Is("Memory", display.MB(s.RAM)),
+			display.Is("Disks", display.GB(s.DiskGB)),
+			display.Is("SSH user", display.Mono(s.SSHUser)))
 	},
 	Tabs: []resource.Tab[decort.Service]{
 		{Slug: "groups", Title: "VM groups", Panels: []resource.Panel[decort.Service]{
@@ -57,9 +58,9 @@ var Kind = &resource.Kind[decort.Service]{
 }
 
 // linker lists a kind once, for a table that links to many of it. If that fails, IDs have to do.
-func linker[T decort.Record](ctx context.Context, c *decort.Client, kind string, list decort.Lister[T], q decort.Query) func(decort.ID) resource.Value {
+func linker[T decort.Record](ctx context.Context, c *decort.Client, kind string, list decort.Lister[T], q decort.Query) func(decort.ID) display.Value {
 	page, _ := list(c, ctx, q)
-	return func(id decort.ID) resource.Value { return resource.Link(kind, id, nameAmong(page.Items, id)) }
+	return func(id decort.ID) display.Value { return display.Link(kind, id, nameAmong(page.Items, id)) }
 }
 
 // nameAmong is the name of the record with that ID, or the ID if there is none.
@@ -70,8 +71,8 @@ func nameAmong[T decort.Record](records []T, id decort.ID) string {
 	return "#" + id.String()
 }
 
-func serviceGroupsContent(ctx context.Context, c *decort.Client, s decort.Service) (resource.Content, error) {
-	var image, vins, extnet func(decort.ID) resource.Value
+func serviceGroupsContent(ctx context.Context, c *decort.Client, s decort.Service) (display.Content, error) {
+	var image, vins, extnet func(decort.ID) display.Value
 	var naming sync.WaitGroup
 	ofAccount := decort.Query{AccountID: s.AccountID}
 	naming.Go(func() { image = linker(ctx, c, kinds.Image, (*decort.Client).Images, decort.Query{}) })
@@ -80,19 +81,19 @@ func serviceGroupsContent(ctx context.Context, c *decort.Client, s decort.Servic
 	all, err := c.ServiceGroups(ctx, s)
 	naming.Wait()
 
-	table := resource.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Role", "VMs", "Image", "Networks", "Starts after")
+	table := display.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Role", "VMs", "Image", "Networks", "Starts after")
 	for _, g := range all {
 		badge := state.PowerBadge(g.Status, g.TechStatus)
 		if !g.Consistent {
-			badge = resource.Join(badge, resource.Badge(resource.Caution, "VMs differ from its settings"))
+			badge = display.Join(badge, display.Badge(display.Caution, "VMs differ from its settings"))
 		}
-		table.Add(resource.Text(g.Name), badge, resource.Text(g.Role),
-			resource.Say("%s × (%s vCPU, %s, %s disk)", len(g.VMs), g.CPU, resource.MB(g.RAM).Message(), resource.GB(g.DiskGB).Message()),
-			image(g.ImageID), resource.Join(slices.Concat(resource.Each(g.VinsIDs, vins).Parts, resource.Each(g.ExtnetIDs, extnet).Parts)...),
-			resource.Each(g.ParentIDs, func(id decort.ID) resource.Value { return resource.Text(nameAmong(all, id)) })).
+		table.Add(display.Text(g.Name), badge, display.Text(g.Role),
+			display.Say("%s × (%s vCPU, %s, %s disk)", len(g.VMs), g.CPU, display.MB(g.RAM).Message(), display.GB(g.DiskGB).Message()),
+			image(g.ImageID), display.Join(slices.Concat(display.Each(g.VinsIDs, vins).Parts, display.Each(g.ExtnetIDs, extnet).Parts)...),
+			display.Each(g.ParentIDs, func(id decort.ID) display.Value { return display.Text(nameAmong(all, id)) })).
 			Offer(url.Values{serviceGroupParam: {g.Key()}}, serviceGroupOffers(s.VMsOf(g.ID))...)
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
 func serviceGroupOffers(vms decort.ServiceVMs) []string {
@@ -106,7 +107,7 @@ func serviceGroupOffers(vms decort.ServiceVMs) []string {
 	return append(slugs, removeServiceGroup.Slug)
 }
 
-func serviceVMsContent(ctx context.Context, c *decort.Client, s decort.Service) (resource.Content, error) {
+func serviceVMsContent(ctx context.Context, c *decort.Client, s decort.Service) (display.Content, error) {
 	all, err := c.ServiceGroups(ctx, s)
 	addresses := map[decort.ID][]string{}
 	for _, g := range all {
@@ -114,11 +115,11 @@ func serviceVMsContent(ctx context.Context, c *decort.Client, s decort.Service) 
 			addresses[vm.ID] = vm.IPs
 		}
 	}
-	table := resource.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Group", "Addresses")
+	table := display.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Group", "Addresses")
 	for _, vm := range s.VMs {
-		table.Add(resource.Link(kinds.VM, vm.ID, vm.Name), state.PowerBadge(vm.Status, vm.TechStatus),
-			resource.Text(vm.GroupName), resource.Each(addresses[vm.ID], resource.Mono)).
+		table.Add(display.Link(kinds.VM, vm.ID, vm.Name), state.PowerBadge(vm.Status, vm.TechStatus),
+			display.Text(vm.GroupName), display.Each(addresses[vm.ID], display.Mono)).
 			Offer(url.Values{"vm": {vm.Key()}}, removeServiceVM.Slug)
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -12,17 +13,17 @@ import (
 )
 
 var serviceSnapshotsPanel = resource.Panel[decort.Service]{Title: "Snapshots", Actions: []string{snapshotService.Slug},
-	Load: func(ctx context.Context, c *decort.Client, s decort.Service) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, s decort.Service) (display.Content, error) {
 		snapshots, err := c.ServiceSnapshots(ctx, s.ID)
-		table := resource.NewTable("Nothing here yet.", "Label", "State", "Created")
+		table := display.NewTable("Nothing here yet.", "Label", "State", "Created")
 		for _, snapshot := range snapshots {
-			state, offers := resource.Badge(resource.Good, "Ready"), []string{rollBackService.Slug, deleteServiceSnapshot.Slug}
+			state, offers := display.Badge(display.Good, "Ready"), []string{rollBackService.Slug, deleteServiceSnapshot.Slug}
 			if !snapshot.Valid {
-				state, offers = resource.Badge(resource.Caution, "No longer valid"), offers[1:]
+				state, offers = display.Badge(display.Caution, "No longer valid"), offers[1:]
 			}
-			table.Add(resource.Text(snapshot.Label), state, resource.When(snapshot.At)).Offer(url.Values{"label": {snapshot.Label}}, offers...)
+			table.Add(display.Text(snapshot.Label), state, display.When(snapshot.At)).Offer(url.Values{"label": {snapshot.Label}}, offers...)
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 var snapshotService = resource.Action[decort.Service, string]{
@@ -47,7 +48,7 @@ func serviceSnapshotField(f *resource.Form, s decort.Service, into *decort.Servi
 }
 
 var rollBackService = resource.Action[decort.Service, decort.ServiceSnapshot]{
-	Slug: "rollback", Title: "Roll back", Place: resource.InPanel, Danger: true, Blocked: whenServiceBlank, Form: serviceSnapshotField,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank, Form: serviceSnapshotField,
 	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
 		if !snapshot.Valid {
 			return form.Invalid("label", "The platform marks this snapshot as no longer valid.")
@@ -61,7 +62,7 @@ var rollBackService = resource.Action[decort.Service, decort.ServiceSnapshot]{
 }
 
 var deleteServiceSnapshot = resource.Action[decort.Service, decort.ServiceSnapshot]{
-	Slug: "delete-snapshot", Title: "Delete snapshot", Place: resource.InPanel, Danger: true, Blocked: whenServiceBusy, Form: serviceSnapshotField,
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: whenServiceBusy, Form: serviceSnapshotField,
 	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
 		p.Irreversible = true
 		p.Add(plan.Do(i18n.M("Delete the snapshot %s", snapshot.Label), decort.DeleteServiceSnapshot(s.ID, snapshot.Label),

@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -17,7 +18,7 @@ const MaxAuditEntries = 200
 
 // AuditTab shows who called what on the resource, whether through this console or not.
 func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource.Tab[T] {
-	load := func(ctx context.Context, c *decort.Client, record T) (resource.Content, error) {
+	load := func(ctx context.Context, c *decort.Client, record T) (display.Content, error) {
 		entries, err := read(c, ctx, record.Identity().ID)
 		return AuditContent(entries), err
 	}
@@ -25,20 +26,20 @@ func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource
 }
 
 // AuditContent is a table of the latest entries, newest first.
-func AuditContent(entries []decort.AuditEntry) resource.Content {
-	content := resource.Content{Table: resource.NewTable("Nothing here yet.", "When", "Who", "Call", "Result")}
+func AuditContent(entries []decort.AuditEntry) display.Content {
+	content := display.Content{Table: display.NewTable("Nothing here yet.", "When", "Who", "Call", "Result")}
 	slices.SortStableFunc(entries, func(a, b decort.AuditEntry) int { return cmp.Compare(b.At, a.At) })
 	if len(entries) > MaxAuditEntries {
 		content.Note, entries = i18n.M("The latest %s of %s.", MaxAuditEntries, len(entries)), entries[:MaxAuditEntries]
 	}
 	for _, entry := range entries {
-		result := resource.Badge(resource.Good, "Done")
+		result := display.Badge(display.Good, "Done")
 		if entry.Status >= http.StatusBadRequest {
-			result = resource.Value{Text: i18n.M("Failed (%s)", entry.Status), Tone: resource.Bad}
+			result = display.Value{Text: i18n.M("Failed (%s)", entry.Status), Tone: display.Bad}
 		} else if entry.Status == 0 {
-			result = resource.Value{}
+			result = display.Value{}
 		}
-		content.Table.Add(resource.When(entry.At), kinds.UserLink(entry.User), resource.Mono(entry.Method()), result)
+		content.Table.Add(display.When(entry.At), kinds.UserLink(entry.User), display.Mono(entry.Method()), result)
 	}
 	return content
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 // NetTypeNames words the known types of network.
@@ -26,19 +26,19 @@ func NetTypeName(netType decort.NetType) i18n.Message {
 }
 
 // DriverNames lists hypervisor drivers.
-func DriverNames(drivers []string) resource.Value { return resource.Each(drivers, resource.Text) }
+func DriverNames(drivers []string) display.Value { return display.Each(drivers, display.Text) }
 
 // UnlistedID shows something that the API has no list of, and so no name for.
-func UnlistedID(id decort.ID) resource.Value {
+func UnlistedID(id decort.ID) display.Value {
 	if id <= 0 {
-		return resource.Value{}
+		return display.Value{}
 	}
-	return resource.Value{Text: i18n.Raw(id.String()), Mono: true, Number: float64(id)}
+	return display.Value{Text: i18n.Raw(id.String()), Mono: true, Number: float64(id)}
 }
 
 // NodeMemoryMeter shows how much of a node's memory is in use.
-func NodeMemoryMeter(label i18n.Message, n decort.Node) resource.Meter {
-	return resource.Meter{Label: label, Used: n.UsedRAM(), Limit: n.Consumption.Total.RAM, Show: resource.MB[float64]}
+func NodeMemoryMeter(label i18n.Message, n decort.Node) display.Meter {
+	return display.Meter{Label: label, Used: n.UsedRAM(), Limit: n.Consumption.Total.RAM, Show: display.MB[float64]}
 }
 
 // WordsFor words some values by their choices' labels, in the order of the choices. Unknown ones follow as they are spelt.

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -24,20 +25,20 @@ var Disks = &resource.Kind[decort.Disk]{
 	Columns: []resource.Column[decort.Disk]{
 		{Key: "vms", Title: "Attached to", Value: diskHolders},
 		{Key: "role", Title: "Role", Value: DiskRole},
-		{Key: "size", Title: "Size", Numeric: true, Value: func(d decort.Disk) resource.Value { return resource.GB(d.SizeGB) }},
-		{Key: "used", Title: "Used", Numeric: true, Value: func(d decort.Disk) resource.Value { return resource.GB(d.UsedGB) }},
-		{Key: "pool", Title: "Pool", Value: func(d decort.Disk) resource.Value { return resource.Text(d.Pool) }},
+		{Key: "size", Title: "Size", Numeric: true, Value: func(d decort.Disk) display.Value { return display.GB(d.SizeGB) }},
+		{Key: "used", Title: "Used", Numeric: true, Value: func(d decort.Disk) display.Value { return display.GB(d.UsedGB) }},
+		{Key: "pool", Title: "Pool", Value: func(d decort.Disk) display.Value { return display.Text(d.Pool) }},
 		show.AccountColumn[decort.Disk](resource.AdminOnly),
 		show.CreatedColumn[decort.Disk](),
 	},
-	Facts: func(ctx context.Context, c *decort.Client, d decort.Disk) []resource.Fact {
+	Facts: func(ctx context.Context, c *decort.Client, d decort.Disk) []display.Fact {
 		return show.WithOrigin(d,
-			resource.Is("Attached to", diskHolders(d)),
-			resource.Is("Size", resource.GB(d.SizeGB)),
-			resource.Is("Role", DiskRole(d)),
-			resource.Is("Pool", storedIn(ctx, c, d.SepID, d.Pool)),
-			resource.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, d.ImageID)),
-			resource.Is("Description", resource.Text(d.Description)))
+			display.Is("Attached to", diskHolders(d)),
+			display.Is("Size", display.GB(d.SizeGB)),
+			display.Is("Role", DiskRole(d)),
+			display.Is("Pool", storedIn(ctx, c, d.SepID, d.Pool)),
+			display.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, d.ImageID)),
+			display.Is("Description", display.Text(d.Description)))
 	},
 	Tabs: []resource.Tab[decort.Disk]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Disk]{
 		diskSpacePanel, show.TablePanel("I/O limits", limitsTable, "limit"), diskSnapshotsPanel}}},
@@ -68,37 +69,37 @@ func byDiskState() resource.Filter {
 	return filter
 }
 
-func diskState(d decort.Disk) resource.Value {
+func diskState(d decort.Disk) display.Value {
 	switch {
 	case !slices.Contains(decort.DiskInService, d.Status):
 		return state.Badge(d.Status)
 	case d.Status == decort.Assigned || len(d.VMs) > 0:
 		return state.Badge(decort.Assigned)
 	}
-	return resource.Badge(resource.Idle, "Unattached")
+	return display.Badge(display.Idle, "Unattached")
 }
 
 // DiskRole says whether a disk is a boot, temporary or data disk.
-func DiskRole(d decort.Disk) resource.Value {
+func DiskRole(d decort.Disk) display.Value {
 	switch {
 	case d.IsBoot():
-		return resource.Say("Boot")
+		return display.Say("Boot")
 	case d.Type == decort.TemporaryDisk:
-		return resource.Say("Temporary")
+		return display.Say("Temporary")
 	case d.Shareable:
-		return resource.Say("Shared data")
+		return display.Say("Shared data")
 	}
-	return resource.Say("Data")
+	return display.Say("Data")
 }
 
 func holderIDs(d decort.Disk) []decort.ID { return slices.Sorted(maps.Keys(d.VMs)) }
 
-func diskHolders(d decort.Disk) resource.Value {
-	return resource.Each(holderIDs(d), func(id decort.ID) resource.Value { return resource.Link(kinds.VM, id, d.VMs[id]) })
+func diskHolders(d decort.Disk) display.Value {
+	return display.Each(holderIDs(d), func(id decort.ID) display.Value { return display.Link(kinds.VM, id, d.VMs[id]) })
 }
 
 var diskSpacePanel = resource.Panel[decort.Disk]{Title: "Space", Actions: []string{"grow"},
-	Load: func(_ context.Context, _ *decort.Client, d decort.Disk) (resource.Content, error) {
-		used := resource.Meter{Label: i18n.M("Used, with snapshots"), Used: d.UsedGB, Limit: float64(d.SizeGB), Show: resource.GB[float64]}
-		return resource.Content{Meters: []resource.Meter{used}}, nil
+	Load: func(_ context.Context, _ *decort.Client, d decort.Disk) (display.Content, error) {
+		used := display.Meter{Label: i18n.M("Used, with snapshots"), Used: d.UsedGB, Limit: float64(d.SizeGB), Show: display.GB[float64]}
+		return display.Content{Meters: []display.Meter{used}}, nil
 	}}

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -55,13 +56,13 @@ func NeedRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field strin
 	if len(d.VMs) > 0 { // a shared disk may count in this group already
 		return
 	}
-	if group, ok := resource.Peek(f, (*decort.Client).Group, vm.GroupID); ok {
+	if group, ok := resource.LoadIfAllowed(f, (*decort.Client).Group, vm.GroupID); ok {
 		quota.NeedInGroup(f, group, quota.DiskMax.Demand(d.SizeGB, field))
 	}
 }
 
 var attachDisk = resource.Action[decort.Disk, decort.VM]{
-	Slug: "attach", Title: "Attach to a VM", Place: resource.Primary,
+	Slug: "attach", Title: "Attach to a VM", Place: display.Primary,
 	Blocked: func(d decort.Disk) i18n.Key {
 		return cmp.Or(state.Unusable(d), whenBootedFrom(d), state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "It is attached already. Detach it or share it first."))
 	},

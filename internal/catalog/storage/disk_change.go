@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -32,7 +33,7 @@ var growDisk = resource.Action[decort.Disk, int]{
 	Form: func(f *resource.Form, d decort.Disk, size *int) {
 		owner := d.Owner
 		if ids := holderIDs(d); len(ids) > 0 {
-			vm, _ := resource.Peek(f, (*decort.Client).VM, ids[0])
+			vm, _ := resource.LoadIfAllowed(f, (*decort.Client).VM, ids[0])
 			owner.GroupID = vm.GroupID
 		}
 		GrownSizeField(f, size, d, owner)
@@ -72,13 +73,13 @@ func shareStep(id decort.ID, name string) plan.Step {
 }
 
 var (
-	shareDisk = actions.OneStep("share", "Share between VMs", resource.InMenu,
+	shareDisk = actions.OneStep("share", "Share between VMs", display.InMenu,
 		func(d decort.Disk) i18n.Key { // DSK-5
 			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Type == decort.DataDisk, onlyDataIsShared), state.OnlyIf(!d.Shareable, "It is shared already."))
 		},
 		func(d decort.Disk) plan.Step { return shareStep(d.ID, d.Name) })
 
-	unshareDisk = actions.OneStep("unshare", "Stop sharing", resource.InMenu,
+	unshareDisk = actions.OneStep("unshare", "Stop sharing", display.InMenu,
 		func(d decort.Disk) i18n.Key {
 			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Shareable, "It is not shared."), state.OnlyIf(len(d.VMs) < 2, "Several VMs use it. Detach it from all but one first."))
 		},
@@ -86,7 +87,7 @@ var (
 			return plan.Do(i18n.M("Keep %s to one VM", d.Name), decort.UnshareDisk(d.ID), decort.DiskShared(d.ID, false))
 		})
 
-	restoreDisk = actions.OneStep("restore", "Restore", resource.Primary,
+	restoreDisk = actions.OneStep("restore", "Restore", display.Primary,
 		func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
 		func(d decort.Disk) plan.Step {
 			return plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID), decort.DiskStatus(d.ID, decort.DiskInService...))

@@ -6,6 +6,7 @@ import (
 
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -136,16 +137,16 @@ var limitDisk = resource.Action[decort.Disk, decort.IOLimits]{
 	},
 }
 
-func limitsTable(d decort.Disk) *resource.Table {
-	table := resource.NewTable("Its I/O is not limited.", "Limit on", "Steady", "In a burst")
+func limitsTable(d decort.Disk) *display.Table {
+	table := display.NewTable("Its I/O is not limited.", "Limit on", "Steady", "In a burst")
 	for _, k := range ioKinds(&d.Limits) {
 		for _, l := range k.limits() {
-			var burst resource.Value
+			var burst display.Value
 			if *l.burst != 0 {
 				burst.Text = k.word(*l.burst)
 			}
 			if *l.steady != 0 || *l.burst != 0 {
-				table.Add(resource.Say(l.label), resource.Value{Text: k.show(*l.steady)}, burst)
+				table.Add(display.Say(l.label), display.Value{Text: k.show(*l.steady)}, burst)
 			}
 		}
 	}

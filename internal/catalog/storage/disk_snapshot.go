@@ -9,16 +9,17 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
 // A disk's snapshot is made only as part of its VM's (SNP-3).
-var diskSnapshotsPanel = show.TablePanel("Snapshots", func(d decort.Disk) *resource.Table {
-	table := resource.NewTable("It has no snapshot. A snapshot of a VM covers all its disks.", "Label", "Taken")
+var diskSnapshotsPanel = show.TablePanel("Snapshots", func(d decort.Disk) *display.Table {
+	table := display.NewTable("It has no snapshot. A snapshot of a VM covers all its disks.", "Label", "Taken")
 	for _, s := range vmstep.NewestFirst(d.Snapshots) {
-		table.Add(resource.Text(s.Label), resource.When(s.At)).Offer(url.Values{"label": {s.Label}}, "rollback", "delete-snapshot")
+		table.Add(display.Text(s.Label), display.When(s.At)).Offer(url.Values{"label": {s.Label}}, "rollback", "delete-snapshot")
 	}
 	return table
 })
@@ -33,7 +34,7 @@ type rollBackDiskInput struct {
 }
 
 var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
-	Slug: "rollback", Title: "Roll back", Place: resource.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
 	Form: func(f *resource.Form, d decort.Disk, in *rollBackDiskInput) {
 		vmstep.SnapshotField(f, &in.label, d.Snapshots)
 		in.holders = loadHolders(f, holderIDs(d)...)
@@ -47,7 +48,7 @@ var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
 }
 
 var deleteDiskSnapshot = resource.Action[decort.Disk, string]{
-	Slug: "delete-snapshot", Title: "Delete snapshot", Place: resource.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
 	Form: func(f *resource.Form, d decort.Disk, label *string) { vmstep.SnapshotField(f, label, d.Snapshots) },
 	Plan: func(p *plan.Plan, d decort.Disk, label string) error {
 		p.Add(vmstep.DeleteSnapshot(p, label, decort.DeleteDiskSnapshot(d.ID, label), decort.DiskLacksSnapshot(d.ID, label)))

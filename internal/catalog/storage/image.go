@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -23,13 +24,13 @@ var Images = &resource.Kind[decort.Image]{
 	State:  state.StatusBadge[decort.Image],
 	Columns: []resource.Column[decort.Image]{
 		{Key: "type", Title: "Type", Value: imageType},
-		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) resource.Value { return resource.GB(i.SizeGB) }},
+		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) display.Value { return display.GB(i.SizeGB) }},
 		{Key: "drivers", Title: "Drivers", Value: imageDrivers},
-		{Key: "visibility", Title: "Available to", Value: func(i decort.Image) resource.Value {
+		{Key: "visibility", Title: "Available to", Value: func(i decort.Image) display.Value {
 			if i.AccountID == 0 {
-				return resource.Say("Everyone")
+				return display.Say("Everyone")
 			}
-			return resource.Value{Text: i18n.M("One account"), Link: resource.Ref{Kind: kinds.Account, ID: i.AccountID.String()}}
+			return display.Value{Text: i18n.M("One account"), Link: display.Ref{Kind: kinds.Account, ID: i.AccountID.String()}}
 		}},
 	},
 	Facts:   imageFacts,
@@ -40,55 +41,55 @@ var Images = &resource.Kind[decort.Image]{
 	Bulk: actions.BinInBulk[decort.Image](),
 }
 
-var imageTypes = map[string]resource.Value{
-	"linux": resource.Text("Linux"), "windows": resource.Text("Windows"), "other": resource.Say("Other OS"), "cdrom": resource.Say("CD image"),
+var imageTypes = map[string]display.Value{
+	"linux": display.Text("Linux"), "windows": display.Text("Windows"), "other": display.Say("Other OS"), "cdrom": display.Say("CD image"),
 }
 
-func imageType(i decort.Image) resource.Value {
+func imageType(i decort.Image) display.Value {
 	if i.IsVirtual() {
-		return resource.Say("Virtual image")
+		return display.Say("Virtual image")
 	}
 	if known, ok := imageTypes[strings.ToLower(i.Type)]; ok {
 		return known
 	}
-	return resource.Text(i.Type)
+	return display.Text(i.Type)
 }
 
-func imageDrivers(i decort.Image) resource.Value {
+func imageDrivers(i decort.Image) display.Value {
 	if i.IsCD() {
-		return resource.Value{}
+		return display.Value{}
 	}
 	return show.DriverNames(i.Drivers)
 }
 
-func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []resource.Fact {
-	owner := make(chan resource.Value, 1)
+func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display.Fact {
+	owner := make(chan display.Value, 1)
 	go func() { owner <- kinds.NamedLink(ctx, c, kinds.Account, (*decort.Client).Account, i.AccountID) }()
 	target := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, i.TargetID)
 	availableTo := <-owner
 	if i.AccountID == 0 {
-		availableTo = resource.Say("Everyone")
+		availableTo = display.Say("Everyone")
 	}
-	facts := []resource.Fact{
-		resource.Is("Type", imageType(i)), resource.Is("Points at", target), resource.Is("Size", resource.GB(i.SizeGB)),
-		resource.Is("Available to", availableTo), resource.Is("Architecture", resource.Text(i.Architecture)),
+	facts := []display.Fact{
+		display.Is("Type", imageType(i)), display.Is("Points at", target), display.Is("Size", display.GB(i.SizeGB)),
+		display.Is("Available to", availableTo), display.Is("Architecture", display.Text(i.Architecture)),
 	}
 	if !i.IsCD() {
-		facts = append(facts, resource.Is("Firmware", resource.Text(strings.ToUpper(i.BootType))), resource.Is("Drivers", imageDrivers(i)),
-			resource.Is("Resize while running", resource.Flag(i.HotResize)), resource.Is("User name", resource.Mono(i.Username)))
+		facts = append(facts, display.Is("Firmware", display.Text(strings.ToUpper(i.BootType))), display.Is("Drivers", imageDrivers(i)),
+			display.Is("Resize while running", display.Flag(i.HotResize)), display.Is("User name", display.Mono(i.Username)))
 	}
 	if c.Mode() == decort.Admin {
-		facts = append(facts, resource.Is("Bootable", resource.Flag(i.Bootable)), resource.Is("Compute CI", show.UnlistedID(i.ComputeCI)))
+		facts = append(facts, display.Is("Bootable", display.Flag(i.Bootable)), display.Is("Compute CI", show.UnlistedID(i.ComputeCI)))
 	}
-	return show.WithOrigin(i, append(facts, resource.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)), resource.Is("Description", resource.Text(i.Description)))...)
+	return show.WithOrigin(i, append(facts, display.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)), display.Is("Description", display.Text(i.Description)))...)
 }
 
-func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content resource.Content, err error) {
+func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content display.Content, err error) {
 	switch {
 	case i.IsVirtual():
-		return resource.Content{Note: i18n.M("A new VM is made from the image that this one points at, and is listed on that image's page.")}, nil
+		return display.Content{Note: i18n.M("A new VM is made from the image that this one points at, and is listed on that image's page.")}, nil
 	case i.IsCD() && c.Version() < decort.V42:
-		return resource.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
+		return display.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
 	}
 	var users []decort.VM
 	var links []decort.Image
@@ -97,7 +98,7 @@ func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content re
 	reads.Go(func() (err error) { links, err = c.ImageLinks(ctx, i.ID); return })
 	err = reads.Wait()
 	content = show.VMsContent("No VM that you can see uses it.", users)
-	content.Facts = []resource.Fact{resource.Is("Virtual images that point at it",
-		resource.Each(links, func(link decort.Image) resource.Value { return resource.Link(kinds.Image, link.ID, link.Name) }))}
+	content.Facts = []display.Fact{display.Is("Virtual images that point at it",
+		display.Each(links, func(link decort.Image) display.Value { return display.Link(kinds.Image, link.ID, link.Name) }))}
 	return content, err
 }

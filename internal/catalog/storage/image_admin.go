@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -19,23 +20,23 @@ import (
 )
 
 var imageReachTab = resource.Tab[decort.Image]{Slug: "availability", Title: "Availability", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Image]{
-	{Title: "Shared with", Actions: []string{"share"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
-		table := resource.NewTable("It is not shared with another account.", "Account")
+	{Title: "Shared with", Actions: []string{"share"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
+		table := display.NewTable("It is not shared with another account.", "Account")
 		if i.AccountID == 0 {
 			table.Empty = "Every account may use it."
 		}
 		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith).only(i.SharedWith) {
-			table.Add(resource.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "unshare")
+			table.Add(display.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "unshare")
 		}
-		return resource.Content{Table: table}, nil
+		return display.Content{Table: table}, nil
 	}},
-	{Title: "Stacks", Actions: []string{"stacks"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (resource.Content, error) {
+	{Title: "Stacks", Actions: []string{"stacks"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
 		found, err := c.ImageStacks(ctx, i.ID)
-		table := resource.NewTable("No stack has it.", "Stack", "State")
+		table := display.NewTable("No stack has it.", "Stack", "State")
 		for _, stack := range found {
-			table.Add(resource.Link(kinds.Stack, stack.ID, stack.Name), state.Badge(stack.Status))
+			table.Add(display.Link(kinds.Stack, stack.ID, stack.Name), state.Badge(stack.Status))
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}},
 }}
 
@@ -47,12 +48,12 @@ func whenImageGone(i decort.Image) i18n.Key {
 var enableImage = resource.Limited(resource.AdminOnly, actions.Enable[decort.Image](decort.ImageStatus, decort.EnableImage))
 
 // disableImage causes no downtime: the VMs made from it go on.
-var disableImage = resource.Limited[decort.Image](resource.AdminOnly, actions.OneStep("disable", "Disable", resource.InMenu,
+var disableImage = resource.Limited[decort.Image](resource.AdminOnly, actions.OneStep("disable", "Disable", display.InMenu,
 	func(i decort.Image) i18n.Key {
 		return cmp.Or(whenImageGone(i), state.OnlyIf(i.Status != decort.Disabled, "It is disabled already."))
 	},
 	func(i decort.Image) plan.Step {
-		return plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID), decort.ImageStatus(i.ID, decort.Disabled)).Unconfirmed()
+		return plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID), decort.ImageStatus(i.ID, decort.Disabled)).WithReadBack()
 	}))
 
 type editImageInput struct {
@@ -75,7 +76,7 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 		owner := resource.Pick(f, &in.owner, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{})
 		owner.Optional().Hint("With no account, everyone can use the image.")
 		if i.AccountID != 0 {
-			in.former, _ = resource.Peek(f, (*decort.Client).Account, i.AccountID)
+			in.former, _ = resource.LoadIfAllowed(f, (*decort.Client).Account, i.AccountID)
 			in.former.ID = i.AccountID // an owner that cannot be read must not turn into everyone
 			owner.Default(in.former)
 		}
@@ -91,7 +92,7 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 		f.Password(&in.password, "password", "Guest password").Optional().Hint("Empty keeps the present one.")
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in editImageInput) error {
-		step := plan.Do(i18n.M("Update %s", i.Name), decort.EditImage(i.ID, in.ImageSettings, in.password), decort.ImageSet(i.ID, in.ImageSettings)).Unconfirmed().
+		step := plan.Do(i18n.M("Update %s", i.Name), decort.EditImage(i.ID, in.ImageSettings, in.password), decort.ImageSet(i.ID, in.ImageSettings)).WithReadBack().
 			Change("Name", i18n.Raw(i.Name), i18n.Raw(in.Name)).Change("Available to", imageAudience(in.former), imageAudience(in.owner)).
 			Change("Bootable", i18n.YesNo(i.Bootable), i18n.YesNo(in.Bootable)).Change("Resize while running", i18n.YesNo(i.HotResize), i18n.YesNo(in.HotResize)).
 			Change("User name", i18n.Raw(i.Username), i18n.Raw(in.Username))
@@ -114,7 +115,7 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 
 // imageShareStep sends the whole list, as the method replaces it (IMG-5).
 func imageShareStep(title i18n.Message, i decort.Image, accounts []decort.ID) plan.Step {
-	return plan.Do(title, decort.ShareImage(i.ID, accounts), decort.ImageSharedWith(i.ID, accounts)).Unconfirmed()
+	return plan.Do(title, decort.ShareImage(i.ID, accounts), decort.ImageSharedWith(i.ID, accounts)).WithReadBack()
 }
 
 var shareImage = resource.Action[decort.Image, decort.Account]{
@@ -133,7 +134,7 @@ var shareImage = resource.Action[decort.Image, decort.Account]{
 }
 
 var unshareImage = resource.Action[decort.Image, decort.Object]{
-	Slug: "unshare", Title: "Revoke access", Modes: resource.AdminOnly, Place: resource.InPanel, Danger: true,
+	Slug: "unshare", Title: "Revoke access", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true,
 	Blocked: func(i decort.Image) i18n.Key {
 		return cmp.Or(whenImageGone(i), state.OnlyIf(len(i.SharedWith) > 0, "It is not shared with another account."))
 	},
@@ -160,7 +161,7 @@ var setImageStacks = resource.Action[decort.Image, imageStacksInput]{
 		form.SomeOf(f.Form, &in.wanted, "stacks", "Stacks", fields.IDChoices(in.stacks)...).Default(in.present).Optional()
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in imageStacksInput) error {
-		step := plan.Do(i18n.M("Set the stacks that have %s", i.Name), decort.SetImageStacks(i.ID, in.wanted), decort.ImageOnStacks(i.ID, in.wanted)).Unconfirmed().
+		step := plan.Do(i18n.M("Set the stacks that have %s", i.Name), decort.SetImageStacks(i.ID, in.wanted), decort.ImageOnStacks(i.ID, in.wanted)).WithReadBack().
 			Set("Added", in.stacks.only(except(in.wanted, in.present)).words())
 		if dropped := except(in.present, in.wanted); len(dropped) > 0 {
 			step = step.Set("Taken off", in.stacks.only(dropped).words()).With(plan.Removal)

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -25,13 +26,13 @@ func whenImageFixed(i decort.Image) i18n.Key {
 type linkImageInput struct{ from, to decort.Image }
 
 var linkImage = resource.Action[decort.Image, linkImageInput]{
-	Slug: "link", Title: "Point at another image", Place: resource.Primary,
+	Slug: "link", Title: "Point at another image", Place: display.Primary,
 	Blocked: func(i decort.Image) i18n.Key {
 		return cmp.Or(state.OnlyIf(i.IsVirtual(), "Only a virtual image points at another."), whenImageFixed(i))
 	},
 	Form: func(f *resource.Form, i decort.Image, in *linkImageInput) {
 		imageTargetField(f, &in.to)
-		in.from, _ = resource.Peek(f, (*decort.Client).Image, i.TargetID)
+		in.from, _ = resource.LoadIfAllowed(f, (*decort.Client).Image, i.TargetID)
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in linkImageInput) error {
 		if in.to.ID == i.TargetID {
@@ -67,8 +68,8 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 	Blocked: func(i decort.Image) i18n.Key { return cmp.Or(whenImageReadOnly(i), state.Unsettled(i)) },
 	Form: func(f *resource.Form, i decort.Image, in *deleteImageInput) {
 		fields.Permanently(f, &in.permanently, i.Status)
-		in.vms, _ = resource.Peek(f, (*decort.Client).ImageVMs, i)
-		in.links, _ = resource.Peek(f, (*decort.Client).ImageLinks, i.ID)
+		in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ImageVMs, i)
+		in.links, _ = resource.LoadIfAllowed(f, (*decort.Client).ImageLinks, i.ID)
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in deleteImageInput) error {
 		if in.permanently && i.IsCD() && len(in.vms) > 0 { // IMG-5

@@ -78,7 +78,7 @@ var imageFromDisk = resource.Action[resource.New, copyImageInput]{
 	Form: func(f *resource.Form, _ resource.New, in *copyImageInput) {
 		resource.Pick(f, &in.disk, "disk", "Disk", kinds.DiskSource, resource.Scope[decort.Disk]{Keep: state.Usable[decort.Disk]})
 		for _, id := range slices.Sorted(maps.Keys(in.disk.VMs)) {
-			if vm, ok := resource.Peek(f, (*decort.Client).VM, id); ok && vm.TechStatus != decort.Stopped {
+			if vm, ok := resource.LoadIfAllowed(f, (*decort.Client).VM, id); ok && vm.TechStatus != decort.Stopped {
 				f.Reject(form.Fault{Field: "disk", Message: i18n.M("%s may be writing to it. Stop the VM first.", vm.Name)})
 			}
 		}

@@ -31,7 +31,7 @@ func rollFor[T decort.Record](ctx context.Context, c *decort.Client, list decort
 
 // peekRoll is rollFor in a form.
 func peekRoll[T decort.Record](f *resource.Form, list decort.Lister[T]) roll {
-	page, _ := resource.Peek(f, list, decort.Query{})
+	page, _ := resource.LoadIfAllowed(f, list, decort.Query{})
 	return rollOf(page.Items)
 }
 

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -41,13 +42,13 @@ var SEPs = &resource.Kind[decort.SEP]{
 	Columns: []resource.Column[decort.SEP]{
 		{Key: "type", Title: "Type", Value: sepType},
 		{Key: "access", Title: "Available to", Value: sepAudience},
-		{Key: "consumers", Title: "Consumer nodes", Numeric: true, Value: func(s decort.SEP) resource.Value { return resource.Count(len(s.Consumers)) }},
-		{Key: "providers", Title: "Provider nodes", Numeric: true, Value: func(s decort.SEP) resource.Value { return resource.Count(len(s.Providers)) }},
-		{Key: "description", Title: "Description", Value: func(s decort.SEP) resource.Value { return resource.Text(s.Description) }},
+		{Key: "consumers", Title: "Consumer nodes", Numeric: true, Value: func(s decort.SEP) display.Value { return display.Count(len(s.Consumers)) }},
+		{Key: "providers", Title: "Provider nodes", Numeric: true, Value: func(s decort.SEP) display.Value { return display.Count(len(s.Providers)) }},
+		{Key: "description", Title: "Description", Value: func(s decort.SEP) display.Value { return display.Text(s.Description) }},
 	},
-	Facts: func(ctx context.Context, c *decort.Client, s decort.SEP) []resource.Fact {
-		return show.WithOrigin(s, resource.Is("Type", sepType(s)), resource.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
-			resource.Is("Available to", sepAudience(s)), resource.Is("Description", resource.Text(s.Description)))
+	Facts: func(ctx context.Context, c *decort.Client, s decort.SEP) []display.Fact {
+		return show.WithOrigin(s, display.Is("Type", sepType(s)), display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+			display.Is("Available to", sepAudience(s)), display.Is("Description", display.Text(s.Description)))
 	},
 	Tabs: []resource.Tab[decort.SEP]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.SEP]{
@@ -61,56 +62,56 @@ var SEPs = &resource.Kind[decort.SEP]{
 	Actions: []resource.Operation[decort.SEP]{
 		actions.Enable[decort.SEP](decort.SEPStatus, decort.EnableSEP), actions.Disable[decort.SEP](decort.SEPStatus, decort.DisableSEP), updateSEPCapacity,
 		setSEPConsumers, addSEPProviders, grantSEP, revokeSEP, openSEP, grantPool, revokePool, editSEPConfig, setSEPConfigField, decommissionSEP, deleteSEP},
-	Handouts: []resource.Handout[decort.SEP]{downloadSEPConfig},
+	SecretAccesses: []resource.SecretAccess[decort.SEP]{downloadSEPConfig},
 }
 
 func onSEP(s decort.SEP) decort.Query { return decort.Query{SEPID: s.ID} }
 
-func sepType(s decort.SEP) resource.Value { return resource.Text(strings.ToUpper(s.Type)) }
+func sepType(s decort.SEP) display.Value { return display.Text(strings.ToUpper(s.Type)) }
 
-func sepAudience(s decort.SEP) resource.Value {
+func sepAudience(s decort.SEP) display.Value {
 	if s.OpenToAll() {
-		return resource.Say("Everyone")
+		return display.Say("Everyone")
 	}
-	return resource.Say("Accounts: %s", len(s.SharedWith))
+	return display.Say("Accounts: %s", len(s.SharedWith))
 }
 
 // storedIn shows the pool of a disk or an image and, to an admin, its SEP.
-func storedIn(ctx context.Context, c *decort.Client, sep decort.ID, pool string) resource.Value {
+func storedIn(ctx context.Context, c *decort.Client, sep decort.ID, pool string) display.Value {
 	if c.Mode() != decort.Admin {
-		return resource.Text(pool)
+		return display.Text(pool)
 	}
-	return resource.Join(kinds.NamedLink(ctx, c, kinds.SEP, (*decort.Client).SEP, sep), resource.Text(pool))
+	return display.Join(kinds.NamedLink(ctx, c, kinds.SEP, (*decort.Client).SEP, sep), display.Text(pool))
 }
 
-func storageMeter(label i18n.Message, usedGB, limitGB float64) resource.Meter {
+func storageMeter(label i18n.Message, usedGB, limitGB float64) display.Meter {
 	if limitGB <= 0 {
 		limitGB = -1
 	}
-	return resource.Meter{Label: label, Used: usedGB, Limit: limitGB, Show: resource.GB[float64]}
+	return display.Meter{Label: label, Used: usedGB, Limit: limitGB, Show: display.GB[float64]}
 }
 
-func sepConsumption(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+func sepConsumption(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
 	use, err := c.SEPConsumption(ctx, s.ID)
 	total := use.Total
-	return resource.Content{Meters: []resource.Meter{
+	return display.Content{Meters: []display.Meter{
 		storageMeter(i18n.M("Capacity"), total.UsedGB, total.CapacityGB), storageMeter(i18n.M("Usage limit"), total.UsedGB, total.LimitGB)}}, err
 }
 
-func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content resource.Content, err error) {
+func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content display.Content, err error) {
 	use, err := c.SEPConsumption(ctx, s.ID)
 	if err != nil {
 		return content, err
 	}
 	names, err := c.PoolNames(ctx, s.ID)
-	content.Table = resource.NewTable("It has no pool. Pools are set in its configuration.", "Pool")
+	content.Table = display.NewTable("It has no pool. Pools are set in its configuration.", "Pool")
 	for _, title := range []i18n.Key{"Disks", "Size of disks", "Snapshots", "Size of snapshots"} {
-		content.Table.Headings = append(content.Table.Headings, resource.Heading{Title: title, Numeric: true})
+		content.Table.Headings = append(content.Table.Headings, display.Heading{Title: title, Numeric: true})
 	}
 	for _, name := range names {
 		pool := use.Pools[name]
 		content.Meters = append(content.Meters, storageMeter(i18n.Raw(name), pool.UsedGB, pool.LimitGB))
-		content.Table.Add(resource.Text(name), resource.Count(pool.Disks), resource.GB(pool.DiskGB), resource.Count(pool.Snapshots), resource.GB(pool.SnapshotGB))
+		content.Table.Add(display.Text(name), display.Count(pool.Disks), display.GB(pool.DiskGB), display.Count(pool.Snapshots), display.GB(pool.SnapshotGB))
 	}
 	return content, err
 }

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -27,42 +28,42 @@ var sepAccessPanels = []resource.Panel[decort.SEP]{
 	{Title: "Pools", Actions: []string{"grant-pool"}, Load: poolGrants},
 }
 
-func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
-	table := resource.NewTable("Every account may use it.", "Account")
+func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
+	table := display.NewTable("Every account may use it.", "Account")
 	if !s.OpenToAll() {
 		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, s.SharedWith).only(s.SharedWith) {
-			table.Add(resource.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "revoke")
+			table.Add(display.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "revoke")
 		}
 	}
-	return resource.Content{Table: table}, nil
+	return display.Content{Table: table}, nil
 }
 
-func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
 	pools, err := readPools(ctx, c, s.ID)
 	var accountIDs, groupIDs []decort.ID
 	for _, pool := range pools {
 		accountIDs, groupIDs = append(accountIDs, pool.AccountIDs...), append(groupIDs, pool.GroupIDs...)
 	}
 	accounts, groups := rollFor(ctx, c, (*decort.Client).Accounts, accountIDs), rollFor(ctx, c, (*decort.Client).Groups, groupIDs)
-	table := resource.NewTable("It has no pool. Pools are set in its configuration.", "Pool", "Available to", "Type")
+	table := display.NewTable("It has no pool. Pools are set in its configuration.", "Pool", "Available to", "Type")
 	for _, pool := range pools {
-		add := func(holders roll, kind, field string, what resource.Value) {
+		add := func(holders roll, kind, field string, what display.Value) {
 			for _, holder := range holders {
-				table.Add(resource.Text(pool.Name), resource.Link(kind, holder.ID, holder.Name), what).
+				table.Add(display.Text(pool.Name), display.Link(kind, holder.ID, holder.Name), what).
 					Offer(url.Values{"pool": {pool.Name}, field: {holder.Key()}}, "revoke-pool")
 			}
 		}
-		add(accounts.only(pool.AccountIDs), kinds.Account, "account", resource.Say("Account"))
-		add(groups.only(pool.GroupIDs), kinds.Group, "group", resource.Say("Resource group"))
+		add(accounts.only(pool.AccountIDs), kinds.Account, "account", display.Say("Account"))
+		add(groups.only(pool.GroupIDs), kinds.Group, "group", display.Say("Resource group"))
 		if len(pool.AccountIDs)+len(pool.GroupIDs) == 0 {
-			table.Add(resource.Text(pool.Name), resource.Say("Not restricted"), resource.Value{})
+			table.Add(display.Text(pool.Name), display.Say("Not restricted"), display.Value{})
 		}
 	}
-	return resource.Content{Table: table}, err
+	return display.Content{Table: table}, err
 }
 
 var grantSEP = resource.Action[decort.SEP, decort.Account]{
-	Slug: "grant", Title: "Give access", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Slug: "grant", Title: "Give access", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, account *decort.Account) {
 		resource.Pick(f, account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
 			Must(func(a decort.Account) bool { return !slices.Contains(s.SharedWith, a.ID) }, "It has access already.")
@@ -92,7 +93,7 @@ func listedField(f *resource.Form, name string, label i18n.Key, holders roll) (d
 }
 
 var revokeSEP = resource.Action[decort.SEP, decort.Object]{
-	Slug: "revoke", Title: "Revoke access", Place: resource.InPanel, Danger: true, Blocked: unlessSEPRestricted,
+	Slug: "revoke", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: unlessSEPRestricted,
 	Form: func(f *resource.Form, s decort.SEP, account *decort.Object) {
 		*account, _ = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(s.SharedWith))
 	},
@@ -106,9 +107,9 @@ var revokeSEP = resource.Action[decort.SEP, decort.Object]{
 	},
 }
 
-var openSEP = actions.OneStep("open", "Open to all", resource.InPanel, unlessSEPRestricted, func(s decort.SEP) plan.Step {
+var openSEP = actions.OneStep("open", "Open to all", display.InPanel, unlessSEPRestricted, func(s decort.SEP) plan.Step {
 	return plan.Do(i18n.M("Let every account use %s", s.Name), decort.GrantSEP(s.ID, 0), decort.SEPOpen(s.ID, true)).
-		Change("Available to", sepAudience(s).Text, i18n.M("Everyone")).With(plan.Removal).Unconfirmed()
+		Change("Available to", sepAudience(s).Text, i18n.M("Everyone")).With(plan.Removal).WithReadBack()
 })
 
 type poolGrantInput struct {
@@ -132,7 +133,7 @@ func (in poolGrantInput) grant() (decort.PoolGrant, string, error) {
 }
 
 var grantPool = resource.Action[decort.SEP, poolGrantInput]{
-	Slug: "grant-pool", Title: "Give access to a pool", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Slug: "grant-pool", Title: "Give access to a pool", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
 		in.poolField(f, s)
 		var account decort.Account
@@ -156,7 +157,7 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 }
 
 var revokePool = resource.Action[decort.SEP, poolGrantInput]{
-	Slug: "revoke-pool", Title: "Revoke access", Place: resource.InPanel, Danger: true, Blocked: whenSEPFixed,
+	Slug: "revoke-pool", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
 		in.poolField(f, s)
 		var account, group *form.Input[decort.ID]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -23,13 +24,13 @@ const (
 )
 
 var sepConfigPanel = resource.Panel[decort.SEP]{Title: "Configuration", Actions: []string{"set-field", "configure"},
-	Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
 		config, err := c.SEPConfig(ctx, s.ID)
-		table := resource.NewTable("Nothing here yet.", "Field", "Value")
+		table := display.NewTable("Nothing here yet.", "Field", "Value")
 		for _, field := range config.Fields() {
-			table.Add(resource.Mono(field), resource.Value{Text: shortField(config, field)}).Offer(url.Values{"field": {field}}, "set-field")
+			table.Add(display.Mono(field), display.Value{Text: shortField(config, field)}).Offer(url.Values{"field": {field}}, "set-field")
 		}
-		return resource.Content{Note: i18n.M("Whatever may be a secret is hidden. The download has it all, and is audited."), Table: table}, err
+		return display.Content{Note: i18n.M("Whatever may be a secret is hidden. The download has it all, and is audited."), Table: table}, err
 	}}
 
 func shortField(config decort.SEPConfig, field string) i18n.Message {
@@ -40,8 +41,8 @@ func shortField(config decort.SEPConfig, field string) i18n.Message {
 	return i18n.Raw(string(text))
 }
 
-var downloadSEPConfig = resource.Handout[decort.SEP]{Slug: "config", Title: "Download configuration", Form: resource.Download,
-	Fetch: func(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Delivery, error) {
+var downloadSEPConfig = resource.SecretAccess[decort.SEP]{Slug: "config", Title: "Download configuration", Form: display.Download,
+	Fetch: func(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Secret, error) {
 		config, err := c.SEPConfig(ctx, s.ID)
 		return resource.File(s.Name+".json", "application/json", config.Reveal()+"\n"), err
 	}}
@@ -79,7 +80,7 @@ func (in sepConfigInput) plan(p *plan.Plan, s decort.SEP, store decort.Call) {
 	if len(changed) == 0 {
 		return
 	}
-	step := plan.Do(i18n.M("Store the configuration of %s", s.Name), store, decort.SEPConfigChanged(s.ID, in.stored)).Unconfirmed()
+	step := plan.Do(i18n.M("Store the configuration of %s", s.Name), store, decort.SEPConfigChanged(s.ID, in.stored)).WithReadBack()
 	for _, field := range changed {
 		before, after := shortField(in.stored, field), shortField(in.wanted, field)
 		switch {
@@ -109,7 +110,7 @@ var editSEPConfig = resource.Action[decort.SEP, sepConfigInput]{
 }
 
 var setSEPConfigField = resource.Action[decort.SEP, sepConfigInput]{
-	Slug: "set-field", Title: "Set a field", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Slug: "set-field", Title: "Set a field", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *sepConfigInput) {
 		in.stored = resource.Load(f, (*decort.Client).SEPConfig, s.ID)
 		f.Text(&in.field, "field", "Field")

@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -46,7 +47,7 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 		if in.GID == 0 {
 			return
 		}
-		nodes, _ := resource.Peek(f, (*decort.Client).Nodes, decort.Query{GridID: in.GID})
+		nodes, _ := resource.LoadIfAllowed(f, (*decort.Client).Nodes, decort.Query{GridID: in.GID})
 		if in.nodes = rollOf(nodes.Items); len(in.nodes) > 0 {
 			f.Section("Nodes")
 			form.SomeOf(f.Form, &in.Consumers, "consumers", "Consumer nodes", fields.IDChoices(in.nodes)...).Optional().Hint(consumersHint)
@@ -66,7 +67,7 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 	},
 }
 
-var updateSEPCapacity = actions.OneStep("update-capacity", "Update capacity", resource.InPanel, whenSEPFixed, func(s decort.SEP) plan.Step {
+var updateSEPCapacity = actions.OneStep("update-capacity", "Update capacity", display.InPanel, whenSEPFixed, func(s decort.SEP) plan.Step {
 	return plan.Do(i18n.M("Have the platform work out the capacity of %s anew", s.Name), decort.UpdateSEPCapacity(s.ID), nil)
 })
 
@@ -97,7 +98,7 @@ type sepContents struct {
 // load fails the form if a list is refused: nobody should confirm a loss that could not be shown.
 func (in *sepContents) load(f *resource.Form, s decort.SEP) {
 	in.disks, in.images = resource.Load(f, disksOnSEP, s), resource.Load(f, imagesOnSEP, s)
-	ids, _ := resource.Peek(f, (*decort.Client).SEPDiskIDs, s.ID)
+	ids, _ := resource.LoadIfAllowed(f, (*decort.Client).SEPDiskIDs, s.ID)
 	in.counted = max(len(ids), len(in.disks))
 }
 

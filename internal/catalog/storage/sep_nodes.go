@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -25,12 +26,12 @@ var sepNodePanels = []resource.Panel[decort.SEP]{
 }
 
 func sepNodePanel(title i18n.Key, action string, empty i18n.Key, ids func(decort.SEP) []decort.ID) resource.Panel[decort.SEP] {
-	return resource.Panel[decort.SEP]{Title: title, Actions: []string{action}, Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Content, error) {
-		table := resource.NewTable(empty, "Node", "State")
+	return resource.Panel[decort.SEP]{Title: title, Actions: []string{action}, Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
+		table := display.NewTable(empty, "Node", "State")
 		for _, node := range rollFor(ctx, c, (*decort.Client).Nodes, ids(s)).only(ids(s)) {
-			table.Add(resource.Link(kinds.Node, node.ID, node.Name), state.Badge(node.Status))
+			table.Add(display.Link(kinds.Node, node.ID, node.Name), state.Badge(node.Status))
 		}
-		return resource.Content{Table: table}, nil
+		return display.Content{Table: table}, nil
 	}}
 }
 
@@ -46,7 +47,7 @@ type sepConsumersInput struct {
 }
 
 var setSEPConsumers = resource.Action[decort.SEP, sepConsumersInput]{
-	Slug: "consumers", Title: "Choose consumer nodes", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Slug: "consumers", Title: "Choose consumer nodes", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *sepConsumersInput) {
 		nodes := nodesOfGrid(f, s.GID)
 		in.nodes = rollOf(nodes).including(s.Consumers)
@@ -77,17 +78,17 @@ var setSEPConsumers = resource.Action[decort.SEP, sepConsumersInput]{
 
 // vmsUsing finds the VMs on some nodes that have a disk on a SEP.
 func vmsUsing(f *resource.Form, s decort.SEP, nodes []decort.Node) (found []decort.VM) {
-	disks, _ := resource.Peek(f, disksOnSEP, s)
+	disks, _ := resource.LoadIfAllowed(f, disksOnSEP, s)
 	holders := holdersOf(disks)
 	for _, node := range nodes {
-		hosted, _ := resource.Peek(f, (*decort.Client).StackVMs, node.StackID)
+		hosted, _ := resource.LoadIfAllowed(f, (*decort.Client).StackVMs, node.StackID)
 		found = append(found, slices.DeleteFunc(hosted, func(vm decort.VM) bool { _, holds := holders[vm.ID]; return !holds })...)
 	}
 	return found
 }
 
 var addSEPProviders = resource.Action[decort.SEP, roll]{
-	Slug: "add-providers", Title: "Add provider nodes", Place: resource.InPanel, Blocked: whenSEPFixed,
+	Slug: "add-providers", Title: "Add provider nodes", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, added *roll) {
 		nodes := rollOf(nodesOfGrid(f, s.GID))
 		var ids []decort.ID

@@ -12,6 +12,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -27,13 +28,13 @@ var Accounts = &resource.Kind[decort.Account]{
 	Source: resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: kinds.AccountSource.Get},
 	State:  state.StatusBadge[decort.Account],
 	Columns: []resource.Column[decort.Account]{
-		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) resource.Value { return access.Administrators(a.ACL) }},
+		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) display.Value { return access.Administrators(a.ACL) }},
 		useColumn("cpu_used", "vCPUs", quota.CPU), limitColumn[decort.Account]("cpu", "vCPU quota", quota.CPU, resource.AdminOnly),
 		useColumn("ram_used", "Memory", quota.RAM), limitColumn[decort.Account]("ram", "Memory quota", quota.RAM, resource.AdminOnly),
 		useColumn("disk_used", "Disks", quota.Disk), limitColumn[decort.Account]("disk", "Disk quota", quota.Disk, resource.AdminOnly),
 	},
-	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []resource.Fact {
-		return show.WithOrigin(a, resource.Is("Company", resource.Text(a.Company)), resource.Is("Administrators", access.Administrators(a.ACL)))
+	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []display.Fact {
+		return show.WithOrigin(a, display.Is("Company", display.Text(a.Company)), display.Is("Administrators", access.Administrators(a.ACL)))
 	},
 	Tabs: slices.Concat(
 		[]resource.Tab[decort.Account]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Account]{

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -41,13 +42,13 @@ func parsePoolName(text string) (decort.PoolName, error) {
 }
 
 func allowancePanel[T decort.Holder]() resource.Panel[T] {
-	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"}, Load: func(_ context.Context, _ *decort.Client, holder T) (resource.Content, error) {
+	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"}, Load: func(_ context.Context, _ *decort.Client, holder T) (display.Content, error) {
 		a := holder.Allowed()
-		return resource.Content{Facts: []resource.Fact{
-			resource.Is("Resource types", resource.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
-			resource.Is("CPU allocation", resource.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
-			resource.Is("vCPUs per core", resource.Text(quota.SpellRatio(a.CPURatio))),
-			resource.Is("Storage pools", resource.Value{Text: poolWords(a.Pools)}),
+		return display.Content{Facts: []display.Fact{
+			display.Is("Resource types", display.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
+			display.Is("CPU allocation", display.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
+			display.Is("vCPUs per core", display.Text(quota.SpellRatio(a.CPURatio))),
+			display.Is("Storage pools", display.Value{Text: poolWords(a.Pools)}),
 		}}, nil
 	}}
 }

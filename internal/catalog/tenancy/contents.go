@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -105,14 +106,14 @@ var (
 
 // panel lists what an account has of a kind whose list has no filter by account.
 func (k contentKind) panel() resource.Panel[decort.Account] {
-	return resource.Panel[decort.Account]{Title: k.title, Load: func(ctx context.Context, c *decort.Client, a decort.Account) (resource.Content, error) {
+	return resource.Panel[decort.Account]{Title: k.title, Load: func(ctx context.Context, c *decort.Client, a decort.Account) (display.Content, error) {
 		objects, err := k.read(ctx, c, holding{Owner: decort.Owner{AccountID: a.ID}})
-		content := resource.Content{Table: resource.NewTable("Nothing here yet.", "Name", "State")}
+		content := display.Content{Table: display.NewTable("Nothing here yet.", "Name", "State")}
 		if len(objects) > listedContents {
 			content.Note, objects = i18n.M("The first %s of %s.", listedContents, len(objects)), objects[:listedContents]
 		}
 		for _, o := range objects {
-			content.Table.Add(resource.Link(k.slug, o.ID, o.Name), state.Badge(o.Status))
+			content.Table.Add(display.Link(k.slug, o.ID, o.Name), state.Badge(o.Status))
 		}
 		return content, err
 	}}

@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -28,8 +29,8 @@ var Groups = &resource.Kind[decort.Group]{
 	Source: kinds.GroupSource,
 	State:  groupBadge,
 	Columns: []resource.Column[decort.Group]{
-		{Key: "vms", Title: "VMs", Numeric: true, Value: func(g decort.Group) resource.Value {
-			return resource.Count(len(g.VMIDs)).Listing(kinds.VM, kinds.InGroup(g))
+		{Key: "vms", Title: "VMs", Numeric: true, Value: func(g decort.Group) display.Value {
+			return display.Count(len(g.VMIDs)).Listing(kinds.VM, kinds.InGroup(g))
 		}},
 		limitColumn[decort.Group]("cpu", "vCPU quota", quota.CPU, ""),
 		limitColumn[decort.Group]("ram", "Memory quota", quota.RAM, ""),
@@ -55,36 +56,36 @@ var Groups = &resource.Kind[decort.Group]{
 }
 
 // groupBadge has one word for a group in service, whether or not it was ever disabled.
-func groupBadge(g decort.Group) resource.Value {
+func groupBadge(g decort.Group) display.Value {
 	if g.Status == decort.Created {
 		return state.Badge(decort.Enabled)
 	}
 	return state.Badge(g.Status)
 }
 
-func groupFacts(ctx context.Context, c *decort.Client, g decort.Group) []resource.Fact {
-	var location resource.Value
+func groupFacts(ctx context.Context, c *decort.Client, g decort.Group) []display.Fact {
+	var location display.Value
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		found, _ := decort.All(ctx, c, (*decort.Client).Grids, decort.Query{}, func(grid decort.Grid) bool { return grid.GID == g.GID })
-		location = resource.Each(found, func(grid decort.Grid) resource.Value { return resource.Text(grid.Name) })
+		location = display.Each(found, func(grid decort.Grid) display.Value { return display.Text(grid.Name) })
 	})
 	network, _ := defaultNetLink(c, ctx, g)
 	reading.Wait()
-	return show.WithOrigin(g, resource.Is("Default network", network), resource.Is("Location", location), resource.Is("Description", resource.Text(g.Description)))
+	return show.WithOrigin(g, display.Is("Default network", network), display.Is("Location", location), display.Is("Description", display.Text(g.Description)))
 }
 
 // defaultNetLink has the shape of a read, so that a form can load it. It never fails.
-func defaultNetLink(c *decort.Client, ctx context.Context, g decort.Group) (resource.Value, error) {
+func defaultNetLink(c *decort.Client, ctx context.Context, g decort.Group) (display.Value, error) {
 	switch {
 	case g.DefaultNetType == decort.DefNetPrivate && g.DefaultNetID > 0:
 		return kinds.NetworkLink(ctx, c, decort.NetVins, g.DefaultNetID), nil
 	case g.DefaultNetType == decort.DefNetPublic && g.DefaultNetID > 0:
 		return kinds.NetworkLink(ctx, c, decort.NetExtnet, g.DefaultNetID), nil
 	case g.DefaultNetType == decort.DefNetPublic:
-		return resource.Say("The default external network"), nil
+		return display.Say("The default external network"), nil
 	}
-	return resource.Say("No network"), nil
+	return display.Say("No network"), nil
 }
 
 func registerField(f *resource.Form, into *bool) *form.Input[bool] {
@@ -113,7 +114,7 @@ var editGroup = resource.Action[decort.Group, decort.GroupSettings]{
 type defaultNetInput struct {
 	kind    decort.DefNet
 	network decort.Object
-	was     resource.Value
+	was     display.Value
 }
 
 // setDefaultNetwork offers no way to have none, as the platform cannot unset it (RG-4).

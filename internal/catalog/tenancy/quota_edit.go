@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -44,9 +45,9 @@ func limitOf(m quota.Measure, limits *decort.Limits) float64 {
 	return quota.Quota{Limits: limits}.Meter(m, 0).Limit
 }
 
-func limitValue(m quota.Measure, limit float64) resource.Value {
+func limitValue(m quota.Measure, limit float64) display.Value {
 	if limit < 0 {
-		return resource.Value{Text: i18n.M("unlimited"), Number: math.MaxFloat64}
+		return display.Value{Text: i18n.M("unlimited"), Number: math.MaxFloat64}
 	}
 	return m.Show(limit)
 }
@@ -141,10 +142,10 @@ func quotaAction[T decort.Holder](settings []quotaSetting, consumption decort.Ge
 			f.Section("An empty field means no limit")
 			in.declare(f, settings)
 			if o, ok := any(holder).(kinds.Owned); ok {
-				account, _ := resource.Peek(f, (*decort.Client).Account, o.OwnedBy().AccountID)
+				account, _ := resource.LoadIfAllowed(f, (*decort.Client).Account, o.OwnedBy().AccountID)
 				in.above = account.Limits
 			}
-			use, known := resource.Peek(f, consumption, holder.Identity().ID)
+			use, known := resource.LoadIfAllowed(f, consumption, holder.Identity().ID)
 			if in.held = use.Held(); known && f.Valid() {
 				f.Show(in.meters()...)
 			}
@@ -158,8 +159,8 @@ func quotaAction[T decort.Holder](settings []quotaSetting, consumption decort.Ge
 }
 
 // meters show what is in use against the limits as they will be.
-func (in quotaInput) meters() []resource.Meter {
-	meters := make([]resource.Meter, len(in.settings))
+func (in quotaInput) meters() []display.Meter {
+	meters := make([]display.Meter, len(in.settings))
 	for i, s := range in.settings {
 		meters[i] = quota.Quota{Limits: in.was, Held: in.held}.Meter(s.Measure, 0)
 		if limit := *s.slot(&in.to); limit != nil {

@@ -7,19 +7,20 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
 
 func limitColumn[T decort.Holder](key string, title i18n.Key, m quota.Measure, modes resource.Modes) resource.Column[T] {
 	return resource.Column[T]{Key: key, Title: title, Modes: modes, Numeric: true,
-		Value: func(holder T) resource.Value { return limitValue(m, limitOf(m, holder.Allowed().Limits)) }}
+		Value: func(holder T) display.Value { return limitValue(m, limitOf(m, holder.Allowed().Limits)) }}
 }
 
 func useColumn(key string, title i18n.Key, m quota.Measure) resource.Column[decort.Account] {
-	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true, Value: func(a decort.Account) resource.Value {
+	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true, Value: func(a decort.Account) display.Value {
 		if a.Use == nil {
-			return resource.Value{}
+			return display.Value{}
 		}
 		return m.Show(m.Of(*a.Use))
 	}}
@@ -27,17 +28,17 @@ func useColumn(key string, title i18n.Key, m quota.Measure) resource.Column[deco
 
 // quotaPanel shows use against each limit, and the space taken in each storage pool.
 func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) resource.Panel[T] {
-	return resource.Panel[T]{Title: "Quota", Actions: []string{"quota"}, Load: func(ctx context.Context, c *decort.Client, holder T) (resource.Content, error) {
+	return resource.Panel[T]{Title: "Quota", Actions: []string{"quota"}, Load: func(ctx context.Context, c *decort.Client, holder T) (display.Content, error) {
 		use, err := consumption(c, ctx, holder.Identity().ID)
-		content := resource.Content{Meters: quota.Quota{Limits: holder.Allowed().Limits, Held: use.Held()}.Meters()}
+		content := display.Content{Meters: quota.Quota{Limits: holder.Allowed().Limits, Held: use.Held()}.Meters()}
 		if pools := use.ByPool(); len(pools) > 0 {
 			var known decort.Page[decort.SEP]
 			if c.Mode() == decort.Admin {
 				known, _ = c.SEPs(ctx, decort.Query{}) // without them, pools go by the platform's names
 			}
-			content.Table = resource.NewTable("", "Storage pool", quota.DiskMax.Label, quota.DiskUsed.Label)
+			content.Table = display.NewTable("", "Storage pool", quota.DiskMax.Label, quota.DiskUsed.Label)
 			for _, pool := range pools {
-				content.Table.Add(poolValue(pool.Name, known.Items), resource.GB(pool.DiskMax), resource.GB(pool.DiskUsed))
+				content.Table.Add(poolValue(pool.Name, known.Items), display.GB(pool.DiskMax), display.GB(pool.DiskUsed))
 			}
 		}
 		return content, err
@@ -45,11 +46,11 @@ func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) 
 }
 
 // poolValue leads to the pool's SEP, if that is known.
-func poolValue(name decort.PoolName, known []decort.SEP) resource.Value {
+func poolValue(name decort.PoolName, known []decort.SEP) display.Value {
 	for _, sep := range known {
 		if pool, ok := strings.CutPrefix(string(name), string(decort.PoolOf(sep.Key(), ""))); ok {
-			return resource.Link(kinds.SEP, sep.ID, sep.Name+" / "+pool)
+			return display.Link(kinds.SEP, sep.ID, sep.Name+" / "+pool)
 		}
 	}
-	return resource.Mono(name)
+	return display.Mono(name)
 }

@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -19,19 +20,18 @@ import (
 var Users = &resource.Kind[decort.PlatformUser]{
 	Info: resource.Info{Slug: kinds.User, Title: "Users", Section: kinds.TenancySection, Icon: "users", Modes: resource.AdminOnly,
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED")}},
-	Source:   resource.Source[decort.PlatformUser]{List: (*decort.Client).Users, Get: (*decort.Client).PlatformUser},
-	NameIsID: true,
-	State:    state.StatusBadge[decort.PlatformUser],
+	Source: resource.Source[decort.PlatformUser]{List: (*decort.Client).Users, Get: (*decort.Client).PlatformUser},
+	State:  state.StatusBadge[decort.PlatformUser],
 	Columns: []resource.Column[decort.PlatformUser]{
-		{Key: "description", Title: "Description", Value: func(u decort.PlatformUser) resource.Value { return resource.Text(u.Description) }},
-		{Key: "email", Title: "E-mail", Value: func(u decort.PlatformUser) resource.Value { return resource.Each(u.Emails, resource.Text) }},
+		{Key: "description", Title: "Description", Value: func(u decort.PlatformUser) display.Value { return display.Text(u.Description) }},
+		{Key: "email", Title: "E-mail", Value: func(u decort.PlatformUser) display.Value { return display.Each(u.Emails, display.Text) }},
 		{Key: "type", Title: "Type", Value: userType},
 		{Key: "groups", Title: "Portal groups", Value: portalGroupsOf},
 	},
-	Facts: func(_ context.Context, _ *decort.Client, u decort.PlatformUser) []resource.Fact {
-		return []resource.Fact{
-			resource.Is("Description", resource.Text(u.Description)), resource.Is("E-mail", resource.Each(u.Emails, resource.Text)),
-			resource.Is("Type", userType(u)), resource.Is("Portal groups", portalGroupsOf(u)), resource.Is("In this console", consoleActivity(u)),
+	Facts: func(_ context.Context, _ *decort.Client, u decort.PlatformUser) []display.Fact {
+		return []display.Fact{
+			display.Is("Description", display.Text(u.Description)), display.Is("E-mail", display.Each(u.Emails, display.Text)),
+			display.Is("Type", userType(u)), display.Is("Portal groups", portalGroupsOf(u)), display.Is("In this console", consoleActivity(u)),
 		}
 	},
 	Tabs: []resource.Tab[decort.PlatformUser]{
@@ -46,45 +46,45 @@ var Users = &resource.Kind[decort.PlatformUser]{
 	Bulk:    []resource.Bulk[decort.PlatformUser]{{Slug: joinSlug}},
 }
 
-func userType(u decort.PlatformUser) resource.Value {
+func userType(u decort.PlatformUser) display.Value {
 	switch {
 	case u.Protected:
-		return resource.Say("Protected user")
+		return display.Say("Protected user")
 	case u.ServiceAccount:
-		return resource.Say("Service account")
+		return display.Say("Service account")
 	}
-	return resource.Say("Person")
+	return display.Say("Person")
 }
 
-func portalGroupsOf(u decort.PlatformUser) resource.Value {
-	return resource.Text(strings.Join(u.Groups, ", "))
+func portalGroupsOf(u decort.PlatformUser) display.Value {
+	return display.Text(strings.Join(u.Groups, ", "))
 }
 
 // consoleActivity has links that are relative to the user's page, so that they hold under a sub-path.
-func consoleActivity(u decort.PlatformUser) resource.Value {
+func consoleActivity(u decort.PlatformUser) display.Value {
 	name := url.QueryEscape(u.Name)
-	return resource.Join(
-		resource.Value{Text: i18n.M("Jobs"), URL: "../../jobs?mode=admin&owner=" + name},
-		resource.Value{Text: i18n.M("Audit log"), URL: "../audit?person=" + name})
+	return display.Join(
+		display.Value{Text: i18n.M("Jobs"), URL: "../../jobs?mode=admin&owner=" + name},
+		display.Value{Text: i18n.M("Audit log"), URL: "../audit?person=" + name})
 }
 
 func rightsPanel[T decort.Record](title i18n.Key, kind string, list decort.Lister[T], acl func(T) []decort.Grant) resource.Panel[decort.PlatformUser] {
-	return resource.Panel[decort.PlatformUser]{Title: title, Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+	return resource.Panel[decort.PlatformUser]{Title: title, Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 		held, err := decort.All(ctx, c, list, decort.Query{}, func(r T) bool { return decort.RightOf(acl(r), u.Name) != decort.NoRight })
-		table := resource.NewTable("No right has been given here.", "Name", "Right")
+		table := display.NewTable("No right has been given here.", "Name", "Right")
 		for _, record := range held {
 			o := record.Identity()
-			name := resource.Link(kind, o.ID, o.Name)
+			name := display.Link(kind, o.ID, o.Name)
 			if inside, ok := any(record).(kinds.Owned); ok {
 				name.Text = i18n.Raw(inside.OwnedBy().AccountName + " / " + o.Name)
 			}
 			table.Add(name, access.RightValue(decort.RightOf(acl(record), u.Name)))
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 }
 
-func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 	entries, err := c.UserAudit(ctx, u.Name, show.MaxAuditEntries)
 	content := show.AuditContent(entries)
 	if len(entries) == show.MaxAuditEntries {
@@ -106,8 +106,8 @@ var deleteUser = resource.Action[decort.PlatformUser, deleteUserInput]{
 		return state.OnlyIf(!u.Protected, "The platform protects this user.")
 	},
 	Form: func(f *resource.Form, _ decort.PlatformUser, in *deleteUserInput) {
-		accounts, knowsAccounts := resource.Peek(f, (*decort.Client).Accounts, decort.Query{})
-		groups, knowsGroups := resource.Peek(f, (*decort.Client).Groups, decort.Query{})
+		accounts, knowsAccounts := resource.LoadIfAllowed(f, (*decort.Client).Accounts, decort.Query{})
+		groups, knowsGroups := resource.LoadIfAllowed(f, (*decort.Client).Groups, decort.Query{})
 		*in = deleteUserInput{accounts.Items, groups.Items, knowsAccounts && knowsGroups}
 	},
 	Plan: func(p *plan.Plan, u decort.PlatformUser, in deleteUserInput) error {

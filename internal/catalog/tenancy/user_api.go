@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -29,28 +30,28 @@ var apiGroupSource = resource.Source[decort.APIGroup]{
 }
 
 var apiGroupsPanel = resource.Panel[decort.PlatformUser]{Title: "API access groups", Actions: []string{joinSlug},
-	Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 		groups, err := c.APIGroupsOf(ctx, u.Name)
-		table := resource.NewTable("This user is in no group.", "Name", "Description")
+		table := display.NewTable("This user is in no group.", "Name", "Description")
 		for _, g := range groups {
-			table.Add(resource.Text(g.Name), resource.Text(g.Description())).Offer(url.Values{"group": {g.Key()}}, leaveSlug)
+			table.Add(display.Text(g.Name), display.Text(g.Description())).Offer(url.Values{"group": {g.Key()}}, leaveSlug)
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 var openMethodsPanel = resource.Panel[decort.PlatformUser]{Title: "What the groups allow",
-	Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (resource.Content, error) {
+	Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 		open, err := c.MethodsOf(ctx, u.Name)
-		table := resource.NewTable("No method is open to this user.", "Part of the API", "Methods")
+		table := display.NewTable("No method is open to this user.", "Part of the API", "Methods")
 		for _, in := range open {
 			if len(in.Methods) == 0 {
-				table.Add(resource.Text(in.Part), resource.Say("Every method"))
+				table.Add(display.Text(in.Part), display.Say("Every method"))
 			}
 			for methods := range slices.Chunk(in.Methods, methodsInRow) {
-				table.Add(resource.Text(in.Part), resource.Text(strings.Join(methods, ", ")))
+				table.Add(display.Text(in.Part), display.Text(strings.Join(methods, ", ")))
 			}
 		}
-		return resource.Content{Table: table}, err
+		return display.Content{Table: table}, err
 	}}
 
 var joinAPIGroup = resource.Action[decort.PlatformUser, decort.APIGroup]{
@@ -68,7 +69,7 @@ var joinAPIGroup = resource.Action[decort.PlatformUser, decort.APIGroup]{
 }
 
 var leaveAPIGroup = resource.Action[decort.PlatformUser, decort.APIGroup]{
-	Slug: leaveSlug, Title: "Remove from the group", Place: resource.InPanel, Danger: true,
+	Slug: leaveSlug, Title: "Remove from the group", Place: display.InPanel, Danger: true,
 	Form: func(f *resource.Form, u decort.PlatformUser, group *decort.APIGroup) {
 		var choices []form.Choice[decort.APIGroup]
 		for _, g := range resource.Load(f, (*decort.Client).APIGroupsOf, u.Name) {

@@ -38,7 +38,7 @@ func newUsernameField(f *resource.Form, into *string, name string, label i18n.Ke
 		Must(usernamePattern.MatchString, "Use letters, digits and . _ + @ -, starting with a letter or a digit.").
 		Must(func(name string) bool { return name != resource.NewID && name != resource.BulkID }, "The console keeps this name for its own pages.")
 	if field.OK() {
-		alike, _ := resource.Peek(f, (*decort.Client).UsersCalled, *into)
+		alike, _ := resource.LoadIfAllowed(f, (*decort.Client).UsersCalled, *into)
 		field.Must(func(name string) bool {
 			return !slices.ContainsFunc(alike, func(u decort.PlatformUser) bool { return strings.EqualFold(u.Name, name) })
 		}, "This name is taken.")
@@ -63,7 +63,7 @@ var createUser = resource.Action[resource.New, createUserInput]{
 		form.Rows(f.Form, &in.apiGroups, "api_groups", "API access groups", 0, maxAPIGroups, func(group *decort.APIGroup) {
 			resource.Pick(f, group, "group", "API access group", apiGroupSource, resource.Scope[decort.APIGroup]{})
 		})
-		if portal, _ := resource.Peek(f, (*decort.Client).PortalGroups, decort.Query{}); len(portal.Items) > 0 {
+		if portal, _ := resource.LoadIfAllowed(f, (*decort.Client).PortalGroups, decort.Query{}); len(portal.Items) > 0 {
 			var names []string
 			for _, group := range portal.Items {
 				names = append(names, group.Name)

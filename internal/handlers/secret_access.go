@@ -10,19 +10,20 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
 
-var handoutEvents = map[resource.HandoutForm]store.AuditEvent{
-	resource.Download: store.Downloaded, resource.Reveal: store.Revealed, resource.Open: store.Opened,
+var accessEvents = map[display.AccessForm]store.AuditEvent{
+	display.Download: store.Downloaded, display.Reveal: store.Revealed, display.Open: store.Opened,
 }
 
-func (s *Server) formOrHandout(w http.ResponseWriter, r *http.Request, kind resource.Handle) error {
+func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	slug := chi.URLParam(r, "action")
-	if !kind.HasHandout(envOf(r).Mode, slug) {
+	if !kind.HasSecretAccess(envOf(r).Mode, slug) {
 		return s.formPage(w, r, kind)
 	}
 	delivery, err := kind.Fetch(r.Context(), s.client(r), idOf(r), slug, r.URL.Query())
@@ -36,23 +37,23 @@ func (s *Server) formOrHandout(w http.ResponseWriter, r *http.Request, kind reso
 		defer delivery.Body.Close()
 	}
 	// Nothing secret is handed out unless that is on record.
-	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: handoutEvents[delivery.Form],
+	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
 		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject, Detail: strings.TrimSpace(slug + " " + delivery.Given)}); err != nil {
 		return err
 	}
 	switch delivery.Form {
-	case resource.Download:
+	case display.Download:
 		s.download(w, r, delivery)
 		return nil
-	case resource.Open:
+	case display.Open:
 		return open(w, delivery.URL)
 	}
 	return s.reveal(w, r, kind, delivery)
 }
 
-func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.Handle, delivery resource.Delivery) error {
+func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {
 	env, info, inPanel := envOf(r), kind.About(), fragment(r) == panelFragment
-	subject := env.RefURL(resource.Ref{Kind: info.Slug, ID: idOf(r)})
+	subject := env.RefURL(display.Ref{Kind: info.Slug, ID: idOf(r)})
 	frame := views.Frame{Title: i18n.M(delivery.Title), Section: info.Slug, Crumbs: []views.Crumb{env.KindCrumb(info), {Title: i18n.Raw(delivery.Subject), URL: subject}}}
 	if delivery.Question != nil {
 		return s.page(w, r, http.StatusOK, frame, views.QuestionPanel(subject+"/"+chi.URLParam(r, "action"), delivery, inPanel))
@@ -61,7 +62,7 @@ func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.Ha
 }
 
 // download streams a file.
-func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.Delivery) {
+func (s *Server) download(w http.ResponseWriter, r *http.Request, file resource.Secret) {
 	attach(w, file.FileName)
 	w.Header().Set("Content-Type", file.MediaType)
 	w.Header().Set("X-Accel-Buffering", "no")

@@ -11,20 +11,20 @@ import (
 	"decort-console/internal/plan"
 )
 
-const surveyedNames = 20
+const listedNames = 20
 
 // survey lists what step i's lookup finds now, and fails the step if any of that was not expected.
-func (w *worker) survey(ctx context.Context, i int) error {
-	survey := w.job.Work.Steps[i].Survey
+func (w *worker) leftovers(ctx context.Context, i int) error {
+	leftovers := w.job.Work.Steps[i].Leftovers
 	var found []decort.Object
 	err := w.persist(ctx, func() (err error) {
-		found, err = w.client.Find(ctx, survey.Lookup, w.job.Made())
+		found, err = w.client.Find(ctx, leftovers.Lookup, w.job.Made())
 		return err
 	})
 	if err != nil {
 		return w.failStep(ctx, i, err)
 	}
-	expected := func(o decort.Object) bool { return slices.Contains(survey.Expected, o.ID) }
+	expected := func(o decort.Object) bool { return slices.Contains(leftovers.Expected, o.ID) }
 	unexpected := slices.DeleteFunc(slices.Clone(found), expected)
 	return w.update(func(j *job.Job, now time.Time) {
 		j.Steps[i].Note = i18n.M("Nothing is left.")
@@ -40,5 +40,5 @@ func (w *worker) survey(ctx context.Context, i int) error {
 }
 
 func namesOf(objects []decort.Object) string {
-	return plan.Some(objects, surveyedNames, func(o decort.Object) string { return o.Name })
+	return plan.Some(objects, listedNames, func(o decort.Object) string { return o.Name })
 }

@@ -1,4 +1,4 @@
-package resource
+package display
 
 import (
 	"net/url"
@@ -49,11 +49,11 @@ func PartOffers(fill url.Values, slugs ...string) []Offer {
 	return new(Row).Offer(fill, slugs...).Offers
 }
 
-// completeOffers fills in every offer of the tree from those of the resource.
-func (t *Tree) completeOffers(all []Offer) {
+// CompleteOffers fills in every offer of the tree from those of the resource.
+func (t *Tree) CompleteOffers(all []Offer) {
 	for i := range t.Branches {
 		branch := &t.Branches[i]
-		branch.AddSource = complete(branch.AddSource, all)
+		branch.AddSource = CompleteOffers(branch.AddSource, all)
 		branch.completeOffers(all)
 		for j := range branch.Sources {
 			branch.Sources[j].completeOffers(all)
@@ -62,8 +62,8 @@ func (t *Tree) completeOffers(all []Offer) {
 }
 
 func (n *Node) completeOffers(all []Offer) {
-	n.Menu, n.AddLeaf = complete(n.Menu, all), complete(n.AddLeaf, all)
+	n.Menu, n.AddLeaf = CompleteOffers(n.Menu, all), CompleteOffers(n.AddLeaf, all)
 	for i, leaf := range n.Leaves {
-		n.Leaves[i].Menu = complete(leaf.Menu, all)
+		n.Leaves[i].Menu = CompleteOffers(leaf.Menu, all)
 	}
 }

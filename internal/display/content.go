@@ -1,0 +1,81 @@
+package display
+
+import (
+	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+)
+
+// A Fact is a labelled value.
+type Fact struct {
+	Label i18n.Key
+	Value Value
+}
+
+// Is makes a Fact.
+func Is(label i18n.Key, value Value) Fact { return Fact{Label: label, Value: value} }
+
+// A Meter shows use against a limit.
+type Meter struct {
+	Label i18n.Message
+	// Change is what a form would add to Used. A negative Limit is no limit.
+	Used, Change, Limit float64
+	// Progress is set if reaching the Limit is the aim, and so no cause for a warning.
+	Progress bool
+	// Show words an amount, such as Count or MB.
+	Show func(float64) Value
+	// List is where the label leads. It may be nil.
+	List *Related
+}
+
+// Over is by how much the change would pass the limit, or 0.
+func (m Meter) Over() float64 {
+	if m.Limit < 0 || m.Change <= 0 {
+		return 0
+	}
+	return max(m.Used+m.Change-m.Limit, 0)
+}
+
+const nearlyFull = 0.9
+
+// Tone is Bad past the limit, Caution near it, and otherwise none.
+func (m Meter) Tone() Tone {
+	switch after := m.Used + m.Change; {
+	case m.Limit >= 0 && after > m.Limit:
+		return Bad
+	case m.Limit > 0 && after >= nearlyFull*m.Limit && !m.Progress:
+		return Caution
+	}
+	return ""
+}
+
+// Content is what a Panel shows: any of these, in this order.
+type Content struct {
+	Note      i18n.Message
+	Facts     []Fact
+	Meters    []Meter
+	Addresses *AddressMap
+	Tree      *Tree
+	Topology  []TopologyNetwork
+	Table     *Table
+	// Related shows the start of another kind's list.
+	Related *Related
+	// Text is preformatted, such as a log.
+	Text string
+}
+
+// Related is another kind's list with a filter.
+type Related struct {
+	Kind  string
+	Query decort.Query
+}
+
+// A Block is a loaded Panel.
+type Block struct {
+	Title  i18n.Key
+	Offers []Offer
+	Content
+	// Total is the length of the whole Related list.
+	Total   int
+	Failure plan.Failure
+}

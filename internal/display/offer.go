@@ -1,0 +1,60 @@
+package display
+
+import (
+	"net/url"
+	"slices"
+
+	"decort-console/internal/i18n"
+)
+
+// An Offer is an action or a secret access, as a button or a menu item.
+type Offer struct {
+	Slug  string
+	Title i18n.Key
+	// Blocked says why it is not possible now.
+	Blocked i18n.Message
+	Place   Place
+	Danger  bool
+	// Instant actions have no form, so a click may submit them.
+	Instant      bool
+	SecretAccess AccessForm
+	Fill         url.Values
+	// On is set if the action is not one of the page's own resource.
+	On Ref
+}
+
+// Place is where an action's button goes.
+type Place int
+
+// The places.
+const (
+	// InMenu is the resource's menu of actions.
+	InMenu Place = iota
+	// Primary is also the page's main button, if it is the first that is possible.
+	Primary
+	// InPanel is only where a Panel or one of its rows names it.
+	InPanel
+)
+
+// AccessForm is how a SecretAccess reaches the person.
+type AccessForm string
+
+// The forms of a SecretAccess.
+const (
+	Download AccessForm = "download"
+	Reveal   AccessForm = "reveal"
+	Open     AccessForm = "open"
+)
+
+// CompleteOffers fills in offers that have only a slug, and drops those that this mode lacks.
+func CompleteOffers(wanted, all []Offer) []Offer {
+	var offers []Offer
+	for _, w := range wanted {
+		if i := slices.IndexFunc(all, func(o Offer) bool { return o.Slug == w.Slug }); i >= 0 {
+			offer := all[i]
+			offer.Fill = w.Fill
+			offers = append(offers, offer)
+		}
+	}
+	return offers
+}
