@@ -16,7 +16,7 @@ import (
 
 // A walkedAction is one action on one resource, with input that was found for it.
 type walkedAction struct {
-	kind resource.Handle
+	kind resource.AnyKind
 	// opened has only what must be filled in, and edited has another value in every field that takes one.
 	opened, edited filled
 	// plans are all that were made on the way, on any resource.
@@ -55,7 +55,7 @@ func (s session) everyAction() (actions []walkedAction) {
 			offers, err := kind.Offers(t.Context(), c, id)
 			must(t, err)
 			for _, offer := range offers {
-				if offer.Handout == "" && offer.Blocked.IsZero() {
+				if offer.SecretAccess == "" && offer.Blocked.IsZero() {
 					subjects[offer.Slug] = append(subjects[offer.Slug], id)
 				}
 			}
@@ -69,7 +69,7 @@ func (s session) everyAction() (actions []walkedAction) {
 
 // walkAction keeps, of the first few resources, the one on which most fields can be changed.
 // It looks further, and at other choices in the required fields, only while it has no plan.
-func (s session) walkAction(c *decort.Client, kind resource.Handle, slug string, ids []string) walkedAction {
+func (s session) walkAction(c *decort.Client, kind resource.AnyKind, slug string, ids []string) walkedAction {
 	action := walkedAction{kind: kind}
 	for choice := range 3 {
 		for i, id := range ids[:min(len(ids), 12)] {
@@ -95,7 +95,7 @@ func (s session) walkAction(c *decort.Client, kind resource.Handle, slug string,
 }
 
 // changeEachField also returns the plan that there was before, and after each field.
-func (s session) changeEachField(c *decort.Client, kind resource.Handle, f filled) (_ filled, plans []plan.Plan) {
+func (s session) changeEachField(c *decort.Client, kind resource.AnyKind, f filled) (_ filled, plans []plan.Plan) {
 	if f.planned() {
 		plans = append(plans, f.Plan)
 	}
@@ -111,7 +111,7 @@ func (s session) changeEachField(c *decort.Client, kind resource.Handle, f fille
 // changeField gives one field a new value, other than avoided, with which there is a plan. A value that moves other
 // fields is passed over: it chooses what the form is about.
 func (s session) changeField(
-	c *decort.Client, kind resource.Handle, from filled, name, avoided string,
+	c *decort.Client, kind resource.AnyKind, from filled, name, avoided string,
 ) (changed filled, ok bool) {
 	field := from.Form.Field(name)
 	if field == nil {
@@ -129,9 +129,9 @@ func (s session) changeField(
 	return from, false
 }
 
-func (s session) drafted(c *decort.Client, kind resource.Handle, request plan.Request, input url.Values) filled {
+func (s session) drafted(c *decort.Client, kind resource.AnyKind, request plan.Request, input url.Values) filled {
 	request.Input = input
-	draft, err := kind.Draft(s.world.t.Context(), c, resource.Ask{Request: request})
+	draft, err := kind.Draft(s.world.t.Context(), c, resource.DraftRequest{Request: request})
 	if err != nil {
 		return filled{Request: request}
 	}
