@@ -169,6 +169,12 @@ func (c Call) Ready(made Made, reason string) (Call, error) {
 	return c, nil
 }
 
+// HasPendingID reports whether the call names an object that its job has yet to make.
+func (c Call) HasPendingID() bool {
+	_, err := c.Ready(nil, "")
+	return err != nil
+}
+
 // Endpoint is the call's full path in a mode, such as "cloudapi/compute/stop".
 func (c Call) Endpoint(mode Mode) string {
 	switch {

@@ -152,7 +152,7 @@ func (f *Form) Adopt(other *Form) {
 
 func (f *Form) add(name string, label i18n.Key, control Control) *Field {
 	field := &Field{Name: f.prefix + name, Label: label, Control: control, Required: true}
-	field.seen = f.seen[field.Name]
+	field.seen = strings.TrimPrefix(f.seen[field.Name], typedMark)
 	f.fields = append(f.fields, field)
 	if f.row != nil {
 		*f.row = append(*f.row, field)

@@ -43,7 +43,7 @@ func declare[T any](f *Form, into *T, name string, label i18n.Key, control Contr
 
 func (in *Input[T]) resolve() *Input[T] {
 	var zero T
-	*in.into, in.Field.Error, in.Field.Values = zero, i18n.Message{}, in.given
+	*in.into, in.Field.Error, in.Field.Values = zero, i18n.Message{}, in.Field.withOwnTicks(in.given)
 	if in.given == nil {
 		in.Field.Values = in.Field.defaults
 	}

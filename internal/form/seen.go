@@ -19,6 +19,22 @@ type Seen map[string]string
 // as the person may be about to press its button when the news arrives.
 const stillChanged = "changed"
 
+// The browser's script puts typedMark before the digest of a field that was typed in, whatever came of that.
+// listMark begins the ticks of a list of checkboxes, which stand in place of a digest.
+const (
+	typedMark = "!"
+	listMark  = "="
+)
+
+// IgnoringTyping makes a field that was typed in, but has the value that it showed, count as left alone.
+func (s Seen) IgnoringTyping() Seen {
+	plain := Seen{}
+	for name, digest := range s {
+		plain[name] = strings.TrimPrefix(digest, typedMark)
+	}
+	return plain
+}
+
 // ParseSeen reads what String wrote. What it cannot read is left out, and those fields count as asked for.
 func ParseSeen(text string) Seen {
 	values, _ := url.ParseQuery(text)
@@ -51,7 +67,7 @@ func digestOf(control Control, values []string) string {
 	case Checkbox:
 		text = strconv.FormatBool((&Field{Values: values}).Ticked())
 	case Checkboxes:
-		text = strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n")
+		return listMark + strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n")
 	case TextArea, FileArea:
 	default: // which holds one line
 		text = strings.ReplaceAll(text, "\n", "")
@@ -67,6 +83,24 @@ func (f *Form) givenFor(field *Field) []string {
 		return nil
 	}
 	return given
+}
+
+// withOwnTicks applies the ticks that the person changed in a list of checkboxes to the list as it is now.
+// Any other input is returned as it is.
+func (f *Field) withOwnTicks(given []string) []string {
+	list, isList := strings.CutPrefix(f.seen, listMark)
+	if !isList || f.Control != Checkboxes {
+		return given
+	}
+	seen := strings.Split(list, "\n")
+	unticked := func(key string) bool { return slices.Contains(seen, key) && !slices.Contains(given, key) }
+	ticks := slices.DeleteFunc(slices.Clone(f.defaults), unticked)
+	for _, key := range given {
+		if !slices.Contains(seen, key) && !slices.Contains(ticks, key) {
+			ticks = append(ticks, key)
+		}
+	}
+	return ticks
 }
 
 // Asked reports whether the field's value is part of the request, and not just the resource's own.
@@ -92,8 +126,11 @@ func (f *Form) Seen() Seen {
 // ChangedSinceSeen lists the fields that the person changed, and whose default has changed too since they saw it.
 func (f *Form) ChangedSinceSeen() []*Field {
 	return slices.DeleteFunc(slices.Clone(f.fields), func(field *Field) bool {
+		if !field.given || field.seen == "" || field.Control == Checkboxes { // whose ticks are merged instead
+			return true
+		}
 		present := digestOf(field.Control, field.defaults)
-		return !field.given || field.seen == "" || field.seen == present || digestOf(field.Control, field.Values) == present
+		return field.seen == present || digestOf(field.Control, field.Values) == present
 	})
 }
 

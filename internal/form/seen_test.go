@@ -38,8 +38,8 @@ func TestOnlyWhatDiffersFromWhatWasSeenIsAsked(t *testing.T) {
 		if asked := slices.Collect(maps.Keys(f.Asked())); !slices.Equal(asked, []string{name}) {
 			t.Errorf("changing %s asks for %v", name, asked)
 		}
-		// The box was unticked on both sides, which is no conflict.
-		if conflicts := len(f.ChangedSinceSeen()); (conflicts == 0) != (name == "on") {
+		// The box was unticked on both sides, and a list's ticks are merged.
+		if conflicts := len(f.ChangedSinceSeen()); (conflicts == 0) != (name == "on" || name == "days") {
 			t.Errorf("changing %s has %d conflicts", name, conflicts)
 		}
 	}
@@ -57,5 +57,13 @@ func TestASuggestionAndAFilledInDefaultStayAsked(t *testing.T) {
 		if !field.Asked() || field.Value() != "1" {
 			t.Errorf("%s has become %s", field.Name, field.Value())
 		}
+	}
+}
+
+func TestTicksInAListAreAppliedToItAsItIsNow(t *testing.T) {
+	seen := settings{Days: []string{"mon"}}.declare(New(nil)).Seen()
+	f := settings{Days: []string{"mon", "tue"}}.declare(Reopen(url.Values{"days": {"", "wed"}}, seen))
+	if ticks := digestOf(Checkboxes, f.Field("days").Values); ticks != "=tue\nwed" {
+		t.Errorf("the ticks are %q", ticks)
 	}
 }

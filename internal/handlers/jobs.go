@@ -15,6 +15,7 @@ import (
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -144,12 +145,15 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 
 // formURL leads to the form that made a job, in the job's own mode and filled in with its input.
 func formURL(env *views.Env, j *job.Job) string {
-	ref := display.Ref{Kind: j.Kind, ID: j.ResourceID}
+	request := plan.Request{ID: j.ResourceID, Bulk: j.ResourceID == "" && !j.Creates} // if its input is gone
 	if j.Creates {
-		ref.ID = resource.NewID
-	} else if j.ResourceID == "" {
-		ref.ID = resource.BulkID
+		request.ID = ""
 	}
+	if j.Work != nil {
+		request = j.Work.Request
+	}
+	ref := display.Ref{Kind: j.Kind}
+	ref.ID, _ = resource.FormOf(request)
 	inMode := *env
 	inMode.Mode = j.Mode
 	return inMode.RefURL(ref) + "/" + j.Action + "?" + url.Values{views.FromJobParam: {j.ID}}.Encode()

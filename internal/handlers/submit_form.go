@@ -46,7 +46,8 @@ func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (no
 	if err != nil || j.Owner != callerOf(r).User || j.Work == nil || j.Kind != sub.Kind || j.Action != sub.Action {
 		return i18n.M("The input of that job is no longer kept."), nil
 	}
-	maps.Copy(sub.Input, j.Work.Request.Input)
+	_, input := resource.FormOf(j.Work.Request)
+	maps.Copy(sub.Input, input)
 	sub.Reason = j.Reason
 	p, err := s.preview(r, sub)
 	if err != nil {

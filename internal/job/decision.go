@@ -150,6 +150,6 @@ func (j *Job) retry() {
 		}
 	}
 	j.Ending, j.Failure, j.EndedAt = "", plan.Failure{}, time.Time{}
-	j.CancelAsked, j.CancelledAlone = false, false
+	j.CancelAsked, j.CancelledAlone, j.ChildLeftStopped = false, false, false
 	j.Later, j.DueAt = plan.Later{}, time.Time{}
 }

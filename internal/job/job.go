@@ -34,6 +34,9 @@ type Job struct {
 	// CancelledAlone is set on a child that a person cancelled by itself, not with its parent.
 	CancelledAlone bool `json:"cancelledAlone,omitempty"`
 
+	// ChildLeftStopped is set on a parent when one of its children has ended LeftStopped.
+	ChildLeftStopped bool `json:"childLeftStopped,omitempty"`
+
 	// Later is cleared when its owner retries the job. DueAt stands for it on a child: it is when the
 	// parent, which was for later, let the child start.
 	Later plan.Later `json:"later,omitzero"`

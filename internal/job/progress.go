@@ -132,5 +132,5 @@ func (j *Job) LeftStopped() bool {
 			return true
 		}
 	}
-	return false
+	return j.ChildLeftStopped
 }

@@ -13,10 +13,13 @@ import (
 // Replannable reports whether the job's steps may still be replaced.
 func (j *Job) Replannable() bool { return !j.Frozen && !j.Stopping() }
 
-// AboutToRemove reports whether the job's next step is a removal that it was asked for.
-func (j *Job) AboutToRemove() bool {
+// AboutToChange reports whether the job's next step is a write that it was asked for, on something that it did not make.
+func (j *Job) AboutToChange() bool {
 	i := j.Current()
-	return i >= 0 && !j.Stopping() && j.Steps[i].State == StepPending && j.Steps[i].Impact == plan.Removal
+	if i < 0 || j.Stopping() || j.Creates {
+		return false
+	}
+	return j.Steps[i].State == StepPending && j.Steps[i].When == plan.OnSuccess && j.Work.Steps[i].Kind() == plan.WriteStep
 }
 
 // consent falls back on what an earlier release stored: the steps, and the resources that the job holds.
@@ -45,12 +48,44 @@ func (j *Job) Replan(fresh plan.Plan) {
 	}
 }
 
-// RecheckRemoval fails the removal that a job is about to send after a pause, if that would now take more with it
-// than was confirmed. The job's steps are fixed by then, so nothing else of the fresh plan counts.
-func (j *Job) RecheckRemoval(fresh plan.Plan, now time.Time) {
-	if beyond := j.consent().NewlyAffected(fresh); !beyond.IsZero() && j.AboutToRemove() {
-		message := i18n.M("This step was not sent, as it would now do what you did not confirm. %s", beyond)
+// Refresh is Replan for a job that goes on after a pause with some of its work done. Its steps stay, since only they
+// know what to put back. Those that are pending take their calls from the fresh plan, so that they resend no old value.
+func (j *Job) Refresh(fresh plan.Plan, now time.Time) {
+	if beyond := j.consent().Beyond(fresh); !beyond.IsZero() {
+		message := i18n.M("This step was not sent, as the job would now do what you did not confirm. %s", beyond)
 		j.FailStep(j.Current(), plan.Failure{Message: message}, now)
+		return
+	}
+	var pending []int
+	for i, step := range j.Steps {
+		if step.State == StepPending && step.When == plan.OnSuccess {
+			pending = append(pending, i)
+		}
+	}
+	untaken := slices.Clone(fresh.Steps)
+	sameCall := func(a, b plan.Step) bool { return a.Call.Path == b.Call.Path && a.Title.Key == b.Title.Key }
+	sameTitle := func(a, b plan.Step) bool { return sameCall(a, b) && a.Title.Error() == b.Title.Error() }
+	for _, alike := range []func(a, b plan.Step) bool{sameTitle, sameCall} { // a title changes with a rename
+		pending = slices.DeleteFunc(pending, func(i int) bool {
+			k := slices.IndexFunc(untaken, func(s plan.Step) bool { return alike(s, j.Work.Steps[i]) })
+			if k >= 0 {
+				j.refreshStep(i, untaken[k])
+				untaken = slices.Delete(untaken, k, k+1)
+			}
+			return k >= 0
+		})
+	}
+	for _, i := range pending {
+		if len(j.Steps[i].Changes) > 0 && j.Work.Steps[i].Makes == nil { // so its values are as it would set them
+			j.skipAsDone(i)
+		}
+	}
+}
+
+// refreshStep leaves alone a step that refers to what the job makes, as a fresh plan may number those differently.
+func (j *Job) refreshStep(i int, fresh plan.Step) {
+	if fresh.Makes == nil && !fresh.Call.HasPendingID() {
+		j.Work.Steps[i], j.Steps[i].Summary = fresh, fresh.Summary
 	}
 }
 
@@ -70,5 +105,10 @@ func (j *Job) SkipAsDone() {
 	for i := range j.Steps {
 		j.SkipStep(i)
 	}
-	j.Steps[0].Note = i18n.M("It was so already.")
+	j.skipAsDone(0)
+}
+
+func (j *Job) skipAsDone(i int) {
+	j.SkipStep(i)
+	j.Steps[i].Note = i18n.M("It was so already.")
 }

@@ -76,6 +76,9 @@ func tellParent(tx *store.Tx, child *job.Job) error {
 	if err != nil || !parent.WaitsForChildren() {
 		return err
 	}
+	if child.State.Ended() && child.LeftStopped() {
+		parent.ChildLeftStopped = true
+	}
 	if parent.Batch().StopAtFailure && child.WentWrong() {
 		if err := cancelChildren(tx, parent, job.Scheduled); err != nil {
 			return err

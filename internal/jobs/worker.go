@@ -109,7 +109,7 @@ func (w *worker) stopWaiting(i int) error {
 }
 
 func (w *worker) mustPlanAgain() bool {
-	return w.planIsStale && (w.job.Replannable() || w.job.AboutToRemove())
+	return w.planIsStale && (w.job.Replannable() || w.job.AboutToChange())
 }
 
 // planAgain holds the job to its consent, since the resource may have changed while the job waited.
@@ -129,8 +129,8 @@ func (w *worker) planAgain(ctx context.Context) error {
 	}
 	return w.update(func(j *job.Job, now time.Time) {
 		switch {
-		case !j.Replannable() && err == nil:
-			j.RecheckRemoval(fresh, now)
+		case j.Frozen && j.AboutToChange() && (err == nil || errors.Is(err, plan.ErrAlreadySo)):
+			j.Refresh(fresh, now)
 		case !j.Replannable(): // its own earlier steps may be why it cannot be planned from the start
 		case errors.Is(err, plan.ErrAlreadySo):
 			j.SkipAsDone()

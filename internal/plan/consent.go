@@ -17,6 +17,8 @@ type Consent struct {
 	Resources []string        `json:"resources,omitempty"`
 	// Effects has what happens to each of the plan's Affected.
 	Effects map[string][]i18n.Key `json:"effects,omitempty"`
+	// Warnings count for a disruptive plan, where a new one tells of a further loss.
+	Warnings []i18n.Key `json:"warnings,omitempty"`
 	// Expected are the changes of the jobs that come first. What they set may be replaced in turn.
 	Expected []Change `json:"expected,omitempty"`
 	// These are set for a job of an earlier release, which did not store those things.
@@ -47,6 +49,9 @@ func (p Plan) Consent(expected []Change) Consent {
 	}
 	for _, a := range p.Affected {
 		c.Effects[a.key()] = append(c.Effects[a.key()], a.Effect.Key)
+	}
+	for _, warning := range p.Warnings {
+		c.Warnings = append(c.Warnings, warning.Key)
 	}
 	return c
 }
@@ -80,11 +85,13 @@ func (c Consent) Beyond(fresh Plan) i18n.Message {
 			}
 		}
 	}
+	for _, warning := range fresh.Warnings {
+		if fresh.Disruptive() && !c.AnyEffect && !slices.Contains(c.Warnings, warning.Key) {
+			differences = append(differences, warning)
+		}
+	}
 	return sentences(append(differences, c.newlyAffected(fresh)...))
 }
-
-// NewlyAffected is the part of Beyond that is about other resources.
-func (c Consent) NewlyAffected(fresh Plan) i18n.Message { return sentences(c.newlyAffected(fresh)) }
 
 // allowsStep goes by the call. A step that shows its changes is held to those instead, since its call may resend
 // other values as they are now.

@@ -46,6 +46,9 @@ func TestWhatIsBeyondAConsent(t *testing.T) {
 		"something touched by a removal": {shown: deleteGroupWith(), beyond: "disks/5",
 			fresh: with(deleteGroupWith(), func(p *Plan) { p.Touch("disks", 5) })},
 
+		"a new warning on a removal": {shown: deleteGroupWith(), beyond: "Nothing will be left",
+			fresh: with(deleteGroupWith(), func(p *Plan) { p.Warn("Nothing will be left.") })},
+
 		"a stop that was not shown": {shown: setMemory("4", "2"), beyond: "Stop",
 			fresh: with(setMemory("4", "2"), func(p *Plan) { p.Add(stop) })},
 		"a stop that is not needed": {shown: Plan{Steps: []Step{stop}}, fresh: Plan{}},

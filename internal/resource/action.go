@@ -227,7 +227,12 @@ func draftOf[T any](ctx context.Context, c *decort.Client, request DraftRequest,
 	if operation == nil {
 		return nil, errUnknown
 	}
-	f := &Form{Form: form.Reopen(request.Input, request.Seen), ctx: ctx, client: c, suggest: request.Suggest, metersTitle: "Quota"}
+	seen := request.Seen
+	if !request.behindOthers { // behind others, typing the present value again asks to have it back after them
+		seen = seen.IgnoringTyping()
+	}
+	f := &Form{Form: form.Reopen(request.Input, seen), ctx: ctx, client: c, suggest: request.Suggest,
+		stateMayChange: request.ignoresState, metersTitle: "Quota"}
 	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start, Request: request.Request}
 	if request.ignoresState {
 		d.Offer = operation.describe(c)

@@ -25,6 +25,7 @@ const (
 	defaultAtOnce = 4
 	maxAtOnce     = 32
 	draftsAtOnce  = 16
+	firstSuffix   = "_first"
 )
 
 // A Bulk lets one of a kind's actions run on many at once, each as a child job.
@@ -65,7 +66,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	if i < 0 {
 		return nil, errUnknown
 	}
-	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen), Refusal: offers[i].Blocked, Request: request.Request}
+	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen.IgnoringTyping()), Refusal: offers[i].Blocked, Request: request.Request}
 	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
 	ids, err := k.chosenIDs(ctx, c, d.Form, request.Input.Get("match"), request.Input.Has("match"))
 	if err != nil {
@@ -114,7 +115,7 @@ func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
 	for _, bulk := range k.Bulk {
 		var ticked bool
 		if bulk.OfferFirst != "" && bulk.Slug != action {
-			f.Bool(&ticked, bulk.Slug+"_first", bulk.OfferFirst)
+			f.Bool(&ticked, bulk.Slug+firstSuffix, bulk.OfferFirst)
 		}
 		if ticked {
 			slug = bulk.Slug
@@ -234,4 +235,20 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 		return d.settle(i18n.M("None of them can be changed, or needs to be."))
 	}
 	return d.settle(d.Plan.RunMany(batch, children))
+}
+
+// FormOf tells which form gives a stored request again, by the ID in its URL, and with which input.
+// Only the form for many can run another action first, so a child with one leads to that, for its one resource.
+func FormOf(stored plan.Request) (id string, input url.Values) {
+	input = url.Values{}
+	maps.Copy(input, stored.Input)
+	switch {
+	case stored.First != "":
+		input.Set("ids", stored.ID)
+		input.Set(stored.First+firstSuffix, "true")
+		return BulkID, input
+	case stored.Bulk:
+		return BulkID, input
+	}
+	return cmp.Or(stored.ID, NewID), input
 }

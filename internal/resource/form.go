@@ -20,16 +20,21 @@ const (
 // A Form is a form that can read the controller, for pickers and for what a plan must know.
 type Form struct {
 	*form.Form
-	ctx         context.Context
-	client      *decort.Client
-	suggest     bool
-	meters      []display.Meter
-	metersTitle i18n.Key
-	err         error
+	ctx            context.Context
+	client         *decort.Client
+	suggest        bool
+	stateMayChange bool
+	meters         []display.Meter
+	metersTitle    i18n.Key
+	err            error
 }
 
 // Admin reports whether the form is in admin mode.
 func (f *Form) Admin() bool { return f.client.Mode() == decort.Admin }
+
+// StateMayChange reports whether the job is for later or has others before it.
+// A refusal that rests on a part's present state must then wait for the job's turn, as Blocked does.
+func (f *Form) StateMayChange() bool { return f.stateMayChange }
 
 // Has reports whether the platform has at least that API version.
 func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }

@@ -83,7 +83,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	if err != nil {
 		return nil, err
 	}
-	others := &otherJobs{store: s.Store, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
+	others := &otherJobs{store: s.Store, later: request.Later, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
 	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
 		ForLater: request.ForLater || !request.Later.IsZero(),
@@ -102,7 +102,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	if _, err := others.queuedOn(ctx, changed); err != nil {
 		return nil, err
 	}
-	p := &Preview{Draft: draft, earlier: others.before(changed, request.Later)}
+	p := &Preview{Draft: draft, earlier: others.before(changed)}
 	if !request.ForLater && request.Later.IsZero() {
 		p.Ahead = p.earlier
 	}
@@ -143,12 +143,14 @@ func (s *Service) checkTime(p *Preview, actor Actor, later plan.Later) {
 
 // otherJobs gathers the unfinished jobs on the resources of one request.
 type otherJobs struct {
-	store    *store.Store
+	store *store.Store
+	// later is when the request is to run.
+	later    plan.Later
 	askedFor map[string]bool
 	byID     map[string]*job.Job
 }
 
-// queuedOn reads the jobs on resources that it has not read yet, and tells on which resources any holds a place.
+// queuedOn reads the jobs on resources that it has not read yet, and tells on which resources any comes first.
 func (o *otherJobs) queuedOn(ctx context.Context, resources []string) (map[string]bool, error) {
 	unread := slices.DeleteFunc(slices.Clone(resources), func(r string) bool { return o.askedFor[r] })
 	found, err := o.store.UnfinishedOn(ctx, unread)
@@ -164,21 +166,25 @@ func (o *otherJobs) queuedOn(ctx context.Context, resources []string) (map[strin
 	queued := map[string]bool{}
 	for _, j := range o.byID {
 		for _, r := range j.Resources {
-			queued[r] = queued[r] || j.Position != 0
+			queued[r] = queued[r] || o.comesFirst(j)
 		}
 	}
 	return queued, nil
 }
 
-// before lists the jobs on the resources that come before one for that time, in their order.
-func (o *otherJobs) before(resources []string, later plan.Later) (jobs []*job.Job) {
+// comesFirst is true of a job that holds a place and, for a request for later, of one that is scheduled before it.
+func (o *otherJobs) comesFirst(j *job.Job) bool {
+	return j.Position != 0 || !o.later.IsZero() && !j.Later.At.After(o.later.At)
+}
+
+// before lists the jobs on the resources that come first, in their order.
+func (o *otherJobs) before(resources []string) (jobs []*job.Job) {
 	wanted := map[string]bool{}
 	for _, r := range resources {
 		wanted[r] = true
 	}
 	for _, j := range o.byID {
-		comesFirst := j.Position != 0 || !later.IsZero() && !j.Later.At.After(later.At)
-		if comesFirst && slices.ContainsFunc(j.Resources, func(r string) bool { return wanted[r] }) {
+		if o.comesFirst(j) && slices.ContainsFunc(j.Resources, func(r string) bool { return wanted[r] }) {
 			jobs = append(jobs, j)
 		}
 	}

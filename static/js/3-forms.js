@@ -146,6 +146,14 @@ let pressing = false;
 on("pointerdown", "#form button", () => (pressing = true));
 document.addEventListener("pointerup", () => (pressing = false));
 
+// Behind other jobs, a value that is typed again is asked for though it is the resource's present one.
+on("input", "#form-fields input[type=text][name]", (input) => {
+  const field = $("[name=_seen]", input.form);
+  const seen = new URLSearchParams(field.value);
+  if (seen.has(input.name)) seen.set(input.name, seen.get(input.name).replace(/^!?/, "!"));
+  field.value = seen;
+});
+
 // A date changes with each part that is typed, so it is sent when it is left.
 on("focusout", '#form [type="datetime-local"]', (input) => !pressing && input.value && post(input.form, "refresh"));
 

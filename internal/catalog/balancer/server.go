@@ -68,7 +68,7 @@ func wantedServerFields(f *resource.Form, b decort.Balancer, backend decort.Back
 	var port int
 	portField := f.Port(&port, "port", "Port on the servers")
 	if len(backend.Servers) > 0 {
-		portField.Default(backend.Servers[len(backend.Servers)-1].Port)
+		portField.Suggest(backend.Servers[len(backend.Servers)-1].Port)
 	}
 	if !slices.ContainsFunc(wanted, func(server wantedServer) bool { return server.Port == 0 }) {
 		portField.Optional()

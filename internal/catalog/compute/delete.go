@@ -48,6 +48,11 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 				p.Affect(kinds.Disk, disk.Object, "is detached and kept")
 			}
 		}
+		for _, snapshot := range vm.Snapshots {
+			if in.permanently {
+				p.AffectPart(snapshot.Label, "is a snapshot of %s, and goes with it", vm.Name)
+			}
+		}
 		return err
 	},
 }

@@ -104,7 +104,7 @@ var rollBackVM = resource.Action[decort.VM, string]{
 		for _, d := range others {
 			p.Affect(kinds.Disk, d.Object, "is not in the snapshot")
 		}
-		return vmstep.WhileStopped(p, vm, vmstep.RollBack(p, label, decort.RollBackVM(vm.ID, label)))
+		return vmstep.WhileStopped(p, vm, vmstep.RollBack(p, label, vm.Snapshots, decort.RollBackVM(vm.ID, label)))
 	},
 }
 
@@ -112,7 +112,7 @@ var deleteVMSnapshot = resource.Action[decort.VM, string]{
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
 	Form: rollBackVM.Form,
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, decort.DeleteVMSnapshot(vm.ID, label), decort.VMLacksSnapshot(vm.ID, label)))
+		p.Add(vmstep.DeleteSnapshot(p, label, vm.Snapshots, decort.DeleteVMSnapshot(vm.ID, label), decort.VMLacksSnapshot(vm.ID, label)))
 		return nil
 	},
 }

@@ -126,8 +126,10 @@ var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 				decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID, Count: in.count})).Change("Workers", i18n.Raw(has), i18n.Raw(in.count)))
 			return nil
 		}
-		for _, node := range slices.Backward(group.Nodes[in.count:]) {
-			removeNode(p, k, node, decort.RemoveWorker(k.ID, group.ID, node.ID))
+		for left := has; left > in.count; left-- {
+			node := group.Nodes[left-1]
+			step := removeNodeStep(p, k, node, decort.RemoveWorker(k.ID, group.ID, node.ID))
+			p.Add(step.Change("Workers", i18n.Raw(left), i18n.Raw(left-1)))
 		}
 		return nil
 	},

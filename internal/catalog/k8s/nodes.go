@@ -47,9 +47,9 @@ func loseNodes(p *plan.Plan, nodes ...decort.ClusterNode) {
 	}
 }
 
-func removeNode(p *plan.Plan, k decort.Cluster, node decort.ClusterNode, remove decort.Call) {
-	p.Add(plan.Do(i18n.M("Remove the node %s", node.Name), remove, decort.ClusterLacksNode(k.ID, node.ID)).With(plan.Removal))
+func removeNodeStep(p *plan.Plan, k decort.Cluster, node decort.ClusterNode, remove decort.Call) plan.Step {
 	loseNodes(p, node)
+	return plan.Do(i18n.M("Remove the node %s", node.Name), remove, decort.ClusterLacksNode(k.ID, node.ID)).With(plan.Removal)
 }
 
 var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
@@ -58,7 +58,7 @@ var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
 		chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).Hint("Drain it first, so that its pods move in good order.")
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in clusterWorker) error {
-		removeNode(p, k, in.ClusterNode, decort.RemoveWorker(k.ID, in.groupID, in.ID))
+		p.Add(removeNodeStep(p, k, in.ClusterNode, decort.RemoveWorker(k.ID, in.groupID, in.ID)))
 		return nil
 	},
 }
@@ -97,7 +97,7 @@ var shrinkMasters = resource.Action[decort.Cluster, int]{
 	Plan: func(p *plan.Plan, k decort.Cluster, keep int) error {
 		masters := k.Groups.Masters
 		for _, node := range slices.Backward(masters.Nodes[keep:]) {
-			removeNode(p, k, node, decort.RemoveMaster(k.ID, masters.ID, node.ID))
+			p.Add(removeNodeStep(p, k, node, decort.RemoveMaster(k.ID, masters.ID, node.ID)))
 		}
 		p.Warn("Masters cannot be added later.")
 		return nil

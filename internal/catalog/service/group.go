@@ -29,12 +29,19 @@ func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
 
 func onlyGroupField(f *resource.Form, s decort.Service, g *chosenGroup) { serviceGroupField(f, s, g) }
 
+// groupToPowerField refuses a group that has the wanted power state already.
+func groupToPowerField(f *resource.Form, s decort.Service, g *chosenGroup, wanted decort.TechStatus, already i18n.Key) {
+	if serviceGroupField(f, s, g) && !f.StateMayChange() && s.VMsOf(g.ID).All(wanted) {
+		f.Reject(form.Fault{Field: serviceGroupParam, Message: i18n.M(already)})
+	}
+}
+
 var startServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "start-group", Title: "Start group", Place: display.InPanel, Blocked: whenServiceCannotStart, Form: onlyGroupField,
+	Slug: "start-group", Title: "Start group", Place: display.InPanel, Blocked: whenServiceCannotStart,
+	Form: func(f *resource.Form, s decort.Service, g *chosenGroup) {
+		groupToPowerField(f, s, g, decort.Started, "It is running already.")
+	},
 	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
-		if s.VMsOf(g.ID).All(decort.Started) {
-			return form.Invalid(serviceGroupParam, "It is running already.")
-		}
 		for _, parent := range g.ParentIDs {
 			if !s.VMsOf(parent).All(decort.Started) {
 				p.Warn("It is meant to start after %s, which is not running.", nameAmong(s.Groups, parent))
@@ -54,13 +61,10 @@ type stopGroupInput struct {
 var stopServiceGroup = resource.Action[decort.Service, stopGroupInput]{
 	Slug: "stop-group", Title: "Stop group", Place: display.InPanel, Blocked: whenServiceStopped,
 	Form: func(f *resource.Form, s decort.Service, in *stopGroupInput) {
-		serviceGroupField(f, s, &in.chosenGroup)
+		groupToPowerField(f, s, &in.chosenGroup, decort.Stopped, "It is not running.")
 		f.Bool(&in.force, "force", "Cut the power instead of shutting down")
 	},
 	Plan: func(p *plan.Plan, s decort.Service, in stopGroupInput) error {
-		if s.VMsOf(in.ID).All(decort.Stopped) {
-			return form.Invalid(serviceGroupParam, "It is not running.")
-		}
 		touchServiceVMs(p, s.VMsOf(in.ID))
 		p.Add(stopGroupStep(in.ServiceGroup, in.force))
 		return nil

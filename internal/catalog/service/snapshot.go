@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
@@ -56,8 +57,8 @@ var rollBackService = resource.Action[decort.Service, decort.ServiceSnapshot]{
 		p.Irreversible = true
 		affectServiceVMs(p, s.VMs, "loses what was written since the snapshot")
 		// A rollback leaves no trace to check.
-		rollback := plan.Do(i18n.M("Roll all its VMs back to %s", snapshot.Label), decort.RollBackService(s.ID, snapshot.Label), nil).With(plan.Removal)
-		return whileAllStopped(p, s.VMs, stopServiceStep(s), rollback, startServiceStep(s))
+		rollback := plan.Do(i18n.M("Roll all its VMs back to %s", snapshot.Label), decort.RollBackService(s.ID, snapshot.Label), nil)
+		return whileAllStopped(p, s.VMs, stopServiceStep(s), vmstep.OnSnapshot(rollback, snapshot.At), startServiceStep(s))
 	},
 }
 
@@ -65,8 +66,9 @@ var deleteServiceSnapshot = resource.Action[decort.Service, decort.ServiceSnapsh
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: whenServiceBusy, Form: serviceSnapshotField,
 	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Delete the snapshot %s", snapshot.Label), decort.DeleteServiceSnapshot(s.ID, snapshot.Label),
-			decort.ServiceLacksSnapshot(s.ID, snapshot.Label)).With(plan.Removal))
+		remove := plan.Do(i18n.M("Delete the snapshot %s", snapshot.Label), decort.DeleteServiceSnapshot(s.ID, snapshot.Label),
+			decort.ServiceLacksSnapshot(s.ID, snapshot.Label))
+		p.Add(vmstep.OnSnapshot(remove, snapshot.At))
 		return nil
 	},
 }

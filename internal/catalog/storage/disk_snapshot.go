@@ -43,7 +43,7 @@ var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
 		for _, vm := range in.holders {
 			p.Affect(kinds.VM, vm.Object, "keeps its other disks as they are")
 		}
-		return whileHoldersStopped(p, in.holders, vmstep.RollBack(p, in.label, decort.RollBackDisk(d.ID, in.label)))
+		return whileHoldersStopped(p, in.holders, vmstep.RollBack(p, in.label, d.Snapshots, decort.RollBackDisk(d.ID, in.label)))
 	},
 }
 
@@ -51,7 +51,7 @@ var deleteDiskSnapshot = resource.Action[decort.Disk, string]{
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
 	Form: func(f *resource.Form, d decort.Disk, label *string) { vmstep.SnapshotField(f, label, d.Snapshots) },
 	Plan: func(p *plan.Plan, d decort.Disk, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, decort.DeleteDiskSnapshot(d.ID, label), decort.DiskLacksSnapshot(d.ID, label)))
+		p.Add(vmstep.DeleteSnapshot(p, label, d.Snapshots, decort.DeleteDiskSnapshot(d.ID, label), decort.DiskLacksSnapshot(d.ID, label)))
 		for _, id := range holderIDs(d) {
 			p.Touch(kinds.VM, id)
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]}, "can no longer roll this disk back to the snapshot")

@@ -86,10 +86,12 @@ func (in sepConfigInput) plan(p *plan.Plan, s decort.SEP, store decort.Call) {
 		switch {
 		case after.IsZero():
 			step = step.Set("Removed or emptied", i18n.Raw(field))
+			p.AffectPart(field, "is removed or emptied")
 		case before.IsZero():
 			step = step.Set("Added", i18n.M("%s: %s", field, after))
 		case before.Error() == after.Error():
 			step = step.Set("Changed", i18n.Raw(field))
+			p.AffectPart(field, "is replaced") // by a value that cannot be shown
 		default:
 			step = step.Change("Changed", i18n.M("%s: %s", field, before), after)
 		}

@@ -34,14 +34,29 @@ func SnapshotField(f *resource.Form, into *string, from []decort.Snapshot) *form
 }
 
 // RollBack has no check, as a rollback leaves no trace in what the platform tells.
-func RollBack(p *plan.Plan, label string, call decort.Call) plan.Step {
+func RollBack(p *plan.Plan, label string, from []decort.Snapshot, call decort.Call) plan.Step {
 	p.Irreversible = true
 	p.Warn("All that was written after the snapshot %s is lost.", label)
-	return plan.Do(i18n.M("Roll back to the snapshot %s", label), call, nil).With(plan.Removal)
+	return OnSnapshot(plan.Do(i18n.M("Roll back to the snapshot %s", label), call, nil), takenAt(label, from))
 }
 
 // DeleteSnapshot deletes a snapshot, which makes the plan irreversible.
-func DeleteSnapshot(p *plan.Plan, label string, call decort.Call, until *decort.Check) plan.Step {
+func DeleteSnapshot(p *plan.Plan, label string, from []decort.Snapshot, call decort.Call, until *decort.Check) plan.Step {
 	p.Irreversible = true
-	return plan.Do(i18n.M("Delete the snapshot %s", label), call, until).With(plan.Removal)
+	return OnSnapshot(plan.Do(i18n.M("Delete the snapshot %s", label), call, until), takenAt(label, from))
+}
+
+// OnSnapshot makes a step one that loses data by a snapshot. It shows when that was taken,
+// so that a later snapshot with the same label is not the one that was confirmed.
+func OnSnapshot(step plan.Step, taken decort.Unix) plan.Step {
+	return step.With(plan.Removal).Set("Created", i18n.Raw(taken.Time().UTC().Format("2006-01-02 15:04:05 UTC")))
+}
+
+func takenAt(label string, snapshots []decort.Snapshot) decort.Unix {
+	for _, s := range snapshots {
+		if s.Label == label {
+			return s.At
+		}
+	}
+	return 0
 }
