@@ -84,7 +84,7 @@ type Picked[T decort.Record] struct {
 }
 
 // Pick declares a choice of one record, found by name or ID however long the list is.
-// Reading the record also shows that the caller may see it (GEN-17).
+// Reading the record also shows that the caller may see it.
 func Pick[T decort.Record](f *Form, into *T, name string, label i18n.Key, from Source[T], scope Scope[T]) Picked[T] {
 	p := &picker[T]{form: f, source: from, scope: scope, known: map[string]T{}}
 	in := form.Declare(f.Form, into, name, label, form.Picker, p.parse, T.Key)

@@ -76,7 +76,7 @@ func (s Source[T]) findIDOrName(ctx context.Context, c *decort.Client, q decort.
 	return page, nil
 }
 
-// invisible reports whether a record is missing or forbidden, which look the same to a user (GEN-17).
+// invisible reports whether a record is missing or forbidden, which look the same to a user.
 func invisible(err error) bool {
 	return errors.Is(err, decort.ErrNotFound) || errors.Is(err, decort.ErrForbidden)
 }

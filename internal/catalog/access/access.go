@@ -134,7 +134,7 @@ func (a Control[T]) planChange(p *plan.Plan, record T, in regrantInput) error {
 		p.Add(plan.Do(i18n.M("Change the right of %s", to.User), a.Guard.Change(o.ID, to), a.Guard.Holds(o.ID, to)).Change("Right", before, after))
 		return a.checkLoss(p, in)
 	}
-	p.Add(a.revokeStep(o, to.User, a.Guard.Revoke), grantStep(a.Guard, o, to), // RG-6
+	p.Add(a.revokeStep(o, to.User, a.Guard.Revoke), grantStep(a.Guard, o, to), // a right cannot be changed in place
 		plan.Do(i18n.M("Give %s the former right back", to.User), a.Guard.Grant(o.ID, in.was), a.Guard.Holds(o.ID, in.was)).Run(plan.OnFailure))
 	if in.was.Right == decort.AdminRight && in.fromAbove() != decort.AdminRight {
 		p.Warn("The platform revokes a right before it gives another. If you are %s, you will be left with none.", to.User)
@@ -160,7 +160,7 @@ func (a Control[T]) planRevoke(p *plan.Plan, record T, in regrantInput) error {
 	}
 	p.Add(a.revokeStep(record.Identity(), in.was.User, revoke))
 	var protected error
-	if in.was.Removable != nil && !*in.was.Removable { // ACC-6
+	if in.was.Removable != nil && !*in.was.Removable {
 		protected = form.Invalid("user", "The platform does not allow %s to be removed.", in.was.User)
 	}
 	return cmp.Or(a.checkLoss(p, in), protected)

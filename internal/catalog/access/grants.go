@@ -89,7 +89,7 @@ func grantStep(guard decort.Guard, on decort.Object, g decort.Grant) plan.Step {
 	return plan.Do(i18n.M("Give %s access to %s", g.User, on.Name), guard.Grant(on.ID, g), guard.Holds(on.ID, g)).Set("Right", RightValue(g.Right).Text)
 }
 
-// AddGrants skips the users who are present already, as the platform would refuse them (ACC-6).
+// AddGrants skips the users who are present already, as the platform would refuse them.
 func AddGrants(p *plan.Plan, guard decort.Guard, on decort.Object, present, grants []decort.Grant) error {
 	for i, g := range grants {
 		if decort.RightOf(grants[:i], g.User) != decort.NoRight {

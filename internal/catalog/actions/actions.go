@@ -68,7 +68,7 @@ func Disable[T decort.Record](status StatusCheck, disable PlainCall) resource.Op
 		})
 }
 
-// Restore takes a resource out of the recycle bin. enable is nil for kinds that need none afterwards (GEN-8).
+// Restore takes a resource out of the recycle bin. enable is nil for kinds that need none afterwards.
 func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) resource.Operation[T] {
 	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: display.Primary, Blocked: state.NotDeleted[T],
 		Plan: func(p *plan.Plan, r T, _ resource.NoInput) error {

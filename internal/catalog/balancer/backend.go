@@ -60,7 +60,7 @@ var editBackend = resource.Action[decort.Balancer, editBackendInput]{
 	},
 }
 
-// deleteBackend removes parts in the reverse of the order in which they are built (LB-2).
+// deleteBackend removes parts in the reverse of the order in which they are built.
 var deleteBackend = resource.Action[decort.Balancer, decort.Backend]{
 	Slug: "delete-backend", Title: "Delete backend", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, backend *decort.Backend) {

@@ -106,7 +106,7 @@ func balancerNodes(b decort.Balancer) *display.Table {
 	return table
 }
 
-// warnOfClusterBalancer follows LB-5: the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
+// warnOfClusterBalancer is needed because the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
 func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
 	if cluster, _ := resource.LoadIfAllowed(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
 		p.Touch(kinds.Cluster, cluster.ID)

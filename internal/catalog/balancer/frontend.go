@@ -33,7 +33,7 @@ func socketFields(f *resource.Form, into *decort.Endpoint, b decort.Balancer, wa
 	}
 }
 
-// insideBalancerNetworks is LB-5's check of a binding's address. It passes if a network cannot be seen.
+// insideBalancerNetworks requires a binding's address to be in one of the balancer's networks. It passes if a network cannot be seen.
 func insideBalancerNetworks(f *resource.Form, b decort.Balancer) func(string) error {
 	var networks []string
 	if b.ExtnetID != 0 {
@@ -123,7 +123,7 @@ type repointInput struct {
 	backend  string
 }
 
-// repointFrontend makes the frontend anew, as it has no update (LB-2).
+// repointFrontend makes the frontend anew, as it has no update.
 var repointFrontend = resource.Action[decort.Balancer, repointInput]{
 	Slug: "switch-backend", Title: "Switch to another backend", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *repointInput) {

@@ -87,7 +87,7 @@ var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 		return cmp.Or(whenBalancerBusy(b), state.OnlyIf(b.TechStatus != decort.Started, "It is running already."))
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
-		if b.Status == decort.Created { // only an enabled one starts (LB-1)
+		if b.Status == decort.Created { // only an enabled one starts
 			p.Add(plan.Do(i18n.M("Enable %s", b.Name), decort.EnableBalancer(b.ID), decort.BalancerStatus(b.ID, decort.Enabled)))
 		}
 		p.Add(plan.Do(i18n.M("Start %s", b.Name), decort.StartBalancer(b.ID), decort.BalancerPower(b.ID, decort.Started)))
@@ -134,7 +134,7 @@ var pairBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 		}
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
-		p.Irreversible = true // it has no inverse (LB-1)
+		p.Irreversible = true // it has no inverse
 		p.Add(plan.Do(i18n.M("Add a second node and a shared address"), decort.PairBalancer(b.ID), decort.BalancerPaired(b.ID, true)))
 		if len(boundPorts(b)) > 0 {
 			p.Warn("Only the shared address survives the loss of a node. Afterwards, see that the bindings and your DNS records use it.")

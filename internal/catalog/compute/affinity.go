@@ -36,7 +36,7 @@ var (
 	vmAffinityActions = []resource.Operation[decort.VM]{labelVM, addAffinityRule, editAffinityRule, removeAffinityRule, clearAffinityRules}
 )
 
-// ruleKey addresses a rule by all its fields, since it has no ID (VM-25).
+// ruleKey addresses a rule by all its fields, since it has no ID.
 func ruleKey(r decort.AffinityRule) string {
 	return strings.Join([]string{string(r.Kind), r.Topology, r.Policy, r.Mode, url.QueryEscape(r.Key), url.QueryEscape(r.Value)}, ":")
 }
@@ -179,7 +179,7 @@ var addAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
 
 type editRuleInput struct{ was, to decort.AffinityRule }
 
-// editAffinityRule removes before it adds (VM-25), and puts the old rule back if the new one is refused.
+// editAffinityRule removes before it adds, and puts the old rule back if the new one is refused.
 var editAffinityRule = resource.Action[decort.VM, editRuleInput]{
 	Slug: "edit-affinity-rule", Title: "Edit rule", Place: display.InPanel, Blocked: unlessItHasRules,
 	Form: func(f *resource.Form, vm decort.VM, in *editRuleInput) {

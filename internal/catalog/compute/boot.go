@@ -73,7 +73,7 @@ type insertCDInput struct {
 	eject bool
 }
 
-// insertCD ejects first, as the drive takes one CD at a time (VM-28).
+// insertCD ejects first, as the drive takes one CD at a time.
 var insertCD = resource.Action[decort.VM, insertCDInput]{
 	Slug: "insert-cd", Title: "Insert CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *insertCDInput) {

@@ -18,7 +18,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// The limits of VM-1.
+// The limits that the platform's own tools put on a VM.
 const (
 	maxCPU = 128
 	minRAM = 128
@@ -118,7 +118,7 @@ func lacksHotResize(f *resource.Form, vm decort.VM) bool {
 	return known && !image.HotResize
 }
 
-// planVMEdit keeps the order of VM-13, and stops the VM once for all that needs it (VM-9).
+// planVMEdit resizes before it updates the settings, and stops the VM once for all that needs it.
 func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	to := in.to
 	if to.HugePages != vm.HugePages {
@@ -138,7 +138,7 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	}
 	steps := slices.DeleteFunc([]plan.Step{resizeVMStep(vm, to, in.size), updateVMStep(vm, to)}, func(s plan.Step) bool { return len(s.Changes) == 0 })
 	resized := to.CPU != vm.CPU || to.RAM != vm.RAM
-	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // VM-8, VM-10
+	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // fewer vCPUs and other hardware need a stop
 		return vmstep.WhileStopped(p, vm, steps...)
 	}
 	if p.Add(steps...); resized && in.cold {

@@ -47,7 +47,7 @@ func CheckYAML(text string) error {
 
 // UserData adds SSH keys to cloud-init, since the platform has no parameter for them.
 func UserData(cloudInit string, keys []string) (string, error) {
-	if cloudInit == "applied" { // what the platform shows in place of used cloud-init (VM-6)
+	if cloudInit == "applied" { // what the platform shows in place of used cloud-init
 		cloudInit = ""
 	}
 	if len(keys) == 0 {

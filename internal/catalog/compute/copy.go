@@ -97,7 +97,7 @@ var redeployVM = resource.Action[decort.VM, redeployInput]{
 	Plan: planRedeploy,
 }
 
-// planRedeploy follows VM-22: stop, then redeploy, which itself starts a VM that was running.
+// planRedeploy stops the VM and then sends the redeploy, which itself starts a VM that was running.
 func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 	in.Start, err = vmstep.StopIfRunning(p, vm)
 	boot, _ := vm.BootDisk()

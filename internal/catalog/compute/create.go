@@ -18,7 +18,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// The ways to connect a new VM (VM-3).
+// The ways to connect a new VM.
 const (
 	defaultNetwork = "default"
 	chosenNetworks = "custom"
@@ -123,7 +123,7 @@ func bootDiskFields(f *resource.Form, in *createVMInput) {
 	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).Hint("Empty means the size of the image.")
 }
 
-// bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise (VM-2).
+// bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise.
 func bootPoolFields(f *resource.Form, in *createVMInput) {
 	sep := fields.SEP(f, &in.SepID)
 	pool := fields.Pool(f, &in.Pool, in.SepID)
@@ -170,7 +170,7 @@ func (in createVMInput) networkSummary() i18n.Message {
 	return i18n.Raw(strings.Join(names, ", "))
 }
 
-// planCreateVM follows the order of VM-4: create stopped, attach, and only then start.
+// planCreateVM creates the VM stopped, attaches its devices and disks, and only then starts it.
 func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 	vm := in.NewVM
 	vm.GroupID, vm.ImageID, vm.StoragePolicyID, vm.StackID = in.group.ID, in.image.ID, in.policy.ID, in.stack.ID
@@ -201,7 +201,7 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 		p.Touch(kinds.Disk, disk.ID)
 		p.Add(plan.Do(i18n.M("Attach the disk %s", disk.Name), decort.AttachDisk(id, disk.ID), decort.VMHasDisk(id, disk.ID)))
 	}
-	if len(in.disks) > 0 { // VM-5
+	if len(in.disks) > 0 { // a failed attach must not leave a half-made VM
 		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
 			decort.VMStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
 	}

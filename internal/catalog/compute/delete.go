@@ -19,7 +19,7 @@ type deleteVMInput struct {
 	devices                []decort.PCIDevice
 }
 
-// deleteVM follows VM-23. A stop that fails ends the job, and a delete that fails starts the VM again.
+// deleteVM stops a running VM first. A stop that fails ends the job, and a delete that fails starts the VM again.
 var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 	Slug: "delete", Title: "Delete", Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {

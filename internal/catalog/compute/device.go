@@ -17,7 +17,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// A device comes and goes only while its VM is stopped (PCI-2).
+// A device comes and goes only while its VM is stopped.
 
 const attachedAlready i18n.Key = "This VM has it already."
 
@@ -127,7 +127,7 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 	},
 }
 
-// detachVGPU takes only one of the VM's own vGPUs, so the platform's "detach all" cannot be reached (GPU-2).
+// detachVGPU takes only one of the VM's own vGPUs, so the platform's "detach all" cannot be reached.
 var detachVGPU = resource.Action[decort.VM, decort.ID]{
 	Slug: "detach-vgpu", Title: "Detach", Place: display.InPanel, Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {

@@ -38,7 +38,7 @@ var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
 	return table
 }, "add-disk", "attach-disk")
 
-// vmDiskField chooses one of a VM's disks by its ID, as names may repeat (VM-16). It reports whether one is chosen.
+// vmDiskField chooses one of a VM's disks by its ID, as names may repeat. It reports whether one is chosen.
 func vmDiskField(f *resource.Form, into *decort.Disk, from []decort.Disk) bool {
 	choices := make([]form.Choice[*decort.Disk], len(from))
 	for i, d := range from {
@@ -146,7 +146,7 @@ var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
 	},
 }
 
-// Detaching or deleting a data disk needs the VM stopped (VM-16).
+// Detaching or deleting a data disk needs the VM stopped.
 
 var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
 	Slug: "detach-disk", Title: "Detach", Place: display.InPanel, Blocked: unlessHasDataDisks,

@@ -86,7 +86,7 @@ func forwardedPorts(s decort.NATSpec) string {
 	return form.Ports{First: s.PublicStart, Last: s.PublicEnd}.String()
 }
 
-// localPorts maps a range upward from the local port (PFW-1).
+// localPorts maps a range upward from the local port.
 func localPorts(s decort.NATSpec) string {
 	return form.Ports{First: s.LocalPort, Last: s.LocalPort + s.PublicEnd - s.PublicStart}.String()
 }

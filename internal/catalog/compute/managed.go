@@ -14,7 +14,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// This file is about VMs that a cluster or a service manages (VM-29).
+// This file is about VMs that a cluster or a service manages.
 
 var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes", Options: []form.Option{{Value: "hide", Label: i18n.M("Hide cluster nodes")}},
 	Set: func(q *decort.Query, value string) error {

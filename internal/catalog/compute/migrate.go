@@ -32,7 +32,7 @@ func WhenImmovable(vm decort.VM) i18n.Key {
 		state.OnlyIf(len(vm.VGPUs) == 0, "It holds a vGPU, which ties it to its node."))
 }
 
-// RAMInUse is the memory that a VM takes on its node. A paused one keeps its own (VM-24).
+// RAMInUse is the memory that a VM takes on its node. A paused one keeps its own.
 func RAMInUse(vm decort.VM) float64 {
 	if vm.TechStatus == decort.Stopped || vm.TechStatus == decort.Down {
 		return 0

@@ -16,7 +16,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// A VM is stopped only for its first interface, for losing its last, and for DPDK (VM-19).
+// A VM is stopped only for its first interface, for losing its last, and for DPDK.
 
 func unlessNetworked(vm decort.VM) i18n.Key {
 	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.NICs) > 0, "It has no network interface."))
@@ -123,7 +123,7 @@ type readdressInput struct {
 	forwards []decort.NATRule
 }
 
-// changeNICAddress takes an empty address to mean "keep" (VM-20).
+// changeNICAddress takes an empty address to mean "keep".
 var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 	Slug: "change-ip", Title: "Change address", Place: display.InPanel, Since: decort.V42, Blocked: unlessNetworked,
 	Form: func(f *resource.Form, vm decort.VM, in *readdressInput) {
@@ -171,7 +171,7 @@ type mtuInput struct {
 	mtu int
 }
 
-// changeNICMTU detaches and attaches, as the platform has no other way (VM-18).
+// changeNICMTU detaches and attaches, as the platform has no other way.
 var changeNICMTU = resource.Action[decort.VM, mtuInput]{
 	Slug: "change-mtu", Title: "Change MTU", Place: display.InPanel, Since: decort.V42,
 	Blocked: func(vm decort.VM) i18n.Key {

@@ -44,7 +44,7 @@ var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 
 const maxVirtioQueues = 256 // what a tap device has
 
-// tunableNetTypes are those of VM-21.
+// tunableNetTypes are the types of interface that the platform can tune.
 var tunableNetTypes = []decort.NetType{decort.NetVins, decort.NetVFNIC, decort.NetDPDK}
 
 func tunable(nic decort.NIC) bool { return slices.Contains(tunableNetTypes, nic.NetType) }
@@ -54,7 +54,7 @@ type virtioInput struct {
 	decort.Virtio
 }
 
-// tuneNIC stops the VM (VM-19). It has no check, as no reply is known to tell the tuning.
+// tuneNIC stops the VM. It has no check, as no reply is known to tell the tuning.
 var tuneNIC = resource.Action[decort.VM, virtioInput]{
 	Slug: "tune-nic", Title: "Tune virtio", Modes: resource.AdminOnly, Place: display.InPanel, Since: decort.V42,
 	Blocked: func(vm decort.VM) i18n.Key {

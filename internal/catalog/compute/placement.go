@@ -39,7 +39,7 @@ type pinInput struct {
 	autoStart bool
 }
 
-// pinVM follows VM-14: auto-start rides on the pin.
+// pinVM sends auto-start too, as the platform sets it in the same call.
 var pinVM = resource.Action[decort.VM, pinInput]{
 	Slug: "pin", Title: "Pin to a node", Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
@@ -87,7 +87,7 @@ type moveInput struct {
 	name  string
 }
 
-// moveVM shuts the VM down in good order, where the platform would cut its power (VM-28).
+// moveVM shuts the VM down in good order, where the platform would cut its power.
 var moveVM = resource.Action[decort.VM, moveInput]{
 	Slug: "move", Title: "Move to another group", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *moveInput) {

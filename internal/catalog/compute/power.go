@@ -12,7 +12,7 @@ import (
 	"decort-console/internal/plan"
 )
 
-// Which power state allows what is VM-24. A paused VM is not a stopped one.
+// The functions below say which power state allows an action. A paused VM is not a stopped one.
 
 func unlessRunning(vm decort.VM) i18n.Key {
 	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst), state.OnlyIf(vm.TechStatus == decort.Started, "It is not running."))

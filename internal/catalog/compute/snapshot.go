@@ -76,7 +76,7 @@ var snapshotVM = resource.Action[decort.VM, string]{
 	Form: func(f *resource.Form, vm decort.VM, label *string) {
 		f.Text(label, "label", "Label").Example("before-upgrade").
 			Must(func(text string) bool { return utf8.RuneCountInString(text) <= fields.MaxName }, "Use at most %s characters.", fields.MaxName).
-			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) }, "It has a snapshot with this label already.") // SNP-1
+			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) }, "It has a snapshot with this label already.") // snapshots are addressed by label
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		p.Add(snapshotStep(vm.ID, label))
@@ -88,7 +88,7 @@ func unlessHasSnapshots(vm decort.VM) i18n.Key {
 	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.Snapshots) > 0, vmstep.NoSnapshot))
 }
 
-// rollBackVM stops the VM first (SNP-2).
+// rollBackVM stops the VM first.
 var rollBackVM = resource.Action[decort.VM, string]{
 	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
 	Form: func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },

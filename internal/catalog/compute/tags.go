@@ -127,7 +127,7 @@ var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *d
 	return table
 }, "set-custom-field")
 
-// customFieldStep sends all the fields with one of them changed, as they are one JSON object (VM-27).
+// customFieldStep sends all the fields with one of them changed, as they are one JSON object.
 func customFieldStep(title i18n.Message, vm decort.VM, field decort.CustomField) plan.Step {
 	fields := decort.CustomFields{}
 	maps.Copy(fields, vm.CustomFields)

@@ -30,7 +30,7 @@ func labelOf[T ~string](choices []form.Choice[T], value T) i18n.Message {
 	return i18n.Raw(value)
 }
 
-// hardwareFields edits the settings in t that need a stop (VM-10).
+// hardwareFields edits the settings in t that need a stop.
 func hardwareFields(f *resource.Form, t *decort.VMTuning, cpus int) {
 	was := *t
 	f.Bool(&t.CPUPin, "cpu_pin", "Dedicated CPU cores").Default(was.CPUPin).Hint("Each vCPU is pinned to a core of its own.")
@@ -92,7 +92,7 @@ func withTuningChanges(step plan.Step, was, to decort.VMTuning) plan.Step {
 }
 
 func warnOfIdleCores(p *plan.Plan, t decort.VMTuning, pinned bool) {
-	if len(t.PreferredCPUs) > 0 && (!t.CPUPin || !pinned) { // VM-12
+	if len(t.PreferredCPUs) > 0 && (!t.CPUPin || !pinned) {
 		p.Warn("The platform ignores preferred CPUs until the VM has dedicated cores and is pinned to a node.")
 	}
 }

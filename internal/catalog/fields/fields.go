@@ -50,7 +50,7 @@ func Description(f *resource.Form, into *string, current string) {
 	}
 }
 
-// Permanently is the choice that every delete must send outright (GEN-9). What is in the bin already can only be destroyed.
+// Permanently is the choice that every delete must send outright. What is in the bin already can only be destroyed.
 func Permanently(f *resource.Form, into *bool, status decort.Status) {
 	f.Bool(into, "permanently", "Destroy it now, instead of keeping it in the recycle bin").Suggest(status == decort.Deleted).
 		Must(func(on bool) bool { return on || status != decort.Deleted }, "It is in the recycle bin already.")

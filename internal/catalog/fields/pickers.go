@@ -16,7 +16,7 @@ func Group(f *resource.Form, into *decort.Group) resource.Picked[decort.Group] {
 	return resource.Pick(f, into, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{Keep: state.Usable[decort.Group]}).Suggested()
 }
 
-// Grid chooses nothing for the person unless there is just one location (RG-1).
+// Grid chooses nothing for the person unless there is just one location.
 func Grid(f *resource.Form, into *decort.Grid) {
 	grids := resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items
 	choices := make([]form.Choice[decort.ID], len(grids))

@@ -68,7 +68,7 @@ func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []dis
 	var reads sync.WaitGroup
 	reads.Go(func() { vins = kinds.NamedLink(ctx, c, kinds.Vins, (*decort.Client).Vins, k.VinsID) })
 	reads.Go(func() { extnet = kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, k.ExtnetID) })
-	if k.BalancerID != 0 { // K8S-3
+	if k.BalancerID != 0 { // 0 means that it has no balancer
 		balancer, _ = c.Balancer(ctx, k.BalancerID) // the page does without its address
 	}
 	reads.Wait()

@@ -16,7 +16,7 @@ import (
 
 const maxMoreGroups = 10
 
-// throwawayWorkers is the group that a control plane has to be created with (K8S-4).
+// throwawayWorkers is the group that a control plane has to be created with.
 var throwawayWorkers = decort.NewWorkerGroup{Name: "temporary", NodeSpec: decort.NodeSpec{Count: 1, CPU: 1, RAM: 1024}}
 
 type createClusterInput struct {
@@ -32,7 +32,7 @@ type createClusterInput struct {
 
 var createCluster = resource.Action[resource.New, createClusterInput]{Slug: "create", Title: "Create cluster", Form: createClusterForm, Plan: planCreateCluster}
 
-// createClusterForm has the defaults and limits of K8S-1 to K8S-3.
+// createClusterForm starts from the platform's defaults. The platform takes either 1 or 3 masters.
 func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput) {
 	name := fields.Name(f, &in.Name)
 	fields.Group(f, &in.group)

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	minGroupName = 3 // K8S-1
+	minGroupName = 3 // the platform's limit
 	// maxWorkers stands where the template's own maximum is not visible.
 	maxWorkers = 1000
 
@@ -48,7 +48,7 @@ func nodeStorageFields(f *resource.Form, into *decort.NodeStorage) {
 	fields.Pool(f, &into.Pool, into.SepID).Optional().Must(func(string) bool { return into.SepID != 0 }, "A pool counts only with a storage endpoint.")
 }
 
-// workerGroupFields has the defaults of K8S-2. others are the cluster's other groups, and most is the template's limit on all its workers.
+// workerGroupFields starts from the platform's default size. others are the cluster's other groups, and most is the template's limit on all its workers.
 func workerGroupFields(f *resource.Form, group *decort.NewWorkerGroup, others []decort.NodeGroup, most int) {
 	name := f.Text(&group.Name, "worker_group", "Group name").
 		Must(func(name string) bool {
@@ -66,7 +66,7 @@ func workerGroupFields(f *resource.Form, group *decort.NewWorkerGroup, others []
 	nodeSizeFields(f, &group.NodeSpec, "worker", 1, 1024)
 }
 
-// withinTemplate checks a number of workers against the template's maximum, which is 0 where it is not visible (KCI-2).
+// withinTemplate checks a number of workers against the template's maximum, which is 0 where it is not visible.
 func withinTemplate(most, others int) func(int) error {
 	return func(count int) error {
 		switch {
@@ -87,7 +87,7 @@ func workerSetupFields(f *resource.Form, group *decort.NewWorkerGroup) {
 	workerCloudInitField(f, &group.CloudInit).Optional()
 }
 
-// workerCloudInitField takes only YAML, and no script (K8S-11).
+// workerCloudInitField takes only YAML, and no script.
 func workerCloudInitField(f *resource.Form, into *string) *form.Input[string] {
 	return f.Document(into, "cloud_init", "Cloud-init").Example(compute.CloudConfigHeader).Check(compute.CheckYAML).
 		Must(func(text string) bool { return yaml.Unmarshal([]byte(text), new(map[string]yaml.Node)) == nil }, "Use YAML with keys and values, such as a #cloud-config.")
@@ -140,7 +140,7 @@ func kubeadmFields(f *resource.Form, into *decort.Kubeadm) {
 	kubeadmField(f, &into.Join, "join_configuration", "JoinConfiguration")
 }
 
-// kubeadmField takes the YAML that kubeadm's manual shows, or JSON, and gives the JSON that the platform wants (K8S-11).
+// kubeadmField takes the YAML that kubeadm's manual shows, or JSON, and gives the JSON that the platform wants.
 func kubeadmField(f *resource.Form, into *string, name string, kind i18n.Key) {
 	var text string
 	f.Document(&text, name, kind).Optional().Hint("YAML or JSON.").Check(func(text string) (err error) {

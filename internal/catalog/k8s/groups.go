@@ -30,7 +30,7 @@ func unlessWorkersRun(k decort.Cluster) i18n.Key {
 	return cmp.Or(unlessClusterRuns(k), state.OnlyIf(len(k.Groups.Workers) > 0, noWorkers))
 }
 
-// chooseWorkerGroup goes by ID, so that a queued job never acts on a later group of the same name (K8S-7). It reports whether one is chosen.
+// chooseWorkerGroup goes by ID, so that a queued job never acts on a later group of the same name. It reports whether one is chosen.
 func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGroup) bool {
 	var choices []form.Choice[*decort.NodeGroup]
 	for _, group := range k.Groups.Workers {
@@ -51,7 +51,7 @@ func mostWorkers(f *resource.Form, k decort.Cluster) int {
 	return template.MaxWorkers
 }
 
-// needWorkerQuota adds an external address for each new node, if the cluster's nodes have them (K8S-3).
+// needWorkerQuota adds an external address for each new node, if the cluster's nodes have them.
 func needWorkerQuota(f *resource.Form, k decort.Cluster, count int, field string, demands []quota.Demand) {
 	if slices.ContainsFunc(k.Groups.Masters.Nodes, func(n decort.ClusterNode) bool { return n.ExternalIP != "" }) {
 		demands = append(demands, quota.PublicIPs.Demand(count, field))
@@ -104,7 +104,7 @@ type scaleWorkersInput struct {
 	count int
 }
 
-// scaleWorkers takes the total, and works out the difference when the job's turn comes (K8S-7).
+// scaleWorkers takes the total, and works out the difference when the job's turn comes.
 var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 	Slug: "scale", Title: "Scale workers", Place: display.Primary, Blocked: unlessWorkersRun,
 	Form: func(f *resource.Form, k decort.Cluster, in *scaleWorkersInput) {

@@ -83,7 +83,7 @@ var (
 	resetWorker   = rebootWorkerAction("reset-node", "Reset node", "Reset the node %s at once; unsaved data is lost", decort.ResetWorker)
 )
 
-// shrinkMasters removes the last ones first, one at a time so that etcd keeps its quorum (K8S-5).
+// shrinkMasters removes the last ones first, one at a time so that etcd keeps its quorum.
 var shrinkMasters = resource.Action[decort.Cluster, int]{
 	Slug: "shrink-masters", Title: "Remove masters", Place: display.InPanel, Danger: true,
 	Blocked: func(k decort.Cluster) i18n.Key {

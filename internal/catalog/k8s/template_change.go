@@ -56,7 +56,7 @@ var createClusterTemplate = resource.Action[resource.New, createClusterTemplateI
 			t.SharedWith, names = append(t.SharedWith, account.ID), append(names, account.Name)
 		}
 		audience := i18n.Raw(strings.Join(names, ", "))
-		if len(names) == 0 { // KCI-1
+		if len(names) == 0 { // the platform reads an empty list as everyone
 			audience = i18n.M("Every account may use it.")
 		}
 		p.Create(kinds.ClusterTemplate, decort.FindClusterTemplate(0, t.Name),

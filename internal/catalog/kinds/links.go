@@ -49,7 +49,7 @@ func NetworkLink(ctx context.Context, c *decort.Client, netType decort.NetType, 
 	return display.Text("#" + id.String())
 }
 
-// StackKeyPrefix lets a node's URL name it by its stack, which is all that a VM's record knows of it (NOD-1).
+// StackKeyPrefix lets a node's URL name it by its stack, which is all that a VM's record knows of it.
 const StackKeyPrefix = "stack-"
 
 // NodeOfStack links to the node of a stack, with no read.

@@ -16,7 +16,7 @@ func DisksOf(account decort.ID) resource.Scope[decort.Disk] {
 	}}
 }
 
-// BootImages are those that a VM can be made from (IMG-2).
+// BootImages are those that a VM can be made from.
 var BootImages = resource.Scope[decort.Image]{Keep: func(i decort.Image) bool { return i.Status == decort.Created && i.Bootable && !i.IsCD() }}
 
 // VinsFor are the private networks that something of this owner can join: its group's, and its account's own.

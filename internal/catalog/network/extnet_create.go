@@ -84,7 +84,7 @@ func overlappingExtnets(c *decort.Client, ctx context.Context, e decort.NewExtne
 	}), err
 }
 
-// planCreateExtnet enables the network last (EXT-1), so that it is never open to more accounts than were named.
+// planCreateExtnet enables the network last, so that it is never open to more accounts than were named.
 func planCreateExtnet(p *plan.Plan, _ resource.New, in createExtnetInput) error {
 	for _, other := range in.overlapping {
 		p.Warn("%s (%s) has some of the same addresses, in another VLAN.", other.Name, other.CIDR)

@@ -23,7 +23,7 @@ import (
 
 const (
 	reservationReadsAtOnce = 8
-	mostKept               = 255 // EXT-4
+	mostKept               = 255 // the platform's limit for one account in one network
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 	keptActions = []resource.Operation[decort.Extnet]{keepAddresses, releaseKept}
 )
 
-// loadKept has to ask for each account by itself (EXT-6). An admin sees them all, so only those that the network names are asked.
+// loadKept has to ask for each account by itself. An admin sees them all, so only those that the network names are asked.
 func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 	if c.Version() < decort.V42 {
 		return display.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
@@ -94,7 +94,7 @@ func (in keptInput) added() []string {
 	return slices.DeleteFunc(slices.Clone(in.named), func(ip string) bool { return decort.HasIP(in.held, ip) })
 }
 
-// surplus chooses what to give up so as to come down to the total. It spares the named, and takes the idle and the last first (EXT-5).
+// surplus chooses what to give up so as to come down to the total. It spares the named, and takes the idle and the last first.
 func (in keptInput) surplus() (ips []string) {
 	var idle, used []string
 	for _, r := range slices.Backward(in.held) {
@@ -116,7 +116,7 @@ func holderField(f *resource.Form, e decort.Extnet, in *keptInput) {
 	}
 }
 
-// keepAddresses says what an account is to have, and sends the difference: it releases first and then adds (EXT-5).
+// keepAddresses says what an account is to have, and sends the difference: it releases first and then adds.
 var keepAddresses = resource.Action[decort.Extnet, keptInput]{
 	Slug: "reserve", Title: "Keep addresses for an account", Since: decort.V42, Blocked: state.Unusable[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, in *keptInput) {

@@ -114,7 +114,7 @@ var disableExtnet = resource.Action[decort.Extnet, extnetDependants]{
 	},
 }
 
-// destroyExtnet has no recycle bin (EXT-2), and is never sent for a network that something is known to be in.
+// destroyExtnet has no recycle bin, and is never sent for a network that something is known to be in.
 var destroyExtnet = resource.Action[decort.Extnet, extnetDependants]{
 	Slug: "delete", Title: "Destroy", Danger: true, Blocked: state.Unsettled[decort.Extnet], Form: loadExtnetDependants,
 	Plan: func(p *plan.Plan, e decort.Extnet, d extnetDependants) error {

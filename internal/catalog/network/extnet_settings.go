@@ -126,7 +126,7 @@ var makeExtnetDefault = resource.Action[decort.Extnet, []decort.Extnet]{
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, former []decort.Extnet) error {
 		p.Add(plan.Do(i18n.M("Make %s the default external network", e.Name), decort.MakeExtnetDefault(e.ID), decort.ExtnetIsDefault(e.ID, true)))
-		p.Warn("The platform has no call that undoes this. Only another network can take its place.") // EXT-2
+		p.Warn("The platform has no call that undoes this. Only another network can take its place.")
 		if len(e.SharedWith) > 0 {
 			p.Warn("Only some accounts may use this network. The others will have to name another.")
 		}

@@ -91,7 +91,7 @@ var renameFloatingIP = resource.Action[decort.FloatingIP, decort.FloatingIPLabel
 	},
 }
 
-// deleteFloatingIP is for good, whichever status the platform leaves: there is no recycle bin (FLP-2).
+// deleteFloatingIP is for good, whichever status the platform leaves: there is no recycle bin.
 var deleteFloatingIP = resource.Action[decort.FloatingIP, resource.NoInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.FloatingIP],
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, _ resource.NoInput) error {

@@ -87,7 +87,7 @@ type memberSwap struct {
 	joining decort.VM
 }
 
-// replaceFloatingMember adds before it removes, so that the address is never left with no VM (FLP-2).
+// replaceFloatingMember adds before it removes, so that the address is never left with no VM.
 var replaceFloatingMember = resource.Action[decort.FloatingIP, memberSwap]{
 	Slug: "replace-member", Title: "Replace", Place: display.InPanel, Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, in *memberSwap) {

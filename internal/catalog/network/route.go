@@ -13,7 +13,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// A routing declares the static routes of one kind of network (VIN-7, EXT-3).
+// A routing declares the static routes of one kind of network.
 type routing[T decort.Record] struct {
 	table decort.RouteTable
 	modes resource.Modes
@@ -109,12 +109,12 @@ type routeChange struct {
 	was decort.StaticRoute
 	to  decort.Route
 	vms []decort.ID
-	// fixedAccess is set where a route's VMs cannot be chosen (VIN-8).
+	// fixedAccess is set where a route's VMs cannot be chosen.
 	fixedAccess bool
 	names       vmNames
 }
 
-// editAction is a delete and an add, as the platform has no edit (VIN-7). If the add fails, the old route comes back.
+// editAction is a delete and an add, as the platform has no edit. If the add fails, the old route comes back.
 func (r routing[T]) editAction() resource.Operation[T] {
 	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {

@@ -126,7 +126,7 @@ type reserveInput struct {
 	vm   decort.VM
 }
 
-// reserveIP asks only for what each type takes (VIN-4).
+// reserveIP asks only for what each type takes.
 var reserveIP = resource.Action[decort.Vins, reserveInput]{
 	Slug: "reserve", Title: "Reserve address", Blocked: state.Unusable[decort.Vins],
 	Form: func(f *resource.Form, v decort.Vins, in *reserveInput) {
@@ -162,7 +162,7 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 	},
 }
 
-// releaseIP names each address in a call of its own, so the call that releases them all is out of reach (VIN-5).
+// releaseIP names each address in a call of its own, so the call that releases them all is out of reach.
 var releaseIP = resource.Action[decort.Vins, []string]{
 	Slug: "release", Title: "Release address", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.Vins],
 	Form: func(f *resource.Form, v decort.Vins, ips *[]string) {

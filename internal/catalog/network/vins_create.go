@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	defaultPreReservations = 32 // VIN-1
+	defaultPreReservations = 32 // the platform's own default
 	maxPartsAtCreation     = 20
 )
 
-// Who a new private network can belong to (VIN-1).
+// Who a new private network can belong to.
 const (
 	ofGroup   = "group"
 	ofAccount = "account"
@@ -91,7 +91,7 @@ func newVinsParts(f *resource.Form, in *createVinsInput) {
 	})
 }
 
-// planCreateVins follows the order of VIN-3: create, reserve, and then add NAT rules.
+// planCreateVins creates the network, reserves addresses, and then adds NAT rules.
 func planCreateVins(p *plan.Plan, _ resource.New, in createVinsInput) error {
 	var uplink *decort.Uplink
 	uplinkWords := i18n.M("No uplink")

@@ -61,7 +61,7 @@ func loadVinsDependants(f *resource.Form, v decort.Vins) (d vinsDependants) {
 	return d
 }
 
-// deleteVins sends force, which detaches VMs (VIN-9), only when the person has seen them and asked for it.
+// deleteVins sends force, which detaches VMs, only when the person has seen them and asked for it.
 var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Vins],
 	Form: func(f *resource.Form, v decort.Vins, in *deleteVinsInput) {

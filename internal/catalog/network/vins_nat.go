@@ -68,7 +68,7 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 	into.PublicStart, into.PublicEnd, into.LocalPort = ports.First, ports.Last, cmp.Or(into.LocalPort, ports.First)
 }
 
-// natRuleField takes only a rule that exists, so the ID that deletes them all is out of reach (VIN-6). It returns the other rules.
+// natRuleField takes only a rule that exists, so the ID that deletes them all is out of reach. It returns the other rules.
 func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
 	rules := resource.Load(f, (*decort.Client).NATRules, v.ID)
 	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) { return r.ID, natWords(r.NATSpec) })
@@ -99,7 +99,7 @@ type editNATInput struct {
 	to  decort.NATSpec
 }
 
-// editNATRule is a delete and an add, as the platform has no edit (VIN-6). If the add fails, the old rule comes back.
+// editNATRule is a delete and an add, as the platform has no edit. If the add fails, the old rule comes back.
 var editNATRule = resource.Action[decort.Vins, editNATInput]{
 	Slug: "edit-nat-rule", Title: "Edit rule", Place: display.InPanel, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *editNATInput) {

@@ -55,7 +55,7 @@ func routerAction(slug string, title, step i18n.Key, modes resource.Modes, block
 	return action
 }
 
-// The router's actions are those of VIN-9.
+// Users can restart and redeploy a router. Only an admin can start, stop or reset it.
 var routerActions = []resource.Operation[decort.Vins]{
 	routerAction("restart-router", "Restart router", "Restart the router of %s", "", unlessRouterRuns, decort.RestartRouter, ""),
 	routerAction("redeploy-router", "Redeploy router", "Replace the router of %s with a new one", "", whenRouterBusy, decort.RedeployRouter, ""),

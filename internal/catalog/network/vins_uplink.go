@@ -96,7 +96,7 @@ var connectVins = resource.Action[decort.Vins, uplinkInput]{
 	},
 }
 
-// changeUplink follows VIN-3. It is not known whether NAT rules outlive a disconnect, so it takes them off and puts them back itself.
+// changeUplink disconnects and then connects. It is not known whether NAT rules outlive a disconnect, so it takes them off and puts them back itself.
 var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 	Slug: "change-uplink", Title: "Change uplink", Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {

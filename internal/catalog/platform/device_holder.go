@@ -52,7 +52,7 @@ func (r *release) ask(f *resource.Form, holder decort.ID) {
 	}
 }
 
-// then plans a step that needs the device free. Unless forced, its VM gives it up while stopped (PCI-2).
+// then plans a step that needs the device free. Unless forced, its VM gives it up while stopped.
 func (r release) then(p *plan.Plan, detach, step plan.Step) error {
 	if r.holder.ID == 0 {
 		p.Add(step)

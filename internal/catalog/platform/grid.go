@@ -57,7 +57,7 @@ func platformStatus(ctx context.Context, c *decort.Client) display.Value {
 	return display.Badge(display.Bad, "Reports a fault")
 }
 
-// gridArchive is a download that is streamed, and audited as the secret that it is (GRD-2).
+// gridArchive is a download that is streamed, and audited as the secret that it is.
 func gridArchive(slug string, title i18n.Key, open func(*decort.Client, context.Context, decort.Grid) (*decort.Archive, error)) resource.SecretAccess[decort.Grid] {
 	return resource.SecretAccess[decort.Grid]{Slug: slug, Title: title, Form: display.Download,
 		Fetch: func(ctx context.Context, c *decort.Client, g decort.Grid) (resource.Secret, error) {

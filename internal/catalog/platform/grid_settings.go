@@ -128,7 +128,7 @@ type settingChange struct {
 	value   json.RawMessage
 }
 
-// changeGridSetting sends all the settings back with one changed, as the platform overwrites them (GRD-1).
+// changeGridSetting sends all the settings back with one changed, as the platform overwrites them.
 var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setting", Title: "Change", Place: display.InPanel, Since: decort.V42,
 	Form: func(f *resource.Form, g decort.Grid, in *settingChange) {
 		in.all = resource.Load(f, (*decort.Client).GridSettings, g.ID)

@@ -94,7 +94,7 @@ var createPCIDevice = resource.Action[resource.New, pciDeviceInput]{
 		}
 		fields.Description(f, &in.Description, "")
 	},
-	// A new device is of no use until it is enabled (PCI-1).
+	// A new device is of no use until it is enabled.
 	Plan: func(p *plan.Plan, _ resource.New, in pciDeviceInput) error {
 		in.GroupID, in.StackID = in.group.ID, in.stack.ID
 		in.ID = p.Create(kinds.PCIDevice, decort.FindPCIDevice(in.GroupID, in.Name),

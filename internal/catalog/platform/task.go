@@ -29,7 +29,7 @@ var Tasks = &resource.Kind[decort.TaskRecord]{
 	Tabs: []resource.Tab[decort.TaskRecord]{{Slug: "log", Title: "Log", Panels: []resource.Panel[decort.TaskRecord]{{Title: "Log", Load: taskLog}}}},
 }
 
-// taskBadge goes by the error, not the status: a task that has completed with one has failed (GEN-4).
+// taskBadge goes by the error, not the status: a task that has completed with one has failed.
 func taskBadge(t decort.TaskRecord) display.Value {
 	switch {
 	case t.Completed && t.Error != "":

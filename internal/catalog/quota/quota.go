@@ -29,7 +29,7 @@ type Measure struct {
 	Of    func(decort.Usage) float64
 }
 
-// What has a quota. Disks have two measures, and it is not known which one a platform enforces (ACC-4).
+// What has a quota. Disks have two measures, and it is not known which one a platform enforces.
 var (
 	CPU       = Measure{"vCPUs", display.Count[float64], func(l decort.Limits) float64 { return l.CPU }, func(u decort.Usage) float64 { return u.CPU }}
 	RAM       = Measure{"Memory", display.MB[float64], func(l decort.Limits) float64 { return l.RAM }, func(u decort.Usage) float64 { return u.RAM }}

@@ -116,7 +116,7 @@ func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks,
 		mustShareGrid(f, "extnets", s, extnet.Name, extnet.GID)
 	}
 	switch count := len(into.vinsIDs) + len(into.extnetIDs); {
-	case count == 0 && f.Field("extnets").Error.IsZero(): // BSV-2
+	case count == 0 && f.Field("extnets").Error.IsZero():
 		f.Reject(form.Fault{Field: "vins", Message: i18n.M("Choose at least one network, private or external.")})
 	case count > compute.MaxNICs:
 		f.Reject(form.Fault{Field: "vins", Message: i18n.M("Choose at most %s networks.", compute.MaxNICs)})

@@ -111,7 +111,7 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 			return
 		}
 		serviceGroupNameField(f, s, &in.to.Name, in.ID).Default(in.Name)
-		if f.Text(&in.to.Role, "role", "Role").Default(in.Role).Optional(); in.Role != "" && in.to.Role == "" { // "" keeps it (BSV-4)
+		if f.Text(&in.to.Role, "role", "Role").Default(in.Role).Optional(); in.Role != "" && in.to.Role == "" { // "" keeps it
 			f.Reject(form.Fault{Field: "role", Message: fields.CannotClear})
 		}
 		f.Section("Each VM")
@@ -131,7 +131,7 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 			Change("vCPUs", i18n.Raw(was.CPU), i18n.Raw(to.CPU)).Change("Memory", i18n.MB(was.RAM), i18n.MB(to.RAM)).
 			Change("Boot disk", i18n.GB(was.DiskGB), i18n.GB(to.DiskGB))
 		touchServiceVMs(p, s.VMsOf(was.ID))
-		if to.CPU < was.CPU { // VM-8
+		if to.CPU < was.CPU { // a running VM cannot give up vCPUs
 			return whileAllStopped(p, s.VMsOf(was.ID), stopGroupStep(was, false), step, startGroupStep(was.Address(), to.Name))
 		}
 		if to.Name != was.Name || to.ServiceGroupSettings != was.ServiceGroupSettings {

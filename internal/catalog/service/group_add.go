@@ -60,7 +60,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	quota.Need(f, s.Owner, groupDemands(in.Count, in.ServiceGroupSettings, len(in.networks.extnetIDs))...)
 }
 
-// planAddServiceGroup follows BSV-2: the group is made stopped, and its parents are set afterwards, one call each.
+// planAddServiceGroup makes the group, which comes up stopped, and sets its parents afterwards, one call each.
 func planAddServiceGroup(p *plan.Plan, s decort.Service, in addServiceGroupInput) (err error) {
 	group := in.NewServiceGroup
 	group.VinsIDs, group.ExtnetIDs = in.networks.vinsIDs, in.networks.extnetIDs

@@ -17,7 +17,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// whenClusterOwns blocks every action, since a change behind a cluster's back breaks it (BSV-4).
+// whenClusterOwns blocks every action, since a change behind a cluster's back breaks it.
 func whenClusterOwns(s decort.Service) i18n.Key {
 	return state.OnlyIf(s.Cluster.ID == 0, "It belongs to a Kubernetes cluster. Make the change on the cluster's page.")
 }
@@ -57,7 +57,7 @@ func affectServiceVMs(p *plan.Plan, vms decort.ServiceVMs, effect i18n.Key) {
 	}
 }
 
-// whileAllStopped runs a step with the VMs off, and starts them again only if they ran (VM-7).
+// whileAllStopped runs a step with the VMs off, and starts them again only if they ran.
 // The platform starts them all or none, so it refuses when only some run.
 func whileAllStopped(p *plan.Plan, vms decort.ServiceVMs, stop, step, start plan.Step) error {
 	switch {
@@ -87,7 +87,7 @@ var (
 	startService = actions.OneStep("start", "Start", display.Primary, whenServiceCannotStart, startServiceStep)
 	stopService  = actions.OneStep("stop", "Stop", display.InMenu, whenServiceStopped, stopServiceStep)
 
-	// Unlike other kinds, a service that is CREATED is not enabled yet (BSV-1).
+	// Unlike other kinds, a service that is CREATED is not enabled yet.
 	enableService = actions.OneStep("enable", "Enable", display.Primary,
 		func(s decort.Service) i18n.Key {
 			if s.Status == decort.Disabled || s.Status == decort.Created {

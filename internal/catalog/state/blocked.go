@@ -7,7 +7,7 @@ import (
 	"decort-console/internal/i18n"
 )
 
-// The functions below say why an action is not possible, or "" (GEN-7).
+// The functions below say why an action is not possible, or "".
 
 // Busy is the reason while the platform is changing something.
 const Busy i18n.Key = "It is in the middle of a change. Wait for that to end."

@@ -18,13 +18,13 @@ import (
 // MaxDataDisks is how many data disks a VM can have.
 const MaxDataDisks = 12
 
-// Attachable reports whether a VM could take a disk: one of its account and grid that is free or shared, and not its own already (VM-16).
+// Attachable reports whether a VM could take a disk: one of its account and grid that is free or shared, and not its own already.
 func Attachable(vm decort.VM, d decort.Disk) bool {
 	_, held := d.VMs[vm.ID]
 	return state.Usable(vm) && state.Usable(d) && !held && d.AccountID == vm.AccountID && d.GID == vm.GID && (len(d.VMs) == 0 || d.Shareable)
 }
 
-// WhenNoSlot says why a VM has no room for another disk of a type (VM-1).
+// WhenNoSlot says why a VM has no room for another disk of a type.
 func WhenNoSlot(vm decort.VM, diskType decort.DiskType) error {
 	_, boots := vm.BootDisk()
 	switch {
@@ -36,7 +36,7 @@ func WhenNoSlot(vm decort.VM, diskType decort.DiskType) error {
 	return nil
 }
 
-// PlanAttach needs no stop (VM-16). A boot disk stays one if the VM has none, and is otherwise attached for its data.
+// PlanAttach needs no stop. A boot disk stays one if the VM has none, and is otherwise attached for its data.
 func PlanAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
 	p.Touch(kinds.VM, vm.ID)
 	p.Touch(kinds.Disk, d.ID)

@@ -45,7 +45,7 @@ var growDisk = resource.Action[decort.Disk, int]{
 		p.Add(GrowDiskStep(d, size, decort.GrowDisk(d.ID, size), decort.DiskSized(d.ID, size)))
 		for _, id := range holderIDs(d) {
 			p.Touch(kinds.VM, id)
-			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]}, "may see the new size only after a stop and a start") // DSK-2
+			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]}, "may see the new size only after a stop and a start")
 		}
 		return nil
 	},
@@ -74,7 +74,7 @@ func shareStep(id decort.ID, name string) plan.Step {
 
 var (
 	shareDisk = actions.OneStep("share", "Share between VMs", display.InMenu,
-		func(d decort.Disk) i18n.Key { // DSK-5
+		func(d decort.Disk) i18n.Key {
 			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Type == decort.DataDisk, onlyDataIsShared), state.OnlyIf(!d.Shareable, "It is shared already."))
 		},
 		func(d decort.Disk) plan.Step { return shareStep(d.ID, d.Name) })
@@ -94,7 +94,7 @@ var (
 		})
 )
 
-// whenDeletedWithVM blocks restoring and destroying, which work only on an unattached disk (DSK-4).
+// whenDeletedWithVM blocks restoring and destroying, which work only on an unattached disk.
 func whenDeletedWithVM(d decort.Disk) i18n.Key {
 	return state.OnlyIf(d.Status != decort.Deleted || len(d.VMs) == 0, "It was deleted with its VM. Restore or destroy the VM.")
 }
@@ -113,7 +113,7 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 		fields.Permanently(f, &in.permanently, d.Status)
 		in.holders = loadHolders(f, holderIDs(d)...)
 	},
-	// Only an unattached disk can be destroyed (DSK-4), so each VM gives it up first.
+	// Only an unattached disk can be destroyed, so each VM gives it up first.
 	Plan: func(p *plan.Plan, d decort.Disk, in deleteDiskInput) error {
 		var steps []plan.Step
 		for _, vm := range in.holders {

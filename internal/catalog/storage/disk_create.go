@@ -44,7 +44,7 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 		limitFields(f, &in.limits, decort.DefaultIOLimits)
 		quota.Need(f, decort.Owner{AccountID: in.account.ID}, quota.DiskMax.Demand(in.SizeGB, "size"))
 	},
-	// The order is that of DSK-1: create, limit, share.
+	// Limits and sharing are calls of their own, which need the disk to exist.
 	Plan: func(p *plan.Plan, _ resource.New, in createDiskInput) error {
 		id := PlanDisk(p, in.NewDisk, in.account.ID, in.grid.GID, in.policy)
 		p.Add(LimitSteps(id, in.Name, decort.DefaultIOLimits, in.limits)...)
@@ -55,7 +55,7 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 	},
 }
 
-// PoolFields place a disk. A pool counts only with its storage endpoint (VM-2), which defaults to usual.
+// PoolFields place a disk. A pool counts only with its storage endpoint, which defaults to usual.
 func PoolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
 	sep := fields.SEP(f, &disk.SepID).Optional()
 	if !f.Admin() {

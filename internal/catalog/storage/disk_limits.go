@@ -23,7 +23,7 @@ type ioLimit struct {
 	steady, burst *int
 }
 
-// An ioKind is the limits on operations or on bytes. Its total excludes the other two (DSK-3).
+// An ioKind is the limits on operations or on bytes. Its total excludes the other two.
 type ioKind struct {
 	total, read, write ioLimit
 	parse              func(string) (int, error)

@@ -15,7 +15,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// A disk's snapshot is made only as part of its VM's (SNP-3).
+// A disk's snapshot is made only as part of its VM's.
 var diskSnapshotsPanel = show.TablePanel("Snapshots", func(d decort.Disk) *display.Table {
 	table := display.NewTable("It has no snapshot. A snapshot of a VM covers all its disks.", "Label", "Taken")
 	for _, s := range vmstep.NewestFirst(d.Snapshots) {

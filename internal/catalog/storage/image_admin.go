@@ -113,7 +113,7 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 	},
 }
 
-// imageShareStep sends the whole list, as the method replaces it (IMG-5).
+// imageShareStep sends the whole list, as the method replaces it.
 func imageShareStep(title i18n.Message, i decort.Image, accounts []decort.ID) plan.Step {
 	return plan.Do(title, decort.ShareImage(i.ID, accounts), decort.ImageSharedWith(i.ID, accounts)).WithReadBack()
 }

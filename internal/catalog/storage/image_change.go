@@ -72,7 +72,7 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 		in.links, _ = resource.LoadIfAllowed(f, (*decort.Client).ImageLinks, i.ID)
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in deleteImageInput) error {
-		if in.permanently && i.IsCD() && len(in.vms) > 0 { // IMG-5
+		if in.permanently && i.IsCD() && len(in.vms) > 0 { // a CD that is in use cannot be destroyed
 			return form.Invalid("permanently", "It is in the drive of %s. Eject it first.", in.vms[0].Name)
 		}
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteImage(i, in.permanently), decort.ImageStatus, i.ID))

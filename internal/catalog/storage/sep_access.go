@@ -124,7 +124,7 @@ func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) {
 	}
 }
 
-// grant gives the grant and its holder's name. Access is per account or per group (SEP-4).
+// grant gives the grant and its holder's name. Access is per account or per group.
 func (in poolGrantInput) grant() (decort.PoolGrant, string, error) {
 	if (in.account.ID == 0) == (in.group.ID == 0) {
 		return decort.PoolGrant{}, "", form.Invalid("account", "Choose either an account or a resource group.")

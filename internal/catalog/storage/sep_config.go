@@ -74,7 +74,7 @@ type sepConfigInput struct {
 	field          string
 }
 
-// plan validates the whole configuration before any of it is stored (SEP-2).
+// plan validates the whole configuration before any of it is stored.
 func (in sepConfigInput) plan(p *plan.Plan, s decort.SEP, store decort.Call) {
 	changed := in.stored.Differences(in.wanted)
 	if len(changed) == 0 {

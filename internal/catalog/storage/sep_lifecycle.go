@@ -40,7 +40,7 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 		form.OneOf(f.Form, &in.Type, "type", "Type", form.Literal(decort.SEPTypes(f.Has(decort.V42))...)...)
 		fields.Description(f, &in.Description, "")
 		config := sepConfigField(f, &in.Config, decort.SEPConfig{}).Hint("A JSON object, as the guide to this type of storage gives it.")
-		if !f.Has(decort.V42) { // SEP-1
+		if !f.Has(decort.V42) { // only older platforms accept one with no configuration
 			config.Optional()
 		}
 		f.Bool(&in.Enable, "enable", "Enable it at once")

@@ -56,7 +56,7 @@ var setSEPConsumers = resource.Action[decort.SEP, sepConsumersInput]{
 			in.stranded = vmsUsing(f, s, slices.DeleteFunc(nodes, func(n decort.Node) bool { return n.StackID <= 0 || !slices.Contains(dropped, n.ID) }))
 		}
 	},
-	// The new ones are added and the dropped ones removed (SEP-3).
+	// The new ones are added and the dropped ones removed.
 	Plan: func(p *plan.Plan, s decort.SEP, in sepConsumersInput) error {
 		for _, vm := range in.stranded {
 			if vm.TechStatus != decort.Stopped {

@@ -71,7 +71,7 @@ func disableNew(o decort.Object, status actions.StatusCheck, disable actions.Pla
 	return plan.Do(i18n.M("Disable %s", o.Name), disable(o.ID), status(o.ID, decort.Disabled))
 }
 
-// createAccount follows the order of ACC-1: create, disable, add users.
+// createAccount creates the account, disables it if asked, and then adds its users.
 var createAccount = resource.Action[resource.New, createAccountInput]{
 	Slug: "create", Title: "Create account", Modes: resource.AdminOnly,
 	Form: func(f *resource.Form, _ resource.New, in *createAccountInput) {

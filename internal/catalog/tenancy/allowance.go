@@ -15,7 +15,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// This file has what an admin lets an account or a group use, besides quotas (ACC-8).
+// This file has what an admin lets an account or a group use, besides quotas.
 
 var (
 	resourceTypes = []form.Choice[decort.ResourceType]{

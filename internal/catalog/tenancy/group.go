@@ -117,7 +117,7 @@ type defaultNetInput struct {
 	was     display.Value
 }
 
-// setDefaultNetwork offers no way to have none, as the platform cannot unset it (RG-4).
+// setDefaultNetwork offers no way to have none, as the platform cannot unset it.
 var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 	Slug: "default-network", Title: "Set the default network", Blocked: state.Unusable[decort.Group],
 	Form: func(f *resource.Form, g decort.Group, in *defaultNetInput) {
@@ -146,7 +146,7 @@ func defaultNetStep(group decort.Object, to decort.DefaultNet) plan.Step {
 	return plan.Do(i18n.M("Set the default network of %s", group.Name), decort.SetDefaultNet(group.ID, to), decort.GroupDefaultsTo(group.ID, to))
 }
 
-// deleteGroup sends force only if the person agreed to lose the contents (RG-6).
+// deleteGroup sends force only if the person agreed to lose the contents.
 var deleteGroup = resource.Action[decort.Group, deleteHolderInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Group],
 	Form: func(f *resource.Form, g decort.Group, in *deleteHolderInput) {

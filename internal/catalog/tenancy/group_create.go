@@ -75,7 +75,7 @@ func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
 	return scope
 }
 
-// declareNetwork offers only what RG-2 allows together.
+// declareNetwork offers a range and an uplink only for a private network, and an address only with an uplink.
 func (in *createGroupInput) declareNetwork(f *resource.Form) {
 	form.OneOf(f.Form, &in.DefNet, "network", "Default network", defNetChoice(decort.DefNetPrivate, "A new private network"),
 		defNetChoice(decort.DefNetPublic, "External network"), defNetChoice(decort.DefNetNone, "No network")).Default(decort.DefNetPrivate)
@@ -114,7 +114,7 @@ func (in createGroupInput) networkSummary() i18n.Message {
 	return i18n.Message{}
 }
 
-// plan follows the order of RG-3: create, grant, set the default network, disable.
+// plan creates the group, grants access, sets the default network, and disables the group last.
 func (in createGroupInput) plan(p *plan.Plan) error {
 	in.AccountID, in.GID, in.Quotas = in.account.ID, in.grid.GID, in.quotas.to
 	// The create call can take only the default external network, so another one is set afterwards.

@@ -64,7 +64,7 @@ func (s quotaSetting) spell(limit float64) string {
 }
 
 // declare adds the field, and returns the limit to send, or nil if it stays as it was.
-// A limit may be fractional, though only whole ones can be written (GEN-11).
+// A limit may be fractional, though only whole ones can be written.
 func (s quotaSetting) declare(f *resource.Form, was float64) *int {
 	var limit float64
 	field := form.Declare(f.Form, &limit, s.field, s.Label, form.TextBox, func(text string) (float64, error) {
@@ -122,7 +122,7 @@ func (in quotaInput) describe(p *plan.Plan, step plan.Step) plan.Step {
 		}
 		step = step.Change(s.Label, before, limitValue(s.Measure, limit).Message())
 		switch held, above := s.Of(in.held), limitOf(s.Measure, in.above); {
-		case limit == 0 && s.field == gpuQuota.field: // ACC-3
+		case limit == 0 && s.field == gpuQuota.field:
 			p.Warn("A limit of 0 forbids GPUs.")
 		case limit == 0:
 			p.Warn("%s: 0 is sent as a limit, and may allow none. For no limit, leave the field empty.", s.Label)

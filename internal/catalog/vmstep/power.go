@@ -33,7 +33,7 @@ func Stop(id decort.ID) plan.Step {
 	return plan.Do(i18n.M("Shut the VM down"), decort.StopVM(id, false), decort.VMPower(id, decort.Stopped)).With(plan.Downtime)
 }
 
-// StopIfRunning decides on the live power state (VM-7), and reports whether it added a stop.
+// StopIfRunning decides on the live power state, and reports whether it added a stop.
 func StopIfRunning(p *plan.Plan, vm decort.VM) (bool, error) {
 	if vm.TechStatus == decort.Paused {
 		return false, i18n.M("This needs the VM stopped, and it is paused. Resume it first.")
