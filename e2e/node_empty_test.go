@@ -37,7 +37,7 @@ func TestEmptyingPreviewsWhatMovesWhereAndWhatCannot(t *testing.T) {
 	contains(t, "those that stay", stays, "{db-01 northwind-retail / production · It needs 32 GB of memory",
 		"{ad-01 northwind-retail / production · It is pinned", "the PCI device accelerator-1", "stuck-01")
 	lacks(t, "those that stay", stays, "old-web")
-	contains(t, "warnings", s.post(s.emptying()+"?dry_run=true", body).body, "VMs that cannot move: 4", "no room for VMs with 32 GB", "cannot close a node")
+	contains(t, "warnings", s.post(s.emptying()+"?dry_run=true", body).body, "4 VMs cannot move", "no room for VMs with 32 GB", "cannot close a node")
 	equal(t, "writes of a preview", s.writes(), nil)
 
 	done := s.run(s.emptying(), body)

@@ -146,7 +146,7 @@ func TestTenantLifecycle(t *testing.T) {
 	runActions(t, []actionCase{
 		{do: production + "/disable", then: tenantStatuses("CONFIRMED DISABLED ENABLED ENABLED DELETED")},
 		{do: production + "/enable", first: []actionCase{{do: production + "/disable"}}, then: tenantStatuses("CONFIRMED ENABLED ENABLED ENABLED DELETED")},
-		{name: "contents need consent", do: production + "/delete", refused: "with_contents: It is not empty. Kubernetes clusters: "},
+		{name: "contents need consent", do: production + "/delete", refused: "with_contents: It is not empty: it holds 1 Kubernetes cluster, "},
 		{name: "an empty group needs none", do: "resource-groups/lab/delete",
 			first: []actionCase{{do: "resource-groups/new/create", input: `{"name": "lab", "account": "` + retail + `", "location": "North", "network": "none"}`}},
 			then:  func(t testing.TB, c *sim.Cloud) { equal(t, "status", c.Group("lab").Status, "DELETED") }},

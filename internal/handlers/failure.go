@@ -86,7 +86,7 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 		return errTooLarge
 	}
 	if errors.Is(err, store.ErrTooManyJobs) {
-		return refuse(http.StatusTooManyRequests, "You may have %s unfinished jobs, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
+		return refuse(http.StatusTooManyRequests, "You may have %s unfinished {job|jobs}, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
 	}
 	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
 		s.log(r).Warn("something that the console needs is failing", "error", err)

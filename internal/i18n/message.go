@@ -7,6 +7,7 @@ package i18n
 import "fmt"
 
 // A Key is an English text, with %s where arguments go. Every constant of this type needs a translation.
+// A word that agrees with a count lists its forms after it: "%s {network|networks}", in Russian "%s {сеть|сети|сетей}".
 type Key string
 
 // A Message is a Key with its arguments, or text that is not ours and is shown as it is.
@@ -54,5 +55,8 @@ func (m Message) In(lang Lang) string {
 	for i, arg := range m.Args {
 		args[i] = arg.In(lang)
 	}
-	return fmt.Sprintf(format, args...)
+	if _, translated := russian[m.Key]; !translated {
+		lang = English // the forms are the key's own
+	}
+	return fmt.Sprintf(choosePlurals(format, lang, m.Args), args...)
 }

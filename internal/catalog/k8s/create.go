@@ -48,7 +48,7 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	f.Section("Control plane")
 	form.OneOf(f.Form, &in.Masters.Count, "masters", "Masters",
 		form.Choice[int]{Value: 1, Key: "1", Label: i18n.Raw(1)}, form.Choice[int]{Value: 3, Key: "3", Label: i18n.M("3, highly available")}).Default(1).
-		Must(func(n int) bool { return n <= cmp.Or(in.template.MaxMasters, n) }, "This template allows at most %s.", in.template.MaxMasters).
+		Must(func(n int) bool { return n <= cmp.Or(in.template.MaxMasters, n) }, "This template allows at most %s {master|masters}.", in.template.MaxMasters).
 		Hint("Masters cannot be added later.")
 	nodeSizeFields(f, &in.Masters, "master", 2, 2048)
 	f.Bool(&in.controlPlaneOnly, "control_plane_only", "Control plane only, with no workers")

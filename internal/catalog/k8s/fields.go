@@ -71,7 +71,7 @@ func withinTemplate(most, others int) func(int) error {
 	return func(count int) error {
 		switch {
 		case most > 0 && count > most-others:
-			return i18n.M("The template allows at most %s workers in a cluster, and its other groups have %s.", most, others)
+			return i18n.M("The template allows at most %s {worker|workers} in a cluster, and its other groups have %s.", most, others)
 		case count > maxWorkers:
 			return i18n.M("Use a value from %s to %s.", 1, maxWorkers)
 		}

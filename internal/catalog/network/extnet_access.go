@@ -26,7 +26,7 @@ func extnetAudience(e decort.Extnet) display.Value {
 	if len(e.SharedWith) == 0 {
 		return display.Say(everyAccount)
 	}
-	return display.Value{Text: i18n.M("Accounts: %s", len(e.SharedWith)), Number: float64(len(e.SharedWith))}
+	return display.Value{Text: i18n.M("%s {account|accounts}", len(e.SharedWith)), Number: float64(len(e.SharedWith))}
 }
 
 // sharedAccounts are those that the network names. One that is no longer listed goes by its ID, so that it can still be removed.

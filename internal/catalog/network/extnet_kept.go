@@ -112,7 +112,7 @@ func (in keptInput) surplus() (ips []string) {
 func holderField(f *resource.Form, e decort.Extnet, in *keptInput) {
 	if field := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}); field.OK() {
 		in.held = resource.Load(f, (*decort.Client).ReservedIPs, in.holding(e))
-		field.Hint("Kept for it now: %s.", len(in.held))
+		field.Hint("It has %s {address|addresses} kept now.", len(in.held))
 	}
 }
 
@@ -142,7 +142,7 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 	case in.total > mostKept && len(added) > 0:
 		return form.Invalid("ips", "An account can have at most %s addresses kept in one network.", mostKept)
 	case e.FreeIPs != nil && others > 0 && len(added)+others > *e.FreeIPs:
-		return form.Invalid("count", "This needs %s more, and the network has only %s free.", len(added)+others, *e.FreeIPs)
+		return form.Invalid("count", "This needs %s more {address|addresses}, and the network has only %s free.", len(added)+others, *e.FreeIPs)
 	}
 	if !e.OpenTo(in.account.ID) {
 		p.Warn("%s has no access to this network, so it cannot use the addresses yet.", in.account.Name)

@@ -126,7 +126,7 @@ var destroyExtnet = resource.Action[decort.Extnet, extnetDependants]{
 		}
 		warnIfDefault(p, e)
 		if m := addressesOf(e); m.Tally(m.Network)[display.KeptForAccount] > 0 {
-			p.Warn("Accounts lose the addresses that are kept for them: %s.", m.Tally(m.Network)[display.KeptForAccount])
+			p.Warn("Accounts lose %s {address that is|addresses that are} kept for them.", m.Tally(m.Network)[display.KeptForAccount])
 		}
 		for _, group := range d.defaultOf {
 			p.Affect(kinds.Group, group.Object, "loses its default network")

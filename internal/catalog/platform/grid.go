@@ -98,5 +98,5 @@ func amountsTable(titles ...i18n.Key) *display.Table {
 var emailsPanel = resource.Panel[decort.Grid]{Title: "E-mail addresses of the platform's users",
 	Load: func(ctx context.Context, c *decort.Client, _ decort.Grid) (display.Content, error) {
 		emails, err := c.Emails(ctx, decort.Query{})
-		return display.Content{Note: i18n.M("The list is the same for every grid. Addresses: %s.", len(emails.Items)), Text: strings.Join(emails.Items, ", ")}, err
+		return display.Content{Note: i18n.M("The list is the same for every grid. It has %s {address|addresses}.", len(emails.Items)), Text: strings.Join(emails.Items, ", ")}, err
 	}}

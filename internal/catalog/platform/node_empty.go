@@ -109,7 +109,7 @@ func planEmptying(p *plan.Plan, n decort.Node, in emptyInput) error {
 
 func (in emptyInput) warn(p *plan.Plan, n decort.Node) {
 	if len(in.stays) > 0 {
-		p.Warn("The node will not be empty. VMs that cannot move: %s.", len(in.stays))
+		p.Warn("The node will not be empty: %s {VM|VMs} cannot move.", len(in.stays))
 	}
 	if in.unplacedRAM > 0 {
 		p.Warn("The target nodes have no room for VMs with %s of memory in all.", display.MB(in.unplacedRAM).Message())
@@ -118,7 +118,7 @@ func (in emptyInput) warn(p *plan.Plan, n decort.Node) {
 		p.Warn("PCI devices could not be read. A VM that holds one will fail to move.")
 	}
 	if routers := n.Consumption.Consumed.Routers; routers > 0 {
-		p.Warn("Network routers on this node are not moved. There are %s.", routers)
+		p.Warn("%s network {router stays|routers stay} on this node, as routers are not moved.", routers)
 	}
 	p.Warn("The platform's API cannot close a node to new VMs, so some may arrive meanwhile. The job lists the node again at the end.")
 }

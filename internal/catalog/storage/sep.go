@@ -73,7 +73,7 @@ func sepAudience(s decort.SEP) display.Value {
 	if s.OpenToAll() {
 		return display.Say("Everyone")
 	}
-	return display.Say("Accounts: %s", len(s.SharedWith))
+	return display.Say("%s {account|accounts}", len(s.SharedWith))
 }
 
 // storedIn shows the pool of a disk or an image and, to an admin, its SEP.

@@ -122,7 +122,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		p.Irreversible = true
 		p.Add(plan.Do(title, decort.DecommissionSEP(s.ID, in.erase), nil).With(plan.Removal))
 		holders := holdersOf(in.disks)
-		p.Warn("Disks on it: %s. VMs that hold them: %s. Images: %s.", in.counted, len(holders), len(in.images))
+		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted, len(holders), len(in.images))
 		for _, id := range slices.Sorted(maps.Keys(holders)) {
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
 		}
@@ -143,10 +143,10 @@ var deleteSEP = resource.Action[decort.SEP, sepContents]{
 	Form: func(f *resource.Form, s decort.SEP, in *sepContents) { in.load(f, s) },
 	Plan: func(p *plan.Plan, s decort.SEP, in sepContents) error {
 		if len(in.disks)+len(in.images) > 0 {
-			return i18n.M("It still holds disks (%s) or images (%s). Move them, or decommission it first.", len(in.disks), len(in.images))
+			return i18n.M("It still holds %s {disk|disks} and %s {image|images}. Move them, or decommission it first.", len(in.disks), len(in.images))
 		}
 		if in.counted > 0 {
-			p.Warn("It still counts disks (%s), which may be in the recycle bin.", in.counted)
+			p.Warn("It still counts %s {disk|disks}, which may be in the recycle bin.", in.counted)
 		}
 		p.Irreversible = true
 		p.Add(plan.Do(i18n.M("Destroy %s", s.Name), decort.DeleteSEP(s.ID), decort.SEPStatus(s.ID, decort.Removed(false)...)).With(plan.Removal))

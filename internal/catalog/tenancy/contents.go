@@ -64,7 +64,9 @@ func (h holding) has(o decort.Owner) bool {
 type contentKind struct {
 	slug  string
 	title i18n.Key
-	modes resource.Modes
+	// counted words a number of them.
+	counted i18n.Key
+	modes   resource.Modes
 	// accountOnly kinds are in no group.
 	accountOnly bool
 	read        func(context.Context, *decort.Client, holding) ([]decort.Object, error)
@@ -88,18 +90,18 @@ func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner
 }
 
 var (
-	heldGroups   = contentKind{slug: kinds.Group, title: "Resource groups", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
-	heldClusters = contentKind{slug: kinds.Cluster, title: "Kubernetes clusters", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)}
-	heldImages   = contentKind{slug: kinds.Image, title: "Images", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })}
+	heldGroups   = contentKind{slug: kinds.Group, title: "Resource groups", counted: "%s resource {group|groups}", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
+	heldClusters = contentKind{slug: kinds.Cluster, title: "Kubernetes clusters", counted: "%s Kubernetes {cluster|clusters}", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)}
+	heldImages   = contentKind{slug: kinds.Image, title: "Images", counted: "%s {image|images}", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })}
 
 	contentKinds = []contentKind{
 		heldClusters,
-		{slug: kinds.Service, title: "Basic services", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
-		{slug: kinds.VM, title: "Virtual machines", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
-		{slug: kinds.Balancer, title: "Load balancers", read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
-		{slug: kinds.Vins, title: "Private networks", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
-		{slug: kinds.FloatingIP, title: "Floating IPs", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
-		{slug: kinds.Disk, title: "Disks", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
+		{slug: kinds.Service, title: "Basic services", counted: "%s basic {service|services}", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
+		{slug: kinds.VM, title: "Virtual machines", counted: "%s virtual {machine|machines}", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
+		{slug: kinds.Balancer, title: "Load balancers", counted: "%s load {balancer|balancers}", read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
+		{slug: kinds.Vins, title: "Private networks", counted: "%s private {network|networks}", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
+		{slug: kinds.FloatingIP, title: "Floating IPs", counted: "%s floating {IP|IPs}", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
+		{slug: kinds.Disk, title: "Disks", counted: "%s {disk|disks}", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
 		heldImages,
 	}
 )
@@ -164,12 +166,12 @@ func (in *deleteHolderInput) declare(f *resource.Form, status decort.Status, own
 	var held i18n.Message
 	for _, found := range in.contents {
 		if len(found.objects) > 0 {
-			held = show.AndAlso(held, i18n.M("%s: %s", found.title, len(found.objects)))
+			held = show.AndAlso(held, i18n.M(found.counted, len(found.objects)))
 		}
 	}
 	field := f.Bool(&in.withContents, "with_contents", "Delete all that is in it").Default(false)
 	if !held.IsZero() {
-		field.Hint("It is not empty. %s.", held).Must(func(on bool) bool { return on }, "It is not empty. %s.", held)
+		field.Hint("It is not empty: it holds %s.", held).Must(func(on bool) bool { return on }, "It is not empty: it holds %s.", held)
 	}
 }
 
