@@ -19,7 +19,7 @@ type Consent struct {
 	Effects map[string][]i18n.Key `json:"effects,omitempty"`
 	// Warnings count for a disruptive plan, where a new one tells of a further loss.
 	Warnings []i18n.Key `json:"warnings,omitempty"`
-	// Expected are the changes of the jobs that come first. What they set may be replaced in turn.
+	// Expected are the changes of the jobs that come first. What they set or add may be replaced in turn.
 	Expected []Change `json:"expected,omitempty"`
 	// These are set for a job of an earlier release, which did not store those things.
 	AnyEffect bool `json:"anyEffect,omitempty"`
@@ -132,7 +132,7 @@ func (c Consent) newlyAffected(fresh Plan) (differences []i18n.Message) {
 	agreed := func(key string) bool { return c.Effects[key] != nil || slices.Contains(c.Resources, key) }
 	named := map[string]bool{}
 	for _, a := range fresh.Affected {
-		allowed := slices.Contains(c.Effects[a.key()], a.Effect.Key)
+		allowed := slices.Contains(c.Effects[a.key()], a.Effect.Key) || c.expectsPart(a)
 		if c.AnyEffect {
 			allowed = agreed(a.key()) || !slices.Contains(fresh.Resources, a.key())
 		}
@@ -147,6 +147,12 @@ func (c Consent) newlyAffected(fresh Plan) (differences []i18n.Message) {
 		}
 	}
 	return differences
+}
+
+// expectsPart is true of a part, such as a snapshot, that a job which comes first was to add.
+func (c Consent) expectsPart(a Affected) bool {
+	adds := func(e Change) bool { return e.Before.IsZero() && e.After.Error() == a.Name }
+	return a.ID == "" && slices.ContainsFunc(c.Expected, adds)
 }
 
 // sentences joins the first few, and counts the rest.

@@ -68,7 +68,8 @@ func disksIn(vm decort.VM, label string) (covered, others []decort.Disk) {
 }
 
 func snapshotStep(vm decort.ID, label string) plan.Step {
-	return plan.Do(i18n.M("Take the snapshot %s", label), decort.SnapshotVM(vm, label), decort.VMHasSnapshot(vm, label))
+	return plan.Do(i18n.M("Take the snapshot %s", label), decort.SnapshotVM(vm, label), decort.VMHasSnapshot(vm, label)).
+		Set("Snapshot", i18n.Raw(label))
 }
 
 var snapshotVM = resource.Action[decort.VM, string]{
