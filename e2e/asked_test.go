@@ -63,6 +63,17 @@ func TestAValueThatWasChangedOnBothSidesIsShownFirst(t *testing.T) {
 	equal(t, "the size", w.sizeOf("web-02"), "2 8192")
 }
 
+func TestTicksAreMergedWithThoseMadeElsewhere(t *testing.T) {
+	w := newWorld(t)
+	s := session{w, w.signedIn(sim.Admin), "admin"}
+	stacks := s.path("images/Ubuntu 24.04/stacks")
+	open := s.get(stacks)
+	all := open.values("#form")["stacks"][1:] // after the empty value that every list of ticks sends
+	s.await(s.get(stacks).send(url.Values{"stacks": all[1:]}), "succeeded")
+	s.await(open.send(url.Values{"stacks": all[:len(all)-1]}), "succeeded")
+	equal(t, "the stacks", s.get(stacks).values("#form")["stacks"][1:], all[1:len(all)-1])
+}
+
 func TestAFormThatWasLeftWholeChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	anna, resize := w.signedIn(sim.Tenant), w.vmPath("web-02")+"/resize"

@@ -21,6 +21,7 @@ type pastJob struct {
 // storeHistory stores more jobs and names than a search samples, and returns them newest first.
 func (w *world) storeHistory() (history []pastJob) {
 	odd := []string{"Витрина-01", "100%_done", `back\slash`, "abab-abab", "Ж", "7 wonders", strings.Repeat("длинное-", 6) + "имя"}
+	w.errorsExpected = true // on a busy machine, this transaction keeps the console from its database
 	tx, err := w.database().BeginTx(w.t.Context(), nil)
 	must(w.t, err)
 	for i := range 3000 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"decort-console/internal/form"
 	"decort-console/internal/plan"
 )
 
@@ -52,7 +53,8 @@ func TestNoStaleFormChangesAFieldThatWasLeftAlone(t *testing.T) {
 // untouched, and once for each field that can be changed alone.
 func (s session) checkStaleForm(a walkedAction) (wentStale bool, submitted int) {
 	t, address := s.world.t, a.opened.path()+"?"+a.opened.Input.Encode()
-	live := func() filled { return s.drafted(s.client(), a.kind, a.opened.Request, a.opened.Input) }
+	shown := plus(a.opened.Input, suggestions(a.opened))
+	live := func() filled { return s.drafted(s.client(), a.kind, a.opened.Request, shown) }
 	stale := s.get(address).expect(http.StatusOK)
 	s.runForm(stale, a.edited.Input, a.edited.Plan)
 
@@ -71,6 +73,9 @@ func (s session) checkStaleForm(a walkedAction) (wentStale bool, submitted int) 
 		equal(t, a.name()+" untouched: writes", s.writes()[writes:], nil)
 	}
 	for _, field := range leftAlone(a.opened) {
+		if field.Control == form.Checkboxes && slices.Contains(movedFields(a.opened, present), field.Name) {
+			continue // the old page's ticks are merged with the present ones, which has a test of its own
+		}
 		wanted, ok := s.changeField(s.client(), a.kind, present, field.Name, field.Value())
 		if !ok {
 			continue
@@ -85,6 +90,17 @@ func (s session) checkStaleForm(a walkedAction) (wentStale bool, submitted int) 
 		submitted++
 	}
 	return true, submitted
+}
+
+// suggestions are the values that a form proposed. They stay as they were shown, and do not follow the resource.
+func suggestions(f filled) url.Values {
+	values := url.Values{}
+	for _, field := range leftAlone(f) {
+		if field.Asked() {
+			values[field.Name] = field.Values
+		}
+	}
+	return values
 }
 
 // planOf is the digest of the plan that a page's form would confirm, or "" if it has none.

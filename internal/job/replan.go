@@ -16,7 +16,7 @@ func (j *Job) Replannable() bool { return !j.Frozen && !j.Stopping() }
 // AboutToChange reports whether the job's next step is a write that it was asked for, on something that it did not make.
 func (j *Job) AboutToChange() bool {
 	i := j.Current()
-	if i < 0 || j.Stopping() || j.Creates {
+	if i < 0 || j.Stopping() || j.Creates || j.Restored {
 		return false
 	}
 	return j.Steps[i].State == StepPending && j.Steps[i].When == plan.OnSuccess && j.Work.Steps[i].Kind() == plan.WriteStep
