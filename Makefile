@@ -1,13 +1,20 @@
 GO ?= go
 DEMO_FLAGS ?=
 TEST_FLAGS ?=
+TEST_PACKAGES ?= ./...
 BENCH_FLAGS ?=
 SEED ?= 1
+# BINDIR is where "go install" puts programs.
+BINDIR ?= $(or $(shell $(GO) env GOBIN),$(shell $(GO) env GOPATH)/bin)
 
-.PHONY: build demo test soak bench fuzz generate check-generated lint
+.PHONY: build install demo test test-short soak bench fuzz generate check-generated check-platforms lint
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/decort-console ./cmd/web
+
+install: build
+	mkdir -p "$(BINDIR)"
+	install -m 755 bin/decort-console "$(BINDIR)/decort-console"
 
 demo: build
 	bin/decort-console demo $(DEMO_FLAGS)
@@ -16,9 +23,13 @@ demo: build
 # With CONSOLE_TEST_STRICT=1 they fail instead.
 test:
 	@skips=$$(mktemp); \
-	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -parallel 6 -timeout 25m $(TEST_FLAGS) ./...; status=$$?; \
+	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -parallel 6 -timeout 25m $(TEST_FLAGS) $(TEST_PACKAGES); status=$$?; \
 	if [ -s $$skips ]; then printf '\n======== SKIPPED: these tests did NOT run ========\n'; sort $$skips; fi; \
 	rm -f $$skips; exit $$status
+
+# The tests beside the packages, without those in e2e.
+test-short:
+	$(GO) test -short ./...
 
 # Go fuzzes one target at a time. A failing input is saved under its package's testdata, where "make test" then runs it.
 FUZZ_TIME ?= 5s
@@ -41,6 +52,10 @@ generate:
 
 check-generated:
 	$(GO) tool templ generate -check -path internal/views
+
+check-platforms:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -o /dev/null ./cmd/web
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -o /dev/null ./cmd/web
 
 lint:
 	$(GO) vet ./...
