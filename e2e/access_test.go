@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -33,7 +35,7 @@ func irinaHas(want ...string) func(testing.TB, *sim.Cloud) {
 		for _, acl := range aclsOf(c) {
 			got = append(got, rightIn(*acl, "irina"))
 		}
-		equal(t, "rights on the account, the group and the VM", got, want)
+		expect.Equal(t, "rights on the account, the group and the VM", got, want)
 	}
 }
 
@@ -44,69 +46,71 @@ func TestAccess(t *testing.T) {
 		promote = `{"user": "Irina@decs3o", "right": "admin"}`
 		revoke  = `{"user": "irina@decs3o"}`
 	)
-	runActions(t, []actionCase{
-		{name: "present users are skipped", do: theAccount + "/grant-access", input: `{"users": [{"user": "viktor@decs3o", "right": "admin"}, {"user": "irina@decs3o"}]}`,
-			writes: []string{"account/addUser"}, then: irinaHas("R", "", "")},
-		{do: staging + "/grant-access", input: grant, then: irinaHas("", "RCX", "")},
-		{do: vm + "/grant-access", input: grant, version: sim.V388, then: irinaHas("", "", "RCX")},
-		{name: "present already", do: vm + "/grant-access", arrange: irinaReadsAll, input: grant, refused: "users: irina@decs3o has access already"},
-		{name: "twice", do: vm + "/grant-access", input: `{"users": [{"user": "irina"}, {"user": "IRINA@decs3o"}]}`, refused: "is given twice"},
-		{name: "an admin's slip is caught", only: "admin", do: vm + "/grant-access", input: `{"users": [{"user": "ir.na"}]}`, refused: "users.0.user: ir.na was not found"},
-		{name: "an admin who may list users but not read one", only: "admin", do: vm + "/grant-access", input: `{"users": [{"user": "irina@decs3o"}]}`,
-			arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"user/get"} }, then: irinaHas("", "", "R")},
-		{name: "a user's slip is the controller's to catch", only: "user", do: vm + "/grant-access", input: `{"users": [{"user": "irena"}]}`,
-			fails: "Could not find user irena@decs3o", then: irinaHas("", "", "")},
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "present users are skipped", Do: theAccount + "/grant-access", Input: `{"users": [{"user": "viktor@decs3o", "right": "admin"}, {"user": "irina@decs3o"}]}`,
+			Writes: []string{"account/addUser"}, Then: irinaHas("R", "", "")},
+		{Do: staging + "/grant-access", Input: grant, Then: irinaHas("", "RCX", "")},
+		{Do: vm + "/grant-access", Input: grant, Version: sim.V388, Then: irinaHas("", "", "RCX")},
+		{Name: "present already", Do: vm + "/grant-access", Arrange: irinaReadsAll, Input: grant, Refused: "users: irina@decs3o has access already"},
+		{Name: "twice", Do: vm + "/grant-access", Input: `{"users": [{"user": "irina"}, {"user": "IRINA@decs3o"}]}`, Refused: "is given twice"},
+		{Name: "an admin's slip is caught", Only: "admin", Do: vm + "/grant-access", Input: `{"users": [{"user": "ir.na"}]}`, Refused: "users.0.user: ir.na was not found"},
+		{Name: "an admin who may list users but not read one", Only: "admin", Do: vm + "/grant-access", Input: `{"users": [{"user": "irina@decs3o"}]}`,
+			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"user/get"} }, Then: irinaHas("", "", "R")},
+		{Name: "a user's slip is the controller's to catch", Only: "user", Do: vm + "/grant-access", Input: `{"users": [{"user": "irena"}]}`,
+			Fails: "Could not find user irena@decs3o", Then: irinaHas("", "", "")},
 
-		{do: theAccount + "/change-access", arrange: irinaReadsAll, input: promote, writes: []string{"account/updateUser"}, then: irinaHas("ARCXDU", "R", "R")},
-		{do: staging + "/change-access", arrange: irinaReadsAll, input: promote, writes: []string{"rg/accessRevoke", "rg/accessGrant"}, then: irinaHas("R", "ARCXDU", "R")},
-		{do: vm + "/change-access", arrange: irinaReadsAll, input: promote, writes: []string{"compute/userUpdate"}, then: irinaHas("R", "R", "ARCXDU")},
-		{name: "a refused change gives the old right back", do: staging + "/change-access", arrange: irinaReadsAll, input: promote,
-			faults: []sim.Fault{refusal("rg/accessGrant")}, fails: "not today", then: irinaHas("R", "R", "R")},
-		{name: "the last administrator stays one", do: theAccount + "/change-access", input: `{"user": "anna@decs3o", "right": "read"}`, refused: "user: anna@decs3o is the only administrator"},
+		{Do: theAccount + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"account/updateUser"}, Then: irinaHas("ARCXDU", "R", "R")},
+		{Do: staging + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"rg/accessRevoke", "rg/accessGrant"}, Then: irinaHas("R", "ARCXDU", "R")},
+		{Do: vm + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"compute/userUpdate"}, Then: irinaHas("R", "R", "ARCXDU")},
+		{Name: "a refused change gives the old right back", Do: staging + "/change-access", Arrange: irinaReadsAll, Input: promote,
+			Faults: []sim.Fault{harness.Refusal("rg/accessGrant")}, Fails: "not today", Then: irinaHas("R", "R", "R")},
+		{Name: "the last administrator stays one", Do: theAccount + "/change-access", Input: `{"user": "anna@decs3o", "right": "read"}`, Refused: "user: anna@decs3o is the only administrator"},
 
-		{name: "from everything in the account", do: theAccount + "/revoke-access", arrange: irinaReadsAll, input: revoke, then: irinaHas("", "", "")},
-		{name: "from the account alone", do: theAccount + "/revoke-access", arrange: irinaReadsAll, input: `{"user": "irina@decs3o", "everywhere": false}`, then: irinaHas("", "R", "R")},
-		{do: staging + "/revoke-access", arrange: irinaReadsAll, input: revoke, then: irinaHas("R", "", "R")},
-		{do: vm + "/revoke-access", arrange: irinaReadsAll, input: revoke, then: irinaHas("R", "R", "")},
-		{name: "the last administrator stays", do: theAccount + "/revoke-access", input: `{"user": "anna@decs3o"}`, refused: "only administrator"},
-		{name: "leaving an account", only: "user", do: theAccount + "/revoke-access", input: `{"user": "anna@decs3o"}`,
-			arrange: func(c *sim.Cloud) { c.Account(retail).ACL[1].Right = sim.RightAdmin },
-			then:    func(t testing.TB, c *sim.Cloud) { equal(t, "anna's right", rightIn(c.Account(retail).ACL, "anna"), "") }},
+		{Name: "from everything in the account", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("", "", "")},
+		{Name: "from the account alone", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll, Input: `{"user": "irina@decs3o", "everywhere": false}`, Then: irinaHas("", "R", "R")},
+		{Do: staging + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("R", "", "R")},
+		{Do: vm + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("R", "R", "")},
+		{Name: "the last administrator stays", Do: theAccount + "/revoke-access", Input: `{"user": "anna@decs3o"}`, Refused: "only administrator"},
+		{Name: "leaving an account", Only: "user", Do: theAccount + "/revoke-access", Input: `{"user": "anna@decs3o"}`,
+			Arrange: func(c *sim.Cloud) { c.Account(retail).ACL[1].Right = sim.RightAdmin },
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "anna's right", rightIn(c.Account(retail).ACL, "anna"), "")
+			}},
 	})
 }
 
 func TestAccessPages(t *testing.T) {
 	t.Parallel()
-	inModes(t, "", func(t *testing.T, s session) {
-		s.sim.With(irinaReadsAll)
-		vm := s.path("vms/web-01")
-		page := s.get(vm + "?tab=access")
-		contains(t, "the VM's access", page.text(), "irina@decs3o", "dmitry@decs3o", "Read and change", "resource group production", "account "+retail)
-		equal(t, "rows that can be revoked here", page.find("table a[href*='revoke-access']").Length(), 1)
-		contains(t, "the preview", s.post("/api/v1"+vm+"/revoke-access?dry_run=true", `{"user": "irina@decs3o"}`).body, "keeps a right")
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		s.Sim.With(irinaReadsAll)
+		vm := s.Path("vms/web-01")
+		page := s.Get(vm + "?tab=access")
+		expect.Contains(t, "the VM's access", page.Text(), "irina@decs3o", "dmitry@decs3o", "Read and change", "resource group production", "account "+retail)
+		expect.Equal(t, "rows that can be revoked here", page.Find("table a[href*='revoke-access']").Length(), 1)
+		expect.Contains(t, "the preview", s.Post("/api/v1"+vm+"/revoke-access?dry_run=true", `{"user": "irina@decs3o"}`).Body, "keeps a right")
 	})
 }
 
 func TestAccessRespectsAProtectedUser(t *testing.T) {
-	w := newWorld(t, func(s *setup) {
-		s.proxy = func(next http.Handler) http.Handler {
-			return rewriting(next, "account/get", `"canBeDeleted":true`, `"canBeDeleted":false`)
+	w := harness.NewWorld(t, func(s *harness.Setup) {
+		s.Proxy = func(next http.Handler) http.Handler {
+			return harness.Rewriting(next, "account/get", `"canBeDeleted":true`, `"canBeDeleted":false`)
 		}
 	})
-	s := session{w, w.as(sim.Tenant), "user"}
-	contains(t, "the refusal", s.post("/api/v1"+s.path(theAccount+"/revoke-access"), `{"user": "viktor@decs3o"}`).body, "does not allow viktor@decs3o")
-	equal(t, "writes", w.writes(), nil)
+	s := w.Session(w.As(sim.Tenant), "user")
+	expect.Contains(t, "the refusal", s.Post("/api/v1"+s.Path(theAccount+"/revoke-access"), `{"user": "viktor@decs3o"}`).Body, "does not allow viktor@decs3o")
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestAccessOfThoseWithFewRights(t *testing.T) {
-	w := newWorld(t)
-	viktor := session{w, w.as(sim.Reader), "user"}
-	promotion := viktor.submit("/api/v1"+viktor.path(theAccount+"/change-access"), `{"user": "viktor@decs3o", "right": "admin"}`)
-	contains(t, "the error", viktor.await(promotion.ID, "failed").Error.Message, "right")
-	equal(t, "viktor's right", peek(w, func(c *sim.Cloud) string { return rightIn(c.Account(retail).ACL, sim.Reader) }), "R")
+	w := harness.NewWorld(t)
+	viktor := w.Session(w.As(sim.Reader), "user")
+	promotion := viktor.Submit("/api/v1"+viktor.Path(theAccount+"/change-access"), `{"user": "viktor@decs3o", "right": "admin"}`)
+	expect.Contains(t, "the error", viktor.Await(promotion.ID, "failed").Error.Message, "right")
+	expect.Equal(t, "viktor's right", harness.Peek(w, func(c *sim.Cloud) string { return rightIn(c.Account(retail).ACL, sim.Reader) }), "R")
 
-	w.as(sim.Tenant).run("/api/v1"+viktor.path(staging+"/grant-access"), `{"users": [{"user": "marat"}]}`)
-	page := w.as(sim.Neighbour).get(viktor.path(staging) + "?tab=access").expect(http.StatusOK).text()
-	contains(t, "the group, for one with no right on its account", page, "marat@decs3o")
-	lacks(t, "the group, for one with no right on its account", page, "viktor@decs3o")
+	w.As(sim.Tenant).Run("/api/v1"+viktor.Path(staging+"/grant-access"), `{"users": [{"user": "marat"}]}`)
+	page := w.As(sim.Neighbour).Get(viktor.Path(staging) + "?tab=access").Expect(http.StatusOK).Text()
+	expect.Contains(t, "the group, for one with no right on its account", page, "marat@decs3o")
+	expect.Lacks(t, "the group, for one with no right on its account", page, "viktor@decs3o")
 }

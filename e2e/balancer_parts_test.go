@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -50,128 +52,128 @@ func routesAre(want ...string) func(testing.TB, *sim.Cloud) {
 		for _, vm := range c.VMs.Where(func(vm *sim.VM) bool { return vm.Group == lb.Group && len(vm.NICs) > 0 }) {
 			name(vm.NICs[0], vm.Name)
 		}
-		equal(t, "routes", strings.NewReplacer(names...).Replace(strings.Join(routesOf(lb), "\n")), strings.Join(want, "\n"))
+		expect.Equal(t, "routes", strings.NewReplacer(names...).Replace(strings.Join(routesOf(lb), "\n")), strings.Join(want, "\n"))
 	}
 }
 
 func TestBalancerBackends(t *testing.T) {
-	runActions(t, []actionCase{
-		{do: shopWeb + "add-backend", version: sim.V388, writes: []string{"lb/backendCreate", "lb/backendServerAdd", "lb/backendServerAdd"},
-			input: `{"name": "sql", "algorithm": "Static-RR", "vms": [{"vm": "db-01"}], "addresses": "spare=10.10.0.200", "port": 5432, "interval": "10 000", "weight": 0}`,
-			then: func(t testing.TB, c *sim.Cloud) {
+	harness.RunActions(t, []harness.ActionCase{
+		{Do: shopWeb + "add-backend", Version: sim.V388, Writes: []string{"lb/backendCreate", "lb/backendServerAdd", "lb/backendServerAdd"},
+			Input: `{"name": "sql", "algorithm": "Static-RR", "vms": [{"vm": "db-01"}], "addresses": "spare=10.10.0.200", "port": 5432, "interval": "10 000", "weight": 0}`,
+			Then: func(t testing.TB, c *sim.Cloud) {
 				routesAre(httpRoute, officeRoute, webRoute, reportsRoute, "sql static-rr db-01@db-01:5432 spare@10.10.0.200:5432")(t, c)
 				sql := c.Balancer("shop-web").Backends[2]
 				want := sim.ServerSettings{Inter: 10000, DownInter: 1000, SlowStart: 60000, Rise: 2, Fall: 2, MaxConn: 250, MaxQueue: 256}
-				equal(t, "settings", []sim.ServerSettings{sql.DefaultSettings(), sql.OptionsOf("db-01").ServerSettings}, []sim.ServerSettings{want, want})
+				expect.Equal(t, "settings", []sim.ServerSettings{sql.DefaultSettings(), sql.OptionsOf("db-01").ServerSettings}, []sim.ServerSettings{want, want})
 			}},
-		{name: "a taken name", do: shopWeb + "add-backend", input: `{"name": "web"}`, refused: "name: This name is taken"},
-		{name: "a name with a space", do: shopWeb + "add-backend", input: `{"name": "my app"}`, refused: "name: Use from 2 to 128 Latin"},
-		{name: "servers need a port", do: shopWeb + "add-backend", input: `{"name": "sql", "addresses": "10.10.0.200"}`, refused: "port: This is required"},
-		{do: shopWeb + "edit-backend", input: `{"backend": "web", "algorithm": "leastconn", "down_interval": 1, "slow_start": 0, "rise": 3, "fall": 4, "max_connections": 5, "max_queue": 6}`,
-			then: onShopWeb(func(t testing.TB, lb *sim.Balancer) {
-				equal(t, "algorithm", lb.Backends[0].Algorithm, "leastconn")
-				equal(t, "defaults", lb.Backends[0].DefaultSettings(), sim.ServerSettings{Inter: 5000, DownInter: 1, Rise: 3, Fall: 4, MaxConn: 5, MaxQueue: 6, Weight: 100})
+		{Name: "a taken name", Do: shopWeb + "add-backend", Input: `{"name": "web"}`, Refused: "name: This name is taken"},
+		{Name: "a name with a space", Do: shopWeb + "add-backend", Input: `{"name": "my app"}`, Refused: "name: Use from 2 to 128 Latin"},
+		{Name: "servers need a port", Do: shopWeb + "add-backend", Input: `{"name": "sql", "addresses": "10.10.0.200"}`, Refused: "port: This is required"},
+		{Do: shopWeb + "edit-backend", Input: `{"backend": "web", "algorithm": "leastconn", "down_interval": 1, "slow_start": 0, "rise": 3, "fall": 4, "max_connections": 5, "max_queue": 6}`,
+			Then: onShopWeb(func(t testing.TB, lb *sim.Balancer) {
+				expect.Equal(t, "algorithm", lb.Backends[0].Algorithm, "leastconn")
+				expect.Equal(t, "defaults", lb.Backends[0].DefaultSettings(), sim.ServerSettings{Inter: 5000, DownInter: 1, Rise: 3, Fall: 4, MaxConn: 5, MaxQueue: 6, Weight: 100})
 			})},
-		{name: "deleted in reverse", do: shopWeb + "delete-backend", input: `{"backend": "web"}`, then: routesAre(reportsRoute),
-			writes: []string{"lb/frontendBindDelete", "lb/frontendDelete", "lb/frontendBindDelete", "lb/frontendDelete",
+		{Name: "deleted in reverse", Do: shopWeb + "delete-backend", Input: `{"backend": "web"}`, Then: routesAre(reportsRoute),
+			Writes: []string{"lb/frontendBindDelete", "lb/frontendDelete", "lb/frontendBindDelete", "lb/frontendDelete",
 				"lb/backendServerDelete", "lb/backendServerDelete", "lb/backendServerDelete", "lb/backendDelete"}},
-		{name: "no backend is named", do: shopWeb + "delete-backend", refused: "backend: This is required"},
+		{Name: "no backend is named", Do: shopWeb + "delete-backend", Refused: "backend: This is required"},
 	})
 }
 
 func TestBalancerServers(t *testing.T) {
 	const add, swap = shopWeb + "add-servers", `{"backend": "reports", "vms": [{"vm": "db-01"}], "remove": ["batch-01"]}`
 	swapped := routesAre(httpRoute, officeRoute, webRoute, "reports leastconn db-01@db-01:9000")
-	runActions(t, []actionCase{
-		{name: "in before out", do: add, version: sim.V46, input: swap, writes: []string{"lb/backendServerAdd", "lb/backendServerDelete"}, then: swapped},
-		{name: "a refused add takes none out", do: add, input: swap, faults: []sim.Fault{refusal("lb/backendServerAdd")},
-			fails: "not today", then: routesAre(httpRoute, officeRoute, webRoute, reportsRoute)},
-		{name: "a lost reply is not sent again", do: add, input: swap, writes: []string{"lb/backendServerAdd", "lb/backendServerDelete"},
-			faults: []sim.Fault{{Path: "lb/backendServerAdd", Times: 1, Status: http.StatusServiceUnavailable, AfterEffect: true}}, then: swapped},
-		{name: "names are made up", do: add, arrange: func(c *sim.Cloud) { c.VM("db-01").Name = "база" },
-			input: `{"backend": "reports", "vms": [{"vm": "batch-01"}, {"vm": "база"}], "port": 81, "addresses": "10.10.0.200,10.10.0.200:82\r\n 10.10.0.201;", "check": false}`,
-			then: func(t testing.TB, c *sim.Cloud) {
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "in before out", Do: add, Version: sim.V46, Input: swap, Writes: []string{"lb/backendServerAdd", "lb/backendServerDelete"}, Then: swapped},
+		{Name: "a refused add takes none out", Do: add, Input: swap, Faults: []sim.Fault{harness.Refusal("lb/backendServerAdd")},
+			Fails: "not today", Then: routesAre(httpRoute, officeRoute, webRoute, reportsRoute)},
+		{Name: "a lost reply is not sent again", Do: add, Input: swap, Writes: []string{"lb/backendServerAdd", "lb/backendServerDelete"},
+			Faults: []sim.Fault{{Path: "lb/backendServerAdd", Times: 1, Status: http.StatusServiceUnavailable, AfterEffect: true}}, Then: swapped},
+		{Name: "names are made up", Do: add, Arrange: func(c *sim.Cloud) { c.VM("db-01").Name = "база" },
+			Input: `{"backend": "reports", "vms": [{"vm": "batch-01"}, {"vm": "база"}], "port": 81, "addresses": "10.10.0.200,10.10.0.200:82\r\n 10.10.0.201;", "check": false}`,
+			Then: func(t testing.TB, c *sim.Cloud) {
 				address := strings.ReplaceAll(c.VM("база").NICs[0].IP.String(), ".", "-")
 				routesAre(httpRoute, officeRoute, webRoute, reportsRoute+" batch-01-81@batch-01:81 "+address+"-81@база:81"+
 					" 10-10-0-200@10.10.0.200:81 10-10-0-200-82@10.10.0.200:82 10-10-0-201@10.10.0.201:81")(t, c)
-				equal(t, "check", c.Balancer("shop-web").Backends[1].OptionsOf("batch-01-81").Check, "disabled")
+				expect.Equal(t, "check", c.Balancer("shop-web").Backends[1].OptionsOf("batch-01-81").Check, "disabled")
 			}},
-		{name: "by address alone", do: add, input: `{"backend": "reports", "vms": [], "addresses": "far=192.0.2.7:81"}`,
-			then: routesAre(httpRoute, officeRoute, webRoute, reportsRoute+" far@192.0.2.7:81")},
-		{name: "a member already", do: add, input: `{"backend": "web", "vms": [{"vm": "web-02"}]}`, refused: "vms.0.vm: web-02: The backend has"},
-		{name: "a VM out of reach", do: add, refused: "vms.0.vm: stage-app cannot be used here",
-			inputFrom: func(c *sim.Cloud) string {
+		{Name: "by address alone", Do: add, Input: `{"backend": "reports", "vms": [], "addresses": "far=192.0.2.7:81"}`,
+			Then: routesAre(httpRoute, officeRoute, webRoute, reportsRoute+" far@192.0.2.7:81")},
+		{Name: "a member already", Do: add, Input: `{"backend": "web", "vms": [{"vm": "web-02"}]}`, Refused: "vms.0.vm: web-02: The backend has"},
+		{Name: "a VM out of reach", Do: add, Refused: "vms.0.vm: stage-app cannot be used here",
+			InputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"backend": "web", "vms": [{"vm": %d}]}`, c.VM("stage-app").ID)
 			}},
-		{name: "a bad port", do: add, input: `{"backend": "web", "addresses": "10.10.0.200:70000"}`, refused: "addresses: 10.10.0.200:70000: Use a port"},
+		{Name: "a bad port", Do: add, Input: `{"backend": "web", "addresses": "10.10.0.200:70000"}`, Refused: "addresses: 10.10.0.200:70000: Use a port"},
 
-		{name: "a drain keeps the rest", do: shopWeb + "edit-server", input: `{"backend": "web", "server": "web-02", "weight": 0}`,
-			first: []actionCase{{do: shopWeb + "edit-server", input: `{"backend": "web", "server": "web-02", "port": 81, "check": false, "rise": 5}`}},
-			then: func(t testing.TB, c *sim.Cloud) {
+		{Name: "a drain keeps the rest", Do: shopWeb + "edit-server", Input: `{"backend": "web", "server": "web-02", "weight": 0}`,
+			First: []harness.ActionCase{{Do: shopWeb + "edit-server", Input: `{"backend": "web", "server": "web-02", "port": 81, "check": false, "rise": 5}`}},
+			Then: func(t testing.TB, c *sim.Cloud) {
 				routesAre(httpRoute, officeRoute, strings.Replace(webRoute, "web-02:8080", "web-02:81", 1), reportsRoute)(t, c)
 				options := c.Balancer("shop-web").Backends[0].OptionsOf("web-02")
-				equal(t, "options", fmt.Sprintln(options.Weight, options.Check, options.Rise), "0 disabled 5\n")
+				expect.Equal(t, "options", fmt.Sprintln(options.Weight, options.Check, options.Rise), "0 disabled 5\n")
 			}},
-		{name: "too heavy", do: shopWeb + "edit-server", input: `{"backend": "web", "server": "web-02", "weight": 256}`, refused: "weight: Use a value from 0 to 255"},
-		{do: shopWeb + "remove-servers", input: `{"backend": "web", "servers": "web-03, web-01"}`,
-			then: routesAre(httpRoute, officeRoute, "web roundrobin web-02@web-02:8080", reportsRoute)},
-		{name: "another backend's server", do: shopWeb + "remove-servers", input: `{"backend": "web", "servers": ["batch-01"]}`, refused: "servers: batch-01: Choose one of"},
+		{Name: "too heavy", Do: shopWeb + "edit-server", Input: `{"backend": "web", "server": "web-02", "weight": 256}`, Refused: "weight: Use a value from 0 to 255"},
+		{Do: shopWeb + "remove-servers", Input: `{"backend": "web", "servers": "web-03, web-01"}`,
+			Then: routesAre(httpRoute, officeRoute, "web roundrobin web-02@web-02:8080", reportsRoute)},
+		{Name: "another backend's server", Do: shopWeb + "remove-servers", Input: `{"backend": "web", "servers": ["batch-01"]}`, Refused: "servers: batch-01: Choose one of"},
 	})
 }
 
 func TestBalancerFrontends(t *testing.T) {
-	runActions(t, []actionCase{
-		{name: "a pair publishes on its shared address", do: shopWeb + "publish", input: `{"backend": "web", "port": 443}`,
-			first:  []actionCase{{do: shopWeb + "make-highly-available", input: `{"confirm": "shop-web"}`}},
-			writes: []string{"lb/frontendCreate", "lb/frontendBind"}, then: routesAre(httpRoute, officeRoute, "port-443>web port-443@shared:443", webRoute, reportsRoute)},
-		{name: "a port that is taken", do: shopWeb + "publish", input: `{"backend": "reports", "port": 80}`, refused: "port: The frontend http listens on"},
-		{name: "an address in neither network", do: shopWeb + "publish", input: `{"backend": "web", "port": 443, "address": "10.20.0.5"}`,
-			refused: "address: 10.20.0.5 is outside the balancer's networks"},
-		{do: shopWeb + "add-binding", input: `{"frontend": "http", "port": 80, "address": " 10.10.0.250 ", "name": "inside"}`,
-			then: routesAre(httpRoute+" inside@10.10.0.250:80", officeRoute, webRoute, reportsRoute)},
-		{do: shopWeb + "edit-binding", input: `{"frontend": "office", "binding": "private", "port": 80}`, writes: []string{"lb/frontendBindingUpdate"},
-			then: routesAre(httpRoute, "office>web private@back:80", webRoute, reportsRoute)},
-		{do: shopWeb + "delete-binding", input: `{"frontend": "office", "binding": "private"}`, then: routesAre(httpRoute, "office>web", webRoute, reportsRoute)},
-		{do: shopWeb + "switch-backend", input: `{"frontend": "office", "backend": "reports"}`,
-			then: routesAre(httpRoute, "office>reports private@back:8080", webRoute, reportsRoute)},
-		{do: shopWeb + "delete-frontend", input: `{"frontend": "http"}`, then: routesAre(officeRoute, webRoute, reportsRoute)},
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "a pair publishes on its shared address", Do: shopWeb + "publish", Input: `{"backend": "web", "port": 443}`,
+			First:  []harness.ActionCase{{Do: shopWeb + "make-highly-available", Input: `{"confirm": "shop-web"}`}},
+			Writes: []string{"lb/frontendCreate", "lb/frontendBind"}, Then: routesAre(httpRoute, officeRoute, "port-443>web port-443@shared:443", webRoute, reportsRoute)},
+		{Name: "a port that is taken", Do: shopWeb + "publish", Input: `{"backend": "reports", "port": 80}`, Refused: "port: The frontend http listens on"},
+		{Name: "an address in neither network", Do: shopWeb + "publish", Input: `{"backend": "web", "port": 443, "address": "10.20.0.5"}`,
+			Refused: "address: 10.20.0.5 is outside the balancer's networks"},
+		{Do: shopWeb + "add-binding", Input: `{"frontend": "http", "port": 80, "address": " 10.10.0.250 ", "name": "inside"}`,
+			Then: routesAre(httpRoute+" inside@10.10.0.250:80", officeRoute, webRoute, reportsRoute)},
+		{Do: shopWeb + "edit-binding", Input: `{"frontend": "office", "binding": "private", "port": 80}`, Writes: []string{"lb/frontendBindingUpdate"},
+			Then: routesAre(httpRoute, "office>web private@back:80", webRoute, reportsRoute)},
+		{Do: shopWeb + "delete-binding", Input: `{"frontend": "office", "binding": "private"}`, Then: routesAre(httpRoute, "office>web", webRoute, reportsRoute)},
+		{Do: shopWeb + "switch-backend", Input: `{"frontend": "office", "backend": "reports"}`,
+			Then: routesAre(httpRoute, "office>reports private@back:8080", webRoute, reportsRoute)},
+		{Do: shopWeb + "delete-frontend", Input: `{"frontend": "http"}`, Then: routesAre(officeRoute, webRoute, reportsRoute)},
 	})
 }
 
 func TestBrowserSwapsABalancersServersAndPublishesAPort(t *testing.T) {
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	for _, name := range []string{"web-04", "web-05"} {
-		w.as(sim.Tenant).run(userAPI+"/vms", `{"name": "`+name+`", "group": "production", "image": "Debian 12"}`)
+		w.As(sim.Tenant).Run(userAPI+"/vms", `{"name": "`+name+`", "group": "production", "image": "Debian 12"}`)
 	}
 	const web = `document.querySelector('[aria-label="Backend web"]')`
-	b := w.inBrowser(sim.Tenant)
-	b.click("Load balancers")
-	b.click("shop-web")
-	b.clickOn(web + ` && control("Add servers", ` + web + `)`)
-	b.pick("Virtual machine", "web-04")
-	b.see("Add the server web-04")
-	b.click("Add")
-	b.until(`shown(".picker").length === 2`)
-	b.pick("Virtual machine", "web-05")
+	b := w.InBrowser(sim.Tenant)
+	b.Click("Load balancers")
+	b.Click("shop-web")
+	b.ClickOn(web + ` && control("Add servers", ` + web + `)`)
+	b.Pick("Virtual machine", "web-04")
+	b.See("Add the server web-04")
+	b.Click("Add")
+	b.Until(`shown(".picker").length === 2`)
+	b.Pick("Virtual machine", "web-05")
 	for _, name := range []string{"web-01", "web-02"} {
-		b.click(fmt.Sprintf("%s (%s:8080)", name, w.vm(name).NICs[0].IP))
-		b.see("Take the server " + name)
+		b.Click(fmt.Sprintf("%s (%s:8080)", name, w.VM(name).NICs[0].IP))
+		b.See("Take the server " + name)
 	}
-	b.confirm("Add servers")
-	b.until(web + `.innerText.includes("web-05") && !` + web + `.innerText.includes("web-02")`)
+	b.Confirm("Add servers")
+	b.Until(web + `.innerText.includes("web-05") && !` + web + `.innerText.includes("web-02")`)
 
-	b.click("Actions for web-03")
-	b.click("Take servers out")
-	b.see("Take the server web-03")
-	b.confirm("Take servers out")
-	b.until(`!` + web + `.innerText.includes("web-03")`)
+	b.Click("Actions for web-03")
+	b.Click("Take servers out")
+	b.See("Take the server web-03")
+	b.Confirm("Take servers out")
+	b.Until(`!` + web + `.innerText.includes("web-03")`)
 
-	b.clickOn(`control("Publish a port", ` + web + `.parentElement)`)
-	b.fill("Port", "443")
-	b.see("Create the frontend port-443")
-	b.confirm("Publish a port")
-	b.until(web + `.parentElement.innerText.includes(":443")`)
-	w.sim.With(func(c *sim.Cloud) {
+	b.ClickOn(`control("Publish a port", ` + web + `.parentElement)`)
+	b.Fill("Port", "443")
+	b.See("Create the frontend port-443")
+	b.Confirm("Publish a port")
+	b.Until(web + `.parentElement.innerText.includes(":443")`)
+	w.Sim.With(func(c *sim.Cloud) {
 		routesAre(httpRoute, officeRoute, "port-443>web port-443@front:443", "web roundrobin web-04@web-04:8080 web-05@web-05:8080", reportsRoute)(t, c)
 	})
 }

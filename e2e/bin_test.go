@@ -7,29 +7,31 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 func TestTheRecycleBinRestoresAndDestroysAcrossKinds(t *testing.T) {
-	inModes(t, "", func(t *testing.T, s session) {
-		disk := s.path("disks/spare-data")
-		s.run("/api/v1"+s.path("vms/batch-01/delete"), "{}")
-		s.run("/api/v1"+disk+"/delete", "{}")
-		s.sim.Inject(sim.Fault{Path: "lb/listDeleted", Status: http.StatusForbidden, Body: `"Forbidden"`})
-		bin := s.get("/" + s.mode + "/recycle-bin").expect(http.StatusOK)
-		contains(t, "the bin", bin.text(), "old-web", "Load balancers: You do not have the right")
-		contains(t, "the latest", bin.find("tbody tr").Slice(0, 2).Text(), "spare-data", "batch-01", "just now", modeUsers[s.mode]+"@decs3o")
-		equal(t, "one kind", s.names("/api/v1/"+s.mode+"/recycle-bin?kind=vms&q=batch"), []string{"batch-01"})
-		lacks(t, "a neighbour's bin", s.as(sim.Neighbour).get("/user/recycle-bin").text(), "batch-01")
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		disk := s.Path("disks/spare-data")
+		s.Run("/api/v1"+s.Path("vms/batch-01/delete"), "{}")
+		s.Run("/api/v1"+disk+"/delete", "{}")
+		s.Sim.Inject(sim.Fault{Path: "lb/listDeleted", Status: http.StatusForbidden, Body: `"Forbidden"`})
+		bin := s.Get("/" + s.Mode + "/recycle-bin").Expect(http.StatusOK)
+		expect.Contains(t, "the bin", bin.Text(), "old-web", "Load balancers: You do not have the right")
+		expect.Contains(t, "the latest", bin.Find("tbody tr").Slice(0, 2).Text(), "spare-data", "batch-01", "just now", harness.ModeUsers[s.Mode]+"@decs3o")
+		expect.Equal(t, "one kind", s.Names("/api/v1/"+s.Mode+"/recycle-bin?kind=vms&q=batch"), []string{"batch-01"})
+		expect.Lacks(t, "a neighbour's bin", s.As(sim.Neighbour).Get("/user/recycle-bin").Text(), "batch-01")
 
-		finish := func(page reply) {
-			s.await(strings.TrimPrefix(page.expect(http.StatusOK).at.Path, "/jobs/"), "succeeded")
+		finish := func(page harness.Reply) {
+			s.Await(strings.TrimPrefix(page.Expect(http.StatusOK).At.Path, "/jobs/"), "succeeded")
 		}
-		finish(bin.submit(fmt.Sprintf("form[action$='%s/restore']", s.vmPath("batch-01")), nil).submit("#form", nil))
-		equal(t, "the VM", fmt.Sprint(s.vm("batch-01").Status), "ENABLED")
-		destroy := s.get(bin.find(fmt.Sprintf("a[href^='%s/delete']", disk)).AttrOr("href", ""))
-		finish(destroy.submit("#form", nil).submit("#form", url.Values{"_confirm": {"spare-data"}}))
-		lacks(t, "the bin afterwards", s.get("/"+s.mode+"/recycle-bin").text(), "spare-data", "batch-01")
-		equal(t, "the last write", s.sim.Calls("disks/delete")[1].Params.Get("permanently"), "true")
+		finish(bin.Submit(fmt.Sprintf("form[action$='%s/restore']", s.VMPath("batch-01")), nil).Submit("#form", nil))
+		expect.Equal(t, "the VM", fmt.Sprint(s.VM("batch-01").Status), "ENABLED")
+		destroy := s.Get(bin.Find(fmt.Sprintf("a[href^='%s/delete']", disk)).AttrOr("href", ""))
+		finish(destroy.Submit("#form", nil).Submit("#form", url.Values{"_confirm": {"spare-data"}}))
+		expect.Lacks(t, "the bin afterwards", s.Get("/"+s.Mode+"/recycle-bin").Text(), "spare-data", "batch-01")
+		expect.Equal(t, "the last write", s.Sim.Calls("disks/delete")[1].Params.Get("permanently"), "true")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"decort-console/e2e/expect"
 	"decort-console/internal/sim"
 )
 
@@ -39,7 +40,7 @@ func (c *campaign) checkConsent(effects []sim.Call, byMark map[string]*order) {
 			if bySecondActor(call) {
 				next.bySecondActorAt = call.Time
 			} else if o != nil && next.value != settings[key].value {
-				equal(c.t, o.mark+" set the "+field+" that it asked for", next.value, o.input.Get(field))
+				expect.Equal(c.T, o.mark+" set the "+field+" that it asked for", next.value, o.input.Get(field))
 				c.checkReplaced(o, field, settings[key])
 			}
 			settings[key] = next
@@ -55,17 +56,17 @@ func (o *order) couldKnow(at time.Time) bool { return at.Add(readLag).Before(o.n
 func (c *campaign) checkReach(o *order, call sim.Call) {
 	what, vm := fmt.Sprintf("%s (%s), in its %s", o.mark, o.kind, call.Path), vmOf(call)
 	if len(o.vms) > 0 && !slices.Contains(o.vms, vm) || len(o.vms) > 1 && !o.shown["vms/"+vm] {
-		c.t.Errorf("%s, changed VM %s, which was not shown: %v", what, vm, o.shown)
+		c.T.Errorf("%s, changed VM %s, which was not shown: %v", what, vm, o.shown)
 	}
 	switch path.Base(call.Path) {
 	case "stop", "reboot":
-		equal(c.t, what+", caused downtime that was shown", o.shown["downtime"], true)
+		expect.Equal(c.T, what+", caused downtime that was shown", o.shown["downtime"], true)
 	case "delete":
-		equal(c.t, what+", deleted its own group", call.Params.Get("rgId"), fmt.Sprint(o.group))
-		c.sim.With(func(cloud *sim.Cloud) {
+		expect.Equal(c.T, what+", deleted its own group", call.Params.Get("rgId"), fmt.Sprint(o.group))
+		c.Sim.With(func(cloud *sim.Cloud) {
 			for _, lost := range cloud.VMs.Where(func(vm *sim.VM) bool { return vm.Group.ID == o.group }) {
 				if !o.shown[fmt.Sprint("vms/", lost.ID)] && o.couldKnow(lost.Created.At) {
-					c.t.Errorf("%s, destroyed %s, which was not shown", what, lost.Name)
+					c.T.Errorf("%s, destroyed %s, which was not shown", what, lost.Name)
 				}
 			}
 		})
@@ -77,13 +78,13 @@ func (c *campaign) checkReplaced(o *order, field string, old setting) {
 	fact := "vCPUs " + old.value
 	if field == "ram" {
 		mb, err := strconv.Atoi(old.value)
-		must(c.t, err)
+		expect.NoError(c.T, err)
 		fact = fmt.Sprint("Memory ", float64(mb)/1024, " GB")
 	}
 	expected := slices.ContainsFunc(c.orders, func(earlier *order) bool {
 		return earlier.mark < o.mark && slices.Equal(earlier.vms, o.vms) && earlier.input.Get(field) == old.value
 	})
 	if !o.shown[fact] && !expected && o.couldKnow(old.bySecondActorAt) {
-		c.t.Errorf("%s (%s) replaced %s, and had shown %v", o.mark, o.kind, fact, o.shown)
+		c.T.Errorf("%s (%s) replaced %s, and had shown %v", o.mark, o.kind, fact, o.shown)
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"decort-console/e2e/harness"
 )
 
 // unstartable in a job's reason makes the controller refuse that job's start of a VM.
@@ -62,7 +64,7 @@ func (l *faultyLine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // draw gives a number below 40, and the gateway's reply should that number call for one.
-func (l *faultyLine) draw(occasion ...any) (luck int, stray gatewayReply) {
+func (l *faultyLine) draw(occasion ...any) (luck int, stray harness.GatewayReply) {
 	sum := int(crc32.ChecksumIEEE(fmt.Append(nil, l.seed, occasion)))
 	return sum % 40, strayReplies[sum/40%len(strayReplies)]
 }
@@ -74,15 +76,15 @@ func (l *faultyLine) serveRead(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	l.strayToReads.Add(1)
-	w.WriteHeader(stray.status)
-	_, _ = io.WriteString(w, stray.body) // its sender may be dead
+	w.WriteHeader(stray.Status)
+	_, _ = io.WriteString(w, stray.Body) // its sender may be dead
 }
 
 func (l *faultyLine) serveWrite(w http.ResponseWriter, r *http.Request, write markedWrite) {
 	arrival := l.count(write)
 	luck, stray := l.draw(write, arrival)
 	dropped, answeredByGateway := luck < 2, luck >= 2 && luck < 6
-	throttled := answeredByGateway && stray.status == http.StatusTooManyRequests
+	throttled := answeredByGateway && stray.Status == http.StatusTooManyRequests
 	lostOnTheWay := throttled || (dropped || answeredByGateway) && luck%2 == 0
 
 	answer := httptest.NewRecorder()
@@ -96,7 +98,7 @@ func (l *faultyLine) serveWrite(w http.ResponseWriter, r *http.Request, write ma
 		panic(http.ErrAbortHandler)
 	case answeredByGateway:
 		l.strayToWrites.Add(1)
-		answer.Code, answer.Body = stray.status, bytes.NewBufferString(stray.body)
+		answer.Code, answer.Body = stray.Status, bytes.NewBufferString(stray.Body)
 	}
 	if throttled || answer.Code == http.StatusUnauthorized {
 		l.excuse(write)

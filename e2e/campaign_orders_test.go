@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -26,7 +28,7 @@ type order struct {
 	// What the second actor does while its form is open, and while it waits for its time. Either may be nil.
 	whileOpen, whileScheduled func()
 
-	// jobID is empty if the console refused it. It is planned at its turn, which is not before notBefore.
+	// JobID is empty if the console refused it. It is planned at its turn, which is not before notBefore.
 	jobID     string
 	notBefore time.Time
 	shown     map[string]bool
@@ -123,25 +125,25 @@ func (c *campaign) onSeveralVMs(o *order, action string) {
 // onNewGroup has the second actor make a group with a VM in it, for the order to destroy.
 func (c *campaign) onNewGroup(o *order) {
 	name, like := fmt.Sprint("doomed-", len(c.orders)), c.vms[0].Group
-	made := c.directly("rg/create", url.Values{
+	made := c.Directly("rg/create", url.Values{
 		"accountId": {fmt.Sprint(like.Account.ID)}, "gid": {fmt.Sprint(like.Grid.ID)}, "name": {name}, "def_net": {"NONE"},
 	})
 	_, err := fmt.Fscan(made.Body, &o.group)
-	must(c.t, err)
+	expect.NoError(c.T, err)
 	status := c.otherVM(o.group, "resident")
-	equal(c.t, "the answer to the second actor", status, http.StatusOK)
+	expect.Equal(c.T, "the answer to the second actor", status, http.StatusOK)
 	o.path = fmt.Sprintf("/resource-groups/%d/delete", o.group)
-	o.input = plus(o.input, url.Values{"permanently": {"true"}, "with_contents": {"true"}, "confirm": {name}})
+	o.input = harness.Plus(o.input, url.Values{"permanently": {"true"}, "with_contents": {"true"}, "confirm": {name}})
 }
 
 // otherMemory returns the second actor's change of a VM's memory, to a size that no order asks for.
 func (c *campaign) otherMemory(vm string) func() {
 	ram := fmt.Sprint(1024 * (9 + c.random.IntN(8)))
-	return func() { c.directly("compute/resize", url.Values{"computeId": {vm}, "ram": {ram}}) }
+	return func() { c.Directly("compute/resize", url.Values{"computeId": {vm}, "ram": {ram}}) }
 }
 
 func (c *campaign) otherVM(group int, name string) (status int) {
-	return c.directly("kvmx86/create", url.Values{
+	return c.Directly("kvmx86/create", url.Values{
 		"rgId": {fmt.Sprint(group)}, "name": {name}, "cpu": {"1"}, "ram": {"512"},
 		"imageId": {fmt.Sprint(c.vms[0].Image.ID)}, "start": {"false"},
 	}).Code

@@ -12,6 +12,9 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 )
 
 // scheduledAhead is short, so a strike may hold an order up past its time. The console then refuses it.
@@ -30,13 +33,13 @@ func (c *campaign) submit(o *order) {
 		send = c.submitForm
 	}
 	switch answer := send(o); {
-	case answer.status == http.StatusAccepted:
-		o.jobID = decode[job](answer).ID
-	case o.later && strings.Contains(answer.body, "That time has passed"):
-	case o.byForm && answer.find("#form [role=alert]").Length() > 0, answer.status == http.StatusConflict:
-	case o.byForm && answer.status == http.StatusOK && answer.find("[name=_plan]").Length() == 0: // nothing to change
+	case answer.Status == http.StatusAccepted:
+		o.jobID = harness.Decode[harness.Job](answer).ID
+	case o.later && strings.Contains(answer.Body, "That time has passed"):
+	case o.byForm && answer.Find("#form [role=alert]").Length() > 0, answer.Status == http.StatusConflict:
+	case o.byForm && answer.Status == http.StatusOK && answer.Find("[name=_plan]").Length() == 0: // nothing to change
 	default:
-		c.t.Errorf("%s %v: %d %.600s", o.path, o.input, answer.status, answer.text())
+		c.T.Errorf("%s %v: %d %.600s", o.path, o.input, answer.Status, answer.Text())
 	}
 	if o.jobID != "" && o.whileScheduled != nil {
 		o.whileScheduled()
@@ -44,7 +47,7 @@ func (c *campaign) submit(o *order) {
 }
 
 // submitScript counts the accepted job as shown too, since a script consents to the plan as it is at acceptance.
-func (c *campaign) submitScript(o *order) reply {
+func (c *campaign) submitScript(o *order) harness.Reply {
 	fields := map[string]string{}
 	for name := range o.input {
 		fields[name] = o.input.Get(name)
@@ -58,23 +61,23 @@ func (c *campaign) submitScript(o *order) reply {
 }
 
 // submitForm confirms again for as long as it is told that the plan has changed.
-func (c *campaign) submitForm(o *order) reply {
+func (c *campaign) submitForm(o *order) harness.Reply {
 	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Fragment": {"panel"}}
 	page := c.ask(http.MethodGet, "/admin"+o.path, header, "")
 	if o.whileOpen != nil {
 		o.whileOpen()
 	}
-	typed := plus(o.input, url.Values{"_key": {o.mark}, "_reason": {o.mark}})
+	typed := harness.Plus(o.input, url.Values{"_key": {o.mark}, "_reason": {o.mark}})
 	if o.later {
 		maps.Copy(typed, url.Values{"_later": {"true"}, "_run_at": o.input["run_at"], "_time_zone": {"UTC"}})
 	}
-	post := func(button url.Values) reply {
-		values := plus(button, plus(typed, page.values("#form")))
+	post := func(button url.Values) harness.Reply {
+		values := harness.Plus(button, harness.Plus(typed, page.Values("#form")))
 		return c.ask(http.MethodPost, "/admin"+o.path, header, values.Encode())
 	}
 	page = post(url.Values{"_op": {"refresh"}, "_plan": {"shown"}})
 	for range 20 {
-		if page.status != http.StatusOK || page.find("[name=_plan]").Length() == 0 {
+		if page.Status != http.StatusOK || page.Find("[name=_plan]").Length() == 0 {
 			break
 		}
 		o.notePage(page)
@@ -84,23 +87,23 @@ func (c *campaign) submitForm(o *order) reply {
 }
 
 // ask tries one replica after another until one gives an answer that is not a passing failure.
-func (c *campaign) ask(method, target string, header http.Header, body string) reply {
-	client := &http.Client{Jar: c.olga.client.Jar, Timeout: 5 * time.Second}
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		address := c.replica(c.nextReplica).url + target
-		req, _ := http.NewRequestWithContext(c.t.Context(), method, address, strings.NewReader(body))
+func (c *campaign) ask(method, target string, header http.Header, body string) harness.Reply {
+	client := &http.Client{Jar: c.olga.Client.Jar, Timeout: 5 * time.Second}
+	for deadline := time.Now().Add(expect.Patience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		address := c.replica(c.nextReplica).URL + target
+		req, _ := http.NewRequestWithContext(c.T.Context(), method, address, strings.NewReader(body))
 		req.Header = header.Clone()
 		resp, err := client.Do(req)
 		if err == nil {
 			content, readErr := io.ReadAll(resp.Body)
 			err = cmp.Or(readErr, resp.Body.Close())
 			if err == nil && !passingFailure(resp.StatusCode) {
-				return reply{person: c.olga, status: resp.StatusCode, at: req.URL, body: string(content)}
+				return harness.Reply{Person: c.olga, Status: resp.StatusCode, At: req.URL, Body: string(content)}
 			}
 		}
 		c.nextReplica++
 	}
-	return reply{person: c.olga, body: "no replica answered"}
+	return harness.Reply{Person: c.olga, Body: "no replica answered"}
 }
 
 func passingFailure(status int) bool {
@@ -109,11 +112,11 @@ func passingFailure(status int) bool {
 
 // What was shown is kept as facts: "downtime", a value that is replaced such as "Memory 4 GB", or a VM such as "vms/7".
 
-func (o *order) noteJSON(answer reply) {
-	if answer.status != http.StatusOK && answer.status != http.StatusAccepted {
+func (o *order) noteJSON(answer harness.Reply) {
+	if answer.Status != http.StatusOK && answer.Status != http.StatusAccepted {
 		return
 	}
-	shown := decode[struct {
+	shown := harness.Decode[struct {
 		Affected []struct{ Resource string }
 		Steps    []struct {
 			Impact  string
@@ -131,14 +134,14 @@ func (o *order) noteJSON(answer reply) {
 	}
 }
 
-func (o *order) notePage(page reply) {
-	if strings.Contains(page.body, "This causes downtime") {
+func (o *order) notePage(page harness.Reply) {
+	if strings.Contains(page.Body, "This causes downtime") {
 		o.shown["downtime"] = true
 	}
-	for _, label := range page.find(".changes dt").EachIter() {
+	for _, label := range page.Find(".changes dt").EachIter() {
 		o.shown[label.Text()+" "+strings.TrimSuffix(label.Next().Find(".dim").Text(), " →")] = true
 	}
-	for _, link := range page.find("h2:contains('Will change') + ul a").EachIter() {
+	for _, link := range page.Find("h2:contains('Will change') + ul a").EachIter() {
 		o.shown["vms/"+path.Base(link.AttrOr("href", ""))] = true
 	}
 }

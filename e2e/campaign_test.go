@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -28,15 +30,15 @@ const (
 // A campaign submits mixed jobs to real processes in rounds, and strikes once in each round while they run.
 // The seed fixes the jobs, the strikes and the fate of each write, but not the moment at which a strike meets a job.
 type campaign struct {
-	*world
+	*harness.World
 	random   *rand.Rand
 	line     *faultyLine
-	postgres *postgres
-	start    func() process
-	olga     *person
+	postgres *harness.Postgres
+	start    func() harness.Process
+	olga     *harness.Person
 
 	mu       sync.Mutex
-	replicas []process
+	replicas []harness.Process
 
 	// vms are those that the jobs share, as they were at the start.
 	vms            []sim.VM
@@ -48,7 +50,7 @@ type campaign struct {
 // campaignSetting reads what "make soak" sets.
 func campaignSetting(t *testing.T, name, otherwise string) int {
 	n, err := strconv.Atoi(cmp.Or(os.Getenv(name), otherwise))
-	must(t, err)
+	expect.NoError(t, err)
 	return n
 }
 
@@ -65,59 +67,59 @@ func TestAFaultCampaignOnReplicas(t *testing.T) {
 func newCampaign(t *testing.T, replicated bool) *campaign {
 	t.Parallel()
 	seed := uint64(campaignSetting(t, "CONSOLE_SOAK_SEED", "1"))
-	c := &campaign{world: &world{t: t, sim: startSim(t, sim.Config{VMs: 200})}, random: rand.New(rand.NewPCG(seed, 0))}
-	c.line = newFaultyLine(c.sim, seed)
-	c.controller = httptest.NewServer(c.line)
-	t.Cleanup(c.controller.Close)
+	c := &campaign{World: &harness.World{T: t, Sim: harness.StartSim(t, sim.Config{VMs: 200})}, random: rand.New(rand.NewPCG(seed, 0))}
+	c.line = newFaultyLine(c.Sim, seed)
+	c.Controller = httptest.NewServer(c.line)
+	t.Cleanup(c.Controller.Close)
 
 	for i := range campaignVMs {
-		c.vms = append(c.vms, c.vm(fmt.Sprintf("calc-%06d", i+1)))
+		c.vms = append(c.vms, c.VM(fmt.Sprintf("calc-%06d", i+1)))
 	}
 
-	c.config.DataDir = t.TempDir()
-	env := []string{"DECORT_CONTROLLER_URL=" + c.controller.URL, "DECORT_OAUTH2_URL=" + c.controller.URL,
+	c.Config.DataDir = t.TempDir()
+	env := []string{"DECORT_CONTROLLER_URL=" + c.Controller.URL, "DECORT_OAUTH2_URL=" + c.Controller.URL,
 		"DECORT_APP_ID=" + sim.AppID, "DECORT_APP_SECRET=" + sim.AppSecret}
-	args := []string{"serve", "--authenticator", "decs3o", "--proof-time", "3s", "--data-dir", c.config.DataDir}
-	c.start = func() process { return startProcess(t, env, args...) }
+	args := []string{"serve", "--authenticator", "decs3o", "--proof-time", "3s", "--data-dir", c.Config.DataDir}
+	c.start = func() harness.Process { return harness.StartProcess(t, env, args...) }
 	if replicated {
-		c.postgres = ownPostgres(t)
-		c.config.Postgres = c.postgres.newDatabase(t)
-		env, args = append(env, "CONSOLE_SECRET_KEY="+testKey), append(args, "--database-url", c.config.Postgres)
+		c.postgres = harness.OwnPostgres(t)
+		c.Config.Postgres = c.postgres.NewDatabase(t)
+		env, args = append(env, "CONSOLE_SECRET_KEY="+harness.SecretKey), append(args, "--database-url", c.Config.Postgres)
 		c.replicas = append(c.replicas, c.start())
 	}
 	c.replicas = append(c.replicas, c.start())
-	c.url = c.replicas[0].url
-	c.olga = c.signedIn(sim.Admin)
+	c.URL = c.replicas[0].URL
+	c.olga = c.SignedIn(sim.Admin)
 	return c
 }
 
 func (c *campaign) run(strikes ...func()) {
-	rounds := max(campaignSetting(c.t, "CONSOLE_SOAK_JOBS", "0")/jobsPerRound, len(strikes))
+	rounds := max(campaignSetting(c.T, "CONSOLE_SOAK_JOBS", "0")/jobsPerRound, len(strikes))
 	for round := range rounds {
 		orders := c.newOrders()
 		c.line.faulty.Store(true)
 		if c.random.IntN(2) == 0 || round == 0 {
-			c.sim.LagReads(readLag)
+			c.Sim.LagReads(readLag)
 		}
-		due := len(c.sim.Writes()) + 1 + c.random.IntN(jobsPerRound/4)
+		due := len(c.Sim.Writes()) + 1 + c.random.IntN(jobsPerRound/4)
 		var submitting sync.WaitGroup
 		submitting.Go(func() {
 			for _, o := range orders {
 				c.submit(o)
 			}
 		})
-		eventually(c.t, "the round's first writes", func() bool { return len(c.sim.Writes()) >= due })
+		expect.Eventually(c.T, "the round's first writes", func() bool { return len(c.Sim.Writes()) >= due })
 		strikes[round%len(strikes)]()
 		submitting.Wait()
 		c.seeThrough(orders)
 		c.line.faulty.Store(false)
-		c.sim.LagReads(0)
+		c.Sim.LagReads(0)
 		c.heedAlerts(orders)
 	}
 	c.verify()
 }
 
-func (c *campaign) replica(n int) process {
+func (c *campaign) replica(n int) harness.Process {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.replicas[n%len(c.replicas)]
@@ -125,7 +127,7 @@ func (c *campaign) replica(n int) process {
 
 func (c *campaign) kill() {
 	n := c.random.IntN(len(c.replicas))
-	must(c.t, c.replicas[n].Process.Kill())
+	expect.NoError(c.T, c.replicas[n].Process.Kill())
 	_ = c.replicas[n].Wait() // it was killed
 	resumed := c.watchResumption()
 	next := c.start()
@@ -138,42 +140,42 @@ func (c *campaign) kill() {
 // pause stops a replica until the other has taken its jobs, which is past its lease.
 func (c *campaign) pause() {
 	paused := c.replicas[c.random.IntN(len(c.replicas))].Process
-	must(c.t, paused.Signal(syscall.SIGSTOP))
+	expect.NoError(c.T, paused.Signal(syscall.SIGSTOP))
 	c.watchResumption()()
-	must(c.t, paused.Signal(syscall.SIGCONT))
+	expect.NoError(c.T, paused.Signal(syscall.SIGCONT))
 }
 
 func (c *campaign) restartDatabase() {
-	must(c.t, c.postgres.crash())
-	must(c.t, c.postgres.start())
+	expect.NoError(c.T, c.postgres.Crash())
+	expect.NoError(c.T, c.postgres.Start())
 	c.watchResumption()()
 }
 
-func (c *campaign) expireTokens() { c.sim.ExpireTokens() }
+func (c *campaign) expireTokens() { c.Sim.ExpireTokens() }
 
 // claimsQuery leaves out a parent that waits for its children, which runs with no worker.
 const claimsQuery = `SELECT id || ' ' || epoch FROM jobs WHERE state = 'running' AND worker <> ''`
 
 // watchResumption notes the running jobs, and returns a function that waits until each has ended or has another worker.
 func (c *campaign) watchResumption() (wait func()) {
-	struck, db := time.Now(), c.database()
+	struck, db := time.Now(), c.Database()
 	running := func() (claims []string) {
-		rows, err := db.QueryContext(c.t.Context(), claimsQuery)
-		must(c.t, err)
+		rows, err := db.QueryContext(c.T.Context(), claimsQuery)
+		expect.NoError(c.T, err)
 		defer rows.Close()
 		for rows.Next() {
 			claims = append(claims, "")
-			must(c.t, rows.Scan(&claims[len(claims)-1]))
+			expect.NoError(c.T, rows.Scan(&claims[len(claims)-1]))
 		}
-		must(c.t, rows.Err())
+		expect.NoError(c.T, rows.Err())
 		return claims
 	}
 	before := running()
 	return func() {
-		eventually(c.t, "work to resume", func() bool {
+		expect.Eventually(c.T, "work to resume", func() bool {
 			return !slices.ContainsFunc(running(), func(claim string) bool { return slices.Contains(before, claim) })
 		})
 		c.slowestResumed = max(c.slowestResumed, time.Since(struck))
-		must(c.t, db.Close())
+		expect.NoError(c.T, db.Close())
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/auth"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
@@ -21,22 +23,22 @@ var update = flag.Bool("update", false, "rewrite the table in docs/capabilities.
 var partlyUnconfirmed = []string{"vms/create", "vms/edit", "vms/pin", "vms/attach-nic", "vms/resize"}
 
 // abilities are the slugs of all that a mode can do with a kind, with their marks.
-func (w *world) abilities(kind resource.AnyKind, mode decort.Mode) (slugs []string) {
+func abilities(w *harness.World, kind resource.AnyKind, mode decort.Mode) (slugs []string) {
 	if !kind.About().Modes.Has(mode) {
 		return nil
 	}
-	config := w.config.Controller
+	config := w.Config.Controller
 	config.Version = decort.V388 // which is told what it lacks
-	ctx, client := w.t.Context(), decort.NewController(config).Client(mode, auth.FromJWT(w.sim.Token(modeUsers[string(mode)])).Bearer())
+	ctx, client := w.T.Context(), decort.NewController(config).Client(mode, auth.FromJWT(w.Sim.Token(harness.ModeUsers[string(mode)])).Bearer())
 	listing, err := kind.List(ctx, client, decort.Query{Page: 1, Size: 1}, "")
-	must(w.t, err)
+	expect.NoError(w.T, err)
 	if len(listing.Items) == 0 {
-		w.t.Fatalf("the simulator has no %s for %s mode", kind.About().Slug, mode)
+		w.T.Fatalf("the simulator has no %s for %s mode", kind.About().Slug, mode)
 	}
 	slugs = []string{"view"}
 	for _, id := range []string{resource.NewID, listing.Items[0].Record.Key()} {
 		offers, err := kind.Offers(ctx, client, id)
-		must(w.t, err)
+		expect.NoError(w.T, err)
 		for _, offer := range offers {
 			slug := "`" + offer.Slug + "`"
 			if id == resource.NewID {
@@ -58,10 +60,10 @@ func (w *world) abilities(kind resource.AnyKind, mode decort.Mode) (slugs []stri
 
 func TestCapabilitiesAreDocumented(t *testing.T) {
 	const path, heading = "../docs/capabilities.md", "| Kind | Both modes | User mode only | Admin mode only |\n|---|---|---|---|\n"
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	var table strings.Builder
 	for _, kind := range catalog.Kinds {
-		user, admin := w.abilities(kind, decort.User), w.abilities(kind, decort.Admin)
+		user, admin := abilities(w, kind, decort.User), abilities(w, kind, decort.Admin)
 		cell := func(slugs, others []string, shared bool) string {
 			return strings.Join(slices.DeleteFunc(slices.Clone(slugs), func(s string) bool { return slices.Contains(others, s) != shared }), ", ")
 		}
@@ -69,12 +71,12 @@ func TestCapabilitiesAreDocumented(t *testing.T) {
 			cell(user, admin, true), cell(user, admin, false), cell(admin, user, false))
 	}
 	doc, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	before, rest, _ := strings.Cut(string(doc), heading)
 	documented, after, _ := strings.Cut(rest, "\n## ")
 	if *update {
-		must(t, os.WriteFile(path, []byte(before+heading+table.String()+"\n## "+after), 0o600))
+		expect.NoError(t, os.WriteFile(path, []byte(before+heading+table.String()+"\n## "+after), 0o600))
 		return
 	}
-	equal(t, "the table, which -update rewrites", documented, table.String())
+	expect.Equal(t, "the table, which -update rewrites", documented, table.String())
 }

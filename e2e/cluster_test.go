@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -22,8 +24,8 @@ func newCluster(name, more string) string {
 func clusterIs(name, status, power string) func(testing.TB, *sim.Cloud) {
 	return func(t testing.TB, c *sim.Cloud) {
 		k := c.Cluster(name)
-		equal(t, "the cluster", k.Status+" "+k.TechStatus, status+" "+power)
-		equal(t, "a master", k.Masters.VMs[0].Status+" "+k.Masters.VMs[0].TechStatus, status+" "+power)
+		expect.Equal(t, "the cluster", k.Status+" "+k.TechStatus, status+" "+power)
+		expect.Equal(t, "a master", k.Masters.VMs[0].Status+" "+k.Masters.VMs[0].TechStatus, status+" "+power)
 	}
 }
 
@@ -34,18 +36,18 @@ func workersAre(cluster string, want ...string) func(testing.TB, *sim.Cloud) {
 		for _, group := range c.Cluster(cluster).Workers {
 			got = append(got, fmt.Sprint(group.Name, " ", len(group.VMs)))
 			for _, vm := range group.VMs {
-				equal(t, "power of "+vm.Name, vm.TechStatus, "STARTED")
+				expect.Equal(t, "power of "+vm.Name, vm.TechStatus, "STARTED")
 			}
 		}
-		equal(t, "workers", got, want)
+		expect.Equal(t, "workers", got, want)
 	}
 }
 
 func selfSignedPEM(t *testing.T) string {
 	public, private, err := ed25519.GenerateKey(rand.Reader)
-	must(t, err)
+	expect.NoError(t, err)
 	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, public, private)
-	must(t, err)
+	expect.NoError(t, err)
 	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
 }
 
@@ -61,37 +63,37 @@ func TestClusterCreate(t *testing.T) {
 	madeSeveral := func(t testing.TB, c *sim.Cloud) {
 		workersAre("edge", "workers 2", "batch 3", "cache 1")(t, c)
 		batch := c.Cluster("edge").WorkerGroup("batch")
-		equal(t, "vCPUs and taints", fmt.Sprint(batch.VMs[0].CPU, batch.Taints), "4 [batch=:NoExecute]")
+		expect.Equal(t, "vCPUs and taints", fmt.Sprint(batch.VMs[0].CPU, batch.Taints), "4 [batch=:NoExecute]")
 	}
 	chain := selfSignedPEM(t) + selfSignedPEM(t)
-	runActions(t, []actionCase{
-		{do: create, input: newCluster("edge", `, "masters": 3, "workers": 2, "worker_ram": "4 GB"`), writes: []string{"k8s/create"},
-			then: func(t testing.TB, c *sim.Cloud) {
+	harness.RunActions(t, []harness.ActionCase{
+		{Do: create, Input: newCluster("edge", `, "masters": 3, "workers": 2, "worker_ram": "4 GB"`), Writes: []string{"k8s/create"},
+			Then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
-				equal(t, "cluster", fmt.Sprint(k.TechStatus, len(k.Masters.VMs), len(k.Workers[0].VMs), k.Workers[0].VMs[0].RAM, k.Balancer != nil),
+				expect.Equal(t, "cluster", fmt.Sprint(k.TechStatus, len(k.Masters.VMs), len(k.Workers[0].VMs), k.Workers[0].VMs[0].RAM, k.Balancer != nil),
 					fmt.Sprint("STARTED", 3, 2, 4096, true))
 			}},
-		{name: "no balancer is sent outright", do: create, input: newCluster("edge", `, "load_balancer": false, "extnet_only": true`),
-			then: func(t testing.TB, c *sim.Cloud) {
-				equal(t, "balancer and ViNS", []bool{c.Cluster("edge").Balancer != nil, c.Cluster("edge").Vins != nil}, []bool{false, false})
+		{Name: "no balancer is sent outright", Do: create, Input: newCluster("edge", `, "load_balancer": false, "extnet_only": true`),
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "balancer and ViNS", []bool{c.Cluster("edge").Balancer != nil, c.Cluster("edge").Vins != nil}, []bool{false, false})
 			}},
-		{name: "control plane only", do: create, input: newCluster("edge", `, "control_plane_only": true`),
-			writes: []string{"k8s/create", "k8s/workersGroupDelete"}, then: workersAre("edge")},
-		{name: "several groups", do: create, input: newCluster("edge", severalGroups),
-			writes: []string{"k8s/create", "k8s/workersGroupAdd", "k8s/workersGroupAdd"}, then: madeSeveral},
-		{name: "several groups on 3.8.8", do: create, version: sim.V388, input: newCluster("edge", severalGroups), then: madeSeveral},
-		{name: "the chosen pool holds every node's disk", do: create, inputFrom: func(c *sim.Cloud) string {
+		{Name: "control plane only", Do: create, Input: newCluster("edge", `, "control_plane_only": true`),
+			Writes: []string{"k8s/create", "k8s/workersGroupDelete"}, Then: workersAre("edge")},
+		{Name: "several groups", Do: create, Input: newCluster("edge", severalGroups),
+			Writes: []string{"k8s/create", "k8s/workersGroupAdd", "k8s/workersGroupAdd"}, Then: madeSeveral},
+		{Name: "several groups on 3.8.8", Do: create, Version: sim.V388, Input: newCluster("edge", severalGroups), Then: madeSeveral},
+		{Name: "the chosen pool holds every node's disk", Do: create, InputFrom: func(c *sim.Cloud) string {
 			sep := c.Image("Kubernetes node 1.31").Pool.SEP
 			sep.Pools = append(sep.Pools, "nodes")
 			return newCluster("edge", fmt.Sprintf(`%s, "sep": %d, "pool": "nodes"`, severalGroups, sep.ID))
-		}, then: func(t testing.TB, c *sim.Cloud) {
+		}, Then: func(t testing.TB, c *sim.Cloud) {
 			for _, group := range []*sim.NodeGroup{c.Cluster("edge").Masters, c.Cluster("edge").Workers[0], c.Cluster("edge").Workers[2]} {
-				equal(t, "the pool of "+group.Name, group.VMs[0].Disks[0].Pool.Name, "nodes")
+				expect.Equal(t, "the pool of "+group.Name, group.VMs[0].Disks[0].Pool.Name, "nodes")
 			}
 		}},
-		{name: "a task that fails", do: create, input: newCluster("doomed", severalGroups), fails: "task failed", writes: []string{"k8s/create"},
-			then: clusterIs("doomed", "DESTROYED", "STOPPED")},
-		{name: "every option, as people type and save it", do: create, version: sim.V388, input: newCluster("edge", `, "highly_available": true`+
+		{Name: "a task that fails", Do: create, Input: newCluster("doomed", severalGroups), Fails: "task failed", Writes: []string{"k8s/create"},
+			Then: clusterIs("doomed", "DESTROYED", "STOPPED")},
+		{Name: "every option, as people type and save it", Do: create, Version: sim.V388, Input: newCluster("edge", `, "highly_available": true`+
 			textField("labels", "tier = web, example.com/zone=a;\r\nspot=")+textField("taints", "gpu=yes:NoSchedule, slow=1:prefernoschedule")+
 			textField("annotations", "owner=Web team, Moscow\r\nticket=7")+textField("sans", "K8s.Example.com. 10.0.0.5,\n*.apps.example.com")+
 			textField("cloud_init", "\ufeff#cloud-config\r\npassword: s3cr3t-node\r\n")+
@@ -99,25 +101,25 @@ func TestClusterCreate(t *testing.T) {
 			textField("kubelet_configuration", "\ufeff---\r\nkind: KubeletConfiguration\r\nmaxPods: 200\r\n")+
 			textField("join_configuration", "{\n\t\"token\": \"s3cr3t-join\"\n}")+textField("init_configuration", "a: 1")+
 			textField("cluster_configuration", "b: 2")+textField("kube_proxy_configuration", "mode: ipvs")),
-			then: func(t testing.TB, c *sim.Cloud) {
+			Then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
-				equal(t, "labels", k.Workers[0].Labels, []string{"tier=web", "example.com/zone=a", "spot=", "workersGroupName=workers"})
-				equal(t, "taints", k.Workers[0].Taints, []string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
-				equal(t, "annotations", k.Workers[0].Annotations, []string{"owner=Web team, Moscow", "ticket=7"})
-				equal(t, "cloud-init", k.Workers[0].VMs[0].Userdata, "#cloud-config\npassword: s3cr3t-node")
-				equal(t, "SANs", k.AdditionalSANs, []string{"k8s.example.com", "10.0.0.5", "*.apps.example.com"})
-				equal(t, "certificate", k.OIDCCertificate, chain)
-				equal(t, "kubeadm", k.Kubeadm, map[string]string{
+				expect.Equal(t, "labels", k.Workers[0].Labels, []string{"tier=web", "example.com/zone=a", "spot=", "workersGroupName=workers"})
+				expect.Equal(t, "taints", k.Workers[0].Taints, []string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
+				expect.Equal(t, "annotations", k.Workers[0].Annotations, []string{"owner=Web team, Moscow", "ticket=7"})
+				expect.Equal(t, "cloud-init", k.Workers[0].VMs[0].Userdata, "#cloud-config\npassword: s3cr3t-node")
+				expect.Equal(t, "SANs", k.AdditionalSANs, []string{"k8s.example.com", "10.0.0.5", "*.apps.example.com"})
+				expect.Equal(t, "certificate", k.OIDCCertificate, chain)
+				expect.Equal(t, "kubeadm", k.Kubeadm, map[string]string{
 					"kubeletConfiguration": `{"kind":"KubeletConfiguration","maxPods":200}`, "joinConfiguration": `{"token":"s3cr3t-join"}`,
 					"initConfiguration": `{"a":1}`, "clusterConfiguration": `{"b":2}`, "kubeProxyConfiguration": `{"mode":"ipvs"}`})
-				equal(t, "has a second balancer", k.Balancer.Secondary.Front != nil, true)
+				expect.Equal(t, "has a second balancer", k.Balancer.Secondary.Front != nil, true)
 			}},
-		{name: "a deleted cluster keeps its name", do: create, first: []actionCase{{do: "clusters/shop-prod/delete"}}, input: newCluster("shop-prod", ""),
-			refused: "name: One in the recycle bin"},
-		{name: "the template's limit counts every group", do: create, only: "admin",
-			input: newCluster("edge", `, "workers": 30, "more_groups": [{"worker_group": "batch", "workers": 21}]`), refused: "more_groups.0.workers: The template allows at most 50"},
-		{name: "a template of another account", do: create, input: newCluster("edge", ""), refused: "template: Kubernetes 1.31 was not found",
-			arrange: func(c *sim.Cloud) {
+		{Name: "a deleted cluster keeps its name", Do: create, First: []harness.ActionCase{{Do: "clusters/shop-prod/delete"}}, Input: newCluster("shop-prod", ""),
+			Refused: "name: One in the recycle bin"},
+		{Name: "the template's limit counts every group", Do: create, Only: "admin",
+			Input: newCluster("edge", `, "workers": 30, "more_groups": [{"worker_group": "batch", "workers": 21}]`), Refused: "more_groups.0.workers: The template allows at most 50"},
+		{Name: "a template of another account", Do: create, Input: newCluster("edge", ""), Refused: "template: Kubernetes 1.31 was not found",
+			Arrange: func(c *sim.Cloud) {
 				c.ClusterTemplate("Kubernetes 1.31").Sharing = sim.Sharing{c.Account("helios-media")}
 			}},
 	})
@@ -126,7 +128,7 @@ func TestClusterCreate(t *testing.T) {
 func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 	t.Parallel()
 	certificate := selfSignedPEM(t)
-	inModes(t, "", func(t *testing.T, s session) {
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		for more, want := range map[string]string{
 			`, "masters": 2`:                                 "masters: Choose one of: 1, 3",
 			`, "network_plugin": "cilium"`:                   "network_plugin: Choose one of",
@@ -152,84 +154,86 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 			textField("oidc_certificate", certificate+certificate[:90]):                      "oidc_certificate: A certificate is damaged",
 			textField("oidc_certificate", certificate+"-----BEGIN PRIVATE KEY-----\ns3cr3t"): "oidc_certificate: That had a private key",
 		} {
-			r := s.post("/api/v1/"+s.mode+"/clusters", newCluster("edge", more)).expect(http.StatusUnprocessableEntity)
-			contains(t, "the refusal of "+more, decode[problem](r).Detail, want)
-			lacks(t, "the refusal of "+more, r.body, secretMark)
+			r := s.Post("/api/v1/"+s.Mode+"/clusters", newCluster("edge", more)).Expect(http.StatusUnprocessableEntity)
+			expect.Contains(t, "the refusal of "+more, harness.Decode[harness.Problem](r).Detail, want)
+			expect.Lacks(t, "the refusal of "+more, r.Body, harness.SecretMark)
 		}
-		retired := peek(s.world, func(c *sim.Cloud) int { return c.ClusterTemplate("Early access").ID })
-		contains(t, "a disabled template", s.post("/api/v1/"+s.mode+"/clusters",
-			fmt.Sprintf(`{"name": "edge", "group": "production", "template": %d}`, retired)).body, "Early access cannot be used here")
-		equal(t, "writes", s.writes(), nil)
+		retired := harness.Peek(s.World, func(c *sim.Cloud) int { return c.ClusterTemplate("Early access").ID })
+		expect.Contains(t, "a disabled template", s.Post("/api/v1/"+s.Mode+"/clusters",
+			fmt.Sprintf(`{"name": "edge", "group": "production", "template": %d}`, retired)).Body, "Early access cannot be used here")
+		expect.Equal(t, "writes", s.Writes(), nil)
 	})
 }
 
 func TestClusterLifecycle(t *testing.T) {
 	const shop = "clusters/shop-prod/"
 	labelIs := func(name, description string) func(testing.TB, *sim.Cloud) {
-		return func(t testing.TB, c *sim.Cloud) { equal(t, "description", c.Cluster(name).Description, description) }
+		return func(t testing.TB, c *sim.Cloud) {
+			expect.Equal(t, "description", c.Cluster(name).Description, description)
+		}
 	}
-	runActions(t, []actionCase{
-		{name: "a rename keeps the description", do: shop + "edit", input: `{"name": " shop "}`, then: labelIs("shop", "Checkout and catalogue")},
-		{do: shop + "edit", input: `{"description": "Витрина"}`, writes: []string{"k8s/update"}, then: labelIs("shop-prod", "Витрина")},
-		{name: "a description cannot be cleared", do: shop + "edit", input: `{"description": ""}`, refused: "description: The platform cannot clear"},
-		{do: shop + "stop", then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
-		{do: shop + "start", first: []actionCase{{do: shop + "stop"}}, then: clusterIs("shop-prod", "ENABLED", "STARTED")},
-		{name: "only a stopped one starts", do: shop + "start", refused: "not stopped"},
-		{do: shop + "disable", then: clusterIs("shop-prod", "DISABLED", "STOPPED")},
-		{do: shop + "enable", first: []actionCase{{do: shop + "disable"}}, then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
-		{do: shop + "delete", then: clusterIs("shop-prod", "DELETED", "STOPPED")},
-		{name: "destroy", do: shop + "delete", input: `{"permanently": true, "confirm": "shop-prod"}`, then: clusterIs("shop-prod", "DESTROYED", "STOPPED")},
-		{do: shop + "restore", first: []actionCase{{do: shop + "delete"}}, writes: []string{"k8s/restore", "k8s/enable"}, then: func(t testing.TB, c *sim.Cloud) {
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "a rename keeps the description", Do: shop + "edit", Input: `{"name": " shop "}`, Then: labelIs("shop", "Checkout and catalogue")},
+		{Do: shop + "edit", Input: `{"description": "Витрина"}`, Writes: []string{"k8s/update"}, Then: labelIs("shop-prod", "Витрина")},
+		{Name: "a description cannot be cleared", Do: shop + "edit", Input: `{"description": ""}`, Refused: "description: The platform cannot clear"},
+		{Do: shop + "stop", Then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
+		{Do: shop + "start", First: []harness.ActionCase{{Do: shop + "stop"}}, Then: clusterIs("shop-prod", "ENABLED", "STARTED")},
+		{Name: "only a stopped one starts", Do: shop + "start", Refused: "not stopped"},
+		{Do: shop + "disable", Then: clusterIs("shop-prod", "DISABLED", "STOPPED")},
+		{Do: shop + "enable", First: []harness.ActionCase{{Do: shop + "disable"}}, Then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
+		{Do: shop + "delete", Then: clusterIs("shop-prod", "DELETED", "STOPPED")},
+		{Name: "destroy", Do: shop + "delete", Input: `{"permanently": true, "confirm": "shop-prod"}`, Then: clusterIs("shop-prod", "DESTROYED", "STOPPED")},
+		{Do: shop + "restore", First: []harness.ActionCase{{Do: shop + "delete"}}, Writes: []string{"k8s/restore", "k8s/enable"}, Then: func(t testing.TB, c *sim.Cloud) {
 			clusterIs("shop-prod", "ENABLED", "STOPPED")(t, c)
-			equal(t, "its balancer and ViNS", c.Cluster("shop-prod").Balancer.Status+" "+c.Cluster("shop-prod").Vins.Status, "ENABLED ENABLED")
+			expect.Equal(t, "its balancer and ViNS", c.Cluster("shop-prod").Balancer.Status+" "+c.Cluster("shop-prod").Vins.Status, "ENABLED ENABLED")
 		}},
 	})
 }
 
 func TestClusterPage(t *testing.T) {
 	t.Parallel()
-	inModes(t, "", func(t *testing.T, s session) {
-		k := peek(s.world, func(c *sim.Cloud) sim.Cluster { return *c.Cluster("shop-prod") })
-		path := s.path("clusters/shop-prod")
-		contains(t, "the page", s.get(path).expect(http.StatusOK).text(), k.Balancer.Primary.Front.IP.String(), k.Balancer.Name, k.Vins.Name, k.Extnet.Name,
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		k := harness.Peek(s.World, func(c *sim.Cloud) sim.Cluster { return *c.Cluster("shop-prod") })
+		path := s.Path("clusters/shop-prod")
+		expect.Contains(t, "the page", s.Get(path).Expect(http.StatusOK).Text(), k.Balancer.Primary.Front.IP.String(), k.Balancer.Name, k.Vins.Name, k.Extnet.Name,
 			"Checkout and catalogue", "ingress", k.Masters.VMs[2].Name, k.Workers[1].VMs[1].Name)
-		contains(t, "what a delete takes", s.get(path+"/delete").text(), k.Balancer.Name, k.Workers[1].VMs[0].Name)
-		labels := s.get(path + "?tab=labels").text()
-		contains(t, "the labels", labels, "tier=shop", "dedicated=ingress:NoSchedule", "owner=Web team")
-		lacks(t, "the labels", labels+s.get("/api/v1"+path).body, "workersGroupName")
+		expect.Contains(t, "what a delete takes", s.Get(path+"/delete").Text(), k.Balancer.Name, k.Workers[1].VMs[0].Name)
+		labels := s.Get(path + "?tab=labels").Text()
+		expect.Contains(t, "the labels", labels, "tier=shop", "dedicated=ingress:NoSchedule", "owner=Web team")
+		expect.Lacks(t, "the labels", labels+s.Get("/api/v1"+path).Body, "workersGroupName")
 
-		live := s.get(path + "/node-labels").expect(http.StatusOK).text()
-		contains(t, "the nodes' labels", live, "kubernetes.io/hostname="+k.Workers[0].VMs[2].Name, "dedicated=ingress:NoSchedule", "control-plane=:NoSchedule", "owner=Web team")
-		lacks(t, "the nodes' labels", live, "workersGroupName")
-		contains(t, "the revealed cloud-init", s.get(path+"/cloud-init").expect(http.StatusOK).body, k.Workers[1].Userdata)
+		live := s.Get(path + "/node-labels").Expect(http.StatusOK).Text()
+		expect.Contains(t, "the nodes' labels", live, "kubernetes.io/hostname="+k.Workers[0].VMs[2].Name, "dedicated=ingress:NoSchedule", "control-plane=:NoSchedule", "owner=Web team")
+		expect.Lacks(t, "the nodes' labels", live, "workersGroupName")
+		expect.Contains(t, "the revealed cloud-init", s.Get(path+"/cloud-init").Expect(http.StatusOK).Body, k.Workers[1].Userdata)
 
 		for _, method := range []string{"lb/get", "k8s/list", "k8s/getConfig"} {
-			s.sim.Inject(sim.Fault{Path: method, Status: http.StatusForbidden, Body: `"Forbidden"`})
+			s.Sim.Inject(sim.Fault{Path: method, Status: http.StatusForbidden, Body: `"Forbidden"`})
 		}
-		contains(t, "the page with only a get", s.get(path).expect(http.StatusOK).text(), k.Masters.VMs[0].Name)
+		expect.Contains(t, "the page with only a get", s.Get(path).Expect(http.StatusOK).Text(), k.Masters.VMs[0].Name)
 	})
 }
 
 func TestClusterPageWithNoBalancerOrWorkers(t *testing.T) {
 	t.Parallel()
-	inModes(t, "", func(t *testing.T, s session) {
-		s.run("/api/v1/"+s.mode+"/clusters", newCluster("edge", `, "load_balancer": false, "control_plane_only": true`))
-		address := peek(s.world, func(c *sim.Cloud) string { return c.Cluster("edge").Masters.VMs[0].NICs[1].IP.String() })
-		page := s.get(s.path("clusters/edge")).expect(http.StatusOK)
-		contains(t, "the facts", page.find(".lead").Text(), address)
-		contains(t, "the page", page.text(), "It has no workers")
-		equal(t, "reads of a balancer", len(s.sim.Calls("lb/get")), 0)
-		s.run("/api/v1"+s.path("clusters/edge/add-group"), "{}")
-		s.sim.With(func(c *sim.Cloud) { workersAre("edge", "workers 1")(t, c) })
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		s.Run("/api/v1/"+s.Mode+"/clusters", newCluster("edge", `, "load_balancer": false, "control_plane_only": true`))
+		address := harness.Peek(s.World, func(c *sim.Cloud) string { return c.Cluster("edge").Masters.VMs[0].NICs[1].IP.String() })
+		page := s.Get(s.Path("clusters/edge")).Expect(http.StatusOK)
+		expect.Contains(t, "the facts", page.Find(".lead").Text(), address)
+		expect.Contains(t, "the page", page.Text(), "It has no workers")
+		expect.Equal(t, "reads of a balancer", len(s.Sim.Calls("lb/get")), 0)
+		s.Run("/api/v1"+s.Path("clusters/edge/add-group"), "{}")
+		s.Sim.With(func(c *sim.Cloud) { workersAre("edge", "workers 1")(t, c) })
 	})
 }
 
 func TestClusterReaderSeesButCannotChange(t *testing.T) {
-	w := newWorld(t)
-	viktor, path := w.as(sim.Reader), "/user"+w.clusterPath()
-	contains(t, "the page", viktor.get(path).expect(http.StatusOK).text(), "general")
-	lacks(t, "the cloud-init", viktor.get(path+"/cloud-init").expect(http.StatusForbidden).body, secretMark)
-	failed := viktor.await(viktor.submit("/api/v1"+path+"/add-group", `{"worker_group": "mine"}`).ID, "failed")
-	contains(t, "the error", failed.Error.Message, "do not have the right")
-	w.sim.With(func(c *sim.Cloud) { workersAre("shop-prod", "general 3", "ingress 2")(t, c) })
+	w := harness.NewWorld(t)
+	viktor, path := w.As(sim.Reader), "/user"+w.ClusterPath()
+	expect.Contains(t, "the page", viktor.Get(path).Expect(http.StatusOK).Text(), "general")
+	expect.Lacks(t, "the cloud-init", viktor.Get(path+"/cloud-init").Expect(http.StatusForbidden).Body, harness.SecretMark)
+	failed := viktor.Await(viktor.Submit("/api/v1"+path+"/add-group", `{"worker_group": "mine"}`).ID, "failed")
+	expect.Contains(t, "the error", failed.Error.Message, "do not have the right")
+	w.Sim.With(func(c *sim.Cloud) { workersAre("shop-prod", "general 3", "ingress 2")(t, c) })
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -21,52 +23,52 @@ func newVMIn(group, name string) string {
 }
 
 func TestANewVMInADoomedGroupStopsItsDelete(t *testing.T) {
-	inModes(t, "", func(t *testing.T, s session) {
-		api := "/api/v1/" + s.mode
-		doomed := s.submit("/api/v1"+s.path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
-		s.run(api+"/vms", newVMIn("Бухгалтерия", "newcomer"))
-		s.skip(time.Hour)
-		refused := s.awaitPast(doomed.ID, "failed")
-		contains(t, "the error", refused.Error.Message, "Nothing was sent", "newcomer")
-		equal(t, "writes", s.writes(), []string{"kvmx86/create"})
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		api := "/api/v1/" + s.Mode
+		doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
+		s.Run(api+"/vms", newVMIn("Бухгалтерия", "newcomer"))
+		s.Skip(time.Hour)
+		refused := s.AwaitPast(doomed.ID, "failed")
+		expect.Contains(t, "the error", refused.Error.Message, "Nothing was sent", "newcomer")
+		expect.Equal(t, "writes", s.Writes(), []string{"kvmx86/create"})
 
-		s.decide(doomed.ID, "retry") // which confirms nothing new
-		s.await(doomed.ID, "failed")
-		form := s.get(refused.FormURL).expect(http.StatusOK)
-		contains(t, "the form", form.text(), "newcomer", "Destroy Бухгалтерия")
-		s.await(form.submit("#form", nil).submit("#form", url.Values{"_confirm": {"Бухгалтерия"}}).jobID(), "succeeded")
-		equal(t, "writes once it is confirmed", s.writes(), []string{"kvmx86/create", "rg/delete"})
+		s.Decide(doomed.ID, "retry") // which confirms nothing new
+		s.Await(doomed.ID, "failed")
+		form := s.Get(refused.FormURL).Expect(http.StatusOK)
+		expect.Contains(t, "the form", form.Text(), "newcomer", "Destroy Бухгалтерия")
+		s.Await(form.Submit("#form", nil).Submit("#form", url.Values{"_confirm": {"Бухгалтерия"}}).JobID(), "succeeded")
+		expect.Equal(t, "writes once it is confirmed", s.Writes(), []string{"kvmx86/create", "rg/delete"})
 	})
 }
 
 func TestOneVMFewerInADoomedGroupIsNoDifference(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Tenant), "user"}
-	s.run(userAPI+"/vms", newVMIn("Бухгалтерия", "leaver"))
-	doomed := s.submit("/api/v1"+s.path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
-	s.run(userAPI+w.vmPath("leaver")+"/delete", `{"permanently": true, "confirm": "leaver"}`)
-	w.skip(time.Hour)
-	s.awaitPast(doomed.ID, "succeeded")
-	equal(t, "writes", w.writes(), []string{"kvmx86/create", "compute/delete", "rg/delete"})
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
+	s.Run(userAPI+"/vms", newVMIn("Бухгалтерия", "leaver"))
+	doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
+	s.Run(userAPI+w.VMPath("leaver")+"/delete", `{"permanently": true, "confirm": "leaver"}`)
+	w.Skip(time.Hour)
+	s.AwaitPast(doomed.ID, "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"kvmx86/create", "compute/delete", "rg/delete"})
 }
 
 func TestConsentCoversWhatIsPastTheListedFew(t *testing.T) {
-	w := newWorld(t, vms(400))
-	s := session{w, w.as(sim.Tenant), "user"}
-	remove, body := "/api/v1"+s.path("resource-groups/compute-farm/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "compute-farm"))
+	w := harness.NewWorld(t, harness.WithVMs(400))
+	s := w.Session(w.As(sim.Tenant), "user")
+	remove, body := "/api/v1"+s.Path("resource-groups/compute-farm/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "compute-farm"))
 	type affected struct{ Kind, ID, Name, Effect string }
-	listed := decode[struct{ Affected []affected }](s.post(remove+"?dry_run=true", body).expect(http.StatusOK)).Affected
-	inGroup := peek(w, func(c *sim.Cloud) []*sim.VM {
+	listed := harness.Decode[struct{ Affected []affected }](s.Post(remove+"?dry_run=true", body).Expect(http.StatusOK)).Affected
+	inGroup := harness.Peek(w, func(c *sim.Cloud) []*sim.VM {
 		return c.VMs.Where(func(vm *sim.VM) bool { return vm.Group.Name == "compute-farm" })
 	})
 	last := inGroup[len(inGroup)-1]
 	want := affected{"vms", fmt.Sprint(last.ID), last.Name, "Virtual machines: is deleted with it"}
-	equal(t, "the last of over 100 is listed", len(inGroup) > 100 && slices.Contains(listed, want), true)
+	expect.Equal(t, "the last of over 100 is listed", len(inGroup) > 100 && slices.Contains(listed, want), true)
 
-	doomed := s.submit(remove, body)
-	s.run(userAPI+"/vms", newVMIn("compute-farm", "newcomer"))
-	w.skip(time.Hour)
-	contains(t, "the error", s.awaitPast(doomed.ID, "failed").Error.Message, "newcomer")
+	doomed := s.Submit(remove, body)
+	s.Run(userAPI+"/vms", newVMIn("compute-farm", "newcomer"))
+	w.Skip(time.Hour)
+	expect.Contains(t, "the error", s.AwaitPast(doomed.ID, "failed").Error.Message, "newcomer")
 }
 
 func TestAJobDoesNotGoBeyondItsConsent(t *testing.T) {
@@ -79,51 +81,51 @@ func TestAJobDoesNotGoBeyondItsConsent(t *testing.T) {
 		"a VM that went to the bin": {"vms/batch-01/delete", ``, "vms/batch-01/delete", `{}`, "recycle bin already"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			s := session{w, w.as(sim.Tenant), "user"}
-			scheduled := s.submit("/api/v1"+s.path(c.do), runAt(time.Hour, c.input))
-			s.run("/api/v1"+s.path(c.meanwhile), c.with)
-			writes := w.writes()
-			w.skip(time.Hour)
-			contains(t, "the error", s.awaitPast(scheduled.ID, "failed").Error.Message, c.differs)
-			equal(t, "writes", w.writes(), writes)
+			w := harness.NewWorld(t)
+			s := w.Session(w.As(sim.Tenant), "user")
+			scheduled := s.Submit("/api/v1"+s.Path(c.do), runAt(time.Hour, c.input))
+			s.Run("/api/v1"+s.Path(c.meanwhile), c.with)
+			writes := w.Writes()
+			w.Skip(time.Hour)
+			expect.Contains(t, "the error", s.AwaitPast(scheduled.ID, "failed").Error.Message, c.differs)
+			expect.Equal(t, "writes", w.Writes(), writes)
 		})
 	}
 }
 
 func TestAJobMayReplaceWhatAnEarlierOneSets(t *testing.T) {
-	w := newWorld(t)
-	anna, resize := w.as(sim.Tenant), userAPI+w.vmPath("web-02")+"/resize"
-	release := w.hold("compute/resize", false)
-	anna.submit(resize, `{"ram": "6 GB"}`)
-	anna.submit(resize, `{"ram": "8 GB"}`)
-	anna.submit(resize, runAt(time.Hour, `, "ram": "10 GB"`))
-	last := anna.submit(resize, runAt(time.Hour+time.Minute, `, "ram": "12 GB"`))
+	w := harness.NewWorld(t)
+	anna, resize := w.As(sim.Tenant), userAPI+w.VMPath("web-02")+"/resize"
+	release := w.Hold("compute/resize", false)
+	anna.Submit(resize, `{"ram": "6 GB"}`)
+	anna.Submit(resize, `{"ram": "8 GB"}`)
+	anna.Submit(resize, runAt(time.Hour, `, "ram": "10 GB"`))
+	last := anna.Submit(resize, runAt(time.Hour+time.Minute, `, "ram": "12 GB"`))
 	release()
-	w.skip(time.Hour + time.Minute)
-	anna.awaitPast(last.ID, "succeeded")
-	equal(t, "the size, and resizes", fmt.Sprint(w.sizeOf("web-02"), " ", len(w.writes())), "2 12288 4")
+	w.Skip(time.Hour + time.Minute)
+	anna.AwaitPast(last.ID, "succeeded")
+	expect.Equal(t, "the size, and resizes", fmt.Sprint(w.SizeOf("web-02"), " ", len(w.Writes())), "2 12288 4")
 }
 
 func TestADeleteThatWaitedIsHeldToItsConsentAgain(t *testing.T) {
-	for name, reply := range map[string]gatewayReply{
-		"for a busy gateway":     tooManyRequests("rg/delete", 0, ""),
-		"for a person to answer": {path: "rg/delete", status: http.StatusBadGateway},
+	for name, reply := range map[string]harness.GatewayReply{
+		"for a busy gateway":     harness.TooManyRequests("rg/delete", 0, ""),
+		"for a person to answer": {Path: "rg/delete", Status: http.StatusBadGateway},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, behindGateway)
-			s := session{w, w.as(sim.Tenant), "user"}
-			rule := w.gateway.answer(reply)
+			w := harness.NewWorld(t, harness.BehindGateway)
+			s := w.Session(w.As(sim.Tenant), "user")
+			rule := w.Gateway.Answer(reply)
 			body := "{" + strings.TrimPrefix(fmt.Sprintf(destroyWithContents, "Бухгалтерия"), ",") + "}"
-			doomed := s.submit("/api/v1"+s.path("resource-groups/Бухгалтерия/delete"), body)
-			eventually(t, "the first try", func() bool { return rule.answered() > 0 })
-			s.run(userAPI+"/vms", newVMIn("Бухгалтерия", "newcomer"))
-			if reply.status == http.StatusBadGateway {
-				s.await(doomed.ID, "needs_attention")
-				s.decide(doomed.ID, "send-again")
+			doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"), body)
+			expect.Eventually(t, "the first try", func() bool { return rule.Answered() > 0 })
+			s.Run(userAPI+"/vms", newVMIn("Бухгалтерия", "newcomer"))
+			if reply.Status == http.StatusBadGateway {
+				s.Await(doomed.ID, "needs_attention")
+				s.Decide(doomed.ID, "send-again")
 			}
-			contains(t, "the error", s.await(doomed.ID, "failed").Error.Message, "newcomer")
-			equal(t, "writes", w.writes(), []string{"kvmx86/create"})
+			expect.Contains(t, "the error", s.Await(doomed.ID, "failed").Error.Message, "newcomer")
+			expect.Equal(t, "writes", w.Writes(), []string{"kvmx86/create"})
 		})
 	}
 }
@@ -131,15 +133,15 @@ func TestADeleteThatWaitedIsHeldToItsConsentAgain(t *testing.T) {
 func TestAJobOfAnEarlierReleaseIsHeldToWhatItStored(t *testing.T) {
 	w, anna := openReleased(t)
 	scheduled := map[string]string{}
-	for _, j := range decode[listOf[job]](anna.get("/api/v1/jobs?state=scheduled")).Items {
+	for _, j := range harness.Decode[harness.List[harness.Job]](anna.Get("/api/v1/jobs?state=scheduled")).Items {
 		scheduled[j.Subject] = j.ID
 	}
-	w.sim.With(func(c *sim.Cloud) {
+	w.Sim.With(func(c *sim.Cloud) {
 		c.VM("ad-01").RAM *= 2
 		c.VM("bastion").Group = c.Groups.Find(func(g *sim.Group) bool { return g.Name == "staging" })
 	})
-	w.moveDueTimes(time.Now())
-	contains(t, "the resize", anna.awaitPast(scheduled["ad-01"], "failed").Error.Message, "Memory is now")
-	contains(t, "the delete", anna.awaitPast(scheduled["staging"], "failed").Error.Message, "bastion")
-	lacks(t, "writes", fmt.Sprint(w.writes()), "rg/delete")
+	w.MoveDueTimes(time.Now())
+	expect.Contains(t, "the resize", anna.AwaitPast(scheduled["ad-01"], "failed").Error.Message, "Memory is now")
+	expect.Contains(t, "the delete", anna.AwaitPast(scheduled["staging"], "failed").Error.Message, "bastion")
+	expect.Lacks(t, "writes", fmt.Sprint(w.Writes()), "rg/delete")
 }

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -28,10 +30,10 @@ type container struct {
 // newContainer takes the content of the build stage's files from built. Any other source is an empty folder.
 func newContainer(t *testing.T, built map[string][]byte) *container {
 	dockerfile, err := os.ReadFile("../Dockerfile")
-	must(t, err)
+	expect.NoError(t, err)
 	_, stage, _ := strings.Cut(string(dockerfile), "FROM scratch\n")
 	c := &container{t: t, root: t.TempDir()}
-	must(t, os.Chmod(c.root, 0o755))
+	expect.NoError(t, os.Chmod(c.root, 0o755))
 	for line := range strings.Lines(stage) {
 		switch instruction, rest, _ := strings.Cut(strings.TrimSpace(line), " "); instruction {
 		case "COPY":
@@ -50,26 +52,26 @@ func newContainer(t *testing.T, built map[string][]byte) *container {
 		case "CMD":
 			err = json.Unmarshal([]byte(rest), &c.cmd)
 		}
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	return c
 }
 
 func (c *container) copy(args []string, built map[string][]byte) {
 	to := filepath.Join(c.root, args[len(args)-1])
-	must(c.t, os.MkdirAll(filepath.Dir(to), 0o755))
+	expect.NoError(c.t, os.MkdirAll(filepath.Dir(to), 0o755))
 	if content, isFile := built[args[len(args)-2]]; isFile {
 		syscall.ForkLock.RLock() // a child forked meanwhile would hold the program open for writing, and it could not run
 		err := os.WriteFile(to, content, 0o755)
 		syscall.ForkLock.RUnlock()
-		must(c.t, err)
+		expect.NoError(c.t, err)
 	} else {
-		must(c.t, os.Mkdir(to, 0o755))
+		expect.NoError(c.t, os.Mkdir(to, 0o755))
 	}
 	for _, arg := range args {
 		var uid, gid int
 		if _, err := fmt.Sscanf(arg, "--chown=%d:%d", &uid, &gid); err == nil {
-			must(c.t, os.Chown(to, uid, gid))
+			expect.NoError(c.t, os.Chown(to, uid, gid))
 		}
 	}
 }
@@ -84,60 +86,60 @@ func (c *container) exec(args ...string) *exec.Cmd {
 func (c *container) start() *exec.Cmd {
 	cmd := c.exec(append(c.entrypoint, c.cmd...)...)
 	cmd.Stderr = c.t.Output()
-	must(c.t, cmd.Start())
+	expect.NoError(c.t, cmd.Start())
 	c.t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it by now
-	eventually(c.t, "the health check to pass", func() bool { return c.exec(c.health...).Run() == nil })
+	expect.Eventually(c.t, "the health check to pass", func() bool { return c.exec(c.health...).Run() == nil })
 	return cmd
 }
 
 func TestTheImagesFilesAreEnoughInAnEmptyRoot(t *testing.T) {
 	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
-		skipFor(t, "chroot as root on Linux")
+		harness.SkipFor(t, "chroot as root on Linux")
 	}
-	w, _ := serving(t)
-	controller := httptest.NewTLSServer(w.sim)
+	w, _ := harness.Serving(t)
+	controller := httptest.NewTLSServer(w.Sim)
 	t.Cleanup(controller.Close)
 	authority, _ := pemOf(t, controller)
-	path, err := binary()
-	must(t, err)
+	path, err := harness.Binary()
+	expect.NoError(t, err)
 	static, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	c := newContainer(t, map[string][]byte{"/decort-console": static, "/etc/ssl/certs/ca-certificates.crt": authority, "/THIRD_PARTY_LICENSES.txt": nil})
-	equal(t, "runs as root", c.user.Uid == 0, false)
+	expect.Equal(t, "runs as root", c.user.Uid == 0, false)
 	address := freeAddress(t)
 	c.env = append(c.env, "CONSOLE_LISTEN="+address, "DECORT_CONTROLLER_URL="+controller.URL, "CONSOLE_AUTHENTICATOR=jwt")
-	w.url = "http://" + address
+	w.URL = "http://" + address
 
-	first, anna, reboot := c.start(), w.as(sim.Tenant), userAPI+w.vmPath("web-01")+"/reboot"
-	contains(t, "a page", anna.get("/user/vms").expect(http.StatusOK).text(), "web-01")
-	anna.run(reboot, "{}")
-	equal(t, "reboots", w.vm("web-01").Reboots, 1)
+	first, anna, reboot := c.start(), w.As(sim.Tenant), userAPI+w.VMPath("web-01")+"/reboot"
+	expect.Contains(t, "a page", anna.Get("/user/vms").Expect(http.StatusOK).Text(), "web-01")
+	anna.Run(reboot, "{}")
+	expect.Equal(t, "reboots", w.VM("web-01").Reboots, 1)
 	day := time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
-	later := anna.submit(reboot, `{"run_at": "`+day+` 02:00", "time_zone": "Asia/Yekaterinburg"}`)
-	equal(t, "a time with no zone files", later.RunAt, day+"T02:00:00+05:00")
-	must(t, c.exec(append(c.entrypoint, "backup", c.volume+"/backup.db")...).Run())
-	must(t, first.Process.Signal(syscall.SIGTERM))
-	must(t, first.Wait())
+	later := anna.Submit(reboot, `{"run_at": "`+day+` 02:00", "time_zone": "Asia/Yekaterinburg"}`)
+	expect.Equal(t, "a time with no zone files", later.RunAt, day+"T02:00:00+05:00")
+	expect.NoError(t, c.exec(append(c.entrypoint, "backup", c.volume+"/backup.db")...).Run())
+	expect.NoError(t, first.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, first.Wait())
 
 	for _, name := range []string{"console.db", "secret.key", "backup.db"} {
 		_, err := os.Stat(filepath.Join(c.root, c.volume, name))
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	c.start()
-	equal(t, "the job after a restart", anna.job(later.ID).State, "scheduled")
+	expect.Equal(t, "the job after a restart", anna.Job(later.ID).State, "scheduled")
 }
 
 func TestTheHealthCommandFollowsReadiness(t *testing.T) {
-	w := newWorld(t)
-	secure := httptest.NewTLSServer(w.app.Load())
+	w := harness.NewWorld(t)
+	secure := httptest.NewTLSServer(w.App.Load())
 	t.Cleanup(secure.Close)
 	health := func(server *httptest.Server, env ...string) string {
-		output, err := command(t, append(env, "CONSOLE_LISTEN="+server.Listener.Addr().String()), "health").CombinedOutput()
+		output, err := harness.Command(t, append(env, "CONSOLE_LISTEN="+server.Listener.Addr().String()), "health").CombinedOutput()
 		return fmt.Sprint(string(output), err)
 	}
-	equal(t, "over HTTP", health(w.server), "The console is ready.\n<nil>")
-	equal(t, "over HTTPS", health(secure, "CONSOLE_TLS_CERT=console.pem"), "The console is ready.\n<nil>")
-	contains(t, "with no answer", health(w.server, "CONSOLE_TLS_CERT=console.pem"), "does not answer", "exit status 1")
-	w.app.Load().Drain()
-	contains(t, "at shutdown", health(w.server), "is not ready: 503", "exit status 1")
+	expect.Equal(t, "over HTTP", health(w.Server), "The console is ready.\n<nil>")
+	expect.Equal(t, "over HTTPS", health(secure, "CONSOLE_TLS_CERT=console.pem"), "The console is ready.\n<nil>")
+	expect.Contains(t, "with no answer", health(w.Server, "CONSOLE_TLS_CERT=console.pem"), "does not answer", "exit status 1")
+	w.App.Load().Drain()
+	expect.Contains(t, "at shutdown", health(w.Server), "is not ready: 503", "exit status 1")
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/catalog"
 	"decort-console/internal/sim"
 )
@@ -18,43 +20,43 @@ import (
 // doctor runs the real command, and returns what it printed with spaces folded.
 func doctor(t *testing.T, env []string, args ...string) (output string, passed bool) {
 	t.Helper()
-	printed, err := command(t, env, append([]string{"doctor"}, args...)...).CombinedOutput()
-	lacks(t, "the report", string(printed), secretMark, "eyJ", "-password")
+	printed, err := harness.Command(t, env, append([]string{"doctor"}, args...)...).CombinedOutput()
+	expect.Lacks(t, "the report", string(printed), harness.SecretMark, "eyJ", "-password")
 	return regexp.MustCompile(` +`).ReplaceAllString(string(printed), " "), err == nil
 }
 
 func TestDoctorFindsEachVersionFit(t *testing.T) {
 	for _, v := range []sim.Version{sim.V388, sim.V42, sim.V46} {
 		t.Run(string(v), func(t *testing.T) {
-			w := newWorld(t, version(v))
-			w.sim.With(func(c *sim.Cloud) {
+			w := harness.NewWorld(t, harness.WithVersion(v))
+			w.Sim.With(func(c *sim.Cloud) {
 				account := c.Account("northwind-retail") // so that she has something of each kind in user mode too
 				account.ACL = append(account.ACL, sim.Grant{User: c.User(sim.Admin), Right: sim.RightRead})
 				c.VM("web-01").Tags["private-key-name"] = "x"
 			})
-			env := []string{"DECORT_CONTROLLER_URL=" + w.controller.URL, "DECORT_JWT=Bearer " + w.sim.Token(sim.Admin)}
+			env := []string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_JWT=Bearer " + w.Sim.Token(sim.Admin)}
 			report, passed := doctor(t, env)
 			if !passed {
 				t.Errorf("it failed:\n%s", report)
 			}
-			contains(t, "the report", report, "use --api-version "+string(v), "warning TLS")
+			expect.Contains(t, "the report", report, "use --api-version "+string(v), "warning TLS")
 			for _, kind := range catalog.Kinds {
-				for mode := range modeUsers {
+				for mode := range harness.ModeUsers {
 					if slug := kind.About().Slug; kind.About().Modes == "" || string(kind.About().Modes) == mode {
-						contains(t, "the report", report, "fine "+mode+" "+slug+" list")
+						expect.Contains(t, "the report", report, "fine "+mode+" "+slug+" list")
 					}
 				}
 			}
 			shapes, _ := doctor(t, env, "--json")
-			contains(t, "the JSON", shapes, `"interfaces[].ipAddress": "string"`, `"tags": "object"`)
-			lacks(t, "the JSON", shapes, "web-01", "northwind", "olga", "private-key-name", "10.10.0", "127.0.0.1")
-			equal(t, "writes", w.writes(), nil)
+			expect.Contains(t, "the JSON", shapes, `"interfaces[].ipAddress": "string"`, `"tags": "object"`)
+			expect.Lacks(t, "the JSON", shapes, "web-01", "northwind", "olga", "private-key-name", "10.10.0", "127.0.0.1")
+			expect.Equal(t, "writes", w.Writes(), nil)
 		})
 	}
 }
 
 func TestDoctorSignsInEachWay(t *testing.T) {
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	id, secret := sim.AppKey(sim.Tenant)
 	for method, variables := range map[string][]string{
 		"decs3o": {"DECORT_APP_ID=" + id, "DECORT_APP_SECRET=" + secret},
@@ -62,15 +64,15 @@ func TestDoctorSignsInEachWay(t *testing.T) {
 		"bvs": {"DECORT_APP_ID=" + sim.AppID, "DECORT_APP_SECRET=" + sim.AppSecret, "DECORT_DOMAIN=" + sim.Domain,
 			"DECORT_BVS_USER=anna", "DECORT_BVS_PASSWORD=" + sim.Password(sim.Tenant)},
 	} {
-		env := append([]string{"DECORT_CONTROLLER_URL=" + w.controller.URL, "DECORT_OAUTH2_URL=" + w.controller.URL}, variables...)
+		env := append([]string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_OAUTH2_URL=" + w.Controller.URL}, variables...)
 		report, passed := doctor(t, env)
-		contains(t, method, report, "fine sign-in through "+method, "a tenant", "fine user vms get")
-		lacks(t, method, report, "admin vms")
+		expect.Contains(t, method, report, "fine sign-in through "+method, "a tenant", "fine user vms get")
+		expect.Lacks(t, method, report, "admin vms")
 
 		env[len(env)-1] += "x"
 		refused, passedWithWrongSecret := doctor(t, env)
-		contains(t, method, refused, "failed sign-in")
-		equal(t, "passes of "+method, []bool{passed, passedWithWrongSecret}, []bool{true, false})
+		expect.Contains(t, method, refused, "failed sign-in")
+		expect.Equal(t, "passes of "+method, []bool{passed, passedWithWrongSecret}, []bool{true, false})
 	}
 }
 
@@ -89,33 +91,33 @@ func TestDoctorNamesWhatDoesNotFit(t *testing.T) {
 			_, _ = w.Write(body)
 		})
 	}
-	w := newWorld(t, func(s *setup) { s.proxy = differing })
-	w.sim.Inject(sim.Fault{Path: "k8s/list", Status: 404, Body: "Could not find method"})
-	w.sim.Inject(sim.Fault{Path: "image/list", Status: 403, Body: "Forbidden"})
-	report, passed := doctor(t, []string{"DECORT_CONTROLLER_URL=" + w.controller.URL, "DECORT_JWT=" + w.sim.Token(sim.Tenant)})
-	equal(t, "passed", passed, false)
-	contains(t, "the report", report, "failed user vms list cloudapi/compute/list: absent: techStatus", `field "ram" is not of type int`,
+	w := harness.NewWorld(t, func(s *harness.Setup) { s.Proxy = differing })
+	w.Sim.Inject(sim.Fault{Path: "k8s/list", Status: 404, Body: "Could not find method"})
+	w.Sim.Inject(sim.Fault{Path: "image/list", Status: 403, Body: "Forbidden"})
+	report, passed := doctor(t, []string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_JWT=" + w.Sim.Token(sim.Tenant)})
+	expect.Equal(t, "passed", passed, false)
+	expect.Contains(t, "the report", report, "failed user vms list cloudapi/compute/list: absent: techStatus", `field "ram" is not of type int`,
 		"missing user clusters list", "forbidden user images list", "2 of")
 }
 
 func TestDoctorChecksReachAndTLS(t *testing.T) {
 	t.Parallel()
-	cloud := startSim(t, sim.Config{})
+	cloud := harness.StartSim(t, sim.Config{})
 	server := httptest.NewTLSServer(cloud)
 	defer server.Close()
 	ca := filepath.Join(t.TempDir(), "ca.pem")
-	must(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	expect.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	env := []string{"DECORT_CONTROLLER_URL=" + server.URL, "DECORT_JWT=" + cloud.Token(sim.Tenant)}
 
 	for want, args := range map[string][]string{"failed TLS": nil, "fine TLS": {"--ca-file", ca}, "warning TLS": {"--allow-unverified-ssl"}} {
 		report, passed := doctor(t, env, args...)
-		contains(t, "the report", report, want)
-		equal(t, "passed with "+want, passed, args != nil)
+		expect.Contains(t, "the report", report, want)
+		expect.Equal(t, "passed with "+want, passed, args != nil)
 	}
 	cloud.RevokeTokens()
 	report, _ := doctor(t, env, "--ca-file", ca)
-	contains(t, "the report", report, "failed token")
+	expect.Contains(t, "the report", report, "failed token")
 	server.Close()
 	report, _ = doctor(t, env)
-	contains(t, "the report", report, "failed reach", "refused")
+	expect.Contains(t, "the report", report, "failed reach", "refused")
 }

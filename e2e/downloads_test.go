@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -16,33 +15,29 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/handlers"
 	"decort-console/internal/sim"
 )
 
-func (w *world) clusterPath() string {
-	return peek(w, func(c *sim.Cloud) string {
-		return fmt.Sprintf("/clusters/%d", c.Clusters.Find(func(k *sim.Cluster) bool { return k.Group.Name == "production" }).ID)
-	})
-}
-
-func diagnosisPath(olga *person) string {
-	return "/admin/grids/" + decode[listOf[item]](olga.get(adminAPI + "/grids")).Items[0].key() + "/diagnosis"
+func diagnosisPath(olga *harness.Person) string {
+	return "/admin/grids/" + harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/grids")).Items[0].Key() + "/diagnosis"
 }
 
 func TestKubectlReadsTheKubeconfig(t *testing.T) {
 	for _, v := range []sim.Version{sim.V42, sim.V46} {
 		t.Run(string(v), func(t *testing.T) {
-			kubectl := program(t, "kubectl")
-			w := newWorld(t, version(v))
-			r := w.as(sim.Tenant).get("/user" + w.clusterPath() + "/kubeconfig").expect(http.StatusOK)
-			equal(t, "caching", r.header.Get("Cache-Control"), "no-store")
+			kubectl := harness.Program(t, "kubectl")
+			w := harness.NewWorld(t, harness.WithVersion(v))
+			r := w.As(sim.Tenant).Get("/user" + w.ClusterPath() + "/kubeconfig").Expect(http.StatusOK)
+			expect.Equal(t, "caching", r.Header.Get("Cache-Control"), "no-store")
 			file := filepath.Join(t.TempDir(), "config")
-			must(t, os.WriteFile(file, []byte(r.body), 0o600))
+			expect.NoError(t, os.WriteFile(file, []byte(r.Body), 0o600))
 			view, err := exec.CommandContext(t.Context(), kubectl, "config", "view", "--minify", "--kubeconfig", file).CombinedOutput()
-			must(t, err)
-			contains(t, "kubectl's view", string(view), "server: https://", "shop-prod")
+			expect.NoError(t, err)
+			expect.Contains(t, "kubectl's view", string(view), "server: https://", "shop-prod")
 		})
 	}
 }
@@ -51,21 +46,21 @@ func TestKubectlReadsTheKubeconfig(t *testing.T) {
 func readArchive(t *testing.T, archive io.Reader) (files int) {
 	t.Helper()
 	unpacked, err := gzip.NewReader(archive)
-	must(t, err)
+	expect.NoError(t, err)
 	for entries := tar.NewReader(unpacked); err == nil; files++ {
 		_, err = entries.Next()
 	}
-	equal(t, "the archive's end", err.Error(), "EOF")
+	expect.Equal(t, "the archive's end", err.Error(), "EOF")
 	return files - 1
 }
 
 func TestTheDiagnosisComesWholeOnEachVersion(t *testing.T) {
 	for _, v := range []sim.Version{sim.V388, sim.V42} {
 		t.Run(string(v), func(t *testing.T) {
-			w := newWorld(t, version(v))
-			olga := w.as(sim.Admin)
-			r := olga.get(diagnosisPath(olga)).expect(http.StatusOK)
-			equal(t, "has files", readArchive(t, strings.NewReader(r.body)) > 0, true)
+			w := harness.NewWorld(t, harness.WithVersion(v))
+			olga := w.As(sim.Admin)
+			r := olga.Get(diagnosisPath(olga)).Expect(http.StatusOK)
+			expect.Equal(t, "has files", readArchive(t, strings.NewReader(r.Body)) > 0, true)
 		})
 	}
 }
@@ -83,14 +78,14 @@ func TestAnArchiveCutShortFails(t *testing.T) {
 			_, _ = w.Write(whole.Body.Bytes()[:50_000])
 		})
 	}
-	for name, cut := range map[string]option{"by a dropped connection": func(*setup) {}, "behind a proxy": func(s *setup) { s.proxy = tidy }} {
+	for name, cut := range map[string]harness.Option{"by a dropped connection": func(*harness.Setup) {}, "behind a proxy": func(s *harness.Setup) { s.Proxy = tidy }} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, cut)
+			w := harness.NewWorld(t, cut)
 			if name != "behind a proxy" {
-				w.sim.Inject(sim.Fault{Path: "getDiagnosis", CutAt: 50_000})
+				w.Sim.Inject(sim.Fault{Path: "getDiagnosis", CutAt: 50_000})
 			}
-			olga := w.as(sim.Admin)
-			resp := olga.open(http.MethodGet, diagnosisPath(olga), "", "")
+			olga := w.As(sim.Admin)
+			resp := olga.Open(http.MethodGet, diagnosisPath(olga), "", "")
 			defer resp.Body.Close()
 			if _, err := io.ReadAll(resp.Body); err == nil || resp.StatusCode != http.StatusOK {
 				t.Errorf("status %d, error %v; want a download that begins and then fails", resp.StatusCode, err)
@@ -102,9 +97,9 @@ func TestAnArchiveCutShortFails(t *testing.T) {
 const stallTimeout = time.Second
 
 // overNarrowLink is an admin whose connection buffers little, and is dropped after stallTimeout.
-func (w *world) overNarrowLink(http2 bool) *person {
+func overNarrowLink(w *harness.World, http2 bool) *harness.Person {
 	const buffer = 32 << 10
-	server := httptest.NewUnstartedServer(handlers.DropStalled(w.app.Load(), stallTimeout))
+	server := httptest.NewUnstartedServer(handlers.DropStalled(w.App.Load(), stallTimeout))
 	server.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
 		_ = conn.(*net.TCPConn).SetWriteBuffer(buffer) // or else nothing stalls, and the test fails
 		return ctx
@@ -114,10 +109,10 @@ func (w *world) overNarrowLink(http2 bool) *person {
 	protocols.SetUnencryptedHTTP2(http2)
 	server.Config.Protocols = protocols
 	server.Start()
-	w.t.Cleanup(server.Close)
+	w.T.Cleanup(server.Close)
 
-	p := stranger(w.t, server.URL).withToken(w.sim.Token(sim.Admin))
-	p.client.Transport = &http.Transport{Protocols: protocols, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: buffer}}
+	p := harness.Stranger(w.T, server.URL).WithToken(w.Sim.Token(sim.Admin))
+	p.Client.Transport = &http.Transport{Protocols: protocols, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: buffer}}
 	return p
 }
 
@@ -128,20 +123,20 @@ func overBothProtocols(t *testing.T, test func(t *testing.T, http2 bool)) {
 
 func TestAStalledReplyIsDropped(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, http2 bool) {
-		w := newWorld(t, vms(4000), console(func(c *app.Config) { c.ListMemory = 1 << 20 }))
-		w.sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 2 << 20 })
-		olga := w.overNarrowLink(http2)
+		w := harness.NewWorld(t, harness.WithVMs(4000), harness.WithConfig(func(c *app.Config) { c.ListMemory = 1 << 20 }))
+		w.Sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 2 << 20 })
+		olga := overNarrowLink(w, http2)
 		for _, address := range []string{"/admin/vms?format=csv", diagnosisPath(olga), adminAPI + "/vms?size=1000"} {
-			resp := olga.open(http.MethodGet, address, "", "")
+			resp := olga.Open(http.MethodGet, address, "", "")
 			defer resp.Body.Close()
 			path, _, _ := strings.Cut(address, "?")
-			eventually(t, address+" to be dropped", func() bool { return strings.Contains(w.logs.String(), "path="+path+" ") })
+			expect.Eventually(t, address+" to be dropped", func() bool { return strings.Contains(w.Logs.String(), "path="+path+" ") })
 			if _, err := io.ReadAll(resp.Body); err == nil {
 				t.Errorf("%s looks finished", address)
 			}
 		}
 		// This would wait for ever if the export still had the memory.
-		olga.get(adminAPI + "/vms?sort=ram&q=calc").expect(http.StatusOK)
+		olga.Get(adminAPI + "/vms?sort=ram&q=calc").Expect(http.StatusOK)
 	})
 }
 
@@ -171,31 +166,31 @@ func TestASlowReplyIsNotDropped(t *testing.T) {
 				}
 			})
 		}
-		w := newWorld(t, vms(1000), func(s *setup) { s.proxy = hesitant })
-		olga := w.overNarrowLink(http2)
-		archive := olga.get(diagnosisPath(olga)).expect(http.StatusOK).body
-		equal(t, "has files", readArchive(t, strings.NewReader(archive)) > 0, true)
+		w := harness.NewWorld(t, harness.WithVMs(1000), func(s *harness.Setup) { s.Proxy = hesitant })
+		olga := overNarrowLink(w, http2)
+		archive := olga.Get(diagnosisPath(olga)).Expect(http.StatusOK).Body
+		expect.Equal(t, "has files", readArchive(t, strings.NewReader(archive)) > 0, true)
 
-		resp := olga.open(http.MethodGet, adminAPI+"/vms?size=1000", "", "")
+		resp := olga.Open(http.MethodGet, adminAPI+"/vms?size=1000", "", "")
 		defer resp.Body.Close()
 		began := time.Now()
 		_, err := io.Copy(io.Discard, slowReader{resp.Body})
-		must(t, err)
-		equal(t, "took longer than a stall may", time.Since(began) > stallTimeout, true)
+		expect.NoError(t, err)
+		expect.Equal(t, "took longer than a stall may", time.Since(began) > stallTimeout, true)
 	})
 }
 
 func TestSecretsAreHandedOutOnDemandAndAudited(t *testing.T) {
-	w := newWorld(t)
-	anna, vm := w.signedIn(sim.Tenant), "/user"+w.vmPath("web-01")
-	contains(t, "the reveal", anna.get(vm+"/password").expect(http.StatusOK).text(), w.vm("web-01").Password)
-	contains(t, "where the console opens", anna.get(vm+"/console").expect(http.StatusOK).at.String(), w.controller.URL+"/vnc/")
-	anna.get("/user" + w.clusterPath() + "/kubeconfig").expect(http.StatusOK)
-	contains(t, "a stopped VM's console", anna.get("/user"+w.vmPath("batch-01")+"/console").expect(http.StatusConflict).text(), "not running")
-	lacks(t, "a neighbour's try", w.as(sim.Neighbour).get(vm+"/password").expect(http.StatusForbidden).body, secretMark)
+	w := harness.NewWorld(t)
+	anna, vm := w.SignedIn(sim.Tenant), "/user"+w.VMPath("web-01")
+	expect.Contains(t, "the reveal", anna.Get(vm+"/password").Expect(http.StatusOK).Text(), w.VM("web-01").Password)
+	expect.Contains(t, "where the console opens", anna.Get(vm+"/console").Expect(http.StatusOK).At.String(), w.Controller.URL+"/vnc/")
+	anna.Get("/user" + w.ClusterPath() + "/kubeconfig").Expect(http.StatusOK)
+	expect.Contains(t, "a stopped VM's console", anna.Get("/user"+w.VMPath("batch-01")+"/console").Expect(http.StatusConflict).Text(), "not running")
+	expect.Lacks(t, "a neighbour's try", w.As(sim.Neighbour).Get(vm+"/password").Expect(http.StatusForbidden).Body, harness.SecretMark)
 
-	db := w.database()
+	db := w.Database()
 	var log string
-	must(t, db.QueryRowContext(t.Context(), `SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).Scan(&log))
-	equal(t, "the audit log", log, "sign_in , reveal web-01, open web-01, download shop-prod")
+	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).Scan(&log))
+	expect.Equal(t, "the audit log", log, "sign_in , reveal web-01, open web-01, download shop-prod")
 }

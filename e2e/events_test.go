@@ -1,147 +1,95 @@
 package e2e
 
 import (
-	"bufio"
-	"context"
-	"encoding/json"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
 
-type event struct {
-	name, id string
-	job      job
-}
-
-type stream struct {
-	t     *testing.T
-	lines *bufio.Scanner
-}
-
-// listen opens the event stream and waits for its first heartbeat, which follows anything that it catches up on.
-func (p *person) listen() (s stream, caughtUp []event) {
-	resp := p.open(http.MethodGet, "/api/v1/events", "", "")
-	limit, cancel := context.WithTimeout(p.t.Context(), patience)
-	p.t.Cleanup(cancel)
-	context.AfterFunc(limit, func() { _ = resp.Body.Close() })
-	equal(p.t, "type", resp.Header.Get("Content-Type"), "text/event-stream")
-	s = stream{p.t, bufio.NewScanner(resp.Body)}
-	events := s.until(func(e event) bool { return e.name == "heartbeat" })
-	return s, events[:len(events)-1]
-}
-
-func (s stream) next() (e event, open bool) {
-	for s.lines.Scan() {
-		switch field, value, _ := strings.Cut(s.lines.Text(), ": "); field {
-		case "":
-			return e, true
-		case "event":
-			e.name = value
-		case "id":
-			e.id = value
-		case "data":
-			must(s.t, json.Unmarshal([]byte(value), &e.job))
-		}
-	}
-	must(s.t, s.lines.Err())
-	return e, false
-}
-
-func (s stream) until(last func(event) bool) (events []event) {
-	for len(events) == 0 || !last(events[len(events)-1]) {
-		e, open := s.next()
-		if !open {
-			s.t.Fatal("the stream ended")
-		}
-		events = append(events, e)
-	}
-	return events
-}
-
-func succeeded(e event) bool { return e.job.State == "succeeded" }
+func succeeded(e harness.Event) bool { return e.Job.State == "succeeded" }
 
 func TestEventsArriveAndResume(t *testing.T) {
-	w := newWorld(t)
-	anna, marat := w.as(sim.Tenant), w.as(sim.Neighbour)
-	annas, _ := anna.listen()
-	marats, _ := marat.listen()
-	anna.submit(userAPI+w.vmPath("web-01")+"/stop", "{}")
-	events := annas.until(succeeded)
-	equal(t, "first states", []string{events[0].job.State, events[1].job.State}, []string{"queued", "running"})
+	w := harness.NewWorld(t)
+	anna, marat := w.As(sim.Tenant), w.As(sim.Neighbour)
+	annas, _ := anna.Listen()
+	marats, _ := marat.Listen()
+	anna.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}")
+	events := annas.Until(succeeded)
+	expect.Equal(t, "first states", []string{events[0].Job.State, events[1].Job.State}, []string{"queued", "running"})
 
-	_, missed := anna.with("Last-Event-ID", events[1].id).listen()
-	equal(t, "events after a resume", len(missed), len(events)-2)
-	equal(t, "the first of them", missed[0].id, events[2].id)
+	_, missed := anna.With("Last-Event-ID", events[1].ID).Listen()
+	expect.Equal(t, "events after a resume", len(missed), len(events)-2)
+	expect.Equal(t, "the first of them", missed[0].ID, events[2].ID)
 
-	marat.submit(userAPI+w.vmPath("tracker-01")+"/reboot", "{}")
-	for _, e := range marats.until(succeeded) {
-		equal(t, "owner of a job in marat's stream", e.job.Owner, "marat@decs3o")
+	marat.Submit(userAPI+w.VMPath("tracker-01")+"/reboot", "{}")
+	for _, e := range marats.Until(succeeded) {
+		expect.Equal(t, "owner of a job in marat's stream", e.Job.Owner, "marat@decs3o")
 	}
 }
 
 func TestAStreamEndsWithItsSessionOrItsToken(t *testing.T) {
-	w := newWorld(t, console(func(c *app.Config) { c.Heartbeat, c.Auth.Trust = 20*time.Millisecond, 50*time.Millisecond }))
-	anna := w.signedIn(sim.Tenant)
-	bySession, _ := anna.listen()
-	byToken, _ := w.as(sim.Tenant).listen()
-	drain := func(s stream) {
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Heartbeat, c.Auth.Trust = 20*time.Millisecond, 50*time.Millisecond }))
+	anna := w.SignedIn(sim.Tenant)
+	bySession, _ := anna.Listen()
+	byToken, _ := w.As(sim.Tenant).Listen()
+	drain := func(s harness.EventStream) {
 		for open := true; open; {
-			_, open = s.next()
+			_, open = s.Next()
 		}
 	}
-	anna.postForm("/logout", nil)
+	anna.PostForm("/logout", nil)
 	drain(bySession)
-	byToken.until(func(e event) bool { return e.name == "heartbeat" })
-	w.sim.RevokeTokens()
+	byToken.Until(func(e harness.Event) bool { return e.Name == "heartbeat" })
+	w.Sim.RevokeTokens()
 	drain(byToken)
-	anna.get("/api/v1/events").expect(http.StatusUnauthorized)
+	anna.Get("/api/v1/events").Expect(http.StatusUnauthorized)
 }
 
 func TestManyStreamsOfOnePersonEachGetEveryEvent(t *testing.T) {
-	w := newWorld(t, console(noHeartbeat))
-	anna := w.as(sim.Tenant)
-	var streams []stream
+	w := harness.NewWorld(t, harness.WithConfig(noHeartbeat))
+	anna := w.As(sim.Tenant)
+	var streams []harness.EventStream
 	for range 40 {
-		s, _ := anna.listen()
+		s, _ := anna.Listen()
 		streams = append(streams, s)
 	}
-	inRussian, _ := anna.with("Accept-Language", "ru").listen()
-	session := w.signedIn(sim.Tenant)
-	bySession, _ := session.listen()
-	session.postForm("/logout", nil)
-	_, open := bySession.next()
-	equal(t, "the stream of a session that has ended is open", open, false)
+	inRussian, _ := anna.With("Accept-Language", "ru").Listen()
+	session := w.SignedIn(sim.Tenant)
+	bySession, _ := session.Listen()
+	session.PostForm("/logout", nil)
+	_, open := bySession.Next()
+	expect.Equal(t, "the stream of a session that has ended is open", open, false)
 
-	var last job
+	var last harness.Job
 	for range 30 { // more events than one batch holds
-		last = anna.submit(userAPI+w.vmPath("web-01")+"/reboot", "{}")
+		last = anna.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
 	}
-	w.as(sim.Neighbour).run(userAPI+w.vmPath("tracker-01")+"/reboot", "{}")
-	isLast := func(e event) bool { return e.job.ID == last.ID && succeeded(e) }
-	idsOf := func(events []event) (ids []string) {
+	w.As(sim.Neighbour).Run(userAPI+w.VMPath("tracker-01")+"/reboot", "{}")
+	isLast := func(e harness.Event) bool { return e.Job.ID == last.ID && succeeded(e) }
+	idsOf := func(events []harness.Event) (ids []string) {
 		for _, e := range events {
-			ids = append(ids, e.id)
+			ids = append(ids, e.ID)
 		}
 		return ids
 	}
-	anna.await(last.ID, "succeeded")
+	anna.Await(last.ID, "succeeded")
 	var stored int
-	must(t, w.database().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE owner = 'anna@decs3o'`).Scan(&stored))
-	translated := inRussian.until(isLast)
-	equal(t, "events", len(translated), stored)
-	lacks(t, "a title in Russian", translated[0].job.Title, "Reboot")
+	expect.NoError(t, w.Database().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE owner = 'anna@decs3o'`).Scan(&stored))
+	translated := inRussian.Until(isLast)
+	expect.Equal(t, "events", len(translated), stored)
+	expect.Lacks(t, "a title in Russian", translated[0].Job.Title, "Reboot")
 	for _, s := range streams {
-		events := s.until(isLast)
-		equal(t, "a stream's events", idsOf(events), idsOf(translated))
-		equal(t, "a title", events[0].job.Title, "Reboot")
+		events := s.Until(isLast)
+		expect.Equal(t, "a stream's events", idsOf(events), idsOf(translated))
+		expect.Equal(t, "a title", events[0].Job.Title, "Reboot")
 	}
 	for _, after := range []int{0, stored / 2, stored - 1} {
-		_, missed := anna.with("Last-Event-ID", translated[after].id).listen()
-		equal(t, "events after a resume", idsOf(missed), idsOf(translated[after+1:]))
+		_, missed := anna.With("Last-Event-ID", translated[after].ID).Listen()
+		expect.Equal(t, "events after a resume", idsOf(missed), idsOf(translated[after+1:]))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -30,23 +32,23 @@ func exclusionsOf(e *sim.Extnet) string {
 func TestExtnetExclusions(t *testing.T) {
 	const exclude, include = "extnets/office-link/exclude", "extnets/office-link/include"
 	excluded := func(want string) func(testing.TB, *sim.Cloud) { return extnetHas("office-link", want, exclusionsOf) }
-	runExtnetActions(t, []actionCase{
-		{name: "as people type them", do: exclude, input: `{"ips": "\ufeff192.0.2.78;\r\n192.0.2.67 – 192.0.2.70, 192.0.2.70-71 192.0.2.76"}`,
-			writes: []string{"extnet/ipsExcludeRange", "extnet/ipsExclude"}, then: excluded("[66 67 68 69 70 71 76 78]")},
-		{name: "a whole network but its own addresses", do: exclude, version: sim.V388, input: `{"ips": ["192.0.2.64 / 28"]}`,
-			writes: []string{"extnet/ipsExcludeRange"}, then: excluded("[66 67 68 69 70 71 72 73 74 75 76 77 78]")},
-		{name: "most of a /16", do: "extnets/carrier-nat/exclude", input: `{"ips": "100.64.128.0/17"}`,
-			then: extnetHas("carrier-nat", "33150", func(e *sim.Extnet) string { return fmt.Sprint(len(e.Reservations)) })},
-		{name: "over a router", do: "extnets/internet/exclude", input: `{"ips": "203.0.113.0/29"}`, refused: "ips: 203.0.113.2 is taken already"},
-		{name: "over a kept address", do: "extnets/internet/exclude", input: `{"ips": "203.0.113.230-250"}`, refused: "ips: 203.0.113.241 is taken already"},
-		{name: "past the end", do: exclude, input: `{"ips": "192.0.2.70-80"}`, refused: "ips: 192.0.2.70-192.0.2.80 is outside"},
-		{name: "backwards", do: exclude, input: `{"ips": "192.0.2.75-70"}`, refused: "The range ends before it starts"},
-		{name: "an address with a mask", do: exclude, input: `{"ips": "192.0.2.70/28"}`, refused: "The network is 192.0.2.64/28"},
-		{name: "IPv6", do: exclude, input: `{"ips": "2001:db8::/64"}`, refused: "Use an address, a range"},
+	runExtnetActions(t, []harness.ActionCase{
+		{Name: "as people type them", Do: exclude, Input: `{"ips": "\ufeff192.0.2.78;\r\n192.0.2.67 – 192.0.2.70, 192.0.2.70-71 192.0.2.76"}`,
+			Writes: []string{"extnet/ipsExcludeRange", "extnet/ipsExclude"}, Then: excluded("[66 67 68 69 70 71 76 78]")},
+		{Name: "a whole network but its own addresses", Do: exclude, Version: sim.V388, Input: `{"ips": ["192.0.2.64 / 28"]}`,
+			Writes: []string{"extnet/ipsExcludeRange"}, Then: excluded("[66 67 68 69 70 71 72 73 74 75 76 77 78]")},
+		{Name: "most of a /16", Do: "extnets/carrier-nat/exclude", Input: `{"ips": "100.64.128.0/17"}`,
+			Then: extnetHas("carrier-nat", "33150", func(e *sim.Extnet) string { return fmt.Sprint(len(e.Reservations)) })},
+		{Name: "over a router", Do: "extnets/internet/exclude", Input: `{"ips": "203.0.113.0/29"}`, Refused: "ips: 203.0.113.2 is taken already"},
+		{Name: "over a kept address", Do: "extnets/internet/exclude", Input: `{"ips": "203.0.113.230-250"}`, Refused: "ips: 203.0.113.241 is taken already"},
+		{Name: "past the end", Do: exclude, Input: `{"ips": "192.0.2.70-80"}`, Refused: "ips: 192.0.2.70-192.0.2.80 is outside"},
+		{Name: "backwards", Do: exclude, Input: `{"ips": "192.0.2.75-70"}`, Refused: "The range ends before it starts"},
+		{Name: "an address with a mask", Do: exclude, Input: `{"ips": "192.0.2.70/28"}`, Refused: "The network is 192.0.2.64/28"},
+		{Name: "IPv6", Do: exclude, Input: `{"ips": "2001:db8::/64"}`, Refused: "Use an address, a range"},
 
-		{name: "include one", do: include, input: `{"ips": "192.0.2.67"}`, writes: []string{"extnet/ipsInclude"}, then: excluded("[66 68]")},
-		{name: "include a range", do: include, input: `{"ips": "192.0.2.67-75"}`, writes: []string{"extnet/ipsIncludeRange"}, then: excluded("[66]")},
-		{name: "include a free one", do: include, input: `{"ips": "192.0.2.75"}`, refused: "ips: 192.0.2.75 is not excluded"},
+		{Name: "include one", Do: include, Input: `{"ips": "192.0.2.67"}`, Writes: []string{"extnet/ipsInclude"}, Then: excluded("[66 68]")},
+		{Name: "include a range", Do: include, Input: `{"ips": "192.0.2.67-75"}`, Writes: []string{"extnet/ipsIncludeRange"}, Then: excluded("[66]")},
+		{Name: "include a free one", Do: include, Input: `{"ips": "192.0.2.75"}`, Refused: "ips: 192.0.2.75 is not excluded"},
 	})
 }
 
@@ -57,36 +59,36 @@ func TestExtnetKeptAddresses(t *testing.T) {
 	kept := func(want string) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) {
 			e := c.Extnet("internet")
-			equal(t, "its addresses", lastNumbers(e.KeptFor(c.Account("northwind-retail"))), want)
-			equal(t, "its neighbour's", lastNumbers(e.KeptFor(c.Account("tailspin-logistics"))), "[245]")
+			expect.Equal(t, "its addresses", lastNumbers(e.KeptFor(c.Account("northwind-retail"))), want)
+			expect.Equal(t, "its neighbour's", lastNumbers(e.KeptFor(c.Account("tailspin-logistics"))), "[245]")
 		}
 	}
-	useOne := func(last string) []actionCase {
-		return []actionCase{{do: "vins/backbone/connect", input: `{"extnet": "internet", "ip": "203.0.113.` + last + `"}`}}
+	useOne := func(last string) []harness.ActionCase {
+		return []harness.ActionCase{{Do: "vins/backbone/connect", Input: `{"extnet": "internet", "ip": "203.0.113.` + last + `"}`}}
 	}
-	runExtnetActions(t, []actionCase{
-		{name: "the count includes the named", do: "extnets/office-link/reserve", input: `{"account": "platform-ops", "ips": "192.0.2.77", "count": 3}`,
-			writes: []string{add}, then: func(t testing.TB, c *sim.Cloud) {
-				equal(t, "its addresses", lastNumbers(c.Extnet("office-link").KeptFor(c.Account("platform-ops"))), "[69 70 77]")
+	runExtnetActions(t, []harness.ActionCase{
+		{Name: "the count includes the named", Do: "extnets/office-link/reserve", Input: `{"account": "platform-ops", "ips": "192.0.2.77", "count": 3}`,
+			Writes: []string{add}, Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "its addresses", lastNumbers(c.Extnet("office-link").KeptFor(c.Account("platform-ops"))), "[69 70 77]")
 			}},
-		{name: "only the difference is sent", do: reserve, input: northwind(`"ips": "203.0.113.242, 203.0.113.200"`), writes: []string{add}, then: kept("[200 241 242]")},
-		{name: "a swap releases first", do: reserve, input: northwind(`"ips": "203.0.113.242 203.0.113.200", "count": 2`), writes: []string{del, add}, then: kept("[200 242]")},
-		{name: "a failed swap is undone", do: reserve, input: northwind(`"ips": "203.0.113.200", "count": 1`),
-			faults: []sim.Fault{refusal(add)}, fails: "not today", then: kept("[241 242]")},
-		{name: "fewer spares the last, which is in use", do: reserve, first: useOne("242"), input: northwind(`"count": 1`), writes: []string{del}, then: kept("[242]")},
-		{name: "fewer spares the first, which is in use", do: reserve, first: useOne("241"), input: northwind(`"count": 1`), then: kept("[241]")},
-		{name: "an ignored name is a failure", do: reserve, input: northwind(`"ips": "203.0.113.200"`), faults: []sim.Fault{{Path: add, Ignore: []string{"ips"}}},
-			fails: "platform", then: extnetHas("internet", "false", func(e *sim.Extnet) string { return fmt.Sprint(e.Kept[netip.MustParseAddr("203.0.113.200")] != nil) })},
-		{name: "an empty listing", do: reserve, input: northwind(`"ips": "203.0.113.200"`), faults: []sim.Fault{{Path: "extnet/getReservedIp", Status: http.StatusOK, Body: "[]"}},
-			fails: "platform", writes: []string{add}, then: kept("[200 241 242]")},
-		{name: "a count below the named", do: reserve, input: northwind(`"ips": "203.0.113.200 203.0.113.201", "count": 1`), refused: "count: Use a value from 2 to 255"},
-		{name: "more than is free", do: reserve, input: northwind(`"count": 255`), refused: "count: This needs 253 more"},
-		{name: "another account's", do: reserve, input: northwind(`"ips": "203.0.113.245"`), refused: "ips: 203.0.113.245 is taken"},
-		{name: "a disabled network", do: "extnets/carrier-nat/reserve", input: northwind(`"count": 1`), refused: "Enable it first"},
-		{name: "3.8.8", do: reserve, version: sim.V388, input: northwind(`"count": 1`), refused: "needs platform API 4.2"},
+		{Name: "only the difference is sent", Do: reserve, Input: northwind(`"ips": "203.0.113.242, 203.0.113.200"`), Writes: []string{add}, Then: kept("[200 241 242]")},
+		{Name: "a swap releases first", Do: reserve, Input: northwind(`"ips": "203.0.113.242 203.0.113.200", "count": 2`), Writes: []string{del, add}, Then: kept("[200 242]")},
+		{Name: "a failed swap is undone", Do: reserve, Input: northwind(`"ips": "203.0.113.200", "count": 1`),
+			Faults: []sim.Fault{harness.Refusal(add)}, Fails: "not today", Then: kept("[241 242]")},
+		{Name: "fewer spares the last, which is in use", Do: reserve, First: useOne("242"), Input: northwind(`"count": 1`), Writes: []string{del}, Then: kept("[242]")},
+		{Name: "fewer spares the first, which is in use", Do: reserve, First: useOne("241"), Input: northwind(`"count": 1`), Then: kept("[241]")},
+		{Name: "an ignored name is a failure", Do: reserve, Input: northwind(`"ips": "203.0.113.200"`), Faults: []sim.Fault{{Path: add, Ignore: []string{"ips"}}},
+			Fails: "platform", Then: extnetHas("internet", "false", func(e *sim.Extnet) string { return fmt.Sprint(e.Kept[netip.MustParseAddr("203.0.113.200")] != nil) })},
+		{Name: "an empty listing", Do: reserve, Input: northwind(`"ips": "203.0.113.200"`), Faults: []sim.Fault{{Path: "extnet/getReservedIp", Status: http.StatusOK, Body: "[]"}},
+			Fails: "platform", Writes: []string{add}, Then: kept("[200 241 242]")},
+		{Name: "a count below the named", Do: reserve, Input: northwind(`"ips": "203.0.113.200 203.0.113.201", "count": 1`), Refused: "count: Use a value from 2 to 255"},
+		{Name: "more than is free", Do: reserve, Input: northwind(`"count": 255`), Refused: "count: This needs 253 more"},
+		{Name: "another account's", Do: reserve, Input: northwind(`"ips": "203.0.113.245"`), Refused: "ips: 203.0.113.245 is taken"},
+		{Name: "a disabled network", Do: "extnets/carrier-nat/reserve", Input: northwind(`"count": 1`), Refused: "Enable it first"},
+		{Name: "3.8.8", Do: reserve, Version: sim.V388, Input: northwind(`"count": 1`), Refused: "needs platform API 4.2"},
 
-		{name: "release", do: release, input: northwind(`"ips": "203.0.113.242"`), then: kept("[241]")},
-		{name: "release nothing", do: release, input: northwind(`"ips": ","`), refused: "nothing to change"},
-		{name: "release another's", do: release, input: northwind(`"ips": "203.0.113.245"`), refused: "ips: 203.0.113.245 is not kept for northwind-retail"},
+		{Name: "release", Do: release, Input: northwind(`"ips": "203.0.113.242"`), Then: kept("[241]")},
+		{Name: "release nothing", Do: release, Input: northwind(`"ips": ","`), Refused: "nothing to change"},
+		{Name: "release another's", Do: release, Input: northwind(`"ips": "203.0.113.245"`), Refused: "ips: 203.0.113.245 is not kept for northwind-retail"},
 	})
 }

@@ -10,73 +10,70 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 // limitFiles stands in for a full disk: the process can write no file beyond so many bytes.
-func (p process) limitFiles(t *testing.T, bytes string) {
+func limitFiles(p harness.Process, t *testing.T, bytes string) {
 	t.Helper()
-	must(t, exec.CommandContext(t.Context(), program(t, "prlimit"), "--pid", strconv.Itoa(p.Process.Pid), "--fsize="+bytes+":").Run())
+	expect.NoError(t, exec.CommandContext(t.Context(), harness.Program(t, "prlimit"), "--pid", strconv.Itoa(p.Process.Pid), "--fsize="+bytes+":").Run())
 }
 
 func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 	const words = "disk is full, so it accepts no change"
-	w, serve := serving(t)
-	p, anna, reboot := serve(), w.as(sim.Tenant), w.vmPath("web-02")+"/reboot"
-	release := w.hold("compute/stop", true)
-	resize := anna.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
-	eventually(t, "the write", func() bool { return len(w.writes()) == 1 })
+	w, serve := harness.Serving(t)
+	p, anna, reboot := serve(), w.As(sim.Tenant), w.VMPath("web-02")+"/reboot"
+	release := w.Hold("compute/stop", true)
+	resize := anna.Submit(userAPI+w.VMPath("web-01")+"/resize", `{"cpu": 1}`)
+	expect.Eventually(t, "the write", func() bool { return len(w.Writes()) == 1 })
 
-	anna.get("/readyz").expect(http.StatusOK)
+	anna.Get("/readyz").Expect(http.StatusOK)
 
 	// The disk fills in the middle of a commit.
-	p.limitFiles(t, fmt.Sprint(2<<20))
+	limitFiles(p, t, fmt.Sprint(2<<20))
 	accepted := []string{resize.ID}
-	r := anna.post(userAPI+reboot, runAt(time.Hour))
-	for ; r.status == http.StatusAccepted && len(accepted) < 500; r = anna.post(userAPI+reboot, runAt(time.Hour)) {
-		accepted = append(accepted, decode[job](r).ID)
+	r := anna.Post(userAPI+reboot, runAt(time.Hour))
+	for ; r.Status == http.StatusAccepted && len(accepted) < 500; r = anna.Post(userAPI+reboot, runAt(time.Hour)) {
+		accepted = append(accepted, harness.Decode[harness.Job](r).ID)
 	}
-	contains(t, "the refusal", r.expect(http.StatusInsufficientStorage).body, words)
-	anna.get("/readyz").expect(http.StatusServiceUnavailable)
+	expect.Contains(t, "the refusal", r.Expect(http.StatusInsufficientStorage).Body, words)
+	anna.Get("/readyz").Expect(http.StatusServiceUnavailable)
 
 	// Then nothing at all fits, not even the reply to the write in flight.
-	p.limitFiles(t, "0")
+	limitFiles(p, t, "0")
 	release()
-	contains(t, "the form", anna.get("/user"+w.vmPath("batch-01")+"/start").submit("#form", nil).expect(http.StatusInsufficientStorage).text(), words)
-	contains(t, "a page", anna.get("/jobs/"+resize.ID).expect(http.StatusOK).text(), "Shut the VM down")
-	eventually(t, "the cause in the log", func() bool {
-		return strings.Contains(p.log.String(), `"renewing leases","error":"the database's disk is full`)
+	expect.Contains(t, "the form", anna.Get("/user"+w.VMPath("batch-01")+"/start").Submit("#form", nil).Expect(http.StatusInsufficientStorage).Text(), words)
+	expect.Contains(t, "a page", anna.Get("/jobs/"+resize.ID).Expect(http.StatusOK).Text(), "Shut the VM down")
+	expect.Eventually(t, "the cause in the log", func() bool {
+		return strings.Contains(p.Log.String(), `"renewing leases","error":"the database's disk is full`)
 	})
-	equal(t, "writes while it is full", w.writes(), []string{"compute/stop"})
+	expect.Equal(t, "writes while it is full", w.Writes(), []string{"compute/stop"})
 
-	p.limitFiles(t, "unlimited")
-	anna.awaitReadiness(http.StatusOK)
-	anna.await(resize.ID, "succeeded")
-	accepted = append(accepted, anna.run(userAPI+reboot, "{}").ID)
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/reboot"})
+	limitFiles(p, t, "unlimited")
+	anna.AwaitReadiness(http.StatusOK)
+	anna.Await(resize.ID, "succeeded")
+	accepted = append(accepted, anna.Run(userAPI+reboot, "{}").ID)
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/reboot"})
 
-	must(t, p.Process.Kill())
+	expect.NoError(t, p.Process.Kill())
 	_ = p.Wait() // it was killed
 	serve()
 	var stored []string
-	for _, j := range slices.Backward(decode[listOf[job]](w.as(sim.Tenant).get("/api/v1/jobs?size=1000").expect(http.StatusOK)).Items) {
+	for _, j := range slices.Backward(harness.Decode[harness.List[harness.Job]](w.As(sim.Tenant).Get("/api/v1/jobs?size=1000").Expect(http.StatusOK)).Items) {
 		stored = append(stored, j.ID)
 	}
-	equal(t, "the jobs after a crash", stored, accepted)
-}
-
-func (p *person) awaitReadiness(status int) {
-	p.t.Helper()
-	eventually(p.t, fmt.Sprint("/readyz to answer ", status), func() bool { return p.get("/readyz").status == status })
+	expect.Equal(t, "the jobs after a crash", stored, accepted)
 }
 
 func TestAnIdleConsoleIsNotReadyOnAFullDisk(t *testing.T) {
-	_, serve := serving(t)
+	_, serve := harness.Serving(t)
 	p := serve()
-	balancer := stranger(t, p.url)
-	p.limitFiles(t, "0")
-	balancer.awaitReadiness(http.StatusServiceUnavailable)
-	balancer.get("/healthz").expect(http.StatusOK)
-	p.limitFiles(t, "unlimited")
-	balancer.awaitReadiness(http.StatusOK)
+	balancer := harness.Stranger(t, p.URL)
+	limitFiles(p, t, "0")
+	balancer.AwaitReadiness(http.StatusServiceUnavailable)
+	balancer.Get("/healthz").Expect(http.StatusOK)
+	limitFiles(p, t, "unlimited")
+	balancer.AwaitReadiness(http.StatusOK)
 }

@@ -12,14 +12,16 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/catalog"
 	"decort-console/internal/sim"
 )
 
 // eachRoute walks the router, filling in every kind.
-func (w *world) eachRoute(visit func(method, path string)) {
-	must(w.t, chi.Walk(w.app.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+func eachRoute(w *harness.World, visit func(method, path string)) {
+	expect.NoError(w.T, chi.Walk(w.App.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		route = strings.NewReplacer("{id}", "101", "{action}", "stop", "{job}", "x", "{decision}", "cancel", "{authenticator}", "jwt").Replace(route)
 		for _, kind := range catalog.Kinds {
 			if visit(method, strings.Replace(route, "{kind}", kind.About().Slug, 1)); !strings.Contains(route, "{kind}") {
@@ -31,16 +33,16 @@ func (w *world) eachRoute(visit func(method, path string)) {
 }
 
 func TestATenantGetsNothingFromAnyAdminRoute(t *testing.T) {
-	w := newWorld(t)
-	anna, tried := w.as(sim.Tenant), 0
-	w.eachRoute(func(method, path string) {
+	w := harness.NewWorld(t)
+	anna, tried := w.As(sim.Tenant), 0
+	eachRoute(w, func(method, path string) {
 		if strings.HasPrefix(strings.TrimPrefix(path, "/api/v1"), "/admin") {
-			lacks(t, path, anna.do(method, path, "", "").expect(http.StatusForbidden).body, "web-01", "tracker-01")
+			expect.Lacks(t, path, anna.Do(method, path, "", "").Expect(http.StatusForbidden).Body, "web-01", "tracker-01")
 			tried++
 		}
 	})
-	equal(t, "routes were tried", tried > 50, true)
-	for _, call := range w.sim.Calls("") {
+	expect.Equal(t, "routes were tried", tried > 50, true)
+	for _, call := range w.Sim.Calls("") {
 		if strings.HasPrefix(call.Path, "cloudbroker/") && call.Path != "cloudbroker/user/list" {
 			t.Errorf("the console called %s for a tenant", call.Path)
 		}
@@ -48,43 +50,43 @@ func TestATenantGetsNothingFromAnyAdminRoute(t *testing.T) {
 }
 
 func TestEveryWriteRefusesACrossSiteRequest(t *testing.T) {
-	w := newWorld(t)
-	olga := w.signedIn(sim.Admin)
-	w.eachRoute(func(method, path string) {
+	w := harness.NewWorld(t)
+	olga := w.SignedIn(sim.Admin)
+	eachRoute(w, func(method, path string) {
 		if method != http.MethodGet {
-			contains(t, path, olga.with("Sec-Fetch-Site", "cross-site").postForm(path, nil).expect(http.StatusForbidden).body, "another site")
-			olga.with("Origin", "https://example.invalid").postForm(path, nil).expect(http.StatusForbidden)
+			expect.Contains(t, path, olga.With("Sec-Fetch-Site", "cross-site").PostForm(path, nil).Expect(http.StatusForbidden).Body, "another site")
+			olga.With("Origin", "https://example.invalid").PostForm(path, nil).Expect(http.StatusForbidden)
 		}
 	})
-	equal(t, "writes", w.writes(), nil)
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestBodiesOverAMegabyteAreRefused(t *testing.T) {
-	w := newWorld(t)
-	anna, big := w.as(sim.Tenant), strings.Repeat("x", 1<<20)
-	r := anna.post(userAPI+"/vms", `{"name": "`+big+`"}`).expect(http.StatusRequestEntityTooLarge)
-	equal(t, "type", r.header.Get("Content-Type"), "application/problem+json")
+	w := harness.NewWorld(t)
+	anna, big := w.As(sim.Tenant), strings.Repeat("x", 1<<20)
+	r := anna.Post(userAPI+"/vms", `{"name": "`+big+`"}`).Expect(http.StatusRequestEntityTooLarge)
+	expect.Equal(t, "type", r.Header.Get("Content-Type"), "application/problem+json")
 	for _, path := range []string{"/user/vms/new", userAPI + "/vms", "/auth/jwt"} {
-		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, w.url+path, io.MultiReader(strings.NewReader("name="+big))) // with no length
-		must(t, err)
-		req.Header = anna.with("Content-Type", "application/x-www-form-urlencoded").header
-		resp, err := anna.client.Do(req)
-		must(t, err)
-		equal(t, path, resp.StatusCode, http.StatusRequestEntityTooLarge)
-		must(t, resp.Body.Close())
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, w.URL+path, io.MultiReader(strings.NewReader("name="+big))) // with no length
+		expect.NoError(t, err)
+		req.Header = anna.With("Content-Type", "application/x-www-form-urlencoded").Header
+		resp, err := anna.Client.Do(req)
+		expect.NoError(t, err)
+		expect.Equal(t, path, resp.StatusCode, http.StatusRequestEntityTooLarge)
+		expect.NoError(t, resp.Body.Close())
 	}
 }
 
 func TestAWrongFieldIsNamedAndTheFormKeepsItsInput(t *testing.T) {
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	typed := url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}, "ram": {"4 parsecs"}, "cloud_init": {"#cloud-config\nx: </textarea>"},
-		"ssh_keys": {"-----BEGIN OPENSSH PRIVATE KEY-----\n" + secretMark}}
-	page := w.signedIn(sim.Tenant).get("/user/vms/new").submit("#form", typed).expect(http.StatusUnprocessableEntity)
-	contains(t, "the note on memory", page.find("#field-ram-note").Text(), "parsecs is not a unit")
-	contains(t, "the note on keys", page.find("#field-ssh_keys-note").Text(), "private key")
-	lacks(t, "the page", page.body, secretMark)
+		"ssh_keys": {"-----BEGIN OPENSSH PRIVATE KEY-----\n" + harness.SecretMark}}
+	page := w.SignedIn(sim.Tenant).Get("/user/vms/new").Submit("#form", typed).Expect(http.StatusUnprocessableEntity)
+	expect.Contains(t, "the note on memory", page.Find("#field-ram-note").Text(), "parsecs is not a unit")
+	expect.Contains(t, "the note on keys", page.Find("#field-ssh_keys-note").Text(), "private key")
+	expect.Lacks(t, "the page", page.Body, harness.SecretMark)
 	for _, name := range []string{"name", "group", "ram", "cloud_init"} {
-		equal(t, name, page.values("#form")[name], typed[name])
+		expect.Equal(t, name, page.Values("#form")[name], typed[name])
 	}
 }
 
@@ -101,68 +103,68 @@ func TestAControllerInTroubleGivesAPageThatSaysSo(t *testing.T) {
 		"older":   {sim.Fault{Status: 404, Body: "Could not find method"}, http.StatusNotImplemented, "not available on this platform"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, console(func(c *app.Config) { c.Controller.ReadTimeout = 3 * time.Second }))
-			anna := w.signedIn(sim.Tenant)
+			w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Controller.ReadTimeout = 3 * time.Second }))
+			anna := w.SignedIn(sim.Tenant)
 			switch name {
 			case "slow":
-				w.hold("compute/list", false)
+				w.Hold("compute/list", false)
 			case "down":
-				w.controller.Close()
+				w.Controller.Close()
 			default:
-				w.sim.Inject(c.fault)
+				w.Sim.Inject(c.fault)
 			}
-			contains(t, "the page", anna.get("/user/vms").expect(c.status).text(), c.says)
-			anna.get("/jobs").expect(http.StatusOK)
-			anna.get("/readyz").expect(http.StatusOK)
+			expect.Contains(t, "the page", anna.Get("/user/vms").Expect(c.status).Text(), c.says)
+			anna.Get("/jobs").Expect(http.StatusOK)
+			anna.Get("/readyz").Expect(http.StatusOK)
 		})
 	}
 }
 
 func TestOneFailingPanelBlanksOnlyItself(t *testing.T) {
-	w := newWorld(t)
-	w.sim.Inject(sim.Fault{Path: "k8s/list", Status: 403, Body: `"Forbidden"`})
-	contains(t, "the page", w.as(sim.Tenant).get("/user").expect(http.StatusOK).text(), "do not have the right", "northwind-retail")
+	w := harness.NewWorld(t)
+	w.Sim.Inject(sim.Fault{Path: "k8s/list", Status: 403, Body: `"Forbidden"`})
+	expect.Contains(t, "the page", w.As(sim.Tenant).Get("/user").Expect(http.StatusOK).Text(), "do not have the right", "northwind-retail")
 }
 
 func TestSecretsAreEncryptedAndThenDropped(t *testing.T) {
-	w := newWorld(t)
-	token := w.sim.Token(sim.Tenant)
-	anna := stranger(t, w.url).withToken(token)
-	w.sim.Inject(sim.Fault{Path: "kvmx86/create", Times: 1, Status: 400, Body: `"bad userdata: password: s3cr3t-init, from ` + token + `"`})
-	failed := anna.await(anna.submit(userAPI+"/vms", newVM(`, "cloud_init": "password: s3cr3t-init"`)).ID, "failed")
-	equal(t, "the controller's words", failed.Error.Controller, "bad userdata: [hidden], from [hidden]")
-	files, err := filepath.Glob(filepath.Join(w.config.DataDir, "*"))
-	must(t, err)
+	w := harness.NewWorld(t)
+	token := w.Sim.Token(sim.Tenant)
+	anna := harness.Stranger(t, w.URL).WithToken(token)
+	w.Sim.Inject(sim.Fault{Path: "kvmx86/create", Times: 1, Status: 400, Body: `"bad userdata: password: s3cr3t-init, from ` + token + `"`})
+	failed := anna.Await(anna.Submit(userAPI+"/vms", newVM(`, "cloud_init": "password: s3cr3t-init"`)).ID, "failed")
+	expect.Equal(t, "the controller's words", failed.Error.Controller, "bad userdata: [hidden], from [hidden]")
+	files, err := filepath.Glob(filepath.Join(w.Config.DataDir, "*"))
+	expect.NoError(t, err)
 	for _, name := range files {
 		content, err := os.ReadFile(name)
-		must(t, err)
-		lacks(t, name, string(content), secretMark, token[len(token)-40:])
+		expect.NoError(t, err)
+		expect.Lacks(t, name, string(content), harness.SecretMark, token[len(token)-40:])
 		info, err := os.Stat(name)
-		must(t, err)
-		equal(t, "mode of "+name, info.Mode().Perm(), 0o600)
+		expect.NoError(t, err)
+		expect.Equal(t, "mode of "+name, info.Mode().Perm(), 0o600)
 	}
 
-	anna.decide(failed.ID, "retry")
-	anna.await(failed.ID, "succeeded")
-	equal(t, "cloud-init", w.vm("app-01").Userdata, "password: s3cr3t-init")
-	db := w.database()
+	anna.Decide(failed.ID, "retry")
+	anna.Await(failed.ID, "succeeded")
+	expect.Equal(t, "cloud-init", w.VM("app-01").Userdata, "password: s3cr3t-init")
+	db := w.Database()
 	var kept int
-	must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM credentials) + (SELECT count(sealed) FROM jobs)`).Scan(&kept))
-	equal(t, "secrets kept after success", kept, 0)
+	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM credentials) + (SELECT count(sealed) FROM jobs)`).Scan(&kept))
+	expect.Equal(t, "secrets kept after success", kept, 0)
 }
 
 func TestMarkupInNamesStaysText(t *testing.T) {
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	const name = `=<img src=x>"; x`
-	path := "/user" + w.vmPath("web-01")
-	w.sim.With(func(c *sim.Cloud) { c.VM("web-01").Name, c.Cluster("shop-prod").Name = name, "../"+name+"\r\nX: y" })
-	anna := w.as(sim.Tenant)
-	for _, page := range []string{"/user/vms", path, path + "/delete", "/jobs/" + anna.run("/api/v1"+path+"/reboot", "{}").ID, "/jobs"} {
-		r := anna.get(page).expect(http.StatusOK)
-		contains(t, page, r.text(), name)
-		equal(t, "images in "+page, r.find("img").Length(), 0)
+	path := "/user" + w.VMPath("web-01")
+	w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").Name, c.Cluster("shop-prod").Name = name, "../"+name+"\r\nX: y" })
+	anna := w.As(sim.Tenant)
+	for _, page := range []string{"/user/vms", path, path + "/delete", "/jobs/" + anna.Run("/api/v1"+path+"/reboot", "{}").ID, "/jobs"} {
+		r := anna.Get(page).Expect(http.StatusOK)
+		expect.Contains(t, page, r.Text(), name)
+		expect.Equal(t, "images in "+page, r.Find("img").Length(), 0)
 	}
-	contains(t, "the CSV", anna.get("/user/vms?format=csv").body, "\ufeffName,", `"'=<img`, "Бухгалтерия")
-	equal(t, "the file's name", anna.get("/user"+w.clusterPath()+"/kubeconfig").header.Get("Content-Disposition"),
+	expect.Contains(t, "the CSV", anna.Get("/user/vms?format=csv").Body, "\ufeffName,", `"'=<img`, "Бухгалтерия")
+	expect.Equal(t, "the file's name", anna.Get("/user"+w.ClusterPath()+"/kubeconfig").Header.Get("Content-Disposition"),
 		"attachment; filename=___img_src_x____x__X__y-kubeconfig.yaml")
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -19,11 +21,11 @@ type pastJob struct {
 }
 
 // storeHistory stores more jobs and names than a search samples, and returns them newest first.
-func (w *world) storeHistory() (history []pastJob) {
+func storeHistory(w *harness.World) (history []pastJob) {
 	odd := []string{"Витрина-01", "100%_done", `back\slash`, "abab-abab", "Ж", "7 wonders", strings.Repeat("длинное-", 6) + "имя"}
-	w.errorsExpected = true // on a busy machine, this transaction keeps the console from its database
-	tx, err := w.database().BeginTx(w.t.Context(), nil)
-	must(w.t, err)
+	w.ErrorsExpected = true // on a busy machine, this transaction keeps the console from its database
+	tx, err := w.Database().BeginTx(w.T.Context(), nil)
+	expect.NoError(w.T, err)
 	for i := range 3000 {
 		j := pastJob{fmt.Sprint("job", i), "anna@decs3o", fmt.Sprint("VM-", i), fmt.Sprint(i % 500), time.Now()}
 		switch {
@@ -35,26 +37,26 @@ func (w *world) storeHistory() (history []pastJob) {
 			j.owner = "marat@decs3o"
 		}
 		j.at = j.at.AddDate(0, 0, -(i % 4)) // out of step with the IDs
-		_, err = tx.ExecContext(w.t.Context(), `INSERT INTO jobs
+		_, err = tx.ExecContext(w.T.Context(), `INSERT INTO jobs
 			(id, owner, children, request_digest, kind, resource_id, subject, state, body, updated_at)
 			VALUES ($1, $2, 0, '', 'vms', $3, $4, 'succeeded', $5, $6)`,
 			j.id, j.owner, j.resource, strings.ToLower(j.name), fmt.Sprintf(`{"id": %q}`, j.id), j.at.UnixMilli())
-		must(w.t, err)
-		_, err = tx.ExecContext(w.t.Context(), `INSERT INTO audit
+		expect.NoError(w.T, err)
+		_, err = tx.ExecContext(w.T.Context(), `INSERT INTO audit
 			(at, actor, address, event, mode, kind, resource_id, subject, subject_lower, detail, job_id)
 			VALUES ($1, $2, '', 'job', 'user', 'vms', $3, $4, $5, $6, '')`,
 			j.at.UnixMilli(), j.owner, j.resource, j.name, strings.ToLower(j.name), j.id)
-		must(w.t, err)
+		expect.NoError(w.T, err)
 		history = append(history, j)
 	}
-	must(w.t, tx.Commit())
+	expect.NoError(w.T, tx.Commit())
 	slices.Reverse(history)
 	return history
 }
 
 func TestASearchOfALongHistoryFindsWhatAScanWould(t *testing.T) {
-	w := newWorld(t)
-	olga, history := w.as(sim.Admin), w.storeHistory()
+	w := harness.NewWorld(t)
+	olga, history := w.As(sim.Admin), storeHistory(w)
 	has := func(whole, part string) bool { return strings.Contains(strings.ToLower(whole), strings.ToLower(part)) }
 	compare := func(path string, history []pastJob, matches func(pastJob) bool) {
 		want := []string{}
@@ -65,7 +67,7 @@ func TestASearchOfALongHistoryFindsWhatAScanWould(t *testing.T) {
 		}
 		for page := range 2 {
 			path := fmt.Sprintf("%s&size=8&page=%d", path, page+1)
-			list := decode[listOf[struct{ ID, Detail any }]](olga.get(path).expect(http.StatusOK))
+			list := harness.Decode[harness.List[struct{ ID, Detail any }]](olga.Get(path).Expect(http.StatusOK))
 			got := []string{}
 			for _, found := range list.Items {
 				if found.Detail != nil { // an audit entry has its job's ID there
@@ -73,8 +75,8 @@ func TestASearchOfALongHistoryFindsWhatAScanWould(t *testing.T) {
 				}
 				got = append(got, fmt.Sprint(found.ID))
 			}
-			equal(t, path, got, want[min(page*8, len(want)):min(page*8+8, len(want))])
-			equal(t, "the total of "+path, list.Total, min(len(want), 1000))
+			expect.Equal(t, path, got, want[min(page*8, len(want)):min(page*8+8, len(want))])
+			expect.Equal(t, "the total of "+path, list.Total, min(len(want), 1000))
 		}
 	}
 	from := time.Now().UTC().AddDate(0, 0, -2).Truncate(24 * time.Hour)

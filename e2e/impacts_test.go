@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/plan"
 )
 
@@ -33,16 +35,16 @@ func stepName(step plan.Step) string {
 }
 
 func TestTheSameStepHasTheSameImpactEverywhere(t *testing.T) {
-	w := newWorld(t)
+	w := harness.NewWorld(t)
 	// For each step, the actions that give it each impact and warning.
 	uses := map[string]map[string][]string{}
 	unmet := maps.Clone(ownImpacts)
-	for mode, login := range modeUsers {
-		for _, action := range (session{w, w.as(login), mode}).everyAction() {
-			for _, planned := range action.plans {
+	for mode, login := range harness.ModeUsers {
+		for _, action := range w.Session(w.As(login), mode).EveryAction() {
+			for _, planned := range action.Plans {
 				for _, step := range planned.Steps {
 					name := stepName(step)
-					use := name + " in " + action.name()
+					use := name + " in " + action.Name()
 					if name == "" || ownImpacts[use] != "" {
 						delete(unmet, use)
 						continue
@@ -51,8 +53,8 @@ func TestTheSameStepHasTheSameImpactEverywhere(t *testing.T) {
 						uses[name] = map[string][]string{}
 					}
 					shown := fmt.Sprintf("impact %q, warning %q", step.Impact, step.Warning)
-					if !slices.Contains(uses[name][shown], action.name()) {
-						uses[name][shown] = append(uses[name][shown], action.name())
+					if !slices.Contains(uses[name][shown], action.Name()) {
+						uses[name][shown] = append(uses[name][shown], action.Name())
 					}
 				}
 			}
@@ -68,6 +70,6 @@ func TestTheSameStepHasTheSameImpactEverywhere(t *testing.T) {
 		}
 	}
 	t.Logf("%d steps, of which %d are in more than one action", len(uses), shared)
-	equal(t, "enough steps were compared", shared >= 30, true)
-	equal(t, "exceptions that no plan has", unmet, nil)
+	expect.Equal(t, "enough steps were compared", shared >= 30, true)
+	expect.Equal(t, "exceptions that no plan has", unmet, nil)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"decort-console/e2e/expect"
 )
 
 // mayImport is which of our packages each may import. The simulator's is empty so that it can disagree with the client.
@@ -67,7 +69,7 @@ func ownName(path string) (name string, ours bool) {
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {
 	t.Parallel()
 	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../internal/...", "../static", "../migrations").Output()
-	must(t, err)
+	expect.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {
 		importer, imports, _ := strings.Cut(line, " ")
 		name, _ := ownName(importer)

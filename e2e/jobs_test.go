@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
@@ -14,92 +16,92 @@ import (
 const userAPI, adminAPI = "/api/v1/user", "/api/v1/admin"
 
 func TestDryRunSendsNothing(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	preview := decode[job](anna.post(userAPI+w.vmPath("web-01")+"/resize?dry_run=true", `{"cpu": 1}`).expect(http.StatusOK))
-	equal(t, "steps", preview.stepStates(), []string{"pending", "pending", "pending"})
-	anna.post(userAPI+w.vmPath("web-01")+"/stop?dry_run=maybe", `{}`).expect(http.StatusUnprocessableEntity)
-	equal(t, "jobs", decode[listOf[job]](anna.get("/api/v1/jobs")).Total, 0)
-	equal(t, "writes", w.writes(), nil)
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	preview := harness.Decode[harness.Job](anna.Post(userAPI+w.VMPath("web-01")+"/resize?dry_run=true", `{"cpu": 1}`).Expect(http.StatusOK))
+	expect.Equal(t, "steps", preview.StepStates(), []string{"pending", "pending", "pending"})
+	anna.Post(userAPI+w.VMPath("web-01")+"/stop?dry_run=maybe", `{}`).Expect(http.StatusUnprocessableEntity)
+	expect.Equal(t, "jobs", harness.Decode[harness.List[harness.Job]](anna.Get("/api/v1/jobs")).Total, 0)
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestTenCopiesOfOneSubmitMakeOneJob(t *testing.T) {
-	w := newWorld(t)
-	anna := w.signedIn(sim.Tenant)
-	confirm := anna.get("/user/vms/new").submit("#form", url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}})
+	w := harness.NewWorld(t)
+	anna := w.SignedIn(sim.Tenant)
+	confirm := anna.Get("/user/vms/new").Submit("#form", url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}})
 	var copies sync.WaitGroup
 	landed := make([]string, 10)
 	for i := range landed {
-		copies.Go(func() { landed[i] = confirm.submit("#form", nil).at.Path })
+		copies.Go(func() { landed[i] = confirm.Submit("#form", nil).At.Path })
 	}
 	copies.Wait()
-	jobs := decode[listOf[job]](anna.get("/api/v1/jobs")).Items
-	equal(t, "jobs", len(jobs), 1)
-	anna.await(jobs[0].ID, "succeeded")
-	for _, path := range append(landed, confirm.submit("#form", nil).at.Path) {
-		equal(t, "page after the submit", path, "/jobs/"+jobs[0].ID)
+	jobs := harness.Decode[harness.List[harness.Job]](anna.Get("/api/v1/jobs")).Items
+	expect.Equal(t, "jobs", len(jobs), 1)
+	anna.Await(jobs[0].ID, "succeeded")
+	for _, path := range append(landed, confirm.Submit("#form", nil).At.Path) {
+		expect.Equal(t, "page after the submit", path, "/jobs/"+jobs[0].ID)
 	}
-	equal(t, "writes", w.writes(), []string{"kvmx86/create", "compute/start"})
+	expect.Equal(t, "writes", w.Writes(), []string{"kvmx86/create", "compute/start"})
 }
 
 func TestAnIdempotencyKeyBelongsToItsOwnerAndRequest(t *testing.T) {
-	w := newWorld(t)
-	anna, olga := w.as(sim.Tenant).with("Idempotency-Key", "k1"), w.as(sim.Admin).with("Idempotency-Key", "k1")
-	first := anna.run(userAPI+w.vmPath("web-01")+"/stop", "{}")
-	equal(t, "the repeat's job", anna.submit(userAPI+w.vmPath("web-01")+"/stop", "{}").ID, first.ID)
-	anna.post(userAPI+w.vmPath("web-02")+"/stop", "{}").expect(http.StatusUnprocessableEntity)
-	olga.run(adminAPI+w.vmPath("web-03")+"/stop", `{"reason": "maintenance"}`)
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/stop"})
-	equal(t, "the admin's reason", w.sim.Writes()[1].Params.Get("reason"), "maintenance")
+	w := harness.NewWorld(t)
+	anna, olga := w.As(sim.Tenant).With("Idempotency-Key", "k1"), w.As(sim.Admin).With("Idempotency-Key", "k1")
+	first := anna.Run(userAPI+w.VMPath("web-01")+"/stop", "{}")
+	expect.Equal(t, "the repeat's job", anna.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}").ID, first.ID)
+	anna.Post(userAPI+w.VMPath("web-02")+"/stop", "{}").Expect(http.StatusUnprocessableEntity)
+	olga.Run(adminAPI+w.VMPath("web-03")+"/stop", `{"reason": "maintenance"}`)
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/stop"})
+	expect.Equal(t, "the admin's reason", w.Sim.Writes()[1].Params.Get("reason"), "maintenance")
 }
 
 func TestJobsOnOneResourceRunInOrderAcrossUsersAndModes(t *testing.T) {
-	w := newWorld(t)
-	anna, olga, vm := w.as(sim.Tenant), w.as(sim.Admin), w.vmPath("web-01")
-	release := w.hold("compute/stop", false)
-	stop := anna.submit(userAPI+vm+"/stop", "{}")
-	anna.awaitStep(stop.ID, 0, "sent")
-	start, reboot := olga.submit(adminAPI+vm+"/start", "{}"), anna.submit(userAPI+vm+"/reboot", "{}")
-	anna.run(userAPI+w.vmPath("web-02")+"/pause", "{}") // another resource does not wait
-	equal(t, "what the reboot waits for", anna.job(reboot.ID).WaitsFor.ID, stop.ID)
+	w := harness.NewWorld(t)
+	anna, olga, vm := w.As(sim.Tenant), w.As(sim.Admin), w.VMPath("web-01")
+	release := w.Hold("compute/stop", false)
+	stop := anna.Submit(userAPI+vm+"/stop", "{}")
+	anna.AwaitStep(stop.ID, 0, "sent")
+	start, reboot := olga.Submit(adminAPI+vm+"/start", "{}"), anna.Submit(userAPI+vm+"/reboot", "{}")
+	anna.Run(userAPI+w.VMPath("web-02")+"/pause", "{}") // another resource does not wait
+	expect.Equal(t, "what the reboot waits for", anna.Job(reboot.ID).WaitsFor.ID, stop.ID)
 	release()
-	anna.await(reboot.ID, "succeeded")
-	olga.await(start.ID, "succeeded")
-	equal(t, "writes", w.writes(), []string{"compute/pause", "compute/stop", "compute/start", "compute/reboot"})
+	anna.Await(reboot.ID, "succeeded")
+	olga.Await(start.ID, "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/pause", "compute/stop", "compute/start", "compute/reboot"})
 }
 
 func TestAStopThatWasNotConfirmedIsNotMade(t *testing.T) {
-	w := newWorld(t)
-	anna, vm := w.as(sim.Tenant), w.vmPath("batch-01")
-	release := w.hold("compute/start", false)
-	anna.submit(userAPI+vm+"/start", "{}")
-	resize := anna.submit(userAPI+vm+"/resize", `{"cpu": 1}`) // planned while the VM is off
+	w := harness.NewWorld(t)
+	anna, vm := w.As(sim.Tenant), w.VMPath("batch-01")
+	release := w.Hold("compute/start", false)
+	anna.Submit(userAPI+vm+"/start", "{}")
+	resize := anna.Submit(userAPI+vm+"/resize", `{"cpu": 1}`) // planned while the VM is off
 	release()
-	contains(t, "the error", anna.await(resize.ID, "failed").Error.Message, "did not confirm", "Shut the VM down")
-	equal(t, "writes", w.writes(), []string{"compute/start"})
+	expect.Contains(t, "the error", anna.Await(resize.ID, "failed").Error.Message, "did not confirm", "Shut the VM down")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/start"})
 }
 
 func TestAPreviewThatIsOutOfDateIsShownAgain(t *testing.T) {
-	w := newWorld(t)
-	confirm := w.signedIn(sim.Tenant).get("/user"+w.vmPath("batch-01")+"/delete").submit("#form", nil)
-	w.sim.With(func(c *sim.Cloud) { c.VM("batch-01").TechStatus = "STARTED" })
-	contains(t, "the page", confirm.submit("#form", nil).text(), "changed since the preview", "Shut the VM down")
-	equal(t, "writes", w.writes(), nil)
+	w := harness.NewWorld(t)
+	confirm := w.SignedIn(sim.Tenant).Get("/user"+w.VMPath("batch-01")+"/delete").Submit("#form", nil)
+	w.Sim.With(func(c *sim.Cloud) { c.VM("batch-01").TechStatus = "STARTED" })
+	expect.Contains(t, "the page", confirm.Submit("#form", nil).Text(), "changed since the preview", "Shut the VM down")
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestCancel(t *testing.T) {
-	w := newWorld(t)
-	anna, vm := w.as(sim.Tenant), w.vmPath("web-01")
-	release := w.hold("compute/stop", false)
-	resize, reboot := anna.submit(userAPI+vm+"/resize", `{"cpu": 1}`), anna.submit(userAPI+vm+"/reboot", "{}")
-	anna.awaitStep(resize.ID, 0, "sent")
-	anna.decide(reboot.ID, "cancel")
-	anna.decide(resize.ID, "cancel")
+	w := harness.NewWorld(t)
+	anna, vm := w.As(sim.Tenant), w.VMPath("web-01")
+	release := w.Hold("compute/stop", false)
+	resize, reboot := anna.Submit(userAPI+vm+"/resize", `{"cpu": 1}`), anna.Submit(userAPI+vm+"/reboot", "{}")
+	anna.AwaitStep(resize.ID, 0, "sent")
+	anna.Decide(reboot.ID, "cancel")
+	anna.Decide(resize.ID, "cancel")
 	release()
-	anna.await(reboot.ID, "cancelled")
-	equal(t, "steps", anna.await(resize.ID, "cancelled").stepStates(), []string{"done", "skipped", "done"})
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/start"})
-	anna.post("/api/v1/jobs/"+resize.ID+"/cancel", "").expect(http.StatusConflict)
+	anna.Await(reboot.ID, "cancelled")
+	expect.Equal(t, "steps", anna.Await(resize.ID, "cancelled").StepStates(), []string{"done", "skipped", "done"})
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/start"})
+	anna.Post("/api/v1/jobs/"+resize.ID+"/cancel", "").Expect(http.StatusConflict)
 }
 
 func TestRetry(t *testing.T) {
@@ -112,82 +114,82 @@ func TestRetry(t *testing.T) {
 			[]string{"compute/stop", "compute/start", "compute/stop", "compute/resize", "compute/start"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			anna := w.as(sim.Tenant)
-			w.sim.Inject(refusal(c.refuse))
-			failed := anna.await(anna.submit(userAPI+c.path, c.input).ID, "failed")
-			contains(t, "the job's page", anna.get("/jobs/"+failed.ID).text(), "not today", "Retry")
-			w.as(sim.Admin).post("/api/v1/jobs/"+failed.ID+"/retry", "").expect(http.StatusForbidden)
-			anna.decide(failed.ID, "retry")
-			anna.await(failed.ID, "succeeded")
-			equal(t, "writes", w.writes(), c.writes)
+			w := harness.NewWorld(t)
+			anna := w.As(sim.Tenant)
+			w.Sim.Inject(harness.Refusal(c.refuse))
+			failed := anna.Await(anna.Submit(userAPI+c.path, c.input).ID, "failed")
+			expect.Contains(t, "the job's page", anna.Get("/jobs/"+failed.ID).Text(), "not today", "Retry")
+			w.As(sim.Admin).Post("/api/v1/jobs/"+failed.ID+"/retry", "").Expect(http.StatusForbidden)
+			anna.Decide(failed.ID, "retry")
+			anna.Await(failed.ID, "succeeded")
+			expect.Equal(t, "writes", w.Writes(), c.writes)
 		})
 	}
 }
 
 func TestAReaderIsRefusedByTheController(t *testing.T) {
-	w := newWorld(t)
-	viktor := w.as(sim.Reader)
-	contains(t, "the error", viktor.await(viktor.submit(userAPI+w.vmPath("web-01")+"/stop", "{}").ID, "failed").Error.Message, "right")
-	equal(t, "power", w.vm("web-01").TechStatus, "STARTED")
+	w := harness.NewWorld(t)
+	viktor := w.As(sim.Reader)
+	expect.Contains(t, "the error", viktor.Await(viktor.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}").ID, "failed").Error.Message, "right")
+	expect.Equal(t, "power", w.VM("web-01").TechStatus, "STARTED")
 }
 
 func TestATaskIsFollowedAcrossARestart(t *testing.T) {
-	w := newWorld(t, pace(150*time.Millisecond))
-	anna := w.as(sim.Tenant)
-	created := anna.submit(userAPI+"/clusters", newCluster("edge", ""))
-	eventually(t, "a stage", func() bool { return anna.job(created.ID).Steps[0].Stage != "" })
-	w.restart()
-	done := anna.await(created.ID, "succeeded")
-	equal(t, "the new cluster", decode[item](anna.get(userAPI+"/clusters/"+done.ResourceID)).Name, "edge")
-	equal(t, "has a log", len(done.Steps[0].Log) > 3, true)
-	equal(t, "writes", w.writes(), []string{"k8s/create"})
+	w := harness.NewWorld(t, harness.WithPace(150*time.Millisecond))
+	anna := w.As(sim.Tenant)
+	created := anna.Submit(userAPI+"/clusters", newCluster("edge", ""))
+	expect.Eventually(t, "a stage", func() bool { return anna.Job(created.ID).Steps[0].Stage != "" })
+	w.Restart()
+	done := anna.Await(created.ID, "succeeded")
+	expect.Equal(t, "the new cluster", harness.Decode[harness.Item](anna.Get(userAPI+"/clusters/"+done.ResourceID)).Name, "edge")
+	expect.Equal(t, "has a log", len(done.Steps[0].Log) > 3, true)
+	expect.Equal(t, "writes", w.Writes(), []string{"k8s/create"})
 }
 
 func TestAJobOutlivesSignOutAndWaitsForAGoodToken(t *testing.T) {
-	w := newWorld(t)
-	anna, vm := w.signedIn(sim.Tenant), w.vmPath("web-01")
-	release := w.hold("compute/stop", true)
-	resize := anna.submit(userAPI+vm+"/resize", `{"cpu": 1}`)
-	eventually(t, "the stop", func() bool { return len(w.writes()) == 1 })
-	anna.postForm("/logout", nil)
-	w.sim.ExpireTokens()
+	w := harness.NewWorld(t)
+	anna, vm := w.SignedIn(sim.Tenant), w.VMPath("web-01")
+	release := w.Hold("compute/stop", true)
+	resize := anna.Submit(userAPI+vm+"/resize", `{"cpu": 1}`)
+	expect.Eventually(t, "the stop", func() bool { return len(w.Writes()) == 1 })
+	anna.PostForm("/logout", nil)
+	w.Sim.ExpireTokens()
 	release()
-	w.as(sim.Admin).await(resize.ID, "succeeded")
+	w.As(sim.Admin).Await(resize.ID, "succeeded")
 
-	anna = w.signedIn(sim.Tenant)
-	release = w.hold("compute/stop", true)
-	removal := anna.submit(userAPI+vm+"/delete", "{}")
-	eventually(t, "the stop", func() bool { return len(w.writes()) == 4 })
-	w.sim.RevokeTokens()
+	anna = w.SignedIn(sim.Tenant)
+	release = w.Hold("compute/stop", true)
+	removal := anna.Submit(userAPI+vm+"/delete", "{}")
+	expect.Eventually(t, "the stop", func() bool { return len(w.Writes()) == 4 })
+	w.Sim.RevokeTokens()
 	release()
-	w.as(sim.Admin).await(removal.ID, "needs_sign_in")
-	w.signedIn(sim.Tenant).await(removal.ID, "succeeded")
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/stop", "compute/delete"})
+	w.As(sim.Admin).Await(removal.ID, "needs_sign_in")
+	w.SignedIn(sim.Tenant).Await(removal.ID, "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/stop", "compute/delete"})
 }
 
 func TestAJobThatSentNothingGivesUpItsPlaceAndExpires(t *testing.T) {
-	w := newWorld(t, console(func(c *app.Config) { c.Timing.Keep = 300 * time.Millisecond }))
-	anna, vm := w.as(sim.Tenant), w.vmPath("web-01")
-	w.sim.Inject(sim.Fault{Path: "cloudapi/compute/reboot", Status: http.StatusUnauthorized})
-	reboot := anna.submit(userAPI+vm+"/reboot", "{}")
-	w.as(sim.Admin).run(adminAPI+vm+"/pause", "{}")
-	eventually(t, "the job to expire", func() bool { return anna.job(reboot.ID).State == "cancelled" })
-	equal(t, "writes", w.writes(), []string{"compute/pause"})
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Timing.Keep = 300 * time.Millisecond }))
+	anna, vm := w.As(sim.Tenant), w.VMPath("web-01")
+	w.Sim.Inject(sim.Fault{Path: "cloudapi/compute/reboot", Status: http.StatusUnauthorized})
+	reboot := anna.Submit(userAPI+vm+"/reboot", "{}")
+	w.As(sim.Admin).Run(adminAPI+vm+"/pause", "{}")
+	expect.Eventually(t, "the job to expire", func() bool { return anna.Job(reboot.ID).State == "cancelled" })
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/pause"})
 }
 
 func TestJobsAreSeenOnlyByTheirOwnerAndAdmins(t *testing.T) {
-	w := newWorld(t)
-	anna, marat, olga := w.as(sim.Tenant), w.as(sim.Neighbour), w.as(sim.Admin)
-	id := anna.run(userAPI+w.vmPath("web-01")+"/stop", "{}").ID
+	w := harness.NewWorld(t)
+	anna, marat, olga := w.As(sim.Tenant), w.As(sim.Neighbour), w.As(sim.Admin)
+	id := anna.Run(userAPI+w.VMPath("web-01")+"/stop", "{}").ID
 	for _, path := range []string{"/jobs/" + id, "/api/v1/jobs/" + id} {
-		lacks(t, path, marat.get(path).expect(http.StatusNotFound).body, "web-01")
-		contains(t, path, olga.get(path).expect(http.StatusOK).body, "web-01")
+		expect.Lacks(t, path, marat.Get(path).Expect(http.StatusNotFound).Body, "web-01")
+		expect.Contains(t, path, olga.Get(path).Expect(http.StatusOK).Body, "web-01")
 	}
-	marat.post("/api/v1/jobs/"+id+"/cancel", "").expect(http.StatusNotFound)
-	total := func(p *person, query string) int {
-		return decode[listOf[job]](p.get("/api/v1/jobs?" + query).expect(http.StatusOK)).Total
+	marat.Post("/api/v1/jobs/"+id+"/cancel", "").Expect(http.StatusNotFound)
+	total := func(p *harness.Person, query string) int {
+		return harness.Decode[harness.List[harness.Job]](p.Get("/api/v1/jobs?" + query).Expect(http.StatusOK)).Total
 	}
-	equal(t, "totals", []int{total(marat, "owner=all"), total(marat, "owner=anna@decs3o"), total(olga, ""), total(olga, "owner=me")}, []int{0, 0, 1, 0})
-	equal(t, "filtered", []int{total(anna, "state=succeeded&q=WEB"), total(anna, "state=unfinished"), total(anna, "q=%25"), total(anna, "kind=clusters")}, []int{1, 0, 0, 0})
+	expect.Equal(t, "totals", []int{total(marat, "owner=all"), total(marat, "owner=anna@decs3o"), total(olga, ""), total(olga, "owner=me")}, []int{0, 0, 1, 0})
+	expect.Equal(t, "filtered", []int{total(anna, "state=succeeded&q=WEB"), total(anna, "state=unfinished"), total(anna, "q=%25"), total(anna, "kind=clusters")}, []int{1, 0, 0, 0})
 }

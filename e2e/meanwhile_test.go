@@ -8,29 +8,33 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 // These tests are of what a job does when the cloud has changed while it waited, or between its tries.
 
-// An ask is an action, as in actionCase.do, and the members of its JSON.
+// An ask is an action, as in ActionCase.do, and the members of its JSON.
 type ask struct{ do, members string }
 
-func (a ask) now(s session) job { return s.submit("/api/v1"+s.path(a.do), "{"+a.members+"}") }
+func (a ask) now(s harness.Session) harness.Job {
+	return s.Submit("/api/v1"+s.Path(a.do), "{"+a.members+"}")
+}
 
-func (a ask) after(s session, delay time.Duration) job {
-	return s.submit("/api/v1"+s.path(a.do), runAt(delay, strings.TrimSuffix(", "+a.members, ", ")))
+func (a ask) after(s harness.Session, delay time.Duration) harness.Job {
+	return s.Submit("/api/v1"+s.Path(a.do), runAt(delay, strings.TrimSuffix(", "+a.members, ", ")))
 }
 
 func TestSendingAgainKeepsWhatOthersHaveSet(t *testing.T) {
-	w := newWorld(t, behindGateway)
-	s := session{w, w.as(sim.Tenant), "user"}
-	w.gateway.answer(gatewayReply{path: "compute/update", times: 1, status: http.StatusBadGateway})
-	rename := s.await(ask{"vms/web-02/edit", `"name": "shop-02"`}.now(s).ID, "needs_attention")
-	w.sim.With(func(c *sim.Cloud) { c.VM("web-02").AutoStart = true })
-	s.decide(rename.ID, "send-again")
-	s.await(rename.ID, "succeeded")
-	equal(t, "auto start", w.vm("shop-02").AutoStart, true)
+	w := harness.NewWorld(t, harness.BehindGateway)
+	s := w.Session(w.As(sim.Tenant), "user")
+	w.Gateway.Answer(harness.GatewayReply{Path: "compute/update", Times: 1, Status: http.StatusBadGateway})
+	rename := s.Await(ask{"vms/web-02/edit", `"name": "shop-02"`}.now(s).ID, "needs_attention")
+	w.Sim.With(func(c *sim.Cloud) { c.VM("web-02").AutoStart = true })
+	s.Decide(rename.ID, "send-again")
+	s.Await(rename.ID, "succeeded")
+	expect.Equal(t, "auto start", w.VM("shop-02").AutoStart, true)
 }
 
 func TestAJobThatGoesOnDoesNotCutBackWhatWasRaised(t *testing.T) {
@@ -42,29 +46,29 @@ func TestAJobThatGoesOnDoesNotCutBackWhatWasRaised(t *testing.T) {
 		"retry":      {http.StatusConflict, "failed"},
 	} {
 		t.Run(decision, func(t *testing.T) {
-			w := newWorld(t)
-			s := session{w, w.as(sim.Tenant), "user"}
-			w.sim.Inject(sim.Fault{Path: "compute/resize", Times: 1, Status: c.status, Body: `"not today"`})
-			edit := s.await(ask{"vms/web-02/edit", `"boot_disk": "100 GB", "ram": "8 GB"`}.now(s).ID, c.waits)
-			equal(t, "what was done", w.writes(), []string{"compute/diskResize"})
-			w.sim.With(func(c *sim.Cloud) { c.VM("web-02").RAM = 16384 })
-			s.decide(edit.ID, decision)
-			contains(t, "the error", s.await(edit.ID, "failed").Error.Message, "Memory is now 16 GB")
-			equal(t, "the size", w.sizeOf("web-02"), "2 16384")
+			w := harness.NewWorld(t)
+			s := w.Session(w.As(sim.Tenant), "user")
+			w.Sim.Inject(sim.Fault{Path: "compute/resize", Times: 1, Status: c.status, Body: `"not today"`})
+			edit := s.Await(ask{"vms/web-02/edit", `"boot_disk": "100 GB", "ram": "8 GB"`}.now(s).ID, c.waits)
+			expect.Equal(t, "what was done", w.Writes(), []string{"compute/diskResize"})
+			w.Sim.With(func(c *sim.Cloud) { c.VM("web-02").RAM = 16384 })
+			s.Decide(edit.ID, decision)
+			expect.Contains(t, "the error", s.Await(edit.ID, "failed").Error.Message, "Memory is now 16 GB")
+			expect.Equal(t, "the size", w.SizeOf("web-02"), "2 16384")
 		})
 	}
 }
 
 func TestARetriedRemovalDoesNotTakeWhatCameSince(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Tenant), "user"}
-	w.sim.Inject(refusal("lb/backendServerDelete"))
-	removal := s.await(ask{"load-balancers/shop-web/delete-backend", `"backend": "web"`}.now(s).ID, "failed")
-	s.await(ask{"load-balancers/shop-web/publish", `"backend": "web", "port": 8443`}.now(s).ID, "succeeded")
-	writes := w.writes()
-	s.decide(removal.ID, "retry")
-	contains(t, "the error", s.await(removal.ID, "failed").Error.Message, "did not confirm")
-	equal(t, "writes", w.writes(), writes)
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
+	w.Sim.Inject(harness.Refusal("lb/backendServerDelete"))
+	removal := s.Await(ask{"load-balancers/shop-web/delete-backend", `"backend": "web"`}.now(s).ID, "failed")
+	s.Await(ask{"load-balancers/shop-web/publish", `"backend": "web", "port": 8443`}.now(s).ID, "succeeded")
+	writes := w.Writes()
+	s.Decide(removal.ID, "retry")
+	expect.Contains(t, "the error", s.Await(removal.ID, "failed").Error.Message, "did not confirm")
+	expect.Equal(t, "writes", w.Writes(), writes)
 }
 
 func TestAScheduledJobStopsAtALossThatWasNotShown(t *testing.T) {
@@ -87,45 +91,45 @@ func TestAScheduledJobStopsAtALossThatWasNotShown(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			s := session{w, w.as(sim.Tenant), "user"}
+			w := harness.NewWorld(t)
+			s := w.Session(w.As(sim.Tenant), "user")
 			scheduled := c.scheduled.after(s, time.Hour)
 			for _, other := range c.meanwhile {
-				s.await(other.now(s).ID, "succeeded")
+				s.Await(other.now(s).ID, "succeeded")
 			}
-			writes := w.writes()
-			w.skip(time.Hour)
-			contains(t, "the error", s.awaitPast(scheduled.ID, "failed").Error.Message, "Nothing was sent")
-			equal(t, "writes", w.writes(), writes)
+			writes := w.Writes()
+			w.Skip(time.Hour)
+			expect.Contains(t, "the error", s.AwaitPast(scheduled.ID, "failed").Error.Message, "Nothing was sent")
+			expect.Equal(t, "writes", w.Writes(), writes)
 		})
 	}
 }
 
 func TestAScheduledConfigurationDoesNotDropANewField(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Admin), "admin"}
-	config := s.get(s.path("seps/dc1-archive/configure")).values("#form").Get("config")
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Admin), "admin")
+	config := s.Get(s.Path("seps/dc1-archive/configure")).Values("#form").Get("config")
 	config = strings.Replace(config, "{", `{"mine": "x",`, 1)
 	scheduled := ask{"seps/dc1-archive/configure", fmt.Sprintf(`"config": %q`, config)}.after(s, time.Hour)
-	s.await(ask{"seps/dc1-archive/set-field", `"field": "theirs", "value": "keep"`}.now(s).ID, "succeeded")
-	writes := w.writes()
-	w.skip(time.Hour)
-	contains(t, "the error", s.awaitPast(scheduled.ID, "failed").Error.Message, "theirs")
-	equal(t, "writes", w.writes(), writes)
+	s.Await(ask{"seps/dc1-archive/set-field", `"field": "theirs", "value": "keep"`}.now(s).ID, "succeeded")
+	writes := w.Writes()
+	w.Skip(time.Hour)
+	expect.Contains(t, "the error", s.AwaitPast(scheduled.ID, "failed").Error.Message, "theirs")
+	expect.Equal(t, "writes", w.Writes(), writes)
 }
 
 func TestASuggestedValueStaysAsItWasShown(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Tenant), "user"}
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
 	add := func(address string) ask {
 		return ask{"load-balancers/shop-web/add-servers", fmt.Sprintf(`"backend": "web", "vms": [], "addresses": %q`, address)}
 	}
 	scheduled := add("10.10.0.77").after(s, time.Hour)
-	s.await(add("10.10.0.78:9999").now(s).ID, "succeeded")
-	w.skip(time.Hour)
-	s.awaitPast(scheduled.ID, "succeeded")
-	equal(t, "the last server", w.lastSent("lb/backendServerAdd", "address"), "10.10.0.77")
-	lacks(t, "its port", w.lastSent("lb/backendServerAdd", "port"), "9999")
+	s.Await(add("10.10.0.78:9999").now(s).ID, "succeeded")
+	w.Skip(time.Hour)
+	s.AwaitPast(scheduled.ID, "succeeded")
+	expect.Equal(t, "the last server", w.LastSent("lb/backendServerAdd", "address"), "10.10.0.77")
+	expect.Lacks(t, "its port", w.LastSent("lb/backendServerAdd", "port"), "9999")
 }
 
 func TestAChangeAndItsReverseCanBothBeScheduled(t *testing.T) {
@@ -150,50 +154,50 @@ func TestAChangeAndItsReverseCanBothBeScheduled(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			s := session{w, w.as(sim.Tenant), "user"}
+			w := harness.NewWorld(t)
+			s := w.Session(w.As(sim.Tenant), "user")
 			there, back := c.there.after(s, time.Hour), c.back.after(s, 2*time.Hour)
-			w.skip(time.Hour)
-			s.awaitPast(there.ID, "succeeded")
-			w.skip(time.Hour)
-			s.awaitPast(back.ID, "succeeded")
-			equal(t, "writes after the first", w.writes()[1:], []string{c.last})
+			w.Skip(time.Hour)
+			s.AwaitPast(there.ID, "succeeded")
+			w.Skip(time.Hour)
+			s.AwaitPast(back.ID, "succeeded")
+			expect.Equal(t, "writes after the first", w.Writes()[1:], []string{c.last})
 		})
 	}
 }
 
 func TestAValueThatIsTypedAgainUndoesTheJobAhead(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.signedIn(sim.Tenant), "user"}
-	release := w.hold("compute/update", false)
+	w := harness.NewWorld(t)
+	s := w.Session(w.SignedIn(sim.Tenant), "user")
+	release := w.Hold("compute/update", false)
 	ask{"vms/web-02/edit", `"name": "shop-02"`}.now(s)
-	b := w.inBrowser(sim.Tenant)
-	b.visit(s.path("vms/web-02/edit"))
-	b.fill("Name", "web-02")
-	b.clickOn(`document.querySelector("#form footer .primary")`)
-	id := waitFor[string](b, `location.pathname.split("/jobs/")[1]`)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit(s.Path("vms/web-02/edit"))
+	b.Fill("Name", "web-02")
+	b.ClickOn(`document.querySelector("#form footer .primary")`)
+	id := harness.WaitFor[string](b, `location.pathname.split("/jobs/")[1]`)
 	release()
-	s.await(id, "succeeded")
-	equal(t, "writes", w.writesTo("web-02"), []string{"update", "update"})
+	s.Await(id, "succeeded")
+	expect.Equal(t, "writes", writesTo(w, "web-02"), []string{"update", "update"})
 }
 
 func TestAFailedChildLeadsToAFormWithItsSnapshotFirst(t *testing.T) {
-	w := newWorld(t)
-	anna := w.signedIn(sim.Tenant)
-	w.sim.Inject(refusal("compute/snapshotCreate"))
-	body := `{"ids": ` + w.ids("web-02") + `, "snapshot_first": true, "label": "safe"}`
-	parent := anna.await(anna.submit(userAPI+"/vms/bulk/delete", body).ID, "failed")
-	form := anna.get(anna.job(anna.children(parent.ID)[0].ID).FormURL).expect(http.StatusOK)
-	anna.await(form.send(url.Values{}), "succeeded")
-	equal(t, "writes", w.writes(), []string{"compute/snapshotCreate", "compute/stop", "compute/delete"})
+	w := harness.NewWorld(t)
+	anna := w.SignedIn(sim.Tenant)
+	w.Sim.Inject(harness.Refusal("compute/snapshotCreate"))
+	body := `{"ids": ` + w.VMIDs("web-02") + `, "snapshot_first": true, "label": "safe"}`
+	parent := anna.Await(anna.Submit(userAPI+"/vms/bulk/delete", body).ID, "failed")
+	form := anna.Get(anna.Job(anna.Children(parent.ID)[0].ID).FormURL).Expect(http.StatusOK)
+	anna.Await(form.Send(url.Values{}), "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/snapshotCreate", "compute/stop", "compute/delete"})
 }
 
 func TestAParentSaysThatAChildLeftAVMOff(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	w.sim.Inject(refusal("compute/delete"))
-	w.sim.Inject(refusal("compute/start"))
-	parent := anna.await(anna.submit(userAPI+"/vms/bulk/delete", `{"ids": `+w.ids("web-02")+`}`).ID, "failed")
-	equal(t, "power", w.powerOf("web-02"), []string{"STOPPED"})
-	contains(t, "the parent's alert", parent.Alert, "It may be off")
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	w.Sim.Inject(harness.Refusal("compute/delete"))
+	w.Sim.Inject(harness.Refusal("compute/start"))
+	parent := anna.Await(anna.Submit(userAPI+"/vms/bulk/delete", `{"ids": `+w.VMIDs("web-02")+`}`).ID, "failed")
+	expect.Equal(t, "power", w.PowerOf("web-02"), []string{"STOPPED"})
+	expect.Contains(t, "the parent's alert", parent.Alert, "It may be off")
 }

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
-func (s session) emptying() string { return "/api/v1" + s.path("nodes/"+ourNode+"/empty") }
+func emptying(s harness.Session) string { return "/api/v1" + s.Path("nodes/"+ourNode+"/empty") }
 
-func (w *world) placement() map[int]string {
+func placement(w *harness.World) map[int]string {
 	nodes := map[int]string{}
-	w.sim.With(func(c *sim.Cloud) {
+	w.Sim.With(func(c *sim.Cloud) {
 		for _, vm := range c.VMs.All() {
 			nodes[vm.ID] = vm.Stack.Name
 		}
@@ -29,74 +31,74 @@ func TestEmptyingPreviewsWhatMovesWhereAndWhatCannot(t *testing.T) {
 		roomFor(c, nodeC, 13)
 	})
 	body := `{"targets": ["dc1-cpu-03", "DC1-CPU-04"]}`
-	moves, _, stays := s.bulkPreview(s.emptying(), body)
-	equal(t, "moves", moves, "[{warehouse-sql Migrate to dc1-cpu-03 · 16 GB · tailspin-logistics / fleet}"+
+	moves, _, stays := s.BulkPreview(emptying(s), body)
+	expect.Equal(t, "moves", moves, "[{warehouse-sql Migrate to dc1-cpu-03 · 16 GB · tailspin-logistics / fleet}"+
 		" {cache-01 Migrate to dc1-cpu-04 · 8 GB · northwind-retail / production}"+
 		" {web-01 Migrate to dc1-cpu-04 · 4 GB · northwind-retail / production}"+
 		" {batch-01 Migrate to dc1-cpu-03 · not running · northwind-retail / production}]")
-	contains(t, "those that stay", stays, "{db-01 northwind-retail / production · It needs 32 GB of memory",
+	expect.Contains(t, "those that stay", stays, "{db-01 northwind-retail / production · It needs 32 GB of memory",
 		"{ad-01 northwind-retail / production · It is pinned", "the PCI device accelerator-1", "stuck-01")
-	lacks(t, "those that stay", stays, "old-web")
-	contains(t, "warnings", s.post(s.emptying()+"?dry_run=true", body).body, "4 VMs cannot move", "no room for VMs with 32 GB", "cannot close a node")
-	equal(t, "writes of a preview", s.writes(), nil)
+	expect.Lacks(t, "those that stay", stays, "old-web")
+	expect.Contains(t, "warnings", s.Post(emptying(s)+"?dry_run=true", body).Body, "4 VMs cannot move", "no room for VMs with 32 GB", "cannot close a node")
+	expect.Equal(t, "writes of a preview", s.Writes(), nil)
 
-	done := s.run(s.emptying(), body)
-	equal(t, "nodes", s.nodesOf("warehouse-sql", "cache-01", "web-01", "batch-01", "db-01"), []string{nodeB, nodeC, nodeC, nodeB, ourNode})
-	equal(t, "power", s.powerOf("cache-01", "web-01", "batch-01"), []string{"PAUSED", "STARTED", "STOPPED"})
-	contains(t, "the last listing", done.Steps[1].Note, "Still there (4)", "db-01", "gpu-01", "ad-01")
-	contains(t, "a second time", s.post(s.emptying(), body).expect(http.StatusConflict).body, "None of its VMs can move")
-	s.keptToItsAPIGroup()
+	done := s.Run(emptying(s), body)
+	expect.Equal(t, "nodes", nodesOf(s.World, "warehouse-sql", "cache-01", "web-01", "batch-01", "db-01"), []string{nodeB, nodeC, nodeC, nodeB, ourNode})
+	expect.Equal(t, "power", s.PowerOf("cache-01", "web-01", "batch-01"), []string{"PAUSED", "STARTED", "STOPPED"})
+	expect.Contains(t, "the last listing", done.Steps[1].Note, "Still there (4)", "db-01", "gpu-01", "ad-01")
+	expect.Contains(t, "a second time", s.Post(emptying(s), body).Expect(http.StatusConflict).Body, "None of its VMs can move")
+	s.KeptToItsAPIGroup()
 }
 
 func TestEmptyingMovesOnlyThatNodesVMsWhenTheFilterIsIgnored(t *testing.T) {
 	ours := []string{"web-01", "db-01", "metrics"}
 	s := adminWith(t, hosting(ours...))
-	s.sim.Inject(ignoresStackFilter)
-	want := s.placement()
+	s.Sim.Inject(ignoresStackFilter)
+	want := placement(s.World)
 	for _, name := range ours {
-		want[s.vm(name).ID] = nodeB
+		want[s.VM(name).ID] = nodeB
 	}
-	done := s.run(s.emptying(), `{"targets": ["dc1-cpu-03"], "reason": "new disks"}`)
-	equal(t, "where every VM is", s.placement(), want)
-	equal(t, "writes", s.writes(), slices.Repeat([]string{"compute/migrate"}, 3))
-	equal(t, "the reason", s.sim.Writes()[2].Params.Get("reason"), "new disks")
-	equal(t, "the last listing", done.Steps[1].Note, "Nothing is left.")
-	contains(t, "a second time", s.post(s.emptying(), "{}").expect(http.StatusConflict).body, "No VM is on this node")
+	done := s.Run(emptying(s), `{"targets": ["dc1-cpu-03"], "reason": "new disks"}`)
+	expect.Equal(t, "where every VM is", placement(s.World), want)
+	expect.Equal(t, "writes", s.Writes(), slices.Repeat([]string{"compute/migrate"}, 3))
+	expect.Equal(t, "the reason", s.Sim.Writes()[2].Params.Get("reason"), "new disks")
+	expect.Equal(t, "the last listing", done.Steps[1].Note, "Nothing is left.")
+	expect.Contains(t, "a second time", s.Post(emptying(s), "{}").Expect(http.StatusConflict).Body, "No VM is on this node")
 }
 
 func TestEmptyingGoesAFewAtATimeAndRetriesThoseLeft(t *testing.T) {
 	s := adminWith(t, hosting("web-01", "web-02", "web-03"))
-	releaseFirst, releaseSecond := s.hold("compute/migrate", true), s.hold("compute/migrate", true)
-	s.sim.Inject(refusal("compute/migrate"))
-	parent := s.submit(s.emptying(), "{}")
-	eventually(t, "two migrations", func() bool { return len(s.writes()) == 2 })
-	equal(t, "two at a time", s.childStates(parent.ID), []string{"web-01 running", "web-02 running", "web-03 scheduled"})
+	releaseFirst, releaseSecond := s.Hold("compute/migrate", true), s.Hold("compute/migrate", true)
+	s.Sim.Inject(harness.Refusal("compute/migrate"))
+	parent := s.Submit(emptying(s), "{}")
+	expect.Eventually(t, "two migrations", func() bool { return len(s.Writes()) == 2 })
+	expect.Equal(t, "two at a time", s.ChildStates(parent.ID), []string{"web-01 running", "web-02 running", "web-03 scheduled"})
 	releaseFirst()
 	releaseSecond()
-	failed := s.await(parent.ID, "failed")
-	equal(t, "outcomes", s.childStates(parent.ID), []string{"web-01 succeeded", "web-02 succeeded", "web-03 failed"})
-	equal(t, "the last listing", failed.Steps[1].Note, "Still there (1): web-03")
-	contains(t, "the job's page", s.get("/jobs/"+parent.ID).text(), "not today")
+	failed := s.Await(parent.ID, "failed")
+	expect.Equal(t, "outcomes", s.ChildStates(parent.ID), []string{"web-01 succeeded", "web-02 succeeded", "web-03 failed"})
+	expect.Equal(t, "the last listing", failed.Steps[1].Note, "Still there (1): web-03")
+	expect.Contains(t, "the job's page", s.Get("/jobs/"+parent.ID).Text(), "not today")
 
-	s.decide(parent.ID, "retry")
-	equal(t, "the listing after the retry", s.await(parent.ID, "succeeded").Steps[1].Note, "Nothing is left.")
-	equal(t, "migrations that took place", len(s.writes()), 3)
-	equal(t, "some VM is left", slices.Contains(s.nodesOf("web-01", "web-02", "web-03"), ourNode), false)
+	s.Decide(parent.ID, "retry")
+	expect.Equal(t, "the listing after the retry", s.Await(parent.ID, "succeeded").Steps[1].Note, "Nothing is left.")
+	expect.Equal(t, "migrations that took place", len(s.Writes()), 3)
+	expect.Equal(t, "some VM is left", slices.Contains(nodesOf(s.World, "web-01", "web-02", "web-03"), ourNode), false)
 }
 
 func TestEmptyingNoticesVMsThatComeAndGoMeanwhile(t *testing.T) {
 	s := adminWith(t, hosting("web-01", "web-02"))
-	release := s.hold("compute/migrate", true)
-	parent := s.submit(s.emptying(), `{"at_once": 1, "targets": ["dc1-cpu-03"]}`)
-	eventually(t, "the first migration", func() bool { return len(s.writes()) == 1 })
-	s.sim.With(func(c *sim.Cloud) {
+	release := s.Hold("compute/migrate", true)
+	parent := s.Submit(emptying(s), `{"at_once": 1, "targets": ["dc1-cpu-03"]}`)
+	expect.Eventually(t, "the first migration", func() bool { return len(s.Writes()) == 1 })
+	s.Sim.With(func(c *sim.Cloud) {
 		putOn(c, nodeC, "web-02")
 		putOn(c, ourNode, "bastion")
 	})
 	release()
-	contains(t, "the failure", s.await(parent.ID, "failed").Error.Message, "not expected to be there: bastion")
-	equal(t, "outcomes", s.childStates(parent.ID), []string{"web-01 succeeded", "web-02 succeeded"})
-	equal(t, "nodes", s.nodesOf("web-01", "web-02", "bastion"), []string{nodeB, nodeC, ourNode})
+	expect.Contains(t, "the failure", s.Await(parent.ID, "failed").Error.Message, "not expected to be there: bastion")
+	expect.Equal(t, "outcomes", s.ChildStates(parent.ID), []string{"web-01 succeeded", "web-02 succeeded"})
+	expect.Equal(t, "nodes", nodesOf(s.World, "web-01", "web-02", "bastion"), []string{nodeB, nodeC, ourNode})
 }
 
 func TestEmptyingKeepsRequiredAntiAffinity(t *testing.T) {
@@ -106,9 +108,9 @@ func TestEmptyingKeepsRequiredAntiAffinity(t *testing.T) {
 		roomFor(c, nodeC, 5)
 		c.VM("web-01").AntiAffinityRules[0].Policy = "REQUIRED"
 	})
-	contains(t, "with no node left", s.post(s.emptying(), `{"targets": ["dc1-cpu-03"]}`).expect(http.StatusConflict).body, "anti-affinity")
-	s.run(s.emptying(), "{}")
-	equal(t, "nodes", s.nodesOf("web-01"), []string{nodeC})
+	expect.Contains(t, "with no node left", s.Post(emptying(s), `{"targets": ["dc1-cpu-03"]}`).Expect(http.StatusConflict).Body, "anti-affinity")
+	s.Run(emptying(s), "{}")
+	expect.Equal(t, "nodes", nodesOf(s.World, "web-01"), []string{nodeC})
 }
 
 func TestEmptyingWithNoRightToListDevices(t *testing.T) {
@@ -117,10 +119,10 @@ func TestEmptyingWithNoRightToListDevices(t *testing.T) {
 		c.PCIDevice("accelerator-2").VM = c.VM("web-02")
 		c.User(sim.Admin).Denied = []string{"pcidevice/list"}
 	})
-	contains(t, "the preview", s.post(s.emptying()+"?dry_run=true", "{}").body, "PCI devices could not be read")
-	parent := s.await(s.submit(s.emptying(), "{}").ID, "failed")
-	equal(t, "outcomes", s.childStates(parent.ID), []string{"web-01 succeeded", "web-02 failed"})
-	equal(t, "migrations sent", len(s.sim.Calls("compute/migrate")), 1)
+	expect.Contains(t, "the preview", s.Post(emptying(s)+"?dry_run=true", "{}").Body, "PCI devices could not be read")
+	parent := s.Await(s.Submit(emptying(s), "{}").ID, "failed")
+	expect.Equal(t, "outcomes", s.ChildStates(parent.ID), []string{"web-01 succeeded", "web-02 failed"})
+	expect.Equal(t, "migrations sent", len(s.Sim.Calls("compute/migrate")), 1)
 }
 
 func TestEmptyingTakesOnlyNodesInServiceOfItsGrid(t *testing.T) {
@@ -129,29 +131,29 @@ func TestEmptyingTakesOnlyNodesInServiceOfItsGrid(t *testing.T) {
 		c.Node(nodeC).Status = "RESTRICTED"
 	})
 	for _, target := range []string{ourNode, nodeC, "dc1-cpu-05", "dc1-ctrl-01", "dc2-cpu-01"} {
-		refused := s.post(s.emptying(), fmt.Sprintf(`{"targets": [%q]}`, target)).expect(http.StatusUnprocessableEntity)
-		contains(t, target, refused.body, "Choose one of: dc1-cpu-01, dc1-cpu-03.")
+		refused := s.Post(emptying(s), fmt.Sprintf(`{"targets": [%q]}`, target)).Expect(http.StatusUnprocessableEntity)
+		expect.Contains(t, target, refused.Body, "Choose one of: dc1-cpu-01, dc1-cpu-03.")
 	}
-	contains(t, "a node with no stack", s.post("/api/v1"+s.path("nodes/dc1-ctrl-01/empty"), "{}").expect(http.StatusConflict).body, "hosts no VMs")
+	expect.Contains(t, "a node with no stack", s.Post("/api/v1"+s.Path("nodes/dc1-ctrl-01/empty"), "{}").Expect(http.StatusConflict).Body, "hosts no VMs")
 }
 
 func TestBrowserEmptiesANode(t *testing.T) {
-	w := newWorld(t)
-	w.sim.With(hosting("web-01", "metrics", "ad-01", "gpu-01"))
-	w.sim.With(func(c *sim.Cloud) { c.VM("ad-01").Pinned = true })
-	b := w.inBrowser(sim.Admin)
-	b.visit("/admin")
-	b.clickOn(`control("Nodes", document.querySelector("#sidebar"))`)
-	b.click(ourNode)
-	b.until(`row("metrics")?.innerText.includes("platform-ops")`)
-	b.click("Empty the node")
-	b.see("Will change (2)", "8 GB · platform-ops / monitoring", "Cannot be changed (2)", "It is pinned", "accelerator-1", "cannot close a node")
-	b.click(nodeB + ": 240 GB of memory free")
-	b.see("Migrate to "+nodeB, "+ 12 GB")
-	equal(t, "writes before the confirmation", w.writes(), nil)
+	w := harness.NewWorld(t)
+	w.Sim.With(hosting("web-01", "metrics", "ad-01", "gpu-01"))
+	w.Sim.With(func(c *sim.Cloud) { c.VM("ad-01").Pinned = true })
+	b := w.InBrowser(sim.Admin)
+	b.Visit("/admin")
+	b.ClickOn(`control("Nodes", document.querySelector("#sidebar"))`)
+	b.Click(ourNode)
+	b.Until(`row("metrics")?.innerText.includes("platform-ops")`)
+	b.Click("Empty the node")
+	b.See("Will change (2)", "8 GB · platform-ops / monitoring", "Cannot be changed (2)", "It is pinned", "accelerator-1", "cannot close a node")
+	b.Click(nodeB + ": 240 GB of memory free")
+	b.See("Migrate to "+nodeB, "+ 12 GB")
+	expect.Equal(t, "writes before the confirmation", w.Writes(), nil)
 
-	b.confirm("Empty the node")
-	b.see("Empty the node · " + ourNode + ": succeeded")
-	equal(t, "nodes", w.nodesOf("web-01", "metrics", "ad-01", "gpu-01"), []string{nodeB, nodeB, ourNode, ourNode})
-	b.until(`row("gpu-01") && !row("metrics")`)
+	b.Confirm("Empty the node")
+	b.See("Empty the node · " + ourNode + ": succeeded")
+	expect.Equal(t, "nodes", nodesOf(w, "web-01", "metrics", "ad-01", "gpu-01"), []string{nodeB, nodeB, ourNode, ourNode})
+	b.Until(`row("gpu-01") && !row("metrics")`)
 }

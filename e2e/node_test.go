@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -39,49 +41,49 @@ func hosting(vms ...string) func(*sim.Cloud) {
 // roomFor sizes a node that has no VMs.
 func roomFor(c *sim.Cloud, node string, gb int) { c.Node(node).RAM = c.Node(node).ReservedRAM + gb<<10 }
 
-func adminWith(t *testing.T, arrange func(*sim.Cloud), options ...option) session {
-	w := newWorld(t, options...)
-	w.sim.With(arrange)
-	return session{w, w.as(sim.Admin), "admin"}
+func adminWith(t *testing.T, arrange func(*sim.Cloud), options ...harness.Option) harness.Session {
+	w := harness.NewWorld(t, options...)
+	w.Sim.With(arrange)
+	return w.Session(w.As(sim.Admin), "admin")
 }
 
-func (w *world) nodeID(name string) int {
-	return peek(w, func(c *sim.Cloud) int { return c.Node(name).ID })
+func nodeID(w *harness.World, name string) int {
+	return harness.Peek(w, func(c *sim.Cloud) int { return c.Node(name).ID })
 }
 
-func (w *world) nodesOf(vms ...string) (nodes []string) {
+func nodesOf(w *harness.World, vms ...string) (nodes []string) {
 	for _, name := range vms {
-		nodes = append(nodes, w.vm(name).Stack.Name)
+		nodes = append(nodes, w.VM(name).Stack.Name)
 	}
 	return nodes
 }
 
 func TestANodeShowsItsUseHardwareAndHistory(t *testing.T) {
 	s := adminWith(t, hosting("web-01", "cache-01", "batch-01"))
-	page := s.get(s.path("nodes/" + ourNode)).text()
-	contains(t, "the node", page, "Central", "28 GB / 256 GB", "4 / 192", "228 GB", "web-01", "batch-01", "northwind-retail")
-	lacks(t, "the node", page, "web-02")
+	page := s.Get(s.Path("nodes/" + ourNode)).Text()
+	expect.Contains(t, "the node", page, "Central", "28 GB / 256 GB", "4 / 192", "228 GB", "web-01", "batch-01", "northwind-retail")
+	expect.Lacks(t, "the node", page, "web-02")
 
-	hardware := s.get(s.path("nodes/"+nodeA) + "?tab=hardware").text()
-	contains(t, "its hardware", hardware, "MHz", "24-47", "ens2f0", "8 of 16", "backplane1")
-	contains(t, "CPU lists of numbers and strings (NOD-2)", hardware, "Reserved CPUs0-1", "Isolated CPUs2-3, 4-7")
+	hardware := s.Get(s.Path("nodes/"+nodeA) + "?tab=hardware").Text()
+	expect.Contains(t, "its hardware", hardware, "MHz", "24-47", "ens2f0", "8 of 16", "backplane1")
+	expect.Contains(t, "CPU lists of numbers and strings", hardware, "Reserved CPUs0-1", "Isolated CPUs2-3, 4-7")
 
-	repaired := s.get(s.path("nodes/dc1-cpu-05") + "?tab=history")
-	contains(t, "the latest change", repaired.find("tbody tr").First().Text(), "Maintenance", "olga@decs3o", "Replace a memory module")
-	equal(t, "changes", repaired.find("tbody tr").Length(), 3)
-	contains(t, "its state", repaired.text(), "Needs a reboot")
+	repaired := s.Get(s.Path("nodes/dc1-cpu-05") + "?tab=history")
+	expect.Contains(t, "the latest change", repaired.Find("tbody tr").First().Text(), "Maintenance", "olga@decs3o", "Replace a memory module")
+	expect.Equal(t, "changes", repaired.Find("tbody tr").Length(), 3)
+	expect.Contains(t, "its state", repaired.Text(), "Needs a reboot")
 }
 
 func TestANodeOfAnUnknownFormStaysReadable(t *testing.T) {
 	s := adminWith(t, hosting())
-	s.sim.Inject(sim.Fault{Path: "node/get", Status: http.StatusOK,
+	s.Sim.Inject(sim.Fault{Path: "node/get", Status: http.StatusOK,
 		Body: `{"id": 7, "name": "odd", "cpuInfo": ["Xeon 6338"], "nicInfo": {"eth7": "up"}, "numaTopology": null, "netaddr": 5}`})
-	contains(t, "its hardware", s.get("/admin/nodes/7?tab=hardware").expect(http.StatusOK).text(), "Xeon 6338", "eth7", "reports nothing")
+	expect.Contains(t, "its hardware", s.Get("/admin/nodes/7?tab=hardware").Expect(http.StatusOK).Text(), "Xeon 6338", "eth7", "reports nothing")
 }
 
 func TestAnOldPlatformHasNoNodeHistory(t *testing.T) {
-	s := adminWith(t, hosting(), version(sim.V388))
-	contains(t, "the history", s.get(s.path("nodes/"+nodeA)+"?tab=history").text(), "needs platform API 4.2")
+	s := adminWith(t, hosting(), harness.WithVersion(sim.V388))
+	expect.Contains(t, "the history", s.Get(s.Path("nodes/"+nodeA)+"?tab=history").Text(), "needs platform API 4.2")
 }
 
 func TestNodesAreNarrowedByTheConsole(t *testing.T) {
@@ -92,70 +94,70 @@ func TestNodesAreNarrowedByTheConsole(t *testing.T) {
 		"q=10.250.1.12":     {ourNode},
 		"size=2&page=2":     {nodeB, nodeC},
 		"size=2&page=9":     nil,
-		fmt.Sprint("grid=", s.vm("edge-01").Group.Grid.ID): {"dc2-cpu-01", "dc2-cpu-02"},
+		fmt.Sprint("grid=", s.VM("edge-01").Group.Grid.ID): {"dc2-cpu-01", "dc2-cpu-02"},
 	} {
-		equal(t, query, s.names(adminAPI+"/nodes?"+query), want)
+		expect.Equal(t, query, s.Names(adminAPI+"/nodes?"+query), want)
 	}
 }
 
-// A node and its stack have different IDs (NOD-1).
+// A node and its stack have different IDs.
 func TestAVMItsNodeAndItsStackAreLinked(t *testing.T) {
 	s := adminWith(t, hosting("web-01"))
-	follow := func(from reply, kind string) reply {
-		return s.get(from.find("main a[href^='/admin/"+kind+"/']:contains('"+ourNode+"')").AttrOr("href", "/none")).expect(http.StatusOK)
+	follow := func(from harness.Reply, kind string) harness.Reply {
+		return s.Get(from.Find("main a[href^='/admin/"+kind+"/']:contains('"+ourNode+"')").AttrOr("href", "/none")).Expect(http.StatusOK)
 	}
-	node := follow(s.get("/admin/vms?q=web-01"), "nodes")
-	contains(t, "the VM's node", node.text(), "Empty the node", "web-01")
+	node := follow(s.Get("/admin/vms?q=web-01"), "nodes")
+	expect.Contains(t, "the VM's node", node.Text(), "Empty the node", "web-01")
 	stack := follow(node, "stacks")
-	equal(t, "the node's stack", stack.at.Path, fmt.Sprint("/admin/stacks/", s.vm("web-01").Stack.ID))
-	equal(t, "the stack's node", follow(stack, "nodes").at.Path, fmt.Sprint("/admin/nodes/", s.nodeID(ourNode)))
+	expect.Equal(t, "the node's stack", stack.At.Path, fmt.Sprint("/admin/stacks/", s.VM("web-01").Stack.ID))
+	expect.Equal(t, "the stack's node", follow(stack, "nodes").At.Path, fmt.Sprint("/admin/nodes/", nodeID(s.World, ourNode)))
 }
 
 func TestTheNodeFilterHoldsWhenTheControllerIgnoresIt(t *testing.T) {
 	s := adminWith(t, hosting("web-01", "web-03", "old-web"))
-	s.sim.Inject(ignoresStackFilter)
-	filter := fmt.Sprint("node=", s.nodeID(ourNode))
-	equal(t, "the list", s.names(adminAPI+"/vms?"+filter), []string{"web-01", "web-03"})
-	equal(t, "its second page", s.names(adminAPI+"/vms?size=1&page=2&nodes=hide&"+filter), []string{"web-03"})
-	equal(t, "its recycle bin", s.names(adminAPI+"/vms?state=deleted&"+filter), []string{"old-web"})
-	equal(t, "a node with no stack", s.names(fmt.Sprint(adminAPI, "/vms?node=", s.nodeID("dc1-ctrl-01"))), nil)
+	s.Sim.Inject(ignoresStackFilter)
+	filter := fmt.Sprint("node=", nodeID(s.World, ourNode))
+	expect.Equal(t, "the list", s.Names(adminAPI+"/vms?"+filter), []string{"web-01", "web-03"})
+	expect.Equal(t, "its second page", s.Names(adminAPI+"/vms?size=1&page=2&nodes=hide&"+filter), []string{"web-03"})
+	expect.Equal(t, "its recycle bin", s.Names(adminAPI+"/vms?state=deleted&"+filter), []string{"old-web"})
+	expect.Equal(t, "a node with no stack", s.Names(fmt.Sprint(adminAPI, "/vms?node=", nodeID(s.World, "dc1-ctrl-01"))), nil)
 
 	stop := `{"match": "` + filter + `"}`
-	s.as(sim.Tenant).post(userAPI+"/vms/bulk/stop", stop).expect(http.StatusUnprocessableEntity)
-	equal(t, "stopped", s.childStates(s.run(adminAPI+"/vms/bulk/stop", stop).ID), []string{"web-01 succeeded", "web-03 succeeded"})
-	equal(t, "power", s.powerOf("web-01", "web-02", "web-03"), []string{"STOPPED", "STARTED", "STOPPED"})
+	s.As(sim.Tenant).Post(userAPI+"/vms/bulk/stop", stop).Expect(http.StatusUnprocessableEntity)
+	expect.Equal(t, "stopped", s.ChildStates(s.Run(adminAPI+"/vms/bulk/stop", stop).ID), []string{"web-01 succeeded", "web-03 succeeded"})
+	expect.Equal(t, "power", s.PowerOf("web-01", "web-02", "web-03"), []string{"STOPPED", "STARTED", "STOPPED"})
 }
 
 func TestMigratingAVM(t *testing.T) {
 	toB := `{"stack": "` + nodeB + `"}`
 	arrived := func(name, power string) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) {
-			equal(t, "node and power", c.VM(name).Stack.Name+" "+c.VM(name).TechStatus, nodeB+" "+power)
+			expect.Equal(t, "node and power", c.VM(name).Stack.Name+" "+c.VM(name).TechStatus, nodeB+" "+power)
 		}
 	}
-	cases := []actionCase{
-		{name: "running", do: "vms/web-01/migrate", input: toB, writes: []string{"compute/migrate"}, then: arrived("web-01", "STARTED")},
-		{name: "stopped, to a full node", do: "vms/batch-01/migrate", input: toB, arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 0) }, then: arrived("batch-01", "STOPPED")},
-		{name: "with no right to nodes", do: "vms/web-01/migrate", input: toB,
-			arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"node/list"} }, then: arrived("web-01", "STARTED")},
-		{name: "a lost reply", do: "vms/web-01/migrate", input: toB, faults: []sim.Fault{{Path: "compute/migrate", Times: 1, Drop: true, AfterEffect: true}},
-			writes: []string{"compute/migrate"}, then: arrived("web-01", "STARTED")},
-		{name: "no room", do: "vms/web-01/migrate", input: toB, arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 3) },
-			refused: "stack: dc1-cpu-03 has 3 GB of memory free, and the VM needs 4 GB."},
-		{name: "pinned", do: "vms/ledger-sql/migrate", input: toB, refused: "It is pinned"},
-		{name: "a vGPU", do: "vms/gpu-01/migrate", input: toB, refused: "It holds a vGPU"},
-		{name: "a PCI device", do: "vms/web-01/migrate", input: toB, arrange: func(c *sim.Cloud) { c.PCIDevice("accelerator-2").VM = c.VM("web-01") },
-			refused: "the PCI device accelerator-2"},
-		{name: "its own node", do: "vms/web-01/migrate", input: `{"stack": "dc1-cpu-01"}`, refused: "stack: "},
-		{name: "another grid", do: "vms/web-01/migrate", input: `{"stack": "dc2-cpu-01"}`, refused: "stack: "},
-		{name: "a restricted node", do: "vms/web-01/migrate", input: toB, arrange: func(c *sim.Cloud) { c.Node(nodeB).Status = "RESTRICTED" }, refused: "stack: "},
+	cases := []harness.ActionCase{
+		{Name: "running", Do: "vms/web-01/migrate", Input: toB, Writes: []string{"compute/migrate"}, Then: arrived("web-01", "STARTED")},
+		{Name: "stopped, to a full node", Do: "vms/batch-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 0) }, Then: arrived("batch-01", "STOPPED")},
+		{Name: "with no right to nodes", Do: "vms/web-01/migrate", Input: toB,
+			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"node/list"} }, Then: arrived("web-01", "STARTED")},
+		{Name: "a lost reply", Do: "vms/web-01/migrate", Input: toB, Faults: []sim.Fault{{Path: "compute/migrate", Times: 1, Drop: true, AfterEffect: true}},
+			Writes: []string{"compute/migrate"}, Then: arrived("web-01", "STARTED")},
+		{Name: "no room", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 3) },
+			Refused: "stack: dc1-cpu-03 has 3 GB of memory free, and the VM needs 4 GB."},
+		{Name: "pinned", Do: "vms/ledger-sql/migrate", Input: toB, Refused: "It is pinned"},
+		{Name: "a vGPU", Do: "vms/gpu-01/migrate", Input: toB, Refused: "It holds a vGPU"},
+		{Name: "a PCI device", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { c.PCIDevice("accelerator-2").VM = c.VM("web-01") },
+			Refused: "the PCI device accelerator-2"},
+		{Name: "its own node", Do: "vms/web-01/migrate", Input: `{"stack": "dc1-cpu-01"}`, Refused: "stack: "},
+		{Name: "another grid", Do: "vms/web-01/migrate", Input: `{"stack": "dc2-cpu-01"}`, Refused: "stack: "},
+		{Name: "a restricted node", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { c.Node(nodeB).Status = "RESTRICTED" }, Refused: "stack: "},
 	}
 	for i, c := range cases {
-		cases[i].only, cases[i].arrange = "admin", func(cloud *sim.Cloud) {
-			if hosting()(cloud); c.arrange != nil {
-				c.arrange(cloud)
+		cases[i].Only, cases[i].Arrange = "admin", func(cloud *sim.Cloud) {
+			if hosting()(cloud); c.Arrange != nil {
+				c.Arrange(cloud)
 			}
 		}
 	}
-	runActions(t, cases)
+	harness.RunActions(t, cases)
 }

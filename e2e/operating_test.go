@@ -14,140 +14,142 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
 
 func TestMetricsHaveTheirOwnListener(t *testing.T) {
-	w, _ := serving(t)
-	p := startProcess(t, nil, "serve", "--controller-url", w.controller.URL, "--authenticator", "jwt", "--metrics-listen", "127.0.0.1:0")
-	line, err := p.output.ReadString('\n')
-	must(t, err)
-	w.url = p.url
-	anna := w.as(sim.Tenant)
-	anna.listen()
-	w.sim.Inject(refusal("compute/list"))
-	anna.get(userAPI + "/vms").expect(http.StatusConflict)
-	w.hold("compute/reboot", false)
-	anna.awaitStep(anna.submit(userAPI+w.vmPath("web-01")+"/reboot", "{}").ID, 0, "sent")
-	anna.submit(userAPI+w.vmPath("web-01")+"/stop", "{}")
+	w, _ := harness.Serving(t)
+	p := harness.StartProcess(t, nil, "serve", "--controller-url", w.Controller.URL, "--authenticator", "jwt", "--metrics-listen", "127.0.0.1:0")
+	line, err := p.Printed.ReadString('\n')
+	expect.NoError(t, err)
+	w.URL = p.URL
+	anna := w.As(sim.Tenant)
+	anna.Listen()
+	w.Sim.Inject(harness.Refusal("compute/list"))
+	anna.Get(userAPI + "/vms").Expect(http.StatusConflict)
+	w.Hold("compute/reboot", false)
+	anna.AwaitStep(anna.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}").ID, 0, "sent")
+	anna.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}")
 
-	metrics := stranger(t, "").get(regexp.MustCompile(`http://\S+`).FindString(line)).expect(http.StatusOK).body
-	contains(t, "the metrics", metrics, "console_streams 1\n", `console_jobs{state="queued"} 1`, `console_jobs{state="running"} 1`, `console_jobs{state="scheduled"} 0`,
+	metrics := harness.Stranger(t, "").Get(regexp.MustCompile(`http://\S+`).FindString(line)).Expect(http.StatusOK).Body
+	expect.Contains(t, "the metrics", metrics, "console_streams 1\n", `console_jobs{state="queued"} 1`, `console_jobs{state="running"} 1`, `console_jobs{state="scheduled"} 0`,
 		`console_controller_errors_total{cause="refused",endpoint="cloudapi/compute/list"} 1`, `console_controller_call_seconds_count{endpoint="cloudapi/compute/list"} 1`)
-	lacks(t, "the metrics", metrics, "console_oldest_job_seconds{state=\"queued\"} 0\n", "anna")
-	anna.get("/metrics").expect(http.StatusNotFound)
+	expect.Lacks(t, "the metrics", metrics, "console_oldest_job_seconds{state=\"queued\"} 0\n", "anna")
+	anna.Get("/metrics").Expect(http.StatusNotFound)
 }
 
 func TestTheLogIsJSONWithRequestAndJobIDs(t *testing.T) {
-	w, serve := serving(t)
+	w, serve := harness.Serving(t)
 	p := serve()
-	r := w.as(sim.Tenant).post(userAPI+w.vmPath("web-01")+"/reboot?note="+secretMark, "{}").expect(http.StatusAccepted)
+	r := w.As(sim.Tenant).Post(userAPI+w.VMPath("web-01")+"/reboot?note="+harness.SecretMark, "{}").Expect(http.StatusAccepted)
 	type entry struct{ Msg, Request, Job, User, State string }
-	id, entries := decode[job](r).ID, map[entry]bool{}
-	eventually(t, "the request and the job's end in the log", func() bool {
-		for line := range strings.Lines(p.log.String()) {
+	id, entries := harness.Decode[harness.Job](r).ID, map[entry]bool{}
+	expect.Eventually(t, "the request and the job's end in the log", func() bool {
+		for line := range strings.Lines(p.Log.String()) {
 			var e entry
-			must(t, json.Unmarshal([]byte(line), &e))
+			expect.NoError(t, json.Unmarshal([]byte(line), &e))
 			entries[e] = true
 		}
-		return entries[entry{Msg: "request", Request: r.header.Get("X-Request-Id"), Job: id, User: "anna@decs3o"}] &&
+		return entries[entry{Msg: "request", Request: r.Header.Get("X-Request-Id"), Job: id, User: "anna@decs3o"}] &&
 			entries[entry{Msg: "job", Job: id, User: "anna@decs3o", State: "succeeded"}]
 	})
-	lacks(t, "the log", p.log.String(), secretMark)
+	expect.Lacks(t, "the log", p.Log.String(), harness.SecretMark)
 }
 
 func TestTheVersionIsPrinted(t *testing.T) {
 	t.Parallel()
-	output, err := command(t, nil, "--version").Output()
-	must(t, err)
-	equal(t, string(output), regexp.MustCompile(`^decort-console \S+ go1\.`).Match(output), true)
+	output, err := harness.Command(t, nil, "--version").Output()
+	expect.NoError(t, err)
+	expect.Equal(t, string(output), regexp.MustCompile(`^decort-console \S+ go1\.`).Match(output), true)
 }
 
 func TestOldJobsAndAuditEntriesAreRemoved(t *testing.T) {
-	w := newWorld(t, console(func(c *app.Config) {
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
 		c.Timing.KeepJobs, c.Timing.KeepAudit, c.Timing.Late = time.Hour, 2*time.Hour, 50*time.Millisecond // which is how often it sweeps
 	}))
-	olga, vm := w.as(sim.Admin), adminAPI+w.vmPath("web-01")
-	olga.run(adminAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`)
-	unfinished := olga.submit(vm+"/stop", runAt(time.Hour))
-	db := w.database()
+	olga, vm := w.As(sim.Admin), adminAPI+w.VMPath("web-01")
+	olga.Run(adminAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`)
+	unfinished := olga.Submit(vm+"/stop", runAt(time.Hour))
+	db := w.Database()
 	_, err := db.ExecContext(t.Context(), `UPDATE jobs SET updated_at = 1`)
-	must(t, err)
+	expect.NoError(t, err)
 	_, err = db.ExecContext(t.Context(), `UPDATE audit SET at = 1`)
-	must(t, err)
-	recent := olga.run(vm+"/reboot", "{}")
+	expect.NoError(t, err)
+	recent := olga.Run(vm+"/reboot", "{}")
 
-	eventually(t, "the sweep", func() bool {
+	expect.Eventually(t, "the sweep", func() bool {
 		var jobs, entries int
-		must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM audit)`).Scan(&jobs, &entries))
+		expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM audit)`).Scan(&jobs, &entries))
 		return jobs == 2 && entries == 1
 	})
 	var names, strays int
-	must(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM names),
+	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM names),
 		(SELECT count(*) FROM name_suffixes WHERE name_id NOT IN (SELECT id FROM names))`).Scan(&names, &strays))
-	equal(t, "searchable names (the VM's and olga's), and suffixes of others", []int{names, strays}, []int{2, 0})
-	equal(t, "what is kept", []string{olga.job(unfinished.ID).State, olga.job(recent.ID).State}, []string{"scheduled", "succeeded"})
+	expect.Equal(t, "searchable names (the VM's and olga's), and suffixes of others", []int{names, strays}, []int{2, 0})
+	expect.Equal(t, "what is kept", []string{olga.Job(unfinished.ID).State, olga.Job(recent.ID).State}, []string{"scheduled", "succeeded"})
 }
 
 func TestEachUserHasLimits(t *testing.T) {
-	w := newWorld(t, console(func(c *app.Config) { c.MaxJobs, c.MaxStreams = 4, 2 }))
-	anna, marat, reboot := w.as(sim.Tenant), w.as(sim.Neighbour), userAPI+w.vmPath("web-01")+"/reboot"
-	first := anna.with("Idempotency-Key", "first").submit(reboot, runAt(time.Hour))
-	contains(t, "a bulk job past the limit", anna.post(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`).expect(http.StatusTooManyRequests).body, "4 unfinished jobs")
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.MaxJobs, c.MaxStreams = 4, 2 }))
+	anna, marat, reboot := w.As(sim.Tenant), w.As(sim.Neighbour), userAPI+w.VMPath("web-01")+"/reboot"
+	first := anna.With("Idempotency-Key", "first").Submit(reboot, runAt(time.Hour))
+	expect.Contains(t, "a bulk job past the limit", anna.Post(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`).Expect(http.StatusTooManyRequests).Body, "4 unfinished jobs")
 	for range 3 {
-		anna.submit(reboot, runAt(time.Hour))
+		anna.Submit(reboot, runAt(time.Hour))
 	}
-	anna.post(reboot, "{}").expect(http.StatusTooManyRequests)
-	marat.run(userAPI+w.vmPath("tracker-01")+"/reboot", "{}")
-	anna.decide(first.ID, "cancel")
-	anna.run(reboot, "{}")
+	anna.Post(reboot, "{}").Expect(http.StatusTooManyRequests)
+	marat.Run(userAPI+w.VMPath("tracker-01")+"/reboot", "{}")
+	anna.Decide(first.ID, "cancel")
+	anna.Run(reboot, "{}")
 
-	anna.listen()
-	second := anna.open(http.MethodGet, "/api/v1/events", "", "")
-	contains(t, "a third stream", anna.get("/api/v1/events").expect(http.StatusTooManyRequests).body, "2 event streams")
-	byPassword := stranger(t, w.url)
-	byPassword.signInWith("legacy", sim.Tenant, sim.Password(sim.Tenant))
-	byPassword.get("/api/v1/events").expect(http.StatusTooManyRequests)
-	marat.listen()
-	must(t, second.Body.Close())
-	eventually(t, "room for another stream", func() bool {
-		third := anna.open(http.MethodGet, "/api/v1/events", "", "")
+	anna.Listen()
+	second := anna.Open(http.MethodGet, "/api/v1/events", "", "")
+	expect.Contains(t, "a third stream", anna.Get("/api/v1/events").Expect(http.StatusTooManyRequests).Body, "2 event streams")
+	byPassword := harness.Stranger(t, w.URL)
+	byPassword.SignInWith("legacy", sim.Tenant, sim.Password(sim.Tenant))
+	byPassword.Get("/api/v1/events").Expect(http.StatusTooManyRequests)
+	marat.Listen()
+	expect.NoError(t, second.Body.Close())
+	expect.Eventually(t, "room for another stream", func() bool {
+		third := anna.Open(http.MethodGet, "/api/v1/events", "", "")
 		return third.Body.Close() == nil && third.StatusCode == http.StatusOK
 	})
 }
 
 func TestBytesThatAreNotTextFindNothing(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	anna.get("/api/v1/jobs/a%00%ff").expect(http.StatusNotFound)
-	anna.with("Idempotency-Key", "\xff").run(userAPI+w.vmPath("web-01")+"/reboot", "{}")
-	stranger(t, w.url).postForm("/auth/legacy", url.Values{"name": {"a\x00\xff"}, "secret": {"x"}}).expect(http.StatusUnauthorized)
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	anna.Get("/api/v1/jobs/a%00%ff").Expect(http.StatusNotFound)
+	anna.With("Idempotency-Key", "\xff").Run(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	harness.Stranger(t, w.URL).PostForm("/auth/legacy", url.Values{"name": {"a\x00\xff"}, "secret": {"x"}}).Expect(http.StatusUnauthorized)
 }
 
 func TestADatabaseFromALaterReleaseIsRefused(t *testing.T) {
-	w := newWorld(t)
-	_, err := w.database().ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
-	must(t, err)
-	started, err := app.Start(t.Context(), w.config)
+	w := harness.NewWorld(t)
+	_, err := w.Database().ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
+	expect.NoError(t, err)
+	started, err := app.Start(t.Context(), w.Config)
 	if err == nil {
 		err = errors.Join(errors.New("it started"), started.Close())
 	}
-	contains(t, "the refusal", fmt.Sprint(err), "schema 999, from a later release")
+	expect.Contains(t, "the refusal", fmt.Sprint(err), "schema 999, from a later release")
 }
 
 func TestAStartWithTheKeyLostIsRefusedAndMakesNoOther(t *testing.T) {
-	w := newWorld(t)
-	keyFile := filepath.Join(w.config.DataDir, "secret.key")
-	must(t, os.Rename(keyFile, keyFile+".kept"))
-	_, err := app.Start(t.Context(), w.config)
-	contains(t, "the refusal", fmt.Sprint(err), "secret.key is missing", "CONSOLE_SECRET_KEY")
+	w := harness.NewWorld(t)
+	keyFile := filepath.Join(w.Config.DataDir, "secret.key")
+	expect.NoError(t, os.Rename(keyFile, keyFile+".kept"))
+	_, err := app.Start(t.Context(), w.Config)
+	expect.Contains(t, "the refusal", fmt.Sprint(err), "secret.key is missing", "CONSOLE_SECRET_KEY")
 	_, err = os.Stat(keyFile)
-	equal(t, "there is no key file", errors.Is(err, fs.ErrNotExist), true)
+	expect.Equal(t, "there is no key file", errors.Is(err, fs.ErrNotExist), true)
 
-	must(t, os.Rename(keyFile+".kept", keyFile))
-	w.restart()
-	w.as(sim.Tenant).get("/api/v1/jobs").expect(http.StatusOK)
+	expect.NoError(t, os.Rename(keyFile+".kept", keyFile))
+	w.Restart()
+	w.As(sim.Tenant).Get("/api/v1/jobs").Expect(http.StatusOK)
 }
 
 func TestAFirstStartThatWasCutShortCanBeRepeated(t *testing.T) {
@@ -162,12 +164,12 @@ func TestAFirstStartThatWasCutShortCanBeRepeated(t *testing.T) {
 			config := app.Defaults()
 			config.DataDir = t.TempDir()
 			for file, content := range files {
-				must(t, os.WriteFile(filepath.Join(config.DataDir, file), []byte(content), 0o600))
+				expect.NoError(t, os.WriteFile(filepath.Join(config.DataDir, file), []byte(content), 0o600))
 			}
 			for range 2 {
 				started, err := app.Start(t.Context(), config)
-				must(t, err)
-				must(t, started.Close())
+				expect.NoError(t, err)
+				expect.NoError(t, started.Close())
 			}
 		})
 	}

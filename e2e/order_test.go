@@ -9,15 +9,17 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 // These tests are of the promise that jobs run in the order accepted.
 
 // writesTo lists the methods that changed one VM.
-func (w *world) writesTo(name string) (methods []string) {
-	id := fmt.Sprint(w.vm(name).ID)
-	for _, call := range w.sim.Writes() {
+func writesTo(w *harness.World, name string) (methods []string) {
+	id := fmt.Sprint(w.VM(name).ID)
+	for _, call := range w.Sim.Writes() {
 		if call.Params.Get("computeId") == id || call.Params.Get("computeIds") == id {
 			methods = append(methods, call.Path[strings.LastIndex(call.Path, "/")+1:])
 		}
@@ -28,21 +30,21 @@ func (w *world) writesTo(name string) (methods []string) {
 func TestAChildTakesItsPlaceWhenItsParentIsAccepted(t *testing.T) {
 	for _, when := range []string{"now", "later"} {
 		t.Run(when, func(t *testing.T) {
-			w := newWorld(t)
-			anna, snapshots := w.as(sim.Tenant), `, "match": "q=web-0", "at_once": 1, "label": "last"`
-			release := w.hold("compute/snapshotCreate", true)
+			w := harness.NewWorld(t)
+			anna, snapshots := w.As(sim.Tenant), `, "match": "q=web-0", "at_once": 1, "label": "last"`
+			release := w.Hold("compute/snapshotCreate", true)
 			if when == "later" {
-				anna.submit(userAPI+"/vms/bulk/snapshot", runAt(time.Hour, snapshots))
-				w.skip(time.Hour)
+				anna.Submit(userAPI+"/vms/bulk/snapshot", runAt(time.Hour, snapshots))
+				w.Skip(time.Hour)
 			} else {
-				anna.submit(userAPI+"/vms/bulk/snapshot", "{"+snapshots[1:]+"}")
+				anna.Submit(userAPI+"/vms/bulk/snapshot", "{"+snapshots[1:]+"}")
 			}
-			eventually(t, "the first snapshot", func() bool { return len(w.writes()) == 1 })
-			destroy := anna.submit(userAPI+w.vmPath("web-03")+"/delete", `{"permanently": true, "confirm": "web-03"}`)
-			equal(t, "what it waits for", anna.job(destroy.ID).WaitsFor.State, "scheduled")
+			expect.Eventually(t, "the first snapshot", func() bool { return len(w.Writes()) == 1 })
+			destroy := anna.Submit(userAPI+w.VMPath("web-03")+"/delete", `{"permanently": true, "confirm": "web-03"}`)
+			expect.Equal(t, "what it waits for", anna.Job(destroy.ID).WaitsFor.State, "scheduled")
 			release()
-			anna.await(destroy.ID, "succeeded")
-			equal(t, "writes", w.writes(), []string{
+			anna.Await(destroy.ID, "succeeded")
+			expect.Equal(t, "writes", w.Writes(), []string{
 				"compute/snapshotCreate", "compute/snapshotCreate", "compute/snapshotCreate", "compute/stop", "compute/delete"})
 		})
 	}
@@ -61,75 +63,75 @@ func TestTheSecondOfTwoBulkJobsHasTheLastWord(t *testing.T) {
 			func(vm sim.VM) bool { return vm.Tags["role"] == "web" }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			anna := w.as(sim.Tenant)
-			release := w.hold(c.held, false)
-			first := anna.submit(userAPI+"/vms/bulk/"+c.first, "{"+all+c.firstInput+"}")
-			second := anna.submit(userAPI+"/vms/bulk/"+c.second, "{"+all+c.secondInput+"}")
+			w := harness.NewWorld(t)
+			anna := w.As(sim.Tenant)
+			release := w.Hold(c.held, false)
+			first := anna.Submit(userAPI+"/vms/bulk/"+c.first, "{"+all+c.firstInput+"}")
+			second := anna.Submit(userAPI+"/vms/bulk/"+c.second, "{"+all+c.secondInput+"}")
 			release()
-			anna.await(first.ID, "succeeded")
-			anna.await(second.ID, "succeeded")
+			anna.Await(first.ID, "succeeded")
+			anna.Await(second.ID, "succeeded")
 			for _, name := range []string{"web-01", "web-02", "web-03"} {
-				equal(t, name+" is as the second job asked, after two writes", c.want(w.vm(name)) && len(w.writesTo(name)) == 2, true)
+				expect.Equal(t, name+" is as the second job asked, after two writes", c.want(w.VM(name)) && len(writesTo(w, name)) == 2, true)
 			}
 		})
 	}
 }
 
 func TestAPreviewNamesTheJobAheadAndCanCancelIt(t *testing.T) {
-	w := newWorld(t)
-	anna, vm := w.signedIn(sim.Tenant), w.vmPath("web-01")
-	release := w.hold("compute/reboot", true)
-	begun := w.as(sim.Admin).submit(adminAPI+vm+"/reboot", "{}")
-	eventually(t, "the reboot", func() bool { return len(w.writes()) == 1 })
-	unsent := anna.submit(userAPI+vm+"/reset", "{}")
+	w := harness.NewWorld(t)
+	anna, vm := w.SignedIn(sim.Tenant), w.VMPath("web-01")
+	release := w.Hold("compute/reboot", true)
+	begun := w.As(sim.Admin).Submit(adminAPI+vm+"/reboot", "{}")
+	expect.Eventually(t, "the reboot", func() bool { return len(w.Writes()) == 1 })
+	unsent := anna.Submit(userAPI+vm+"/reset", "{}")
 
-	form := anna.get("/user" + vm + "/pause")
-	contains(t, "the notice", form.find("#form-ahead").Text(), "Another user's job", "Reset · web-01")
-	lacks(t, "the page", form.body, begun.ID, "olga")
-	ahead := decode[struct{ Ahead []struct{ ID, State string } }](anna.post(userAPI+vm+"/pause?dry_run=true", "{}")).Ahead
-	equal(t, "a dry run", fmt.Sprint(ahead), fmt.Sprintf("[{ running} {%s queued}]", unsent.ID))
+	form := anna.Get("/user" + vm + "/pause")
+	expect.Contains(t, "the notice", form.Find("#form-ahead").Text(), "Another user's job", "Reset · web-01")
+	expect.Lacks(t, "the page", form.Body, begun.ID, "olga")
+	ahead := harness.Decode[struct{ Ahead []struct{ ID, State string } }](anna.Post(userAPI+vm+"/pause?dry_run=true", "{}")).Ahead
+	expect.Equal(t, "a dry run", fmt.Sprint(ahead), fmt.Sprintf("[{ running} {%s queued}]", unsent.ID))
 
-	buttons := form.find("#form-ahead button")
-	equal(t, "jobs that can be cancelled", buttons.Length(), 1)
-	form = form.submit("#form", url.Values{"_op": {buttons.AttrOr("value", "")}})
-	lacks(t, "the notice afterwards", form.find("#form-ahead").Text(), "Reset")
-	pause := form.submit("#form", nil).jobID()
+	buttons := form.Find("#form-ahead button")
+	expect.Equal(t, "jobs that can be cancelled", buttons.Length(), 1)
+	form = form.Submit("#form", url.Values{"_op": {buttons.AttrOr("value", "")}})
+	expect.Lacks(t, "the notice afterwards", form.Find("#form-ahead").Text(), "Reset")
+	pause := form.Submit("#form", nil).JobID()
 	release()
-	anna.await(pause, "succeeded")
-	equal(t, "writes", w.writes(), []string{"compute/reboot", "compute/pause"})
+	anna.Await(pause, "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/reboot", "compute/pause"})
 }
 
 func TestAChildThatAnotherJobHeldUpIsNotMadeLate(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	bulk := anna.submit(userAPI+"/vms/bulk/stop", runAt(time.Hour, `, "match": "q=web-0"`))
-	release := w.hold("compute/reboot", true)
-	reboot := anna.submit(userAPI+w.vmPath("web-02")+"/reboot", "{}")
-	anna.awaitStep(reboot.ID, 0, "sent")
-	w.skip(time.Hour)
-	eventually(t, "the others", func() bool {
-		return fmt.Sprint(anna.childStates(bulk.ID)) == "[web-01 succeeded web-02 queued web-03 succeeded]"
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	bulk := anna.Submit(userAPI+"/vms/bulk/stop", runAt(time.Hour, `, "match": "q=web-0"`))
+	release := w.Hold("compute/reboot", true)
+	reboot := anna.Submit(userAPI+w.VMPath("web-02")+"/reboot", "{}")
+	anna.AwaitStep(reboot.ID, 0, "sent")
+	w.Skip(time.Hour)
+	expect.Eventually(t, "the others", func() bool {
+		return fmt.Sprint(anna.ChildStates(bulk.ID)) == "[web-01 succeeded web-02 queued web-03 succeeded]"
 	})
-	w.skip(11 * time.Minute)
-	anna.await(bulk.ID, "failed")
-	contains(t, "the child", anna.children(bulk.ID)[1].Error.Message, "could not start on time")
+	w.Skip(11 * time.Minute)
+	anna.Await(bulk.ID, "failed")
+	expect.Contains(t, "the child", anna.Children(bulk.ID)[1].Error.Message, "could not start on time")
 	release()
-	anna.await(reboot.ID, "succeeded")
-	equal(t, "power", w.powerOf("web-01", "web-02", "web-03"), []string{"STOPPED", "STARTED", "STOPPED"})
+	anna.Await(reboot.ID, "succeeded")
+	expect.Equal(t, "power", w.PowerOf("web-01", "web-02", "web-03"), []string{"STOPPED", "STARTED", "STOPPED"})
 }
 
 func TestAChildThatItsOwnBatchHeldUpIsNotLate(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	bulk := anna.submit(userAPI+"/vms/bulk/reboot", runAt(time.Hour, `, "match": "q=web-0", "at_once": 1`))
-	release := w.hold("compute/reboot", true)
-	w.skip(time.Hour)
-	eventually(t, "the first reboot", func() bool { return len(w.writes()) == 1 })
-	w.skip(11 * time.Minute)
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	bulk := anna.Submit(userAPI+"/vms/bulk/reboot", runAt(time.Hour, `, "match": "q=web-0", "at_once": 1`))
+	release := w.Hold("compute/reboot", true)
+	w.Skip(time.Hour)
+	expect.Eventually(t, "the first reboot", func() bool { return len(w.Writes()) == 1 })
+	w.Skip(11 * time.Minute)
 	release()
-	anna.await(bulk.ID, "succeeded")
-	equal(t, "reboots", len(w.writes()), 3)
+	anna.Await(bulk.ID, "succeeded")
+	expect.Equal(t, "reboots", len(w.Writes()), 3)
 }
 
 func TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure(t *testing.T) {
@@ -138,47 +140,47 @@ func TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure(t *testing.T) {
 		"give-up":  "failed [web-01 cancelled web-02 succeeded web-03 cancelled]",
 	} {
 		t.Run(answer, func(t *testing.T) {
-			w := newWorld(t, behindGateway)
-			anna := w.as(sim.Tenant)
-			release := w.hold("compute/reboot", true)
-			firstVM := w.hold("compute/reset", true) // so that the second child is the one that is held
-			anna.submit(userAPI+w.vmPath("web-01")+"/reset", "{}")
-			bulk := anna.submit(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0", "at_once": 2, "stop_at_failure": true}`)
-			children := anna.children(bulk.ID)
-			eventually(t, "its call", func() bool { return w.vm("web-02").Reboots == 1 })
-			w.gateway.answer(gatewayReply{path: "compute/reboot", times: 1, status: http.StatusInternalServerError})
+			w := harness.NewWorld(t, harness.BehindGateway)
+			anna := w.As(sim.Tenant)
+			release := w.Hold("compute/reboot", true)
+			firstVM := w.Hold("compute/reset", true) // so that the second child is the one that is held
+			anna.Submit(userAPI+w.VMPath("web-01")+"/reset", "{}")
+			bulk := anna.Submit(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0", "at_once": 2, "stop_at_failure": true}`)
+			children := anna.Children(bulk.ID)
+			expect.Eventually(t, "its call", func() bool { return w.VM("web-02").Reboots == 1 })
+			w.Gateway.Answer(harness.GatewayReply{Path: "compute/reboot", Times: 1, Status: http.StatusInternalServerError})
 			firstVM()
-			anna.reach(children[0].ID, "needs_attention")
+			anna.Reach(children[0].ID, "needs_attention")
 			release()
 
-			anna.await(bulk.ID, "needs_attention")
-			contains(t, "the parent's page", anna.get("/jobs/"+bulk.ID).text(), "One of its changes needs a person")
-			equal(t, "meanwhile", anna.childStates(bulk.ID), []string{"web-01 needs_attention", "web-02 succeeded", "web-03 scheduled"})
-			anna.decide(children[0].ID, answer)
-			equal(t, "the end", fmt.Sprint(anna.settled(bulk.ID).State, " ", anna.childStates(bulk.ID)), want)
+			anna.Await(bulk.ID, "needs_attention")
+			expect.Contains(t, "the parent's page", anna.Get("/jobs/"+bulk.ID).Text(), "One of its changes needs a person")
+			expect.Equal(t, "meanwhile", anna.ChildStates(bulk.ID), []string{"web-01 needs_attention", "web-02 succeeded", "web-03 scheduled"})
+			anna.Decide(children[0].ID, answer)
+			expect.Equal(t, "the end", fmt.Sprint(anna.Settled(bulk.ID).State, " ", anna.ChildStates(bulk.ID)), want)
 		})
 	}
 }
 
 func TestOnePersonSignedInTwoWaysHasOneShareOfSlots(t *testing.T) {
-	w := newWorld(t, vms(200))
+	w := harness.NewWorld(t, harness.WithVMs(200))
 	gate := make(chan struct{})
-	w.sim.Inject(sim.Fault{Path: "compute/reboot", Hold: gate})
+	w.Sim.Inject(sim.Fault{Path: "compute/reboot", Hold: gate})
 	release := sync.OnceFunc(func() { close(gate) })
 	t.Cleanup(release)
-	byToken, byPassword := w.as(sim.Tenant), stranger(t, w.url)
-	byPassword.postForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).expect(http.StatusOK)
-	reboot := func(p *person, n int) job {
-		return p.submit(userAPI+w.vmPath(fmt.Sprintf("calc-%06d", n))+"/reboot", "{}")
+	byToken, byPassword := w.As(sim.Tenant), harness.Stranger(t, w.URL)
+	byPassword.PostForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).Expect(http.StatusOK)
+	reboot := func(p *harness.Person, n int) harness.Job {
+		return p.Submit(userAPI+w.VMPath(fmt.Sprintf("calc-%06d", n))+"/reboot", "{}")
 	}
 	for n := range 32 {
-		byToken.awaitStep(reboot(byToken, n+1).ID, 0, "sent")
+		byToken.AwaitStep(reboot(byToken, n+1).ID, 0, "sent")
 	}
 	extra := reboot(byPassword, 33)
-	w.as(sim.Neighbour).run(userAPI+w.vmPath("tracker-01")+"/stop", "{}")
-	waiting := byPassword.job(extra.ID)
-	equal(t, "her next job", fmt.Sprint(waiting.State, " ", waiting.WaitsForSlot), "queued true")
-	contains(t, "its page", byPassword.get("/jobs/"+extra.ID).text(), "Waiting for a slot")
+	w.As(sim.Neighbour).Run(userAPI+w.VMPath("tracker-01")+"/stop", "{}")
+	waiting := byPassword.Job(extra.ID)
+	expect.Equal(t, "her next job", fmt.Sprint(waiting.State, " ", waiting.WaitsForSlot), "queued true")
+	expect.Contains(t, "its page", byPassword.Get("/jobs/"+extra.ID).Text(), "Waiting for a slot")
 	release()
-	byPassword.await(extra.ID, "succeeded")
+	byPassword.Await(extra.ID, "succeeded")
 }

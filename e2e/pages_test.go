@@ -8,6 +8,8 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -20,21 +22,21 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 	for _, v := range []sim.Version{sim.V388, sim.V42, sim.V46} {
 		t.Run(string(v), func(t *testing.T) {
 			t.Parallel()
-			inModes(t, "", func(t *testing.T, s session) {
-				visits, seen, queue := map[string]int{}, map[string]bool{}, []string{"/" + s.mode}
+			harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+				visits, seen, queue := map[string]int{}, map[string]bool{}, []string{"/" + s.Mode}
 				for ; len(queue) > 0; queue = queue[1:] {
-					r := s.get(queue[0])
-					if r.status != http.StatusOK {
-						t.Errorf("%s: status %d: %s", queue[0], r.status, r.text())
+					r := s.Get(queue[0])
+					if r.Status != http.StatusOK {
+						t.Errorf("%s: status %d: %s", queue[0], r.Status, r.Text())
 					}
-					lacks(t, queue[0], r.body, secretMark, "%!")
-					if broken := r.find(".block .notice.bad"); broken.Length() > 0 {
+					expect.Lacks(t, queue[0], r.Body, harness.SecretMark, "%!")
+					if broken := r.Find(".block .notice.bad"); broken.Length() > 0 {
 						t.Errorf("%s has a panel that failed: %s", queue[0], broken.Text())
 					}
-					if strings.Count(r.at.Path, "/") <= 3 && r.at.Path != "/"+s.mode {
-						lacks(t, "the JSON of "+queue[0], s.get("/api/v1"+queue[0]).expect(http.StatusOK).body, secretMark)
+					if strings.Count(r.At.Path, "/") <= 3 && r.At.Path != "/"+s.Mode {
+						expect.Lacks(t, "the JSON of "+queue[0], s.Get("/api/v1"+queue[0]).Expect(http.StatusOK).Body, harness.SecretMark)
 					}
-					r.find("a[href^='/" + s.mode + "']:not([data-handout]), form[data-action]").Each(func(_ int, link *goquery.Selection) {
+					r.Find("a[href^='/" + s.Mode + "']:not([data-handout]), form[data-action]").Each(func(_ int, link *goquery.Selection) {
 						path := link.AttrOr("href", link.AttrOr("action", ""))
 						shape := digits.ReplaceAllString(path, "0")
 						if !seen[path] && visits[shape] < perShape && !strings.Contains(path, "sort=") && !strings.Contains(path, "format=") {
@@ -45,9 +47,9 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 				if len(seen) < 30 {
 					t.Errorf("only %d pages were reached", len(seen))
 				}
-				equal(t, "writes made by reading", s.writes(), nil)
-				s.keptToItsAPIGroup()
-			}, version(v))
+				expect.Equal(t, "writes made by reading", s.Writes(), nil)
+				s.KeptToItsAPIGroup()
+			}, harness.WithVersion(v))
 		})
 	}
 }

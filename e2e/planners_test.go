@@ -14,6 +14,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
@@ -59,8 +61,8 @@ func TestNoJobChangesAVMsPowerUnasked(t *testing.T) {
 	for _, name := range mayStopVMs {
 		t.Run(name, func(t *testing.T) {
 			var cloud atomic.Pointer[sim.Sim]
-			w := newWorld(t, console(func(c *app.Config) { c.Timing.Proof = time.Millisecond }), func(s *setup) {
-				s.proxy = func(http.Handler) http.Handler {
+			w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Timing.Proof = time.Millisecond }), func(s *harness.Setup) {
+				s.Proxy = func(http.Handler) http.Handler {
 					return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cloud.Load().ServeHTTP(w, r) })
 				}
 			})
@@ -71,23 +73,23 @@ func TestNoJobChangesAVMsPowerUnasked(t *testing.T) {
 				mode = decort.User
 				kind, err = catalog.Kinds.Find(mode, slug)
 			}
-			must(t, err)
+			expect.NoError(t, err)
 			stopped := false
 			try := func(rt *rapid.T, usualPower string) {
-				w.sim = startSim(t, sim.Config{})
-				cloud.Store(w.sim)
-				s := session{w, w.as(modeUsers[string(mode)]), string(mode)}
-				w.sim.With(func(c *sim.Cloud) { drawVMs(rt, c, usualPower) })
-				f := s.drawRequest(rt, kind, action, usualPower == "STARTED")
-				before := w.powers()
-				j := s.runWithMishap(rt, f)
-				rt.Logf("%s %v: %s %v", f.path(), f.Input, j.State, j.stepStates())
-				w.checkPowers(rt, f, before)
+				w.Sim = harness.StartSim(t, sim.Config{})
+				cloud.Store(w.Sim)
+				s := w.Session(w.As(harness.ModeUsers[string(mode)]), string(mode))
+				w.Sim.With(func(c *sim.Cloud) { drawVMs(rt, c, usualPower) })
+				f := drawRequest(s, rt, kind, action, usualPower == "STARTED")
+				before := powers(w)
+				j := runWithMishap(s, rt, f)
+				rt.Logf("%s %v: %s %v", f.Path(), f.Input, j.State, j.StepStates())
+				checkPowers(w, rt, f, before)
 				stopped = stopped || hasCall(f.Plan, stopCalls)
 			}
 			rapid.Check(t, func(rt *rapid.T) { try(rt, "STARTED") })
 			rapid.Check(t, func(rt *rapid.T) { try(rt, "STOPPED") })
-			equal(t, "some plan stopped a VM", stopped, true)
+			expect.Equal(t, "some plan stopped a VM", stopped, true)
 		})
 	}
 }
@@ -109,36 +111,36 @@ func drawVMs(t *rapid.T, c *sim.Cloud, usual string) {
 
 // drawRequest takes the first resource, from a random one on, for which random input gives a plan.
 // With wantStop it mostly holds out for one that stops a VM, which is the rarer kind.
-func (s session) drawRequest(t *rapid.T, kind resource.AnyKind, action string, wantStop bool) (found filled) {
-	ctx, c := s.world.t.Context(), s.client()
-	ids := s.subjects(c, kind, action)
-	how := filler{
-		changes: func(field *form.Field) bool { return rapid.Bool().Draw(t, "change "+field.Name) },
-		first:   func(field string, n int) int { return rapid.IntRange(0, n-1).Draw(t, field) },
+func drawRequest(s harness.Session, t *rapid.T, kind resource.AnyKind, action string, wantStop bool) (found harness.FilledForm) {
+	ctx, c := s.World.T.Context(), s.Client()
+	ids := subjects(s, c, kind, action)
+	how := harness.Filler{
+		Changes: func(field *form.Field) bool { return rapid.Bool().Draw(t, "change "+field.Name) },
+		First:   func(field string, n int) int { return rapid.IntRange(0, n-1).Draw(t, field) },
 	}
 	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), wantStop && rapid.IntRange(0, 3).Draw(t, "hold out") < 3
 	for i := range max(len(ids), 12) { // a kind may have just one
-		if f := how.fill(ctx, c, kind, ids[(first+i)%len(ids)], action); f.planned() {
+		if f := how.Fill(ctx, c, kind, ids[(first+i)%len(ids)], action); f.Planned() {
 			if found = f; !holdOut || hasCall(f.Plan, stopCalls) {
 				break
 			}
 		}
 	}
-	if !found.planned() {
+	if !found.Planned() {
 		t.Skip("nothing can be planned")
 	}
 	return found
 }
 
 // subjects keeps to the VMs of one group, which has all the awkward ones. A create has the one empty ID.
-func (s session) subjects(c *decort.Client, kind resource.AnyKind, action string) (ids []string) {
-	t := s.world.t
+func subjects(s harness.Session, c *decort.Client, kind resource.AnyKind, action string) (ids []string) {
+	t := s.World.T
 	creates, err := kind.Offers(t.Context(), c, resource.NewID)
-	if must(t, err); slices.ContainsFunc(creates, func(o display.Offer) bool { return o.Slug == action }) {
+	if expect.NoError(t, err); slices.ContainsFunc(creates, func(o display.Offer) bool { return o.Slug == action }) {
 		return []string{""}
 	}
 	listing, err := kind.List(t.Context(), c, decort.Query{Page: 1, Size: 100}, "")
-	must(t, err)
+	expect.NoError(t, err)
 	for _, item := range listing.Items {
 		if vm, isVM := item.Record.(decort.VM); !isVM || vm.GroupName == "production" {
 			ids = append(ids, item.Record.Key())
@@ -148,7 +150,7 @@ func (s session) subjects(c *decort.Client, kind resource.AnyKind, action string
 }
 
 // runWithMishap runs a job to its end. Its owner gives up on a lost answer, but asks again for a start that did not happen.
-func (s session) runWithMishap(t *rapid.T, f filled) (j job) {
+func runWithMishap(s harness.Session, t *rapid.T, f harness.FilledForm) (j harness.Job) {
 	mishap := rapid.SampledFrom([]string{"refused", "cancelled", "none", "lost before its effect", "lost after its effect"}).Draw(t, "mishap")
 	var steps []int
 	for i, step := range f.Plan.Steps {
@@ -161,7 +163,7 @@ func (s session) runWithMishap(t *rapid.T, f filled) (j job) {
 	fault := sim.Fault{Path: call.Endpoint(f.Mode), Times: 1}
 	for _, earlier := range f.Plan.Steps[:at] {
 		if earlier.Call.Path == call.Path {
-			s.sim.Inject(fault) // which lets that one through
+			s.Sim.Inject(fault) // which lets that one through
 		}
 	}
 	gate := make(chan struct{})
@@ -177,27 +179,27 @@ func (s session) runWithMishap(t *rapid.T, f filled) (j job) {
 	case "lost after its effect":
 		fault.Drop, fault.AfterEffect = true, true
 	}
-	s.sim.Inject(fault)
+	s.Sim.Inject(fault)
 
-	id := s.confirm(f)
+	id := s.Confirm(f)
 	if mishap == "cancelled" {
-		eventually(s.world.t, "the step to be held", func() bool {
-			j = s.job(id)
+		expect.Eventually(s.World.T, "the step to be held", func() bool {
+			j = s.Job(id)
 			return j.Steps[at].State == "sent" || j.State == "failed"
 		})
-		s.post("/api/v1/jobs/"+id+"/cancel", "")
+		s.Post("/api/v1/jobs/"+id+"/cancel", "")
 		release()
 	}
-	j = s.settled(id)
+	j = s.Settled(id)
 	switch putsBack := f.Plan.Steps[at].When == plan.Always; {
 	case j.State == "needs_attention" && putsBack:
-		s.decide(id, "send-again")
+		s.Decide(id, "send-again")
 	case j.State == "needs_attention":
-		s.decide(id, "give-up")
+		s.Decide(id, "give-up")
 	case j.Steps[at].State == "failed" && putsBack:
-		s.decide(id, "retry")
+		s.Decide(id, "retry")
 	}
-	return s.settled(id)
+	return s.Settled(id)
 }
 
 type power struct {
@@ -206,8 +208,8 @@ type power struct {
 }
 
 // powers has each VM that is in use. DOWN is a way of being stopped.
-func (w *world) powers() map[string]power {
-	return peek(w, func(c *sim.Cloud) map[string]power {
+func powers(w *harness.World) map[string]power {
+	return harness.Peek(w, func(c *sim.Cloud) map[string]power {
 		powers := map[string]power{}
 		for _, vm := range c.VMs.Where(func(vm *sim.VM) bool { return vm.Status == "ENABLED" }) {
 			powers[fmt.Sprint(vm.ID)] = power{strings.Replace(vm.TechStatus, "DOWN", "STOPPED", 1), vm.Boots}
@@ -216,7 +218,7 @@ func (w *world) powers() map[string]power {
 	})
 }
 
-func (w *world) checkPowers(t *rapid.T, f filled, before map[string]power) {
+func checkPowers(w *harness.World, t *rapid.T, f harness.FilledForm, before map[string]power) {
 	stops := map[string]int{}
 	for _, step := range f.Plan.Steps {
 		if step.Call.Path == "compute/start" && f.Action != "start-from-cd" && before[step.Until.ID.String()].state != "STARTED" {
@@ -228,7 +230,7 @@ func (w *world) checkPowers(t *rapid.T, f filled, before map[string]power) {
 			}
 		}
 	}
-	after := w.powers()
+	after := powers(w)
 	for id, was := range before {
 		now, exists := after[id]
 		subject := f.Kind == "vms" && id == f.ID
@@ -246,14 +248,14 @@ func (w *world) checkPowers(t *rapid.T, f filled, before map[string]power) {
 }
 
 func TestARetryStartsTheVMThatFailedToStartAfterOthersDid(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Tenant), "user"}
-	w.sim.Inject(refusal("compute/start"))
-	failed := s.await(s.submit("/api/v1"+s.path("disks/ledger-exchange/delete"), "{}").ID, "failed")
-	equal(t, "power after the failure", w.powerOf("ledger-app", "ledger-sql"), []string{"STOPPED", "STARTED"})
-	earlier := len(w.writes())
-	s.decide(failed.ID, "retry")
-	s.await(failed.ID, "succeeded")
-	equal(t, "writes of the retry", w.writes()[earlier:], []string{"compute/start"})
-	equal(t, "power", w.powerOf("ledger-app", "ledger-sql"), []string{"STARTED", "STARTED"})
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
+	w.Sim.Inject(harness.Refusal("compute/start"))
+	failed := s.Await(s.Submit("/api/v1"+s.Path("disks/ledger-exchange/delete"), "{}").ID, "failed")
+	expect.Equal(t, "power after the failure", w.PowerOf("ledger-app", "ledger-sql"), []string{"STOPPED", "STARTED"})
+	earlier := len(w.Writes())
+	s.Decide(failed.ID, "retry")
+	s.Await(failed.ID, "succeeded")
+	expect.Equal(t, "writes of the retry", w.Writes()[earlier:], []string{"compute/start"})
+	expect.Equal(t, "power", w.PowerOf("ledger-app", "ledger-sql"), []string{"STARTED", "STARTED"})
 }

@@ -1,149 +1,75 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
-var buildDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if buildDir, err = os.MkdirTemp("", "decort-console"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(buildDir)
-	m.Run()
-	sharedPostgres.server.remove()
-}
-
-var binary = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(buildDir, "decort-console")
-	build := exec.Command("go", "build", "-trimpath", "-o", path, "../cmd/web")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, output)
-	}
-	return path, nil
-})
-
-func command(t *testing.T, env []string, args ...string) *exec.Cmd {
-	t.Helper()
-	path, err := binary()
-	must(t, err)
-	cmd := exec.CommandContext(t.Context(), path, args...)
-	cmd.Dir, cmd.Env = t.TempDir(), append(env, "DECORT_SIM_WIRE_LOG="+os.Getenv("DECORT_SIM_WIRE_LOG"))
-	return cmd
-}
-
-// A process is the real program, listening.
-type process struct {
-	*exec.Cmd
-	url    string
-	output *bufio.Reader
-	log    *lockedBuffer
-}
-
-func startProcess(t *testing.T, env []string, args ...string) process {
-	t.Helper()
-	cmd := command(t, env, append(args, "--listen", "127.0.0.1:0")...)
-	var stderr lockedBuffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it by now
-	output := bufio.NewReader(stdout)
-	line, _ := output.ReadString('\n')
-	address := regexp.MustCompile(`https?://\S+`).FindString(line)
-	if address == "" {
-		t.Fatalf("it printed no URL: %s%s", line, stderr.String())
-	}
-	return process{cmd, address, output, &stderr}
-}
-
-// serving is a simulator in the test, and the function that starts the real program against it.
-func serving(t *testing.T) (*world, func() process) {
-	t.Parallel()
-	w := &world{t: t, sim: startSim(t, sim.Config{})}
-	w.controller = httptest.NewServer(w.sim)
-	t.Cleanup(w.controller.Close)
-	dataDir := t.TempDir()
-	return w, func() process {
-		p := startProcess(t, []string{"DECORT_CONTROLLER_URL= " + w.controller.URL + "/ "}, "serve", "--authenticator", "JWT", "--data-dir", dataDir)
-		w.url = p.url
-		return p
-	}
-}
-
 func TestAKillInTheMiddleOfAWrite(t *testing.T) {
-	w, serve := serving(t)
+	w, serve := harness.Serving(t)
 	first := serve()
-	releaseCreate, releaseReboot := w.hold("kvmx86/create", true), w.hold("compute/reboot", true)
-	created, reboot := w.as(sim.Tenant).submit(userAPI+"/vms", newVM("")), w.as(sim.Tenant).submit(userAPI+w.vmPath("web-01")+"/reboot", "{}")
-	eventually(t, "both writes", func() bool { return len(w.writes()) == 2 })
-	must(t, first.Process.Kill())
+	releaseCreate, releaseReboot := w.Hold("kvmx86/create", true), w.Hold("compute/reboot", true)
+	created, reboot := w.As(sim.Tenant).Submit(userAPI+"/vms", newVM("")), w.As(sim.Tenant).Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	expect.Eventually(t, "both writes", func() bool { return len(w.Writes()) == 2 })
+	expect.NoError(t, first.Process.Kill())
 	_ = first.Wait() // it was killed
 	releaseCreate()
 	releaseReboot()
 
 	serve()
-	anna := w.as(sim.Tenant)
-	equal(t, "the new VM", anna.await(created.ID, "succeeded").ResourceID, strconv.Itoa(w.vm("app-01").ID))
-	anna.await(reboot.ID, "needs_attention")
-	equal(t, "power", w.vm("app-01").TechStatus, "STARTED")
-	equal(t, "creates and reboots", []int{len(w.sim.Calls("kvmx86/create")), w.vm("web-01").Reboots}, []int{1, 1})
+	anna := w.As(sim.Tenant)
+	expect.Equal(t, "the new VM", anna.Await(created.ID, "succeeded").ResourceID, strconv.Itoa(w.VM("app-01").ID))
+	anna.Await(reboot.ID, "needs_attention")
+	expect.Equal(t, "power", w.VM("app-01").TechStatus, "STARTED")
+	expect.Equal(t, "creates and reboots", []int{len(w.Sim.Calls("kvmx86/create")), w.VM("web-01").Reboots}, []int{1, 1})
 }
 
 func TestSIGTERMLetsAWriteFinish(t *testing.T) {
-	w, serve := serving(t)
+	w, serve := harness.Serving(t)
 	first := serve()
-	release := w.hold("compute/reboot", true)
-	reboot := w.as(sim.Tenant).submit(userAPI+w.vmPath("web-01")+"/reboot", "{}")
-	eventually(t, "the write", func() bool { return len(w.writes()) == 1 })
-	must(t, first.Process.Signal(syscall.SIGTERM))
-	eventually(t, "it to be unready", func() bool { return w.as(sim.Tenant).get("/readyz").status == http.StatusServiceUnavailable })
+	release := w.Hold("compute/reboot", true)
+	reboot := w.As(sim.Tenant).Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	expect.Eventually(t, "the write", func() bool { return len(w.Writes()) == 1 })
+	expect.NoError(t, first.Process.Signal(syscall.SIGTERM))
+	expect.Eventually(t, "it to be unready", func() bool { return w.As(sim.Tenant).Get("/readyz").Status == http.StatusServiceUnavailable })
 	release()
-	must(t, first.Wait())
+	expect.NoError(t, first.Wait())
 	serve()
-	equal(t, "state", w.as(sim.Tenant).job(reboot.ID).State, "succeeded")
+	expect.Equal(t, "state", w.As(sim.Tenant).Job(reboot.ID).State, "succeeded")
 }
 
 func TestAGigabyteArchiveIsNotHeldInMemory(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		skipFor(t, "Linux's /proc")
+		harness.SkipFor(t, "Linux's /proc")
 	}
-	w, serve := serving(t)
-	p, olga := serve(), w.as(sim.Admin)
+	w, serve := harness.Serving(t)
+	p, olga := serve(), w.As(sim.Admin)
 	peakKB := func() int {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-		must(t, err)
+		expect.NoError(t, err)
 		kb, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(status))[1])
-		must(t, err)
+		expect.NoError(t, err)
 		return kb
 	}
-	w.sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 1 << 30 })
+	w.Sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 1 << 30 })
 	path := diagnosisPath(olga)
 	before := peakKB()
-	resp := olga.open(http.MethodGet, path, "", "")
+	resp := olga.Open(http.MethodGet, path, "", "")
 	defer resp.Body.Close()
 	size, err := io.Copy(io.Discard, resp.Body)
-	must(t, err)
+	expect.NoError(t, err)
 	added := peakKB() - before
 	t.Logf("%d bytes added %d KB", size, added)
 	if size < 1<<30 || added > 20<<10 {
@@ -154,25 +80,25 @@ func TestAGigabyteArchiveIsNotHeldInMemory(t *testing.T) {
 func TestTheDemoSurvivesARestart(t *testing.T) {
 	t.Parallel()
 	dataDir := t.TempDir()
-	first := startProcess(t, nil, "demo", "--data-dir", dataDir)
-	anna := stranger(t, first.url)
-	equal(t, "the mark", anna.throughSSO("decs3o", sim.Tenant).find(".demo").Text(), "Demo")
-	created := anna.run(userAPI+"/vms", newVM(`, "start": false`))
-	must(t, first.Process.Kill())
+	first := harness.StartProcess(t, nil, "demo", "--data-dir", dataDir)
+	anna := harness.Stranger(t, first.URL)
+	expect.Equal(t, "the mark", anna.ThroughSSO("decs3o", sim.Tenant).Find(".demo").Text(), "Demo")
+	created := anna.Run(userAPI+"/vms", newVM(`, "start": false`))
+	expect.NoError(t, first.Process.Kill())
 
-	anna.url = startProcess(t, nil, "demo", "--data-dir", dataDir).url
-	equal(t, "the job's VM", decode[item](anna.get(userAPI+"/vms/"+anna.job(created.ID).ResourceID).expect(http.StatusOK)).Name, "app-01")
+	anna.URL = harness.StartProcess(t, nil, "demo", "--data-dir", dataDir).URL
+	expect.Equal(t, "the job's VM", harness.Decode[harness.Item](anna.Get(userAPI+"/vms/"+anna.Job(created.ID).ResourceID).Expect(http.StatusOK)).Name, "app-01")
 }
 
 func TestTheSimulatorAlonePrintsTokensThatWork(t *testing.T) {
 	t.Parallel()
-	cloud := startProcess(t, nil, "sim", "--vms", "300", "--api-version", "4.6")
-	line, err := cloud.output.ReadString('\n')
-	must(t, err)
-	served := startProcess(t, nil, "serve", "--controller-url", cloud.url, "--authenticator", "jwt")
-	anna := stranger(t, served.url).withToken(strings.Fields(line)[2])
-	equal(t, "sees the padding", decode[listOf[item]](anna.get(userAPI+"/vms").expect(http.StatusOK)).Total > 100, true)
-	anna.run(userAPI+"/vms", newVM(`, "start": false`)) // which needs the probe to have found 4.6
+	cloud := harness.StartProcess(t, nil, "sim", "--vms", "300", "--api-version", "4.6")
+	line, err := cloud.Printed.ReadString('\n')
+	expect.NoError(t, err)
+	served := harness.StartProcess(t, nil, "serve", "--controller-url", cloud.URL, "--authenticator", "jwt")
+	anna := harness.Stranger(t, served.URL).WithToken(strings.Fields(line)[2])
+	expect.Equal(t, "sees the padding", harness.Decode[harness.List[harness.Item]](anna.Get(userAPI+"/vms").Expect(http.StatusOK)).Total > 100, true)
+	anna.Run(userAPI+"/vms", newVM(`, "start": false`)) // which needs the probe to have found 4.6
 }
 
 func TestABadSettingIsNamed(t *testing.T) {
@@ -196,11 +122,11 @@ func TestABadSettingIsNamed(t *testing.T) {
 		good + "jwt --trusted-proxies nginx":                                         "--trusted-proxies",
 		"serve --controller-url http://127.0.0.1:1 --authenticator jwt --listen 80a": "--listen",
 	} {
-		output, err := command(t, nil, strings.Fields(args)...).CombinedOutput()
+		output, err := harness.Command(t, nil, strings.Fields(args)...).CombinedOutput()
 		if err == nil || strings.Count(string(output), "\n") != 1 {
 			t.Errorf("%s: error %v, output %q; want a failure with one line", args, err, output)
 		}
-		contains(t, args, string(output), setting)
-		lacks(t, args, string(output), secretMark)
+		expect.Contains(t, args, string(output), setting)
+		expect.Lacks(t, args, string(output), harness.SecretMark)
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
@@ -30,13 +32,13 @@ func keyOf[T any](t *rapid.T, label string, table map[string]T) string {
 }
 
 // soonForJobs is a time that skipping laterBy reaches, however far the clock of jobs has been moved already.
-func (w *world) soonForJobs() time.Time { return w.config.Now().UTC().Add(laterBy) }
+func soonForJobs(w *harness.World) time.Time { return w.Config.Now().UTC().Add(laterBy) }
 
 const laterBy = 3 * time.Minute
 
 // Mechanism: a field that comes back as it was seen is not part of the request (form.Seen).
 func TestPromiseOnlyWhatWasAsked(t *testing.T) {
-	w, newCloud := newWorldOfClouds(t)
+	w, newCloud := harness.NewWorldOfClouds(t)
 	fields := map[string]struct {
 		mine, theirs string
 		read         func(sim.VM) any
@@ -50,16 +52,16 @@ func TestPromiseOnlyWhatWasAsked(t *testing.T) {
 	names := slices.Sorted(maps.Keys(fields))
 	rapid.Check(t, func(rt *rapid.T) {
 		newCloud()
-		id := w.vm(rapid.SampledFrom(webVMs).Draw(rt, "VM")).ID
+		id := w.VM(rapid.SampledFrom(webVMs).Draw(rt, "VM")).ID
 		values := func() map[string]string {
-			vm, all := peek(w, func(c *sim.Cloud) sim.VM { return *c.VMs.Get(id) }), map[string]string{}
+			vm, all := harness.Peek(w, func(c *sim.Cloud) sim.VM { return *c.VMs.Get(id) }), map[string]string{}
 			for name, field := range fields {
 				all[name] = fmt.Sprint(field.read(vm))
 			}
 			return all
 		}
-		anna, edit, want := w.as(sim.Tenant), fmt.Sprintf("/user/vms/%d/edit", id), values()
-		open := anna.get(edit)
+		anna, edit, want := w.As(sim.Tenant), fmt.Sprintf("/user/vms/%d/edit", id), values()
+		open := anna.Get(edit)
 		theirs, mine := url.Values{}, url.Values{}
 		for _, name := range someOf(rt, "their fields", names) {
 			theirs.Set(name, fields[name].theirs)
@@ -70,14 +72,14 @@ func TestPromiseOnlyWhatWasAsked(t *testing.T) {
 			want[name] = fields[name].mine
 		}
 		if rapid.Bool().Draw(rt, "for later") {
-			at := w.soonForJobs().Format("2006-01-02T15:04")
+			at := soonForJobs(w).Format("2006-01-02T15:04")
 			maps.Copy(mine, url.Values{"_later": {"true"}, "_run_at": {at}, "_time_zone": {"UTC"}})
 		}
 
-		anna.await(anna.get(edit).send(theirs), "succeeded")
-		submitted := open.send(mine)
-		w.skip(laterBy)
-		anna.awaitPast(submitted, "succeeded")
+		anna.Await(anna.Get(edit).Send(theirs), "succeeded")
+		submitted := open.Send(mine)
+		w.Skip(laterBy)
+		anna.AwaitPast(submitted, "succeeded")
 		if got := values(); !maps.Equal(got, want) {
 			rt.Errorf("the VM has %v, want %v", got, want)
 		}
@@ -134,7 +136,7 @@ func whatCanBeLost(c *sim.Cloud) (all []loss) {
 
 // Mechanism: a job is planned again at its turn, and runs only within its plan.Consent.
 func TestPromiseOnlyWhatWasShown(t *testing.T) {
-	w, newCloud := newWorldOfClouds(t)
+	w, newCloud := harness.NewWorldOfClouds(t)
 	const vm = "vms/batch-01/"
 	requests := [][2]string{
 		{vm + "resize", `"cpu": 1`},
@@ -154,28 +156,28 @@ func TestPromiseOnlyWhatWasShown(t *testing.T) {
 	try := func(rt *rapid.T, target, input string) {
 		newCloud()
 		others := someOf(rt, "meanwhile", slices.Sorted(maps.Keys(meanwhile)))
-		s := session{w, w.as(sim.Tenant), "user"}
-		target = "/api/v1" + s.path(target)
-		body := fmt.Sprintf(`{"run_at": %q, %s}`, w.soonForJobs().Format(time.RFC3339), input)
-		shown := decode[preview](s.post(target+"?dry_run=true", body).expect(http.StatusOK))
-		scheduled := s.submit(target, body)
+		s := w.Session(w.As(sim.Tenant), "user")
+		target = "/api/v1" + s.Path(target)
+		body := fmt.Sprintf(`{"run_at": %q, %s}`, soonForJobs(w).Format(time.RFC3339), input)
+		shown := harness.Decode[preview](s.Post(target+"?dry_run=true", body).Expect(http.StatusOK))
+		scheduled := s.Submit(target, body)
 		for _, name := range others {
-			s.run("/api/v1"+s.path(meanwhile[name][0]), meanwhile[name][1])
+			s.Run("/api/v1"+s.Path(meanwhile[name][0]), meanwhile[name][1])
 		}
-		before, writes := peek(w, whatCanBeLost), len(w.writes())
-		w.skip(laterBy)
-		eventually(t, "the job's time", func() bool { return s.job(scheduled.ID).State != "scheduled" })
-		j := s.settled(scheduled.ID)
+		before, writes := harness.Peek(w, whatCanBeLost), len(w.Writes())
+		w.Skip(laterBy)
+		expect.Eventually(t, "the job's time", func() bool { return s.Job(scheduled.ID).State != "scheduled" })
+		j := s.Settled(scheduled.ID)
 		ends[j.State]++
 
-		after := peek(w, whatCanBeLost)
+		after := harness.Peek(w, whatCanBeLost)
 		for _, l := range before {
 			gone := !slices.Contains(after, loss{l.name, "existence", ""})
 			if !slices.Contains(after, l) && (!gone || l.what == "existence") && !shown.shows(l) {
 				rt.Errorf("%s %s took away %v, and had shown %+v", target, input, l, shown)
 			}
 		}
-		if sent := w.writes()[writes:]; j.State != "succeeded" && (len(sent) > 0 || j.FormURL == "") {
+		if sent := w.Writes()[writes:]; j.State != "succeeded" && (len(sent) > 0 || j.FormURL == "") {
 			rt.Errorf("a job that was refused must send nothing and lead to its form: %v, %+v", sent, j)
 		}
 	}
@@ -186,41 +188,41 @@ func TestPromiseOnlyWhatWasShown(t *testing.T) {
 			}
 		}
 	})
-	equal(t, fmt.Sprint("some jobs ran and some were refused: ", ends), ends["succeeded"] > 0 && ends["failed"] > 0, true)
+	expect.Equal(t, fmt.Sprint("some jobs ran and some were refused: ", ends), ends["succeeded"] > 0 && ends["failed"] > 0, true)
 }
 
 // Mechanism: a child takes its place on its resource when its parent is accepted (Job.InLine).
 func TestPromiseInTheOrderAccepted(t *testing.T) {
-	w, newCloud := newWorldOfClouds(t)
+	w, newCloud := harness.NewWorldOfClouds(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		newCloud()
-		anna, want := w.as(sim.Tenant), map[string][]string{}
+		anna, want := w.As(sim.Tenant), map[string][]string{}
 		var requests [][2]string
 		for i := range rapid.IntRange(3, 6).Draw(rt, "jobs") {
 			label, names := fmt.Sprint("job-", i), someOf(rt, "VMs", webVMs)
-			target, body := w.vmPath(names[0]), fmt.Sprintf(`{"label": %q}`, label)
+			target, body := w.VMPath(names[0]), fmt.Sprintf(`{"label": %q}`, label)
 			if len(names) > 1 {
 				atOnce := rapid.IntRange(1, 2).Draw(rt, "at once")
 				target = "/vms/bulk"
-				body = fmt.Sprintf(`{"label": %q, "ids": %s, "at_once": %d}`, label, w.ids(names...), atOnce)
+				body = fmt.Sprintf(`{"label": %q, "ids": %s, "at_once": %d}`, label, w.VMIDs(names...), atOnce)
 			}
 			requests = append(requests, [2]string{userAPI + target + "/snapshot", body})
 			for _, name := range names {
-				id := fmt.Sprint(w.vm(name).ID)
+				id := fmt.Sprint(w.VM(name).ID)
 				want[id] = append(want[id], label)
 			}
 		}
-		release := w.hold("compute/snapshotCreate", false) // so that all are accepted before the first has ended
-		var jobs []job
+		release := w.Hold("compute/snapshotCreate", false) // so that all are accepted before the first has ended
+		var jobs []harness.Job
 		for _, request := range requests {
-			jobs = append(jobs, anna.submit(request[0], request[1]))
+			jobs = append(jobs, anna.Submit(request[0], request[1]))
 		}
 		release()
 		for _, j := range jobs {
-			anna.await(j.ID, "succeeded")
+			anna.Await(j.ID, "succeeded")
 		}
 		got := map[string][]string{}
-		for _, call := range w.sim.Writes() {
+		for _, call := range w.Sim.Writes() {
 			id := call.Params.Get("computeId")
 			got[id] = append(got[id], call.Params.Get("label"))
 		}
@@ -231,19 +233,19 @@ func TestPromiseInTheOrderAccepted(t *testing.T) {
 }
 
 // strayReplies are what a gateway may answer in the controller's place. Only the 429 says that nothing was done.
-var strayReplies = []gatewayReply{
-	{status: http.StatusOK, body: "Service under maintenance"},
-	{status: http.StatusOK, body: `{"error":"x"}`},
-	{status: http.StatusOK},
-	{status: http.StatusNotFound, body: "404 page not found"},
-	{status: http.StatusBadGateway, body: badGatewayPage},
-	{status: http.StatusTooManyRequests, body: "Too Many Requests"},
+var strayReplies = []harness.GatewayReply{
+	{Status: http.StatusOK, Body: "Service under maintenance"},
+	{Status: http.StatusOK, Body: `{"error":"x"}`},
+	{Status: http.StatusOK},
+	{Status: http.StatusNotFound, Body: "404 page not found"},
+	{Status: http.StatusBadGateway, Body: harness.BadGatewayPage},
+	{Status: http.StatusTooManyRequests, Body: "Too Many Requests"},
 }
 
 // Mechanism: a reply counts only if it has the endpoint's own form (the reading of replies in package decort).
 func TestPromiseOnlyWhatIsKnown(t *testing.T) {
-	shortProof := console(func(c *app.Config) { c.Timing.Proof = 50 * time.Millisecond })
-	w, newCloud := newWorldOfClouds(t, behindGateway, shortProof)
+	shortProof := harness.WithConfig(func(c *app.Config) { c.Timing.Proof = 50 * time.Millisecond })
+	w, newCloud := harness.NewWorldOfClouds(t, harness.BehindGateway, shortProof)
 	requests := []struct{ method, path, input string }{
 		{"compute/reboot", "vms/web-01/reboot", `{}`},
 		{"compute/reset", "vms/web-01/reset", `{}`},
@@ -254,30 +256,30 @@ func TestPromiseOnlyWhatIsKnown(t *testing.T) {
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		newCloud()
-		s := session{w, w.as(sim.Tenant), "user"}
+		s := w.Session(w.As(sim.Tenant), "user")
 		for _, request := range requests {
 			stray := rapid.SampledFrom(strayReplies).Draw(rt, "reply to "+request.method)
-			throttled := stray.status == http.StatusTooManyRequests
-			stray.path, stray.times = request.method, 1
-			stray.afterEffect = !throttled && rapid.Bool().Draw(rt, "after its effect")
-			rule := w.gateway.answer(stray)
-			j := s.settled(s.submit("/api/v1"+s.path(request.path), request.input).ID)
+			throttled := stray.Status == http.StatusTooManyRequests
+			stray.Path, stray.Times = request.method, 1
+			stray.AfterEffect = !throttled && rapid.Bool().Draw(rt, "after its effect")
+			rule := w.Gateway.Answer(stray)
+			j := s.Settled(s.Submit("/api/v1"+s.Path(request.path), request.input).ID)
 
 			var allowed []string
-			switch effects := len(w.sim.Calls(request.method)); {
+			switch effects := len(w.Sim.Calls(request.method)); {
 			case throttled && effects == 1:
 				allowed = []string{"succeeded"}
-			case stray.afterEffect && effects == 1:
+			case stray.AfterEffect && effects == 1:
 				allowed = []string{"succeeded", "needs_attention"}
 			case !throttled && effects == 0:
 				allowed = []string{"needs_attention"}
 			}
 			if j.State == "needs_attention" {
-				s.decide(j.ID, "give-up") // which frees its VM
-				s.settled(j.ID)
+				s.Decide(j.ID, "give-up") // which frees its VM
+				s.Settled(j.ID)
 			}
-			if rule.answered() != 1 || !slices.Contains(allowed, j.State) {
-				rt.Errorf("after %+v the job was %s, with the writes %v", stray, j.State, w.writes())
+			if rule.Answered() != 1 || !slices.Contains(allowed, j.State) {
+				rt.Errorf("after %+v the job was %s, with the writes %v", stray, j.State, w.Writes())
 			}
 		}
 	})
@@ -285,8 +287,8 @@ func TestPromiseOnlyWhatIsKnown(t *testing.T) {
 
 // Mechanism: every wait of a worker looks for a cancel (Limits.CancelEndsWait).
 func TestPromiseNeverStuck(t *testing.T) {
-	w, newCloud := newWorldOfClouds(t, behindGateway)
-	vm, several := w.vmPath("web-01"), `{"ids": `+w.ids(webVMs...)+`, "at_once": 1}`
+	w, newCloud := harness.NewWorldOfClouds(t, harness.BehindGateway)
+	vm, several := w.VMPath("web-01"), `{"ids": `+w.VMIDs(webVMs...)+`, "at_once": 1}`
 	// Each of these waits for ever, with its first step in the state given.
 	waits := map[string]struct{ path, input, step, throttled string }{
 		"a shutdown that is ignored": {path: vm + "/stop", input: `{}`, step: "waiting"},
@@ -297,35 +299,35 @@ func TestPromiseNeverStuck(t *testing.T) {
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		newCloud()
-		w.sim.With(func(c *sim.Cloud) { c.VM("web-01").IgnoresShutdown = true })
-		w.sim.StallTasks()
-		s, wait := session{w, w.as(sim.Tenant), "user"}, waits[keyOf(rt, "wait", waits)]
+		w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").IgnoresShutdown = true })
+		w.Sim.StallTasks()
+		s, wait := w.Session(w.As(sim.Tenant), "user"), waits[keyOf(rt, "wait", waits)]
 		controllerDown := rapid.Bool().Draw(rt, "the controller is down")
 		if wait.throttled != "" {
-			defer w.gateway.answer(tooManyRequests(wait.throttled, 0, "600")).remove()
+			defer w.Gateway.Answer(harness.TooManyRequests(wait.throttled, 0, "600")).Remove()
 		}
-		stuck := s.submit(userAPI+wait.path, wait.input)
+		stuck := s.Submit(userAPI+wait.path, wait.input)
 		waiter := stuck
-		if children := s.children(stuck.ID); len(children) > 0 {
+		if children := s.Children(stuck.ID); len(children) > 0 {
 			waiter = children[0]
 		}
-		eventually(t, "the wait", func() bool {
-			first := s.job(waiter.ID).Steps[0]
+		expect.Eventually(t, "the wait", func() bool {
+			first := s.Job(waiter.ID).Steps[0]
 			return first.State == wait.step && (wait.throttled == "" || first.Note != "")
 		})
-		next := s.submit(userAPI+vm+"/power-off", "{}")
+		next := s.Submit(userAPI+vm+"/power-off", "{}")
 
-		outage := w.gateway.down()
+		outage := w.Gateway.Down()
 		if !controllerDown {
-			outage.remove()
+			outage.Remove()
 		}
-		s.decide(stuck.ID, "cancel")
-		w.skip(time.Minute)
-		eventually(t, "the cancel to end the wait", func() bool {
-			return !slices.Contains([]string{"waiting", "pending"}, s.job(waiter.ID).Steps[0].State)
+		s.Decide(stuck.ID, "cancel")
+		w.Skip(time.Minute)
+		expect.Eventually(t, "the cancel to end the wait", func() bool {
+			return !slices.Contains([]string{"waiting", "pending"}, s.Job(waiter.ID).Steps[0].State)
 		})
-		outage.remove()
-		s.await(stuck.ID, "cancelled")
-		s.await(next.ID, "succeeded")
+		outage.Remove()
+		s.Await(stuck.ID, "cancelled")
+		s.Await(next.ID, "succeeded")
 	})
 }

@@ -14,13 +14,15 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 // testdata/e6fba05 holds two databases that the binary of that commit made: SQLite at schema 3 and PostgreSQL at
 // schema 1. Beside each is the journal from which the simulator rebuilds the cloud as it then was.
 //
-// That binary ran with testKey and with sessions that last 100 years. anna and olga signed in through decs3o, and
+// That binary ran with SecretKey and with sessions that last 100 years. anna and olga signed in through decs3o, and
 // marat used a token that cannot be refreshed. They submitted releasedJobs, through the JSON API unless it says
 // otherwise, and the console was killed with SIGKILL.
 const releasedDir = "testdata/e6fba05"
@@ -54,128 +56,121 @@ var releasedJobs = []struct{ name, rests string }{
 
 func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 	w, anna := openReleased(t)
-	olga := w.as(sim.Admin)
-	jobs := decode[listOf[job]](olga.get("/api/v1/jobs?size=100").expect(http.StatusOK)).Items
+	olga := w.As(sim.Admin)
+	jobs := harness.Decode[harness.List[harness.Job]](olga.Get("/api/v1/jobs?size=100").Expect(http.StatusOK)).Items
 	slices.Reverse(jobs)
 	if len(jobs) != len(releasedJobs) {
 		t.Fatalf("%d jobs, want %d", len(jobs), len(releasedJobs))
 	}
 	id := map[string]string{}
 	for i, want := range releasedJobs {
-		equal(t, "the job", jobs[i].Title+" "+jobs[i].Subject, want.name)
+		expect.Equal(t, "the job", jobs[i].Title+" "+jobs[i].Subject, want.name)
 		id[want.name] = jobs[i].ID
-		olga.await(jobs[i].ID, want.rests)
-		olga.opensWithChildren(jobs[i])
+		olga.Await(jobs[i].ID, want.rests)
+		opensWithChildren(olga, jobs[i])
 	}
 	writes := map[string]string{
 		"db-01": "stop", "ledger-sql": "stop", "app-01": "start", "web-01": "resize start resize",
 	}
-	equal(t, "writes of the jobs that were under way", w.writesByTarget(), writes)
-	equal(t, "the bulk stop", w.powerOf("web-02", "web-03", "db-01", "ledger-sql"), slices.Repeat([]string{"STOPPED"}, 4))
-	equal(t, "sizes", w.sizesOf("web-01", "cache-01", "app-01"),
+	expect.Equal(t, "writes of the jobs that were under way", writesByTarget(w), writes)
+	expect.Equal(t, "the bulk stop", w.PowerOf("web-02", "web-03", "db-01", "ledger-sql"), slices.Repeat([]string{"STOPPED"}, 4))
+	expect.Equal(t, "sizes", sizesOf(w, "web-01", "cache-01", "app-01"),
 		[]string{"1 2048 STARTED", "2 8192 STARTED", "2 2048 STARTED"})
-	equal(t, "the new VM", anna.job(id["Create VM app-01"]).ResourceID, strconv.Itoa(w.vm("app-01").ID))
-	edge := peek(w, func(c *sim.Cloud) int { return c.Cluster("edge").ID })
-	equal(t, "the new cluster", anna.job(id["Create cluster edge"]).ResourceID, strconv.Itoa(edge))
+	expect.Equal(t, "the new VM", anna.Job(id["Create VM app-01"]).ResourceID, strconv.Itoa(w.VM("app-01").ID))
+	edge := harness.Peek(w, func(c *sim.Cloud) int { return c.Cluster("edge").ID })
+	expect.Equal(t, "the new cluster", anna.Job(id["Create cluster edge"]).ResourceID, strconv.Itoa(edge))
 
 	// The session, the idempotency key and the audit log have lasted too.
-	repeat := anna.with("Idempotency-Key", "nightly").submit(userAPI+w.vmPath("bastion")+"/reboot", "{}")
-	equal(t, "a repeated submit", repeat.ID, id["Reboot bastion"])
+	repeat := anna.With("Idempotency-Key", "nightly").Submit(userAPI+w.VMPath("bastion")+"/reboot", "{}")
+	expect.Equal(t, "a repeated submit", repeat.ID, id["Reboot bastion"])
 	type entry struct{ Person, Event, Name, Detail string }
-	audit := decode[listOf[entry]](olga.get(adminAPI + "/audit?size=100").expect(http.StatusOK)).Items
+	audit := harness.Decode[harness.List[entry]](olga.Get(adminAPI + "/audit?size=100").Expect(http.StatusOK)).Items
 	slices.Reverse(audit)
-	equal(t, "audit entries", len(audit), 27)
-	equal(t, "the first of them", audit[:3], []entry{
+	expect.Equal(t, "audit entries", len(audit), 27)
+	expect.Equal(t, "the first of them", audit[:3], []entry{
 		{"anna@decs3o", "sign_in", "", "decs3o"},
 		{"olga@decs3o", "sign_in", "", "decs3o"},
 		{"anna@decs3o", "job", "bastion", "reboot"},
 	})
 
 	// People act, and the scheduled jobs fall due.
-	contains(t, "the failure", anna.get("/jobs/"+id["Resize ledger-app"]).text(), "not today")
-	anna.decide(id["Resize ledger-app"], "retry")
-	anna.decide(id["Create VM app-02"], "retry")
-	olga.decide(id["Reboot metrics, logs, status-page"], "retry")
-	anna.decide(id["Reboot gpu-01"], "happened")
-	w.signedIn(sim.Neighbour)
-	w.moveDueTimes(time.Now())
+	expect.Contains(t, "the failure", anna.Get("/jobs/"+id["Resize ledger-app"]).Text(), "not today")
+	anna.Decide(id["Resize ledger-app"], "retry")
+	anna.Decide(id["Create VM app-02"], "retry")
+	olga.Decide(id["Reboot metrics, logs, status-page"], "retry")
+	anna.Decide(id["Reboot gpu-01"], "happened")
+	w.SignedIn(sim.Neighbour)
+	w.MoveDueTimes(time.Now())
 	for _, j := range jobs {
-		olga.awaitPast(j.ID, "succeeded")
-		for _, child := range olga.children(j.ID) {
-			equal(t, "the job of "+child.Subject, child.State, "succeeded")
+		olga.AwaitPast(j.ID, "succeeded")
+		for _, child := range olga.Children(j.ID) {
+			expect.Equal(t, "the job of "+child.Subject, child.State, "succeeded")
 		}
-		olga.opensWithChildren(j)
+		opensWithChildren(olga, j)
 	}
 	maps.Copy(writes, map[string]string{
 		"ledger-app": "stop resize start", "app-02": "start", "logs": "reboot", "status-page": "reboot",
 		"tracker-01": "delete", "ad-01": "stop resize start", "batch-01": "start", "rg": "delete",
 		"origin-01": "stop", "transcoder-01": "stop",
 	})
-	equal(t, "all writes", w.writesByTarget(), writes)
-	equal(t, "sizes", w.sizesOf("ledger-app", "ad-01"), []string{"2 16384 STARTED", "1 8192 STARTED"})
-	equal(t, "started", w.powerOf("app-02", "batch-01"), []string{"STARTED", "STARTED"})
-	equal(t, "stopped", w.powerOf("origin-01", "transcoder-01"), []string{"STOPPED", "STOPPED"})
-	equal(t, "the admin's reason", w.sim.Calls("cloudbroker/compute/stop")[0].Params.Get("reason"), "maintenance")
+	expect.Equal(t, "all writes", writesByTarget(w), writes)
+	expect.Equal(t, "sizes", sizesOf(w, "ledger-app", "ad-01"), []string{"2 16384 STARTED", "1 8192 STARTED"})
+	expect.Equal(t, "started", w.PowerOf("app-02", "batch-01"), []string{"STARTED", "STARTED"})
+	expect.Equal(t, "stopped", w.PowerOf("origin-01", "transcoder-01"), []string{"STOPPED", "STOPPED"})
+	expect.Equal(t, "the admin's reason", w.Sim.Calls("cloudbroker/compute/stop")[0].Params.Get("reason"), "maintenance")
 	for _, name := range []string{"bastion", "gpu-01", "metrics", "logs", "status-page"} {
-		equal(t, "reboots of "+name, w.vm(name).Reboots, 1)
+		expect.Equal(t, "reboots of "+name, w.VM(name).Reboots, 1)
 	}
-	w.sim.With(func(c *sim.Cloud) {
-		equal(t, "tracker-01", c.VM("tracker-01").Status, "DELETED")
-		equal(t, "staging", c.Group("staging").Status, "DESTROYED")
-		equal(t, "its VMs", c.VM("stage-app").Status+" "+c.VM("stage-data").Status, "DESTROYED DESTROYED")
+	w.Sim.With(func(c *sim.Cloud) {
+		expect.Equal(t, "tracker-01", c.VM("tracker-01").Status, "DELETED")
+		expect.Equal(t, "staging", c.Group("staging").Status, "DESTROYED")
+		expect.Equal(t, "its VMs", c.VM("stage-app").Status+" "+c.VM("stage-data").Status, "DESTROYED DESTROYED")
 	})
 }
 
 // openReleased starts today's console on the released database and its cloud, with no scheduled job due yet.
-func openReleased(t *testing.T) (w *world, anna *person) {
+func openReleased(t *testing.T) (w *harness.World, anna *harness.Person) {
 	database := "sqlite"
-	if strings.HasPrefix(t.Name(), onPostgres) {
+	if strings.HasPrefix(t.Name(), harness.PostgresPrefix) {
 		database = "postgres"
 	}
 	journal, err := os.ReadFile(filepath.Join(releasedDir, database+"_cloud.jsonl"))
-	must(t, err)
+	expect.NoError(t, err)
 	cloudDir := dumpsCloudDir(t)
-	must(t, os.WriteFile(filepath.Join(cloudDir, "journal.jsonl"), journal, 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(cloudDir, "journal.jsonl"), journal, 0o600))
 
-	w = newWorld(t, func(s *setup) { s.sim.StateDir = cloudDir })
-	w.sim.ExpireTokens() // as age will, so that the test is the same on any day
-	w.config.Timing.Proof = patience
-	w.loadDump(filepath.Join(releasedDir, database+".sql"))
-	w.moveDueTimes(time.Now().Add(century))
-	w.restart()
-	return w, stranger(t, w.url).with("Cookie", releasedCookies[database])
-}
-
-// moveDueTimes changes when the scheduled jobs fall due, behind the console's back.
-func (w *world) moveDueTimes(to time.Time) {
-	_, err := w.database().ExecContext(w.t.Context(),
-		`UPDATE jobs SET run_at = $1 WHERE run_at IS NOT NULL`, to.UnixMilli())
-	must(w.t, err)
+	w = harness.NewWorld(t, func(s *harness.Setup) { s.Sim.StateDir = cloudDir })
+	w.Sim.ExpireTokens() // as age will, so that the test is the same on any day
+	w.Config.Timing.Proof = expect.Patience
+	w.LoadDump(filepath.Join(releasedDir, database+".sql"))
+	w.MoveDueTimes(time.Now().Add(harness.Century))
+	w.Restart()
+	return w, harness.Stranger(t, w.URL).With("Cookie", releasedCookies[database])
 }
 
 // opensWithChildren asserts that a job and each of its children show every step, as JSON and as a page.
-func (p *person) opensWithChildren(parent job) {
-	p.t.Helper()
-	for _, listed := range append(p.children(parent.ID), parent) {
-		page := p.get("/jobs/" + listed.ID).expect(http.StatusOK).text()
-		steps := p.job(listed.ID).Steps
-		equal(p.t, listed.Subject+" has steps", len(steps) > 0, true)
+func opensWithChildren(p *harness.Person, parent harness.Job) {
+	p.T.Helper()
+	for _, listed := range append(p.Children(parent.ID), parent) {
+		page := p.Get("/jobs/" + listed.ID).Expect(http.StatusOK).Text()
+		steps := p.Job(listed.ID).Steps
+		expect.Equal(p.T, listed.Subject+" has steps", len(steps) > 0, true)
 		for _, s := range steps {
-			contains(p.t, "the job's page", page, listed.Subject, s.Title)
+			expect.Contains(p.T, "the job's page", page, listed.Subject, s.Title)
 		}
 	}
 }
 
 // writesByTarget gives the writes to each VM by its name, in order, and any other by its kind, such as "rg".
-func (w *world) writesByTarget() map[string]string {
+func writesByTarget(w *harness.World) map[string]string {
 	names := map[string]string{}
-	w.sim.With(func(c *sim.Cloud) {
+	w.Sim.With(func(c *sim.Cloud) {
 		for _, vm := range c.VMs.All() {
 			names[strconv.Itoa(vm.ID)] = vm.Name
 		}
 	})
 	writes := map[string]string{}
-	for _, call := range w.sim.Writes() {
+	for _, call := range w.Sim.Writes() {
 		target, method := path.Base(path.Dir(call.Path)), path.Base(call.Path)
 		target = cmp.Or(names[call.Params.Get("computeId")], target)
 		writes[target] = strings.TrimSpace(writes[target] + " " + method)
@@ -184,9 +179,9 @@ func (w *world) writesByTarget() map[string]string {
 }
 
 // sizesOf gives each VM's vCPUs, megabytes of memory and power.
-func (w *world) sizesOf(names ...string) (sizes []string) {
+func sizesOf(w *harness.World, names ...string) (sizes []string) {
 	for _, name := range names {
-		vm := w.vm(name)
+		vm := w.VM(name)
 		sizes = append(sizes, fmt.Sprint(vm.CPU, " ", vm.RAM, " ", vm.TechStatus))
 	}
 	return sizes

@@ -12,12 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
-
-// onPostgres starts the name of every test whose world keeps its data in PostgreSQL.
-const onPostgres = "TestOnPostgreSQL"
 
 // TestOnPostgreSQL runs again the tests of what the store keeps.
 func TestOnPostgreSQL(t *testing.T) {
@@ -41,56 +40,49 @@ func TestOnPostgreSQL(t *testing.T) {
 }
 
 // replica starts another console on the world's database, and returns its address.
-func (w *world) replica() string {
-	started, err := app.Start(w.t.Context(), w.config)
-	must(w.t, err)
+func replica(w *harness.World) string {
+	started, err := app.Start(w.T.Context(), w.Config)
+	expect.NoError(w.T, err)
 	server := httptest.NewServer(started)
-	w.t.Cleanup(func() {
+	w.T.Cleanup(func() {
 		started.Drain()
 		server.Close()
-		must(w.t, started.Close())
+		expect.NoError(w.T, started.Close())
 	})
 	return server.URL
-}
-
-// at is the same person, with the same cookies, at another replica.
-func (p *person) at(address string) *person {
-	other := *p
-	other.url = address
-	return &other
 }
 
 // noHeartbeat leaves a stream nothing but notifications to wake it.
 func noHeartbeat(c *app.Config) { c.Heartbeat = time.Hour }
 
 func TestOnPostgreSQLReplicasShareSignInsJobsAndEvents(t *testing.T) {
-	w := newWorld(t, console(noHeartbeat))
-	anna := w.signedIn(sim.Tenant)
-	elsewhere := anna.at(w.replica())
-	events, _ := elsewhere.listen()
+	w := harness.NewWorld(t, harness.WithConfig(noHeartbeat))
+	anna := w.SignedIn(sim.Tenant)
+	elsewhere := anna.At(replica(w))
+	events, _ := elsewhere.Listen()
 
-	var last job
+	var last harness.Job
 	for i := range 10 {
-		last = []*person{anna, elsewhere}[i%2].submit(userAPI+w.vmPath("web-01")+"/rename", fmt.Sprintf(`{"name": "web-01", "description": "take %d"}`, i))
+		last = []*harness.Person{anna, elsewhere}[i%2].Submit(userAPI+w.VMPath("web-01")+"/rename", fmt.Sprintf(`{"name": "web-01", "description": "take %d"}`, i))
 	}
-	events.until(func(e event) bool { return e.job.ID == last.ID && succeeded(e) })
-	for i, call := range w.sim.Writes() {
-		equal(t, "a write's place in the order", call.Params.Get("desc"), fmt.Sprint("take ", i))
+	events.Until(func(e harness.Event) bool { return e.Job.ID == last.ID && succeeded(e) })
+	for i, call := range w.Sim.Writes() {
+		expect.Equal(t, "a write's place in the order", call.Params.Get("desc"), fmt.Sprint("take ", i))
 	}
-	equal(t, "writes", len(w.writes()), 10)
+	expect.Equal(t, "writes", len(w.Writes()), 10)
 
-	scheduled := anna.submit(userAPI+w.vmPath("web-02")+"/reboot", runAt(soon))
-	events.until(func(e event) bool { return e.job.ID == scheduled.ID && succeeded(e) })
-	equal(t, "reboots", w.vm("web-02").Reboots, 1)
+	scheduled := anna.Submit(userAPI+w.VMPath("web-02")+"/reboot", runAt(soon))
+	events.Until(func(e harness.Event) bool { return e.Job.ID == scheduled.ID && succeeded(e) })
+	expect.Equal(t, "reboots", w.VM("web-02").Reboots, 1)
 
-	elsewhere.postForm("/logout", nil)
-	anna.get("/api/v1/jobs").expect(http.StatusUnauthorized)
+	elsewhere.PostForm("/logout", nil)
+	anna.Get("/api/v1/jobs").Expect(http.StatusUnauthorized)
 }
 
 func TestOnPostgreSQLOneReplicaRefreshesAToken(t *testing.T) {
 	var refreshes atomic.Int32
-	w := newWorld(t, func(s *setup) {
-		s.proxy = func(next http.Handler) http.Handler {
+	w := harness.NewWorld(t, func(s *harness.Setup) {
+		s.Proxy = func(next http.Handler) http.Handler {
 			return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 				if strings.HasSuffix(r.URL.Path, "/jwt/refresh") {
 					refreshes.Add(1)
@@ -100,21 +92,21 @@ func TestOnPostgreSQLOneReplicaRefreshesAToken(t *testing.T) {
 			})
 		}
 	})
-	anna := w.signedIn(sim.Tenant)
-	people := []*person{anna, anna.at(w.replica()), anna.at(w.replica())}
-	w.sim.ExpireTokens()
+	anna := w.SignedIn(sim.Tenant)
+	people := []*harness.Person{anna, anna.At(replica(w)), anna.At(replica(w))}
+	w.Sim.ExpireTokens()
 	var asking sync.WaitGroup
 	for _, p := range people {
-		asking.Go(func() { equal(t, "status", p.get(userAPI+"/vms").status, http.StatusOK) })
+		asking.Go(func() { expect.Equal(t, "status", p.Get(userAPI+"/vms").Status, http.StatusOK) })
 	}
 	asking.Wait()
-	equal(t, "refreshes", refreshes.Load(), 1)
+	expect.Equal(t, "refreshes", refreshes.Load(), 1)
 }
 
 func TestReplicasMayStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	t.Parallel()
 	config := app.Defaults()
-	config.Postgres, config.SecretKey = newPostgresDatabase(t), testKey
+	config.Postgres, config.SecretKey = harness.NewPostgresDatabase(t), harness.SecretKey
 	var starting sync.WaitGroup
 	for range 6 {
 		starting.Go(func() {
@@ -130,62 +122,62 @@ func TestReplicasMayStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	starting.Wait()
 	config.SecretKey = "a key that the others do not have"
 	_, err := app.Start(t.Context(), config)
-	contains(t, "a start with another key", fmt.Sprint(err), "CONSOLE_SECRET_KEY")
+	expect.Contains(t, "a start with another key", fmt.Sprint(err), "CONSOLE_SECRET_KEY")
 }
 
 func TestAJobAndAStreamOutliveTheDatabasesCrash(t *testing.T) {
-	server := ownPostgres(t)
-	w := newWorld(t, console(func(c *app.Config) {
-		c.Postgres, c.SecretKey, c.Heartbeat, c.Timing.Proof, c.Timing.Lease = server.newDatabase(t), testKey, time.Hour, patience, 5*time.Second
+	server := harness.OwnPostgres(t)
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
+		c.Postgres, c.SecretKey, c.Heartbeat, c.Timing.Proof, c.Timing.Lease = server.NewDatabase(t), harness.SecretKey, time.Hour, expect.Patience, 5*time.Second
 	}))
-	w.errorsExpected = true
-	anna := w.as(sim.Tenant)
-	elsewhere := anna.at(w.replica())
-	events, _ := elsewhere.listen()
-	release := w.hold("compute/stop", true)
-	resize := anna.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
-	events.until(func(e event) bool { return e.name == "job" && e.job.Steps[0].State == "sent" })
+	w.ErrorsExpected = true
+	anna := w.As(sim.Tenant)
+	elsewhere := anna.At(replica(w))
+	events, _ := elsewhere.Listen()
+	release := w.Hold("compute/stop", true)
+	resize := anna.Submit(userAPI+w.VMPath("web-01")+"/resize", `{"cpu": 1}`)
+	events.Until(func(e harness.Event) bool { return e.Name == "job" && e.Job.Steps[0].State == "sent" })
 
-	must(t, server.crash())
+	expect.NoError(t, server.Crash())
 	release()
-	refused := anna.post(userAPI+w.vmPath("web-02")+"/reboot", "{}").expect(http.StatusServiceUnavailable)
-	contains(t, "the refusal", refused.body, "database does not answer")
-	anna.get("/readyz").expect(http.StatusServiceUnavailable)
-	must(t, server.start())
+	refused := anna.Post(userAPI+w.VMPath("web-02")+"/reboot", "{}").Expect(http.StatusServiceUnavailable)
+	expect.Contains(t, "the refusal", refused.Body, "database does not answer")
+	anna.Get("/readyz").Expect(http.StatusServiceUnavailable)
+	expect.NoError(t, server.Start())
 
-	events.until(func(e event) bool { return e.job.ID == resize.ID && succeeded(e) })
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start"})
+	events.Until(func(e harness.Event) bool { return e.Job.ID == resize.ID && succeeded(e) })
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start"})
 }
 
 func TestAFrozenDatabaseGives503AndThenRecovers(t *testing.T) {
-	server := ownPostgres(t)
-	w := newWorld(t, console(func(c *app.Config) {
-		c.Postgres, c.SecretKey, c.Timing.Proof = server.newDatabase(t), testKey, patience
+	server := harness.OwnPostgres(t)
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
+		c.Postgres, c.SecretKey, c.Timing.Proof = server.NewDatabase(t), harness.SecretKey, expect.Patience
 	}))
-	w.errorsExpected = true
-	anna, script := w.signedIn(sim.Tenant), w.as(sim.Tenant)
-	events, _ := anna.listen()
-	release := w.hold("compute/stop", true)
-	resize := script.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
-	eventually(t, "the write", func() bool { return len(w.writes()) == 1 })
+	w.ErrorsExpected = true
+	anna, script := w.SignedIn(sim.Tenant), w.As(sim.Tenant)
+	events, _ := anna.Listen()
+	release := w.Hold("compute/stop", true)
+	resize := script.Submit(userAPI+w.VMPath("web-01")+"/resize", `{"cpu": 1}`)
+	expect.Eventually(t, "the write", func() bool { return len(w.Writes()) == 1 })
 
-	thaw := server.freeze(t)
+	thaw := server.Freeze(t)
 	release()
 	frozen := time.Now()
 	var asking sync.WaitGroup
 	for range 8 { // more requests than connections
 		for _, path := range []string{"/readyz", "/jobs", "/user/vms"} {
-			asking.Go(func() { equal(t, path, anna.get(path).status, http.StatusServiceUnavailable) })
+			asking.Go(func() { expect.Equal(t, path, anna.Get(path).Status, http.StatusServiceUnavailable) })
 		}
 	}
 	asking.Wait()
 	if took := time.Since(frozen); took > 12*time.Second {
 		t.Errorf("the refusals took %s", took)
 	}
-	script.post(userAPI+w.vmPath("web-02")+"/reboot", "{}").expect(http.StatusServiceUnavailable)
+	script.Post(userAPI+w.VMPath("web-02")+"/reboot", "{}").Expect(http.StatusServiceUnavailable)
 	thaw()
 
-	anna.awaitReadiness(http.StatusOK)
-	events.until(func(e event) bool { return e.job.ID == resize.ID && succeeded(e) })
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start"})
+	anna.AwaitReadiness(http.StatusOK)
+	events.Until(func(e harness.Event) bool { return e.Job.ID == resize.ID && succeeded(e) })
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start"})
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -22,91 +24,91 @@ func TestAGateways200LeavesAWriteUnknown(t *testing.T) {
 		"HTML after a BOM": "\ufeff<html><h1>Maintenance</h1></html>",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, behindGateway)
-			anna := w.as(sim.Tenant)
+			w := harness.NewWorld(t, harness.BehindGateway)
+			anna := w.As(sim.Tenant)
 			for _, method := range []string{"compute/reboot", "compute/snapshotRollback", "kvmx86/create"} {
-				w.gateway.answer(gatewayReply{path: method, status: http.StatusOK, body: body})
+				w.Gateway.Answer(harness.GatewayReply{Path: method, Status: http.StatusOK, Body: body})
 			}
-			for _, submitted := range []job{
-				anna.submit(userAPI+w.vmPath("web-01")+"/reboot", "{}"),
-				anna.submit(userAPI+w.vmPath("db-01")+"/rollback", `{"label": "weekly", "confirm": "db-01"}`),
-				anna.submit(userAPI+"/vms", newVM("")),
+			for _, submitted := range []harness.Job{
+				anna.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}"),
+				anna.Submit(userAPI+w.VMPath("db-01")+"/rollback", `{"label": "weekly", "confirm": "db-01"}`),
+				anna.Submit(userAPI+"/vms", newVM("")),
 			} {
-				anna.await(submitted.ID, "needs_attention")
+				anna.Await(submitted.ID, "needs_attention")
 			}
-			equal(t, "writes", w.writes(), []string{"compute/stop"}) // the one before the rollback
+			expect.Equal(t, "writes", w.Writes(), []string{"compute/stop"}) // the one before the rollback
 		})
 	}
 }
 
 func TestAGateways404DoesNotProveADestroy(t *testing.T) {
-	w := newWorld(t, behindGateway)
-	anna := w.as(sim.Tenant)
+	w := harness.NewWorld(t, harness.BehindGateway)
+	anna := w.As(sim.Tenant)
 	release := make(chan struct{})
-	w.sim.Inject(sim.Fault{Path: "compute/delete", Hold: release, Status: http.StatusBadGateway, Body: badGatewayPage})
-	destroy := anna.submit(userAPI+w.vmPath("batch-01")+"/delete", `{"permanently": true, "confirm": "batch-01"}`)
-	anna.awaitStep(destroy.ID, 0, "sent")
+	w.Sim.Inject(sim.Fault{Path: "compute/delete", Hold: release, Status: http.StatusBadGateway, Body: harness.BadGatewayPage})
+	destroy := anna.Submit(userAPI+w.VMPath("batch-01")+"/delete", `{"permanently": true, "confirm": "batch-01"}`)
+	anna.AwaitStep(destroy.ID, 0, "sent")
 
-	notFound := w.gateway.answer(gatewayReply{path: "compute/get", status: http.StatusNotFound, body: "404 page not found"})
+	notFound := w.Gateway.Answer(harness.GatewayReply{Path: "compute/get", Status: http.StatusNotFound, Body: "404 page not found"})
 	close(release)
-	eventually(t, "a read of the VM", func() bool { return notFound.answered() > 0 })
-	notFound.remove()
-	anna.await(destroy.ID, "needs_attention")
-	equal(t, "status", w.vm("batch-01").Status, "ENABLED")
+	expect.Eventually(t, "a read of the VM", func() bool { return notFound.Answered() > 0 })
+	notFound.Remove()
+	anna.Await(destroy.ID, "needs_attention")
+	expect.Equal(t, "status", w.VM("batch-01").Status, "ENABLED")
 }
 
 func TestA204IsASuccess(t *testing.T) {
-	w := newWorld(t, behindGateway)
-	anna := w.as(sim.Tenant)
+	w := harness.NewWorld(t, harness.BehindGateway)
+	anna := w.As(sim.Tenant)
 	for _, method := range []string{"compute/reboot", "kvmx86/create"} {
-		w.gateway.answer(gatewayReply{path: method, afterEffect: true, status: http.StatusNoContent})
+		w.Gateway.Answer(harness.GatewayReply{Path: method, AfterEffect: true, Status: http.StatusNoContent})
 	}
-	anna.run(userAPI+w.vmPath("web-01")+"/reboot", "{}")
-	anna.run(userAPI+"/vms", newVM(""))
-	equal(t, "writes", w.writes(), []string{"compute/reboot", "kvmx86/create", "compute/start"})
-	equal(t, "the new VM's power", w.vm("app-01").TechStatus, "STARTED")
+	anna.Run(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	anna.Run(userAPI+"/vms", newVM(""))
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/reboot", "kvmx86/create", "compute/start"})
+	expect.Equal(t, "the new VM's power", w.VM("app-01").TechStatus, "STARTED")
 }
 
 func TestA429OnAReadDoesNotLeaveAVMOff(t *testing.T) {
-	w := newWorld(t, behindGateway)
-	anna := w.as(sim.Tenant)
-	release := w.hold("compute/stop", true)
-	resize := anna.submit(userAPI+w.vmPath("web-01")+"/resize", `{"cpu": 1}`)
-	eventually(t, "the stop", func() bool { return len(w.writes()) == 1 })
+	w := harness.NewWorld(t, harness.BehindGateway)
+	anna := w.As(sim.Tenant)
+	release := w.Hold("compute/stop", true)
+	resize := anna.Submit(userAPI+w.VMPath("web-01")+"/resize", `{"cpu": 1}`)
+	expect.Eventually(t, "the stop", func() bool { return len(w.Writes()) == 1 })
 
-	throttled := w.gateway.answer(tooManyRequests("compute/get", 2, "1"))
+	throttled := w.Gateway.Answer(harness.TooManyRequests("compute/get", 2, "1"))
 	release()
-	anna.await(resize.ID, "succeeded")
-	equal(t, "reads turned away", throttled.answered(), 2)
-	equal(t, "writes", w.writes(), []string{"compute/stop", "compute/resize", "compute/start"})
-	equal(t, "power", w.vm("web-01").TechStatus, "STARTED")
+	anna.Await(resize.ID, "succeeded")
+	expect.Equal(t, "reads turned away", throttled.Answered(), 2)
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start"})
+	expect.Equal(t, "power", w.VM("web-01").TechStatus, "STARTED")
 }
 
 func TestAGatewayDoesNotDecideWhoIsAnAdmin(t *testing.T) {
 	const probe, adminVMs = "cloudbroker/user/list", "/api/v1/admin/vms"
-	w := newWorld(t, behindGateway)
-	olga, anna := w.as(sim.Admin), w.as(sim.Tenant)
+	w := harness.NewWorld(t, harness.BehindGateway)
+	olga, anna := w.As(sim.Admin), w.As(sim.Tenant)
 
-	w.gateway.answer(gatewayReply{path: probe, times: 1, status: http.StatusNotFound, body: "404 page not found"})
-	olga.get(adminVMs).expect(http.StatusBadGateway)
-	throttled := w.gateway.answer(tooManyRequests(probe, 1, ""))
-	olga.get(adminVMs).expect(http.StatusOK)
-	equal(t, "probes turned away", throttled.answered(), 1)
+	w.Gateway.Answer(harness.GatewayReply{Path: probe, Times: 1, Status: http.StatusNotFound, Body: "404 page not found"})
+	olga.Get(adminVMs).Expect(http.StatusBadGateway)
+	throttled := w.Gateway.Answer(harness.TooManyRequests(probe, 1, ""))
+	olga.Get(adminVMs).Expect(http.StatusOK)
+	expect.Equal(t, "probes turned away", throttled.Answered(), 1)
 
-	w.gateway.answer(gatewayReply{path: probe, times: 1, status: http.StatusOK, body: "{}"})
-	anna.get(adminVMs).expect(http.StatusBadGateway)
-	anna.get(adminVMs).expect(http.StatusForbidden)
+	w.Gateway.Answer(harness.GatewayReply{Path: probe, Times: 1, Status: http.StatusOK, Body: "{}"})
+	anna.Get(adminVMs).Expect(http.StatusBadGateway)
+	anna.Get(adminVMs).Expect(http.StatusForbidden)
 }
 
 func TestAStray200IsNotAnEmptyList(t *testing.T) {
-	w := newWorld(t, behindGateway)
-	w.gateway.answer(gatewayReply{path: "compute/list", status: http.StatusOK, body: `{"error":"x"}`})
-	contains(t, "the reply", w.as(sim.Tenant).get(userAPI+"/vms").expect(http.StatusBadGateway).body, "not an API reply")
+	w := harness.NewWorld(t, harness.BehindGateway)
+	w.Gateway.Answer(harness.GatewayReply{Path: "compute/list", Status: http.StatusOK, Body: `{"error":"x"}`})
+	expect.Contains(t, "the reply", w.As(sim.Tenant).Get(userAPI+"/vms").Expect(http.StatusBadGateway).Body, "not an API reply")
 }
 
 // quotingRequests is a controller that refuses each create, and quotes its request as it came.
-func quotingRequests(s *setup) {
-	s.proxy = func(next http.Handler) http.Handler {
+func quotingRequests(s *harness.Setup) {
+	s.Proxy = func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !strings.HasSuffix(r.URL.Path, "/create") {
 				next.ServeHTTP(w, r)
@@ -120,25 +122,25 @@ func quotingRequests(s *setup) {
 }
 
 func TestARefusalThatQuotesTheRequestKeepsNoSecret(t *testing.T) {
-	const secret = "P@ss " + secretMark + "+1"
-	w := newWorld(t, quotingRequests)
-	olga := w.as(sim.Admin)
+	const secret = "P@ss " + harness.SecretMark + "+1"
+	w := harness.NewWorld(t, quotingRequests)
+	olga := w.As(sim.Admin)
 	for path, input := range map[string]string{
 		"/api/v1/admin/users": `{"name": "pavel", "emails": "p@example.com", "password": "` + secret + `"}`,
 		"/api/v1/admin/vms":   newVM(`, "cloud_init": "#cloud-config\npassword: ` + secret + `\n"`),
 	} {
-		refused := olga.await(olga.submit(path, input).ID, "failed")
-		contains(t, "the controller's words", refused.Error.Controller, "Bad request: ", "=[hidden]")
-		lacks(t, "the job", olga.get("/api/v1/jobs/"+refused.ID).body, secretMark, "P%40ss")
+		refused := olga.Await(olga.Submit(path, input).ID, "failed")
+		expect.Contains(t, "the controller's words", refused.Error.Controller, "Bad request: ", "=[hidden]")
+		expect.Lacks(t, "the job", olga.Get("/api/v1/jobs/"+refused.ID).Body, harness.SecretMark, "P%40ss")
 	}
-	files, err := filepath.Glob(w.config.SQLiteFile() + "*")
-	must(t, err)
+	files, err := filepath.Glob(w.Config.SQLiteFile() + "*")
+	expect.NoError(t, err)
 	var stored bytes.Buffer
 	for _, name := range files {
 		content, err := os.ReadFile(name)
-		must(t, err)
+		expect.NoError(t, err)
 		stored.Write(content)
 	}
-	contains(t, "the database", stored.String(), "Bad request: ")
-	lacks(t, "the database", stored.String(), secretMark, "P%40ss")
+	expect.Contains(t, "the database", stored.String(), "Bad request: ")
+	expect.Lacks(t, "the database", stored.String(), harness.SecretMark, "P%40ss")
 }

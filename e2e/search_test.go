@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -16,44 +18,44 @@ type found struct {
 }
 
 func TestSearchFindsTheOwnerAcrossAccounts(t *testing.T) {
-	w := newWorld(t)
-	vm := w.vm("tracker-01")
-	w.sim.Inject(sim.Fault{Path: "disks/list", Ignore: []string{"name"}})
-	w.sim.Inject(sim.Fault{Path: "lb/list", Status: http.StatusForbidden})
+	w := harness.NewWorld(t)
+	vm := w.VM("tracker-01")
+	w.Sim.Inject(sim.Fault{Path: "disks/list", Ignore: []string{"name"}})
+	w.Sim.Inject(sim.Fault{Path: "lb/list", Status: http.StatusForbidden})
 	for _, text := range []string{fmt.Sprint(vm.NICs[0].IP), "Tracker-01"} {
-		hits := decode[found](w.as(sim.Admin).get(adminAPI + "/search?q=" + text).expect(http.StatusOK))
-		equal(t, "the first hit for "+text, fmt.Sprint(hits.Items[0], hits.Failed), fmt.Sprintf("{vms tracker-01 tailspin-logistics %s} []", vm.Group.Name))
-		lacks(t, "the hits for "+text, fmt.Sprint(hits), "spare-data")
-		lacks(t, "a neighbour's hits", w.as(sim.Tenant).get(userAPI+"/search?q="+text).body, "tracker")
+		hits := harness.Decode[found](w.As(sim.Admin).Get(adminAPI + "/search?q=" + text).Expect(http.StatusOK))
+		expect.Equal(t, "the first hit for "+text, fmt.Sprint(hits.Items[0], hits.Failed), fmt.Sprintf("{vms tracker-01 tailspin-logistics %s} []", vm.Group.Name))
+		expect.Lacks(t, "the hits for "+text, fmt.Sprint(hits), "spare-data")
+		expect.Lacks(t, "a neighbour's hits", w.As(sim.Tenant).Get(userAPI+"/search?q="+text).Body, "tracker")
 	}
 }
 
 func TestASlowKindHoldsUpNoOther(t *testing.T) {
-	w := newWorld(t)
-	anna := w.as(sim.Tenant)
-	release := w.hold("k8s/list", false)
-	resp := anna.with("X-Fragment", "palette").open(http.MethodGet, "/user/search?q=prod", "", "")
+	w := harness.NewWorld(t)
+	anna := w.As(sim.Tenant)
+	release := w.Hold("k8s/list", false)
+	resp := anna.With("X-Fragment", "palette").Open(http.MethodGet, "/user/search?q=prod", "", "")
 	defer resp.Body.Close()
 	lines := bufio.NewReader(resp.Body)
 	line, err := lines.ReadString('\n')
-	must(t, err)
-	lacks(t, "the first hits", line, "/user/clusters/")
+	expect.NoError(t, err)
+	expect.Lacks(t, "the first hits", line, "/user/clusters/")
 	release()
 	rest, err := io.ReadAll(lines)
-	must(t, err)
-	contains(t, "the later hits", string(rest), "/user/clusters/")
+	expect.NoError(t, err)
+	expect.Contains(t, "the later hits", string(rest), "/user/clusters/")
 
-	w.hold("k8s/list", false)
-	hits := decode[found](anna.get(userAPI + "/search?q=production").expect(http.StatusOK))
-	equal(t, "the hit", hits.Items[0].Kind, "resource-groups")
-	contains(t, "what did not answer", fmt.Sprint(hits.Failed), "clusters")
+	w.Hold("k8s/list", false)
+	hits := harness.Decode[found](anna.Get(userAPI + "/search?q=production").Expect(http.StatusOK))
+	expect.Equal(t, "the hit", hits.Items[0].Kind, "resource-groups")
+	expect.Contains(t, "what did not answer", fmt.Sprint(hits.Failed), "clusters")
 }
 
 func TestSearchSumsUpAccountsOnlyIfItFindsOne(t *testing.T) {
-	w := newWorld(t)
-	olga := w.as(sim.Admin)
-	contains(t, "the hits", olga.get(adminAPI+"/search?q=tracker").body, "tracker-01")
-	equal(t, "sums without an account", len(w.sim.Calls("account/listResourceConsumption")), 0)
-	contains(t, "the hits", olga.get("/admin/search?q=tailspin").text(), "tailspin-logistics")
-	equal(t, "sums with an account", len(w.sim.Calls("account/listResourceConsumption")), 1)
+	w := harness.NewWorld(t)
+	olga := w.As(sim.Admin)
+	expect.Contains(t, "the hits", olga.Get(adminAPI+"/search?q=tracker").Body, "tracker-01")
+	expect.Equal(t, "sums without an account", len(w.Sim.Calls("account/listResourceConsumption")), 0)
+	expect.Contains(t, "the hits", olga.Get("/admin/search?q=tailspin").Text(), "tailspin-logistics")
+	expect.Equal(t, "sums with an account", len(w.Sim.Calls("account/listResourceConsumption")), 1)
 }

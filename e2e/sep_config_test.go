@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -24,30 +26,30 @@ func withTwoArrays(c *sim.Cloud) {
 func configHas(fields map[string]string) func(testing.TB, *sim.Cloud) {
 	return func(t testing.TB, c *sim.Cloud) {
 		for field, want := range fields {
-			equal(t, field, string(c.SEP(archiveSEP).Config[field]), want)
+			expect.Equal(t, field, string(c.SEP(archiveSEP).Config[field]), want)
 		}
 	}
 }
 
 func TestSEPConfig(t *testing.T) {
 	const pools = `"pools": [{"name": "cold", "token": "********"}]`
-	configure := func(name, config string) actionCase {
-		return actionCase{name: name, do: "seps/dc1-archive/configure", arrange: withTwoArrays, input: fmt.Sprintf(`{"config": %q}`, config)}
+	configure := func(name, config string) harness.ActionCase {
+		return harness.ActionCase{Name: name, Do: "seps/dc1-archive/configure", Arrange: withTwoArrays, Input: fmt.Sprintf(`{"config": %q}`, config)}
 	}
-	set := func(name, input string) actionCase {
-		return actionCase{name: name, do: "seps/dc1-archive/set-field", arrange: withTwoArrays, input: input}
+	set := func(name, input string) harness.ActionCase {
+		return harness.ActionCase{Name: name, Do: "seps/dc1-archive/set-field", Arrange: withTwoArrays, Input: input}
 	}
-	gives := func(c actionCase, store string, fields map[string]string) actionCase {
-		c.writes, c.then = []string{"sep/configValidate", store}, configHas(fields)
+	gives := func(c harness.ActionCase, store string, fields map[string]string) harness.ActionCase {
+		c.Writes, c.Then = []string{"sep/configValidate", store}, configHas(fields)
 		return c
 	}
-	refused := func(c actionCase, words string) actionCase { c.refused = words; return c }
-	failsValidation := func(c actionCase, words string, faults ...sim.Fault) actionCase {
-		c.fails, c.faults = words, faults
-		c.then = configHas(map[string]string{"protocol": `"iscsi"`, "pools": `[{"name": "cold", "token": "s3cr3t-cold"}]`})
+	refused := func(c harness.ActionCase, words string) harness.ActionCase { c.Refused = words; return c }
+	failsValidation := func(c harness.ActionCase, words string, faults ...sim.Fault) harness.ActionCase {
+		c.Fails, c.Faults = words, faults
+		c.Then = configHas(map[string]string{"protocol": `"iscsi"`, "pools": `[{"name": "cold", "token": "s3cr3t-cold"}]`})
 		return c
 	}
-	runActions(t, asAdmin(
+	harness.RunActions(t, asAdmin(
 		gives(configure("each secret follows its item", `{"arrays": [{"host": "b", "pwd": "********"}, {"host": "a", "pwd": "********"}],
 			"pools": [{"name": "new"}, {"name": "cold", "usage_limit": 5, "token": "********"}], "user_password": "s3cr3t-next"}`), "sep/configInsert",
 			map[string]string{"arrays": `[{"host":"b","pwd":"s3cr3t-b"},{"host":"a","pwd":"s3cr3t-a"}]`, "user_password": `"s3cr3t-next"`, "odd": "",
@@ -75,19 +77,19 @@ func TestSEPConfig(t *testing.T) {
 
 func TestSEPConfigIsEditedAsItIsShown(t *testing.T) {
 	t.Parallel()
-	inModes(t, "admin", func(t *testing.T, s session) {
-		s.sim.With(withTwoArrays)
-		path := s.path("seps/" + archiveSEP)
-		tab, form := s.get(path+"?tab=config"), s.get(path+"/configure")
-		contains(t, "the tab", tab.text(), "iscsi", "********")
-		lacks(t, "the pages", tab.body+form.body+s.get("/api/v1"+path).body+s.get(path+"/set-field?"+url.Values{"field": {"arrays"}}.Encode()).body, secretMark)
+	harness.InModes(t, "admin", func(t *testing.T, s harness.Session) {
+		s.Sim.With(withTwoArrays)
+		path := s.Path("seps/" + archiveSEP)
+		tab, form := s.Get(path+"?tab=config"), s.Get(path+"/configure")
+		expect.Contains(t, "the tab", tab.Text(), "iscsi", "********")
+		expect.Lacks(t, "the pages", tab.Body+form.Body+s.Get("/api/v1"+path).Body+s.Get(path+"/set-field?"+url.Values{"field": {"arrays"}}.Encode()).Body, harness.SecretMark)
 
-		edited := strings.Replace(form.find("textarea[name=config]").Text(), "iscsi", "fc", 1)
-		s.run("/api/v1"+path+"/configure", fmt.Sprintf(`{"config": %q}`, edited))
-		s.sim.With(func(c *sim.Cloud) {
+		edited := strings.Replace(form.Find("textarea[name=config]").Text(), "iscsi", "fc", 1)
+		s.Run("/api/v1"+path+"/configure", fmt.Sprintf(`{"config": %q}`, edited))
+		s.Sim.With(func(c *sim.Cloud) {
 			configHas(map[string]string{"protocol": `"fc"`, "serial": "9007199254740993", "user_password": `"s3cr3t-top"`, "odd": `"s3cr3t-odd"`,
 				"url": `"https://u:s3cr3t-url@192.0.2.1"`, "credentials": `{"name":"s3cr3t-inner"}`})(t, c)
 		})
-		contains(t, "the download", s.get(path+"/config").expect(http.StatusOK).body, `"user_password": "s3cr3t-top"`)
+		expect.Contains(t, "the download", s.Get(path+"/config").Expect(http.StatusOK).Body, `"user_password": "s3cr3t-top"`)
 	})
 }

@@ -6,17 +6,19 @@ import (
 	"strings"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 const docflow = "services/docflow/"
 
 // runServiceActions runs cases in user mode, which alone has basic services.
-func runServiceActions(t *testing.T, cases []actionCase) {
+func runServiceActions(t *testing.T, cases []harness.ActionCase) {
 	for i := range cases {
-		cases[i].only = "user"
+		cases[i].Only = "user"
 	}
-	runActions(t, cases)
+	harness.RunActions(t, cases)
 }
 
 func docflowGroup(c *sim.Cloud, name string) *sim.NodeGroup {
@@ -34,7 +36,7 @@ func docflowIs(want string) func(testing.TB, *sim.Cloud) {
 			}
 			got += " " + group.Name + ":" + strings.Join(states, ",")
 		}
-		equal(t, "the service", got, want)
+		expect.Equal(t, "the service", got, want)
 	}
 }
 
@@ -47,26 +49,26 @@ func stopOneAppVM(c *sim.Cloud) { docflowGroup(c, "app").VMs[0].TechStatus = "ST
 
 func TestServiceLifecycle(t *testing.T) {
 	const create = "services/new/create"
-	runServiceActions(t, []actionCase{
-		{do: create, input: `{"name": "search", "group": "production", "ssh_user": "deploy", "ssh_key": "\ufeff` + publicKey + ` anna\r\n"}`,
-			writes: []string{"bservice/create", "bservice/enable"}, then: func(t testing.TB, c *sim.Cloud) {
+	runServiceActions(t, []harness.ActionCase{
+		{Do: create, Input: `{"name": "search", "group": "production", "ssh_user": "deploy", "ssh_key": "\ufeff` + harness.PublicKey + ` anna\r\n"}`,
+			Writes: []string{"bservice/create", "bservice/enable"}, Then: func(t testing.TB, c *sim.Cloud) {
 				s := c.Service("search")
-				equal(t, "the service", []string{s.Status, s.Group.Name, s.SSHUser, s.SSHKey}, []string{"ENABLED", "production", "deploy", publicKey + " anna"})
+				expect.Equal(t, "the service", []string{s.Status, s.Group.Name, s.SSHUser, s.SSHKey}, []string{"ENABLED", "production", "deploy", harness.PublicKey + " anna"})
 			}},
-		{name: "a taken name", do: create, input: `{"name": "docflow", "group": "Бухгалтерия"}`, refused: "name: This name is taken"},
-		{name: "a key with no user", do: create, input: `{"name": "search", "group": "production", "ssh_key": "` + publicKey + `"}`, refused: "ssh_user: "},
+		{Name: "a taken name", Do: create, Input: `{"name": "docflow", "group": "Бухгалтерия"}`, Refused: "name: This name is taken"},
+		{Name: "a key with no user", Do: create, Input: `{"name": "search", "group": "production", "ssh_key": "` + harness.PublicKey + `"}`, Refused: "ssh_user: "},
 
-		{do: docflow + "stop", writes: []string{"bservice/stop"}, then: docflowIs(docflowStopped)},
-		{name: "start brings up what is down", do: docflow + "start", arrange: stopOneAppVM, writes: []string{"bservice/start"}, then: docflowIs(docflowRunning)},
-		{name: "disable does not delete", do: docflow + "disable", writes: []string{"bservice/disable"}, then: docflowIs("DISABLED database:STOPPED app:STOPPED,STOPPED")},
-		{name: "enable does not start", do: docflow + "enable", first: []actionCase{{do: docflow + "disable"}}, then: docflowIs(docflowStopped)},
-		{name: "CREATED is not enabled", do: docflow + "enable", arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "CREATED" }, then: docflowIs(docflowRunning)},
-		{name: "busy", do: docflow + "stop", arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "RECONFIGURING" }, refused: "middle of a change"},
-		{name: "through the bin and back", do: docflow + "restore", first: []actionCase{{do: docflow + "delete"}}, writes: []string{"bservice/restore"}, then: docflowIs(docflowStopped)},
-		{name: "destroyed with its VMs", do: docflow + "delete", input: `{"permanently": true, "confirm": "docflow"}`, then: func(t testing.TB, c *sim.Cloud) {
-			equal(t, "statuses", []string{c.Service("docflow").Status, docflowGroup(c, "app").VMs[0].Status}, []string{"DESTROYED", "DESTROYED"})
+		{Do: docflow + "stop", Writes: []string{"bservice/stop"}, Then: docflowIs(docflowStopped)},
+		{Name: "start brings up what is down", Do: docflow + "start", Arrange: stopOneAppVM, Writes: []string{"bservice/start"}, Then: docflowIs(docflowRunning)},
+		{Name: "disable does not delete", Do: docflow + "disable", Writes: []string{"bservice/disable"}, Then: docflowIs("DISABLED database:STOPPED app:STOPPED,STOPPED")},
+		{Name: "enable does not start", Do: docflow + "enable", First: []harness.ActionCase{{Do: docflow + "disable"}}, Then: docflowIs(docflowStopped)},
+		{Name: "CREATED is not enabled", Do: docflow + "enable", Arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "CREATED" }, Then: docflowIs(docflowRunning)},
+		{Name: "busy", Do: docflow + "stop", Arrange: func(c *sim.Cloud) { c.Service("docflow").Status = "RECONFIGURING" }, Refused: "middle of a change"},
+		{Name: "through the bin and back", Do: docflow + "restore", First: []harness.ActionCase{{Do: docflow + "delete"}}, Writes: []string{"bservice/restore"}, Then: docflowIs(docflowStopped)},
+		{Name: "destroyed with its VMs", Do: docflow + "delete", Input: `{"permanently": true, "confirm": "docflow"}`, Then: func(t testing.TB, c *sim.Cloud) {
+			expect.Equal(t, "statuses", []string{c.Service("docflow").Status, docflowGroup(c, "app").VMs[0].Status}, []string{"DESTROYED", "DESTROYED"})
 		}},
-		{name: "a cluster's own", do: "services/shop-prod/delete", refused: "belongs to a Kubernetes cluster"},
+		{Name: "a cluster's own", Do: "services/shop-prod/delete", Refused: "belongs to a Kubernetes cluster"},
 	})
 }
 
@@ -82,59 +84,59 @@ func TestServiceGroups(t *testing.T) {
 	appSizeIs := func(want string) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) {
 			vm := docflowGroup(c, "app").VMs[1]
-			equal(t, "a VM of the group", fmt.Sprint(vm.CPU, vm.RAM, vm.Disks[0].Size, " ", vm.TechStatus), want)
+			expect.Equal(t, "a VM of the group", fmt.Sprint(vm.CPU, vm.RAM, vm.Disks[0].Size, " ", vm.TechStatus), want)
 		}
 	}
-	runServiceActions(t, []actionCase{
-		{name: "parents and the start come after the group", do: add, version: sim.V46,
-			inputFrom: func(c *sim.Cloud) string {
+	runServiceActions(t, []harness.ActionCase{
+		{Name: "parents and the start come after the group", Do: add, Version: sim.V46,
+			InputFrom: func(c *sim.Cloud) string {
 				return newServiceGroup(fmt.Sprintf(`, "ram": "1 ГБ", "role": "front", "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t\r\n", "parents": [%d, %d]`,
 					docflowGroup(c, "database").ID, docflowGroup(c, "app").ID))(c)
 			},
-			writes: []string{"bservice/groupAdd", "bservice/groupParentAdd", "bservice/groupParentAdd", "bservice/groupStart"},
-			then: func(t testing.TB, c *sim.Cloud) {
+			Writes: []string{"bservice/groupAdd", "bservice/groupParentAdd", "bservice/groupParentAdd", "bservice/groupStart"},
+			Then: func(t testing.TB, c *sim.Cloud) {
 				docflowIs(docflowRunning+" web:STARTED,STARTED")(t, c)
 				web := docflowGroup(c, "web")
-				equal(t, "the group", fmt.Sprintln(web.RAM, web.BootDisk.Size, web.Role, len(web.Parents), web.Userdata), "1024 10 front 2 #cloud-config\npassword: s3cr3t\n")
+				expect.Equal(t, "the group", fmt.Sprintln(web.RAM, web.BootDisk.Size, web.Role, len(web.Parents), web.Userdata), "1024 10 front 2 #cloud-config\npassword: s3cr3t\n")
 			}},
-		{name: "the image sets the driver", do: add, version: sim.V388, inputFrom: newServiceGroup(`, "image": "AlmaLinux 9 for POWER", "start": false`),
-			then: func(t testing.TB, c *sim.Cloud) {
+		{Name: "the image sets the driver", Do: add, Version: sim.V388, InputFrom: newServiceGroup(`, "image": "AlmaLinux 9 for POWER", "start": false`),
+			Then: func(t testing.TB, c *sim.Cloud) {
 				docflowIs(docflowRunning+" web:STOPPED,STOPPED")(t, c)
-				equal(t, "driver", docflowGroup(c, "web").VMs[0].Driver, "KVM_PPC")
+				expect.Equal(t, "driver", docflowGroup(c, "web").VMs[0].Driver, "KVM_PPC")
 			}},
-		{name: "a lost reply adds it once", do: add, inputFrom: newServiceGroup(""), faults: []sim.Fault{{Path: "bservice/groupAdd", Times: 1, Status: 503, AfterEffect: true}},
-			then: docflowIs(docflowRunning + " web:STARTED,STARTED")},
-		{name: "no network", do: add, inputFrom: newServiceGroup(`, "vins": []`), refused: "vins: Choose at least one network"},
-		{name: "a taken name", do: add, inputFrom: newServiceGroup(`, "name": "app"`), refused: "name: This name is taken"},
-		{name: "quota", do: add, inputFrom: newServiceGroup(`, "count": 200`), refused: "count: Over the quota of account northwind-retail"},
+		{Name: "a lost reply adds it once", Do: add, InputFrom: newServiceGroup(""), Faults: []sim.Fault{{Path: "bservice/groupAdd", Times: 1, Status: 503, AfterEffect: true}},
+			Then: docflowIs(docflowRunning + " web:STARTED,STARTED")},
+		{Name: "no network", Do: add, InputFrom: newServiceGroup(`, "vins": []`), Refused: "vins: Choose at least one network"},
+		{Name: "a taken name", Do: add, InputFrom: newServiceGroup(`, "name": "app"`), Refused: "name: This name is taken"},
+		{Name: "quota", Do: add, InputFrom: newServiceGroup(`, "count": 200`), Refused: "count: Over the quota of account northwind-retail"},
 
-		{name: "the count is a total", do: scale, input: `{"group": "app", "count": 3}`, then: docflowIs(docflowRunning + ",STARTED")},
-		{name: "shrinking needs the name", do: scale, input: `{"group": "app", "count": 1}`, refused: "confirm: "},
-		{name: "shrink", do: scale, input: `{"group": "App", "count": 1, "confirm": "docflow"}`, then: docflowIs("ENABLED database:STARTED app:STARTED")},
+		{Name: "the count is a total", Do: scale, Input: `{"group": "app", "count": 3}`, Then: docflowIs(docflowRunning + ",STARTED")},
+		{Name: "shrinking needs the name", Do: scale, Input: `{"group": "app", "count": 1}`, Refused: "confirm: "},
+		{Name: "shrink", Do: scale, Input: `{"group": "App", "count": 1, "confirm": "docflow"}`, Then: docflowIs("ENABLED database:STARTED app:STARTED")},
 
-		{name: "a larger size reaches the VMs", do: edit, input: `{"group": "app", "cpu": 4, "ram": "4 GB", "disk": 30}`,
-			writes: []string{"bservice/groupUpdate"}, then: appSizeIs("4 4096 30 STARTED")},
-		{name: "fewer CPUs stop it once", do: edit, input: `{"group": "app", "cpu": 1}`,
-			writes: []string{"bservice/groupStop", "bservice/groupUpdate", "bservice/groupStart"}, then: appSizeIs("1 2048 20 STARTED")},
-		{name: "a refused edit restarts it", do: edit, input: `{"group": "app", "cpu": 1}`, faults: []sim.Fault{refusal("bservice/groupUpdate")},
-			fails: "not today", then: appSizeIs("2 2048 20 STARTED")},
-		{name: "a stopped VM is not started", do: edit, input: `{"group": "app", "cpu": 1}`, arrange: stopOneAppVM, refused: "only some of them run"},
-		{name: "rename", do: edit, input: `{"group": "app", "name": "api", "role": "rest"}`,
-			then: func(t testing.TB, c *sim.Cloud) { equal(t, "role", docflowGroup(c, "api").Role, "rest") }},
-		{name: "a role cannot be cleared", do: edit, input: `{"group": "app", "role": ""}`, refused: "role: The platform cannot clear"},
-		{name: "disks only grow", do: edit, input: `{"group": "app", "disk": 10}`, refused: "disk: Use at least 20 GB"},
+		{Name: "a larger size reaches the VMs", Do: edit, Input: `{"group": "app", "cpu": 4, "ram": "4 GB", "disk": 30}`,
+			Writes: []string{"bservice/groupUpdate"}, Then: appSizeIs("4 4096 30 STARTED")},
+		{Name: "fewer CPUs stop it once", Do: edit, Input: `{"group": "app", "cpu": 1}`,
+			Writes: []string{"bservice/groupStop", "bservice/groupUpdate", "bservice/groupStart"}, Then: appSizeIs("1 2048 20 STARTED")},
+		{Name: "a refused edit restarts it", Do: edit, Input: `{"group": "app", "cpu": 1}`, Faults: []sim.Fault{harness.Refusal("bservice/groupUpdate")},
+			Fails: "not today", Then: appSizeIs("2 2048 20 STARTED")},
+		{Name: "a stopped VM is not started", Do: edit, Input: `{"group": "app", "cpu": 1}`, Arrange: stopOneAppVM, Refused: "only some of them run"},
+		{Name: "rename", Do: edit, Input: `{"group": "app", "name": "api", "role": "rest"}`,
+			Then: func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "role", docflowGroup(c, "api").Role, "rest") }},
+		{Name: "a role cannot be cleared", Do: edit, Input: `{"group": "app", "role": ""}`, Refused: "role: The platform cannot clear"},
+		{Name: "disks only grow", Do: edit, Input: `{"group": "app", "disk": 10}`, Refused: "disk: Use at least 20 GB"},
 
-		{name: "one group starts", do: docflow + "start-group", input: `{"group": "database"}`,
-			first: []actionCase{{do: docflow + "stop-group", input: `{"group": "app"}`}, {do: docflow + "stop-group", input: `{"group": "database", "force": true}`}},
-			then:  docflowIs("ENABLED database:STARTED app:STOPPED,STOPPED")},
-		{name: "a parent is unlinked first", do: docflow + "remove-group", input: `{"group": "database", "confirm": "docflow"}`,
-			writes: []string{"bservice/groupParentRemove", "bservice/groupRemove"}, then: docflowIs("ENABLED app:STARTED,STARTED")},
-		{name: "the chosen VM goes", do: docflow + "remove-vm", arrange: stopOneAppVM,
-			inputFrom: func(c *sim.Cloud) string {
+		{Name: "one group starts", Do: docflow + "start-group", Input: `{"group": "database"}`,
+			First: []harness.ActionCase{{Do: docflow + "stop-group", Input: `{"group": "app"}`}, {Do: docflow + "stop-group", Input: `{"group": "database", "force": true}`}},
+			Then:  docflowIs("ENABLED database:STARTED app:STOPPED,STOPPED")},
+		{Name: "a parent is unlinked first", Do: docflow + "remove-group", Input: `{"group": "database", "confirm": "docflow"}`,
+			Writes: []string{"bservice/groupParentRemove", "bservice/groupRemove"}, Then: docflowIs("ENABLED app:STARTED,STARTED")},
+		{Name: "the chosen VM goes", Do: docflow + "remove-vm", Arrange: stopOneAppVM,
+			InputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"vm": %q, "confirm": "docflow"}`, docflowGroup(c, "app").VMs[0].Name)
 			},
-			then: docflowIs("ENABLED database:STARTED app:STARTED")},
-		{name: "a VM of no group", do: docflow + "remove-vm", input: `{"vm": "web-01", "confirm": "docflow"}`, refused: "vm: web-01 was not found"},
+			Then: docflowIs("ENABLED database:STARTED app:STARTED")},
+		{Name: "a VM of no group", Do: docflow + "remove-vm", Input: `{"vm": "web-01", "confirm": "docflow"}`, Refused: "vm: web-01 was not found"},
 	})
 }
 
@@ -154,24 +156,24 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 			for _, nic := range docflowGroup(c, "app").VMs[0].NICs {
 				got = append(got, nic.Network.Name)
 			}
-			equal(t, "networks", got, want)
+			expect.Equal(t, "networks", got, want)
 		}
 	}
-	runServiceActions(t, []actionCase{
-		{name: "a loop", do: docflow + "group-parents", inputFrom: databaseAfterApp, refused: "parents: app starts after database"},
-		{name: "the order is turned round", do: docflow + "group-parents", inputFrom: databaseAfterApp,
-			first: []actionCase{{do: docflow + "group-parents", input: `{"group": "app", "parents": []}`}},
-			then: func(t testing.TB, c *sim.Cloud) {
-				equal(t, "parents", []int{len(docflowGroup(c, "app").Parents), len(docflowGroup(c, "database").Parents)}, []int{0, 1})
+	runServiceActions(t, []harness.ActionCase{
+		{Name: "a loop", Do: docflow + "group-parents", InputFrom: databaseAfterApp, Refused: "parents: app starts after database"},
+		{Name: "the order is turned round", Do: docflow + "group-parents", InputFrom: databaseAfterApp,
+			First: []harness.ActionCase{{Do: docflow + "group-parents", Input: `{"group": "app", "parents": []}`}},
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "parents", []int{len(docflowGroup(c, "app").Parents), len(docflowGroup(c, "database").Parents)}, []int{0, 1})
 			}},
-		{name: "an added network keeps the others", do: docflow + "group-networks", inputFrom: withExtnet(""),
-			writes: []string{"bservice/groupUpdateExtnet"}, then: networksAre("finance-net", "internet-north")},
-		{name: "another location", do: docflow + "group-networks", refused: "extnets: internet is in another location",
-			inputFrom: func(c *sim.Cloud) string {
+		{Name: "an added network keeps the others", Do: docflow + "group-networks", InputFrom: withExtnet(""),
+			Writes: []string{"bservice/groupUpdateExtnet"}, Then: networksAre("finance-net", "internet-north")},
+		{Name: "another location", Do: docflow + "group-networks", Refused: "extnets: internet is in another location",
+			InputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"group": "app", "extnets": [%d]}`, c.Extnets.All()[0].ID)
 			}},
-		{name: "never without a network", do: docflow + "group-networks", inputFrom: withExtnet(`, "vins": []`),
-			writes: []string{"bservice/groupUpdateExtnet", "bservice/groupUpdateVins"}, then: networksAre("internet-north")},
+		{Name: "never without a network", Do: docflow + "group-networks", InputFrom: withExtnet(`, "vins": []`),
+			Writes: []string{"bservice/groupUpdateExtnet", "bservice/groupUpdateVins"}, Then: networksAre("internet-north")},
 	})
 }
 
@@ -180,37 +182,37 @@ func TestServiceSnapshots(t *testing.T) {
 	rolledBack := func(state string) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) {
 			docflowIs(state)(t, c)
-			equal(t, "rollbacks", c.Service("docflow").Snapshots[0].Rollbacks, 1)
+			expect.Equal(t, "rollbacks", c.Service("docflow").Snapshots[0].Rollbacks, 1)
 		}
 	}
-	runServiceActions(t, []actionCase{
-		{name: "one replaces another", do: docflow + "delete-snapshot", input: existing, first: []actionCase{{do: docflow + "snapshot", input: `{"label": " перед отчётом "}`}},
-			then: func(t testing.TB, c *sim.Cloud) {
+	runServiceActions(t, []harness.ActionCase{
+		{Name: "one replaces another", Do: docflow + "delete-snapshot", Input: existing, First: []harness.ActionCase{{Do: docflow + "snapshot", Input: `{"label": " перед отчётом "}`}},
+			Then: func(t testing.TB, c *sim.Cloud) {
 				snapshots := c.Service("docflow").Snapshots
-				equal(t, "snapshots", fmt.Sprint(len(snapshots), snapshots[0].Label), "1перед отчётом")
+				expect.Equal(t, "snapshots", fmt.Sprint(len(snapshots), snapshots[0].Label), "1перед отчётом")
 			}},
-		{name: "a taken label", do: docflow + "snapshot", input: `{"label": "before-upgrade"}`, refused: "label: This name is taken"},
-		{do: docflow + "rollback", input: existing, writes: []string{"bservice/stop", "bservice/snapshotRollback", "bservice/start"}, then: rolledBack(docflowRunning)},
-		{name: "a stopped service stays stopped", do: docflow + "rollback", input: existing, first: []actionCase{{do: docflow + "stop"}}, then: rolledBack(docflowStopped)},
-		{name: "nothing is stopped for an invalid one", do: docflow + "rollback", input: existing,
-			first: []actionCase{{do: docflow + "scale-group", input: `{"group": "app", "count": 3}`}}, refused: "label: The platform marks this snapshot"},
+		{Name: "a taken label", Do: docflow + "snapshot", Input: `{"label": "before-upgrade"}`, Refused: "label: This name is taken"},
+		{Do: docflow + "rollback", Input: existing, Writes: []string{"bservice/stop", "bservice/snapshotRollback", "bservice/start"}, Then: rolledBack(docflowRunning)},
+		{Name: "a stopped service stays stopped", Do: docflow + "rollback", Input: existing, First: []harness.ActionCase{{Do: docflow + "stop"}}, Then: rolledBack(docflowStopped)},
+		{Name: "nothing is stopped for an invalid one", Do: docflow + "rollback", Input: existing,
+			First: []harness.ActionCase{{Do: docflow + "scale-group", Input: `{"group": "app", "count": 3}`}}, Refused: "label: The platform marks this snapshot"},
 	})
 }
 
 func TestServicePages(t *testing.T) {
-	w := newWorld(t)
-	s := session{w, w.as(sim.Tenant), "user"}
-	path := s.path("services/docflow")
-	contains(t, "the groups", s.get(path).text(), "3 of 3", "postgres", "2 × (2 vCPU, 2 GB, 20 GB disk)", "Debian 12", "finance-net")
-	hosts := s.get(path + "?tab=vms")
-	contains(t, "the VMs", hosts.text(), peek(w, func(c *sim.Cloud) string { return docflowGroup(c, "app").VMs[1].NICs[0].IP.String() }))
-	lacks(t, "the service", hosts.body+s.get("/api/v1"+path).body, secretMark)
-	contains(t, "the snapshots", s.get(path+"?tab=snapshots").text(), "before-upgrade")
-	contains(t, "a cluster's service", s.get(s.path("services/shop-prod")).text(), "Managed by the cluster")
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
+	path := s.Path("services/docflow")
+	expect.Contains(t, "the groups", s.Get(path).Text(), "3 of 3", "postgres", "2 × (2 vCPU, 2 GB, 20 GB disk)", "Debian 12", "finance-net")
+	hosts := s.Get(path + "?tab=vms")
+	expect.Contains(t, "the VMs", hosts.Text(), harness.Peek(w, func(c *sim.Cloud) string { return docflowGroup(c, "app").VMs[1].NICs[0].IP.String() }))
+	expect.Lacks(t, "the service", hosts.Body+s.Get("/api/v1"+path).Body, harness.SecretMark)
+	expect.Contains(t, "the snapshots", s.Get(path+"?tab=snapshots").Text(), "before-upgrade")
+	expect.Contains(t, "a cluster's service", s.Get(s.Path("services/shop-prod")).Text(), "Managed by the cluster")
 
-	w.sim.Inject(sim.Fault{Path: "k8s/list", Ignore: []string{"basicServiceId"}})
-	s.run("/api/v1"+path+"/delete", "{}") // another service's cluster does not block it
-	equal(t, "the recycle bin", s.names("/api/v1/user/services?state=deleted"), []string{"docflow"})
-	equal(t, "a search in it", s.names("/api/v1/user/services?state=deleted&q=other"), nil)
-	w.as(sim.Admin).get("/admin/services").expect(http.StatusNotFound)
+	w.Sim.Inject(sim.Fault{Path: "k8s/list", Ignore: []string{"basicServiceId"}})
+	s.Run("/api/v1"+path+"/delete", "{}") // another service's cluster does not block it
+	expect.Equal(t, "the recycle bin", s.Names("/api/v1/user/services?state=deleted"), []string{"docflow"})
+	expect.Equal(t, "a search in it", s.Names("/api/v1/user/services?state=deleted&q=other"), nil)
+	w.As(sim.Admin).Get("/admin/services").Expect(http.StatusNotFound)
 }

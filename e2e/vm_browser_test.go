@@ -4,45 +4,47 @@ import (
 	"fmt"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 func TestBrowserOnePageExplainsAnUnreachableVM(t *testing.T) {
-	w := newWorld(t)
-	w.as("dmitry").run(userAPI+w.vmPath("web-01")+"/reboot", "{}")
-	b := w.inBrowser(sim.Tenant)
-	b.click("Virtual machines")
-	b.click("web-01")
-	b.until(`document.querySelector("h1 + .badge")?.innerText === "Running"`)
-	b.see(w.vm("web-01").NICs[0].IP.String(), "8443")
-	b.until(`row("cloudapi/compute/reboot").innerText.includes("dmitry@decs3o")`)
+	w := harness.NewWorld(t)
+	w.As("dmitry").Run(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	b := w.InBrowser(sim.Tenant)
+	b.Click("Virtual machines")
+	b.Click("web-01")
+	b.Until(`document.querySelector("h1 + .badge")?.innerText === "Running"`)
+	b.See(w.VM("web-01").NICs[0].IP.String(), "8443")
+	b.Until(`row("cloudapi/compute/reboot").innerText.includes("dmitry@decs3o")`)
 
-	b.until(`control("Open console").removeAttribute("target") ?? true`) // the test follows only this tab
-	b.click("Open console")
-	b.until(`location.pathname.includes("/vnc/") && document.body.innerText.includes("web-01")`)
+	b.Until(`control("Open console").removeAttribute("target") ?? true`) // the test follows only this tab
+	b.Click("Open console")
+	b.Until(`location.pathname.includes("/vnc/") && document.body.innerText.includes("web-01")`)
 }
 
 func TestBrowserShowsDowntimeAndQuotaBeforeAnEdit(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Tenant)
-	b.visit("/user" + w.vmPath("stage-app"))
-	b.click("Actions")
-	b.click("Edit")
-	b.fill("Memory", "32 GB")
-	b.see("Over the quota of resource group staging")
-	b.fill("Memory", "6 GB")
-	b.fill("Boot disk", "50")
-	b.see("Grow the boot disk", "Resize the VM", "+ 2 GB", "+ 30 GB")
-	b.until(`!document.body.innerText.includes("downtime")`)
-	b.fill("vCPUs", "1")
-	b.see("This causes downtime", "Shut the VM down")
-	b.fill("vCPUs", "2")
-	b.until(`!document.body.innerText.includes("downtime")`)
-	equal(t, "writes before the confirmation", w.writes(), nil)
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit("/user" + w.VMPath("stage-app"))
+	b.Click("Actions")
+	b.Click("Edit")
+	b.Fill("Memory", "32 GB")
+	b.See("Over the quota of resource group staging")
+	b.Fill("Memory", "6 GB")
+	b.Fill("Boot disk", "50")
+	b.See("Grow the boot disk", "Resize the VM", "+ 2 GB", "+ 30 GB")
+	b.Until(`!document.body.innerText.includes("downtime")`)
+	b.Fill("vCPUs", "1")
+	b.See("This causes downtime", "Shut the VM down")
+	b.Fill("vCPUs", "2")
+	b.Until(`!document.body.innerText.includes("downtime")`)
+	expect.Equal(t, "writes before the confirmation", w.Writes(), nil)
 
-	b.confirm("Edit")
-	b.see("Edit · stage-app: succeeded")
-	vm := w.vm("stage-app")
-	equal(t, "memory and disk", fmt.Sprint(vm.RAM, vm.Disks[0].Size), "6144 50")
-	equal(t, "writes", w.writes(), []string{"compute/diskResize", "compute/resize"})
+	b.Confirm("Edit")
+	b.See("Edit · stage-app: succeeded")
+	vm := w.VM("stage-app")
+	expect.Equal(t, "memory and disk", fmt.Sprint(vm.RAM, vm.Disks[0].Size), "6144 50")
+	expect.Equal(t, "writes", w.Writes(), []string{"compute/diskResize", "compute/resize"})
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
@@ -25,38 +27,38 @@ func gpuVMHolds(want ...string) func(testing.TB, *sim.Cloud) {
 		for _, gpu := range c.VGPUs.Where(func(g *sim.VGPU) bool { return g.Holder() == c.VM("gpu-01") }) {
 			got = append(got, gpu.Name)
 		}
-		equal(t, "devices", got, want)
+		expect.Equal(t, "devices", got, want)
 		powerIs("gpu-01", "STARTED")(t, c)
 	}
 }
 
-var secondVGPU = []actionCase{{do: "vms/gpu-01/attach-vgpu", inputFrom: vgpuNamed("slice-2")}}
+var secondVGPU = []harness.ActionCase{{Do: "vms/gpu-01/attach-vgpu", InputFrom: vgpuNamed("slice-2")}}
 
 func TestDevices(t *testing.T) {
-	runActions(t, []actionCase{
-		{name: "one PCI device for another", do: "vms/gpu-01/detach-device", inputFrom: deviceNamed("accelerator-1"),
-			first:  []actionCase{{do: "vms/gpu-01/attach-device", inputFrom: deviceNamed("accelerator-2")}},
-			writes: stoppedFor("compute/detachPciDevice"), then: gpuVMHolds("accelerator-2", "slice-1")},
-		{name: "an unknown device restarts the VM", do: "vms/gpu-01/attach-device", only: "user", input: `{"device": 7}`,
-			fails: "Could not find PCI device", then: gpuVMHolds("accelerator-1", "slice-1")},
-		{name: "only the named vGPU goes", do: "vms/gpu-01/detach-vgpu", version: sim.V388, first: secondVGPU, inputFrom: vgpuNamed("slice-1"),
-			writes: stoppedFor("compute/detachGpu"), then: gpuVMHolds("accelerator-1", "slice-2")},
-		{name: "the GPU quota", do: "vms/gpu-01/attach-vgpu", first: secondVGPU, inputFrom: vgpuNamed("slice-3"), refused: "vgpu: Over the quota of account northwind-retail"},
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "one PCI device for another", Do: "vms/gpu-01/detach-device", InputFrom: deviceNamed("accelerator-1"),
+			First:  []harness.ActionCase{{Do: "vms/gpu-01/attach-device", InputFrom: deviceNamed("accelerator-2")}},
+			Writes: stoppedFor("compute/detachPciDevice"), Then: gpuVMHolds("accelerator-2", "slice-1")},
+		{Name: "an unknown device restarts the VM", Do: "vms/gpu-01/attach-device", Only: "user", Input: `{"device": 7}`,
+			Fails: "Could not find PCI device", Then: gpuVMHolds("accelerator-1", "slice-1")},
+		{Name: "only the named vGPU goes", Do: "vms/gpu-01/detach-vgpu", Version: sim.V388, First: secondVGPU, InputFrom: vgpuNamed("slice-1"),
+			Writes: stoppedFor("compute/detachGpu"), Then: gpuVMHolds("accelerator-1", "slice-2")},
+		{Name: "the GPU quota", Do: "vms/gpu-01/attach-vgpu", First: secondVGPU, InputFrom: vgpuNamed("slice-3"), Refused: "vgpu: Over the quota of account northwind-retail"},
 	})
 }
 
 func TestDeviceRefusals(t *testing.T) {
 	const detach = "vms/gpu-01/detach-vgpu"
-	refusesAll(t, []actionCase{
-		{do: detach, refused: "vgpu: This is required"},
-		{do: detach, input: `{"vgpu": -1}`, refused: "vgpu: Choose one of"},
-		{do: detach, input: `{"vgpu": 0}`, refused: "vgpu: Choose one of"},
-		{do: detach, inputFrom: vgpuNamed("slice-2"), refused: "vgpu: Choose one of"},
-		{do: "vms/web-01/detach-vgpu", refused: "It has no vGPU"},
-		{do: "vms/gpu-01/attach-vgpu", only: "user", inputFrom: vgpuNamed("slice-1"), refused: "vgpu: This VM has it already"},
-		{do: "vms/gpu-01/attach-device", only: "user", inputFrom: deviceNamed("accelerator-1"), refused: "device: This VM has it already"},
-		{do: "vms/web-01/attach-vgpu", only: "admin", inputFrom: vgpuNamed("slice-1"), refused: "vgpu: Choose one of"},
-		{do: "vms/web-01/attach-device", only: "admin", inputFrom: deviceNamed("accelerator-2"), refused: "device: There is nothing to choose from"},
-		{do: "vms/cache-01/attach-vgpu", inputFrom: vgpuNamed("slice-2"), refused: "paused"},
+	refusesAll(t, []harness.ActionCase{
+		{Do: detach, Refused: "vgpu: This is required"},
+		{Do: detach, Input: `{"vgpu": -1}`, Refused: "vgpu: Choose one of"},
+		{Do: detach, Input: `{"vgpu": 0}`, Refused: "vgpu: Choose one of"},
+		{Do: detach, InputFrom: vgpuNamed("slice-2"), Refused: "vgpu: Choose one of"},
+		{Do: "vms/web-01/detach-vgpu", Refused: "It has no vGPU"},
+		{Do: "vms/gpu-01/attach-vgpu", Only: "user", InputFrom: vgpuNamed("slice-1"), Refused: "vgpu: This VM has it already"},
+		{Do: "vms/gpu-01/attach-device", Only: "user", InputFrom: deviceNamed("accelerator-1"), Refused: "device: This VM has it already"},
+		{Do: "vms/web-01/attach-vgpu", Only: "admin", InputFrom: vgpuNamed("slice-1"), Refused: "vgpu: Choose one of"},
+		{Do: "vms/web-01/attach-device", Only: "admin", InputFrom: deviceNamed("accelerator-2"), Refused: "device: There is nothing to choose from"},
+		{Do: "vms/cache-01/attach-vgpu", InputFrom: vgpuNamed("slice-2"), Refused: "paused"},
 	})
 }

@@ -7,51 +7,53 @@ import (
 	"slices"
 	"testing"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
 const rescueCD = "SystemRescue 11"
 
 func TestVMDisks(t *testing.T) {
-	spareOnBatch := []actionCase{{do: "vms/batch-01/attach-disk", input: `{"disk": "spare-data"}`}}
-	runActions(t, []actionCase{
-		{name: "adding needs no stop", do: "vms/web-01/add-disk", input: `{"name": "uploads", "size": "50gb", "pool": "hdd"}`, writes: []string{"compute/diskAdd"},
-			then: allOf(diskIs("uploads", "ASSIGNED", "web-01 STARTED"), diskSizeIs("uploads", 50),
-				func(t testing.TB, c *sim.Cloud) { equal(t, "pool", c.Disk("uploads").Pool.Name, "hdd") })},
-		{name: "4.6 gives it a policy", do: "vms/ledger-app/add-disk", version: sim.V46, input: `{"name": "uploads", "size": 50}`,
-			then: allOf(diskIs("uploads", "ASSIGNED", "ledger-app STARTED"), func(t testing.TB, c *sim.Cloud) { equal(t, "policy", c.Disk("uploads").Policy.Name, "standard") })},
-		{name: "4.6 leaves no stray disk", do: "vms/web-01/add-disk", version: sim.V46, input: `{"name": "uploads", "size": 50}`,
-			faults: []sim.Fault{refusal("compute/diskAttach")}, fails: "not today", then: diskIs("uploads", "DESTROYED")},
-		{name: "a boot disk for a VM with none", do: "vms/bare/add-disk", first: []actionCase{{do: "vms/new/create", input: `{"name": "bare", "group": "production", "diskless": true}`}},
-			input: `{"name": "system", "type": "B", "image": "Debian 12", "size": 20}`,
-			then: func(t testing.TB, c *sim.Cloud) {
-				equal(t, "type and image", c.Disk("system").Type+c.VM("bare").Image.Name, "BDebian 12")
+	spareOnBatch := []harness.ActionCase{{Do: "vms/batch-01/attach-disk", Input: `{"disk": "spare-data"}`}}
+	harness.RunActions(t, []harness.ActionCase{
+		{Name: "adding needs no stop", Do: "vms/web-01/add-disk", Input: `{"name": "uploads", "size": "50gb", "pool": "hdd"}`, Writes: []string{"compute/diskAdd"},
+			Then: allOf(diskIs("uploads", "ASSIGNED", "web-01 STARTED"), diskSizeIs("uploads", 50),
+				func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "pool", c.Disk("uploads").Pool.Name, "hdd") })},
+		{Name: "4.6 gives it a policy", Do: "vms/ledger-app/add-disk", Version: sim.V46, Input: `{"name": "uploads", "size": 50}`,
+			Then: allOf(diskIs("uploads", "ASSIGNED", "ledger-app STARTED"), func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "policy", c.Disk("uploads").Policy.Name, "standard") })},
+		{Name: "4.6 leaves no stray disk", Do: "vms/web-01/add-disk", Version: sim.V46, Input: `{"name": "uploads", "size": 50}`,
+			Faults: []sim.Fault{harness.Refusal("compute/diskAttach")}, Fails: "not today", Then: diskIs("uploads", "DESTROYED")},
+		{Name: "a boot disk for a VM with none", Do: "vms/bare/add-disk", First: []harness.ActionCase{{Do: "vms/new/create", Input: `{"name": "bare", "group": "production", "diskless": true}`}},
+			Input: `{"name": "system", "type": "B", "image": "Debian 12", "size": 20}`,
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "type and image", c.Disk("system").Type+c.VM("bare").Image.Name, "BDebian 12")
 			}},
-		{name: "over quota", do: "vms/stage-app/add-disk", input: `{"name": "uploads", "size": 121}`, refused: "size: Over the quota of resource group staging"},
-		{name: "twelve at most", do: "vms/db-01/add-disk", input: `{"name": "uploads", "size": 1}`, refused: "12 data disks",
-			arrange: func(c *sim.Cloud) {
+		{Name: "over quota", Do: "vms/stage-app/add-disk", Input: `{"name": "uploads", "size": 121}`, Refused: "size: Over the quota of resource group staging"},
+		{Name: "twelve at most", Do: "vms/db-01/add-disk", Input: `{"name": "uploads", "size": 1}`, Refused: "12 data disks",
+			Arrange: func(c *sim.Cloud) {
 				c.VM("db-01").Disks = append(c.VM("db-01").Disks, slices.Repeat([]*sim.Disk{c.Disk("db-01-data")}, 11)...)
 			}},
 
-		{name: "the account has counted it already", do: "vms/web-01/attach-disk", input: `{"disk": "spare-data"}`, writes: []string{"compute/diskAttach"},
-			arrange: func(c *sim.Cloud) { c.Account("northwind-retail").Quota.Disk = 1 }, then: diskIs("spare-data", "ASSIGNED", "web-01 STARTED")},
-		{name: "the group has not", do: "vms/stage-app/attach-disk", input: `{"disk": "spare-data"}`,
-			arrange: func(c *sim.Cloud) { c.Disk("spare-data").Size = 121 }, refused: "disk: Over the quota of resource group staging"},
-		{name: "attached already", do: "vms/ledger-app/attach-disk", inputFrom: withDisk("ledger-exchange", ""), refused: "disk: ledger-exchange cannot be used"},
+		{Name: "the account has counted it already", Do: "vms/web-01/attach-disk", Input: `{"disk": "spare-data"}`, Writes: []string{"compute/diskAttach"},
+			Arrange: func(c *sim.Cloud) { c.Account("northwind-retail").Quota.Disk = 1 }, Then: diskIs("spare-data", "ASSIGNED", "web-01 STARTED")},
+		{Name: "the group has not", Do: "vms/stage-app/attach-disk", Input: `{"disk": "spare-data"}`,
+			Arrange: func(c *sim.Cloud) { c.Disk("spare-data").Size = 121 }, Refused: "disk: Over the quota of resource group staging"},
+		{Name: "attached already", Do: "vms/ledger-app/attach-disk", InputFrom: withDisk("ledger-exchange", ""), Refused: "disk: ledger-exchange cannot be used"},
 
-		{do: "vms/db-01/grow-disk", inputFrom: withDisk("db-01-system", `, "size": "60 ГБ"`), writes: []string{"compute/diskResize"}, then: diskSizeIs("db-01-system", 60)},
-		{name: "the disk's own size is the floor", do: "vms/db-01/grow-disk", inputFrom: withDisk("db-01-system", `, "size": 20`), refused: "It has 40 GB now"},
-		{do: "vms/db-01/limit-disk", inputFrom: withDisk("db-01-data", `, "write_speed": "150 мб/с"`),
-			then: limitsAre("db-01-data", sim.IOLimits{TotalIOPS: 2000, WriteBytes: 150 << 20})},
+		{Do: "vms/db-01/grow-disk", InputFrom: withDisk("db-01-system", `, "size": "60 ГБ"`), Writes: []string{"compute/diskResize"}, Then: diskSizeIs("db-01-system", 60)},
+		{Name: "the disk's own size is the floor", Do: "vms/db-01/grow-disk", InputFrom: withDisk("db-01-system", `, "size": 20`), Refused: "It has 40 GB now"},
+		{Do: "vms/db-01/limit-disk", InputFrom: withDisk("db-01-data", `, "write_speed": "150 мб/с"`),
+			Then: limitsAre("db-01-data", sim.IOLimits{TotalIOPS: 2000, WriteBytes: 150 << 20})},
 
-		{do: "vms/db-01/detach-disk", inputFrom: withDisk("db-01-data", ""), writes: []string{"compute/stop", "compute/diskDetach", "compute/start"},
-			then: allOf(diskIs("db-01-data", "CREATED"), powerIs("db-01", "STARTED"))},
-		{name: "a boot disk of any name stays", do: "vms/db-01/detach-disk", inputFrom: withDisk("db-01-system", ""), refused: "disk: Choose one of"},
-		{name: "a stopped VM stays stopped", do: "vms/batch-01/delete-disk", first: spareOnBatch, inputFrom: withDisk("spare-data", ""),
-			writes: []string{"compute/diskDel"}, then: allOf(diskIs("spare-data", "DELETED"), powerIs("batch-01", "STOPPED"))},
-		{do: "vms/db-01/delete-disk", inputFrom: withDisk("db-01-data", `, "permanently": true, "confirm": "db-01"`),
-			then: allOf(diskIs("db-01-data", "DESTROYED"), powerIs("db-01", "STARTED"))},
-		{name: "others use it", do: "vms/ledger-app/delete-disk", inputFrom: withDisk("ledger-exchange", ""), refused: "disk: Other VMs use it"},
+		{Do: "vms/db-01/detach-disk", InputFrom: withDisk("db-01-data", ""), Writes: []string{"compute/stop", "compute/diskDetach", "compute/start"},
+			Then: allOf(diskIs("db-01-data", "CREATED"), powerIs("db-01", "STARTED"))},
+		{Name: "a boot disk of any name stays", Do: "vms/db-01/detach-disk", InputFrom: withDisk("db-01-system", ""), Refused: "disk: Choose one of"},
+		{Name: "a stopped VM stays stopped", Do: "vms/batch-01/delete-disk", First: spareOnBatch, InputFrom: withDisk("spare-data", ""),
+			Writes: []string{"compute/diskDel"}, Then: allOf(diskIs("spare-data", "DELETED"), powerIs("batch-01", "STOPPED"))},
+		{Do: "vms/db-01/delete-disk", InputFrom: withDisk("db-01-data", `, "permanently": true, "confirm": "db-01"`),
+			Then: allOf(diskIs("db-01-data", "DESTROYED"), powerIs("db-01", "STARTED"))},
+		{Name: "others use it", Do: "vms/ledger-app/delete-disk", InputFrom: withDisk("ledger-exchange", ""), Refused: "disk: Other VMs use it"},
 	})
 }
 
@@ -61,104 +63,106 @@ func snapshotsAre(vm string, labels ...string) func(testing.TB, *sim.Cloud) {
 		for _, s := range c.VM(vm).Snapshots {
 			got = append(got, s.Label)
 		}
-		equal(t, "snapshots of "+vm, got, labels)
+		expect.Equal(t, "snapshots of "+vm, got, labels)
 	}
 }
 
 func TestVMSnapshots(t *testing.T) {
-	runActions(t, []actionCase{
-		{do: "vms/web-01/snapshot", input: `{"label": " до обновления "}`, writes: []string{"compute/snapshotCreate"}, then: snapshotsAre("web-01", "до обновления")},
-		{name: "a lost reply makes one snapshot", do: "vms/web-01/snapshot", input: `{"label": "weekly"}`, version: sim.V388,
-			faults: []sim.Fault{{Path: "compute/snapshotCreate", Times: 1, Status: 503, AfterEffect: true}}, then: snapshotsAre("web-01", "weekly")},
-		{name: "a label is unique", do: "vms/db-01/snapshot", input: `{"label": "weekly"}`, refused: "label: It has a snapshot with this label"},
-		{do: "vms/db-01/delete-snapshot", input: `{"label": "before-upgrade", "confirm": "db-01"}`, then: snapshotsAre("db-01", "weekly")},
-		{do: "vms/db-01/rollback", input: `{"label": "before-upgrade", "confirm": "db-01"}`, writes: []string{"compute/stop", "compute/snapshotRollback", "compute/start"},
-			then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
-				equal(t, "the data", c.Disk("db-01-data").RolledBackTo, "before-upgrade")
+	harness.RunActions(t, []harness.ActionCase{
+		{Do: "vms/web-01/snapshot", Input: `{"label": " до обновления "}`, Writes: []string{"compute/snapshotCreate"}, Then: snapshotsAre("web-01", "до обновления")},
+		{Name: "a lost reply makes one snapshot", Do: "vms/web-01/snapshot", Input: `{"label": "weekly"}`, Version: sim.V388,
+			Faults: []sim.Fault{{Path: "compute/snapshotCreate", Times: 1, Status: 503, AfterEffect: true}}, Then: snapshotsAre("web-01", "weekly")},
+		{Name: "a label is unique", Do: "vms/db-01/snapshot", Input: `{"label": "weekly"}`, Refused: "label: It has a snapshot with this label"},
+		{Do: "vms/db-01/delete-snapshot", Input: `{"label": "before-upgrade", "confirm": "db-01"}`, Then: snapshotsAre("db-01", "weekly")},
+		{Do: "vms/db-01/rollback", Input: `{"label": "before-upgrade", "confirm": "db-01"}`, Writes: []string{"compute/stop", "compute/snapshotRollback", "compute/start"},
+			Then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "the data", c.Disk("db-01-data").RolledBackTo, "before-upgrade")
 			})},
-		{name: "a rollback needs the name typed", do: "vms/db-01/rollback", input: `{"label": "weekly"}`, refused: "cannot be undone"},
-		{name: "no such label", do: "vms/db-01/rollback", input: `{"label": "daily"}`, refused: "label: Choose one of: weekly, before-upgrade"},
+		{Name: "a rollback needs the name typed", Do: "vms/db-01/rollback", Input: `{"label": "weekly"}`, Refused: "cannot be undone"},
+		{Name: "no such label", Do: "vms/db-01/rollback", Input: `{"label": "daily"}`, Refused: "label: Choose one of: weekly, before-upgrade"},
 	})
 }
 
 func imageOfVMIs(vm, image string, bootGB int) func(testing.TB, *sim.Cloud) {
 	return func(t testing.TB, c *sim.Cloud) {
 		boot := c.VM(vm).Disks[0]
-		equal(t, "the boot disk", fmt.Sprintln(c.VM(vm).Status, boot.Type, boot.Image.Name, boot.Size), fmt.Sprintln("ENABLED B", image, bootGB))
+		expect.Equal(t, "the boot disk", fmt.Sprintln(c.VM(vm).Status, boot.Type, boot.Image.Name, boot.Size), fmt.Sprintln("ENABLED B", image, bootGB))
 	}
 }
 
 func TestVMCopies(t *testing.T) {
-	runActions(t, []actionCase{
-		{do: "vms/db-01/clone", input: `{"name": "db-02"}`, writes: []string{"compute/stop", "compute/clone", "compute/start"},
-			then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) { equal(t, "disks", len(c.VM("db-02").Disks), 2) })},
-		{name: "from a snapshot, with no stop", do: "vms/web-03/clone", first: []actionCase{{do: "vms/web-03/attach-disk", input: `{"disk": "spare-data"}`}},
-			input: `{"name": "web-04", "label": "release-4.12"}`, writes: []string{"compute/clone"},
-			then: func(t testing.TB, c *sim.Cloud) { equal(t, "disks", len(c.VM("web-04").Disks), 1) }},
-		{name: "a taken name", do: "vms/web-01/clone", input: `{"name": "old-web"}`, refused: "name: One in the recycle bin"},
-		{name: "over quota", do: "vms/stage-data/clone", input: `{"name": "stage-copy"}`, refused: "Over the quota of resource group staging"},
+	harness.RunActions(t, []harness.ActionCase{
+		{Do: "vms/db-01/clone", Input: `{"name": "db-02"}`, Writes: []string{"compute/stop", "compute/clone", "compute/start"},
+			Then: allOf(powerIs("db-01", "STARTED"), func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "disks", len(c.VM("db-02").Disks), 2) })},
+		{Name: "from a snapshot, with no stop", Do: "vms/web-03/clone", First: []harness.ActionCase{{Do: "vms/web-03/attach-disk", Input: `{"disk": "spare-data"}`}},
+			Input: `{"name": "web-04", "label": "release-4.12"}`, Writes: []string{"compute/clone"},
+			Then: func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "disks", len(c.VM("web-04").Disks), 1) }},
+		{Name: "a taken name", Do: "vms/web-01/clone", Input: `{"name": "old-web"}`, Refused: "name: One in the recycle bin"},
+		{Name: "over quota", Do: "vms/stage-data/clone", Input: `{"name": "stage-copy"}`, Refused: "Over the quota of resource group staging"},
 
-		{do: "vms/web-01/make-template", input: `{"name": "storefront"}`, writes: []string{"compute/stop", "compute/createTemplate", "compute/start"},
-			then: allOf(powerIs("web-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
+		{Do: "vms/web-01/make-template", Input: `{"name": "storefront"}`, Writes: []string{"compute/stop", "compute/createTemplate", "compute/start"},
+			Then: allOf(powerIs("web-01", "STARTED"), func(t testing.TB, c *sim.Cloud) {
 				image := c.Image("storefront")
-				equal(t, "the image", fmt.Sprintln(image.Status, image.Account.Name, image.Size), "CREATED northwind-retail 20\n")
+				expect.Equal(t, "the image", fmt.Sprintln(image.Status, image.Account.Name, image.Size), "CREATED northwind-retail 20\n")
 			})},
 
-		{name: "redeploy keeps data disks and power", do: "vms/db-01/redeploy", input: `{"image": "debian 12", "confirm": "db-01"}`, writes: []string{"compute/stop", "compute/redeploy"},
-			then: allOf(imageOfVMIs("db-01", "Debian 12", 40), diskIs("db-01-data", "ASSIGNED", "db-01 STARTED"))},
-		{name: "redeploy fits the image and stays off", do: "vms/batch-01/redeploy", version: sim.V388, first: []actionCase{{do: "vms/batch-01/attach-disk", input: `{"disk": "spare-data"}`}},
-			input: `{"image": "Windows Server 2022", "data_disks": "detach", "confirm": "batch-01"}`,
-			then:  allOf(imageOfVMIs("batch-01", "Windows Server 2022", 40), powerIs("batch-01", "STOPPED"), diskIs("spare-data", "CREATED"))},
-		{name: "redeploy through a virtual image", do: "vms/web-01/redeploy", input: `{"image": "northwind-current", "confirm": "web-01"}`,
-			then: func(t testing.TB, c *sim.Cloud) { equal(t, "image", c.VM("web-01").Image.Name, "northwind-base") }},
-		{name: "a refused redeploy restarts it", do: "vms/web-01/redeploy", input: `{"image": "Debian 12", "confirm": "web-01"}`, faults: []sim.Fault{refusal("compute/redeploy")},
-			fails: "not today", then: allOf(imageOfVMIs("web-01", "Ubuntu 24.04", 20), powerIs("web-01", "STARTED"))},
-		{name: "too small for the image", do: "vms/web-01/redeploy", input: `{"image": "Windows Server 2022", "boot_disk": 30}`, refused: "boot_disk: Use at least 40 GB"},
-		{name: "a shared disk is not destroyed", do: "vms/ledger-app/redeploy", input: `{"image": "Debian 12", "data_disks": "destroy"}`, refused: "data_disks: ledger-exchange is shared"},
+		{Name: "redeploy keeps data disks and power", Do: "vms/db-01/redeploy", Input: `{"image": "debian 12", "confirm": "db-01"}`, Writes: []string{"compute/stop", "compute/redeploy"},
+			Then: allOf(imageOfVMIs("db-01", "Debian 12", 40), diskIs("db-01-data", "ASSIGNED", "db-01 STARTED"))},
+		{Name: "redeploy fits the image and stays off", Do: "vms/batch-01/redeploy", Version: sim.V388, First: []harness.ActionCase{{Do: "vms/batch-01/attach-disk", Input: `{"disk": "spare-data"}`}},
+			Input: `{"image": "Windows Server 2022", "data_disks": "detach", "confirm": "batch-01"}`,
+			Then:  allOf(imageOfVMIs("batch-01", "Windows Server 2022", 40), powerIs("batch-01", "STOPPED"), diskIs("spare-data", "CREATED"))},
+		{Name: "redeploy through a virtual image", Do: "vms/web-01/redeploy", Input: `{"image": "northwind-current", "confirm": "web-01"}`,
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "image", c.VM("web-01").Image.Name, "northwind-base")
+			}},
+		{Name: "a refused redeploy restarts it", Do: "vms/web-01/redeploy", Input: `{"image": "Debian 12", "confirm": "web-01"}`, Faults: []sim.Fault{harness.Refusal("compute/redeploy")},
+			Fails: "not today", Then: allOf(imageOfVMIs("web-01", "Ubuntu 24.04", 20), powerIs("web-01", "STARTED"))},
+		{Name: "too small for the image", Do: "vms/web-01/redeploy", Input: `{"image": "Windows Server 2022", "boot_disk": 30}`, Refused: "boot_disk: Use at least 40 GB"},
+		{Name: "a shared disk is not destroyed", Do: "vms/ledger-app/redeploy", Input: `{"image": "Debian 12", "data_disks": "destroy"}`, Refused: "data_disks: ledger-exchange is shared"},
 	})
 }
 
 func TestVMBootMedia(t *testing.T) {
 	cdIs := func(want string) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) {
-			equal(t, "the right CD is in", c.VM("web-01").CD == c.Image(want), true)
+			expect.Equal(t, "the right CD is in", c.VM("web-01").CD == c.Image(want), true)
 		}
 	}
 	loaded := func(c *sim.Cloud) { c.VM("web-01").CD = c.Image("Debian 12") }
 	rescue := `{"image": "` + rescueCD + `"}`
-	runActions(t, []actionCase{
-		{do: "vms/web-01/insert-cd", input: rescue, writes: []string{"compute/cdInsert"}, then: cdIs(rescueCD)},
-		{name: "eject, then insert", do: "vms/web-01/insert-cd", arrange: loaded, input: rescue, writes: []string{"compute/cdEject", "compute/cdInsert"}, then: cdIs(rescueCD)},
-		{name: "3.8.8 does not tell what is in", do: "vms/web-01/insert-cd", version: sim.V388, arrange: loaded, input: `{"image": "` + rescueCD + `", "eject": true}`, then: cdIs(rescueCD)},
-		{name: "not a CD", do: "vms/web-01/insert-cd", inputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"image": %d}`, c.Image("Debian 12").ID) },
-			refused: "image: Debian 12 cannot be used"},
-		{do: "vms/web-01/eject-cd", arrange: loaded, then: cdIs("")},
-		{name: "nothing to eject", do: "vms/web-01/eject-cd", refused: "The drive is empty"},
-		{do: "vms/web-01/start-from-cd", input: rescue, writes: []string{"compute/stop", "compute/start"}, then: allOf(cdIs(rescueCD), powerIs("web-01", "STARTED"))},
-		{do: "vms/web-01/boot-order", input: `{"first": "NETWORK", "second": "", "third": "hd"}`,
-			then: func(t testing.TB, c *sim.Cloud) {
-				equal(t, "order", c.VM("web-01").BootOrder, []string{"network", "hd"})
+	harness.RunActions(t, []harness.ActionCase{
+		{Do: "vms/web-01/insert-cd", Input: rescue, Writes: []string{"compute/cdInsert"}, Then: cdIs(rescueCD)},
+		{Name: "eject, then insert", Do: "vms/web-01/insert-cd", Arrange: loaded, Input: rescue, Writes: []string{"compute/cdEject", "compute/cdInsert"}, Then: cdIs(rescueCD)},
+		{Name: "3.8.8 does not tell what is in", Do: "vms/web-01/insert-cd", Version: sim.V388, Arrange: loaded, Input: `{"image": "` + rescueCD + `", "eject": true}`, Then: cdIs(rescueCD)},
+		{Name: "not a CD", Do: "vms/web-01/insert-cd", InputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"image": %d}`, c.Image("Debian 12").ID) },
+			Refused: "image: Debian 12 cannot be used"},
+		{Do: "vms/web-01/eject-cd", Arrange: loaded, Then: cdIs("")},
+		{Name: "nothing to eject", Do: "vms/web-01/eject-cd", Refused: "The drive is empty"},
+		{Do: "vms/web-01/start-from-cd", Input: rescue, Writes: []string{"compute/stop", "compute/start"}, Then: allOf(cdIs(rescueCD), powerIs("web-01", "STARTED"))},
+		{Do: "vms/web-01/boot-order", Input: `{"first": "NETWORK", "second": "", "third": "hd"}`,
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "order", c.VM("web-01").BootOrder, []string{"network", "hd"})
 			}},
-		{name: "a device twice", do: "vms/web-01/boot-order", input: `{"first": "cdrom"}`, refused: "second: This is earlier"},
+		{Name: "a device twice", Do: "vms/web-01/boot-order", Input: `{"first": "cdrom"}`, Refused: "second: This is earlier"},
 	})
 }
 
 func TestVMStoragePages(t *testing.T) {
-	inModes(t, "", func(t *testing.T, s session) {
-		vm := s.path("vms/db-01")
-		stored := peek(s.world, func(c *sim.Cloud) (gb float64) {
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		vm := s.Path("vms/db-01")
+		stored := harness.Peek(s.World, func(c *sim.Cloud) (gb float64) {
 			for _, disk := range c.VM("db-01").Disks {
 				gb += disk.Snapshots[0].Stored + disk.Snapshots[1].Stored
 			}
 			return gb
 		})
-		snapshots := s.get(vm + "?tab=snapshots")
-		contains(t, "the snapshots", snapshots.text(), "weekly", "db-01-data", fmt.Sprintf("Together they take %v GB.", math.Round(stored*100)/100))
-		equal(t, "rollback links", snapshots.find(`a[href*="/rollback?`+url.Values{"label": {"weekly"}}.Encode()+`"]`).Length(), 1)
+		snapshots := s.Get(vm + "?tab=snapshots")
+		expect.Contains(t, "the snapshots", snapshots.Text(), "weekly", "db-01-data", fmt.Sprintf("Together they take %v GB.", math.Round(stored*100)/100))
+		expect.Equal(t, "rollback links", snapshots.Find(`a[href*="/rollback?`+url.Values{"label": {"weekly"}}.Encode()+`"]`).Length(), 1)
 
-		s.sim.Inject(refusal("compute/snapshotUsage"))
-		contains(t, "the snapshots without their usage", s.get(vm+"?tab=snapshots").text(), "weekly", "could not be read")
-		contains(t, "the boot tab", s.get(vm+"?tab=boot").text(), "db-01-system", "The drive is empty", "Disk → CD drive")
-		equal(t, "disks that can be detached", s.get(vm).find(`a[href*="/detach-disk?"]`).Length(), 1)
+		s.Sim.Inject(harness.Refusal("compute/snapshotUsage"))
+		expect.Contains(t, "the snapshots without their usage", s.Get(vm+"?tab=snapshots").Text(), "weekly", "could not be read")
+		expect.Contains(t, "the boot tab", s.Get(vm+"?tab=boot").Text(), "db-01-system", "The drive is empty", "Disk → CD drive")
+		expect.Equal(t, "disks that can be detached", s.Get(vm).Find(`a[href*="/detach-disk?"]`).Length(), 1)
 	})
 }

@@ -10,151 +10,142 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
 )
 
-func (b *tab) tick(name string) {
-	b.t.Helper()
-	b.clickOn(fmt.Sprintf(`row(%q)?.querySelector("[type=checkbox]")`, name))
-}
-
-func (b *tab) search(text string) {
-	b.t.Helper()
-	b.do(chromedp.KeyEvent("k", chromedp.KeyModifiers(kb.ModifierCtrl)), chromedp.KeyEvent(text))
+func tick(b *harness.Tab, name string) {
+	b.T.Helper()
+	b.ClickOn(fmt.Sprintf(`row(%q)?.querySelector("[type=checkbox]")`, name))
 }
 
 // pressKeys is for keys whose default the page prevents. chromedp would send their character all the same.
-func (b *tab) pressKeys(keys ...string) {
-	b.t.Helper()
+func pressKeys(b *harness.Tab, keys ...string) {
+	b.T.Helper()
 	for _, key := range keys {
-		b.until(fmt.Sprintf(`[document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))]`, key))
+		b.Until(fmt.Sprintf(`[document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))]`, key))
 	}
-}
-
-// hide does what a browser with a window does when another tab comes to the front.
-func (b *tab) hide() {
-	b.t.Helper()
-	b.until(`Object.defineProperty(document, "hidden", {value: true}).dispatchEvent(new Event("visibilitychange"))`)
 }
 
 func TestBrowserFindsAVMFromItsAddress(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Admin)
-	b.visit("/admin")
-	w.hold("lb/list", false) // a slow kind holds up no other
-	b.search(" 10.10.0.5")
-	vm := w.vm("db-01")
-	b.until(`document.querySelector("#palette [data-exact] a")?.innerText.includes("northwind-retail")`)
-	b.pressKeys("Enter")
-	b.until(`document.querySelector("h1").innerText === "db-01"`)
-	contains(t, "its facts", waitFor[string](b, `document.querySelector(".lead").innerText`), "northwind-retail", vm.Stack.Name)
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Admin)
+	b.Visit("/admin")
+	w.Hold("lb/list", false) // a slow kind holds up no other
+	b.Search(" 10.10.0.5")
+	vm := w.VM("db-01")
+	b.Until(`document.querySelector("#palette [data-exact] a")?.innerText.includes("northwind-retail")`)
+	pressKeys(b, "Enter")
+	b.Until(`document.querySelector("h1").innerText === "db-01"`)
+	expect.Contains(t, "its facts", harness.WaitFor[string](b, `document.querySelector(".lead").innerText`), "northwind-retail", vm.Stack.Name)
 
-	b.search("resiz")
-	b.pressKeys("ArrowDown", "Enter")
-	b.until(`field("vCPUs")?.value === "8"`)
-	b.do(chromedp.KeyEvent(kb.Escape))
-	b.until(`!document.querySelector("dialog[open]")`)
-	b.search("recyc")
-	b.pressKeys("ArrowDown", "Enter")
-	b.see("old-web")
-	equal(t, "writes", w.writes(), nil)
+	b.Search("resiz")
+	pressKeys(b, "ArrowDown", "Enter")
+	b.Until(`field("vCPUs")?.value === "8"`)
+	b.Do(chromedp.KeyEvent(kb.Escape))
+	b.Until(`!document.querySelector("dialog[open]")`)
+	b.Search("recyc")
+	pressKeys(b, "ArrowDown", "Enter")
+	b.See("old-web")
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestBrowserLaunchesThreeServersAndRetriesTheOneThatFailed(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Tenant)
-	b.visit("/user/vms/new")
-	b.fill("Name", "app-01")
-	b.pick("Resource group", "production")
-	b.fill("How many", "3")
-	b.pick("Image", "Debian 12")
-	b.see("From app-01 to app-03")
-	release := w.hold("compute/start", false)
-	w.sim.Inject(refusal("kvmx86/create"))
-	b.confirm("Create VM")
-	address := waitFor[string](b, `location.pathname.startsWith("/jobs/") && location.pathname`)
-	b.do(chromedp.Navigate("about:blank"))
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit("/user/vms/new")
+	b.Fill("Name", "app-01")
+	b.Pick("Resource group", "production")
+	b.Fill("How many", "3")
+	b.Pick("Image", "Debian 12")
+	b.See("From app-01 to app-03")
+	release := w.Hold("compute/start", false)
+	w.Sim.Inject(harness.Refusal("kvmx86/create"))
+	b.Confirm("Create VM")
+	address := harness.WaitFor[string](b, `location.pathname.startsWith("/jobs/") && location.pathname`)
+	b.Do(chromedp.Navigate("about:blank"))
 	release()
-	w.as(sim.Tenant).await(strings.TrimPrefix(address, "/jobs/"), "failed")
+	w.As(sim.Tenant).Await(strings.TrimPrefix(address, "/jobs/"), "failed")
 
-	b.visit(address)
-	b.clickOn(`shown("main button").find((e) => e.innerText.startsWith("Retry"))`)
-	b.see("not today", "Those that are ticked run now")
-	b.click("Retry")
-	b.until(`document.querySelector("h1 + .badge").innerText === "Succeeded"`)
-	equal(t, "power", w.powerOf("app-01", "app-02", "app-03"), []string{"STARTED", "STARTED", "STARTED"})
-	equal(t, "creates", len(w.sim.Calls("kvmx86/create")), 3)
-	b.visit("/user/vms?q=app-0")
-	b.until(`["app-01", "app-02", "app-03"].every((name) => row(name)?.innerText.includes("10.10.0."))`)
+	b.Visit(address)
+	b.ClickOn(`shown("main button").find((e) => e.innerText.startsWith("Retry"))`)
+	b.See("not today", "Those that are ticked run now")
+	b.Click("Retry")
+	b.Until(`document.querySelector("h1 + .badge").innerText === "Succeeded"`)
+	expect.Equal(t, "power", w.PowerOf("app-01", "app-02", "app-03"), []string{"STARTED", "STARTED", "STARTED"})
+	expect.Equal(t, "creates", len(w.Sim.Calls("kvmx86/create")), 3)
+	b.Visit("/user/vms?q=app-0")
+	b.Until(`["app-01", "app-02", "app-03"].every((name) => row(name)?.innerText.includes("10.10.0."))`)
 }
 
 func TestBrowserSchedulesAPatchNight(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Tenant)
-	b.visit("/user/vms?q=web&tag=env%3Dproduction")
-	b.clickOn(`document.querySelector("#tick-page")`)
-	b.click("Reboot")
-	b.fill("How many at a time", "2")
-	b.click("Stop at the first failure")
-	b.click("Take a snapshot of each first")
-	b.fill("Label", "before-patches")
-	b.click("Run it later")
-	b.fill("Time zone", "asia/yekaterinburg")
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit("/user/vms?q=web&tag=env%3Dproduction")
+	b.ClickOn(`document.querySelector("#tick-page")`)
+	b.Click("Reboot")
+	b.Fill("How many at a time", "2")
+	b.Click("Stop at the first failure")
+	b.Click("Take a snapshot of each first")
+	b.Fill("Label", "before-patches")
+	b.Click("Run it later")
+	b.Fill("Time zone", "asia/yekaterinburg")
 	night := time.Now().AddDate(0, 0, 2).Format(time.DateOnly) + "T02:00"
-	b.until(fmt.Sprintf(`!document.querySelector("form[data-sending]") && (field("When").value = %q)`, night))
-	b.confirm("Schedule")
-	b.see("web-01, web-02, web-03: scheduled")
+	b.Until(fmt.Sprintf(`!document.querySelector("form[data-sending]") && (field("When").value = %q)`, night))
+	b.Confirm("Schedule")
+	b.See("web-01, web-02, web-03: scheduled")
 
-	anna := w.as(sim.Tenant)
-	scheduled := decode[listOf[job]](anna.get("/api/v1/jobs")).Items[0]
-	equal(t, "its time", scheduled.RunAt, night+":00+05:00")
-	page := anna.get("/jobs/" + scheduled.ID).text()
-	contains(t, "its page", page, "3 in all, 2 at a time", "Stop at the first failure")
-	contains(t, "a child's page", anna.get("/jobs/"+anna.children(scheduled.ID)[0].ID).text(), "snapshot", "Reboot")
-	equal(t, "writes", w.writes(), nil)
+	anna := w.As(sim.Tenant)
+	scheduled := harness.Decode[harness.List[harness.Job]](anna.Get("/api/v1/jobs")).Items[0]
+	expect.Equal(t, "its time", scheduled.RunAt, night+":00+05:00")
+	page := anna.Get("/jobs/" + scheduled.ID).Text()
+	expect.Contains(t, "its page", page, "3 in all, 2 at a time", "Stop at the first failure")
+	expect.Contains(t, "a child's page", anna.Get("/jobs/"+anna.Children(scheduled.ID)[0].ID).Text(), "snapshot", "Reboot")
+	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestBrowserExportsWasteAndRestoresADeletedVM(t *testing.T) {
-	w := newWorld(t)
-	w.as(sim.Tenant).run(userAPI+w.vmPath("web-03")+"/delete", "{}")
-	b := w.inBrowser(sim.Admin)
+	w := harness.NewWorld(t)
+	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-03")+"/delete", "{}")
+	b := w.InBrowser(sim.Admin)
 	for _, export := range []struct{ list, file, has, hasNot string }{
 		{"/admin/vms?state=stopped", "vms", "batch-01", "web-01"},
 		{"/admin/disks?state=unattached", "disks", "spare-data", "bootdisk"},
-		{"/admin/accounts", "accounts", "northwind-retail", secretMark},
+		{"/admin/accounts", "accounts", "northwind-retail", harness.SecretMark},
 	} {
-		b.visit(export.list)
-		b.click("CSV")
-		rows, err := io.ReadAll(b.downloaded(export.file + "*.csv"))
-		must(t, err)
-		contains(t, export.list, string(rows), export.has)
-		lacks(t, export.list, string(rows), export.hasNot)
+		b.Visit(export.list)
+		b.Click("CSV")
+		rows, err := io.ReadAll(b.Downloaded(export.file + "*.csv"))
+		expect.NoError(t, err)
+		expect.Contains(t, export.list, string(rows), export.has)
+		expect.Lacks(t, export.list, string(rows), export.hasNot)
 	}
-	b.click("Recycle bin")
-	b.until(`row("web-03").innerText.includes("anna@decs3o")`)
-	b.clickInRow("web-03", "Restore")
-	b.click("Restore")
-	b.see("Restore · web-03: succeeded")
-	b.until(`!row("web-03")`)
-	equal(t, "the VM", fmt.Sprint(w.vm("web-03").Status), "ENABLED")
+	b.Click("Recycle bin")
+	b.Until(`row("web-03").innerText.includes("anna@decs3o")`)
+	b.ClickInRow("web-03", "Restore")
+	b.Click("Restore")
+	b.See("Restore · web-03: succeeded")
+	b.Until(`!row("web-03")`)
+	expect.Equal(t, "the VM", fmt.Sprint(w.VM("web-03").Status), "ENABLED")
 }
 
 func TestBrowserShowsChangesMadeElsewhereAndKeepsTicks(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Tenant)
-	b.visit("/user/vms?q=web")
-	b.tick("web-01")
-	b.tick("web-02")
-	w.sim.With(func(c *sim.Cloud) { c.VM("web-03").TechStatus, c.VM("web-02").Name = "STOPPED", "gone-02" })
-	b.until(`row("web-03").innerText.includes("Stopped") && !row("web-02")`)
-	b.see("Ticked: 1")
-	b.click("Stop")
-	b.confirm("Stop")
-	b.see("Stop · web-01: succeeded")
-	equal(t, "the row that had left the list", w.powerOf("web-01", "gone-02"), []string{"STOPPED", "STARTED"})
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit("/user/vms?q=web")
+	tick(b, "web-01")
+	tick(b, "web-02")
+	w.Sim.With(func(c *sim.Cloud) { c.VM("web-03").TechStatus, c.VM("web-02").Name = "STOPPED", "gone-02" })
+	b.Until(`row("web-03").innerText.includes("Stopped") && !row("web-02")`)
+	b.See("Ticked: 1")
+	b.Click("Stop")
+	b.Confirm("Stop")
+	b.See("Stop · web-01: succeeded")
+	expect.Equal(t, "the row that had left the list", w.PowerOf("web-01", "gone-02"), []string{"STOPPED", "STARTED"})
 
-	b.hide()
-	equal(t, "what a hidden tab asks for at its poll", waitFor[[]int](b, `(() => {
+	b.Hide()
+	expect.Equal(t, "what a hidden tab asks for at its poll", harness.WaitFor[[]int](b, `(() => {
 		let asked = 0;
 		window.fetch = () => asked++;
 		refreshContent();
@@ -164,17 +155,17 @@ func TestBrowserShowsChangesMadeElsewhereAndKeepsTicks(t *testing.T) {
 
 // A browser gives one host six connections, so twelve tabs work only if the hidden ones hold none.
 func TestBrowserWorksWithTwelveTabs(t *testing.T) {
-	w := newWorld(t)
-	b := w.inBrowser(sim.Tenant)
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
 	for range 11 {
-		b.until("stream.readyState === 1")
-		b.hide()
+		b.Until("stream.readyState === 1")
+		b.Hide()
 		next := *b
-		next.ctx, _ = chromedp.NewContext(b.ctx)
-		must(t, chromedp.Do(next.ctx))
-		next.visit("/user/vms")
+		next.Ctx, _ = chromedp.NewContext(b.Ctx)
+		expect.NoError(t, chromedp.Do(next.Ctx))
+		next.Visit("/user/vms")
 		b = &next
 	}
-	w.as(sim.Tenant).run(userAPI+w.vmPath("web-01")+"/stop", "{}")
-	b.see("Stop · web-01: succeeded")
+	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-01")+"/stop", "{}")
+	b.See("Stop · web-01: succeeded")
 }

@@ -16,46 +16,48 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
 	"decort-console/internal/app"
 	"decort-console/internal/sim"
 )
 
 // listCalls counts the calls to compute/list that f causes.
-func (w *world) listCalls(f func()) int {
-	before := len(w.sim.Calls("compute/list"))
+func listCalls(w *harness.World, f func()) int {
+	before := len(w.Sim.Calls("compute/list"))
 	f()
-	return len(w.sim.Calls("compute/list")) - before
+	return len(w.Sim.Calls("compute/list")) - before
 }
 
 func TestASortedListIsReadOnceForItsUserAlone(t *testing.T) {
-	w := newWorld(t, vms(2100))
-	anna, marat, sorted := w.as(sim.Tenant), w.as(sim.Neighbour), userAPI+"/vms?sort=-ram&size=1"
-	equal(t, "calls at first", w.listCalls(func() { anna.get(sorted) }), 2)
-	w.sim.With(func(c *sim.Cloud) { c.VM("batch-01").RAM = 1 << 20 })
-	equal(t, "calls for another page, order and format", w.listCalls(func() {
-		contains(t, "the page", anna.get("/user/vms?sort=name&page=2").expect(http.StatusOK).text(), "As of", "Refresh")
-		anna.get("/user/vms?format=csv").expect(http.StatusOK)
-		lacks(t, "the kept list", fmt.Sprint(anna.names(sorted)), "batch-01")
+	w := harness.NewWorld(t, harness.WithVMs(2100))
+	anna, marat, sorted := w.As(sim.Tenant), w.As(sim.Neighbour), userAPI+"/vms?sort=-ram&size=1"
+	expect.Equal(t, "calls at first", listCalls(w, func() { anna.Get(sorted) }), 2)
+	w.Sim.With(func(c *sim.Cloud) { c.VM("batch-01").RAM = 1 << 20 })
+	expect.Equal(t, "calls for another page, order and format", listCalls(w, func() {
+		expect.Contains(t, "the page", anna.Get("/user/vms?sort=name&page=2").Expect(http.StatusOK).Text(), "As of", "Refresh")
+		anna.Get("/user/vms?format=csv").Expect(http.StatusOK)
+		expect.Lacks(t, "the kept list", fmt.Sprint(anna.Names(sorted)), "batch-01")
 	}), 0)
-	lacks(t, "another user's list", fmt.Sprint(marat.names(userAPI+"/vms?sort=name&size=1000")), "batch-01")
+	expect.Lacks(t, "another user's list", fmt.Sprint(marat.Names(userAPI+"/vms?sort=name&size=1000")), "batch-01")
 
-	equal(t, "where Refresh leads", anna.get("/user/vms?sort=-ram&refresh=true").at.RawQuery, "sort=-ram")
-	equal(t, "after Refresh", anna.names(sorted), []string{"batch-01"})
-	anna.run(userAPI+w.vmPath("batch-01")+"/rename", `{"name": "largest"}`)
-	equal(t, "after her own job", anna.names(sorted), []string{"largest"})
+	expect.Equal(t, "where Refresh leads", anna.Get("/user/vms?sort=-ram&refresh=true").At.RawQuery, "sort=-ram")
+	expect.Equal(t, "after Refresh", anna.Names(sorted), []string{"batch-01"})
+	anna.Run(userAPI+w.VMPath("batch-01")+"/rename", `{"name": "largest"}`)
+	expect.Equal(t, "after her own job", anna.Names(sorted), []string{"largest"})
 }
 
 func TestKeptListsShareOneLimit(t *testing.T) {
-	w := newWorld(t, vms(400), console(func(c *app.Config) { c.ListMemory = 1 << 20 }))
-	olga := w.as(sim.Admin)
+	w := harness.NewWorld(t, harness.WithVMs(400), harness.WithConfig(func(c *app.Config) { c.ListMemory = 1 << 20 }))
+	olga := w.As(sim.Admin)
 	read := func(text string) int {
-		return w.listCalls(func() { olga.get(adminAPI + "/vms?sort=ram&q=" + text).expect(http.StatusOK) })
+		return listCalls(w, func() { olga.Get(adminAPI + "/vms?sort=ram&q=" + text).Expect(http.StatusOK) })
 	}
-	equal(t, "a list, twice", []int{read(""), read("")}, []int{1, 0})
+	expect.Equal(t, "a list, twice", []int{read(""), read("")}, []int{1, 0})
 	for _, letter := range "-aeiort" {
 		read(string(letter))
 	}
-	equal(t, "the latest, and the oldest", []int{read("t"), read("")}, []int{0, 1})
+	expect.Equal(t, "the latest, and the oldest", []int{read("t"), read("")}, []int{0, 1})
 }
 
 // A pageGate keeps the second page of every list of VMs waiting, and so keeps long reads in flight.
@@ -66,7 +68,7 @@ type pageGate struct {
 }
 
 // gatedWorld has lists of several pages, of which only one fits in memory if it is tight.
-func gatedWorld(t *testing.T, tight bool) (*world, *pageGate) {
+func gatedWorld(t *testing.T, tight bool) (*harness.World, *pageGate) {
 	gate := &pageGate{pass: make(chan struct{})}
 	gate.open = sync.OnceFunc(func() { close(gate.pass) })
 	proxy := func(controller http.Handler) http.Handler {
@@ -81,8 +83,8 @@ func gatedWorld(t *testing.T, tight bool) (*world, *pageGate) {
 			controller.ServeHTTP(w, r)
 		})
 	}
-	w := newWorld(t, vms(2500), func(s *setup) { s.proxy = proxy }, console(func(c *app.Config) {
-		c.Controller.ReadTimeout = 2 * patience
+	w := harness.NewWorld(t, harness.WithVMs(2500), func(s *harness.Setup) { s.Proxy = proxy }, harness.WithConfig(func(c *app.Config) {
+		c.Controller.ReadTimeout = 2 * expect.Patience
 		if tight {
 			c.ListMemory = 1 << 20
 		}
@@ -93,18 +95,18 @@ func gatedWorld(t *testing.T, tight bool) (*world, *pageGate) {
 
 func (g *pageGate) await(t *testing.T, reads int32) {
 	t.Helper()
-	eventually(t, fmt.Sprint(reads, " reads to reach their second page"), func() bool { return g.arrived.Load() >= reads })
+	expect.Eventually(t, fmt.Sprint(reads, " reads to reach their second page"), func() bool { return g.arrived.Load() >= reads })
 }
 
 // getLater sends a request now. Its status comes on the channel, or 0 if there is none.
-func (p *person) getLater(ctx context.Context, path string) <-chan int {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url+path, nil)
-	must(p.t, err)
-	req.Header = p.header.Clone()
+func getLater(p *harness.Person, ctx context.Context, path string) <-chan int {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.URL+path, nil)
+	expect.NoError(p.T, err)
+	req.Header = p.Header.Clone()
 	status := make(chan int, 1)
 	go func() {
 		defer close(status)
-		if resp, err := p.client.Do(req); err == nil {
+		if resp, err := p.Client.Do(req); err == nil {
 			defer resp.Body.Close()
 			status <- resp.StatusCode
 		}
@@ -115,33 +117,33 @@ func (p *person) getLater(ctx context.Context, path string) <-chan int {
 func allSucceed(t *testing.T, statuses ...<-chan int) {
 	t.Helper()
 	for _, status := range statuses {
-		equal(t, "the status", <-status, http.StatusOK)
+		expect.Equal(t, "the status", <-status, http.StatusOK)
 	}
 }
 
 func TestRequestsForTheSameListShareOneRead(t *testing.T) {
 	w, gate := gatedWorld(t, false)
-	olga := w.as(sim.Admin)
+	olga := w.As(sim.Admin)
 	var tabs []<-chan int
 	for _, params := range []string{"sort=ram", "sort=-ram", "sort=name&page=2", "format=csv"} {
-		tabs = append(tabs, olga.getLater(t.Context(), adminAPI+"/vms?"+params))
+		tabs = append(tabs, getLater(olga, t.Context(), adminAPI+"/vms?"+params))
 	}
 	gate.await(t, 1)
-	olga.get(adminAPI + "/recycle-bin").expect(http.StatusOK)
+	olga.Get(adminAPI + "/recycle-bin").Expect(http.StatusOK)
 	gate.open()
 	allSucceed(t, tabs...)
-	equal(t, "calls", len(w.sim.Calls("compute/list")), 3)
+	expect.Equal(t, "calls", len(w.Sim.Calls("compute/list")), 3)
 }
 
 func TestAReadFromBeforeAJobOrARefreshIsNotShared(t *testing.T) {
 	w, gate := gatedWorld(t, false)
-	olga, sorted := w.as(sim.Admin), adminAPI+"/vms?sort=ram"
-	first := olga.getLater(t.Context(), sorted)
+	olga, sorted := w.As(sim.Admin), adminAPI+"/vms?sort=ram"
+	first := getLater(olga, t.Context(), sorted)
 	gate.await(t, 1)
-	olga.run(adminAPI+w.vmPath("web-01")+"/reboot", "{}")
-	afterJob := olga.getLater(t.Context(), sorted)
+	olga.Run(adminAPI+w.VMPath("web-01")+"/reboot", "{}")
+	afterJob := getLater(olga, t.Context(), sorted)
 	gate.await(t, 2)
-	refreshed := olga.getLater(t.Context(), sorted+"&refresh=true")
+	refreshed := getLater(olga, t.Context(), sorted+"&refresh=true")
 	gate.await(t, 3)
 	gate.open()
 	allSucceed(t, first, afterJob, refreshed)
@@ -149,78 +151,78 @@ func TestAReadFromBeforeAJobOrARefreshIsNotShared(t *testing.T) {
 
 func TestLongListsQueueWhileShortOnesPass(t *testing.T) {
 	w, gate := gatedWorld(t, true)
-	olga, marat := w.as(sim.Admin), w.as(sim.Neighbour)
+	olga, marat := w.As(sim.Admin), w.As(sim.Neighbour)
 	var sorts []<-chan int
 	for _, text := range []string{"c", "ca", "cal", "calc"} {
-		sorts = append(sorts, olga.getLater(t.Context(), adminAPI+"/vms?sort=ram&q="+text))
+		sorts = append(sorts, getLater(olga, t.Context(), adminAPI+"/vms?sort=ram&q="+text))
 	}
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	gate.await(t, 1)
-	olga.getLater(ctx, "/admin/vms?sort=ram")
-	eventually(t, "each list's first page", func() bool { return len(w.sim.Calls("compute/list")) >= 5 })
+	getLater(olga, ctx, "/admin/vms?sort=ram")
+	expect.Eventually(t, "each list's first page", func() bool { return len(w.Sim.Calls("compute/list")) >= 5 })
 
-	marat.get("/user/vms?sort=ram").expect(http.StatusOK)
-	marat.get("/user/recycle-bin").expect(http.StatusOK)
-	contains(t, "her own bin", olga.get("/admin/recycle-bin").text(), "old-web")
-	equal(t, "long reads in flight", gate.arrived.Load(), 1)
+	marat.Get("/user/vms?sort=ram").Expect(http.StatusOK)
+	marat.Get("/user/recycle-bin").Expect(http.StatusOK)
+	expect.Contains(t, "her own bin", olga.Get("/admin/recycle-bin").Text(), "old-web")
+	expect.Equal(t, "long reads in flight", gate.arrived.Load(), 1)
 
 	leave()
-	eventually(t, "the request that was left to end", func() bool { return strings.Contains(w.logs.String(), "path=/admin/vms ") })
+	expect.Eventually(t, "the request that was left to end", func() bool { return strings.Contains(w.Logs.String(), "path=/admin/vms ") })
 	gate.open()
 	allSucceed(t, sorts...)
-	equal(t, "long reads in all", gate.arrived.Load(), 4)
+	expect.Equal(t, "long reads in all", gate.arrived.Load(), 4)
 }
 
 func TestAListPastTheLimitAsksForANarrowerFilter(t *testing.T) {
-	w := newWorld(t)
-	w.sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusOK, Body: `{"data": [{"id": 1}], "entryCount": 100001}`})
-	contains(t, "the page", w.as(sim.Admin).get("/admin/vms?sort=ram").expect(http.StatusUnprocessableEntity).text(), "at most 100000, so narrow it")
+	w := harness.NewWorld(t)
+	w.Sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusOK, Body: `{"data": [{"id": 1}], "entryCount": 100001}`})
+	expect.Contains(t, "the page", w.As(sim.Admin).Get("/admin/vms?sort=ram").Expect(http.StatusUnprocessableEntity).Text(), "at most 100000, so narrow it")
 }
 
 func TestFiltersAndExport(t *testing.T) {
-	inModes(t, "", func(t *testing.T, s session) {
-		s.sim.With(func(c *sim.Cloud) {
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		s.Sim.With(func(c *sim.Cloud) {
 			for i, name := range []string{"web-01", "web-02", "web-03", "db-01"} {
 				vm := c.VM(name)
 				vm.Name, vm.RAM, vm.Tags = []string{"=1+1", "+Сервер", "-x", "@y"}[i], []int{10240, 512, 2048, 1024}[i], map[string]string{"Patch": "Ночью"}
 			}
 			c.VM("batch-01").Tags = map[string]string{"patch": "never"}
 		})
-		list := "/" + s.mode + "/vms?account=Northwind-Retail&group=production&tag="
-		equal(t, "by key", len(s.names("/api/v1"+list+"PATCH")), 5)
-		rows, err := csv.NewReader(strings.NewReader(s.get(list + url.QueryEscape(" patch = ночью") + "&sort=ram&size=1&format=csv").body)).ReadAll()
-		must(t, err)
+		list := "/" + s.Mode + "/vms?account=Northwind-Retail&group=production&tag="
+		expect.Equal(t, "by key", len(s.Names("/api/v1"+list+"PATCH")), 5)
+		rows, err := csv.NewReader(strings.NewReader(s.Get(list + url.QueryEscape(" patch = ночью") + "&sort=ram&size=1&format=csv").Body)).ReadAll()
+		expect.NoError(t, err)
 		var got []string
 		for _, row := range rows {
 			got = append(got, row[0]+" "+row[slices.Index(rows[0], "Memory (MB)")])
 		}
-		equal(t, "the CSV", got, []string{"\ufeffName Memory (MB)", "'+Сервер 512", "'@y 1024", "'-x 2048", "'=1+1 10240"})
+		expect.Equal(t, "the CSV", got, []string{"\ufeffName Memory (MB)", "'+Сервер 512", "'@y 1024", "'-x 2048", "'=1+1 10240"})
 	})
 }
 
 func TestTheChoiceOfColumnsIsRemembered(t *testing.T) {
-	w := newWorld(t)
-	anna := w.signedIn(sim.Tenant)
-	anna.get("/user/vms").submit("#columns", url.Values{"column": {"ram"}})
+	w := harness.NewWorld(t)
+	anna := w.SignedIn(sim.Tenant)
+	anna.Get("/user/vms").Submit("#columns", url.Values{"column": {"ram"}})
 	headings := func(path string) []string {
-		return anna.get(path).find("th a").Map(func(_ int, th *goquery.Selection) string { return th.Text() })
+		return anna.Get(path).Find("th a").Map(func(_ int, th *goquery.Selection) string { return th.Text() })
 	}
-	equal(t, "columns", headings("/user/vms?q=web"), []string{"Name", "Memory"})
-	equal(t, "cells in a row, with its box and menu", anna.get("/user/vms").find("tbody tr").First().Children().Length(), 4)
-	contains(t, "another kind's", fmt.Sprint(headings("/user/clusters")), "State")
+	expect.Equal(t, "columns", headings("/user/vms?q=web"), []string{"Name", "Memory"})
+	expect.Equal(t, "cells in a row, with its box and menu", anna.Get("/user/vms").Find("tbody tr").First().Children().Length(), 4)
+	expect.Contains(t, "another kind's", fmt.Sprint(headings("/user/clusters")), "State")
 }
 
 func TestASortWithoutClusterNodesReadsEachPageOnce(t *testing.T) {
-	w := newWorld(t, vms(2500))
-	olga := w.as(sim.Admin)
-	paged := decode[listOf[item]](olga.get(adminAPI + "/vms?nodes=hide&size=1000&page=3").expect(http.StatusOK))
-	earlier := len(w.sim.Calls("compute/list"))
-	sorted := decode[listOf[item]](olga.get(adminAPI + "/vms?nodes=hide&sort=name").expect(http.StatusOK))
-	equal(t, "the total", sorted.Total, paged.Total)
+	w := harness.NewWorld(t, harness.WithVMs(2500))
+	olga := w.As(sim.Admin)
+	paged := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&size=1000&page=3").Expect(http.StatusOK))
+	earlier := len(w.Sim.Calls("compute/list"))
+	sorted := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&sort=name").Expect(http.StatusOK))
+	expect.Equal(t, "the total", sorted.Total, paged.Total)
 	var sizes []string
-	for _, call := range w.sim.Calls("compute/list")[earlier:] {
+	for _, call := range w.Sim.Calls("compute/list")[earlier:] {
 		sizes = append(sizes, call.Params.Get("size"))
 	}
-	equal(t, "rows asked for", sizes, []string{"1000", "1000", "1000"})
+	expect.Equal(t, "rows asked for", sizes, []string{"1000", "1000", "1000"})
 }

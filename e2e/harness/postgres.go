@@ -1,4 +1,4 @@
-package e2e
+package harness
 
 import (
 	"cmp"
@@ -19,12 +19,15 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"decort-console/e2e/expect"
 )
 
-const testKey = "the tests' own secret key"
+// SecretKey is the console's secret key wherever a test has to set one.
+const SecretKey = "the tests' own secret key"
 
-// A postgres is a PostgreSQL server of the tests' own, on loopback.
-type postgres struct {
+// A Postgres is a PostgreSQL server of the tests' own, on loopback.
+type Postgres struct {
 	programs, dir string
 	port          int
 	// owner runs the server if the tests are root, which it refuses to be.
@@ -34,34 +37,34 @@ type postgres struct {
 // sharedPostgres is started by the first test that needs it, and stopped by TestMain.
 var sharedPostgres struct {
 	once   sync.Once
-	server *postgres
+	server *Postgres
 	err    error
 }
 
 // postgresPrograms finds the server's folder on the PATH or where Debian puts it.
 func postgresPrograms(t *testing.T) string {
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/pg_ctl")
-	return filepath.Dir(program(t, append([]string{"pg_ctl"}, debian...)...))
+	return filepath.Dir(Program(t, append([]string{"pg_ctl"}, debian...)...))
 }
 
-// newPostgresDatabase returns the URL of an empty database.
-func newPostgresDatabase(t *testing.T) string {
+// NewPostgresDatabase returns the URL of an empty database.
+func NewPostgresDatabase(t *testing.T) string {
 	programs, shared := postgresPrograms(t), &sharedPostgres
 	shared.once.Do(func() { shared.server, shared.err = newPostgres(programs) })
-	must(t, shared.err)
-	return shared.server.newDatabase(t)
+	expect.NoError(t, shared.err)
+	return shared.server.NewDatabase(t)
 }
 
-// ownPostgres is a server that the test may stop and start.
-func ownPostgres(t *testing.T) *postgres {
+// OwnPostgres is a server that the test may stop and start.
+func OwnPostgres(t *testing.T) *Postgres {
 	server, err := newPostgres(postgresPrograms(t))
 	t.Cleanup(server.remove)
-	must(t, err)
+	expect.NoError(t, err)
 	return server
 }
 
-func newPostgres(programs string) (p *postgres, err error) {
-	p = &postgres{programs: programs}
+func newPostgres(programs string) (p *Postgres, err error) {
+	p = &Postgres{programs: programs}
 	if p.dir, err = os.MkdirTemp("", "decort-postgres"); err != nil {
 		return p, err
 	}
@@ -76,13 +79,14 @@ func newPostgres(programs string) (p *postgres, err error) {
 			return p, errors.New("the server's folder cannot be given to nobody")
 		}
 	}
-	if p.port, err = freePort(); err != nil {
+	if p.port, err = FreePort(); err != nil {
 		return p, err
 	}
-	return p, cmp.Or(p.run("initdb", "--no-sync", "--auth=trust", "--username=console", "--encoding=UTF8", "--locale=C"), p.start())
+	return p, cmp.Or(p.run("initdb", "--no-sync", "--auth=trust", "--username=console", "--encoding=UTF8", "--locale=C"), p.Start())
 }
 
-func freePort() (int, error) {
+// FreePort finds a loopback port that nothing listens on.
+func FreePort() (int, error) {
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err
@@ -90,7 +94,7 @@ func freePort() (int, error) {
 	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
-func (p *postgres) run(name string, args ...string) error {
+func (p *Postgres) run(name string, args ...string) error {
 	cmd := exec.Command(filepath.Join(p.programs, name), append(args, "-D", filepath.Join(p.dir, "data"))...)
 	cmd.Dir, cmd.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.owner}
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -99,24 +103,24 @@ func (p *postgres) run(name string, args ...string) error {
 	return nil
 }
 
-// start leaves fsync off: the server may crash in a test, but the machine does not.
-func (p *postgres) start() error {
+// Start starts the server with fsync off: the server may crash in a test, but the machine does not.
+func (p *Postgres) Start() error {
 	return p.run("pg_ctl", "start", "--log", filepath.Join(p.dir, "log"), "-o",
 		fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories= -c fsync=off -c max_connections=300", p.port))
 }
 
-// crash stops the server with no shutdown, so that it has to recover.
-func (p *postgres) crash() error { return p.run("pg_ctl", "stop", "--mode", "immediate") }
+// Crash stops the server with no shutdown, so that it has to recover.
+func (p *Postgres) Crash() error { return p.run("pg_ctl", "stop", "--mode", "immediate") }
 
-// freeze pauses the server's processes, whose connections stay open, until thaw is called.
-func (p *postgres) freeze(t *testing.T) (thaw func()) {
+// Freeze pauses the server's processes, whose connections stay open, until thaw is called.
+func (p *Postgres) Freeze(t *testing.T) (thaw func()) {
 	pidFile, err := os.ReadFile(filepath.Join(p.dir, "data", "postmaster.pid"))
-	must(t, err)
+	expect.NoError(t, err)
 	parent, _, _ := strings.Cut(string(pidFile), "\n")
 	var paused []int
 	pause := func(process string) {
 		pid, err := strconv.Atoi(process)
-		must(t, err)
+		expect.NoError(t, err)
 		paused = append(paused, pid)
 		_ = syscall.Kill(pid, syscall.SIGSTOP) // a child may have just ended
 	}
@@ -127,26 +131,30 @@ func (p *postgres) freeze(t *testing.T) (thaw func()) {
 	})
 	t.Cleanup(thaw)
 	pause(parent) // first, so that it starts no more children
-	children, err := exec.CommandContext(t.Context(), program(t, "pgrep"), "-P", parent).Output()
-	must(t, err)
+	children, err := exec.CommandContext(t.Context(), Program(t, "pgrep"), "-P", parent).Output()
+	expect.NoError(t, err)
 	for child := range strings.FieldsSeq(string(children)) {
 		pause(child)
 	}
 	return thaw
 }
 
-func (p *postgres) remove() {
+func (p *Postgres) remove() {
 	if p != nil {
-		_ = p.crash() // it may not be running
+		_ = p.Crash() // it may not be running
 		_ = os.RemoveAll(p.dir)
 	}
 }
 
-func (p *postgres) newDatabase(t *testing.T) string {
+// NewDatabase returns the URL of a new, empty database.
+func (p *Postgres) NewDatabase(t *testing.T) string {
 	server, name := fmt.Sprintf("postgres://console@127.0.0.1:%d/", p.port), "test_"+strings.ToLower(rand.Text())
 	conn, err := pgx.Connect(t.Context(), server+"postgres")
-	must(t, err)
+	expect.NoError(t, err)
 	_, err = conn.Exec(t.Context(), "CREATE DATABASE "+name)
-	must(t, errors.Join(err, conn.Close(t.Context())))
+	expect.NoError(t, errors.Join(err, conn.Close(t.Context())))
 	return server + name
 }
+
+// PostgresPrefix starts the name of every test whose world keeps its data in PostgreSQL.
+const PostgresPrefix = "TestOnPostgreSQL"

@@ -1,4 +1,4 @@
-package e2e
+package harness
 
 import (
 	"net/http"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/e2e/expect"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -17,11 +18,11 @@ import (
 	"decort-console/internal/sim"
 )
 
-// markup would be a formula in a spreadsheet, an element or an attribute in a page, and a parameter in a header.
-const markup = `="'><x-planted>;`
+// Markup would be a formula in a spreadsheet, an element or an attribute in a page, and a parameter in a header.
+const Markup = `="'><x-planted>;`
 
-// plantMarkup puts markup into the name and description of every object in the cloud. Users keep the names that they sign in by.
-func plantMarkup(c *sim.Cloud) {
+// PlantMarkup puts markup into the name and description of every object in the cloud. Users keep the names that they sign in by.
+func PlantMarkup(c *sim.Cloud) {
 	for field, table := range reflect.ValueOf(c).Elem().Fields() {
 		if !field.IsExported() || !table.Addr().MethodByName("All").IsValid() {
 			continue
@@ -29,35 +30,35 @@ func plantMarkup(c *sim.Cloud) {
 		for _, row := range table.Addr().MethodByName("All").Call(nil)[0].Seq2() {
 			for _, name := range []string{"Name", "Description"} {
 				if text := row.Elem().FieldByName(name); text.Kind() == reflect.String && field.Name+name != "UsersName" {
-					text.SetString(markup + text.String())
+					text.SetString(Markup + text.String())
 				}
 			}
 		}
 	}
 	for _, vm := range c.VMs.All() {
-		vm.Tags = map[string]string{markup: markup}
+		vm.Tags = map[string]string{Markup: Markup}
 	}
 }
 
-// An inventory is what one kind offers in one mode.
-type inventory struct {
-	slug string
+// An Inventory is what one kind offers in one mode.
+type Inventory struct {
+	Slug string
 	// pages are its first and last resource, each with its tabs.
 	pages map[string][]display.Heading
-	// forms has each action once, with a plan wherever some resource and input give one.
-	forms []filled
-	// secret accesss has the path of each.
-	handouts []string
+	// Forms has each action once, with a plan wherever some resource and input give one.
+	Forms []FilledForm
+	// Handouts has the path of each action that hands out a secret.
+	Handouts []string
 	// bulk has the rest of the path of each action on many.
 	bulk []string
 }
 
-// inventories finds everything by asking the catalog, so a new kind or action is walked with no change here.
-func (s session) inventories() (all []inventory) {
-	t, c := s.world.t, s.client()
+// Inventories finds everything by asking the catalog, so a new kind or action is walked with no change here.
+func (s Session) Inventories() (all []Inventory) {
+	t, c := s.World.T, s.Client()
 	for _, kind := range catalog.Kinds.In(c.Mode()) {
 		listing, err := kind.List(t.Context(), c, decort.Query{Page: 1, Size: 100}, "")
-		must(t, err)
+		expect.NoError(t, err)
 		if len(listing.Items) == 0 {
 			t.Fatalf("the simulator has no %s to walk", kind.About().Slug)
 		}
@@ -65,10 +66,10 @@ func (s session) inventories() (all []inventory) {
 		for _, item := range listing.Items {
 			ids = append(ids, item.Record.Key())
 		}
-		inv := inventory{slug: kind.About().Slug, pages: map[string][]display.Heading{}}
+		inv := Inventory{Slug: kind.About().Slug, pages: map[string][]display.Heading{}}
 		for _, id := range []string{ids[0], ids[len(ids)-1]} {
 			detail, err := kind.Detail(t.Context(), c, id, "")
-			must(t, err)
+			expect.NoError(t, err)
 			inv.pages[url.PathEscape(id)] = detail.Tabs
 		}
 		for _, offer := range kind.BulkOffers(c) {
@@ -81,14 +82,14 @@ func (s session) inventories() (all []inventory) {
 	return all
 }
 
-func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.AnyKind, ids []string) {
-	t := s.world.t
+func (s Session) addOffers(inv *Inventory, c *decort.Client, kind resource.AnyKind, ids []string) {
+	t := s.World.T
 	var offers []display.Offer
 	possible := map[string][]string{}
 	for _, id := range ids {
 		var err error
 		offers, err = kind.Offers(t.Context(), c, id)
-		must(t, err)
+		expect.NoError(t, err)
 		for _, offer := range offers {
 			if offer.Blocked.IsZero() {
 				possible[offer.Slug] = append(possible[offer.Slug], id)
@@ -98,22 +99,22 @@ func (s session) addOffers(inv *inventory, c *decort.Client, kind resource.AnyKi
 	for _, offer := range offers {
 		subjects := append(possible[offer.Slug], ids[0])
 		if offer.SecretAccess != "" {
-			inv.handouts = append(inv.handouts, strings.Join([]string{"", s.mode, inv.slug, url.PathEscape(subjects[0]), offer.Slug}, "/"))
+			inv.Handouts = append(inv.Handouts, strings.Join([]string{"", s.Mode, inv.Slug, url.PathEscape(subjects[0]), offer.Slug}, "/"))
 		} else {
-			inv.forms = append(inv.forms, s.fillForAny(c, kind, subjects[:min(len(subjects), 4)], offer.Slug))
+			inv.Forms = append(inv.Forms, s.FillForAny(c, kind, subjects[:min(len(subjects), 4)], offer.Slug))
 		}
 	}
 }
 
-// fillForAny types a secret wherever one can go. It changes other fields only if they must be changed.
-func (s session) fillForAny(c *decort.Client, kind resource.AnyKind, ids []string, action string) (f filled) {
+// FillForAny types a secret wherever one can go. It changes other fields only if they must be changed.
+func (s Session) FillForAny(c *decort.Client, kind resource.AnyKind, ids []string, action string) (f FilledForm) {
 	for _, id := range ids {
 		if id == resource.NewID {
 			id = ""
 		}
 		for _, everything := range []bool{false, true} {
-			how := filler{changes: func(field *form.Field) bool { return field.Secret || everything }, first: func(string, int) int { return 0 }}
-			if f = how.fill(s.world.t.Context(), c, kind, id, action); f.planned() {
+			how := Filler{Changes: func(field *form.Field) bool { return field.Secret || everything }, First: func(string, int) int { return 0 }}
+			if f = how.Fill(s.World.T.Context(), c, kind, id, action); f.Planned() {
 				return f
 			}
 		}
@@ -121,10 +122,10 @@ func (s session) fillForAny(c *decort.Client, kind resource.AnyKind, ids []strin
 	return f
 }
 
-// readablePaths fills in each of the router's GET routes that the session's mode has. Sign-in and the event stream are left out.
-func (s session) readablePaths(kinds []inventory, jobs []string) (paths []string) {
-	other := map[string]string{"user": "/admin", "admin": "/user"}[s.mode]
-	must(s.world.t, chi.Walk(s.app.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+// ReadablePaths fills in each of the router's GET routes that the session's mode has. Sign-in and the event stream are left out.
+func (s Session) ReadablePaths(kinds []Inventory, jobs []string) (paths []string) {
+	other := map[string]string{"user": "/admin", "admin": "/user"}[s.Mode]
+	expect.NoError(s.World.T, chi.Walk(s.App.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		leftOut := func(prefix string) bool { return strings.HasPrefix(strings.TrimPrefix(route, "/api/v1"), prefix) }
 		switch {
 		case method != http.MethodGet || slices.ContainsFunc([]string{other, "/auth", "/static", "/events"}, leftOut):
@@ -137,7 +138,7 @@ func (s session) readablePaths(kinds []inventory, jobs []string) (paths []string
 				paths = append(paths, strings.Replace(route, "{job}", id, 1))
 			}
 		case strings.HasSuffix(route, "/search"):
-			paths = append(paths, route+"?q=planted", route+"?q="+url.QueryEscape(markup))
+			paths = append(paths, route+"?q=planted", route+"?q="+url.QueryEscape(Markup))
 		default:
 			paths = append(paths, route)
 		}
@@ -146,14 +147,14 @@ func (s session) readablePaths(kinds []inventory, jobs []string) (paths []string
 	return paths
 }
 
-func (inv inventory) paths(route string) (paths []string) {
-	route = strings.Replace(route, "{kind}", inv.slug, 1)
+func (inv Inventory) paths(route string) (paths []string) {
+	route = strings.Replace(route, "{kind}", inv.Slug, 1)
 	base, rest, hasID := strings.Cut(route, "{id}")
 	isPage := !strings.HasPrefix(route, "/api/")
 	switch {
 	case rest == "/{action}":
-		for _, f := range inv.forms {
-			paths = append(paths, base[:strings.Index(base, "/"+string(f.Mode))]+f.path())
+		for _, f := range inv.Forms {
+			paths = append(paths, base[:strings.Index(base, "/"+string(f.Mode))]+f.Path())
 		}
 		for _, action := range inv.bulk {
 			paths = append(paths, base+resource.BulkID+"/"+action)

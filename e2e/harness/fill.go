@@ -1,8 +1,9 @@
-package e2e
+package harness
 
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,38 +14,32 @@ import (
 	"decort-console/internal/resource"
 )
 
-const typedSecret = secretMark + "-typed"
+// TypedSecret is in every secret that a [Filler] types.
+const TypedSecret = SecretMark + "-typed"
 
-var (
-	secretTexts = []string{
-		"#cloud-config\npassword: " + typedSecret + "\nhostname: probe", `{"password": "` + typedSecret + `"}`,
-		publicKey + " " + typedSecret, "https://example.invalid/a.qcow2?signature=" + typedSecret, typedSecret + "-A1",
-	}
-	plainTexts = []string{"probe", "1", "2048", "1400", "22022", "192.168.77.1", "192.168.77.0/24", "probe@example.invalid", "a=b", "viktor@decs3o"}
-)
-
-// client calls the cloud as the console would for that person.
-func (s session) client() *decort.Client {
-	client := s.app.Load().Controller.Client(decort.Mode(s.mode), decort.Token{Secret: s.sim.Token(modeUsers[s.mode])})
-	client.ProbeVersion(s.world.t.Context())
-	return client.Remembering()
+var secretTexts = []string{
+	"#cloud-config\npassword: " + TypedSecret + "\nhostname: probe", `{"password": "` + TypedSecret + `"}`,
+	PublicKey + " " + TypedSecret, "https://example.invalid/a.qcow2?signature=" + TypedSecret, TypedSecret + "-A1",
 }
 
-// A filler fills in any form, by trying values in each field until one is taken.
-type filler struct {
-	// changes says whether to fill a field that could be left as it is.
-	changes func(*form.Field) bool
-	// first picks which of n values to try first.
-	first func(field string, n int) int
+var plainTexts = []string{"probe", "1", "2048", "1400", "22022", "192.168.77.1", "192.168.77.0/24", "probe@example.invalid", "a=b", "viktor@decs3o"}
+
+// A Filler fills in any form, by trying values in each field until one is taken.
+type Filler struct {
+	// Changes says whether to fill a field that could be left as it is.
+	Changes func(*form.Field) bool
+	// First picks which of n values to try first.
+	First func(field string, n int) int
 }
 
-// A filled form is an action with input for it. It has no plan if none of the values would do.
-type filled struct {
+// A FilledForm is an action with input for it. It has no plan if none of the values would do.
+type FilledForm struct {
 	plan.Request
 	*resource.Draft
 }
 
-func (f filled) path() string {
+// Path is where the form is.
+func (f FilledForm) Path() string {
 	id := resource.NewID
 	if f.ID != "" {
 		id = url.PathEscape(f.ID)
@@ -52,33 +47,34 @@ func (f filled) path() string {
 	return fmt.Sprintf("/%s/%s/%s/%s", f.Mode, f.Kind, id, f.Action)
 }
 
-func (f filled) planned() bool { return f.Draft != nil && f.Err() == nil }
+// Planned reports whether the input gave a plan.
+func (f FilledForm) Planned() bool { return f.Draft != nil && f.Err() == nil }
 
-// fill takes an empty id for a create.
-func (f filler) fill(ctx context.Context, c *decort.Client, kind resource.AnyKind, id, action string) filled {
+// Fill finds input for an action. It takes an empty id for a create.
+func (f Filler) Fill(ctx context.Context, c *decort.Client, kind resource.AnyKind, id, action string) FilledForm {
 	request := plan.Request{Mode: c.Mode(), Kind: kind.About().Slug, ID: id, Action: action, Input: url.Values{}}
 	untried := map[string][]string{}
 	for {
 		draft, err := kind.Draft(ctx, c, resource.DraftRequest{Request: request})
 		if err != nil {
-			return filled{Request: request} // for the form's page to report
+			return FilledForm{Request: request} // for the form's page to report
 		}
 		if !slices.ContainsFunc(draft.Form.Fields(), func(field *form.Field) bool { return f.tryNext(field, request.Input, untried) }) {
-			return filled{request, draft}
+			return FilledForm{request, draft}
 		}
 	}
 }
 
 // tryNext reports whether it changed the input. A field that takes none of the values gets its default back.
-func (f filler) tryNext(field *form.Field, input url.Values, untried map[string][]string) bool {
+func (f Filler) tryNext(field *form.Field, input url.Values, untried map[string][]string) bool {
 	values, seen := untried[field.Name]
 	switch {
-	case field.Error.IsZero() && (seen || field.Control == form.Hidden || !f.changes(field)):
+	case field.Error.IsZero() && (seen || field.Control == form.Hidden || !f.Changes(field)):
 		untried[field.Name] = values
 		return false
 	case values == nil:
 		if values = valuesFor(field); len(values) > 1 {
-			first := f.first(field.Name, len(values))
+			first := f.First(field.Name, len(values))
 			values = slices.Concat(values[first:], values[:first])
 		}
 	}
@@ -92,6 +88,7 @@ func (f filler) tryNext(field *form.Field, input url.Values, untried map[string]
 	return true
 }
 
+// valuesFor lists values that a field may take.
 func valuesFor(field *form.Field) (values []string) {
 	options := field.Options
 	if field.Search != nil {
@@ -118,3 +115,13 @@ func valuesFor(field *form.Field) (values []string) {
 	}
 	return plainTexts
 }
+
+// Confirm makes a job of a filled form, as its last button does.
+func (s Session) Confirm(f FilledForm) (id string) {
+	s.World.T.Helper()
+	input := Plus(f.Input, url.Values{"_op": {"confirm"}, "_plan": {f.Plan.Digest()}, "_confirm": {f.Plan.Confirmation()}})
+	return Decode[Job](s.With("X-Fragment", "panel").PostForm(f.Path(), input).Expect(http.StatusAccepted)).ID
+}
+
+// PublicKey is a well-formed SSH public key.
+const PublicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
