@@ -178,7 +178,7 @@ func TestAValueThatIsTypedAgainUndoesTheJobAhead(t *testing.T) {
 	id := harness.WaitFor[string](b, `location.pathname.split("/jobs/")[1]`)
 	release()
 	s.Await(id, "succeeded")
-	expect.Equal(t, "writes", writesTo(w, "web-02"), []string{"update", "update"})
+	expect.Equal(t, "writes", w.WritesTo("web-02"), []string{"update", "update"})
 }
 
 func TestAFailedChildLeadsToAFormWithItsSnapshotFirst(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,17 +14,6 @@ import (
 )
 
 // These tests are of the promise that jobs run in the order accepted.
-
-// writesTo lists the methods that changed one VM.
-func writesTo(w *harness.World, name string) (methods []string) {
-	id := fmt.Sprint(w.VM(name).ID)
-	for _, call := range w.Sim.Writes() {
-		if call.Params.Get("computeId") == id || call.Params.Get("computeIds") == id {
-			methods = append(methods, call.Path[strings.LastIndex(call.Path, "/")+1:])
-		}
-	}
-	return methods
-}
 
 func TestAChildTakesItsPlaceWhenItsParentIsAccepted(t *testing.T) {
 	for _, when := range []string{"now", "later"} {
@@ -72,7 +60,7 @@ func TestTheSecondOfTwoBulkJobsHasTheLastWord(t *testing.T) {
 			anna.Await(first.ID, "succeeded")
 			anna.Await(second.ID, "succeeded")
 			for _, name := range []string{"web-01", "web-02", "web-03"} {
-				expect.Equal(t, name+" is as the second job asked, after two writes", c.want(w.VM(name)) && len(writesTo(w, name)) == 2, true)
+				expect.Equal(t, name+" is as the second job asked, after two writes", c.want(w.VM(name)) && len(w.WritesTo(name)) == 2, true)
 			}
 		})
 	}

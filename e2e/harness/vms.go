@@ -34,3 +34,14 @@ func (w *World) PowerOf(names ...string) (states []string) {
 	}
 	return states
 }
+
+// WritesTo lists the methods that changed one VM.
+func (w *World) WritesTo(name string) (methods []string) {
+	id := fmt.Sprint(w.VM(name).ID)
+	for _, call := range w.Sim.Writes() {
+		if call.Params.Get("computeId") == id || call.Params.Get("computeIds") == id {
+			methods = append(methods, call.Path[strings.LastIndex(call.Path, "/")+1:])
+		}
+	}
+	return methods
+}
