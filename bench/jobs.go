@@ -101,7 +101,8 @@ func (r *rig) awaitJobs(state string, want int) {
 		body := r.users[0].open(r.url+"/api/v1/jobs?size=1&state="+state, "", nil)
 		reply, err := io.ReadAll(body)
 		check(err)
-		if drain(body); strings.Contains(string(reply), fmt.Sprintf(`"total":%d`, want)) {
+		drain(body)
+		if strings.Contains(string(reply), fmt.Sprintf(`"total":%d`, want)) {
 			return
 		}
 	}

@@ -34,7 +34,8 @@ func (f databaseFlags) locate(config *app.Config) error {
 }
 
 func readSecretKey(config *app.Config) error {
-	switch config.SecretKey = strings.TrimSpace(os.Getenv("CONSOLE_SECRET_KEY")); {
+	config.SecretKey = strings.TrimSpace(os.Getenv("CONSOLE_SECRET_KEY"))
+	switch {
 	case config.SecretKey == "" && config.Postgres != "":
 		return errors.New("CONSOLE_SECRET_KEY is required with PostgreSQL, and must be the same on every replica")
 	case config.SecretKey != "" && len(config.SecretKey) < minKeyLength:

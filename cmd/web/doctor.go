@@ -30,7 +30,8 @@ func (c *doctorCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	config.Auth.TLS = config.Controller.TLS
-	if config.Method, config.Name, config.Secret = c.credentials(); config.Method == "" {
+	config.Method, config.Name, config.Secret = c.credentials()
+	if config.Method == "" {
 		return errors.New("no credentials for that --authenticator. " + c.Help())
 	}
 	if err := c.sso(string(config.Method), &config.Auth); err != nil {

@@ -101,7 +101,8 @@ func (f platformFlags) sso(authenticators string, config *auth.Config) error {
 
 // parseURL takes a URL with stray spaces or a trailing slash. It never quotes one, as it may hold a password.
 func parseURL(setting, text string) (url.URL, error) {
-	if text = strings.TrimRight(strings.TrimSpace(text), "/"); text == "" {
+	text = strings.TrimRight(strings.TrimSpace(text), "/")
+	if text == "" {
 		return url.URL{}, fmt.Errorf("%s is required", setting)
 	}
 	address, err := url.Parse(text)

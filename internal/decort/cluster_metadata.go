@@ -26,7 +26,8 @@ func (c *Client) WorkerCloudInit(ctx context.Context, cluster ID) (map[ID]string
 		if err != nil {
 			return nil, err
 		}
-		if text = strings.TrimSpace(text); text != "{}" {
+		text = strings.TrimSpace(text)
+		if text != "{}" {
 			texts[group.ID] = text
 		}
 	}

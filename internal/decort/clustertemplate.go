@@ -44,7 +44,8 @@ func (c *Client) ClusterTemplate(ctx context.Context, id ID) (ClusterTemplate, e
 	listing.Go(func() { item = c.listedClusterTemplate(ctx, id) })
 	t, err := get[ClusterTemplate](ctx, c, onClusterTemplate("get", id))
 	listing.Wait()
-	if t.CreatedAt = item.CreatedAt; t.Status == "" {
+	t.CreatedAt = item.CreatedAt
+	if t.Status == "" {
 		t.Status = item.Status
 	}
 	return t, err

@@ -59,7 +59,8 @@ func walkSettings(object jsonObject, path []string, visit func(GridSetting, json
 		}
 		isFlag := string(value) == "true" || string(value) == "false"
 		setting.Secret = !isFlag && (secretWord.MatchString(setting.Name()) || secretText.Match(value))
-		if setting.IsText = bytes.HasPrefix(value, []byte(`"`)); !setting.Secret {
+		setting.IsText = bytes.HasPrefix(value, []byte(`"`))
+		if !setting.Secret {
 			setting.Value = value
 		}
 		visit(setting, value)

@@ -74,7 +74,8 @@ func (in *Inspection) describe(path string, value any, as reflect.Type) {
 	case string:
 		kind = "string"
 	case []any:
-		if kind = "list"; len(value) > 0 {
+		kind = "list"
+		if len(value) > 0 {
 			in.describe(path+"[]", value[0], as)
 		}
 	case map[string]any:

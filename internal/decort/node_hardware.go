@@ -59,7 +59,8 @@ func (l CPUList) String() string {
 		for n, err := strconv.Atoi(l[first]); err == nil && last+1 < len(l) && l[last+1] == strconv.Itoa(n+1); n++ {
 			last++
 		}
-		if runs = append(runs, l[first]); last > first {
+		runs = append(runs, l[first])
+		if last > first {
 			runs[len(runs)-1] += "-" + l[last]
 		}
 		first = last + 1

@@ -25,7 +25,8 @@ type SEP struct {
 func (s *SEP) UnmarshalJSON(data []byte) error {
 	type plain SEP
 	err := json.Unmarshal(data, (*plain)(s))
-	if s.Status = s.TechStatus; s.ObjStatus.Gone() || s.ObjStatus.Busy() || s.ObjStatus == Modeled {
+	s.Status = s.TechStatus
+	if s.ObjStatus.Gone() || s.ObjStatus.Busy() || s.ObjStatus == Modeled {
 		s.Status = s.ObjStatus
 	}
 	return err

@@ -26,7 +26,8 @@ type PlatformUser struct {
 func (u *PlatformUser) UnmarshalJSON(data []byte) error {
 	type plain PlatformUser
 	err := json.Unmarshal(data, (*plain)(u))
-	if u.Name, u.Status = u.ID, Disabled; u.Active {
+	u.Name, u.Status = u.ID, Disabled
+	if u.Active {
 		u.Status = Enabled
 	}
 	return err

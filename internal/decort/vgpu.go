@@ -42,7 +42,8 @@ func (c *Client) VGPUs(ctx context.Context, q Query) (Page[VGPU], error) {
 		return page, err
 	}
 	page.Items = slices.DeleteFunc(page.Items, func(g VGPU) bool { return !strings.Contains(g.Name, strings.ToLower(q.Name)) })
-	if page.Total = len(page.Items); q.Size > 0 {
+	page.Total = len(page.Items)
+	if q.Size > 0 {
 		from := min(min(max(q.Page-1, 0), page.Total)*q.Size, page.Total)
 		page.Items = page.Items[from:min(from+q.Size, page.Total)]
 	}

@@ -69,7 +69,8 @@ func (m *AddressMap) extend(first, last decort.IPv4, use AddressUse) {
 func (m *AddressMap) Runs(part decort.IPRange) (runs []AddressRun) {
 	from, _ := slices.BinarySearchFunc(m.runs, part.First, func(run AddressRun, ip decort.IPv4) int { return int(run.Last - ip) })
 	for _, run := range m.runs[from:] {
-		if run.IPRange = run.Within(part); run.Len() == 0 {
+		run.IPRange = run.Within(part)
+		if run.Len() == 0 {
 			break
 		}
 		runs = append(runs, run)

@@ -50,7 +50,8 @@ func Examine(ctx context.Context, config Config) Report {
 	} else {
 		report.check("version", finding, err)
 	}
-	if report.APIVersion = hint.Version; config.Controller.Version == "" {
+	report.APIVersion = hint.Version
+	if config.Controller.Version == "" {
 		config.Controller.Version = hint.Version
 		controller = decort.NewController(config.Controller)
 	}

@@ -51,7 +51,8 @@ type Reply struct {
 
 // add reports whether later checks can go on.
 func (r *Report) add(check Check) bool {
-	if r.Checks = append(r.Checks, check); check.Result == Failed {
+	r.Checks = append(r.Checks, check)
+	if check.Result == Failed {
 		r.Failures++
 	}
 	return check.Result != Failed

@@ -20,7 +20,8 @@ func (f *Form) Assignments(into *[]string, name string, label i18n.Key, check fu
 		}
 		var items []string
 		for item := range strings.Lines(nextAssignment.ReplaceAllString(text, "\n$1")) {
-			if item = strings.TrimRightFunc(strings.TrimSpace(item), partsItems); item == "" {
+			item = strings.TrimRightFunc(strings.TrimSpace(item), partsItems)
+			if item == "" {
 				continue
 			}
 			if items, err = addAssignment(items, item, check); err != nil {

@@ -30,7 +30,8 @@ func parseCertificates(text string) (string, error) {
 	var encoded []byte
 	for n := range wanted {
 		var block *pem.Block
-		if block, rest = pem.Decode(rest); block == nil {
+		block, rest = pem.Decode(rest)
+		if block == nil {
 			return "", i18n.M("A certificate is damaged or cut short.")
 		}
 		if _, err := x509.ParseCertificate(block.Bytes); err != nil {

@@ -134,7 +134,8 @@ func FuzzAssignments(f *testing.F) {
 		var keys []string
 		for _, item := range items {
 			key, _, found := strings.Cut(item, "=")
-			if keys = append(keys, key); !found || strings.Contains(item, "\n") {
+			keys = append(keys, key)
+			if !found || strings.Contains(item, "\n") {
 				return false
 			}
 		}

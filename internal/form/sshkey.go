@@ -26,7 +26,8 @@ func parseSSHKeys(values []string) ([]string, error) {
 	}
 	var keys []string
 	for i, key := range strings.Split(text, "\n") {
-		if key = strings.TrimSpace(key); key == "" || strings.HasPrefix(key, "#") || slices.Contains(keys, key) {
+		key = strings.TrimSpace(key)
+		if key == "" || strings.HasPrefix(key, "#") || slices.Contains(keys, key) {
 			continue
 		}
 		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(key)); err != nil {

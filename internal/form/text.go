@@ -75,7 +75,8 @@ func parseBool(text string) (bool, error) {
 // Ticked reports whether a checkbox is on, in any spelling of that.
 func (f *Field) Ticked() bool {
 	for _, value := range slices.Backward(f.Values) {
-		if value = clean(value); value != "" {
+		value = clean(value)
+		if value != "" {
 			on, _ := parseBool(value)
 			return on
 		}

@@ -20,7 +20,8 @@ func auditFilter(r *http.Request) (filter store.AuditFilter, err error) {
 	form.OneOf(f, &event, "event", "Event", views.AuditEvents...).Optional()
 	f.Date(&filter.From, "from", "From").Optional()
 	f.Date(&until, "to", "To").Optional()
-	if filter.Event = store.AuditEvent(event); !until.IsZero() {
+	filter.Event = store.AuditEvent(event)
+	if !until.IsZero() {
 		filter.Before = until.AddDate(0, 0, 1)
 	}
 	return filter, paramFaults(f)

@@ -26,7 +26,8 @@ func (s *Server) withoutBase(r *http.Request) *http.Request {
 	if rest, ok := strings.CutPrefix(path+"/", s.PublicURL.EscapedPath()+"/"); ok {
 		path = "/" + rest
 	}
-	if path = strings.TrimRight(path, "/"); path == "" {
+	path = strings.TrimRight(path, "/")
+	if path == "" {
 		path = "/"
 	}
 	address, err := r.URL.Parse("/" + strings.TrimLeft(path, "/"))

@@ -33,7 +33,8 @@ func (s *Server) search(r *http.Request) (text string, found []resource.Hits, er
 	for left := len(asked); left > 0; left-- {
 		select {
 		case hits := <-answers:
-			if found[slices.Index(asked, hits.Kind)] = hits; enough == nil {
+			found[slices.Index(asked, hits.Kind)] = hits
+			if enough == nil {
 				enough = time.After(stragglerWait)
 			}
 		case <-enough:

@@ -83,7 +83,8 @@ func (s *Server) startSignIn(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) absolute(r *http.Request, path string) string {
 	address := s.PublicURL
 	if address.Host == "" {
-		if address.Scheme, address.Host = "http", r.Host; r.TLS != nil {
+		address.Scheme, address.Host = "http", r.Host
+		if r.TLS != nil {
 			address.Scheme = "https"
 		}
 	}

@@ -61,7 +61,8 @@ func (sub *submission) faultOf(p *submit.Preview) error {
 // isDryRun refuses a value that it does not understand, rather than make a change that was only asked about.
 func isDryRun(query url.Values) (dryRun bool, err error) {
 	f := form.New(query)
-	if f.Bool(&dryRun, "dry_run", "Preview"); !f.Valid() {
+	f.Bool(&dryRun, "dry_run", "Preview")
+	if !f.Valid() {
 		return false, f.Faults()[0]
 	}
 	return dryRun || query.Has("dry_run") && query.Get("dry_run") == "", nil

@@ -52,7 +52,8 @@ func TestEveryTextIsTranslated(t *testing.T) {
 			t.Errorf("%q and its translation %q take different arguments", key, translated)
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		t.Errorf("these have no Russian translation:\n%s", strings.Join(missing, "\n"))
 	}
 	for _, key := range slices.Sorted(maps.Keys(russian)) {

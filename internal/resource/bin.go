@@ -23,7 +23,8 @@ func (k *Kind[T]) HasBin(mode decort.Mode) bool {
 func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Offer {
 	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: deleteSlug}}, offersOf(c, k.Actions, record.(T)))
 	for i := range offers {
-		if offers[i].On = (display.Ref{Kind: k.Slug, ID: record.Key()}); offers[i].Slug == deleteSlug {
+		offers[i].On = (display.Ref{Kind: k.Slug, ID: record.Key()})
+		if offers[i].Slug == deleteSlug {
 			offers[i].Title = "Destroy"
 		}
 	}

@@ -78,7 +78,8 @@ func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers [
 	if content.Tree != nil {
 		content.Tree.CompleteOffers(offers)
 	}
-	if block.Content = content; content.Table != nil {
+	block.Content = content
+	if content.Table != nil {
 		for i, row := range content.Table.Rows {
 			content.Table.Rows[i].Offers = display.CompleteOffers(row.Offers, offers)
 		}

@@ -117,7 +117,8 @@ func pairBalancer(c *call) (any, error) {
 	if err := c.checkBalancerRoom(lb, balancerAddresses(2)-1); err != nil {
 		return nil, err
 	}
-	if c.plugBalancer(lb, &lb.Secondary, &lb.Floating); c.broker {
+	c.plugBalancer(lb, &lb.Secondary, &lb.Floating)
+	if c.broker {
 		return true, nil
 	}
 	return lb.ID, nil

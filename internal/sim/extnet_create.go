@@ -93,7 +93,8 @@ func (c *call) layOut(e *Extnet) error {
 	case device == gateway, device.IsValid() && e.Virtual:
 		return badRequest("vnfdevIP cannot be the gateway, or be given for a virtual network")
 	}
-	if e.startWith(gateway); device.IsValid() {
+	e.startWith(gateway)
+	if device.IsValid() {
 		e.deviceIP, e.leased[device] = device, true
 	}
 	outside := slices.Concat(addressesFrom(first, start.Prev()), addressesFrom(end.Next(), last))

@@ -57,7 +57,8 @@ func (fs *faults) take(path string) Fault {
 		if !strings.HasSuffix(path, f.Path) {
 			continue
 		}
-		if f.Times--; f.Times == 0 {
+		f.Times--
+		if f.Times == 0 {
 			fs.remove(f)
 		}
 		return *f

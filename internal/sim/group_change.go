@@ -87,7 +87,8 @@ func (c *call) createGroupWithVins(group *Group) (any, error) {
 	}
 	insert(c, &c.Groups, group)
 	vins := c.addVins(group, group.Name+"-net", prefix, nil)
-	if group.DefaultNet, vins.Uplink = &vins.Network, uplink; uplink != nil {
+	group.DefaultNet, vins.Uplink = &vins.Network, uplink
+	if uplink != nil {
 		c.plug(uplink)
 	}
 	return group.ID, nil

@@ -54,7 +54,8 @@ func createImage(c *call) (any, error) {
 	image.Record = c.newRecord(c.str("name"), statusCreating)
 	insert(c, &c.Images, &image)
 	c.later(downloadPaces, func() {
-		if image.Status = statusCreated; strings.Contains(image.Source.URL, doomed) {
+		image.Status = statusCreated
+		if strings.Contains(image.Source.URL, doomed) {
 			image.Status = statusDestroyed
 		}
 	})

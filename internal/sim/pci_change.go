@@ -54,7 +54,8 @@ func setPCIDeviceStatus(status string) handler {
 		if err := cmp.Or(device.checkStatus(statusDisabled), c.checkForced(device.Name, holder)); err != nil {
 			return nil, err
 		}
-		if device.Status = status; holder != nil {
+		device.Status = status
+		if holder != nil {
 			device.VM = nil
 		}
 		return true, nil

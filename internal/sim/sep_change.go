@@ -73,7 +73,8 @@ func createSEP(c *call) (any, error) {
 	if err := cmp.Or(c.addNodes(&sep.Consumers, grid, "consumer_nids"), c.addNodes(&sep.Providers, grid, "provider_nids")); err != nil {
 		return nil, err
 	}
-	if sep.Description = c.str("description"); c.bool("enable") {
+	sep.Description = c.str("description")
+	if c.bool("enable") {
 		sep.Status = statusCreated
 	}
 	return insert(c, &c.SEPs, sep).ID, nil

@@ -91,7 +91,8 @@ func addServiceGroup(c *call) (any, error) {
 	if err := cmp.Or(s.checkGroupName(c.str("name")), nodes.check(), vinsErr, extnetErr, imageErr); err != nil {
 		return nil, err
 	}
-	if nodes.Networks = slices.Concat(vinses, extnets); len(nodes.Networks) == 0 {
+	nodes.Networks = slices.Concat(vinses, extnets)
+	if len(nodes.Networks) == 0 {
 		return nil, badRequest("A compute group needs vinses or extnets")
 	}
 	if ppc := image.arch() == archPPC; ppc != (nodes.Driver == driverPPC) || !ppc && !slices.Contains(image.Drivers, driverX86) {
@@ -152,7 +153,8 @@ func (c *call) scaleServiceGroup(s *Service, nodes *NodeGroup, count int, newNam
 	running := jointPower(nodes.VMs) == techStarted
 	for len(nodes.VMs) < count {
 		stack, _ := c.pickStack(s.Group.Grid, 0, c.VMs.lastID)
-		if c.addNode(s, nodes, stack); running {
+		c.addNode(s, nodes, stack)
+		if running {
 			c.powerOn(nodes.VMs[len(nodes.VMs)-1])
 		}
 	}

@@ -159,7 +159,8 @@ func changeRouteAccess(grant bool) func(*call, *Network, *Routing) error {
 			return err
 		}
 		route := &r.Routes[i]
-		if route.VMs = slices.DeleteFunc(route.VMs, func(vm *VM) bool { return slices.Contains(vms, vm) }); grant {
+		route.VMs = slices.DeleteFunc(route.VMs, func(vm *VM) bool { return slices.Contains(vms, vm) })
+		if grant {
 			route.VMs = append(route.VMs, vms...)
 		}
 		return nil

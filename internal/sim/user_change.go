@@ -45,7 +45,8 @@ func createUser(c *call) (any, error) {
 		access = append(access, group)
 	}
 	user := c.AddUser(name, emails...)
-	if user.Password = c.str("password"); c.has("groups") {
+	user.Password = c.str("password")
+	if c.has("groups") {
 		user.Groups = c.strs("groups")
 	}
 	if c.has("apiaccess") {

@@ -87,7 +87,8 @@ func (c *call) vinsToChange(alsoIn ...string) (*Vins, error) {
 // addVins makes a ViNS in a group. The uplink is nil, or an external network with room.
 func (c *call) addVins(group *Group, name string, prefix netip.Prefix, uplink *Network) *Vins {
 	vins := c.newVins(group.Account, group.Grid, name, prefix)
-	if vins.Group = group; uplink != nil {
+	vins.Group = group
+	if uplink != nil {
 		vins.Uplink = c.plugInto(uplink)
 	}
 	return insert(c, &c.Vins, vins)

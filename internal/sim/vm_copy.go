@@ -112,7 +112,8 @@ func redeployVM(c *call) (any, error) {
 		if vm.Status != statusRedeploying { // overtaken, say by the deletion of its group
 			return
 		}
-		if vm.Status = statusEnabled; start {
+		vm.Status = statusEnabled
+		if start {
 			c.powerOn(vm)
 		}
 	})

@@ -27,7 +27,8 @@ func migrateVM(c *call) (any, error) {
 	if err := c.checkMigration(vm, target); err != nil {
 		return nil, err
 	}
-	if vm.Stack = target; !vm.off() {
+	vm.Stack = target
+	if !vm.off() {
 		vm.presentDisks()
 		c.shift(vm, "MIGRATING", vm.TechStatus)
 	}

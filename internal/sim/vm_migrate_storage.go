@@ -46,7 +46,8 @@ func migrateStorage(c *call) (any, error) {
 		return nil, err
 	}
 	m := &StorageMigration{Status: migrationRunning, Pool: pool, Stack: stack, power: vm.TechStatus}
-	if vm.StorageMigration, vm.TechStatus = m, "MIGRATING"; c.bool("sync") {
+	vm.StorageMigration, vm.TechStatus = m, "MIGRATING"
+	if c.bool("sync") {
 		m.finish(vm)
 	} else {
 		c.copyOn(vm, m)
@@ -75,7 +76,8 @@ func (cloud *Cloud) copyOn(vm *VM, m *StorageMigration) {
 		if m.Status != migrationRunning || !vm.live() {
 			return
 		}
-		if m.Percent += percentPerPace; m.Percent < 100 {
+		m.Percent += percentPerPace
+		if m.Percent < 100 {
 			cloud.copyOn(vm, m)
 		} else {
 			m.finish(vm)

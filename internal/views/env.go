@@ -104,7 +104,8 @@ func (e *Env) relatedURL(related *display.Related) string {
 func (e *Env) here(nameThenValue ...string) string {
 	params := e.Here.Query()
 	for pair := range slices.Chunk(nameThenValue, 2) {
-		if params.Del(pair[0]); pair[1] != "" {
+		params.Del(pair[0])
+		if pair[1] != "" {
 			params.Set(pair[0], pair[1])
 		}
 	}
@@ -119,7 +120,8 @@ func (e *Env) param(name string) string { return e.Here.Query().Get(name) }
 // keepingMode carries admin mode through the job pages, which have no mode in their path.
 func (e *Env) keepingMode(path string, params url.Values) string {
 	all := url.Values{}
-	if maps.Copy(all, params); e.Mode == decort.Admin {
+	maps.Copy(all, params)
+	if e.Mode == decort.Admin {
 		all.Set("mode", string(decort.Admin))
 	}
 	return withQuery(path, all)

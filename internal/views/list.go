@@ -42,7 +42,8 @@ type Chip struct {
 func (l *List) SetTable(table *display.Table, hidden []string) {
 	for i, heading := range slices.Backward(slices.Clone(table.Headings)) {
 		shown := i == 0 || !slices.Contains(hidden, heading.Key)
-		if l.columns = slices.Insert(l.columns, 0, column{heading, shown}); shown {
+		l.columns = slices.Insert(l.columns, 0, column{heading, shown})
+		if shown {
 			continue
 		}
 		table.Headings = slices.Delete(table.Headings, i, i+1)

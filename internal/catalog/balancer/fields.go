@@ -64,7 +64,8 @@ func freePartName[P decort.Part](siblings []P, names ...string) string {
 func partField[P decort.Part](f *resource.Form, into *P, name string, label i18n.Key, parts []P) (found bool) {
 	var chosen string
 	field := form.OneOf(f.Form, &chosen, name, label, form.Literal(partNames(parts)...)...).Field
-	if *into, found = decort.PartNamed(parts, chosen); found {
+	*into, found = decort.PartNamed(parts, chosen)
+	if found {
 		field.Options = []form.Option{{Value: chosen, Label: i18n.Raw(chosen)}}
 	}
 	return found
@@ -136,7 +137,8 @@ func withSettingChanges(step plan.Step, was, to decort.ServerSettings) plan.Step
 func healthCheckField(f *resource.Form, into *decort.HealthCheck, current decort.HealthCheck) {
 	var on bool
 	f.Bool(&on, "check", "Check health").Default(current != decort.HealthUnchecked).Hint("A server that fails its checks gets no traffic.")
-	if *into = decort.HealthUnchecked; on {
+	*into = decort.HealthUnchecked
+	if on {
 		*into = decort.HealthChecked
 	}
 }

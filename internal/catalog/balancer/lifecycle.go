@@ -38,7 +38,8 @@ var createBalancer = resource.Action[resource.New, createBalancerInput]{
 	Slug: "create", Title: "Create load balancer", Form: createBalancerForm,
 	Plan: func(p *plan.Plan, _ resource.New, in createBalancerInput) error {
 		b := in.NewBalancer
-		if b.GroupID, b.ExtnetID, b.VinsID = in.group.ID, in.extnet.ID, in.vins.ID; b.ExtnetID == 0 && b.VinsID == 0 {
+		b.GroupID, b.ExtnetID, b.VinsID = in.group.ID, in.extnet.ID, in.vins.ID
+		if b.ExtnetID == 0 && b.VinsID == 0 {
 			return form.Invalid("extnet", "Choose an external network, a private one, or both.")
 		}
 		ready := decort.BalancerStatus(p.NextID(), decort.InService...)

@@ -154,7 +154,8 @@ var addServers = resource.Action[decort.Balancer, serversInput]{
 		if !partField(f, &in.backend, "backend", "Backend", b.Backends) {
 			return
 		}
-		if in.wanted = wantedServerFields(f, b, in.backend); len(in.backend.Servers) > 0 {
+		in.wanted = wantedServerFields(f, b, in.backend)
+		if len(in.backend.Servers) > 0 {
 			serverChoiceField(f, &in.remove, "remove", "Then take these out", in.backend).Optional()
 		}
 		f.Folded("Checks and limits")

@@ -77,7 +77,8 @@ type insertCDInput struct {
 var insertCD = resource.Action[decort.VM, insertCDInput]{
 	Slug: "insert-cd", Title: "Insert CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *insertCDInput) {
-		if cdField(f, &in.image); vm.CDImageID == nil {
+		cdField(f, &in.image)
+		if vm.CDImageID == nil {
 			f.Bool(&in.eject, "eject", "There is a CD in the drive: eject it first")
 		}
 	},

@@ -141,7 +141,8 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // fewer vCPUs and other hardware need a stop
 		return vmstep.WhileStopped(p, vm, steps...)
 	}
-	if p.Add(steps...); resized && in.cold {
+	p.Add(steps...)
+	if resized && in.cold {
 		p.Warn("It cannot be resized while it runs. The new size takes effect when you next stop and start it.")
 	}
 	return nil

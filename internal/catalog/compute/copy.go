@@ -33,7 +33,8 @@ func planCopy(p *plan.Plan, vm decort.VM, in copyVMInput, kind string, lookup de
 	} else if in.snapshot == "" && vm.TechStatus != decort.Stopped {
 		p.Warn("A copy of a VM that is not stopped lacks what it has not yet written to disk, and the platform may refuse to make one.")
 	}
-	if p.Create(kind, lookup, step); stopped {
+	p.Create(kind, lookup, step)
+	if stopped {
 		p.Add(vmstep.Start(vm.ID).Run(plan.Always))
 	}
 	return err

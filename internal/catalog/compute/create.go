@@ -114,7 +114,8 @@ func bootDiskFields(f *resource.Form, in *createVMInput) {
 	if in.Diskless {
 		return
 	}
-	if f.Bool(&in.Blank, "blank", "An empty disk, to install from a CD"); in.Blank {
+	f.Bool(&in.Blank, "blank", "An empty disk, to install from a CD")
+	if in.Blank {
 		f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Min(1)
 		bootPoolFields(f, in)
 		return
@@ -205,7 +206,8 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
 			decort.VMStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
 	}
-	if warnOfIdleCores(p, vm.Tuning, false); !vm.Tuning.SameHardware(decort.VMTuning{}) {
+	warnOfIdleCores(p, vm.Tuning, false)
+	if !vm.Tuning.SameHardware(decort.VMTuning{}) {
 		p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
 			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description}, VMTuning: vm.Tuning})))
 	}

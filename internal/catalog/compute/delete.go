@@ -42,7 +42,8 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 			p.Add(vmstep.Start(vm.ID).Run(plan.OnFailure))
 		}
 		for _, disk := range vm.DataDisks() {
-			if p.Touch(kinds.Disk, disk.ID); in.withDisks {
+			p.Touch(kinds.Disk, disk.ID)
+			if in.withDisks {
 				p.Affect(kinds.Disk, disk.Object, "is deleted with it")
 			} else {
 				p.Affect(kinds.Disk, disk.Object, "is detached and kept")

@@ -71,7 +71,8 @@ var attachDevice = resource.Action[decort.VM, decort.PCIDevice]{
 			return
 		}
 		device.ID = typedID(f, "device", "Device ID")
-		if device.Name = "#" + device.Key(); f.Valid() && decort.HasID(resource.Load(f, (*decort.Client).VMDevices, vm.ID), device.ID) {
+		device.Name = "#" + device.Key()
+		if f.Valid() && decort.HasID(resource.Load(f, (*decort.Client).VMDevices, vm.ID), device.ID) {
 			f.Reject(form.Fault{Field: "device", Message: i18n.M(attachedAlready)})
 		}
 	},

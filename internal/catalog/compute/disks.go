@@ -31,7 +31,8 @@ var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
 	for _, d := range vm.Disks {
 		row := table.Add(display.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), display.GB(d.SizeGB), display.GB(d.UsedGB), display.Text(d.Pool))
 		fill := url.Values{"disk": {d.Key()}}
-		if row.Offer(fill, "grow-disk", "limit-disk"); !d.IsBoot() {
+		row.Offer(fill, "grow-disk", "limit-disk")
+		if !d.IsBoot() {
 			row.Offer(fill, "detach-disk", "delete-disk")
 		}
 	}
@@ -45,7 +46,8 @@ func vmDiskField(f *resource.Form, into *decort.Disk, from []decort.Disk) bool {
 		choices[i] = form.Choice[*decort.Disk]{Value: &from[i], Key: d.Key(), Label: i18n.M("%s (%s)", d.Name, i18n.GB(d.SizeGB))}
 	}
 	var chosen *decort.Disk
-	if form.OneOf(f.Form, &chosen, "disk", "Disk", choices...); chosen != nil {
+	form.OneOf(f.Form, &chosen, "disk", "Disk", choices...)
+	if chosen != nil {
 		*into = *chosen
 	}
 	return chosen != nil
@@ -70,7 +72,8 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
 		fields.Name(f, &in.Name)
 		boot, boots := vm.BootDisk()
-		if in.Type = decort.DataDisk; !boots {
+		in.Type = decort.DataDisk
+		if !boots {
 			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
 		}
 		if in.Type == decort.BootDisk {

@@ -100,7 +100,8 @@ var addForward = resource.Action[decort.VM, forwardInput]{
 	Slug: "add-forward", Title: "Forward a port", Place: display.InPanel, Blocked: unlessPrivate,
 	Form: func(f *resource.Form, vm decort.VM, in *forwardInput) {
 		read := resource.Load(f, readForwarding, vm)
-		if in.router = read.Router; read.RouterID <= 0 {
+		in.router = read.Router
+		if read.RouterID <= 0 {
 			f.Reject(form.Fault{Message: i18n.M(noRouter)})
 			return
 		}

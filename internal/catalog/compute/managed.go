@@ -18,7 +18,8 @@ import (
 
 var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes", Options: []form.Option{{Value: "hide", Label: i18n.M("Hide cluster nodes")}},
 	Set: func(q *decort.Query, value string) error {
-		if q.NoClusterNodes = strings.EqualFold(value, "hide"); !q.NoClusterNodes {
+		q.NoClusterNodes = strings.EqualFold(value, "hide")
+		if !q.NoClusterNodes {
 			return i18n.M("Choose one of: %s.", "hide")
 		}
 		return nil

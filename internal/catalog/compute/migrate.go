@@ -68,7 +68,8 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 	Form: func(f *resource.Form, vm decort.VM, in *migrateInput) {
 		// A job that empties a node sets this, so that it leaves alone a VM that has gone elsewhere meanwhile.
 		var from int
-		if f.Int(&from, "from_stack", "Stack").Optional().Field.Control = form.Hidden; from != 0 && decort.ID(from) != vm.StackID {
+		f.Int(&from, "from_stack", "Stack").Optional().Field.Control = form.Hidden
+		if from != 0 && decort.ID(from) != vm.StackID {
 			return
 		}
 		nodes, _ := resource.LoadIfAllowed(f, (*decort.Client).Nodes, decort.Query{GridID: vm.GID})
@@ -83,7 +84,8 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 		target := resource.Pick(f, &in.to, "stack", "Target node", source, resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
 			return CanRun(s, vm) && !byStack[s.ID].OutOfService()
 		}}).Suggested()
-		if in.node = byStack[in.to.ID]; target.OK() && in.node.ID != 0 {
+		in.node = byStack[in.to.ID]
+		if target.OK() && in.node.ID != 0 {
 			meter := show.NodeMemoryMeter(i18n.Raw(in.node.Name), in.node)
 			meter.Change = RAMInUse(vm)
 			f.ShowUnder(MemoryAfterwards, meter)

@@ -47,7 +47,8 @@ var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions
 		}
 		for i, nic := range vm.NICs {
 			row := table.Add(networks[i], nicType(nic), display.Join(display.Mono(nic.IP), floating[i]), display.Mono(nic.MAC))
-			if row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...); told {
+			row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...)
+			if told {
 				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))
 			}
 			if limited {

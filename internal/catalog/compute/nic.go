@@ -105,7 +105,8 @@ var detachNIC = resource.Action[decort.VM, nicLoss]{
 	Slug: "detach-nic", Title: "Detach", Place: display.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) {
 		var nic decort.NIC
-		if nicField(f, &nic, vm); f.Valid() {
+		nicField(f, &nic, vm)
+		if f.Valid() {
 			loss.load(f, vm, nic)
 		}
 	},
@@ -137,7 +138,8 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 			return
 		}
 		cidr := networkCIDR(f, in.nic)
-		if ip.Example(cidr); in.to.IP != in.nic.IP {
+		ip.Example(cidr)
+		if in.to.IP != in.nic.IP {
 			network.MustBeFreeAddress(f, ip, in.to, cidr)
 		}
 		in.forwards = forwardsTo(f, vm, in.nic)

@@ -24,7 +24,8 @@ type nicQoSInput struct {
 var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 	Slug: "qos", Title: "Limit traffic", Modes: resource.AdminOnly, Place: display.InPanel, Blocked: unlessNetworked,
 	Form: func(f *resource.Form, vm decort.VM, in *nicQoSInput) {
-		if nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet); in.nic.MAC != "" {
+		nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet)
+		if in.nic.MAC != "" {
 			network.QoSFields(f, &in.to, in.nic.QoS)
 		}
 	},

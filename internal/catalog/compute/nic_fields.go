@@ -26,7 +26,8 @@ func nicFields(f *resource.Form, nic *network.NICInput, owner decort.Owner) {
 	if f.Has(decort.V42) {
 		types = append(types, decort.NetVFNIC, decort.NetDPDK)
 	}
-	switch network.TypeField(f, &nic.NetType, types...); nic.NetType {
+	network.TypeField(f, &nic.NetType, types...)
+	switch nic.NetType {
 	case decort.NetVFNIC:
 		nic.NetID = typedID(f, "vf_pool", "Pool ID")
 		nic.NetworkName = "VFNIC #" + nic.NetID.String()

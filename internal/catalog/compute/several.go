@@ -47,7 +47,8 @@ func (s *several) declare(f *resource.Form, name *form.Input[string], first stri
 	for i := range count {
 		s.names = append(s.names, fmt.Sprintf("%s%0*d", stem, width, number+i))
 	}
-	if field.Hint("From %s to %s.", s.names[0], s.names[count-1]); group == 0 {
+	field.Hint("From %s to %s.", s.names[0], s.names[count-1])
+	if group == 0 {
 		return
 	}
 	taken, _ := resource.LoadIfAllowed(f, func(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.VM, error) {

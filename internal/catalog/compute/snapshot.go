@@ -28,7 +28,8 @@ func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (displ
 		return content, nil
 	}
 	usage, err := c.VMSnapshotUsage(ctx, vm.ID)
-	if content.Note = i18n.M("Together they take %s.", i18n.GB(usage.Total)); err != nil { // a rollback must stay within reach
+	content.Note = i18n.M("Together they take %s.", i18n.GB(usage.Total))
+	if err != nil { // a rollback must stay within reach
 		content.Note = i18n.M("The space that they take could not be read.")
 	}
 	for _, s := range vmstep.NewestFirst(vm.Snapshots) {
@@ -96,7 +97,8 @@ var rollBackVM = resource.Action[decort.VM, string]{
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		covered, others := disksIn(vm, label)
 		for _, d := range covered {
-			if p.Touch(kinds.Disk, d.ID); d.Shareable {
+			p.Touch(kinds.Disk, d.ID)
+			if d.Shareable {
 				p.Affect(kinds.Disk, d.Object, "is rolled back for every VM that shares it")
 			} else {
 				p.Affect(kinds.Disk, d.Object, "is rolled back")

@@ -131,7 +131,8 @@ var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *d
 func customFieldStep(title i18n.Message, vm decort.VM, field decort.CustomField) plan.Step {
 	fields := decort.CustomFields{}
 	maps.Copy(fields, vm.CustomFields)
-	if fields[field.Key] = field.Value; field.Value == nil {
+	fields[field.Key] = field.Value
+	if field.Value == nil {
 		delete(fields, field.Key)
 	}
 	before, _ := customText(vm.CustomFields[field.Key])
@@ -149,7 +150,8 @@ var setCustomField = resource.Action[decort.VM, decort.CustomField]{
 		value := f.Text(&text, "value", "Value").Default(was)
 		f.Bool(&isJSON, "json", "The value is JSON: a number, a flag, a list or an object").Default(wasJSON)
 		value.Must(func(text string) bool { return !isJSON || json.Valid([]byte(text)) }, "This is not valid JSON.")
-		if in.Value = json.RawMessage(text); !isJSON {
+		in.Value = json.RawMessage(text)
+		if !isJSON {
 			in.Value, _ = json.Marshal(text) // any string can be
 		}
 	},

@@ -53,7 +53,8 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	nodeSizeFields(f, &in.Masters, "master", 2, 2048)
 	f.Bool(&in.controlPlaneOnly, "control_plane_only", "Control plane only, with no workers")
 
-	if in.Workers = throwawayWorkers; !in.controlPlaneOnly {
+	in.Workers = throwawayWorkers
+	if !in.controlPlaneOnly {
 		in.workerFields(f)
 	}
 	f.Folded("Network")

@@ -45,7 +45,8 @@ func ownerOf(item resource.Item) (owner decort.Owner) {
 func ByState(states ...string) resource.Filter {
 	filter := resource.Filter{Name: "state", Label: "State",
 		Set: func(q *decort.Query, value string) error {
-			switch value = strings.ToUpper(value); {
+			value = strings.ToUpper(value)
+			switch {
 			case !slices.Contains(states, value):
 				return i18n.M("Choose one of: %s.", strings.ToLower(strings.Join(states, ", ")))
 			case value == string(decort.Deleted):

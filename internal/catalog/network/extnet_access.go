@@ -92,7 +92,8 @@ func (in extnetAccessInput) affectShutOut(p *plan.Plan, loses func(account decor
 var grantExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
 	Slug: "grant", Title: "Give access", Place: display.InPanel, Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, in *extnetAccessInput) {
-		if accountsField(f, &in.accounts, 1, e.SharedWith); len(e.SharedWith) == 0 && f.Valid() {
+		accountsField(f, &in.accounts, 1, e.SharedWith)
+		if len(e.SharedWith) == 0 && f.Valid() {
 			in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ExtnetVMs, e)
 		}
 	},

@@ -68,7 +68,8 @@ func createExtnetForm(f *resource.Form, _ resource.New, in *createExtnetInput) {
 	ipListField(f, &in.CheckIPs, "check_ips", "Addresses that show it is reachable")
 	f.Text(&in.OVSBridge, "ovs_bridge", "OVS bridge").Optional().Hint("Empty leaves it to the platform.")
 	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").Default(defaultPreReservations).Min(0)
-	if f.Bool(&in.Virtual, "virtual", "Virtual: the platform runs no DHCP in it"); !in.Virtual {
+	f.Bool(&in.Virtual, "virtual", "Virtual: the platform runs no DHCP in it")
+	if !in.Virtual {
 		host(&in.DeviceIP, "device_ip", "Address of its device").Must(func(ip string) bool { return ip != in.Gateway }, "This address is taken.")
 	}
 	if in.CIDR != "" {

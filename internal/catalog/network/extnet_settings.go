@@ -89,7 +89,8 @@ type ntpInput struct {
 var setExtnetNTP = resource.Action[decort.Extnet, ntpInput]{
 	Slug: "ntp", Title: "Set NTP servers", Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, _ decort.Extnet, in *ntpInput) {
-		if f.Bool(&in.none, "none", "Use no NTP server"); !in.none {
+		f.Bool(&in.none, "none", "Use no NTP server")
+		if !in.none {
 			ntpField(f, &in.servers).Hint("These replace the present ones, which the platform does not tell.")
 		}
 	},

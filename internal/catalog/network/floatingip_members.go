@@ -75,7 +75,8 @@ var removeFloatingMember = resource.Action[decort.FloatingIP, decort.Object]{
 	Slug: "remove-member", Title: "Remove", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.Object) { memberField(f, vm, floating) },
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) error {
-		if removeMember(p, floating, vm); len(floating.MemberIDs) == 1 {
+		removeMember(p, floating, vm)
+		if len(floating.MemberIDs) == 1 {
 			p.Warn("No VM will be left to answer for %s.", floating.IP)
 		}
 		return nil

@@ -121,7 +121,8 @@ func (r routing[T]) editAction() resource.Operation[T] {
 			if others := r.routeField(f, &in.was, network); f.Valid() {
 				routeFields(f, &in.to, in.was.Route, r.cidr(network), others)
 			}
-			if in.fixedAccess = f.Has(decort.V42); !in.fixedAccess {
+			in.fixedAccess = f.Has(decort.V42)
+			if !in.fixedAccess {
 				in.vms = in.was.VMIDs
 			}
 		},
@@ -150,7 +151,8 @@ func (r routing[T]) accessAction() resource.Operation[T] {
 	return resource.Action[T, routeChange]{Slug: "route-access", Title: "Choose its VMs", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
 			in.fixedAccess = f.Has(decort.V42)
-			if r.routeField(f, &in.was, network); !f.Valid() {
+			r.routeField(f, &in.was, network)
+			if !f.Valid() {
 				return
 			}
 			attached := resource.Load(f, r.vms, network)

@@ -182,7 +182,8 @@ func placeOf(ctx context.Context, c *decort.Client, n network) (p place, err err
 	case decort.NetVins:
 		v, err := c.VinsDetail(ctx, n.id)
 		p.TopologyItem, p.uplink = spotOf(kinds.Vins, "network", v.Object, state.StatusBadge(v)), network{decort.NetExtnet, v.ExtnetID}
-		if p.Address = v.Network; v.ExternalIP != "" {
+		p.Address = v.Network
+		if v.ExternalIP != "" {
 			p.Address += " → " + v.ExternalIP
 		}
 		return p, err

@@ -63,7 +63,8 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 
 	if scope != ofAccount {
 		f.Section("Uplink")
-		if f.Bool(&in.connect, "connect", "Connect it to an external network"); in.connect {
+		f.Bool(&in.connect, "connect", "Connect it to an external network")
+		if in.connect {
 			uplinkFields(f, &in.uplink, decort.Vins{Owner: quota.OwnerIn(in.group), GID: in.group.GID})
 			quota.Need(f, quota.OwnerIn(in.group), quota.PublicIPs.Demand(1, "connect"))
 		}

@@ -80,7 +80,8 @@ func countOf[T any](ctx context.Context, c *decort.Client, list decort.Lister[T]
 func counting[T any](list decort.Lister[T], figure display.Figure) resource.FigureReader {
 	return resource.FigureReader{Figure: figure, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 		n, err := countOf(ctx, c, list, f.To.List.Query)
-		if f.Amount = display.Count(n); n == 0 {
+		f.Amount = display.Count(n)
+		if n == 0 {
 			f.Tone = ""
 		}
 		return []display.Figure{f}, err

@@ -181,7 +181,8 @@ func fillAddresses(ctx context.Context, c *decort.Client, g decort.Grid, f *disp
 			free, enabled = free+*e.FreeIPs, enabled+1
 		}
 	}
-	if f.Amount, f.Note = display.Count(free), display.Say("In %s enabled {network|networks}", enabled); free == 0 && enabled > 0 {
+	f.Amount, f.Note = display.Count(free), display.Say("In %s enabled {network|networks}", enabled)
+	if free == 0 && enabled > 0 {
 		f.Tone = display.Bad
 	}
 	return err

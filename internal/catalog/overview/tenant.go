@@ -122,7 +122,8 @@ func readFullGroups(ctx context.Context, c *decort.Client, _ display.Figure) ([]
 	figureFor := func(use decort.GroupQuotaUse, name string) display.Figure {
 		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, display.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
 	}
-	if uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" }); len(uses) == 0 {
+	uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" })
+	if len(uses) == 0 {
 		return nil, nil
 	}
 	groups, err := decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, state.Usable)

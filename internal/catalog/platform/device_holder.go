@@ -44,7 +44,8 @@ func (r *release) ask(f *resource.Form, holder decort.ID) {
 		return
 	}
 	var found bool
-	if r.holder, found = resource.LoadIfAllowed(f, (*decort.Client).VM, holder); !found {
+	r.holder, found = resource.LoadIfAllowed(f, (*decort.Client).VM, holder)
+	if !found {
 		r.holder.ID, r.holder.Name = holder, "#"+holder.String()
 	}
 	if !r.force && (!found || vmstep.WhenBusy(r.holder) != "" || r.holder.TechStatus == decort.Paused) {

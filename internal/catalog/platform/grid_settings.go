@@ -74,7 +74,8 @@ func listSetting(value json.RawMessage) (items []string, ok bool) {
 }
 
 func parseSettingNumber(text string) (json.Number, error) {
-	if text = strings.Replace(text, ",", ".", 1); !jsonNumber.MatchString(text) {
+	text = strings.Replace(text, ",", ".", 1)
+	if !jsonNumber.MatchString(text) {
 		return "", i18n.M("Use a number, such as 7 or 2.5.")
 	}
 	return json.Number(text), nil

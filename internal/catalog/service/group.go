@@ -111,7 +111,8 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 			return
 		}
 		serviceGroupNameField(f, s, &in.to.Name, in.ID).Default(in.Name)
-		if f.Text(&in.to.Role, "role", "Role").Default(in.Role).Optional(); in.Role != "" && in.to.Role == "" { // "" keeps it
+		f.Text(&in.to.Role, "role", "Role").Default(in.Role).Optional()
+		if in.Role != "" && in.to.Role == "" { // "" keeps it
 			f.Reject(form.Fault{Field: "role", Message: fields.CannotClear})
 		}
 		f.Section("Each VM")

@@ -147,7 +147,8 @@ var createService = resource.Action[resource.New, createServiceInput]{
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in createServiceInput) error {
 		service := in.NewService
-		if service.GroupID = in.group.ID; len(in.keys) > 0 {
+		service.GroupID = in.group.ID
+		if len(in.keys) > 0 {
 			service.SSHKey = in.keys[0]
 		}
 		if service.SSHKey != "" && service.SSHUser == "" {

@@ -55,7 +55,8 @@ func byDiskState() resource.Filter {
 	filter := statuses
 	filter.Options = append([]form.Option{{Value: unattached, Label: i18n.M("Unattached")}}, statuses.Options...)
 	filter.Set = func(q *decort.Query, value string) error {
-		if q.Unattached = strings.EqualFold(value, unattached); q.Unattached || statuses.Set(q, value) == nil {
+		q.Unattached = strings.EqualFold(value, unattached)
+		if q.Unattached || statuses.Set(q, value) == nil {
 			return nil
 		}
 		return i18n.M("Choose one of: %s.", "unattached, assigned, deleted")

@@ -65,7 +65,8 @@ func PoolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
 	if disk.Pool == "" || disk.SepID != 0 {
 		return
 	}
-	if disk.SepID = usual; usual == 0 {
+	disk.SepID = usual
+	if usual == 0 {
 		f.Reject(form.Fault{Field: sep.Field.Name, Message: i18n.M("This is required.")})
 	}
 }

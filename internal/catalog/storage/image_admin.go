@@ -82,11 +82,13 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 		}
 		in.AccountID = in.owner.ID
 		f.Bool(&in.Bootable, "bootable", "A VM can boot from it").Default(i.Bootable)
-		if in.Username, in.HotResize = i.Username, i.HotResize; i.IsCD() {
+		in.Username, in.HotResize = i.Username, i.HotResize
+		if i.IsCD() {
 			return
 		}
 		f.Bool(&in.HotResize, "hot_resize", "Its VMs can be resized while they run").Default(i.HotResize)
-		if f.Text(&in.Username, "username", "Guest user name").Default(i.Username).Optional(); i.Username != "" && in.Username == "" {
+		f.Text(&in.Username, "username", "Guest user name").Default(i.Username).Optional()
+		if i.Username != "" && in.Username == "" {
 			f.Reject(form.Fault{Field: "username", Message: fields.CannotClear})
 		}
 		f.Password(&in.password, "password", "Guest password").Optional().Hint("Empty keeps the present one.")

@@ -76,7 +76,8 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 			return form.Invalid("permanently", "It is in the drive of %s. Eject it first.", in.vms[0].Name)
 		}
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteImage(i, in.permanently), decort.ImageStatus, i.ID))
-		if p.Irreversible = true; !in.permanently {
+		p.Irreversible = true
+		if !in.permanently {
 			p.Warn("The platform has no call that takes an image out of the recycle bin.")
 		}
 		for _, link := range in.links {

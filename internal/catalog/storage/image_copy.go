@@ -28,7 +28,8 @@ type copyImageInput struct {
 // declare keeps the image with the owner of its source unless told otherwise, as it has that customer's data.
 func (in *copyImageInput) declare(f *resource.Form, owner decort.Owner) {
 	name := fields.Name(f, &in.Name)
-	if f.Bool(&in.public, "public", "Everyone may use it, and not only the account that it comes from"); !in.public {
+	f.Bool(&in.public, "public", "Everyone may use it, and not only the account that it comes from")
+	if !in.public {
 		in.AccountID = owner.AccountID
 	}
 	fields.MustBeFree(f, name, decort.FindImage(in.AccountID, in.Name), 0)
@@ -66,7 +67,8 @@ var imageFromBlankVM = resource.Action[resource.New, copyImageInput]{
 		}
 		p.Touch(kinds.VM, in.vm.ID)
 		stopped, err := vmstep.StopIfRunning(p, in.vm)
-		if in.plan(p, in.vm.Owner, decort.ImageFromBlankVM(in.vm.ID, in.NewImage)); stopped {
+		in.plan(p, in.vm.Owner, decort.ImageFromBlankVM(in.vm.ID, in.NewImage))
+		if stopped {
 			p.Add(vmstep.Start(in.vm.ID).Run(plan.Always))
 		}
 		return err

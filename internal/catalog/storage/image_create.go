@@ -107,7 +107,8 @@ func imageURLField(f *resource.Form, into *string) {
 		}
 		return nil
 	}).Field
-	if field.Secret = true; hasPassword {
+	field.Secret = true
+	if hasPassword {
 		field.Values = nil
 	}
 }

@@ -48,7 +48,8 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 			return
 		}
 		nodes, _ := resource.LoadIfAllowed(f, (*decort.Client).Nodes, decort.Query{GridID: in.GID})
-		if in.nodes = rollOf(nodes.Items); len(in.nodes) > 0 {
+		in.nodes = rollOf(nodes.Items)
+		if len(in.nodes) > 0 {
 			f.Section("Nodes")
 			form.SomeOf(f.Form, &in.Consumers, "consumers", "Consumer nodes", fields.IDChoices(in.nodes)...).Optional().Hint(consumersHint)
 			form.SomeOf(f.Form, &in.Providers, "providers", "Provider nodes", fields.IDChoices(in.nodes)...).Optional().Hint(providersHint)

@@ -76,7 +76,8 @@ func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner
 	return func(ctx context.Context, c *decort.Client, h holding) ([]decort.Object, error) {
 		q := decort.Query{AccountID: h.AccountID, GroupID: h.GroupID}
 		records, err := decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && !r.Identity().Status.Gone() })
-		if q.Deleted = true; err == nil && h.withBin {
+		q.Deleted = true
+		if err == nil && h.withBin {
 			var binned []T
 			binned, err = decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && r.Identity().Status == decort.Deleted })
 			records = append(records, binned...)
@@ -133,7 +134,8 @@ func (found *contents) load(ctx context.Context, c *decort.Client, h holding) (e
 		return nil
 	}
 	found.objects, err = found.read(ctx, c, h)
-	if found.unknown = errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute); found.unknown {
+	found.unknown = errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute)
+	if found.unknown {
 		return nil
 	}
 	return err

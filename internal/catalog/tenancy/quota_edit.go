@@ -146,7 +146,8 @@ func quotaAction[T decort.Holder](settings []quotaSetting, consumption decort.Ge
 				in.above = account.Limits
 			}
 			use, known := resource.LoadIfAllowed(f, consumption, holder.Identity().ID)
-			if in.held = use.Held(); known && f.Valid() {
+			in.held = use.Held()
+			if known && f.Valid() {
 				f.Show(in.meters()...)
 			}
 		},

@@ -47,7 +47,8 @@ func StopIfRunning(p *plan.Plan, vm decort.VM) (bool, error) {
 // WhileStopped adds steps that need the VM off. Only a VM that runs is stopped, and that is started again whatever happens.
 func WhileStopped(p *plan.Plan, vm decort.VM, steps ...plan.Step) error {
 	stopped, err := StopIfRunning(p, vm)
-	if p.Add(steps...); stopped {
+	p.Add(steps...)
+	if stopped {
 		p.Add(Start(vm.ID).Run(plan.Always))
 	}
 	return err
