@@ -117,7 +117,8 @@ func (r *rig) series(act func(u *user, round int) time.Duration) []time.Duration
 		acting.Go(func() {
 			for round := range *seconds + 1 {
 				time.Sleep(time.Until(start.Add(time.Duration(round)*time.Second + time.Duration(i)*time.Second/userCount)))
-				if took := act(u, round); round > 0 {
+				took := act(u, round)
+				if round > 0 {
 					times[i] = append(times[i], took)
 				}
 			}

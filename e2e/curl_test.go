@@ -25,7 +25,8 @@ func TestAPreviewsCurlLineMakesTheSameChange(t *testing.T) {
 		shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "DECORT_JWT="+w.Sim.Token(sim.Tenant))
 		output, err := shell.Output()
 		expect.NoError(t, err)
-		if expect.NoError(t, json.Unmarshal(output, &made)); made.ID == "" {
+		expect.NoError(t, json.Unmarshal(output, &made))
+		if made.ID == "" {
 			t.Fatalf("%s gave %s", line, output)
 		}
 		return made

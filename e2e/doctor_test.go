@@ -42,7 +42,8 @@ func TestDoctorFindsEachVersionFit(t *testing.T) {
 			expect.Contains(t, "the report", report, "use --api-version "+string(v), "warning TLS")
 			for _, kind := range catalog.Kinds {
 				for mode := range harness.ModeUsers {
-					if slug := kind.About().Slug; kind.About().Modes == "" || string(kind.About().Modes) == mode {
+					slug := kind.About().Slug
+					if kind.About().Modes == "" || string(kind.About().Modes) == mode {
 						expect.Contains(t, "the report", report, "fine "+mode+" "+slug+" list")
 					}
 				}

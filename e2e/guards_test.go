@@ -24,7 +24,8 @@ func eachRoute(w *harness.World, visit func(method, path string)) {
 	expect.NoError(w.T, chi.Walk(w.App.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		route = strings.NewReplacer("{id}", "101", "{action}", "stop", "{job}", "x", "{decision}", "cancel", "{authenticator}", "jwt").Replace(route)
 		for _, kind := range catalog.Kinds {
-			if visit(method, strings.Replace(route, "{kind}", kind.About().Slug, 1)); !strings.Contains(route, "{kind}") {
+			visit(method, strings.Replace(route, "{kind}", kind.About().Slug, 1))
+			if !strings.Contains(route, "{kind}") {
 				break
 			}
 		}

@@ -68,7 +68,8 @@ func quotingSecrets(on *atomic.Bool) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body) // the console may be gone
-			if r.Body = io.NopCloser(bytes.NewReader(body)); !on.Load() || !bytes.Contains(body, []byte(harness.SecretMark)) {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			if !on.Load() || !bytes.Contains(body, []byte(harness.SecretMark)) {
 				next.ServeHTTP(w, r)
 				return
 			}
@@ -106,14 +107,16 @@ func checkForms(s harness.Session, kinds []harness.Inventory) {
 					s.PostForm(f.Path(), harness.Plus(f.Input, url.Values{"_op": {"options:" + field.Name}})).Expect(http.StatusOK).Harmless()
 				}
 			}
-			if forms++; !f.Planned() {
+			forms++
+			if !f.Planned() {
 				unplanned = append(unplanned, f.Kind+"/"+f.Action)
 			} else if name := f.Kind + "/" + f.Action; restartsVMs(f.Plan) && !slices.Contains(mayStopVMs, name) {
 				t.Errorf("%s stops a VM and starts it again, so it belongs in mayStopVMs", name)
 			}
 		}
 	}
-	if t.Logf("of %d forms, these got no plan: %s", forms, unplanned); len(unplanned) > forms/3 {
+	t.Logf("of %d forms, these got no plan: %s", forms, unplanned)
+	if len(unplanned) > forms/3 {
 		t.Error("too few forms were filled in")
 	}
 	expect.Equal(t, "writes made by previews", s.Writes(), nil)
@@ -125,7 +128,8 @@ func failJobsWithSecrets(s harness.Session, kinds []harness.Inventory) (jobs []s
 	for _, kind := range kinds {
 		for _, f := range kind.Forms {
 			steps, err := json.Marshal(f.Plan.Steps)
-			if expect.NoError(t, err); f.Planned() && bytes.Contains(steps, []byte(harness.SecretMark)) {
+			expect.NoError(t, err)
+			if f.Planned() && bytes.Contains(steps, []byte(harness.SecretMark)) {
 				failed := s.Await(s.Confirm(f), "failed")
 				expect.Contains(t, "the controller's words on "+f.Path(), failed.Error.Controller, harness.Markup)
 				jobs = append(jobs, failed.ID)

@@ -24,7 +24,8 @@ func TestTheManualHasEveryCommandFlagAndVariable(t *testing.T) {
 	for _, found := range commands {
 		name, text := found[1], help(found[1])
 		_, section, documented := strings.Cut(string(content), "\n## `"+name+"`\n")
-		if section, _, _ = strings.Cut(section, "\n## "); !documented {
+		section, _, _ = strings.Cut(section, "\n## ")
+		if !documented {
 			t.Errorf("the manual has no section on %s", name)
 		}
 		// Every command has --help and --version, which the manual gives once.

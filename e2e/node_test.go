@@ -154,7 +154,8 @@ func TestMigratingAVM(t *testing.T) {
 	}
 	for i, c := range cases {
 		cases[i].Only, cases[i].Arrange = "admin", func(cloud *sim.Cloud) {
-			if hosting()(cloud); c.Arrange != nil {
+			hosting()(cloud)
+			if c.Arrange != nil {
 				c.Arrange(cloud)
 			}
 		}

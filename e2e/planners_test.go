@@ -99,7 +99,8 @@ func drawVMs(t *rapid.T, c *sim.Cloud, usual string) {
 	power := rapid.SampledFrom([]string{"STARTED", "STOPPED", "STARTED", "DOWN", "STARTED", "PAUSED"})
 	vms := c.VMs.Where(func(vm *sim.VM) bool { return vm.Status == "ENABLED" })
 	for _, vm := range vms {
-		if vm.TechStatus = usual; rapid.IntRange(0, 4).Draw(t, vm.Name+" is unusual") == 4 {
+		vm.TechStatus = usual
+		if rapid.IntRange(0, 4).Draw(t, vm.Name+" is unusual") == 4 {
 			vm.TechStatus, vm.HugePages = power.Draw(t, "power"), rapid.Bool().Draw(t, "huge pages")
 		}
 	}
@@ -121,7 +122,8 @@ func drawRequest(s harness.Session, t *rapid.T, kind resource.AnyKind, action st
 	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), wantStop && rapid.IntRange(0, 3).Draw(t, "hold out") < 3
 	for i := range max(len(ids), 12) { // a kind may have just one
 		if f := how.Fill(ctx, c, kind, ids[(first+i)%len(ids)], action); f.Planned() {
-			if found = f; !holdOut || hasCall(f.Plan, stopCalls) {
+			found = f
+			if !holdOut || hasCall(f.Plan, stopCalls) {
 				break
 			}
 		}
@@ -136,7 +138,8 @@ func drawRequest(s harness.Session, t *rapid.T, kind resource.AnyKind, action st
 func subjects(s harness.Session, c *decort.Client, kind resource.AnyKind, action string) (ids []string) {
 	t := s.World.T
 	creates, err := kind.Offers(t.Context(), c, resource.NewID)
-	if expect.NoError(t, err); slices.ContainsFunc(creates, func(o display.Offer) bool { return o.Slug == action }) {
+	expect.NoError(t, err)
+	if slices.ContainsFunc(creates, func(o display.Offer) bool { return o.Slug == action }) {
 		return []string{""}
 	}
 	listing, err := kind.List(t.Context(), c, decort.Query{Page: 1, Size: 100}, "")
@@ -225,7 +228,8 @@ func checkPowers(w *harness.World, t *rapid.T, f harness.FilledForm, before map[
 			t.Errorf("the plan starts VM %s, which is not running", step.Until.ID)
 		}
 		if slices.Contains(stopCalls, step.Call.Path) {
-			if stops[step.Until.ID.String()]++; stops[step.Until.ID.String()] > 1 {
+			stops[step.Until.ID.String()]++
+			if stops[step.Until.ID.String()] > 1 {
 				t.Errorf("the plan stops %s twice", step.Until.ID)
 			}
 		}

@@ -73,7 +73,8 @@ func (f Filler) tryNext(field *form.Field, input url.Values, untried map[string]
 		untried[field.Name] = values
 		return false
 	case values == nil:
-		if values = valuesFor(field); len(values) > 1 {
+		values = valuesFor(field)
+		if len(values) > 1 {
 			first := f.First(field.Name, len(values))
 			values = slices.Concat(values[first:], values[:first])
 		}

@@ -62,7 +62,8 @@ func (p *Person) Open(method, path, contentType, body string) *http.Response {
 	}
 	req, err := http.NewRequestWithContext(p.T.Context(), method, path, strings.NewReader(body))
 	expect.NoError(p.T, err)
-	if req.Header = p.Header.Clone(); contentType != "" {
+	req.Header = p.Header.Clone()
+	if contentType != "" {
 		req.Header.Set("Content-Type", contentType)
 	}
 	resp, err := p.Client.Do(req)

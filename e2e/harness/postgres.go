@@ -75,7 +75,8 @@ func newPostgres(programs string) (p *Postgres, err error) {
 		}
 		uid, _ := strconv.Atoi(nobody.Uid)
 		gid, _ := strconv.Atoi(nobody.Gid)
-		if p.owner = (&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}); os.Chown(p.dir, uid, gid) != nil {
+		p.owner = (&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)})
+		if os.Chown(p.dir, uid, gid) != nil {
 			return p, errors.New("the server's folder cannot be given to nobody")
 		}
 	}

@@ -114,7 +114,8 @@ func (s Session) FillForAny(c *decort.Client, kind resource.AnyKind, ids []strin
 		}
 		for _, everything := range []bool{false, true} {
 			how := Filler{Changes: func(field *form.Field) bool { return field.Secret || everything }, First: func(string, int) int { return 0 }}
-			if f = how.Fill(s.World.T.Context(), c, kind, id, action); f.Planned() {
+			f = how.Fill(s.World.T.Context(), c, kind, id, action)
+			if f.Planned() {
 				return f
 			}
 		}

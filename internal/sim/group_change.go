@@ -132,7 +132,8 @@ func setDefaultNet(c *call) (any, error) {
 		return nil, err
 	}
 	var network *Network
-	if id := c.int("netId"); c.str("netType") == "PUBLIC" {
+	id := c.int("netId")
+	if c.str("netType") == "PUBLIC" {
 		network, err = c.extnetFor(group, id)
 	} else {
 		first := c.Vins.Find(func(v *Vins) bool { return v.Group == group && v.live() })

@@ -69,7 +69,8 @@ func nextToRun(ctx context.Context, q querier, perPerson int, locking string) (i
 	c := &conditions{}
 	c.add(`state = 'queued'`)
 	for person, n := range running {
-		if prefix := person + "@"; n >= perPerson {
+		prefix := person + "@"
+		if n >= perPerson {
 			c.add(`(children > 0 OR substr(owner, 1, ?) <> ?)`, utf8.RuneCountInString(prefix), prefix)
 		}
 	}

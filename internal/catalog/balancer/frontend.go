@@ -104,7 +104,8 @@ var publishPort = resource.Action[decort.Balancer, decort.Frontend]{
 	Form: func(f *resource.Form, b decort.Balancer, frontend *decort.Frontend) {
 		var binding decort.Endpoint
 		socketFields(f, &binding, b, decort.Endpoint{})
-		if backend := backendChoiceField(f, &frontend.Backend, b); len(b.Backends) == 1 {
+		backend := backendChoiceField(f, &frontend.Backend, b)
+		if len(b.Backends) == 1 {
 			backend.Suggest(b.Backends[0].Name)
 		}
 		portNameField(f, &frontend.Name, binding.Port, b.Frontends)

@@ -74,7 +74,8 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 	sysctlField(f, &in.Sysctl)
 	f.Bool(&in.Start, "start", "Start the balancer when it is ready").Default(true)
 
-	if addresses := 1; in.extnet.ID != 0 {
+	addresses := 1
+	if in.extnet.ID != 0 {
 		if in.HighlyAvailable {
 			addresses += pairAddresses
 		}

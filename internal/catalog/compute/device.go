@@ -118,8 +118,11 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 	Form: func(f *resource.Form, vm decort.VM, gpu *decort.ID) {
 		if f.Admin() {
 			vgpuField(f, gpu, resource.Load(f, freeVGPUs, vm.GroupID)).Hint("These are the free vGPUs of its resource group.")
-		} else if *gpu = typedID(f, "vgpu", "vGPU ID"); f.Valid() && vm.HasVGPU(*gpu) {
-			f.Reject(form.Fault{Field: "vgpu", Message: i18n.M(attachedAlready)})
+		} else {
+			*gpu = typedID(f, "vgpu", "vGPU ID")
+			if f.Valid() && vm.HasVGPU(*gpu) {
+				f.Reject(form.Fault{Field: "vgpu", Message: i18n.M(attachedAlready)})
+			}
 		}
 		quota.Need(f, vm.Owner, quota.GPUs.Demand(1, "vgpu"))
 	},

@@ -45,7 +45,8 @@ func readForwarding(c *decort.Client, ctx context.Context, vm decort.VM) (read f
 	var listing errgroup.Group
 	listing.Go(func() (err error) { read.rules, err = c.Forwards(ctx, vm.ID); return })
 	read.Router, err = c.RouterOf(ctx, vm)
-	if listErr := listing.Wait(); err == nil && read.RouterID > 0 {
+	listErr := listing.Wait()
+	if err == nil && read.RouterID > 0 {
 		err = listErr
 	}
 	return read, err

@@ -91,7 +91,8 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 			return
 		}
 		targetPoolField(f, to, vm)
-		if node := NodeField(f, &to.stack, vm.GID); vm.StackID > 0 {
+		node := NodeField(f, &to.stack, vm.GID)
+		if vm.StackID > 0 {
 			node.Optional().Hint("Empty means its present node, %s.", vm.StackName)
 		}
 		if to.stack.ID == 0 && vm.StackID > 0 {

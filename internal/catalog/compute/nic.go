@@ -181,7 +181,8 @@ var changeNICMTU = resource.Action[decort.VM, mtuInput]{
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *mtuInput) {
 		nicField(f, &in.nic, vm, decort.NetDPDK)
-		if mtu := mtuField(f, &in.mtu); in.nic.MTU != 0 {
+		mtu := mtuField(f, &in.mtu)
+		if in.nic.MTU != 0 {
 			mtu.Default(in.nic.MTU)
 		}
 	},

@@ -47,7 +47,8 @@ var pinVM = resource.Action[decort.VM, pinInput]{
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *pinInput) {
 		if f.Admin() {
-			if node := NodeField(f, &in.stack, vm.GID); vm.StackID > 0 {
+			node := NodeField(f, &in.stack, vm.GID)
+			if vm.StackID > 0 {
 				node.Optional().Hint("Empty means its present node, %s.", vm.StackName)
 			}
 		}

@@ -24,7 +24,8 @@ func Grid(f *resource.Form, into *decort.Grid) {
 		choices[i] = form.Choice[decort.ID]{Value: grid.GID, Key: grid.Name, Label: i18n.Raw(grid.Name)}
 	}
 	var gid decort.ID
-	if field := form.OneOf(f.Form, &gid, "location", "Location", choices...); len(grids) == 1 {
+	field := form.OneOf(f.Form, &gid, "location", "Location", choices...)
+	if len(grids) == 1 {
 		field.Suggest(grids[0].GID)
 	}
 	if i := slices.IndexFunc(grids, func(grid decort.Grid) bool { return grid.GID == gid }); i >= 0 {

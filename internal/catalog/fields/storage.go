@@ -19,7 +19,8 @@ func StoragePolicy(f *resource.Form, into *decort.StoragePolicy, account decort.
 	for _, policy := range slices.DeleteFunc(policies, func(p decort.StoragePolicy) bool { return !state.Usable(p) }) {
 		choices = append(choices, ChoiceOf(policy))
 	}
-	if field := form.OneOf(f.Form, into, "storage_policy", "Storage policy", choices...); len(choices) > 0 {
+	field := form.OneOf(f.Form, into, "storage_policy", "Storage policy", choices...)
+	if len(choices) > 0 {
 		field.Default(choices[0].Value)
 	}
 }

@@ -38,8 +38,10 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	fields.Group(f, &in.group)
 	fields.MustBeFree(f, name, decort.FindCluster(in.group.ID, in.Name), 0)
 	resource.Pick(f, &in.template, "template", "Template", clusterTemplateSource, templatesFor(in.group.AccountID)).Suggested()
-	if plugins := in.template.NetworkPlugins; in.template.ID != 0 { // its own list, as spellings differ
-		if field := form.OneOf(f.Form, &in.NetworkPlugin, "network_plugin", "Network plugin", form.Literal(plugins...)...); len(plugins) > 0 {
+	plugins := in.template.NetworkPlugins
+	if in.template.ID != 0 { // its own list, as spellings differ
+		field := form.OneOf(f.Form, &in.NetworkPlugin, "network_plugin", "Network plugin", form.Literal(plugins...)...)
+		if len(plugins) > 0 {
 			field.Default(plugins[0])
 		}
 	}

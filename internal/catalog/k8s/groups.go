@@ -37,7 +37,8 @@ func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGrou
 		choices = append(choices, form.Choice[*decort.NodeGroup]{Value: &group, Key: group.ID.String(), Label: i18n.M("%s (%s)", group.Name, group.Count)})
 	}
 	var chosen *decort.NodeGroup
-	if field := form.OneOf(f.Form, &chosen, workerGroupField, "Worker group", choices...); len(choices) == 1 {
+	field := form.OneOf(f.Form, &chosen, workerGroupField, "Worker group", choices...)
+	if len(choices) == 1 {
 		field.Suggest(choices[0].Value)
 	}
 	if chosen != nil {
@@ -114,7 +115,8 @@ var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 		has, fits := len(in.group.Nodes), withinTemplate(mostWorkers(f, k), nodeCount(k.Groups.Workers)-in.group.Count)
 		count := f.Int(&in.count, "workers", "Workers").Default(has).Hint("How many the group is to have in all. The newest leave first.").
 			Must(func(n int) bool { return n > 0 }, lastWorker).Check(fits)
-		if more := in.count - has; count.OK() {
+		more := in.count - has
+		if count.OK() {
 			needWorkerQuota(f, k, more, "workers",
 				nodeDemands("workers", "workers", "workers", decort.NodeSpec{Count: more, CPU: in.group.CPU, RAM: in.group.RAM, DiskGB: in.group.DiskGB}))
 		}

@@ -155,7 +155,8 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 	if len(surplus) > 0 {
 		planRelease(p, e, in, surplus)
 	}
-	if h := in.holding(e); len(added)+others > 0 {
+	h := in.holding(e)
+	if len(added)+others > 0 {
 		p.Add(plan.Do(i18n.M("Keep more addresses for %s: %s", in.account.Name, len(added)+others), h.Add(added, others), h.Has(added, in.total)).WithReadBack().
 			Set("Particular addresses", i18n.Raw(strings.Join(added, ", "))).Change("In all", i18n.Raw(len(in.held)), i18n.Raw(in.total)))
 		if len(surplus) > 0 {

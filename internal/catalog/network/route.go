@@ -118,7 +118,8 @@ type routeChange struct {
 func (r routing[T]) editAction() resource.Operation[T] {
 	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
-			if others := r.routeField(f, &in.was, network); f.Valid() {
+			others := r.routeField(f, &in.was, network)
+			if f.Valid() {
 				routeFields(f, &in.to, in.was.Route, r.cidr(network), others)
 			}
 			in.fixedAccess = f.Has(decort.V42)

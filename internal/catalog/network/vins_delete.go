@@ -67,7 +67,8 @@ var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 	Form: func(f *resource.Form, v decort.Vins, in *deleteVinsInput) {
 		fields.Permanently(f, &in.permanently, v.Status)
 		in.vinsDependants = loadVinsDependants(f, v)
-		if detach := f.Bool(&in.detach, "detach", "Detach its VMs from it").Default(false); len(in.vms) > 0 && in.obstacle() == nil {
+		detach := f.Bool(&in.detach, "detach", "Detach its VMs from it").Default(false)
+		if len(in.vms) > 0 && in.obstacle() == nil {
 			detach.Must(func(on bool) bool { return on }, "VMs are attached to it (%s). Detach them first, or tick this.", someNames(in.vms))
 		}
 	},

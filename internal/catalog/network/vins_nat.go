@@ -103,7 +103,8 @@ type editNATInput struct {
 var editNATRule = resource.Action[decort.Vins, editNATInput]{
 	Slug: "edit-nat-rule", Title: "Edit rule", Place: display.InPanel, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *editNATInput) {
-		if others := natRuleField(f, &in.was, v); f.Valid() {
+		others := natRuleField(f, &in.was, v)
+		if f.Valid() {
 			natFields(f, &in.to, in.was.NATSpec, v.Network, others)
 		}
 	},

@@ -24,7 +24,8 @@ var gridSettingsPanel = resource.Panel[decort.Grid]{Title: "Settings", Actions: 
 		settings, err := c.GridSettings(ctx, g.ID)
 		table := display.NewTable("Nothing here yet.", "Setting", "Value")
 		for _, s := range settings.List() {
-			if row := table.Add(display.Mono(s.Name()), settingValue(s)); settingEditor(s) != nil {
+			row := table.Add(display.Mono(s.Name()), settingValue(s))
+			if settingEditor(s) != nil {
 				row.Offer(url.Values{"setting": {s.Name()}}, "setting")
 			}
 		}

@@ -101,7 +101,8 @@ func (e *evacuation) send(vm decort.VM, a affinities) (whyNot i18n.Message) {
 // meters show the targets that get some memory to hold.
 func (e *evacuation) meters() (meters []display.Meter) {
 	for _, target := range e.targets {
-		if meter := show.NodeMemoryMeter(i18n.Raw(target.node.Name), target.node); target.incoming > 0 {
+		meter := show.NodeMemoryMeter(i18n.Raw(target.node.Name), target.node)
+		if target.incoming > 0 {
 			meter.Change = target.incoming
 			meters = append(meters, meter)
 		}

@@ -119,7 +119,8 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 		compute.CPUField(f, &in.to.CPU, "cpu").Default(in.CPU).Hint("Fewer vCPUs need a restart.")
 		compute.RAMField(f, &in.to.RAM, "ram").Default(in.RAM).Hint("Such as 512 MB or 4 GB.")
 		f.DiskSize(&in.to.DiskGB, "disk", "Boot disk").Default(in.DiskGB).Min(in.DiskGB)
-		if n := len(in.VMs); f.Valid() {
+		n := len(in.VMs)
+		if f.Valid() {
 			quota.Need(f, s.Owner, quota.CPU.Demand(n*(in.to.CPU-in.CPU), "cpu"), quota.RAM.Demand(n*(in.to.RAM-in.RAM), "ram"),
 				quota.DiskMax.Demand(n*(in.to.DiskGB-in.DiskGB), "disk"))
 		}

@@ -118,7 +118,8 @@ func imageGridField(f *resource.Form, into *decort.Grid) {
 	for _, grid := range resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items {
 		choices = append(choices, fields.ChoiceOf(grid))
 	}
-	if field := form.OneOf(f.Form, into, "grid", "Grid", choices...); len(choices) == 1 {
+	field := form.OneOf(f.Form, into, "grid", "Grid", choices...)
+	if len(choices) == 1 {
 		field.Suggest(choices[0].Value)
 	}
 }

@@ -41,7 +41,8 @@ func (in *createAccountInput) declareOwner(f *resource.Form) {
 	} else {
 		access.UserField(f, &in.Owner, "owner", "Owner", nil)
 	}
-	if email := form.Declare(f.Form, &in.Email, "email", "Owner's e-mail", form.TextBox, parseEmail, asTyped); !in.newOwner {
+	email := form.Declare(f.Form, &in.Email, "email", "Owner's e-mail", form.TextBox, parseEmail, asTyped)
+	if !in.newOwner {
 		email.Optional()
 	}
 }
