@@ -62,7 +62,8 @@ func measureHistory(r *rig) {
 // copyJob fills the tables with copies of one job and its audit entry, spread over the users, over 10,000 names in no
 // order and over 80 days. One in ten has failed. Ten of the oldest have a rare name, and their entries a rare person.
 func (r *rig) copyJob(id string, from, to int) {
-	db, err := sql.Open("sqlite", filepath.Join(r.dataDir, "console.db")+"?_pragma=synchronous(OFF)&_pragma=cache_size(-500000)")
+	db, err := sql.Open("sqlite",
+		filepath.Join(r.dataDir, "console.db")+"?_pragma=synchronous(OFF)&_pragma=cache_size(-500000)")
 	check(err)
 	defer db.Close()
 	const each = `WITH RECURSIVE numbers(n) AS (SELECT $2 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < $3),

@@ -33,7 +33,8 @@ func measureJobs(r *rig) {
 		toEvent[u.index] = append(toEvent[u.index], seen.Sub(calls[write].ended))
 		return calls[write].began.Sub(confirmed) - covered(calls[:write])
 	})
-	reportTime("From confirm to the first write, beyond the controller's reads, p95", percentile(toWrite, 95), 25*time.Millisecond)
+	reportTime("From confirm to the first write, beyond the controller's reads, p95", percentile(toWrite, 95),
+		25*time.Millisecond)
 	reportTime("From a step's end to its event, p95", percentile(slices.Concat(toEvent...), 95), 100*time.Millisecond)
 
 	afterTask := make([][]time.Duration, userCount)
@@ -45,13 +46,15 @@ func measureJobs(r *rig) {
 			r.sim.Inject(sim.Fault{Path: "tasks/get", Times: 1, Delay: time.Duration(i) * time.Second / userCount})
 			creating.Go(func() {
 				name := fmt.Sprintf("k8s-%d-%d", i, round)
-				id := u.submit("/clusters", fmt.Sprintf(`{"name": %q, "group": "compute-farm", "template": "Kubernetes 1.31"}`, name)).ID
+				id := u.submit("/clusters",
+					fmt.Sprintf(`{"name": %q, "group": "compute-farm", "template": "Kubernetes 1.31"}`, name)).ID
 				afterTask[i] = append(afterTask[i], firstStepDone(events[i], id).Sub(r.taskEnd(name)))
 			})
 		}
 		creating.Wait()
 	}
-	reportTime("From a task's end to its event, p95", percentile(slices.Concat(afterTask...), 95), 1200*time.Millisecond)
+	reportTime("From a task's end to its event, p95", percentile(slices.Concat(afterTask...), 95),
+		1200*time.Millisecond)
 }
 
 // covered is the time during which any of the calls was under way.
@@ -120,5 +123,6 @@ func (r *rig) memory(figure string) float64 {
 
 func (r *rig) reportMemory(what, figure string, most float64) {
 	mb := r.memory(figure)
-	report(what, fmt.Sprintf("%.1f MB, of which %.0f are the binary's own pages", mb, r.memory("RssFile")), fmt.Sprintf("%g MB", most), mb < most)
+	report(what, fmt.Sprintf("%.1f MB, of which %.0f are the binary's own pages", mb, r.memory("RssFile")),
+		fmt.Sprintf("%g MB", most), mb < most)
 }

@@ -104,7 +104,8 @@ func measureBesideSlowWrites(r *rig, signIns []*user) {
 		signIns[i%len(signIns)].submit(fmt.Sprintf("/vms/%d/pause", vm), "{}")
 	}
 	time.AfterFunc(20*time.Second, release)
-	reportRatio("Another's reboot, while one person has 32 slow writes under each of two sign-ins, mean", meanReboot(), usual, 2)
+	reportRatio("Another's reboot, while one person has 32 slow writes under each of two sign-ins, mean",
+		meanReboot(), usual, 2)
 }
 
 func (u *user) rebootInBulk(vms []int) (id string) {

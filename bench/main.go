@@ -16,7 +16,8 @@ import (
 var (
 	program = flag.String("program", "bin/decort-console", "the console's binary")
 	seconds = flag.Int("seconds", 20, "how long each series of requests lasts")
-	only    = flag.String("only", "", "a pattern for the parts to run: pages, sorting, jobs, memory, history, load, large")
+	only    = flag.String("only", "",
+		"a pattern for the parts to run: pages, sorting, jobs, memory, history, load, large")
 
 	missed bool
 )
@@ -25,7 +26,8 @@ func main() {
 	flag.Parse()
 	wanted, err := regexp.Compile(*only)
 	check(err)
-	fmt.Printf("%d CPUs, %s/%s, %s\n\n| What | Measured | Target | |\n|---|---|---|---|\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	fmt.Printf("%d CPUs, %s/%s, %s\n\n| What | Measured | Target | |\n|---|---|---|---|\n", runtime.NumCPU(),
+		runtime.GOOS, runtime.GOARCH, runtime.Version())
 	for _, part := range []struct {
 		name    string
 		vms     int
@@ -65,7 +67,8 @@ func report(what, measured, target string, met bool) {
 
 func reportRatio(what string, ours, floor time.Duration, most float64) {
 	ratio := float64(ours) / float64(floor)
-	report(what, fmt.Sprintf("%s against %s: %.2f ×", ms(ours), ms(floor), ratio), fmt.Sprintf("%g ×", most), ratio <= most)
+	report(what, fmt.Sprintf("%s against %s: %.2f ×", ms(ours), ms(floor), ratio),
+		fmt.Sprintf("%g ×", most), ratio <= most)
 }
 
 func reportTime(what string, took, most time.Duration) {

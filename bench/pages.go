@@ -17,20 +17,25 @@ func measureList(r *rig) {
 	reportRatio(what+", p95", ours, floor, 1.2)
 
 	// The token is checked once a minute, whatever the user does.
-	calls := slices.DeleteFunc(r.users[0].callsSince(began), func(c call) bool { return strings.Contains(c.path, "/user/") })
-	report("Controller calls for that page", fmt.Sprintf("%g", float64(len(calls))/float64(*seconds+1)), "1", len(calls) == *seconds+1)
+	calls := slices.DeleteFunc(r.users[0].callsSince(began), func(c call) bool {
+		return strings.Contains(c.path, "/user/")
+	})
+	report("Controller calls for that page", fmt.Sprintf("%g", float64(len(calls))/float64(*seconds+1)), "1",
+		len(calls) == *seconds+1)
 }
 
 func measurePages(r *rig) {
 	measureList(r)
 
 	floor := r.p95(func(u *user, round int) { u.direct("compute/get", "computeId=%d", u.vm(round)) })
-	reportRatio("A VM's page, p95", r.p95(func(u *user, round int) { u.page("/admin/vms/%d", u.vm(round)) }), floor, 2.3)
+	reportRatio("A VM's page, p95", r.p95(func(u *user, round int) { u.page("/admin/vms/%d", u.vm(round)) }), floor,
+		2.3)
 
 	floor = r.p95(func(u *user, round int) { u.direct("compute/list", "page=1&size=8&name=calc-%05d", round+1) })
 	ours := r.series(func(u *user, round int) time.Duration {
 		began := time.Now()
-		body := u.open(fmt.Sprintf("%s/admin/search?q=calc-%05d", u.url, round+1), "", http.Header{"X-Fragment": {"palette"}})
+		body := u.open(fmt.Sprintf("%s/admin/search?q=calc-%05d", u.url, round+1), "",
+			http.Header{"X-Fragment": {"palette"}})
 		defer drain(body)
 		_, err := bufio.NewReader(body).ReadString('\n')
 		check(err)

@@ -108,7 +108,8 @@ func (u *user) callsSince(since time.Time) []call {
 	return calls
 }
 
-// series has each user act once a second, spread evenly, and gives the times that act reports. The first round warms up.
+// series has each user act once a second, spread evenly, and gives the
+// times that act reports. The first round warms up.
 func (r *rig) series(act func(u *user, round int) time.Duration) []time.Duration {
 	times := make([][]time.Duration, len(r.users))
 	var acting sync.WaitGroup
@@ -116,7 +117,8 @@ func (r *rig) series(act func(u *user, round int) time.Duration) []time.Duration
 	for i, u := range r.users {
 		acting.Go(func() {
 			for round := range *seconds + 1 {
-				time.Sleep(time.Until(start.Add(time.Duration(round)*time.Second + time.Duration(i)*time.Second/userCount)))
+				time.Sleep(
+					time.Until(start.Add(time.Duration(round)*time.Second + time.Duration(i)*time.Second/userCount)))
 				took := act(u, round)
 				if round > 0 {
 					times[i] = append(times[i], took)

@@ -97,7 +97,8 @@ func (u *user) listen() <-chan job {
 		defer close(events)
 		for lines.Scan() {
 			j := job{seen: time.Now()}
-			if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok && json.Unmarshal([]byte(data), &j) == nil && j.ID != "" {
+			if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok && json.Unmarshal([]byte(data), &j) == nil &&
+				j.ID != "" {
 				events <- j
 			}
 		}

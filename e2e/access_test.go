@@ -47,30 +47,45 @@ func TestAccess(t *testing.T) {
 		revoke  = `{"user": "irina@decs3o"}`
 	)
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "present users are skipped", Do: theAccount + "/grant-access", Input: `{"users": [{"user": "viktor@decs3o", "right": "admin"}, {"user": "irina@decs3o"}]}`,
+		{Name: "present users are skipped", Do: theAccount + "/grant-access",
+			Input:  `{"users": [{"user": "viktor@decs3o", "right": "admin"}, {"user": "irina@decs3o"}]}`,
 			Writes: []string{"account/addUser"}, Then: irinaHas("R", "", "")},
 		{Do: staging + "/grant-access", Input: grant, Then: irinaHas("", "RCX", "")},
 		{Do: vm + "/grant-access", Input: grant, Version: sim.V388, Then: irinaHas("", "", "RCX")},
-		{Name: "present already", Do: vm + "/grant-access", Arrange: irinaReadsAll, Input: grant, Refused: "users: irina@decs3o has access already"},
-		{Name: "twice", Do: vm + "/grant-access", Input: `{"users": [{"user": "irina"}, {"user": "IRINA@decs3o"}]}`, Refused: "is given twice"},
-		{Name: "an admin's slip is caught", Only: "admin", Do: vm + "/grant-access", Input: `{"users": [{"user": "ir.na"}]}`, Refused: "users.0.user: ir.na was not found"},
-		{Name: "an admin who may list users but not read one", Only: "admin", Do: vm + "/grant-access", Input: `{"users": [{"user": "irina@decs3o"}]}`,
-			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"user/get"} }, Then: irinaHas("", "", "R")},
-		{Name: "a user's slip is the controller's to catch", Only: "user", Do: vm + "/grant-access", Input: `{"users": [{"user": "irena"}]}`,
+		{Name: "present already", Do: vm + "/grant-access", Arrange: irinaReadsAll, Input: grant,
+			Refused: "users: irina@decs3o has access already"},
+		{Name: "twice", Do: vm + "/grant-access", Input: `{"users": [{"user": "irina"}, {"user": "IRINA@decs3o"}]}`,
+			Refused: "is given twice"},
+		{Name: "an admin's slip is caught", Only: "admin", Do: vm + "/grant-access",
+			Input: `{"users": [{"user": "ir.na"}]}`, Refused: "users.0.user: ir.na was not found"},
+		{Name: "an admin who may list users but not read one", Only: "admin", Do: vm + "/grant-access",
+			Input:   `{"users": [{"user": "irina@decs3o"}]}`,
+			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"user/get"} },
+			Then:    irinaHas("", "", "R")},
+		{Name: "a user's slip is the controller's to catch", Only: "user", Do: vm + "/grant-access",
+			Input: `{"users": [{"user": "irena"}]}`,
 			Fails: "Could not find user irena@decs3o", Then: irinaHas("", "", "")},
 
-		{Do: theAccount + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"account/updateUser"}, Then: irinaHas("ARCXDU", "R", "R")},
-		{Do: staging + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"rg/accessRevoke", "rg/accessGrant"}, Then: irinaHas("R", "ARCXDU", "R")},
-		{Do: vm + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"compute/userUpdate"}, Then: irinaHas("R", "R", "ARCXDU")},
-		{Name: "a refused change gives the old right back", Do: staging + "/change-access", Arrange: irinaReadsAll, Input: promote,
+		{Do: theAccount + "/change-access", Arrange: irinaReadsAll, Input: promote,
+			Writes: []string{"account/updateUser"}, Then: irinaHas("ARCXDU", "R", "R")},
+		{Do: staging + "/change-access", Arrange: irinaReadsAll, Input: promote,
+			Writes: []string{"rg/accessRevoke", "rg/accessGrant"}, Then: irinaHas("R", "ARCXDU", "R")},
+		{Do: vm + "/change-access", Arrange: irinaReadsAll, Input: promote, Writes: []string{"compute/userUpdate"},
+			Then: irinaHas("R", "R", "ARCXDU")},
+		{Name: "a refused change gives the old right back", Do: staging + "/change-access",
+			Arrange: irinaReadsAll, Input: promote,
 			Faults: []sim.Fault{harness.Refusal("rg/accessGrant")}, Fails: "not today", Then: irinaHas("R", "R", "R")},
-		{Name: "the last administrator stays one", Do: theAccount + "/change-access", Input: `{"user": "anna@decs3o", "right": "read"}`, Refused: "user: anna@decs3o is the only administrator"},
+		{Name: "the last administrator stays one", Do: theAccount + "/change-access",
+			Input: `{"user": "anna@decs3o", "right": "read"}`, Refused: "user: anna@decs3o is the only administrator"},
 
-		{Name: "from everything in the account", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("", "", "")},
-		{Name: "from the account alone", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll, Input: `{"user": "irina@decs3o", "everywhere": false}`, Then: irinaHas("", "R", "R")},
+		{Name: "from everything in the account", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll,
+			Input: revoke, Then: irinaHas("", "", "")},
+		{Name: "from the account alone", Do: theAccount + "/revoke-access", Arrange: irinaReadsAll,
+			Input: `{"user": "irina@decs3o", "everywhere": false}`, Then: irinaHas("", "R", "R")},
 		{Do: staging + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("R", "", "R")},
 		{Do: vm + "/revoke-access", Arrange: irinaReadsAll, Input: revoke, Then: irinaHas("R", "R", "")},
-		{Name: "the last administrator stays", Do: theAccount + "/revoke-access", Input: `{"user": "anna@decs3o"}`, Refused: "only administrator"},
+		{Name: "the last administrator stays", Do: theAccount + "/revoke-access", Input: `{"user": "anna@decs3o"}`,
+			Refused: "only administrator"},
 		{Name: "leaving an account", Only: "user", Do: theAccount + "/revoke-access", Input: `{"user": "anna@decs3o"}`,
 			Arrange: func(c *sim.Cloud) { c.Account(retail).ACL[1].Right = sim.RightAdmin },
 			Then: func(t testing.TB, c *sim.Cloud) {
@@ -85,9 +100,11 @@ func TestAccessPages(t *testing.T) {
 		s.Sim.With(irinaReadsAll)
 		vm := s.Path("vms/web-01")
 		page := s.Get(vm + "?tab=access")
-		expect.Contains(t, "the VM's access", page.Text(), "irina@decs3o", "dmitry@decs3o", "Read and change", "resource group production", "account "+retail)
+		expect.Contains(t, "the VM's access", page.Text(), "irina@decs3o", "dmitry@decs3o", "Read and change",
+			"resource group production", "account "+retail)
 		expect.Equal(t, "rows that can be revoked here", page.Find("table a[href*='revoke-access']").Length(), 1)
-		expect.Contains(t, "the preview", s.Post("/api/v1"+vm+"/revoke-access?dry_run=true", `{"user": "irina@decs3o"}`).Body, "keeps a right")
+		expect.Contains(t, "the preview",
+			s.Post("/api/v1"+vm+"/revoke-access?dry_run=true", `{"user": "irina@decs3o"}`).Body, "keeps a right")
 	})
 }
 
@@ -98,16 +115,19 @@ func TestAccessRespectsAProtectedUser(t *testing.T) {
 		}
 	})
 	s := w.Session(w.As(sim.Tenant), "user")
-	expect.Contains(t, "the refusal", s.Post("/api/v1"+s.Path(theAccount+"/revoke-access"), `{"user": "viktor@decs3o"}`).Body, "does not allow viktor@decs3o")
+	expect.Contains(t, "the refusal", s.Post("/api/v1"+s.Path(theAccount+"/revoke-access"),
+		`{"user": "viktor@decs3o"}`).Body, "does not allow viktor@decs3o")
 	expect.Equal(t, "writes", w.Writes(), nil)
 }
 
 func TestAccessOfThoseWithFewRights(t *testing.T) {
 	w := harness.NewWorld(t)
 	viktor := w.Session(w.As(sim.Reader), "user")
-	promotion := viktor.Submit("/api/v1"+viktor.Path(theAccount+"/change-access"), `{"user": "viktor@decs3o", "right": "admin"}`)
+	promotion := viktor.Submit("/api/v1"+viktor.Path(theAccount+"/change-access"),
+		`{"user": "viktor@decs3o", "right": "admin"}`)
 	expect.Contains(t, "the error", viktor.Await(promotion.ID, "failed").Error.Message, "right")
-	expect.Equal(t, "viktor's right", harness.Peek(w, func(c *sim.Cloud) string { return rightIn(c.Account(retail).ACL, sim.Reader) }), "R")
+	expect.Equal(t, "viktor's right",
+		harness.Peek(w, func(c *sim.Cloud) string { return rightIn(c.Account(retail).ACL, sim.Reader) }), "R")
 
 	w.As(sim.Tenant).Run("/api/v1"+viktor.Path(staging+"/grant-access"), `{"users": [{"user": "marat"}]}`)
 	page := w.As(sim.Neighbour).Get(viktor.Path(staging) + "?tab=access").Expect(http.StatusOK).Text()

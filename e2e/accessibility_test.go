@@ -29,7 +29,8 @@ func audit(b *harness.Tab, axe, what string) {
 		window.findings = findings;
 	})(), true`))
 	expect.NoError(b.T, err)
-	expect.Equal(b.T, "findings on "+what, harness.WaitFor[[]string](b, "((f) => (delete window.findings, f))(window.findings)"), nil)
+	expect.Equal(b.T, "findings on "+what,
+		harness.WaitFor[[]string](b, "((f) => (delete window.findings, f))(window.findings)"), nil)
 }
 
 func TestBrowserPagesAreAccessible(t *testing.T) {
@@ -45,7 +46,8 @@ func TestBrowserPagesAreAccessible(t *testing.T) {
 		"/jobs", "/jobs/" + done.ID, "/admin/recycle-bin", "/admin/audit", "/admin/search?q=web"}
 	for _, kind := range catalog.Kinds.In(decort.Admin) {
 		slug := kind.About().Slug
-		if items := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/" + slug + "?size=1")).Items; len(items) > 0 {
+		if items := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/" + slug + "?size=1")).Items; len(
+			items) > 0 {
 			pages = append(pages, "/admin/"+slug+"/"+items[0].Key())
 		}
 	}

@@ -26,7 +26,8 @@ func TestAFieldThatWasLeftAloneIsNoChange(t *testing.T) {
 	open := anna.Get("/user" + vm + "/edit")
 	w.As(sim.Admin).Run(adminAPI+vm+"/edit", `{"ram": "16 GB", "description": "elsewhere", "auto_start": true}`)
 	anna.Await(open.Send(url.Values{"cpu": {"4"}}), "succeeded")
-	expect.Equal(t, "the VM", fmt.Sprint(w.SizeOf("web-02"), " ", w.VM("web-02").Description, " ", w.VM("web-02").AutoStart), "4 16384 elsewhere true")
+	expect.Equal(t, "the VM", fmt.Sprint(w.SizeOf("web-02"), " ", w.VM("web-02").Description, " ",
+		w.VM("web-02").AutoStart), "4 16384 elsewhere true")
 }
 
 func TestAValueThatCouldNotBeTypedIsLeftAlone(t *testing.T) {
@@ -34,7 +35,8 @@ func TestAValueThatCouldNotBeTypedIsLeftAlone(t *testing.T) {
 	w.Sim.With(func(c *sim.Cloud) { c.VM("web-02").Description = "two\nlines" })
 	anna := w.SignedIn(sim.Tenant)
 	// A browser takes the line break out of a text box.
-	anna.Await(anna.Get("/user"+w.VMPath("web-02")+"/edit").Send(url.Values{"cpu": {"4"}, "description": {"twolines"}}), "succeeded")
+	anna.Await(anna.Get("/user"+w.VMPath("web-02")+"/edit").Send(url.Values{"cpu": {"4"}, "description": {"twolines"}}),
+		"succeeded")
 	expect.Equal(t, "writes", w.Writes(), []string{"compute/resize"})
 }
 
@@ -82,7 +84,8 @@ func TestAFormThatWasLeftWholeChangesNothing(t *testing.T) {
 	again := open.Submit("#form", nil).Expect(http.StatusUnprocessableEntity)
 	expect.Contains(t, "the page", again.Text(), "nothing to change")
 	expect.Equal(t, "the field", again.Values("#form").Get("ram"), "16 GB")
-	expect.Lacks(t, "the script for a change", again.Submit("#form", url.Values{"cpu": {"4"}, "_op": {"refresh"}}).Find("#form-curl").Text(), "ram")
+	expect.Lacks(t, "the script for a change", again.Submit("#form", url.Values{"cpu": {"4"}, "_op": {"refresh"}}).
+		Find("#form-curl").Text(), "ram")
 }
 
 func TestChoosingAnotherGroupShowsItsOwnValues(t *testing.T) {

@@ -12,11 +12,13 @@ import (
 	"decort-console/internal/sim"
 )
 
-// backUp runs the real command on the world's live database, and returns the function that starts the console again from the copy.
+// backUp runs the real command on the world's live database, and returns the
+// function that starts the console again from the copy.
 func backUp(w *harness.World) (restore func()) {
 	t, dir := w.T, w.T.TempDir()
 	backup := func() (string, error) {
-		output, err := harness.Command(t, nil, "backup", "--data-dir", w.Config.DataDir, filepath.Join(dir, "console.db")).CombinedOutput()
+		output, err := harness.Command(t, nil, "backup", "--data-dir", w.Config.DataDir,
+			filepath.Join(dir, "console.db")).CombinedOutput()
 		return string(output), err
 	}
 	_, err := backup()
@@ -37,7 +39,8 @@ func TestARestoredJobRepeatsNothingUnasked(t *testing.T) {
 	anna, browser, web := w.As(sim.Tenant), w.SignedIn(sim.Tenant), userAPI+w.VMPath("web-01")
 	ended := anna.Run(web+"/reboot", "{}")
 	release := w.Hold("compute/stop", true)
-	begun, queued, later := anna.Submit(web+"/resize", `{"cpu": 1}`), anna.Submit(web+"/reset", "{}"), anna.Submit(web+"/pause", runAt(time.Hour))
+	begun, queued, later := anna.Submit(web+"/resize", `{"cpu": 1}`), anna.Submit(web+"/reset", "{}"),
+		anna.Submit(web+"/pause", runAt(time.Hour))
 	anna.AwaitStep(begun.ID, 0, "sent")
 	restore := backUp(w)
 	release()
@@ -48,7 +51,8 @@ func TestARestoredJobRepeatsNothingUnasked(t *testing.T) {
 	browser.Get("/api/v1/jobs").Expect(http.StatusUnauthorized)
 	expect.Equal(t, "an ended job", anna.Job(ended.ID).State, "succeeded")
 	for _, j := range []harness.Job{begun, queued, later} {
-		expect.Contains(t, "the step", anna.Await(j.ID, "needs_attention").Steps[0].Error.Message, "restored from a backup")
+		expect.Contains(t, "the step", anna.Await(j.ID, "needs_attention").Steps[0].Error.Message,
+			"restored from a backup")
 	}
 	for range begun.Steps { // each may have been made since
 		anna.Await(begun.ID, "needs_attention")
@@ -76,9 +80,11 @@ func TestARestoredParentAnswersForItsChildren(t *testing.T) {
 	anna.Await(parent.ID, "cancelled")
 
 	restore()
-	expect.Equal(t, "children", anna.ChildStates(parent.ID), []string{"web-01 needs_attention", "web-02 needs_attention", "web-03 needs_attention"})
+	expect.Equal(t, "children", anna.ChildStates(parent.ID),
+		[]string{"web-01 needs_attention", "web-02 needs_attention", "web-03 needs_attention"})
 	anna.Decide(anna.Children(parent.ID)[0].ID, "happened")
 	anna.Decide(parent.ID, "send-again")
 	anna.Await(parent.ID, "succeeded")
-	expect.Equal(t, "reboots", []int{w.VM("web-01").Reboots, w.VM("web-02").Reboots, w.VM("web-03").Reboots}, []int{1, 1, 1})
+	expect.Equal(t, "reboots", []int{w.VM("web-01").Reboots, w.VM("web-02").Reboots, w.VM("web-03").Reboots},
+		[]int{1, 1, 1})
 }

@@ -20,7 +20,8 @@ func TestTheRecycleBinRestoresAndDestroysAcrossKinds(t *testing.T) {
 		s.Sim.Inject(sim.Fault{Path: "lb/listDeleted", Status: http.StatusForbidden, Body: `"Forbidden"`})
 		bin := s.Get("/" + s.Mode + "/recycle-bin").Expect(http.StatusOK)
 		expect.Contains(t, "the bin", bin.Text(), "old-web", "Load balancers: You do not have the right")
-		expect.Contains(t, "the latest", bin.Find("tbody tr").Slice(0, 2).Text(), "spare-data", "batch-01", "just now", harness.ModeUsers[s.Mode]+"@decs3o")
+		expect.Contains(t, "the latest", bin.Find("tbody tr").Slice(0, 2).Text(), "spare-data", "batch-01", "just now",
+			harness.ModeUsers[s.Mode]+"@decs3o")
 		expect.Equal(t, "one kind", s.Names("/api/v1/"+s.Mode+"/recycle-bin?kind=vms&q=batch"), []string{"batch-01"})
 		expect.Lacks(t, "a neighbour's bin", s.As(sim.Neighbour).Get("/user/recycle-bin").Text(), "batch-01")
 

@@ -16,17 +16,21 @@ import (
 )
 
 func TestBrowserFromSignInToDownloads(t *testing.T) {
-	w := harness.NewWorld(t, harness.BehindGateway, harness.WithPace(200*time.Millisecond), harness.WithConfig(func(c *app.Config) {
-		c.PublicURL.Path = "/cloud/console"
-		longProof(c)
-	}))
+	w := harness.NewWorld(t, harness.BehindGateway, harness.WithPace(200*time.Millisecond),
+		harness.WithConfig(func(c *app.Config) {
+			c.PublicURL.Path = "/cloud/console"
+			longProof(c)
+		}))
 	// The gateway gets in the way of each part of the flow.
 	gatewayReplies := []*harness.GatewayRule{
 		w.Gateway.Answer(harness.TooManyRequests("user/list", 1, "")),
-		w.Gateway.Answer(harness.GatewayReply{Path: "kvmx86/create", Times: 1, AfterEffect: true, Status: http.StatusOK, Body: "Service under maintenance"}),
-		w.Gateway.Answer(harness.GatewayReply{Path: "tasks/get", Times: 2, Status: http.StatusNotFound, Body: "404 page not found"}),
+		w.Gateway.Answer(harness.GatewayReply{Path: "kvmx86/create", Times: 1, AfterEffect: true, Status: http.StatusOK,
+			Body: "Service under maintenance"}),
+		w.Gateway.Answer(harness.GatewayReply{Path: "tasks/get", Times: 2, Status: http.StatusNotFound,
+			Body: "404 page not found"}),
 		w.Gateway.Answer(harness.TooManyRequests("compute/stop", 1, "")),
-		w.Gateway.Answer(harness.GatewayReply{Path: "compute/resize", Times: 1, AfterEffect: true, Status: http.StatusBadGateway, Body: harness.BadGatewayPage}),
+		w.Gateway.Answer(harness.GatewayReply{Path: "compute/resize", Times: 1, AfterEffect: true,
+			Status: http.StatusBadGateway, Body: harness.BadGatewayPage}),
 		w.Gateway.Answer(harness.TooManyRequests("k8s/getConfig", 1, "")),
 		w.Gateway.Answer(harness.TooManyRequests("grid/getDiagnosis", 1, "")),
 	}
@@ -105,12 +109,14 @@ func TestBrowserUpdatesDoNotDisturb(t *testing.T) {
 	b.Until(`document.querySelector(".scroll").scrollTop = 60`)
 	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-02")+"/pause", "{}")
 	b.Until(`row("web-02").innerText.includes("Paused")`)
-	expect.Equal(t, "typed text and scroll", harness.WaitFor[string](b, `document.activeElement.value + document.querySelector(".scroll").scrollTop`), "half typed60")
+	expect.Equal(t, "typed text and scroll", harness.WaitFor[string](b,
+		`document.activeElement.value + document.querySelector(".scroll").scrollTop`), "half typed60")
 
 	b.Visit("/user" + w.VMPath("web-03"))
 	b.Click("Actions")
 	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-03")+"/stop", "{}")
-	b.Until(`document.querySelector("h1 + .badge").innerText === "Stopped" && document.querySelector("#actions:popover-open")`)
+	b.Until(
+		`document.querySelector("h1 + .badge").innerText === "Stopped" && document.querySelector("#actions:popover-open")`)
 }
 
 func TestBrowserSaysWhenUpdatesStopAndCatchesUp(t *testing.T) {
@@ -142,6 +148,7 @@ func TestBrowserKeepsAFormAcrossAnExpiredSession(t *testing.T) {
 	b.Click("Continue")
 	b.SignIn(sim.Tenant)
 	b.See("Create app-01 in production")
-	expect.Equal(t, "the fields", harness.WaitFor[[]string](b, `["Name", "Image", "Cloud-init"].map((label) => field(label).value)`), []string{"app-01", "Debian 12", ""})
+	expect.Equal(t, "the fields", harness.WaitFor[[]string](b,
+		`["Name", "Image", "Cloud-init"].map((label) => field(label).value)`), []string{"app-01", "Debian 12", ""})
 	expect.Equal(t, "writes", w.Writes(), nil)
 }

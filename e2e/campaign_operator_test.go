@@ -16,7 +16,8 @@ import (
 func (c *campaign) seeThrough(orders []*order) {
 	for _, replica := range c.replicas {
 		c.olga.URL = replica.URL
-		expect.Eventually(c.T, "a replica to be ready", func() bool { return c.olga.Get("/readyz").Status == http.StatusOK })
+		expect.Eventually(c.T, "a replica to be ready",
+			func() bool { return c.olga.Get("/readyz").Status == http.StatusOK })
 	}
 	open := slices.DeleteFunc(slices.Clone(orders), func(o *order) bool { return o.jobID == "" })
 	expect.Eventually(c.T, "the round's jobs to end", func() bool {

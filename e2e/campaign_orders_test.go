@@ -77,7 +77,8 @@ func (c *campaign) newOrder(kind string) *order {
 		o.input.Set("label", mark)
 	case "disk":
 		o.path = "/disks"
-		o.input = url.Values{"name": {mark}, "account": {"northwind-analytics"}, "size": {"1 GB"}, "location": {"Central"}}
+		o.input = url.Values{"name": {mark}, "account": {"northwind-analytics"}, "size": {"1 GB"},
+			"location": {"Central"}}
 	case "VM":
 		o.path = "/vms"
 		o.input = url.Values{"reason": {mark}, "name": {mark}, "group": {"compute-farm"}, "image": {"debian 12"}}
@@ -126,7 +127,8 @@ func (c *campaign) onSeveralVMs(o *order, action string) {
 func (c *campaign) onNewGroup(o *order) {
 	name, like := fmt.Sprint("doomed-", len(c.orders)), c.vms[0].Group
 	made := c.Directly("rg/create", url.Values{
-		"accountId": {fmt.Sprint(like.Account.ID)}, "gid": {fmt.Sprint(like.Grid.ID)}, "name": {name}, "def_net": {"NONE"},
+		"accountId": {fmt.Sprint(like.Account.ID)}, "gid": {fmt.Sprint(like.Grid.ID)}, "name": {name},
+		"def_net": {"NONE"},
 	})
 	_, err := fmt.Fscan(made.Body, &o.group)
 	expect.NoError(c.T, err)

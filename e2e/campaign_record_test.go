@@ -113,7 +113,8 @@ func (c *campaign) checkReport(o *order, j harness.Job, effects []string) {
 	what := fmt.Sprintf("%s (%s %s: %s %v %q, effects %v)",
 		o.mark, o.kind, j.Subject, j.State, j.StepStates(), j.Error.Message, effects)
 	expect.Equal(t, "steps reported done by "+what, stepsDone(j), len(effects))
-	expect.Equal(t, "an effect made twice by "+what, len(slices.Compact(slices.Sorted(slices.Values(effects)))), len(effects))
+	expect.Equal(t, "an effect made twice by "+what, len(slices.Compact(slices.Sorted(slices.Values(effects)))),
+		len(effects))
 	leftOff := slices.Contains(effects, "stop") && !slices.Contains(effects, "start")
 	expect.Equal(t, "the alert of "+what, j.Alert != "", leftOff)
 	alreadySo := j.Steps[0].Note == "It was so already."

@@ -67,7 +67,8 @@ func TestAFaultCampaignOnReplicas(t *testing.T) {
 func newCampaign(t *testing.T, replicated bool) *campaign {
 	t.Parallel()
 	seed := uint64(campaignSetting(t, "CONSOLE_SOAK_SEED", "1"))
-	c := &campaign{World: &harness.World{T: t, Sim: harness.StartSim(t, sim.Config{VMs: 200})}, random: rand.New(rand.NewPCG(seed, 0))}
+	c := &campaign{World: &harness.World{T: t, Sim: harness.StartSim(t, sim.Config{VMs: 200})},
+		random: rand.New(rand.NewPCG(seed, 0))}
 	c.line = newFaultyLine(c.Sim, seed)
 	c.Controller = httptest.NewServer(c.line)
 	t.Cleanup(c.Controller.Close)
@@ -84,7 +85,8 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 	if replicated {
 		c.postgres = harness.OwnPostgres(t)
 		c.Config.Postgres = c.postgres.NewDatabase(t)
-		env, args = append(env, "CONSOLE_SECRET_KEY="+harness.SecretKey), append(args, "--database-url", c.Config.Postgres)
+		env, args = append(env, "CONSOLE_SECRET_KEY="+harness.SecretKey),
+			append(args, "--database-url", c.Config.Postgres)
 		c.replicas = append(c.replicas, c.start())
 	}
 	c.replicas = append(c.replicas, c.start())

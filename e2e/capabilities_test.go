@@ -29,7 +29,8 @@ func abilities(w *harness.World, kind resource.AnyKind, mode decort.Mode) (slugs
 	}
 	config := w.Config.Controller
 	config.Version = decort.V388 // which is told what it lacks
-	ctx, client := w.T.Context(), decort.NewController(config).Client(mode, auth.FromJWT(w.Sim.Token(harness.ModeUsers[string(mode)])).Bearer())
+	ctx, client := w.T.Context(), decort.NewController(config).
+		Client(mode, auth.FromJWT(w.Sim.Token(harness.ModeUsers[string(mode)])).Bearer())
 	listing, err := kind.List(ctx, client, decort.Query{Page: 1, Size: 1}, "")
 	expect.NoError(w.T, err)
 	if len(listing.Items) == 0 {
@@ -49,7 +50,9 @@ func abilities(w *harness.World, kind resource.AnyKind, mode decort.Mode) (slugs
 			} else if slices.Contains(partlyUnconfirmed, kind.About().Slug+"/"+offer.Slug) {
 				slug += "‡"
 			}
-			if slices.ContainsFunc(kind.BulkOffers(client), func(o display.Offer) bool { return o.Slug == offer.Slug }) {
+			if slices.ContainsFunc(kind.BulkOffers(client), func(o display.Offer) bool {
+				return o.Slug == offer.Slug
+			}) {
 				slug = "**" + slug + "**"
 			}
 			slugs = append(slugs, slug)
@@ -65,7 +68,9 @@ func TestCapabilitiesAreDocumented(t *testing.T) {
 	for _, kind := range catalog.Kinds {
 		user, admin := abilities(w, kind, decort.User), abilities(w, kind, decort.Admin)
 		cell := func(slugs, others []string, shared bool) string {
-			return strings.Join(slices.DeleteFunc(slices.Clone(slugs), func(s string) bool { return slices.Contains(others, s) != shared }), ", ")
+			return strings.Join(slices.DeleteFunc(slices.Clone(slugs), func(s string) bool {
+				return slices.Contains(others, s) != shared
+			}), ", ")
 		}
 		fmt.Fprintf(&table, "| %s, `%s` | %s | %s | %s |\n", kind.About().Title, kind.About().Slug,
 			cell(user, admin, true), cell(user, admin, false), cell(admin, user, false))

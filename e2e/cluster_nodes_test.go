@@ -45,33 +45,46 @@ func generalHas(want ...string) func(testing.TB, *sim.Cloud) {
 }
 
 func TestClusterWorkerGroups(t *testing.T) {
-	const add, batch = shopCluster + "add-group", `{"worker_group": "batch", "workers": 2, "worker_ram": "2gb", "worker_disk": 30, "labels": ["a=1", "b=2"]}`
+	const add, batch = shopCluster +
+		"add-group", `{"worker_group": "batch", "workers": 2, "worker_ram": "2gb", "worker_disk": 30, "labels": ["a=1", "b=2"]}`
 	added := func(t testing.TB, c *sim.Cloud) {
 		workersAre("shop-prod", "general 3", "ingress 2", "batch 2")(t, c)
 		group := c.Cluster("shop-prod").WorkerGroup("batch")
-		expect.Equal(t, "size and labels", fmt.Sprint(group.VMs[1].RAM, group.VMs[1].Disks[0].Size, group.Labels), "2048 30 [a=1 b=2 workersGroupName=batch]")
+		expect.Equal(t, "size and labels", fmt.Sprint(group.VMs[1].RAM, group.VMs[1].Disks[0].Size, group.Labels),
+			"2048 30 [a=1 b=2 workersGroupName=batch]")
 	}
 	dropIngress := harness.ActionCase{Do: shopCluster + "delete-group", InputFrom: onShopGroup("ingress", confirmShop)}
 	harness.RunActions(t, []harness.ActionCase{
 		{Name: "add by a task on 4.2", Do: add, Input: batch, Writes: []string{"k8s/workersGroupAdd"}, Then: added},
 		{Name: "add with an ID for a reply on 3.8.8", Do: add, Version: sim.V388, Input: batch, Then: added},
-		{Name: "add on 4.6 with the reply lost", Do: add, Version: sim.V46, Input: batch, Writes: []string{"k8s/workersGroupAdd"},
+		{Name: "add on 4.6 with the reply lost", Do: add, Version: sim.V46, Input: batch,
+			Writes: []string{"k8s/workersGroupAdd"},
 			Faults: []sim.Fault{{Path: "k8s/workersGroupAdd", Times: 1, Drop: true, AfterEffect: true}}, Then: added},
-		{Name: "a join that fails", Do: add, Input: `{"worker_group": "doomed"}`, Fails: "kubeadm join", Then: workersAre("shop-prod", "general 3", "ingress 2")},
-		{Name: "a taken name", Do: add, Input: `{"worker_group": "general"}`, Refused: "worker_group: This name is taken"},
-		{Name: "a stopped cluster", Do: add, First: []harness.ActionCase{{Do: shopCluster + "stop"}}, Input: batch, Refused: "not running"},
+		{Name: "a join that fails", Do: add, Input: `{"worker_group": "doomed"}`, Fails: "kubeadm join",
+			Then: workersAre("shop-prod", "general 3", "ingress 2")},
+		{Name: "a taken name", Do: add, Input: `{"worker_group": "general"}`,
+			Refused: "worker_group: This name is taken"},
+		{Name: "a stopped cluster", Do: add, First: []harness.ActionCase{{Do: shopCluster + "stop"}}, Input: batch,
+			Refused: "not running"},
 
-		{Name: "delete down to none", Do: shopCluster + "delete-group", First: []harness.ActionCase{dropIngress}, Input: `{"confirm": "shop-prod"}`,
+		{Name: "delete down to none", Do: shopCluster + "delete-group", First: []harness.ActionCase{dropIngress},
+			Input:  `{"confirm": "shop-prod"}`,
 			Writes: []string{"k8s/workersGroupDelete"}, Then: workersAre("shop-prod")},
-		{Name: "a delete needs the name", Do: shopCluster + "delete-group", InputFrom: onShopGroup("ingress", ""), Refused: "confirm: This cannot be undone"},
+		{Name: "a delete needs the name", Do: shopCluster + "delete-group", InputFrom: onShopGroup("ingress", ""),
+			Refused: "confirm: This cannot be undone"},
 
-		{Name: "new workers get the new cloud-init", Do: shopCluster + "scale", InputFrom: onShopGroup("ingress", `, "workers": 3`),
-			First: []harness.ActionCase{{Do: shopCluster + "set-cloud-init", InputFrom: onShopGroup("ingress", `, "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t-new\r\n"`)}},
+		{Name: "new workers get the new cloud-init", Do: shopCluster + "scale",
+			InputFrom: onShopGroup("ingress", `, "workers": 3`),
+			First: []harness.ActionCase{{Do: shopCluster + "set-cloud-init", InputFrom: onShopGroup("ingress",
+				`, "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t-new\r\n"`)}},
 			Then: func(t testing.TB, c *sim.Cloud) {
-				expect.Equal(t, "cloud-init", c.Cluster("shop-prod").WorkerGroup("ingress").VMs[2].Userdata, "#cloud-config\npassword: s3cr3t-new")
+				expect.Equal(t, "cloud-init", c.Cluster("shop-prod").WorkerGroup("ingress").VMs[2].Userdata,
+					"#cloud-config\npassword: s3cr3t-new")
 			}},
-		{Name: "cloud-init is read back", Do: shopCluster + "set-cloud-init", InputFrom: onShopGroup("general", `, "cloud_init": "password: s3cr3t-new"`),
-			Faults: []sim.Fault{{Path: "k8s/updateWorkerNodesMetaData", Status: 200, Body: "true"}}, Fails: "did not make the change",
+		{Name: "cloud-init is read back", Do: shopCluster + "set-cloud-init",
+			InputFrom: onShopGroup("general", `, "cloud_init": "password: s3cr3t-new"`),
+			Faults:    []sim.Fault{{Path: "k8s/updateWorkerNodesMetaData", Status: 200, Body: "true"}},
+			Fails:     "did not make the change",
 			Then: func(t testing.TB, c *sim.Cloud) {
 				expect.Equal(t, "cloud-init", c.Cluster("shop-prod").Workers[0].Userdata, "")
 			}},
@@ -81,19 +94,31 @@ func TestClusterWorkerGroups(t *testing.T) {
 func TestClusterNodes(t *testing.T) {
 	const scale, shrink = shopCluster + "scale", shopCluster + "shrink-masters"
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "scaling sends the difference", Do: scale, InputFrom: onShopGroup("general", `, "workers": 5`), Writes: []string{"k8s/workerAdd"},
-			Then: workersAre("shop-prod", "general 5", "ingress 2")},
-		{Name: "the last go first", Do: scale, Version: sim.V388, InputFrom: onShopGroup("general", `, "workers": 1`+confirmShop),
-			Writes: []string{"k8s/deleteWorkerFromGroup", "k8s/deleteWorkerFromGroup"}, Then: generalHas("c1")},
-		{Name: "the same number", Do: scale, InputFrom: onShopGroup("general", `, "workers": 3`), Refused: "nothing to change"},
-		{Name: "to none", Do: scale, InputFrom: onShopGroup("general", `, "workers": 0`), Refused: "workers: A group keeps at least one"},
-		{Name: "over quota", Do: scale, InputFrom: onShopGroup("general", `, "workers": 45`), Refused: "workers: Over the quota of resource group production"},
-		{Name: "over the template's limit", Do: scale, Only: "admin", InputFrom: onShopGroup("ingress", `, "workers": 48`), Refused: "workers: The template allows at most 50"},
+		{Name: "scaling sends the difference", Do: scale, InputFrom: onShopGroup("general", `, "workers": 5`),
+			Writes: []string{"k8s/workerAdd"},
+			Then:   workersAre("shop-prod", "general 5", "ingress 2")},
+		{Name: "the last go first", Do: scale, Version: sim.V388,
+			InputFrom: onShopGroup("general", `, "workers": 1`+confirmShop),
+			Writes:    []string{"k8s/deleteWorkerFromGroup", "k8s/deleteWorkerFromGroup"}, Then: generalHas("c1")},
+		{Name: "the same number", Do: scale, InputFrom: onShopGroup("general", `, "workers": 3`),
+			Refused: "nothing to change"},
+		{Name: "to none", Do: scale, InputFrom: onShopGroup("general", `, "workers": 0`),
+			Refused: "workers: A group keeps at least one"},
+		{Name: "over quota", Do: scale, InputFrom: onShopGroup("general", `, "workers": 45`),
+			Refused: "workers: Over the quota of resource group production"},
+		{Name: "over the template's limit", Do: scale, Only: "admin",
+			InputFrom: onShopGroup("ingress", `, "workers": 48`), Refused: "workers: The template allows at most 50"},
 
-		{Do: shopCluster + "remove-node", InputFrom: onShopWorker("general", 1, confirmShop), Then: generalHas("c1", "c3")},
-		{Name: "a group's only node", Do: shopCluster + "remove-node", InputFrom: onShopWorker("ingress", 0, confirmShop),
-			First: []harness.ActionCase{{Do: scale, InputFrom: onShopGroup("ingress", `, "workers": 1`+confirmShop)}}, Refused: "node: A group keeps at least one"},
-		{Do: shopCluster + "restart-node", InputFrom: onShopWorker("ingress", 1, ""), Writes: []string{"k8s/workerRestart"},
+		{Do: shopCluster + "remove-node", InputFrom: onShopWorker("general", 1, confirmShop),
+			Then: generalHas("c1", "c3")},
+		{Name: "a group's only node", Do: shopCluster + "remove-node",
+			InputFrom: onShopWorker("ingress", 0, confirmShop),
+			First: []harness.ActionCase{
+				{Do: scale, InputFrom: onShopGroup("ingress", `, "workers": 1`+confirmShop)},
+			},
+			Refused: "node: A group keeps at least one"},
+		{Do: shopCluster + "restart-node", InputFrom: onShopWorker("ingress", 1, ""),
+			Writes: []string{"k8s/workerRestart"},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				expect.Equal(t, "reboots", c.Cluster("shop-prod").Workers[1].VMs[1].Reboots, 1)
 			}},
@@ -102,11 +127,13 @@ func TestClusterNodes(t *testing.T) {
 				expect.Equal(t, "resets", c.Cluster("shop-prod").Workers[0].VMs[2].Resets, 1)
 			}},
 
-		{Do: shrink, Input: `{"confirm": "shop-prod"}`, Writes: []string{"k8s/deleteMasterFromGroup", "k8s/deleteMasterFromGroup"}, Then: func(t testing.TB, c *sim.Cloud) {
+		{Do: shrink, Input: `{"confirm": "shop-prod"}`, Writes: []string{"k8s/deleteMasterFromGroup",
+			"k8s/deleteMasterFromGroup"}, Then: func(t testing.TB, c *sim.Cloud) {
 			expect.Equal(t, "masters", nodeNumbers(c.Cluster("shop-prod").Masters), []string{"c1"})
 			expect.Equal(t, "servers behind the balancer", len(c.Cluster("shop-prod").Balancer.Backends[0].Servers), 1)
 		}},
-		{Name: "masters cannot grow", Do: shrink, Input: `{"masters": 5}`, Refused: "masters: The platform cannot add masters"},
+		{Name: "masters cannot grow", Do: shrink, Input: `{"masters": 5}`,
+			Refused: "masters: The platform cannot add masters"},
 		{Name: "two masters", Do: shrink, Input: `{"masters": 2}`, Refused: "masters: Keep an odd number"},
 	})
 }

@@ -67,58 +67,76 @@ func TestClusterCreate(t *testing.T) {
 	}
 	chain := selfSignedPEM(t) + selfSignedPEM(t)
 	harness.RunActions(t, []harness.ActionCase{
-		{Do: create, Input: newCluster("edge", `, "masters": 3, "workers": 2, "worker_ram": "4 GB"`), Writes: []string{"k8s/create"},
+		{Do: create, Input: newCluster("edge", `, "masters": 3, "workers": 2, "worker_ram": "4 GB"`),
+			Writes: []string{"k8s/create"},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
-				expect.Equal(t, "cluster", fmt.Sprint(k.TechStatus, len(k.Masters.VMs), len(k.Workers[0].VMs), k.Workers[0].VMs[0].RAM, k.Balancer != nil),
+				expect.Equal(t, "cluster", fmt.Sprint(k.TechStatus, len(k.Masters.VMs), len(k.Workers[0].VMs),
+					k.Workers[0].VMs[0].RAM, k.Balancer != nil),
 					fmt.Sprint("STARTED", 3, 2, 4096, true))
 			}},
-		{Name: "no balancer is sent outright", Do: create, Input: newCluster("edge", `, "load_balancer": false, "extnet_only": true`),
+		{Name: "no balancer is sent outright", Do: create,
+			Input: newCluster("edge", `, "load_balancer": false, "extnet_only": true`),
 			Then: func(t testing.TB, c *sim.Cloud) {
-				expect.Equal(t, "balancer and ViNS", []bool{c.Cluster("edge").Balancer != nil, c.Cluster("edge").Vins != nil}, []bool{false, false})
+				expect.Equal(t, "balancer and ViNS",
+					[]bool{c.Cluster("edge").Balancer != nil, c.Cluster("edge").Vins != nil}, []bool{false, false})
 			}},
 		{Name: "control plane only", Do: create, Input: newCluster("edge", `, "control_plane_only": true`),
 			Writes: []string{"k8s/create", "k8s/workersGroupDelete"}, Then: workersAre("edge")},
 		{Name: "several groups", Do: create, Input: newCluster("edge", severalGroups),
 			Writes: []string{"k8s/create", "k8s/workersGroupAdd", "k8s/workersGroupAdd"}, Then: madeSeveral},
-		{Name: "several groups on 3.8.8", Do: create, Version: sim.V388, Input: newCluster("edge", severalGroups), Then: madeSeveral},
+		{Name: "several groups on 3.8.8", Do: create, Version: sim.V388, Input: newCluster("edge", severalGroups),
+			Then: madeSeveral},
 		{Name: "the chosen pool holds every node's disk", Do: create, InputFrom: func(c *sim.Cloud) string {
 			sep := c.Image("Kubernetes node 1.31").Pool.SEP
 			sep.Pools = append(sep.Pools, "nodes")
 			return newCluster("edge", fmt.Sprintf(`%s, "sep": %d, "pool": "nodes"`, severalGroups, sep.ID))
 		}, Then: func(t testing.TB, c *sim.Cloud) {
-			for _, group := range []*sim.NodeGroup{c.Cluster("edge").Masters, c.Cluster("edge").Workers[0], c.Cluster("edge").Workers[2]} {
+			for _, group := range []*sim.NodeGroup{c.Cluster("edge").Masters, c.Cluster("edge").Workers[0],
+				c.Cluster("edge").Workers[2]} {
 				expect.Equal(t, "the pool of "+group.Name, group.VMs[0].Disks[0].Pool.Name, "nodes")
 			}
 		}},
-		{Name: "a task that fails", Do: create, Input: newCluster("doomed", severalGroups), Fails: "task failed", Writes: []string{"k8s/create"},
-			Then: clusterIs("doomed", "DESTROYED", "STOPPED")},
-		{Name: "every option, as people type and save it", Do: create, Version: sim.V388, Input: newCluster("edge", `, "highly_available": true`+
-			textField("labels", "tier = web, example.com/zone=a;\r\nspot=")+textField("taints", "gpu=yes:NoSchedule, slow=1:prefernoschedule")+
-			textField("annotations", "owner=Web team, Moscow\r\nticket=7")+textField("sans", "K8s.Example.com. 10.0.0.5,\n*.apps.example.com")+
-			textField("cloud_init", "\ufeff#cloud-config\r\npassword: s3cr3t-node\r\n")+
-			textField("oidc_certificate", "\ufeffsubject=CN=sso\r\n"+strings.ReplaceAll(chain, "\n", " \r\n    "))+
-			textField("kubelet_configuration", "\ufeff---\r\nkind: KubeletConfiguration\r\nmaxPods: 200\r\n")+
-			textField("join_configuration", "{\n\t\"token\": \"s3cr3t-join\"\n}")+textField("init_configuration", "a: 1")+
-			textField("cluster_configuration", "b: 2")+textField("kube_proxy_configuration", "mode: ipvs")),
+		{Name: "a task that fails", Do: create, Input: newCluster("doomed", severalGroups), Fails: "task failed",
+			Writes: []string{"k8s/create"},
+			Then:   clusterIs("doomed", "DESTROYED", "STOPPED")},
+		{Name: "every option, as people type and save it", Do: create, Version: sim.V388,
+			Input: newCluster("edge", `, "highly_available": true`+
+				textField("labels", "tier = web, example.com/zone=a;\r\nspot=")+
+				textField("taints", "gpu=yes:NoSchedule, slow=1:prefernoschedule")+
+				textField("annotations", "owner=Web team, Moscow\r\nticket=7")+
+				textField("sans", "K8s.Example.com. 10.0.0.5,\n*.apps.example.com")+
+				textField("cloud_init", "\ufeff#cloud-config\r\npassword: s3cr3t-node\r\n")+
+				textField("oidc_certificate", "\ufeffsubject=CN=sso\r\n"+strings.ReplaceAll(chain, "\n", " \r\n    "))+
+				textField("kubelet_configuration", "\ufeff---\r\nkind: KubeletConfiguration\r\nmaxPods: 200\r\n")+
+				textField("join_configuration", "{\n\t\"token\": \"s3cr3t-join\"\n}")+
+				textField("init_configuration", "a: 1")+
+				textField("cluster_configuration", "b: 2")+textField("kube_proxy_configuration", "mode: ipvs")),
 			Then: func(t testing.TB, c *sim.Cloud) {
 				k := c.Cluster("edge")
-				expect.Equal(t, "labels", k.Workers[0].Labels, []string{"tier=web", "example.com/zone=a", "spot=", "workersGroupName=workers"})
-				expect.Equal(t, "taints", k.Workers[0].Taints, []string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
+				expect.Equal(t, "labels", k.Workers[0].Labels,
+					[]string{"tier=web", "example.com/zone=a", "spot=", "workersGroupName=workers"})
+				expect.Equal(t, "taints", k.Workers[0].Taints,
+					[]string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
 				expect.Equal(t, "annotations", k.Workers[0].Annotations, []string{"owner=Web team, Moscow", "ticket=7"})
 				expect.Equal(t, "cloud-init", k.Workers[0].VMs[0].Userdata, "#cloud-config\npassword: s3cr3t-node")
 				expect.Equal(t, "SANs", k.AdditionalSANs, []string{"k8s.example.com", "10.0.0.5", "*.apps.example.com"})
 				expect.Equal(t, "certificate", k.OIDCCertificate, chain)
 				expect.Equal(t, "kubeadm", k.Kubeadm, map[string]string{
-					"kubeletConfiguration": `{"kind":"KubeletConfiguration","maxPods":200}`, "joinConfiguration": `{"token":"s3cr3t-join"}`,
-					"initConfiguration": `{"a":1}`, "clusterConfiguration": `{"b":2}`, "kubeProxyConfiguration": `{"mode":"ipvs"}`})
+					"kubeletConfiguration": `{"kind":"KubeletConfiguration","maxPods":200}`,
+					"joinConfiguration":    `{"token":"s3cr3t-join"}`,
+					"initConfiguration":    `{"a":1}`, "clusterConfiguration": `{"b":2}`,
+					"kubeProxyConfiguration": `{"mode":"ipvs"}`})
 				expect.Equal(t, "has a second balancer", k.Balancer.Secondary.Front != nil, true)
 			}},
-		{Name: "a deleted cluster keeps its name", Do: create, First: []harness.ActionCase{{Do: "clusters/shop-prod/delete"}}, Input: newCluster("shop-prod", ""),
+		{Name: "a deleted cluster keeps its name", Do: create,
+			First: []harness.ActionCase{{Do: "clusters/shop-prod/delete"}}, Input: newCluster("shop-prod", ""),
 			Refused: "name: One in the recycle bin"},
 		{Name: "the template's limit counts every group", Do: create, Only: "admin",
-			Input: newCluster("edge", `, "workers": 30, "more_groups": [{"worker_group": "batch", "workers": 21}]`), Refused: "more_groups.0.workers: The template allows at most 50"},
-		{Name: "a template of another account", Do: create, Input: newCluster("edge", ""), Refused: "template: Kubernetes 1.31 was not found",
+			Input:   newCluster("edge", `, "workers": 30, "more_groups": [{"worker_group": "batch", "workers": 21}]`),
+			Refused: "more_groups.0.workers: The template allows at most 50"},
+		{Name: "a template of another account", Do: create, Input: newCluster("edge", ""),
+			Refused: "template: Kubernetes 1.31 was not found",
 			Arrange: func(c *sim.Cloud) {
 				c.ClusterTemplate("Kubernetes 1.31").Sharing = sim.Sharing{c.Account("helios-media")}
 			}},
@@ -135,24 +153,26 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 			`, "worker_group": "ab"`:                         "worker_group: Use from 3",
 			`, "worker_group": "my group"`:                   "worker_group: It becomes a node label",
 			`, "more_groups": [{"worker_group": "workers"}]`: "more_groups.0.worker_group: This name is taken",
-			`, "more_groups": [{"worker_group": "big", "workers": 3, "worker_cpu": 99}]`:     "Over the quota",
-			`, "labels": "workersGroupName=x"`:                                               "labels: workersGroupName=x: Keys that start with workersGroupName belong to the platform",
-			`, "pool": "nodes"`:                                                              "pool: A pool counts only",
-			`, "labels": "tier"`:                                                             "labels: tier: Write it as key=value",
-			`, "labels": "a=1 a=2"`:                                                          "labels: a=2: This key has another value",
-			`, "labels": "tier=web gpu"`:                                                     "labels: tier=web gpu: A value is",
-			`, "annotations": "ключ=1"`:                                                      "annotations: ключ=1: A key is",
-			`, "taints": "gpu=yes"`:                                                          "taints: gpu=yes: Write it as key=value:Effect",
-			`, "sans": "https://k8s.example.com"`:                                            "sans: https://k8s.example.com: Use an IP address or a DNS name",
-			`, "sans": "10.0.0.256"`:                                                         "sans: 10.0.0.256: Use an IP address",
-			`, "load_balancer": false, "highly_available": true`:                             "highly_available: This needs the load balancer",
-			`, "cloud_init": "#!/bin/sh\necho hi"`:                                           "cloud_init: Use YAML with keys",
-			`, "init_configuration": "kind: JoinConfiguration"`:                              "init_configuration: Its kind is not InitConfiguration",
-			`, "init_configuration": "a: 1\n---\nb: 2"`:                                      "init_configuration: This has several documents",
-			`, "join_configuration": "[\"s3cr3t\"]"`:                                         "join_configuration: Use YAML or JSON with keys",
-			`, "oidc_certificate": "s3cr3t"`:                                                 "oidc_certificate: Use a certificate in PEM format",
-			textField("oidc_certificate", certificate+certificate[:90]):                      "oidc_certificate: A certificate is damaged",
-			textField("oidc_certificate", certificate+"-----BEGIN PRIVATE KEY-----\ns3cr3t"): "oidc_certificate: That had a private key",
+			`, "more_groups": [{"worker_group": "big", "workers": 3, "worker_cpu": 99}]`: "Over the quota",
+			`, "labels": "workersGroupName=x"`:                                           "labels: workersGroupName=x: Keys that start with workersGroupName belong to the platform",
+			`, "pool": "nodes"`:                                                          "pool: A pool counts only",
+			`, "labels": "tier"`:                                                         "labels: tier: Write it as key=value",
+			`, "labels": "a=1 a=2"`:                                                      "labels: a=2: This key has another value",
+			`, "labels": "tier=web gpu"`:                                                 "labels: tier=web gpu: A value is",
+			`, "annotations": "ключ=1"`:                                                  "annotations: ключ=1: A key is",
+			`, "taints": "gpu=yes"`:                                                      "taints: gpu=yes: Write it as key=value:Effect",
+			`, "sans": "https://k8s.example.com"`:                                        "sans: https://k8s.example.com: Use an IP address or a DNS name",
+			`, "sans": "10.0.0.256"`:                                                     "sans: 10.0.0.256: Use an IP address",
+			`, "load_balancer": false, "highly_available": true`:                         "highly_available: This needs the load balancer",
+			`, "cloud_init": "#!/bin/sh\necho hi"`:                                       "cloud_init: Use YAML with keys",
+			`, "init_configuration": "kind: JoinConfiguration"`:                          "init_configuration: Its kind is not InitConfiguration",
+			`, "init_configuration": "a: 1\n---\nb: 2"`:                                  "init_configuration: This has several documents",
+			`, "join_configuration": "[\"s3cr3t\"]"`:                                     "join_configuration: Use YAML or JSON with keys",
+			`, "oidc_certificate": "s3cr3t"`:                                             "oidc_certificate: Use a certificate in PEM format",
+			textField("oidc_certificate",
+				certificate+certificate[:90]): "oidc_certificate: A certificate is damaged",
+			textField("oidc_certificate",
+				certificate+"-----BEGIN PRIVATE KEY-----\ns3cr3t"): "oidc_certificate: That had a private key",
 		} {
 			r := s.Post("/api/v1/"+s.Mode+"/clusters", newCluster("edge", more)).Expect(http.StatusUnprocessableEntity)
 			expect.Contains(t, "the refusal of "+more, harness.Decode[harness.Problem](r).Detail, want)
@@ -160,7 +180,8 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 		}
 		retired := harness.Peek(s.World, func(c *sim.Cloud) int { return c.ClusterTemplate("Early access").ID })
 		expect.Contains(t, "a disabled template", s.Post("/api/v1/"+s.Mode+"/clusters",
-			fmt.Sprintf(`{"name": "edge", "group": "production", "template": %d}`, retired)).Body, "Early access cannot be used here")
+			fmt.Sprintf(`{"name": "edge", "group": "production", "template": %d}`, retired)).Body,
+			"Early access cannot be used here")
 		expect.Equal(t, "writes", s.Writes(), nil)
 	})
 }
@@ -173,20 +194,28 @@ func TestClusterLifecycle(t *testing.T) {
 		}
 	}
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "a rename keeps the description", Do: shop + "edit", Input: `{"name": " shop "}`, Then: labelIs("shop", "Checkout and catalogue")},
-		{Do: shop + "edit", Input: `{"description": "Витрина"}`, Writes: []string{"k8s/update"}, Then: labelIs("shop-prod", "Витрина")},
-		{Name: "a description cannot be cleared", Do: shop + "edit", Input: `{"description": ""}`, Refused: "description: The platform cannot clear"},
+		{Name: "a rename keeps the description", Do: shop + "edit", Input: `{"name": " shop "}`,
+			Then: labelIs("shop", "Checkout and catalogue")},
+		{Do: shop + "edit", Input: `{"description": "Витрина"}`, Writes: []string{"k8s/update"},
+			Then: labelIs("shop-prod", "Витрина")},
+		{Name: "a description cannot be cleared", Do: shop + "edit", Input: `{"description": ""}`,
+			Refused: "description: The platform cannot clear"},
 		{Do: shop + "stop", Then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
-		{Do: shop + "start", First: []harness.ActionCase{{Do: shop + "stop"}}, Then: clusterIs("shop-prod", "ENABLED", "STARTED")},
+		{Do: shop + "start", First: []harness.ActionCase{{Do: shop + "stop"}},
+			Then: clusterIs("shop-prod", "ENABLED", "STARTED")},
 		{Name: "only a stopped one starts", Do: shop + "start", Refused: "not stopped"},
 		{Do: shop + "disable", Then: clusterIs("shop-prod", "DISABLED", "STOPPED")},
-		{Do: shop + "enable", First: []harness.ActionCase{{Do: shop + "disable"}}, Then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
+		{Do: shop + "enable", First: []harness.ActionCase{{Do: shop + "disable"}},
+			Then: clusterIs("shop-prod", "ENABLED", "STOPPED")},
 		{Do: shop + "delete", Then: clusterIs("shop-prod", "DELETED", "STOPPED")},
-		{Name: "destroy", Do: shop + "delete", Input: `{"permanently": true, "confirm": "shop-prod"}`, Then: clusterIs("shop-prod", "DESTROYED", "STOPPED")},
-		{Do: shop + "restore", First: []harness.ActionCase{{Do: shop + "delete"}}, Writes: []string{"k8s/restore", "k8s/enable"}, Then: func(t testing.TB, c *sim.Cloud) {
-			clusterIs("shop-prod", "ENABLED", "STOPPED")(t, c)
-			expect.Equal(t, "its balancer and ViNS", c.Cluster("shop-prod").Balancer.Status+" "+c.Cluster("shop-prod").Vins.Status, "ENABLED ENABLED")
-		}},
+		{Name: "destroy", Do: shop + "delete", Input: `{"permanently": true, "confirm": "shop-prod"}`,
+			Then: clusterIs("shop-prod", "DESTROYED", "STOPPED")},
+		{Do: shop + "restore", First: []harness.ActionCase{{Do: shop + "delete"}},
+			Writes: []string{"k8s/restore", "k8s/enable"}, Then: func(t testing.TB, c *sim.Cloud) {
+				clusterIs("shop-prod", "ENABLED", "STOPPED")(t, c)
+				expect.Equal(t, "its balancer and ViNS",
+					c.Cluster("shop-prod").Balancer.Status+" "+c.Cluster("shop-prod").Vins.Status, "ENABLED ENABLED")
+			}},
 	})
 }
 
@@ -195,17 +224,21 @@ func TestClusterPage(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		k := harness.Peek(s.World, func(c *sim.Cloud) sim.Cluster { return *c.Cluster("shop-prod") })
 		path := s.Path("clusters/shop-prod")
-		expect.Contains(t, "the page", s.Get(path).Expect(http.StatusOK).Text(), k.Balancer.Primary.Front.IP.String(), k.Balancer.Name, k.Vins.Name, k.Extnet.Name,
+		expect.Contains(t, "the page", s.Get(path).Expect(http.StatusOK).Text(), k.Balancer.Primary.Front.IP.String(),
+			k.Balancer.Name, k.Vins.Name, k.Extnet.Name,
 			"Checkout and catalogue", "ingress", k.Masters.VMs[2].Name, k.Workers[1].VMs[1].Name)
-		expect.Contains(t, "what a delete takes", s.Get(path+"/delete").Text(), k.Balancer.Name, k.Workers[1].VMs[0].Name)
+		expect.Contains(t, "what a delete takes", s.Get(path+"/delete").Text(), k.Balancer.Name,
+			k.Workers[1].VMs[0].Name)
 		labels := s.Get(path + "?tab=labels").Text()
 		expect.Contains(t, "the labels", labels, "tier=shop", "dedicated=ingress:NoSchedule", "owner=Web team")
 		expect.Lacks(t, "the labels", labels+s.Get("/api/v1"+path).Body, "workersGroupName")
 
 		live := s.Get(path + "/node-labels").Expect(http.StatusOK).Text()
-		expect.Contains(t, "the nodes' labels", live, "kubernetes.io/hostname="+k.Workers[0].VMs[2].Name, "dedicated=ingress:NoSchedule", "control-plane=:NoSchedule", "owner=Web team")
+		expect.Contains(t, "the nodes' labels", live, "kubernetes.io/hostname="+k.Workers[0].VMs[2].Name,
+			"dedicated=ingress:NoSchedule", "control-plane=:NoSchedule", "owner=Web team")
 		expect.Lacks(t, "the nodes' labels", live, "workersGroupName")
-		expect.Contains(t, "the revealed cloud-init", s.Get(path+"/cloud-init").Expect(http.StatusOK).Body, k.Workers[1].Userdata)
+		expect.Contains(t, "the revealed cloud-init", s.Get(path+"/cloud-init").Expect(http.StatusOK).Body,
+			k.Workers[1].Userdata)
 
 		for _, method := range []string{"lb/get", "k8s/list", "k8s/getConfig"} {
 			s.Sim.Inject(sim.Fault{Path: method, Status: http.StatusForbidden, Body: `"Forbidden"`})
@@ -218,7 +251,9 @@ func TestClusterPageWithNoBalancerOrWorkers(t *testing.T) {
 	t.Parallel()
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		s.Run("/api/v1/"+s.Mode+"/clusters", newCluster("edge", `, "load_balancer": false, "control_plane_only": true`))
-		address := harness.Peek(s.World, func(c *sim.Cloud) string { return c.Cluster("edge").Masters.VMs[0].NICs[1].IP.String() })
+		address := harness.Peek(s.World, func(c *sim.Cloud) string {
+			return c.Cluster("edge").Masters.VMs[0].NICs[1].IP.String()
+		})
 		page := s.Get(s.Path("clusters/edge")).Expect(http.StatusOK)
 		expect.Contains(t, "the facts", page.Find(".lead").Text(), address)
 		expect.Contains(t, "the page", page.Text(), "It has no workers")
@@ -232,7 +267,8 @@ func TestClusterReaderSeesButCannotChange(t *testing.T) {
 	w := harness.NewWorld(t)
 	viktor, path := w.As(sim.Reader), "/user"+w.ClusterPath()
 	expect.Contains(t, "the page", viktor.Get(path).Expect(http.StatusOK).Text(), "general")
-	expect.Lacks(t, "the cloud-init", viktor.Get(path+"/cloud-init").Expect(http.StatusForbidden).Body, harness.SecretMark)
+	expect.Lacks(t, "the cloud-init", viktor.Get(path+"/cloud-init").Expect(http.StatusForbidden).Body,
+		harness.SecretMark)
 	failed := viktor.Await(viktor.Submit("/api/v1"+path+"/add-group", `{"worker_group": "mine"}`).ID, "failed")
 	expect.Contains(t, "the error", failed.Error.Message, "do not have the right")
 	w.Sim.With(func(c *sim.Cloud) { workersAre("shop-prod", "general 3", "ingress 2")(t, c) })

@@ -20,21 +20,30 @@ func TestClusterTemplateActions(t *testing.T) {
 	}
 	cases := []harness.ActionCase{
 		{Do: create, Writes: []string{"k8ci/create"},
-			Input: input(`, "description": "New", "network_plugins": "Calico, weavenet", "max_masters": 1, "max_workers": 9, "accounts": [{"account": "helios-media"}]`),
+			Input: input(
+				`, "description": "New", "network_plugins": "Calico, weavenet", "max_masters": 1, "max_workers": 9, "accounts": [{"account": "helios-media"}]`),
 			Then: func(t testing.TB, c *sim.Cloud) {
 				made := c.ClusterTemplate("Edge")
-				expect.Equal(t, "the template", fmt.Sprintln(made.Version, made.Description, made.NetworkPlugins, made.MaxMasters, made.MaxWorkers, made.MasterImage.Name, made.WorkerImage.Name, made.Sharing[0].Name),
+				expect.Equal(t, "the template",
+					fmt.Sprintln(made.Version, made.Description, made.NetworkPlugins, made.MaxMasters, made.MaxWorkers,
+						made.MasterImage.Name, made.WorkerImage.Name, made.Sharing[0].Name),
 					"1.32.1 New [calico weavenet] 1 9 Kubernetes node 1.30 Kubernetes node 1.31 helios-media\n")
 			}},
-		{Name: "a cluster from a new template for every account", Do: "clusters/new/create", Version: sim.V388, First: []harness.ActionCase{{Do: create, Input: input("")}},
-			Input: `{"name": "edge", "group": "production", "template": "Edge"}`, Then: workersAre("edge", "workers 1")},
-		{Name: "a driver that the image lacks", Do: create, Input: input(`, "worker_driver": "kvm_ppc"`), Refused: "worker_driver: The image works only with KVM_X86"},
-		{Name: "no plugin", Do: create, Input: input(`, "network_plugins": []`), Refused: "network_plugins: This is required"},
+		{Name: "a cluster from a new template for every account", Do: "clusters/new/create", Version: sim.V388,
+			First: []harness.ActionCase{{Do: create, Input: input("")}},
+			Input: `{"name": "edge", "group": "production", "template": "Edge"}`,
+			Then:  workersAre("edge", "workers 1")},
+		{Name: "a driver that the image lacks", Do: create, Input: input(`, "worker_driver": "kvm_ppc"`),
+			Refused: "worker_driver: The image works only with KVM_X86"},
+		{Name: "no plugin", Do: create, Input: input(`, "network_plugins": []`),
+			Refused: "network_plugins: This is required"},
 		{Do: older + "disable", Then: statusIs("Kubernetes 1.30", "DISABLED")},
 		{Do: "cluster-templates/Early access/enable", Then: statusIs("Early access", "ENABLED")},
 		{Do: older + "delete", Then: statusIs("Kubernetes 1.30", "DELETED")},
-		{Name: "destroy", Do: older + "delete", Input: `{"permanently": true, "confirm": "Kubernetes 1.30"}`, Then: statusIs("Kubernetes 1.30", "DESTROYED")},
-		{Do: older + "restore", First: []harness.ActionCase{{Do: older + "delete"}}, Writes: []string{"k8ci/restore"}, Then: statusIs("Kubernetes 1.30", "DISABLED")},
+		{Name: "destroy", Do: older + "delete", Input: `{"permanently": true, "confirm": "Kubernetes 1.30"}`,
+			Then: statusIs("Kubernetes 1.30", "DESTROYED")},
+		{Do: older + "restore", First: []harness.ActionCase{{Do: older + "delete"}}, Writes: []string{"k8ci/restore"},
+			Then: statusIs("Kubernetes 1.30", "DISABLED")},
 	}
 	for i := range cases {
 		cases[i].Only = "admin"
@@ -49,8 +58,10 @@ func TestClusterTemplatePages(t *testing.T) {
 			c.ClusterTemplate("Kubernetes 1.30").Status = "DELETED"
 			c.ClusterTemplate("Kubernetes 1.31").Sharing = sim.Sharing{c.Account("northwind-retail")}
 		})
-		for name, state := range map[string]string{"Kubernetes 1.31": "Active", "Early access": "Disabled", "Kubernetes 1.30": "Deleted"} {
-			expect.Equal(t, "the state of "+name, s.Get(s.Path("cluster-templates/"+name)).Expect(http.StatusOK).Find("h1 + .badge").Text(), state)
+		for name, state := range map[string]string{"Kubernetes 1.31": "Active", "Early access": "Disabled",
+			"Kubernetes 1.30": "Deleted"} {
+			expect.Equal(t, "the state of "+name, s.Get(s.Path("cluster-templates/"+name)).Expect(http.StatusOK).
+				Find("h1 + .badge").Text(), state)
 		}
 		path := s.Path("cluster-templates/Kubernetes 1.31")
 		page := s.Get(path).Text()

@@ -19,13 +19,15 @@ import (
 const destroyWithContents = `, "permanently": true, "with_contents": true, "confirm": "%s"`
 
 func newVMIn(group, name string) string {
-	return fmt.Sprintf(`{"name": %q, "group": %q, "image": "debian 12", "cpu": 1, "ram": 512, "start": false}`, name, group)
+	return fmt.Sprintf(`{"name": %q, "group": %q, "image": "debian 12", "cpu": 1, "ram": 512, "start": false}`, name,
+		group)
 }
 
 func TestANewVMInADoomedGroupStopsItsDelete(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		api := "/api/v1/" + s.Mode
-		doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
+		doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"),
+			runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
 		s.Run(api+"/vms", newVMIn("Бухгалтерия", "newcomer"))
 		s.Skip(time.Hour)
 		refused := s.AwaitPast(doomed.ID, "failed")
@@ -45,7 +47,8 @@ func TestOneVMFewerInADoomedGroupIsNoDifference(t *testing.T) {
 	w := harness.NewWorld(t)
 	s := w.Session(w.As(sim.Tenant), "user")
 	s.Run(userAPI+"/vms", newVMIn("Бухгалтерия", "leaver"))
-	doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
+	doomed := s.Submit("/api/v1"+s.Path("resource-groups/Бухгалтерия/delete"),
+		runAt(time.Hour, fmt.Sprintf(destroyWithContents, "Бухгалтерия")))
 	s.Run(userAPI+w.VMPath("leaver")+"/delete", `{"permanently": true, "confirm": "leaver"}`)
 	w.Skip(time.Hour)
 	s.AwaitPast(doomed.ID, "succeeded")
@@ -55,9 +58,11 @@ func TestOneVMFewerInADoomedGroupIsNoDifference(t *testing.T) {
 func TestConsentCoversWhatIsPastTheListedFew(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithVMs(400))
 	s := w.Session(w.As(sim.Tenant), "user")
-	remove, body := "/api/v1"+s.Path("resource-groups/compute-farm/delete"), runAt(time.Hour, fmt.Sprintf(destroyWithContents, "compute-farm"))
+	remove, body := "/api/v1"+s.Path("resource-groups/compute-farm/delete"),
+		runAt(time.Hour, fmt.Sprintf(destroyWithContents, "compute-farm"))
 	type affected struct{ Kind, ID, Name, Effect string }
-	listed := harness.Decode[struct{ Affected []affected }](s.Post(remove+"?dry_run=true", body).Expect(http.StatusOK)).Affected
+	listed := harness.Decode[struct{ Affected []affected }](s.Post(remove+"?dry_run=true", body).
+		Expect(http.StatusOK)).Affected
 	inGroup := harness.Peek(w, func(c *sim.Cloud) []*sim.VM {
 		return c.VMs.Where(func(vm *sim.VM) bool { return vm.Group.Name == "compute-farm" })
 	})
@@ -73,11 +78,16 @@ func TestConsentCoversWhatIsPastTheListedFew(t *testing.T) {
 
 func TestAJobDoesNotGoBeyondItsConsent(t *testing.T) {
 	for name, c := range map[string]struct{ do, input, meanwhile, with, differs string }{
-		"a value that was raised":   {"vms/web-02/resize", `, "ram": "8 GB"`, "vms/web-02/resize", `{"ram": "16 GB"}`, "Memory is now 16 GB"},
-		"a value that was the same": {"vms/web-02/resize", `, "cpu": 4, "ram": "4 GB"`, "vms/web-02/resize", `{"ram": "16 GB"}`, "Memory is now 16 GB"},
-		"a tag that was set":        {"vms/web-02/tag", `, "tags": "v=1"`, "vms/web-02/tag", `{"tags": "v=2"}`, "Value is now 2"},
-		"a disk that was attached":  {"vms/web-02/delete", `, "delete_disks": true`, "vms/web-02/attach-disk", `{"disk": "spare-data"}`, "spare-data"},
-		"a VM that was started":     {"vms/batch-01/resize", `, "cpu": 1`, "vms/batch-01/start", `{}`, "Shut the VM down"},
+		"a value that was raised": {"vms/web-02/resize", `, "ram": "8 GB"`, "vms/web-02/resize", `{"ram": "16 GB"}`,
+			"Memory is now 16 GB"},
+		"a value that was the same": {"vms/web-02/resize", `, "cpu": 4, "ram": "4 GB"`, "vms/web-02/resize",
+			`{"ram": "16 GB"}`, "Memory is now 16 GB"},
+		"a tag that was set": {"vms/web-02/tag", `, "tags": "v=1"`, "vms/web-02/tag", `{"tags": "v=2"}`,
+			"Value is now 2"},
+		"a disk that was attached": {"vms/web-02/delete", `, "delete_disks": true`, "vms/web-02/attach-disk",
+			`{"disk": "spare-data"}`, "spare-data"},
+		"a VM that was started": {"vms/batch-01/resize", `, "cpu": 1`, "vms/batch-01/start", `{}`,
+			"Shut the VM down"},
 		"a VM that went to the bin": {"vms/batch-01/delete", ``, "vms/batch-01/delete", `{}`, "recycle bin already"},
 	} {
 		t.Run(name, func(t *testing.T) {

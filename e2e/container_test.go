@@ -104,10 +104,12 @@ func TestTheImagesFilesAreEnoughInAnEmptyRoot(t *testing.T) {
 	expect.NoError(t, err)
 	static, err := os.ReadFile(path)
 	expect.NoError(t, err)
-	c := newContainer(t, map[string][]byte{"/decort-console": static, "/etc/ssl/certs/ca-certificates.crt": authority, "/THIRD_PARTY_LICENSES.txt": nil})
+	c := newContainer(t, map[string][]byte{"/decort-console": static, "/etc/ssl/certs/ca-certificates.crt": authority,
+		"/THIRD_PARTY_LICENSES.txt": nil})
 	expect.Equal(t, "runs as root", c.user.Uid == 0, false)
 	address := freeAddress(t)
-	c.env = append(c.env, "CONSOLE_LISTEN="+address, "DECORT_CONTROLLER_URL="+controller.URL, "CONSOLE_AUTHENTICATOR=jwt")
+	c.env = append(c.env, "CONSOLE_LISTEN="+address, "DECORT_CONTROLLER_URL="+controller.URL,
+		"CONSOLE_AUTHENTICATOR=jwt")
 	w.URL = "http://" + address
 
 	first, anna, reboot := c.start(), w.As(sim.Tenant), userAPI+w.VMPath("web-01")+"/reboot"
@@ -134,12 +136,14 @@ func TestTheHealthCommandFollowsReadiness(t *testing.T) {
 	secure := httptest.NewTLSServer(w.App.Load())
 	t.Cleanup(secure.Close)
 	health := func(server *httptest.Server, env ...string) string {
-		output, err := harness.Command(t, append(env, "CONSOLE_LISTEN="+server.Listener.Addr().String()), "health").CombinedOutput()
+		output, err := harness.Command(t, append(env, "CONSOLE_LISTEN="+server.Listener.Addr().String()), "health").
+			CombinedOutput()
 		return fmt.Sprint(string(output), err)
 	}
 	expect.Equal(t, "over HTTP", health(w.Server), "The console is ready.\n<nil>")
 	expect.Equal(t, "over HTTPS", health(secure, "CONSOLE_TLS_CERT=console.pem"), "The console is ready.\n<nil>")
-	expect.Contains(t, "with no answer", health(w.Server, "CONSOLE_TLS_CERT=console.pem"), "does not answer", "exit status 1")
+	expect.Contains(t, "with no answer", health(w.Server, "CONSOLE_TLS_CERT=console.pem"), "does not answer",
+		"exit status 1")
 	w.App.Load().Drain()
 	expect.Contains(t, "at shutdown", health(w.Server), "is not ready: 503", "exit status 1")
 }

@@ -33,8 +33,10 @@ func TestAPreviewsCurlLineMakesTheSameChange(t *testing.T) {
 	}
 
 	const awkward = `it's $(echo x) "да" \ ; !!`
-	preview := anna.Get("/user/vms/new").Submit("#form", url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}, "ram": {"1,5 GB"},
-		"description": {awkward}, "start": {"false"}, "disks": {"0"}, "disks.0.disk": {"spare-data"}, "cloud_init": {"password: " + harness.SecretMark}})
+	preview := anna.Get("/user/vms/new").Submit("#form",
+		url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}, "ram": {"1,5 GB"},
+			"description": {awkward}, "start": {"false"}, "disks": {"0"}, "disks.0.disk": {"spare-data"},
+			"cloud_init": {"password: " + harness.SecretMark}})
 	expect.Contains(t, "the note", preview.Find("#form-curl").Text(), "add them yourself: cloud_init")
 	anna.Await(runLine(preview).ID, "succeeded")
 	vm := w.VM("app-01")

@@ -50,7 +50,8 @@ func TestDoctorFindsEachVersionFit(t *testing.T) {
 			}
 			shapes, _ := doctor(t, env, "--json")
 			expect.Contains(t, "the JSON", shapes, `"interfaces[].ipAddress": "string"`, `"tags": "object"`)
-			expect.Lacks(t, "the JSON", shapes, "web-01", "northwind", "olga", "private-key-name", "10.10.0", "127.0.0.1")
+			expect.Lacks(t, "the JSON", shapes, "web-01", "northwind", "olga", "private-key-name",
+				"10.10.0", "127.0.0.1")
 			expect.Equal(t, "writes", w.Writes(), nil)
 		})
 	}
@@ -65,7 +66,8 @@ func TestDoctorSignsInEachWay(t *testing.T) {
 		"bvs": {"DECORT_APP_ID=" + sim.AppID, "DECORT_APP_SECRET=" + sim.AppSecret, "DECORT_DOMAIN=" + sim.Domain,
 			"DECORT_BVS_USER=anna", "DECORT_BVS_PASSWORD=" + sim.Password(sim.Tenant)},
 	} {
-		env := append([]string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_OAUTH2_URL=" + w.Controller.URL}, variables...)
+		env := append([]string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_OAUTH2_URL=" + w.Controller.URL},
+			variables...)
 		report, passed := doctor(t, env)
 		expect.Contains(t, method, report, "fine sign-in through "+method, "a tenant", "fine user vms get")
 		expect.Lacks(t, method, report, "admin vms")
@@ -95,9 +97,11 @@ func TestDoctorNamesWhatDoesNotFit(t *testing.T) {
 	w := harness.NewWorld(t, func(s *harness.Setup) { s.Proxy = differing })
 	w.Sim.Inject(sim.Fault{Path: "k8s/list", Status: 404, Body: "Could not find method"})
 	w.Sim.Inject(sim.Fault{Path: "image/list", Status: 403, Body: "Forbidden"})
-	report, passed := doctor(t, []string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_JWT=" + w.Sim.Token(sim.Tenant)})
+	report, passed := doctor(t,
+		[]string{"DECORT_CONTROLLER_URL=" + w.Controller.URL, "DECORT_JWT=" + w.Sim.Token(sim.Tenant)})
 	expect.Equal(t, "passed", passed, false)
-	expect.Contains(t, "the report", report, "failed user vms list cloudapi/compute/list: absent: techStatus", `field "ram" is not of type int`,
+	expect.Contains(t, "the report", report, "failed user vms list cloudapi/compute/list: absent: techStatus",
+		`field "ram" is not of type int`,
 		"missing user clusters list", "forbidden user images list", "2 of")
 }
 
@@ -107,10 +111,12 @@ func TestDoctorChecksReachAndTLS(t *testing.T) {
 	server := httptest.NewTLSServer(cloud)
 	defer server.Close()
 	ca := filepath.Join(t.TempDir(), "ca.pem")
-	expect.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	expect.NoError(t,
+		os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	env := []string{"DECORT_CONTROLLER_URL=" + server.URL, "DECORT_JWT=" + cloud.Token(sim.Tenant)}
 
-	for want, args := range map[string][]string{"failed TLS": nil, "fine TLS": {"--ca-file", ca}, "warning TLS": {"--allow-unverified-ssl"}} {
+	for want, args := range map[string][]string{"failed TLS": nil, "fine TLS": {"--ca-file", ca},
+		"warning TLS": {"--allow-unverified-ssl"}} {
 		report, passed := doctor(t, env, args...)
 		expect.Contains(t, "the report", report, want)
 		expect.Equal(t, "passed with "+want, passed, args != nil)

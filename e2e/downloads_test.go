@@ -23,7 +23,8 @@ import (
 )
 
 func diagnosisPath(olga *harness.Person) string {
-	return "/admin/grids/" + harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/grids")).Items[0].Key() + "/diagnosis"
+	return "/admin/grids/" + harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/grids")).Items[0].Key() +
+		"/diagnosis"
 }
 
 func TestKubectlReadsTheKubeconfig(t *testing.T) {
@@ -35,7 +36,8 @@ func TestKubectlReadsTheKubeconfig(t *testing.T) {
 			expect.Equal(t, "caching", r.Header.Get("Cache-Control"), "no-store")
 			file := filepath.Join(t.TempDir(), "config")
 			expect.NoError(t, os.WriteFile(file, []byte(r.Body), 0o600))
-			view, err := exec.CommandContext(t.Context(), kubectl, "config", "view", "--minify", "--kubeconfig", file).CombinedOutput()
+			view, err := exec.CommandContext(t.Context(), kubectl, "config", "view", "--minify", "--kubeconfig", file).
+				CombinedOutput()
 			expect.NoError(t, err)
 			expect.Contains(t, "kubectl's view", string(view), "server: https://", "shop-prod")
 		})
@@ -78,7 +80,8 @@ func TestAnArchiveCutShortFails(t *testing.T) {
 			_, _ = w.Write(whole.Body.Bytes()[:50_000])
 		})
 	}
-	for name, cut := range map[string]harness.Option{"by a dropped connection": func(*harness.Setup) {}, "behind a proxy": func(s *harness.Setup) { s.Proxy = tidy }} {
+	for name, cut := range map[string]harness.Option{"by a dropped connection": func(*harness.Setup) {},
+		"behind a proxy": func(s *harness.Setup) { s.Proxy = tidy }} {
 		t.Run(name, func(t *testing.T) {
 			w := harness.NewWorld(t, cut)
 			if name != "behind a proxy" {
@@ -112,7 +115,8 @@ func overNarrowLink(w *harness.World, http2 bool) *harness.Person {
 	w.T.Cleanup(server.Close)
 
 	p := harness.Stranger(w.T, server.URL).WithToken(w.Sim.Token(sim.Admin))
-	p.Client.Transport = &http.Transport{Protocols: protocols, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: buffer}}
+	p.Client.Transport = &http.Transport{Protocols: protocols,
+		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: buffer}}
 	return p
 }
 
@@ -123,14 +127,16 @@ func overBothProtocols(t *testing.T, test func(t *testing.T, http2 bool)) {
 
 func TestAStalledReplyIsDropped(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, http2 bool) {
-		w := harness.NewWorld(t, harness.WithVMs(4000), harness.WithConfig(func(c *app.Config) { c.ListMemory = 1 << 20 }))
+		w := harness.NewWorld(t, harness.WithVMs(4000),
+			harness.WithConfig(func(c *app.Config) { c.ListMemory = 1 << 20 }))
 		w.Sim.With(func(c *sim.Cloud) { c.DiagnosisSize = 2 << 20 })
 		olga := overNarrowLink(w, http2)
 		for _, address := range []string{"/admin/vms?format=csv", diagnosisPath(olga), adminAPI + "/vms?size=1000"} {
 			resp := olga.Open(http.MethodGet, address, "", "")
 			defer resp.Body.Close()
 			path, _, _ := strings.Cut(address, "?")
-			expect.Eventually(t, address+" to be dropped", func() bool { return strings.Contains(w.Logs.String(), "path="+path+" ") })
+			expect.Eventually(t, address+" to be dropped",
+				func() bool { return strings.Contains(w.Logs.String(), "path="+path+" ") })
 			if _, err := io.ReadAll(resp.Body); err == nil {
 				t.Errorf("%s looks finished", address)
 			}
@@ -184,13 +190,19 @@ func TestSecretsAreHandedOutOnDemandAndAudited(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna, vm := w.SignedIn(sim.Tenant), "/user"+w.VMPath("web-01")
 	expect.Contains(t, "the reveal", anna.Get(vm+"/password").Expect(http.StatusOK).Text(), w.VM("web-01").Password)
-	expect.Contains(t, "where the console opens", anna.Get(vm+"/console").Expect(http.StatusOK).At.String(), w.Controller.URL+"/vnc/")
+	expect.Contains(t, "where the console opens", anna.Get(vm+"/console").Expect(http.StatusOK).At.String(),
+		w.Controller.URL+"/vnc/")
 	anna.Get("/user" + w.ClusterPath() + "/kubeconfig").Expect(http.StatusOK)
-	expect.Contains(t, "a stopped VM's console", anna.Get("/user"+w.VMPath("batch-01")+"/console").Expect(http.StatusConflict).Text(), "not running")
-	expect.Lacks(t, "a neighbour's try", w.As(sim.Neighbour).Get(vm+"/password").Expect(http.StatusForbidden).Body, harness.SecretMark)
+	expect.Contains(t, "a stopped VM's console", anna.Get("/user"+w.VMPath("batch-01")+"/console").
+		Expect(http.StatusConflict).Text(), "not running")
+	expect.Lacks(t, "a neighbour's try", w.As(sim.Neighbour).Get(vm+"/password").Expect(http.StatusForbidden).Body,
+		harness.SecretMark)
 
 	db := w.Database()
 	var log string
-	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).Scan(&log))
+	expect.NoError(t,
+		db.QueryRowContext(t.Context(),
+			`SELECT group_concat(event || ' ' || subject, ', ' ORDER BY id) FROM audit WHERE actor = 'anna@decs3o'`).
+			Scan(&log))
 	expect.Equal(t, "the audit log", log, "sign_in , reveal web-01, open web-01, download shop-prod")
 }

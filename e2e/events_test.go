@@ -33,7 +33,9 @@ func TestEventsArriveAndResume(t *testing.T) {
 }
 
 func TestAStreamEndsWithItsSessionOrItsToken(t *testing.T) {
-	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Heartbeat, c.Auth.Trust = 20*time.Millisecond, 50*time.Millisecond }))
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
+		c.Heartbeat, c.Auth.Trust = 20*time.Millisecond, 50*time.Millisecond
+	}))
 	anna := w.SignedIn(sim.Tenant)
 	bySession, _ := anna.Listen()
 	byToken, _ := w.As(sim.Tenant).Listen()
@@ -79,7 +81,8 @@ func TestManyStreamsOfOnePersonEachGetEveryEvent(t *testing.T) {
 	}
 	anna.Await(last.ID, "succeeded")
 	var stored int
-	expect.NoError(t, w.Database().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE owner = 'anna@decs3o'`).Scan(&stored))
+	expect.NoError(t, w.Database().
+		QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE owner = 'anna@decs3o'`).Scan(&stored))
 	translated := inRussian.Until(isLast)
 	expect.Equal(t, "events", len(translated), stored)
 	expect.Lacks(t, "a title in Russian", translated[0].Job.Title, "Reboot")

@@ -18,7 +18,8 @@ import (
 // limitFiles stands in for a full disk: the process can write no file beyond so many bytes.
 func limitFiles(p harness.Process, t *testing.T, bytes string) {
 	t.Helper()
-	expect.NoError(t, exec.CommandContext(t.Context(), harness.Program(t, "prlimit"), "--pid", strconv.Itoa(p.Process.Pid), "--fsize="+bytes+":").Run())
+	expect.NoError(t, exec.CommandContext(t.Context(), harness.Program(t, "prlimit"), "--pid",
+		strconv.Itoa(p.Process.Pid), "--fsize="+bytes+":").Run())
 }
 
 func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
@@ -44,7 +45,8 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 	// Then nothing at all fits, not even the reply to the write in flight.
 	limitFiles(p, t, "0")
 	release()
-	expect.Contains(t, "the form", anna.Get("/user"+w.VMPath("batch-01")+"/start").Submit("#form", nil).Expect(http.StatusInsufficientStorage).Text(), words)
+	expect.Contains(t, "the form", anna.Get("/user"+w.VMPath("batch-01")+"/start").Submit("#form", nil).
+		Expect(http.StatusInsufficientStorage).Text(), words)
 	expect.Contains(t, "a page", anna.Get("/jobs/"+resize.ID).Expect(http.StatusOK).Text(), "Shut the VM down")
 	expect.Eventually(t, "the cause in the log", func() bool {
 		return strings.Contains(p.Log.String(), `"renewing leases","error":"the database's disk is full`)
@@ -61,7 +63,8 @@ func TestAFullDiskRefusesNewJobsAndLosesNone(t *testing.T) {
 	_ = p.Wait() // it was killed
 	serve()
 	var stored []string
-	for _, j := range slices.Backward(harness.Decode[harness.List[harness.Job]](w.As(sim.Tenant).Get("/api/v1/jobs?size=1000").Expect(http.StatusOK)).Items) {
+	for _, j := range slices.Backward(harness.Decode[harness.List[harness.Job]](w.As(sim.Tenant).
+		Get("/api/v1/jobs?size=1000").Expect(http.StatusOK)).Items) {
 		stored = append(stored, j.ID)
 	}
 	expect.Equal(t, "the jobs after a crash", stored, accepted)

@@ -22,7 +22,8 @@ type pastJob struct {
 
 // storeHistory stores more jobs and names than a search samples, and returns them newest first.
 func storeHistory(w *harness.World) (history []pastJob) {
-	odd := []string{"Витрина-01", "100%_done", `back\slash`, "abab-abab", "Ж", "7 wonders", strings.Repeat("длинное-", 6) + "имя"}
+	odd := []string{"Витрина-01", "100%_done", `back\slash`, "abab-abab", "Ж", "7 wonders",
+		strings.Repeat("длинное-", 6) + "имя"}
 	w.ErrorsExpected = true // on a busy machine, this transaction keeps the console from its database
 	tx, err := w.Database().BeginTx(w.T.Context(), nil)
 	expect.NoError(w.T, err)
@@ -91,14 +92,20 @@ func TestASearchOfALongHistoryFindsWhatAScanWould(t *testing.T) {
 		isJob := func(j pastJob) bool { return has(j.name, text) || j.id == text }
 		isEntry := func(j pastJob) bool { return has(j.name, text) || j.resource == text }
 		compare("/api/v1/jobs"+q, history, isJob)
-		compare("/api/v1/jobs"+q+"&owner=anna@decs3o", history, func(j pastJob) bool { return isJob(j) && has(j.owner, "anna") })
+		compare("/api/v1/jobs"+q+"&owner=anna@decs3o", history, func(j pastJob) bool {
+			return isJob(j) && has(j.owner, "anna")
+		})
 		compare(adminAPI+"/audit"+q, history, isEntry)
-		compare(adminAPI+"/audit"+q+"&person=former", history, func(j pastJob) bool { return isEntry(j) && has(j.owner, "former") })
+		compare(adminAPI+"/audit"+q+"&person=former", history, func(j pastJob) bool {
+			return isEntry(j) && has(j.owner, "former")
+		})
 		compare(adminAPI+"/audit"+q+"&from="+from.Format(time.DateOnly), byTime, func(j pastJob) bool {
 			return isEntry(j) && !j.at.Before(from)
 		})
 	}
 	for _, person := range []string{"nobody", "R_C", "marat", "@", "a_"} {
-		compare(adminAPI+"/audit?person="+url.QueryEscape(person), history, func(j pastJob) bool { return has(j.owner, person) })
+		compare(adminAPI+"/audit?person="+url.QueryEscape(person), history, func(j pastJob) bool {
+			return has(j.owner, person)
+		})
 	}
 }

@@ -68,7 +68,8 @@ func ownName(path string) (name string, ours bool) {
 
 func TestPackagesKeepToTheirImportDirections(t *testing.T) {
 	t.Parallel()
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../internal/...", "../static", "../migrations").Output()
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
+		"../internal/...", "../static", "../migrations").Output()
 	expect.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {
 		importer, imports, _ := strings.Cut(line, " ")

@@ -18,7 +18,8 @@ const userAPI, adminAPI = "/api/v1/user", "/api/v1/admin"
 func TestDryRunSendsNothing(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna := w.As(sim.Tenant)
-	preview := harness.Decode[harness.Job](anna.Post(userAPI+w.VMPath("web-01")+"/resize?dry_run=true", `{"cpu": 1}`).Expect(http.StatusOK))
+	preview := harness.Decode[harness.Job](anna.Post(userAPI+w.VMPath("web-01")+"/resize?dry_run=true", `{"cpu": 1}`).
+		Expect(http.StatusOK))
 	expect.Equal(t, "steps", preview.StepStates(), []string{"pending", "pending", "pending"})
 	anna.Post(userAPI+w.VMPath("web-01")+"/stop?dry_run=maybe", `{}`).Expect(http.StatusUnprocessableEntity)
 	expect.Equal(t, "jobs", harness.Decode[harness.List[harness.Job]](anna.Get("/api/v1/jobs")).Total, 0)
@@ -28,7 +29,8 @@ func TestDryRunSendsNothing(t *testing.T) {
 func TestTenCopiesOfOneSubmitMakeOneJob(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna := w.SignedIn(sim.Tenant)
-	confirm := anna.Get("/user/vms/new").Submit("#form", url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}})
+	confirm := anna.Get("/user/vms/new").
+		Submit("#form", url.Values{"name": {"app-01"}, "group": {"production"}, "image": {"Debian 12"}})
 	var copies sync.WaitGroup
 	landed := make([]string, 10)
 	for i := range landed {
@@ -77,7 +79,8 @@ func TestAStopThatWasNotConfirmedIsNotMade(t *testing.T) {
 	anna.Submit(userAPI+vm+"/start", "{}")
 	resize := anna.Submit(userAPI+vm+"/resize", `{"cpu": 1}`) // planned while the VM is off
 	release()
-	expect.Contains(t, "the error", anna.Await(resize.ID, "failed").Error.Message, "did not confirm", "Shut the VM down")
+	expect.Contains(t, "the error", anna.Await(resize.ID, "failed").Error.Message, "did not confirm",
+		"Shut the VM down")
 	expect.Equal(t, "writes", w.Writes(), []string{"compute/start"})
 }
 
@@ -109,7 +112,8 @@ func TestRetry(t *testing.T) {
 		path, input, refuse string
 		writes              []string
 	}{
-		"goes on from the failed step": {"/vms", newVM(""), "compute/start", []string{"kvmx86/create", "compute/start"}},
+		"goes on from the failed step": {"/vms", newVM(""), "compute/start",
+			[]string{"kvmx86/create", "compute/start"}},
 		"starts over after a clean-up": {"/vms/101/resize", `{"cpu": 1}`, "compute/resize",
 			[]string{"compute/stop", "compute/start", "compute/stop", "compute/resize", "compute/start"}},
 	} {
@@ -130,7 +134,8 @@ func TestRetry(t *testing.T) {
 func TestAReaderIsRefusedByTheController(t *testing.T) {
 	w := harness.NewWorld(t)
 	viktor := w.As(sim.Reader)
-	expect.Contains(t, "the error", viktor.Await(viktor.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}").ID, "failed").Error.Message, "right")
+	expect.Contains(t, "the error",
+		viktor.Await(viktor.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}").ID, "failed").Error.Message, "right")
 	expect.Equal(t, "power", w.VM("web-01").TechStatus, "STARTED")
 }
 
@@ -141,7 +146,8 @@ func TestATaskIsFollowedAcrossARestart(t *testing.T) {
 	expect.Eventually(t, "a stage", func() bool { return anna.Job(created.ID).Steps[0].Stage != "" })
 	w.Restart()
 	done := anna.Await(created.ID, "succeeded")
-	expect.Equal(t, "the new cluster", harness.Decode[harness.Item](anna.Get(userAPI+"/clusters/"+done.ResourceID)).Name, "edge")
+	expect.Equal(t, "the new cluster",
+		harness.Decode[harness.Item](anna.Get(userAPI+"/clusters/"+done.ResourceID)).Name, "edge")
 	expect.Equal(t, "has a log", len(done.Steps[0].Log) > 3, true)
 	expect.Equal(t, "writes", w.Writes(), []string{"k8s/create"})
 }
@@ -165,7 +171,8 @@ func TestAJobOutlivesSignOutAndWaitsForAGoodToken(t *testing.T) {
 	release()
 	w.As(sim.Admin).Await(removal.ID, "needs_sign_in")
 	w.SignedIn(sim.Tenant).Await(removal.ID, "succeeded")
-	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/resize", "compute/start", "compute/stop", "compute/delete"})
+	expect.Equal(t, "writes", w.Writes(),
+		[]string{"compute/stop", "compute/resize", "compute/start", "compute/stop", "compute/delete"})
 }
 
 func TestAJobThatSentNothingGivesUpItsPlaceAndExpires(t *testing.T) {
@@ -190,6 +197,8 @@ func TestJobsAreSeenOnlyByTheirOwnerAndAdmins(t *testing.T) {
 	total := func(p *harness.Person, query string) int {
 		return harness.Decode[harness.List[harness.Job]](p.Get("/api/v1/jobs?" + query).Expect(http.StatusOK)).Total
 	}
-	expect.Equal(t, "totals", []int{total(marat, "owner=all"), total(marat, "owner=anna@decs3o"), total(olga, ""), total(olga, "owner=me")}, []int{0, 0, 1, 0})
-	expect.Equal(t, "filtered", []int{total(anna, "state=succeeded&q=WEB"), total(anna, "state=unfinished"), total(anna, "q=%25"), total(anna, "kind=clusters")}, []int{1, 0, 0, 0})
+	expect.Equal(t, "totals", []int{total(marat, "owner=all"), total(marat, "owner=anna@decs3o"), total(olga, ""),
+		total(olga, "owner=me")}, []int{0, 0, 1, 0})
+	expect.Equal(t, "filtered", []int{total(anna, "state=succeeded&q=WEB"), total(anna, "state=unfinished"),
+		total(anna, "q=%25"), total(anna, "kind=clusters")}, []int{1, 0, 0, 0})
 }

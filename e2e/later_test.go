@@ -36,7 +36,8 @@ func TestAJobRunsAtItsTimeAndHoldsNothingUntilThen(t *testing.T) {
 
 	anna.Decide(never.ID, "cancel")
 	anna.Await(never.ID, "cancelled")
-	expect.Equal(t, "its children", anna.ChildStates(never.ID), []string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
+	expect.Equal(t, "its children", anna.ChildStates(never.ID),
+		[]string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
 	expect.Equal(t, "writes", w.Writes(), []string{"compute/stop", "compute/start"})
 }
 
@@ -44,7 +45,8 @@ func TestATimeIsReadInItsZone(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna, reboot := w.As(sim.Tenant), userAPI+w.VMPath("web-01")+"/reboot"
 	day := time.Now().AddDate(0, 0, 3)
-	for _, typed := range []string{day.Format("2006-01-02") + " 02:00", day.Format(" 02.01.2006,") + "  2:00", day.Format("2006-01-02") + "t02:00:00"} {
+	for _, typed := range []string{day.Format("2006-01-02") + " 02:00", day.Format(" 02.01.2006,") + "  2:00",
+		day.Format("2006-01-02") + "t02:00:00"} {
 		scheduled := anna.Submit(reboot, fmt.Sprintf(`{"run_at": %q, "time_zone": " asia/yekaterinburg "}`, typed))
 		expect.Equal(t, typed, scheduled.RunAt, day.Format("2006-01-02")+"T02:00:00+05:00")
 		expect.Contains(t, "the job's page", anna.Get("/jobs/"+scheduled.ID).Text(), "02:00 Asia/Yekaterinburg")
@@ -68,17 +70,21 @@ func TestItSaysBeforehandWhenTheSignInWillNotLast(t *testing.T) {
 	w := harness.NewWorld(t)
 	reboot := w.VMPath("web-01") + "/reboot"
 	warnings := func(p *harness.Person, after time.Duration) string {
-		return fmt.Sprint(harness.Decode[harness.Job](p.Post(userAPI+reboot+"?dry_run=true", runAt(after)).Expect(http.StatusOK)).Warnings)
+		return fmt.Sprint(harness.Decode[harness.Job](p.Post(userAPI+reboot+"?dry_run=true", runAt(after)).
+			Expect(http.StatusOK)).Warnings)
 	}
-	shortLived := harness.Stranger(t, w.URL).WithToken(w.Sim.TokenWith(sim.Tenant, sim.TokenOptions{Lifetime: time.Hour, NoRefresh: true}))
+	shortLived := harness.Stranger(t, w.URL).
+		WithToken(w.Sim.TokenWith(sim.Tenant, sim.TokenOptions{Lifetime: time.Hour, NoRefresh: true}))
 	expect.Equal(t, "within the token's life", warnings(shortLived, time.Minute), "[]")
 	expect.Contains(t, "past it", warnings(shortLived, 2*time.Hour), "Your sign-in ends at")
 	expect.Equal(t, "a sign-in that can be refreshed", warnings(w.SignedIn(sim.Tenant), 100*time.Hour), "[]")
 
 	legacy := harness.Stranger(t, w.URL)
-	legacy.PostForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).Expect(http.StatusOK)
+	legacy.PostForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).
+		Expect(http.StatusOK)
 	expect.Contains(t, "the form", legacy.Get("/user"+w.VMPath("batch-01")+"/start?_later=true").Submit("#form",
-		url.Values{"_run_at": {time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")}, "_time_zone": {"UTC"}}).Text(), "It is not known whether your sign-in will last")
+		url.Values{"_run_at": {time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")}, "_time_zone": {"UTC"}}).Text(),
+		"It is not known whether your sign-in will last")
 	expect.Equal(t, "jobs", harness.Decode[harness.List[harness.Job]](legacy.Get("/api/v1/jobs")).Total, 0)
 }
 
@@ -91,11 +97,13 @@ func TestAMissedRunIsReportedAndNotMadeLate(t *testing.T) {
 			if cause == "console down" {
 				w.App.Load().Drain()
 			}
-			single, bulk := anna.Submit(userAPI+w.VMPath("db-01")+"/reboot", runAt(soon)), anna.Submit(userAPI+"/vms/bulk/reboot", runAt(soon, `, "match": "q=web-0"`))
+			single, bulk := anna.Submit(userAPI+w.VMPath("db-01")+"/reboot", runAt(soon)),
+				anna.Submit(userAPI+"/vms/bulk/reboot", runAt(soon, `, "match": "q=web-0"`))
 			if cause == "console down" {
 				due, err := time.Parse(time.RFC3339, bulk.RunAt)
 				expect.NoError(t, err)
-				expect.Eventually(t, "the time to pass", func() bool { return time.Now().After(over) && time.Since(due) > late })
+				expect.Eventually(t, "the time to pass",
+					func() bool { return time.Now().After(over) && time.Since(due) > late })
 				w.Restart()
 			} else {
 				w.Sim.RevokeTokens()
@@ -106,7 +114,8 @@ func TestAMissedRunIsReportedAndNotMadeLate(t *testing.T) {
 				expect.Contains(t, "the error", olga.Job(missed.ID).Error.Message, "could not start on time")
 			}
 			anna = w.As(sim.Tenant)
-			expect.Equal(t, "children", anna.ChildStates(bulk.ID), []string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
+			expect.Equal(t, "children", anna.ChildStates(bulk.ID),
+				[]string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
 			expect.Equal(t, "writes", w.Writes(), nil)
 
 			anna.Decide(bulk.ID, "retry")

@@ -24,14 +24,17 @@ import (
 	"decort-console/internal/sim"
 )
 
-// TestEveryKindKeepsSecretsAndMarkupIn walks all that the router and the catalog have, on each version and in each mode.
+// TestEveryKindKeepsSecretsAndMarkupIn walks all that the router and the
+// catalog have, on each version and in each mode.
 func TestEveryKindKeepsSecretsAndMarkupIn(t *testing.T) {
 	t.Parallel()
 	for _, v := range []sim.Version{sim.V388, sim.V42, sim.V46} {
 		for mode, login := range harness.ModeUsers {
 			t.Run(string(v)+" "+mode, func(t *testing.T) {
 				var quoting atomic.Bool
-				w := harness.NewWorld(t, harness.WithVersion(v), func(s *harness.Setup) { s.Proxy = quotingSecrets(&quoting) })
+				w := harness.NewWorld(t, harness.WithVersion(v), func(s *harness.Setup) {
+					s.Proxy = quotingSecrets(&quoting)
+				})
 				w.Sim.With(func(c *sim.Cloud) {
 					c.VM("web-02").Image = nil // as a VM that began with an empty disk
 					harness.PlantMarkup(c)
@@ -63,7 +66,8 @@ func TestEveryKindKeepsSecretsAndMarkupIn(t *testing.T) {
 	}
 }
 
-// quotingSecrets is a controller that, while it is on, refuses each call with a secret in it and quotes all its parameters.
+// quotingSecrets is a controller that, while it is on, refuses each call
+// with a secret in it and quotes all its parameters.
 func quotingSecrets(on *atomic.Bool) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -101,10 +105,12 @@ func checkForms(s harness.Session, kinds []harness.Inventory) {
 	forms := 0
 	for _, kind := range kinds {
 		for _, f := range kind.Forms {
-			withoutOwnInput(s.PostForm(f.Path(), harness.Plus(f.Input, url.Values{"_op": {"refresh"}, "_plan": {"shown"}})).Expect(http.StatusOK)).Harmless()
+			withoutOwnInput(s.PostForm(f.Path(), harness.Plus(f.Input,
+				url.Values{"_op": {"refresh"}, "_plan": {"shown"}})).Expect(http.StatusOK)).Harmless()
 			for _, field := range f.Form.Fields() {
 				if field.Search != nil {
-					s.PostForm(f.Path(), harness.Plus(f.Input, url.Values{"_op": {"options:" + field.Name}})).Expect(http.StatusOK).Harmless()
+					s.PostForm(f.Path(), harness.Plus(f.Input, url.Values{"_op": {"options:" + field.Name}})).
+						Expect(http.StatusOK).Harmless()
 				}
 			}
 			forms++
@@ -134,7 +140,8 @@ func failJobsWithSecrets(s harness.Session, kinds []harness.Inventory) (jobs []s
 				expect.Contains(t, "the controller's words on "+f.Path(), failed.Error.Controller, harness.Markup)
 				jobs = append(jobs, failed.ID)
 			} else if !f.Planned() && strings.Contains(f.Input.Encode(), harness.TypedSecret) {
-				t.Errorf("%s takes a secret, and neither the seed nor plainTexts gives it a plan: %v", f.Path(), f.Err())
+				t.Errorf("%s takes a secret, and neither the seed nor plainTexts gives it a plan: %v",
+					f.Path(), f.Err())
 			}
 		}
 	}
@@ -156,7 +163,8 @@ func checkSecretAccesses(s harness.Session, kinds []harness.Inventory) {
 			if audited() == before {
 				r.Harmless()
 			} else if _, file, err := mime.ParseMediaType(r.Header.Get("Content-Disposition")); err == nil {
-				expect.Equal(t, path+" is saved as "+file["filename"], len(file) == 1 && !strings.ContainsAny(file["filename"], `="'<>;/`), true)
+				expect.Equal(t, path+" is saved as "+file["filename"], len(file) == 1 &&
+					!strings.ContainsAny(file["filename"], `="'<>;/`), true)
 			} else if strings.HasPrefix(r.At.String(), s.World.URL) { // and not the platform's own console
 				r.Body = strings.ReplaceAll(r.Body, harness.SecretMark, "")
 				r.Harmless()
@@ -189,7 +197,8 @@ func checkWhatIsKept(s harness.Session) {
 	expect.Lacks(t, "the events", string(stream), harness.SecretMark)
 
 	metrics := httptest.NewRecorder()
-	s.App.Load().Metrics.ServeHTTP(metrics, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	s.App.Load().Metrics.ServeHTTP(metrics,
+		httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 	expect.Contains(t, "the metrics", metrics.Body.String(), "compute/list")
 	expect.Lacks(t, "the metrics", metrics.Body.String(), harness.SecretMark, "planted")
 
@@ -207,7 +216,8 @@ func checkWhatIsKept(s harness.Session) {
 func TestATaskThatQuotesASecretDoesNotShowIt(t *testing.T) {
 	w := harness.NewWorld(t, func(s *harness.Setup) {
 		s.Proxy = func(next http.Handler) http.Handler {
-			return harness.Rewriting(next, "tasks/get", `"stage":"`, `"stage":"applying password: `+harness.TypedSecret+` `)
+			return harness.Rewriting(next, "tasks/get", `"stage":"`,
+				`"stage":"applying password: `+harness.TypedSecret+` `)
 		}
 	})
 	s := w.Session(w.As(sim.Tenant), "user")

@@ -88,7 +88,8 @@ func TestOneUsersThousandJobsDoNotStarveAnothersOne(t *testing.T) {
 	}) {
 		ids = append(ids, fmt.Sprint(vm.ID))
 	}
-	anna.Submit(userAPI+"/vms/bulk/reboot", `{"at_once": 32, "ids": "`+strings.Join(ids[single:single+inBulk], " ")+`"}`)
+	anna.Submit(userAPI+"/vms/bulk/reboot",
+		`{"at_once": 32, "ids": "`+strings.Join(ids[single:single+inBulk], " ")+`"}`)
 	for _, id := range ids[:single] {
 		anna.Submit(userAPI+"/vms/"+id+"/reboot", "{}")
 	}
@@ -113,10 +114,14 @@ func TestForwardedHeadersCountOnlyFromConfiguredProxies(t *testing.T) {
 				}
 			}))
 			olga := w.As(sim.Admin).With("X-Forwarded-For", c.forwardedFor).With("X-Real-Ip", "203.0.113.1").
-				With("Forwarded", "for=203.0.113.2;host=example.invalid;proto=https").With("X-Forwarded-Host", "example.invalid").With("X-Forwarded-Proto", "https")
+				With("Forwarded", "for=203.0.113.2;host=example.invalid;proto=https").
+				With("X-Forwarded-Host", "example.invalid").With("X-Forwarded-Proto", "https")
 			olga.Get("/admin" + w.VMPath("web-01") + "/password").Expect(http.StatusOK)
-			expect.Equal(t, "the address on record", harness.Decode[harness.List[struct{ Address string }]](olga.Get(adminAPI + "/audit")).Items[0].Address, c.want)
-			expect.Contains(t, "the console's own address", olga.Get("/admin"+w.VMPath("web-01")+"/stop").Find("#form-curl").Text(), w.URL+adminAPI)
+			expect.Equal(t, "the address on record",
+				harness.Decode[harness.List[struct{ Address string }]](olga.Get(adminAPI + "/audit")).Items[0].Address,
+				c.want)
+			expect.Contains(t, "the console's own address", olga.Get("/admin"+w.VMPath("web-01")+"/stop").
+				Find("#form-curl").Text(), w.URL+adminAPI)
 		})
 	}
 }

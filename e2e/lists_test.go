@@ -21,17 +21,21 @@ func TestFindingAVM(t *testing.T) {
 		db, api := s.VM("db-01"), "/api/v1/"+s.Mode
 		for _, text := range []string{" DB-01 ", fmt.Sprint(db.ID), fmt.Sprint("#", db.ID), fmt.Sprint(db.NICs[0].IP)} {
 			expect.Contains(t, "the list for "+text, fmt.Sprint(s.Names(api+"/vms?q="+url.QueryEscape(text))), "[db-01")
-			expect.Contains(t, "the search for "+text, fmt.Sprint(s.Names(api+"/search?q="+url.QueryEscape(text))), "[db-01")
+			expect.Contains(t, "the search for "+text, fmt.Sprint(s.Names(api+"/search?q="+url.QueryEscape(text))),
+				"[db-01")
 		}
-		expect.Equal(t, "paused", s.Names(fmt.Sprintf("%s/vms?state=Paused&group=%d", api, db.Group.ID)), []string{"cache-01"})
+		expect.Equal(t, "paused", s.Names(fmt.Sprintf("%s/vms?state=Paused&group=%d", api, db.Group.ID)),
+			[]string{"cache-01"})
 		expect.Equal(t, "in the bin", slices.Contains(s.Names(api+"/vms?state=deleted"), "old-web"), true)
 		expect.Contains(t, "an empty result", s.Get("/"+s.Mode+"/vms?q=zzz").Text(), "Nothing matches")
 		for _, query := range []string{"size=0", "size=1001", "page=x", "sort=colour", "state=odd", "group=x"} {
 			name, _, _ := strings.Cut(query, "=")
-			expect.Equal(t, query, harness.Decode[harness.Problem](s.Get(api + "/vms?" + query).Expect(http.StatusUnprocessableEntity)).Errors[0].Field, name)
+			expect.Equal(t, query, harness.Decode[harness.Problem](s.Get(api + "/vms?" + query).
+				Expect(http.StatusUnprocessableEntity)).Errors[0].Field, name)
 		}
 		s.Get(api + "/vms/99999").Expect(http.StatusNotFound)
-		s.Get(api + "/vms?authkey=x&_async=true").Expect(http.StatusOK) // the simulator would refuse them, had they been forwarded
+		// the simulator would refuse them, had they been forwarded
+		s.Get(api + "/vms?authkey=x&_async=true").Expect(http.StatusOK)
 	})
 }
 
@@ -70,7 +74,8 @@ func TestLanguageFollowsTheBrowserUntilItIsSwitched(t *testing.T) {
 	page := anna.Get("/user/vms?q=web")
 	expect.Equal(t, "title", page.Find("h1").Text(), "Виртуальные машины")
 	switched := page.Submit(".preferences", url.Values{"lang": {"en"}, "theme": {"dark"}})
-	expect.Equal(t, "after the switch", []string{switched.Find("h1").Text(), switched.Find("html").AttrOr("data-theme", ""), switched.At.RawQuery},
+	expect.Equal(t, "after the switch",
+		[]string{switched.Find("h1").Text(), switched.Find("html").AttrOr("data-theme", ""), switched.At.RawQuery},
 		[]string{"Virtual machines", "dark", "q=web"})
 }
 
@@ -78,7 +83,8 @@ func TestAssetsAreSmallAndOurOwn(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.PublicURL.Path = "/cloud/console" }))
 	anna, total := w.SignedIn(sim.Tenant), 0
 	page := anna.Get("/user" + w.VMPath("web-01"))
-	expect.Contains(t, "the policy", page.Header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';")
+	expect.Contains(t, "the policy", page.Header.Get("Content-Security-Policy"), "default-src 'none'",
+		"script-src 'self';")
 	page.Find("[href], [src], [action]").Each(func(_ int, element *goquery.Selection) {
 		address := element.AttrOr("href", element.AttrOr("src", element.AttrOr("action", "")))
 		if !strings.HasPrefix(address, "/cloud/console/") && address != "#content" {

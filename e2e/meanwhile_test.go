@@ -122,7 +122,8 @@ func TestASuggestedValueStaysAsItWasShown(t *testing.T) {
 	w := harness.NewWorld(t)
 	s := w.Session(w.As(sim.Tenant), "user")
 	add := func(address string) ask {
-		return ask{"load-balancers/shop-web/add-servers", fmt.Sprintf(`"backend": "web", "vms": [], "addresses": %q`, address)}
+		return ask{"load-balancers/shop-web/add-servers",
+			fmt.Sprintf(`"backend": "web", "vms": [], "addresses": %q`, address)}
 	}
 	scheduled := add("10.10.0.77").after(s, time.Hour)
 	s.Await(add("10.10.0.78:9999").now(s).ID, "succeeded")

@@ -32,7 +32,8 @@ func freeAddress(t *testing.T) string {
 func pemOf(t *testing.T, server *httptest.Server) (certificate, key []byte) {
 	key, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
 	expect.NoError(t, err)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
 }
 
 // shipped is a file of deploy/ with a site's own values, given in pairs, in place of the example's.
@@ -65,11 +66,13 @@ func startNginx(t *testing.T, address, site string) {
 	})
 }
 
-// behindTheExample is the real program with the shipped settings, behind nginx with the shipped site. The transport trusts it.
+// behindTheExample is the real program with the shipped settings, behind nginx
+// with the shipped site. The transport trusts it.
 func behindTheExample(t *testing.T) (*harness.World, http.RoundTripper) {
 	w, _ := harness.Serving(t)
 	front := freeAddress(t)
-	settings := shipped(t, "decort-console.env", "https://cloud.example.com", w.Controller.URL, "https://sso.example.com", w.Controller.URL,
+	settings := shipped(t, "decort-console.env", "https://cloud.example.com", w.Controller.URL,
+		"https://sso.example.com", w.Controller.URL,
 		"portal.example.com", front, "APP_ID=", "APP_ID="+sim.AppID, "APP_SECRET=", "APP_SECRET="+sim.AppSecret)
 	var env []string
 	for line := range strings.Lines(settings) {
@@ -93,13 +96,15 @@ func behindTheExample(t *testing.T) (*harness.World, http.RoundTripper) {
 func TestBrowserThroughNginxUnderASubPath(t *testing.T) {
 	w, _ := behindTheExample(t)
 	b := harness.OpenBrowser(t, w.URL)
-	_, err := chromedp.Call(b.Ctx, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+	_, err := chromedp.Call(b.Ctx, security.SetIgnoreCertificateErrors,
+		security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	expect.NoError(t, err)
 	b.Visit("")
 	b.SignIn(sim.Admin)
 	b.Click("Admin")
 	b.Until(`document.documentElement.dataset.mode === "admin"`)
-	expect.Equal(t, "the protocol", harness.WaitFor[string](b, `performance.getEntriesByType("navigation")[0].nextHopProtocol`), "h2")
+	expect.Equal(t, "the protocol",
+		harness.WaitFor[string](b, `performance.getEntriesByType("navigation")[0].nextHopProtocol`), "h2")
 
 	b.Visit("/admin" + w.VMPath("web-01"))
 	b.Click("Actions")

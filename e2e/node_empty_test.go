@@ -39,14 +39,17 @@ func TestEmptyingPreviewsWhatMovesWhereAndWhatCannot(t *testing.T) {
 	expect.Contains(t, "those that stay", stays, "{db-01 northwind-retail / production · It needs 32 GB of memory",
 		"{ad-01 northwind-retail / production · It is pinned", "the PCI device accelerator-1", "stuck-01")
 	expect.Lacks(t, "those that stay", stays, "old-web")
-	expect.Contains(t, "warnings", s.Post(emptying(s)+"?dry_run=true", body).Body, "4 VMs cannot move", "no room for VMs with 32 GB", "cannot close a node")
+	expect.Contains(t, "warnings", s.Post(emptying(s)+"?dry_run=true", body).Body, "4 VMs cannot move",
+		"no room for VMs with 32 GB", "cannot close a node")
 	expect.Equal(t, "writes of a preview", s.Writes(), nil)
 
 	done := s.Run(emptying(s), body)
-	expect.Equal(t, "nodes", nodesOf(s.World, "warehouse-sql", "cache-01", "web-01", "batch-01", "db-01"), []string{nodeB, nodeC, nodeC, nodeB, ourNode})
+	expect.Equal(t, "nodes", nodesOf(s.World, "warehouse-sql", "cache-01", "web-01", "batch-01", "db-01"),
+		[]string{nodeB, nodeC, nodeC, nodeB, ourNode})
 	expect.Equal(t, "power", s.PowerOf("cache-01", "web-01", "batch-01"), []string{"PAUSED", "STARTED", "STOPPED"})
 	expect.Contains(t, "the last listing", done.Steps[1].Note, "Still there (4)", "db-01", "gpu-01", "ad-01")
-	expect.Contains(t, "a second time", s.Post(emptying(s), body).Expect(http.StatusConflict).Body, "None of its VMs can move")
+	expect.Contains(t, "a second time", s.Post(emptying(s), body).Expect(http.StatusConflict).Body,
+		"None of its VMs can move")
 	s.KeptToItsAPIGroup()
 }
 
@@ -63,7 +66,8 @@ func TestEmptyingMovesOnlyThatNodesVMsWhenTheFilterIsIgnored(t *testing.T) {
 	expect.Equal(t, "writes", s.Writes(), slices.Repeat([]string{"compute/migrate"}, 3))
 	expect.Equal(t, "the reason", s.Sim.Writes()[2].Params.Get("reason"), "new disks")
 	expect.Equal(t, "the last listing", done.Steps[1].Note, "Nothing is left.")
-	expect.Contains(t, "a second time", s.Post(emptying(s), "{}").Expect(http.StatusConflict).Body, "No VM is on this node")
+	expect.Contains(t, "a second time", s.Post(emptying(s), "{}").Expect(http.StatusConflict).Body,
+		"No VM is on this node")
 }
 
 func TestEmptyingGoesAFewAtATimeAndRetriesThoseLeft(t *testing.T) {
@@ -72,11 +76,13 @@ func TestEmptyingGoesAFewAtATimeAndRetriesThoseLeft(t *testing.T) {
 	s.Sim.Inject(harness.Refusal("compute/migrate"))
 	parent := s.Submit(emptying(s), "{}")
 	expect.Eventually(t, "two migrations", func() bool { return len(s.Writes()) == 2 })
-	expect.Equal(t, "two at a time", s.ChildStates(parent.ID), []string{"web-01 running", "web-02 running", "web-03 scheduled"})
+	expect.Equal(t, "two at a time", s.ChildStates(parent.ID),
+		[]string{"web-01 running", "web-02 running", "web-03 scheduled"})
 	releaseFirst()
 	releaseSecond()
 	failed := s.Await(parent.ID, "failed")
-	expect.Equal(t, "outcomes", s.ChildStates(parent.ID), []string{"web-01 succeeded", "web-02 succeeded", "web-03 failed"})
+	expect.Equal(t, "outcomes", s.ChildStates(parent.ID),
+		[]string{"web-01 succeeded", "web-02 succeeded", "web-03 failed"})
 	expect.Equal(t, "the last listing", failed.Steps[1].Note, "Still there (1): web-03")
 	expect.Contains(t, "the job's page", s.Get("/jobs/"+parent.ID).Text(), "not today")
 
@@ -108,7 +114,8 @@ func TestEmptyingKeepsRequiredAntiAffinity(t *testing.T) {
 		roomFor(c, nodeC, 5)
 		c.VM("web-01").AntiAffinityRules[0].Policy = "REQUIRED"
 	})
-	expect.Contains(t, "with no node left", s.Post(emptying(s), `{"targets": ["dc1-cpu-03"]}`).Expect(http.StatusConflict).Body, "anti-affinity")
+	expect.Contains(t, "with no node left", s.Post(emptying(s), `{"targets": ["dc1-cpu-03"]}`).
+		Expect(http.StatusConflict).Body, "anti-affinity")
 	s.Run(emptying(s), "{}")
 	expect.Equal(t, "nodes", nodesOf(s.World, "web-01"), []string{nodeC})
 }
@@ -134,7 +141,8 @@ func TestEmptyingTakesOnlyNodesInServiceOfItsGrid(t *testing.T) {
 		refused := s.Post(emptying(s), fmt.Sprintf(`{"targets": [%q]}`, target)).Expect(http.StatusUnprocessableEntity)
 		expect.Contains(t, target, refused.Body, "Choose one of: dc1-cpu-01, dc1-cpu-03.")
 	}
-	expect.Contains(t, "a node with no stack", s.Post("/api/v1"+s.Path("nodes/dc1-ctrl-01/empty"), "{}").Expect(http.StatusConflict).Body, "hosts no VMs")
+	expect.Contains(t, "a node with no stack", s.Post("/api/v1"+s.Path("nodes/dc1-ctrl-01/empty"), "{}").
+		Expect(http.StatusConflict).Body, "hosts no VMs")
 }
 
 func TestBrowserEmptiesANode(t *testing.T) {
@@ -147,13 +155,15 @@ func TestBrowserEmptiesANode(t *testing.T) {
 	b.Click(ourNode)
 	b.Until(`row("metrics")?.innerText.includes("platform-ops")`)
 	b.Click("Empty the node")
-	b.See("Will change (2)", "8 GB · platform-ops / monitoring", "Cannot be changed (2)", "It is pinned", "accelerator-1", "cannot close a node")
+	b.See("Will change (2)", "8 GB · platform-ops / monitoring", "Cannot be changed (2)", "It is pinned",
+		"accelerator-1", "cannot close a node")
 	b.Click(nodeB + ": 240 GB of memory free")
 	b.See("Migrate to "+nodeB, "+ 12 GB")
 	expect.Equal(t, "writes before the confirmation", w.Writes(), nil)
 
 	b.Confirm("Empty the node")
 	b.See("Empty the node · " + ourNode + ": succeeded")
-	expect.Equal(t, "nodes", nodesOf(w, "web-01", "metrics", "ad-01", "gpu-01"), []string{nodeB, nodeB, ourNode, ourNode})
+	expect.Equal(t, "nodes", nodesOf(w, "web-01", "metrics", "ad-01", "gpu-01"),
+		[]string{nodeB, nodeB, ourNode, ourNode})
 	b.Until(`row("gpu-01") && !row("metrics")`)
 }

@@ -61,7 +61,8 @@ func nodesOf(w *harness.World, vms ...string) (nodes []string) {
 func TestANodeShowsItsUseHardwareAndHistory(t *testing.T) {
 	s := adminWith(t, hosting("web-01", "cache-01", "batch-01"))
 	page := s.Get(s.Path("nodes/" + ourNode)).Text()
-	expect.Contains(t, "the node", page, "Central", "28 GB / 256 GB", "4 / 192", "228 GB", "web-01", "batch-01", "northwind-retail")
+	expect.Contains(t, "the node", page, "Central", "28 GB / 256 GB", "4 / 192", "228 GB", "web-01", "batch-01",
+		"northwind-retail")
 	expect.Lacks(t, "the node", page, "web-02")
 
 	hardware := s.Get(s.Path("nodes/"+nodeA) + "?tab=hardware").Text()
@@ -69,7 +70,8 @@ func TestANodeShowsItsUseHardwareAndHistory(t *testing.T) {
 	expect.Contains(t, "CPU lists of numbers and strings", hardware, "Reserved CPUs0-1", "Isolated CPUs2-3, 4-7")
 
 	repaired := s.Get(s.Path("nodes/dc1-cpu-05") + "?tab=history")
-	expect.Contains(t, "the latest change", repaired.Find("tbody tr").First().Text(), "Maintenance", "olga@decs3o", "Replace a memory module")
+	expect.Contains(t, "the latest change", repaired.Find("tbody tr").First().Text(), "Maintenance", "olga@decs3o",
+		"Replace a memory module")
 	expect.Equal(t, "changes", repaired.Find("tbody tr").Length(), 3)
 	expect.Contains(t, "its state", repaired.Text(), "Needs a reboot")
 }
@@ -78,7 +80,8 @@ func TestANodeOfAnUnknownFormStaysReadable(t *testing.T) {
 	s := adminWith(t, hosting())
 	s.Sim.Inject(sim.Fault{Path: "node/get", Status: http.StatusOK,
 		Body: `{"id": 7, "name": "odd", "cpuInfo": ["Xeon 6338"], "nicInfo": {"eth7": "up"}, "numaTopology": null, "netaddr": 5}`})
-	expect.Contains(t, "its hardware", s.Get("/admin/nodes/7?tab=hardware").Expect(http.StatusOK).Text(), "Xeon 6338", "eth7", "reports nothing")
+	expect.Contains(t, "its hardware", s.Get("/admin/nodes/7?tab=hardware").Expect(http.StatusOK).Text(), "Xeon 6338",
+		"eth7", "reports nothing")
 }
 
 func TestAnOldPlatformHasNoNodeHistory(t *testing.T) {
@@ -104,13 +107,15 @@ func TestNodesAreNarrowedByTheConsole(t *testing.T) {
 func TestAVMItsNodeAndItsStackAreLinked(t *testing.T) {
 	s := adminWith(t, hosting("web-01"))
 	follow := func(from harness.Reply, kind string) harness.Reply {
-		return s.Get(from.Find("main a[href^='/admin/"+kind+"/']:contains('"+ourNode+"')").AttrOr("href", "/none")).Expect(http.StatusOK)
+		return s.Get(from.Find("main a[href^='/admin/"+kind+"/']:contains('"+ourNode+"')").AttrOr("href", "/none")).
+			Expect(http.StatusOK)
 	}
 	node := follow(s.Get("/admin/vms?q=web-01"), "nodes")
 	expect.Contains(t, "the VM's node", node.Text(), "Empty the node", "web-01")
 	stack := follow(node, "stacks")
 	expect.Equal(t, "the node's stack", stack.At.Path, fmt.Sprint("/admin/stacks/", s.VM("web-01").Stack.ID))
-	expect.Equal(t, "the stack's node", follow(stack, "nodes").At.Path, fmt.Sprint("/admin/nodes/", nodeID(s.World, ourNode)))
+	expect.Equal(t, "the stack's node", follow(stack, "nodes").At.Path,
+		fmt.Sprint("/admin/nodes/", nodeID(s.World, ourNode)))
 }
 
 func TestTheNodeFilterHoldsWhenTheControllerIgnoresIt(t *testing.T) {
@@ -120,11 +125,13 @@ func TestTheNodeFilterHoldsWhenTheControllerIgnoresIt(t *testing.T) {
 	expect.Equal(t, "the list", s.Names(adminAPI+"/vms?"+filter), []string{"web-01", "web-03"})
 	expect.Equal(t, "its second page", s.Names(adminAPI+"/vms?size=1&page=2&nodes=hide&"+filter), []string{"web-03"})
 	expect.Equal(t, "its recycle bin", s.Names(adminAPI+"/vms?state=deleted&"+filter), []string{"old-web"})
-	expect.Equal(t, "a node with no stack", s.Names(fmt.Sprint(adminAPI, "/vms?node=", nodeID(s.World, "dc1-ctrl-01"))), nil)
+	expect.Equal(t, "a node with no stack", s.Names(fmt.Sprint(adminAPI, "/vms?node=", nodeID(s.World, "dc1-ctrl-01"))),
+		nil)
 
 	stop := `{"match": "` + filter + `"}`
 	s.As(sim.Tenant).Post(userAPI+"/vms/bulk/stop", stop).Expect(http.StatusUnprocessableEntity)
-	expect.Equal(t, "stopped", s.ChildStates(s.Run(adminAPI+"/vms/bulk/stop", stop).ID), []string{"web-01 succeeded", "web-03 succeeded"})
+	expect.Equal(t, "stopped", s.ChildStates(s.Run(adminAPI+"/vms/bulk/stop", stop).ID),
+		[]string{"web-01 succeeded", "web-03 succeeded"})
 	expect.Equal(t, "power", s.PowerOf("web-01", "web-02", "web-03"), []string{"STOPPED", "STARTED", "STOPPED"})
 }
 
@@ -136,21 +143,30 @@ func TestMigratingAVM(t *testing.T) {
 		}
 	}
 	cases := []harness.ActionCase{
-		{Name: "running", Do: "vms/web-01/migrate", Input: toB, Writes: []string{"compute/migrate"}, Then: arrived("web-01", "STARTED")},
-		{Name: "stopped, to a full node", Do: "vms/batch-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 0) }, Then: arrived("batch-01", "STOPPED")},
+		{Name: "running", Do: "vms/web-01/migrate", Input: toB, Writes: []string{"compute/migrate"},
+			Then: arrived("web-01", "STARTED")},
+		{Name: "stopped, to a full node", Do: "vms/batch-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) {
+			roomFor(c, nodeB, 0)
+		}, Then: arrived("batch-01", "STOPPED")},
 		{Name: "with no right to nodes", Do: "vms/web-01/migrate", Input: toB,
-			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"node/list"} }, Then: arrived("web-01", "STARTED")},
-		{Name: "a lost reply", Do: "vms/web-01/migrate", Input: toB, Faults: []sim.Fault{{Path: "compute/migrate", Times: 1, Drop: true, AfterEffect: true}},
+			Arrange: func(c *sim.Cloud) { c.User(sim.Admin).Denied = []string{"node/list"} },
+			Then:    arrived("web-01", "STARTED")},
+		{Name: "a lost reply", Do: "vms/web-01/migrate", Input: toB,
+			Faults: []sim.Fault{{Path: "compute/migrate", Times: 1, Drop: true, AfterEffect: true}},
 			Writes: []string{"compute/migrate"}, Then: arrived("web-01", "STARTED")},
 		{Name: "no room", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { roomFor(c, nodeB, 3) },
 			Refused: "stack: dc1-cpu-03 has 3 GB of memory free, and the VM needs 4 GB."},
 		{Name: "pinned", Do: "vms/ledger-sql/migrate", Input: toB, Refused: "It is pinned"},
 		{Name: "a vGPU", Do: "vms/gpu-01/migrate", Input: toB, Refused: "It holds a vGPU"},
-		{Name: "a PCI device", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { c.PCIDevice("accelerator-2").VM = c.VM("web-01") },
+		{Name: "a PCI device", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) {
+			c.PCIDevice("accelerator-2").VM = c.VM("web-01")
+		},
 			Refused: "the PCI device accelerator-2"},
 		{Name: "its own node", Do: "vms/web-01/migrate", Input: `{"stack": "dc1-cpu-01"}`, Refused: "stack: "},
 		{Name: "another grid", Do: "vms/web-01/migrate", Input: `{"stack": "dc2-cpu-01"}`, Refused: "stack: "},
-		{Name: "a restricted node", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) { c.Node(nodeB).Status = "RESTRICTED" }, Refused: "stack: "},
+		{Name: "a restricted node", Do: "vms/web-01/migrate", Input: toB, Arrange: func(c *sim.Cloud) {
+			c.Node(nodeB).Status = "RESTRICTED"
+		}, Refused: "stack: "},
 	}
 	for i, c := range cases {
 		cases[i].Only, cases[i].Arrange = "admin", func(cloud *sim.Cloud) {

@@ -22,7 +22,8 @@ import (
 
 func TestMetricsHaveTheirOwnListener(t *testing.T) {
 	w, _ := harness.Serving(t)
-	p := harness.StartProcess(t, nil, "serve", "--controller-url", w.Controller.URL, "--authenticator", "jwt", "--metrics-listen", "127.0.0.1:0")
+	p := harness.StartProcess(t, nil, "serve", "--controller-url", w.Controller.URL, "--authenticator", "jwt",
+		"--metrics-listen", "127.0.0.1:0")
 	line, err := p.Printed.ReadString('\n')
 	expect.NoError(t, err)
 	w.URL = p.URL
@@ -35,8 +36,10 @@ func TestMetricsHaveTheirOwnListener(t *testing.T) {
 	anna.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}")
 
 	metrics := harness.Stranger(t, "").Get(regexp.MustCompile(`http://\S+`).FindString(line)).Expect(http.StatusOK).Body
-	expect.Contains(t, "the metrics", metrics, "console_streams 1\n", `console_jobs{state="queued"} 1`, `console_jobs{state="running"} 1`, `console_jobs{state="scheduled"} 0`,
-		`console_controller_errors_total{cause="refused",endpoint="cloudapi/compute/list"} 1`, `console_controller_call_seconds_count{endpoint="cloudapi/compute/list"} 1`)
+	expect.Contains(t, "the metrics", metrics, "console_streams 1\n", `console_jobs{state="queued"} 1`,
+		`console_jobs{state="running"} 1`, `console_jobs{state="scheduled"} 0`,
+		`console_controller_errors_total{cause="refused",endpoint="cloudapi/compute/list"} 1`,
+		`console_controller_call_seconds_count{endpoint="cloudapi/compute/list"} 1`)
 	expect.Lacks(t, "the metrics", metrics, "console_oldest_job_seconds{state=\"queued\"} 0\n", "anna")
 	anna.Get("/metrics").Expect(http.StatusNotFound)
 }
@@ -44,7 +47,8 @@ func TestMetricsHaveTheirOwnListener(t *testing.T) {
 func TestTheLogIsJSONWithRequestAndJobIDs(t *testing.T) {
 	w, serve := harness.Serving(t)
 	p := serve()
-	r := w.As(sim.Tenant).Post(userAPI+w.VMPath("web-01")+"/reboot?note="+harness.SecretMark, "{}").Expect(http.StatusAccepted)
+	r := w.As(sim.Tenant).Post(userAPI+w.VMPath("web-01")+"/reboot?note="+harness.SecretMark, "{}").
+		Expect(http.StatusAccepted)
 	type entry struct{ Msg, Request, Job, User, State string }
 	id, entries := harness.Decode[harness.Job](r).ID, map[entry]bool{}
 	expect.Eventually(t, "the request and the job's end in the log", func() bool {
@@ -68,7 +72,8 @@ func TestTheVersionIsPrinted(t *testing.T) {
 
 func TestOldJobsAndAuditEntriesAreRemoved(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
-		c.Timing.KeepJobs, c.Timing.KeepAudit, c.Timing.Late = time.Hour, 2*time.Hour, 50*time.Millisecond // which is how often it sweeps
+		// which is how often it sweeps
+		c.Timing.KeepJobs, c.Timing.KeepAudit, c.Timing.Late = time.Hour, 2*time.Hour, 50*time.Millisecond
 	}))
 	olga, vm := w.As(sim.Admin), adminAPI+w.VMPath("web-01")
 	olga.Run(adminAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`)
@@ -82,21 +87,24 @@ func TestOldJobsAndAuditEntriesAreRemoved(t *testing.T) {
 
 	expect.Eventually(t, "the sweep", func() bool {
 		var jobs, entries int
-		expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM audit)`).Scan(&jobs, &entries))
+		expect.NoError(t, db.QueryRowContext(t.Context(),
+			`SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM audit)`).Scan(&jobs, &entries))
 		return jobs == 2 && entries == 1
 	})
 	var names, strays int
 	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT count(*) FROM names),
 		(SELECT count(*) FROM name_suffixes WHERE name_id NOT IN (SELECT id FROM names))`).Scan(&names, &strays))
 	expect.Equal(t, "searchable names (the VM's and olga's), and suffixes of others", []int{names, strays}, []int{2, 0})
-	expect.Equal(t, "what is kept", []string{olga.Job(unfinished.ID).State, olga.Job(recent.ID).State}, []string{"scheduled", "succeeded"})
+	expect.Equal(t, "what is kept", []string{olga.Job(unfinished.ID).State, olga.Job(recent.ID).State},
+		[]string{"scheduled", "succeeded"})
 }
 
 func TestEachUserHasLimits(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.MaxJobs, c.MaxStreams = 4, 2 }))
 	anna, marat, reboot := w.As(sim.Tenant), w.As(sim.Neighbour), userAPI+w.VMPath("web-01")+"/reboot"
 	first := anna.With("Idempotency-Key", "first").Submit(reboot, runAt(time.Hour))
-	expect.Contains(t, "a bulk job past the limit", anna.Post(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`).Expect(http.StatusTooManyRequests).Body, "4 unfinished jobs")
+	expect.Contains(t, "a bulk job past the limit", anna.Post(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0"}`).
+		Expect(http.StatusTooManyRequests).Body, "4 unfinished jobs")
 	for range 3 {
 		anna.Submit(reboot, runAt(time.Hour))
 	}
@@ -107,7 +115,8 @@ func TestEachUserHasLimits(t *testing.T) {
 
 	anna.Listen()
 	second := anna.Open(http.MethodGet, "/api/v1/events", "", "")
-	expect.Contains(t, "a third stream", anna.Get("/api/v1/events").Expect(http.StatusTooManyRequests).Body, "2 event streams")
+	expect.Contains(t, "a third stream", anna.Get("/api/v1/events").Expect(http.StatusTooManyRequests).Body,
+		"2 event streams")
 	byPassword := harness.Stranger(t, w.URL)
 	byPassword.SignInWith("legacy", sim.Tenant, sim.Password(sim.Tenant))
 	byPassword.Get("/api/v1/events").Expect(http.StatusTooManyRequests)
@@ -124,12 +133,14 @@ func TestBytesThatAreNotTextFindNothing(t *testing.T) {
 	anna := w.As(sim.Tenant)
 	anna.Get("/api/v1/jobs/a%00%ff").Expect(http.StatusNotFound)
 	anna.With("Idempotency-Key", "\xff").Run(userAPI+w.VMPath("web-01")+"/reboot", "{}")
-	harness.Stranger(t, w.URL).PostForm("/auth/legacy", url.Values{"name": {"a\x00\xff"}, "secret": {"x"}}).Expect(http.StatusUnauthorized)
+	harness.Stranger(t, w.URL).PostForm("/auth/legacy", url.Values{"name": {"a\x00\xff"}, "secret": {"x"}}).
+		Expect(http.StatusUnauthorized)
 }
 
 func TestADatabaseFromALaterReleaseIsRefused(t *testing.T) {
 	w := harness.NewWorld(t)
-	_, err := w.Database().ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
+	_, err := w.Database().
+		ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
 	expect.NoError(t, err)
 	started, err := app.Start(t.Context(), w.Config)
 	if err == nil {

@@ -33,7 +33,8 @@ func TestAChildTakesItsPlaceWhenItsParentIsAccepted(t *testing.T) {
 			release()
 			anna.Await(destroy.ID, "succeeded")
 			expect.Equal(t, "writes", w.Writes(), []string{
-				"compute/snapshotCreate", "compute/snapshotCreate", "compute/snapshotCreate", "compute/stop", "compute/delete"})
+				"compute/snapshotCreate", "compute/snapshotCreate", "compute/snapshotCreate", "compute/stop",
+				"compute/delete"})
 		})
 	}
 }
@@ -44,7 +45,9 @@ func TestTheSecondOfTwoBulkJobsHasTheLastWord(t *testing.T) {
 		held, first, firstInput, second, secondInput string
 		want                                         func(sim.VM) bool
 	}{
-		"stop and start": {"compute/stop", "stop", "", "start", "", func(vm sim.VM) bool { return vm.TechStatus == "STARTED" && vm.Boots > 0 }},
+		"stop and start": {"compute/stop", "stop", "", "start", "", func(vm sim.VM) bool {
+			return vm.TechStatus == "STARTED" && vm.Boots > 0
+		}},
 		"two tags": {"compute/tagAdd", "tag", `, "tags": "v=first"`, "tag", `, "tags": "v=second"`,
 			func(vm sim.VM) bool { return vm.Tags["v"] == "second" }},
 		"a tag and its former value": {"compute/tagAdd", "tag", `, "tags": "role=db"`, "tag", `, "tags": "role=web"`,
@@ -60,7 +63,8 @@ func TestTheSecondOfTwoBulkJobsHasTheLastWord(t *testing.T) {
 			anna.Await(first.ID, "succeeded")
 			anna.Await(second.ID, "succeeded")
 			for _, name := range []string{"web-01", "web-02", "web-03"} {
-				expect.Equal(t, name+" is as the second job asked, after two writes", c.want(w.VM(name)) && len(w.WritesTo(name)) == 2, true)
+				expect.Equal(t, name+" is as the second job asked, after two writes", c.want(w.VM(name)) &&
+					len(w.WritesTo(name)) == 2, true)
 			}
 		})
 	}
@@ -77,7 +81,8 @@ func TestAPreviewNamesTheJobAheadAndCanCancelIt(t *testing.T) {
 	form := anna.Get("/user" + vm + "/pause")
 	expect.Contains(t, "the notice", form.Find("#form-ahead").Text(), "Another user's job", "Reset · web-01")
 	expect.Lacks(t, "the page", form.Body, begun.ID, "olga")
-	ahead := harness.Decode[struct{ Ahead []struct{ ID, State string } }](anna.Post(userAPI+vm+"/pause?dry_run=true", "{}")).Ahead
+	ahead := harness.Decode[struct{ Ahead []struct{ ID, State string } }](
+		anna.Post(userAPI+vm+"/pause?dry_run=true", "{}")).Ahead
 	expect.Equal(t, "a dry run", fmt.Sprint(ahead), fmt.Sprintf("[{ running} {%s queued}]", unsent.ID))
 
 	buttons := form.Find("#form-ahead button")
@@ -133,17 +138,21 @@ func TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure(t *testing.T) {
 			release := w.Hold("compute/reboot", true)
 			firstVM := w.Hold("compute/reset", true) // so that the second child is the one that is held
 			anna.Submit(userAPI+w.VMPath("web-01")+"/reset", "{}")
-			bulk := anna.Submit(userAPI+"/vms/bulk/reboot", `{"match": "q=web-0", "at_once": 2, "stop_at_failure": true}`)
+			bulk := anna.Submit(userAPI+"/vms/bulk/reboot",
+				`{"match": "q=web-0", "at_once": 2, "stop_at_failure": true}`)
 			children := anna.Children(bulk.ID)
 			expect.Eventually(t, "its call", func() bool { return w.VM("web-02").Reboots == 1 })
-			w.Gateway.Answer(harness.GatewayReply{Path: "compute/reboot", Times: 1, Status: http.StatusInternalServerError})
+			w.Gateway.Answer(harness.GatewayReply{Path: "compute/reboot", Times: 1,
+				Status: http.StatusInternalServerError})
 			firstVM()
 			anna.Reach(children[0].ID, "needs_attention")
 			release()
 
 			anna.Await(bulk.ID, "needs_attention")
-			expect.Contains(t, "the parent's page", anna.Get("/jobs/"+bulk.ID).Text(), "One of its changes needs a person")
-			expect.Equal(t, "meanwhile", anna.ChildStates(bulk.ID), []string{"web-01 needs_attention", "web-02 succeeded", "web-03 scheduled"})
+			expect.Contains(t, "the parent's page", anna.Get("/jobs/"+bulk.ID).Text(),
+				"One of its changes needs a person")
+			expect.Equal(t, "meanwhile", anna.ChildStates(bulk.ID),
+				[]string{"web-01 needs_attention", "web-02 succeeded", "web-03 scheduled"})
 			anna.Decide(children[0].ID, answer)
 			expect.Equal(t, "the end", fmt.Sprint(anna.Settled(bulk.ID).State, " ", anna.ChildStates(bulk.ID)), want)
 		})
@@ -157,7 +166,8 @@ func TestOnePersonSignedInTwoWaysHasOneShareOfSlots(t *testing.T) {
 	release := sync.OnceFunc(func() { close(gate) })
 	t.Cleanup(release)
 	byToken, byPassword := w.As(sim.Tenant), harness.Stranger(t, w.URL)
-	byPassword.PostForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).Expect(http.StatusOK)
+	byPassword.PostForm("/auth/legacy", url.Values{"name": {sim.Tenant}, "secret": {sim.Password(sim.Tenant)}}).
+		Expect(http.StatusOK)
 	reboot := func(p *harness.Person, n int) harness.Job {
 		return p.Submit(userAPI+w.VMPath(fmt.Sprintf("calc-%06d", n))+"/reboot", "{}")
 	}

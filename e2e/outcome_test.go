@@ -46,7 +46,8 @@ func TestReadsThatLagFailNothing(t *testing.T) {
 }
 
 func TestADiskThatHadTheNameBeforeIsNotAdopted(t *testing.T) {
-	for name, status := range map[string]int{"after a 204": http.StatusNoContent, "on a person's word": http.StatusBadGateway} {
+	for name, status := range map[string]int{"after a 204": http.StatusNoContent,
+		"on a person's word": http.StatusBadGateway} {
 		t.Run(name, func(t *testing.T) {
 			w := harness.NewWorld(t, harness.BehindGateway)
 			anna := w.As(sim.Tenant)
@@ -68,7 +69,8 @@ func TestACreateThatIsAnsweredWithNoIDFindsWhatItMade(t *testing.T) {
 	w := harness.NewWorld(t, harness.BehindGateway)
 	w.Gateway.Answer(harness.GatewayReply{Path: "kvmx86/create", Status: http.StatusNoContent, AfterEffect: true})
 	created := w.As(sim.Tenant).Run(userAPI+"/vms", newVM(""))
-	expect.Equal(t, "the VM", fmt.Sprint(w.VM("app-01").ID, " ", w.VM("app-01").TechStatus), created.ResourceID+" STARTED")
+	expect.Equal(t, "the VM", fmt.Sprint(w.VM("app-01").ID, " ", w.VM("app-01").TechStatus),
+		created.ResourceID+" STARTED")
 }
 
 func TestAPendingSizeShowsAndCanBeTakenBack(t *testing.T) {

@@ -23,14 +23,16 @@ func figuresIn(page harness.Reply, selector string) map[string]shownFigure {
 	words := func(s *goquery.Selection) string { return strings.Join(strings.Fields(s.Text()), " ") }
 	page.Find(selector + " .figure").Each(func(_ int, f *goquery.Selection) {
 		if label := f.ChildrenFiltered("a"); figures[label.Text()].Link == "" {
-			figures[label.Text()] = shownFigure{words(f.Find(".amount")), words(f.Find(".note")), label.AttrOr("href", "")}
+			figures[label.Text()] = shownFigure{words(f.Find(".amount")), words(f.Find(".note")),
+				label.AttrOr("href", "")}
 		}
 	})
 	return figures
 }
 
 func unreadFigures(page harness.Reply) []string {
-	return page.Find(".figure:has(.unread) > a").Map(func(_ int, label *goquery.Selection) string { return label.Text() })
+	return page.Find(".figure:has(.unread) > a").
+		Map(func(_ int, label *goquery.Selection) string { return label.Text() })
 }
 
 func TestOverviewCountsAreTheLengthsOfTheirLists(t *testing.T) {
@@ -48,7 +50,9 @@ func TestOverviewCountsAreTheLengthsOfTheirLists(t *testing.T) {
 		expect.Equal(t, "incomplete VMs", incomplete.Amount, "1")
 		expect.Contains(t, "their list", s.Get(incomplete.Link).Text(), "stuck-01")
 		for label, f := range counts {
-			expect.Equal(t, label, f.Amount, strconv.Itoa(harness.Decode[harness.List[harness.Item]](s.Get("/api/v1"+f.Link).Expect(http.StatusOK)).Total))
+			expect.Equal(t, label, f.Amount,
+				strconv.Itoa(harness.Decode[harness.List[harness.Item]](s.Get("/api/v1"+f.Link).
+					Expect(http.StatusOK)).Total))
 		}
 		s.KeptToItsAPIGroup()
 	})
@@ -74,7 +78,8 @@ func TestOverviewShowsQuotas(t *testing.T) {
 	page := anna.Get("/user")
 	cpus := figuresIn(page, "#strips")["vCPUs"]
 	used, _ := strconv.Atoi(strings.TrimSuffix(cpus.Amount, " / 256"))
-	expect.Equal(t, "the link", cpus.Link, fmt.Sprint("/user/vms?account=", harness.Peek(w, func(c *sim.Cloud) int { return c.Account("northwind-retail").ID })))
+	expect.Equal(t, "the link", cpus.Link, fmt.Sprint("/user/vms?account=",
+		harness.Peek(w, func(c *sim.Cloud) int { return c.Account("northwind-retail").ID })))
 	expect.Lacks(t, "what needs attention", page.Find("#attention").Text(), "northwind-retail", "production")
 
 	w.Sim.With(func(c *sim.Cloud) {
@@ -92,7 +97,8 @@ func TestOverviewStatesItsLimitOfAccounts(t *testing.T) {
 	w := harness.NewWorld(t)
 	olga := w.As(sim.Admin)
 	for i := range 7 {
-		olga.Run(adminAPI+"/accounts", fmt.Sprintf(`{"name": "branch-%d", "owner": "anna@decs3o", "location": "Central"}`, i))
+		olga.Run(adminAPI+"/accounts",
+			fmt.Sprintf(`{"name": "branch-%d", "owner": "anna@decs3o", "location": "Central"}`, i))
 	}
 	page := w.As(sim.Tenant).Get("/user")
 	expect.Equal(t, "accounts shown", page.Find(".strip").Length(), 6)
@@ -132,10 +138,12 @@ func TestOverviewShowsEachGrid(t *testing.T) {
 	expect.Contains(t, "the memory of the node in service", north["Memory"].Amount, "/ 300 GB")
 	expect.Contains(t, "storage", north["Storage"].Amount, "/ 100 GB")
 	expect.Equal(t, "what needs attention", figuresIn(page, "#attention")["dc2-storage"].Note, "Storage is nearly full")
-	free := harness.Decode[harness.List[struct{ FreeIPs int }]](olga.Get(adminAPI + "/extnets?q=internet-north")).Items[0].FreeIPs
+	free := harness.Decode[harness.List[struct{ FreeIPs int }]](
+		olga.Get(adminAPI + "/extnets?q=internet-north")).Items[0].FreeIPs
 	expect.Equal(t, "free addresses", north["Free external addresses"].Amount, strconv.Itoa(free))
 	expect.Contains(t, "nodes", north["Nodes"].Note, "Maintenance: 1")
-	expect.Equal(t, "nodes in maintenance", olga.Names("/api/v1"+page.Find(".strip:last-child a:has(.caution)").AttrOr("href", "")), []string{"dc2-cpu-02"})
+	expect.Equal(t, "nodes in maintenance",
+		olga.Names("/api/v1"+page.Find(".strip:last-child a:has(.caution)").AttrOr("href", "")), []string{"dc2-cpu-02"})
 	expect.Equal(t, "SEPs", olga.Names("/api/v1"+north["Storage"].Link), []string{"dc2-storage"})
 	expect.Equal(t, "networks", olga.Names("/api/v1"+north["Free external addresses"].Link), []string{"internet-north"})
 }
@@ -150,7 +158,8 @@ func TestAFailingSourceBlanksOnlyItsFigures(t *testing.T) {
 	}{
 		{olga, "/admin", "node/list", []string{"Nodes", "Memory", "Nodes", "Memory", "Nodes"}},
 		{olga, "/admin", "sep/consumption", []string{"Storage", "Storage", "Storage"}},
-		{olga, "/admin", "extnet/list", []string{"External networks", "Free external addresses", "Free external addresses"}},
+		{olga, "/admin", "extnet/list",
+			[]string{"External networks", "Free external addresses", "Free external addresses"}},
 		{olga, "/admin", "grid/listResourceConsumption", []string{"vCPUs allocated", "vCPUs allocated"}},
 		{olga, "/admin", "grid/list", nil},
 		{anna, "/user", "compute/list", []string{"VMs running", "VMs down", "Incomplete VMs", "Stopped VMs"}},
@@ -161,7 +170,8 @@ func TestAFailingSourceBlanksOnlyItsFigures(t *testing.T) {
 		page := c.who.Get(c.page).Expect(http.StatusOK)
 		remove()
 		expect.Equal(t, "unread without "+c.method, unreadFigures(page), c.unread)
-		expect.Contains(t, "the page without "+c.method, page.Text(), "do not have the right", "not for you", "Unattached disks")
+		expect.Contains(t, "the page without "+c.method, page.Text(), "do not have the right", "not for you",
+			"Unattached disks")
 	}
 }
 

@@ -34,15 +34,18 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 						t.Errorf("%s has a panel that failed: %s", queue[0], broken.Text())
 					}
 					if strings.Count(r.At.Path, "/") <= 3 && r.At.Path != "/"+s.Mode {
-						expect.Lacks(t, "the JSON of "+queue[0], s.Get("/api/v1"+queue[0]).Expect(http.StatusOK).Body, harness.SecretMark)
+						expect.Lacks(t, "the JSON of "+queue[0], s.Get("/api/v1"+queue[0]).Expect(http.StatusOK).Body,
+							harness.SecretMark)
 					}
-					r.Find("a[href^='/" + s.Mode + "']:not([data-handout]), form[data-action]").Each(func(_ int, link *goquery.Selection) {
-						path := link.AttrOr("href", link.AttrOr("action", ""))
-						shape := digits.ReplaceAllString(path, "0")
-						if !seen[path] && visits[shape] < perShape && !strings.Contains(path, "sort=") && !strings.Contains(path, "format=") {
-							seen[path], visits[shape], queue = true, visits[shape]+1, append(queue, path)
-						}
-					})
+					r.Find("a[href^='/" + s.Mode + "']:not([data-handout]), form[data-action]").
+						Each(func(_ int, link *goquery.Selection) {
+							path := link.AttrOr("href", link.AttrOr("action", ""))
+							shape := digits.ReplaceAllString(path, "0")
+							if !seen[path] && visits[shape] < perShape && !strings.Contains(path, "sort=") &&
+								!strings.Contains(path, "format=") {
+								seen[path], visits[shape], queue = true, visits[shape]+1, append(queue, path)
+							}
+						})
 				}
 				if len(seen) < 30 {
 					t.Errorf("only %d pages were reached", len(seen))

@@ -35,12 +35,16 @@ func init() {
 	}
 }
 
-// mayStopVMs lists the actions that stop a VM on their way to something else. The walk of all forms notices one that is missing.
+// mayStopVMs lists the actions that stop a VM on their way to something else.
+// The walk of all forms notices one that is missing.
 var mayStopVMs = []string{
-	"vms/edit", "vms/resize", "vms/move", "vms/rollback", "vms/redeploy", "vms/start-from-cd", "vms/repair-boot", "vms/delete", "vms/clone", "vms/make-template",
-	"vms/detach-disk", "vms/delete-disk", "vms/attach-nic", "vms/detach-nic", "vms/detach-all-nics", "vms/change-mtu", "vms/tune-nic",
+	"vms/edit", "vms/resize", "vms/move", "vms/rollback", "vms/redeploy", "vms/start-from-cd", "vms/repair-boot",
+	"vms/delete", "vms/clone", "vms/make-template",
+	"vms/detach-disk", "vms/delete-disk", "vms/attach-nic", "vms/detach-nic", "vms/detach-all-nics",
+	"vms/change-mtu", "vms/tune-nic",
 	"vms/attach-device", "vms/detach-device", "vms/attach-vgpu", "vms/detach-vgpu",
-	"disks/detach", "disks/delete", "disks/rollback", "pci-devices/disable", "pci-devices/delete", "vgpus/deallocate", "vgpus/delete",
+	"disks/detach", "disks/delete", "disks/rollback", "pci-devices/disable", "pci-devices/delete",
+	"vgpus/deallocate", "vgpus/delete",
 	"services/edit-group", "services/rollback", "images/from-vm",
 }
 
@@ -55,17 +59,21 @@ func hasCall(p plan.Plan, paths []string) bool {
 
 func restartsVMs(p plan.Plan) bool { return hasCall(p, stopCalls) && hasCall(p, startCalls) }
 
-// TestNoJobChangesAVMsPowerUnasked runs generated requests as real jobs, each on a new cloud and with at most one mishap.
+// TestNoJobChangesAVMsPowerUnasked runs generated requests as real jobs,
+// each on a new cloud and with at most one mishap.
 func TestNoJobChangesAVMsPowerUnasked(t *testing.T) {
 	t.Parallel()
 	for _, name := range mayStopVMs {
 		t.Run(name, func(t *testing.T) {
 			var cloud atomic.Pointer[sim.Sim]
-			w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Timing.Proof = time.Millisecond }), func(s *harness.Setup) {
-				s.Proxy = func(http.Handler) http.Handler {
-					return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cloud.Load().ServeHTTP(w, r) })
-				}
-			})
+			w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Timing.Proof = time.Millisecond }),
+				func(s *harness.Setup) {
+					s.Proxy = func(http.Handler) http.Handler {
+						return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+							cloud.Load().ServeHTTP(w, r)
+						})
+					}
+				})
 			slug, action, _ := strings.Cut(name, "/")
 			mode := decort.Admin
 			kind, err := catalog.Kinds.Find(mode, slug)
@@ -112,14 +120,17 @@ func drawVMs(t *rapid.T, c *sim.Cloud, usual string) {
 
 // drawRequest takes the first resource, from a random one on, for which random input gives a plan.
 // With wantStop it mostly holds out for one that stops a VM, which is the rarer kind.
-func drawRequest(s harness.Session, t *rapid.T, kind resource.AnyKind, action string, wantStop bool) (found harness.FilledForm) {
+func drawRequest(
+	s harness.Session, t *rapid.T, kind resource.AnyKind, action string, wantStop bool,
+) (found harness.FilledForm) {
 	ctx, c := s.World.T.Context(), s.Client()
 	ids := subjects(s, c, kind, action)
 	how := harness.Filler{
 		Changes: func(field *form.Field) bool { return rapid.Bool().Draw(t, "change "+field.Name) },
 		First:   func(field string, n int) int { return rapid.IntRange(0, n-1).Draw(t, field) },
 	}
-	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), wantStop && rapid.IntRange(0, 3).Draw(t, "hold out") < 3
+	first, holdOut := rapid.IntRange(0, len(ids)-1).Draw(t, "resource"), wantStop && rapid.IntRange(0, 3).
+		Draw(t, "hold out") < 3
 	for i := range max(len(ids), 12) { // a kind may have just one
 		if f := how.Fill(ctx, c, kind, ids[(first+i)%len(ids)], action); f.Planned() {
 			found = f
@@ -152,9 +163,12 @@ func subjects(s harness.Session, c *decort.Client, kind resource.AnyKind, action
 	return ids
 }
 
-// runWithMishap runs a job to its end. Its owner gives up on a lost answer, but asks again for a start that did not happen.
+// runWithMishap runs a job to its end.
+// Its owner gives up on a lost answer, but asks again for a start that did
+// not happen.
 func runWithMishap(s harness.Session, t *rapid.T, f harness.FilledForm) (j harness.Job) {
-	mishap := rapid.SampledFrom([]string{"refused", "cancelled", "none", "lost before its effect", "lost after its effect"}).Draw(t, "mishap")
+	mishap := rapid.SampledFrom([]string{"refused", "cancelled", "none", "lost before its effect",
+		"lost after its effect"}).Draw(t, "mishap")
 	var steps []int
 	for i, step := range f.Plan.Steps {
 		if step.When != plan.OnFailure && step.Call.Path != "" {
@@ -224,7 +238,8 @@ func powers(w *harness.World) map[string]power {
 func checkPowers(w *harness.World, t *rapid.T, f harness.FilledForm, before map[string]power) {
 	stops := map[string]int{}
 	for _, step := range f.Plan.Steps {
-		if step.Call.Path == "compute/start" && f.Action != "start-from-cd" && before[step.Until.ID.String()].state != "STARTED" {
+		if step.Call.Path == "compute/start" && f.Action != "start-from-cd" &&
+			before[step.Until.ID.String()].state != "STARTED" {
 			t.Errorf("the plan starts VM %s, which is not running", step.Until.ID)
 		}
 		if slices.Contains(stopCalls, step.Call.Path) {

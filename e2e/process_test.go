@@ -21,7 +21,8 @@ func TestAKillInTheMiddleOfAWrite(t *testing.T) {
 	w, serve := harness.Serving(t)
 	first := serve()
 	releaseCreate, releaseReboot := w.Hold("kvmx86/create", true), w.Hold("compute/reboot", true)
-	created, reboot := w.As(sim.Tenant).Submit(userAPI+"/vms", newVM("")), w.As(sim.Tenant).Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	created, reboot := w.As(sim.Tenant).Submit(userAPI+"/vms", newVM("")), w.As(sim.Tenant).
+		Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
 	expect.Eventually(t, "both writes", func() bool { return len(w.Writes()) == 2 })
 	expect.NoError(t, first.Process.Kill())
 	_ = first.Wait() // it was killed
@@ -33,7 +34,8 @@ func TestAKillInTheMiddleOfAWrite(t *testing.T) {
 	expect.Equal(t, "the new VM", anna.Await(created.ID, "succeeded").ResourceID, strconv.Itoa(w.VM("app-01").ID))
 	anna.Await(reboot.ID, "needs_attention")
 	expect.Equal(t, "power", w.VM("app-01").TechStatus, "STARTED")
-	expect.Equal(t, "creates and reboots", []int{len(w.Sim.Calls("kvmx86/create")), w.VM("web-01").Reboots}, []int{1, 1})
+	expect.Equal(t, "creates and reboots", []int{len(w.Sim.Calls("kvmx86/create")), w.VM("web-01").Reboots},
+		[]int{1, 1})
 }
 
 func TestSIGTERMLetsAWriteFinish(t *testing.T) {
@@ -43,7 +45,8 @@ func TestSIGTERMLetsAWriteFinish(t *testing.T) {
 	reboot := w.As(sim.Tenant).Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
 	expect.Eventually(t, "the write", func() bool { return len(w.Writes()) == 1 })
 	expect.NoError(t, first.Process.Signal(syscall.SIGTERM))
-	expect.Eventually(t, "it to be unready", func() bool { return w.As(sim.Tenant).Get("/readyz").Status == http.StatusServiceUnavailable })
+	expect.Eventually(t, "it to be unready",
+		func() bool { return w.As(sim.Tenant).Get("/readyz").Status == http.StatusServiceUnavailable })
 	release()
 	expect.NoError(t, first.Wait())
 	serve()
@@ -87,7 +90,9 @@ func TestTheDemoSurvivesARestart(t *testing.T) {
 	expect.NoError(t, first.Process.Kill())
 
 	anna.URL = harness.StartProcess(t, nil, "demo", "--data-dir", dataDir).URL
-	expect.Equal(t, "the job's VM", harness.Decode[harness.Item](anna.Get(userAPI+"/vms/"+anna.Job(created.ID).ResourceID).Expect(http.StatusOK)).Name, "app-01")
+	expect.Equal(t, "the job's VM",
+		harness.Decode[harness.Item](anna.Get(userAPI+"/vms/"+anna.Job(created.ID).ResourceID).
+			Expect(http.StatusOK)).Name, "app-01")
 }
 
 func TestTheSimulatorAlonePrintsTokensThatWork(t *testing.T) {
@@ -97,7 +102,8 @@ func TestTheSimulatorAlonePrintsTokensThatWork(t *testing.T) {
 	expect.NoError(t, err)
 	served := harness.StartProcess(t, nil, "serve", "--controller-url", cloud.URL, "--authenticator", "jwt")
 	anna := harness.Stranger(t, served.URL).WithToken(strings.Fields(line)[2])
-	expect.Equal(t, "sees the padding", harness.Decode[harness.List[harness.Item]](anna.Get(userAPI+"/vms").Expect(http.StatusOK)).Total > 100, true)
+	expect.Equal(t, "sees the padding",
+		harness.Decode[harness.List[harness.Item]](anna.Get(userAPI+"/vms").Expect(http.StatusOK)).Total > 100, true)
 	anna.Run(userAPI+"/vms", newVM(`, "start": false`)) // which needs the probe to have found 4.6
 }
 

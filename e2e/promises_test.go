@@ -188,7 +188,8 @@ func TestPromiseOnlyWhatWasShown(t *testing.T) {
 			}
 		}
 	})
-	expect.Equal(t, fmt.Sprint("some jobs ran and some were refused: ", ends), ends["succeeded"] > 0 && ends["failed"] > 0, true)
+	expect.Equal(t, fmt.Sprint("some jobs ran and some were refused: ", ends), ends["succeeded"] > 0 &&
+		ends["failed"] > 0, true)
 }
 
 // Mechanism: a child takes its place on its resource when its parent is accepted (Job.InLine).

@@ -73,7 +73,8 @@ func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 		"db-01": "stop", "ledger-sql": "stop", "app-01": "start", "web-01": "resize start resize",
 	}
 	expect.Equal(t, "writes of the jobs that were under way", writesByTarget(w), writes)
-	expect.Equal(t, "the bulk stop", w.PowerOf("web-02", "web-03", "db-01", "ledger-sql"), slices.Repeat([]string{"STOPPED"}, 4))
+	expect.Equal(t, "the bulk stop", w.PowerOf("web-02", "web-03", "db-01", "ledger-sql"),
+		slices.Repeat([]string{"STOPPED"}, 4))
 	expect.Equal(t, "sizes", sizesOf(w, "web-01", "cache-01", "app-01"),
 		[]string{"1 2048 STARTED", "2 8192 STARTED", "2 2048 STARTED"})
 	expect.Equal(t, "the new VM", anna.Job(id["Create VM app-01"]).ResourceID, strconv.Itoa(w.VM("app-01").ID))
@@ -117,7 +118,8 @@ func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 	expect.Equal(t, "sizes", sizesOf(w, "ledger-app", "ad-01"), []string{"2 16384 STARTED", "1 8192 STARTED"})
 	expect.Equal(t, "started", w.PowerOf("app-02", "batch-01"), []string{"STARTED", "STARTED"})
 	expect.Equal(t, "stopped", w.PowerOf("origin-01", "transcoder-01"), []string{"STOPPED", "STOPPED"})
-	expect.Equal(t, "the admin's reason", w.Sim.Calls("cloudbroker/compute/stop")[0].Params.Get("reason"), "maintenance")
+	expect.Equal(t, "the admin's reason", w.Sim.Calls("cloudbroker/compute/stop")[0].Params.Get("reason"),
+		"maintenance")
 	for _, name := range []string{"bastion", "gpu-01", "metrics", "logs", "status-page"} {
 		expect.Equal(t, "reboots of "+name, w.VM(name).Reboots, 1)
 	}

@@ -22,16 +22,25 @@ import (
 func TestOnPostgreSQL(t *testing.T) {
 	t.Parallel()
 	for _, test := range []func(*testing.T){
-		TestTenCopiesOfOneSubmitMakeOneJob, TestAnIdempotencyKeyBelongsToItsOwnerAndRequest, TestJobsOnOneResourceRunInOrderAcrossUsersAndModes,
-		TestAStopThatWasNotConfirmedIsNotMade, TestCancel, TestRetry, TestATaskIsFollowedAcrossARestart, TestAJobOutlivesSignOutAndWaitsForAGoodToken,
-		TestAJobThatSentNothingGivesUpItsPlaceAndExpires, TestJobsAreSeenOnlyByTheirOwnerAndAdmins, TestALostReplyIsProvedFromThePlatform,
-		TestAPersonAnswersAnUnknownOutcome, TestARefusedConnectionIsTriedAgain, TestAWorkerThatLostItsLeaseStillRecordsItsReply,
-		TestEventsArriveAndResume, TestAStreamEndsWithItsSessionOrItsToken, TestEachWayToSignIn, TestSessionsHaveAnIdleAndAnAbsoluteLimit,
-		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits, TestBytesThatAreNotTextFindNothing,
-		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft, TestAChildThatFindsItsWorkDoneSucceeds,
+		TestTenCopiesOfOneSubmitMakeOneJob, TestAnIdempotencyKeyBelongsToItsOwnerAndRequest,
+		TestJobsOnOneResourceRunInOrderAcrossUsersAndModes,
+		TestAStopThatWasNotConfirmedIsNotMade, TestCancel, TestRetry, TestATaskIsFollowedAcrossARestart,
+		TestAJobOutlivesSignOutAndWaitsForAGoodToken,
+		TestAJobThatSentNothingGivesUpItsPlaceAndExpires, TestJobsAreSeenOnlyByTheirOwnerAndAdmins,
+		TestALostReplyIsProvedFromThePlatform,
+		TestAPersonAnswersAnUnknownOutcome, TestARefusedConnectionIsTriedAgain,
+		TestAWorkerThatLostItsLeaseStillRecordsItsReply,
+		TestEventsArriveAndResume, TestAStreamEndsWithItsSessionOrItsToken, TestEachWayToSignIn,
+		TestSessionsHaveAnIdleAndAnAbsoluteLimit,
+		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits,
+		TestBytesThatAreNotTextFindNothing,
+		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft,
+		TestAChildThatFindsItsWorkDoneSucceeds,
 		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,
-		TestJobsStoredByAnEarlierReleaseOpenAndFinish, TestAChildTakesItsPlaceWhenItsParentIsAccepted, TestTheSecondOfTwoBulkJobsHasTheLastWord,
-		TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure, TestOnePersonSignedInTwoWaysHasOneShareOfSlots, TestAJobMayReplaceWhatAnEarlierOneSets,
+		TestJobsStoredByAnEarlierReleaseOpenAndFinish, TestAChildTakesItsPlaceWhenItsParentIsAccepted,
+		TestTheSecondOfTwoBulkJobsHasTheLastWord,
+		TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure, TestOnePersonSignedInTwoWaysHasOneShareOfSlots,
+		TestAJobMayReplaceWhatAnEarlierOneSets,
 		TestASearchOfALongHistoryFindsWhatAScanWould, TestManyStreamsOfOnePersonEachGetEveryEvent,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")
@@ -63,7 +72,8 @@ func TestOnPostgreSQLReplicasShareSignInsJobsAndEvents(t *testing.T) {
 
 	var last harness.Job
 	for i := range 10 {
-		last = []*harness.Person{anna, elsewhere}[i%2].Submit(userAPI+w.VMPath("web-01")+"/rename", fmt.Sprintf(`{"name": "web-01", "description": "take %d"}`, i))
+		last = []*harness.Person{anna, elsewhere}[i%2].Submit(userAPI+w.VMPath("web-01")+"/rename",
+			fmt.Sprintf(`{"name": "web-01", "description": "take %d"}`, i))
 	}
 	events.Until(func(e harness.Event) bool { return e.Job.ID == last.ID && succeeded(e) })
 	for i, call := range w.Sim.Writes() {
@@ -128,7 +138,8 @@ func TestReplicasMayStartTogetherOnAnEmptyDatabase(t *testing.T) {
 func TestAJobAndAStreamOutliveTheDatabasesCrash(t *testing.T) {
 	server := harness.OwnPostgres(t)
 	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) {
-		c.Postgres, c.SecretKey, c.Heartbeat, c.Timing.Proof, c.Timing.Lease = server.NewDatabase(t), harness.SecretKey, time.Hour, expect.Patience, 5*time.Second
+		c.Postgres, c.SecretKey, c.Heartbeat, c.Timing.Proof, c.Timing.Lease = server.NewDatabase(t), harness.SecretKey,
+			time.Hour, expect.Patience, 5*time.Second
 	}))
 	w.ErrorsExpected = true
 	anna := w.As(sim.Tenant)

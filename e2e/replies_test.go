@@ -45,11 +45,13 @@ func TestAGateways404DoesNotProveADestroy(t *testing.T) {
 	w := harness.NewWorld(t, harness.BehindGateway)
 	anna := w.As(sim.Tenant)
 	release := make(chan struct{})
-	w.Sim.Inject(sim.Fault{Path: "compute/delete", Hold: release, Status: http.StatusBadGateway, Body: harness.BadGatewayPage})
+	w.Sim.Inject(sim.Fault{Path: "compute/delete", Hold: release, Status: http.StatusBadGateway,
+		Body: harness.BadGatewayPage})
 	destroy := anna.Submit(userAPI+w.VMPath("batch-01")+"/delete", `{"permanently": true, "confirm": "batch-01"}`)
 	anna.AwaitStep(destroy.ID, 0, "sent")
 
-	notFound := w.Gateway.Answer(harness.GatewayReply{Path: "compute/get", Status: http.StatusNotFound, Body: "404 page not found"})
+	notFound := w.Gateway.Answer(harness.GatewayReply{Path: "compute/get", Status: http.StatusNotFound,
+		Body: "404 page not found"})
 	close(release)
 	expect.Eventually(t, "a read of the VM", func() bool { return notFound.Answered() > 0 })
 	notFound.Remove()
@@ -89,7 +91,8 @@ func TestAGatewayDoesNotDecideWhoIsAnAdmin(t *testing.T) {
 	w := harness.NewWorld(t, harness.BehindGateway)
 	olga, anna := w.As(sim.Admin), w.As(sim.Tenant)
 
-	w.Gateway.Answer(harness.GatewayReply{Path: probe, Times: 1, Status: http.StatusNotFound, Body: "404 page not found"})
+	w.Gateway.Answer(harness.GatewayReply{Path: probe, Times: 1, Status: http.StatusNotFound,
+		Body: "404 page not found"})
 	olga.Get(adminVMs).Expect(http.StatusBadGateway)
 	throttled := w.Gateway.Answer(harness.TooManyRequests(probe, 1, ""))
 	olga.Get(adminVMs).Expect(http.StatusOK)
@@ -103,7 +106,8 @@ func TestAGatewayDoesNotDecideWhoIsAnAdmin(t *testing.T) {
 func TestAStray200IsNotAnEmptyList(t *testing.T) {
 	w := harness.NewWorld(t, harness.BehindGateway)
 	w.Gateway.Answer(harness.GatewayReply{Path: "compute/list", Status: http.StatusOK, Body: `{"error":"x"}`})
-	expect.Contains(t, "the reply", w.As(sim.Tenant).Get(userAPI+"/vms").Expect(http.StatusBadGateway).Body, "not an API reply")
+	expect.Contains(t, "the reply", w.As(sim.Tenant).Get(userAPI+"/vms").Expect(http.StatusBadGateway).Body,
+		"not an API reply")
 }
 
 // quotingRequests is a controller that refuses each create, and quotes its request as it came.

@@ -24,7 +24,8 @@ func TestSearchFindsTheOwnerAcrossAccounts(t *testing.T) {
 	w.Sim.Inject(sim.Fault{Path: "lb/list", Status: http.StatusForbidden})
 	for _, text := range []string{fmt.Sprint(vm.NICs[0].IP), "Tracker-01"} {
 		hits := harness.Decode[found](w.As(sim.Admin).Get(adminAPI + "/search?q=" + text).Expect(http.StatusOK))
-		expect.Equal(t, "the first hit for "+text, fmt.Sprint(hits.Items[0], hits.Failed), fmt.Sprintf("{vms tracker-01 tailspin-logistics %s} []", vm.Group.Name))
+		expect.Equal(t, "the first hit for "+text, fmt.Sprint(hits.Items[0], hits.Failed),
+			fmt.Sprintf("{vms tracker-01 tailspin-logistics %s} []", vm.Group.Name))
 		expect.Lacks(t, "the hits for "+text, fmt.Sprint(hits), "spare-data")
 		expect.Lacks(t, "a neighbour's hits", w.As(sim.Tenant).Get(userAPI+"/search?q="+text).Body, "tracker")
 	}

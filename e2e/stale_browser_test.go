@@ -23,12 +23,18 @@ func TestBrowserASecondClickDoesNotConfirm(t *testing.T) {
 	} {
 		b.Click("Actions")
 		b.Click("Delete")
-		// The second press comes from within the page, the moment that the confirmation shows, so that no load can delay it.
-		b.Until(`control("Continue") && !(window.pressedAgain = false) && ((box) => (window.clickedAt = [box.x + 20, box.y + 10]))(control("Continue").getBoundingClientRect())`)
-		b.Until(fmt.Sprintf(`document.addEventListener("morphed", () => { %s; window.pressedAgain = true }, {once: true}) ?? true`, again))
+		// The second press comes from within the page, the moment that the
+		// confirmation shows, so that no load can delay it.
+		b.Until(
+			`control("Continue") && !(window.pressedAgain = false) && ((box) => (window.clickedAt = [box.x + 20, box.y + 10]))(control("Continue").getBoundingClientRect())`)
+		b.Until(
+			fmt.Sprintf(
+				`document.addEventListener("morphed", () => { %s; window.pressedAgain = true }, {once: true}) ?? true`,
+				again))
 		b.Click("Continue")
 		b.Until(`window.pressedAgain && document.querySelector("#form:not([data-sending]) [name=_plan]")`)
-		expect.Equal(t, "jobs after a second "+name, harness.Decode[harness.List[harness.Job]](w.As(sim.Tenant).Get("/api/v1/jobs")).Total, 0)
+		expect.Equal(t, "jobs after a second "+name,
+			harness.Decode[harness.List[harness.Job]](w.As(sim.Tenant).Get("/api/v1/jobs")).Total, 0)
 		b.Click("Close")
 	}
 	b.Click("Actions")
@@ -59,7 +65,8 @@ func TestBrowserAnOpenFormFollowsTheResource(t *testing.T) {
 }
 
 func TestBrowserAnErrorPageRecoversByItself(t *testing.T) {
-	w := harness.NewWorld(t, harness.BehindGateway, harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
+	w := harness.NewWorld(t, harness.BehindGateway,
+		harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
 	b := w.InBrowser(sim.Tenant)
 	outage := w.Gateway.Down()
 	b.Visit("/user/vms")

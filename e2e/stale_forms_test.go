@@ -86,7 +86,9 @@ func checkStaleForm(s harness.Session, a harness.WalkedAction) (wentStale bool, 
 		expect.Equal(t, what+": its plan", planOf(stale, change), wanted.Plan.Digest())
 		expect.Equal(t, what+": its job", runForm(s, stale, change, wanted.Plan).State, "succeeded")
 		after := live()
-		others := slices.DeleteFunc(harness.MovedFields(present, after), func(name string) bool { return name == field.Name })
+		others := slices.DeleteFunc(harness.MovedFields(present, after), func(name string) bool {
+			return name == field.Name
+		})
 		expect.Equal(t, what+": other values that changed in the cloud", others, nil)
 		present = after
 		submitted++

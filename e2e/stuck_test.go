@@ -81,7 +81,8 @@ func TestATaskThatNeverEnds(t *testing.T) {
 		polls := len(w.Sim.Calls("tasks/get"))
 		expect.Eventually(t, "the new worker", func() bool { return len(w.Sim.Calls("tasks/get")) > polls+1 })
 		w.Skip(time.Hour + time.Minute)
-		expect.Contains(t, "the error", anna.Await(created.ID, "needs_attention").Steps[0].Error.Message, "has not ended in time")
+		expect.Contains(t, "the error", anna.Await(created.ID, "needs_attention").Steps[0].Error.Message,
+			"has not ended in time")
 	})
 }
 
@@ -94,13 +95,15 @@ func TestCancellingAParentEndsAChildThatWaitsForAnotherJob(t *testing.T) {
 	anna.Reach(anna.Children(bulk.ID)[0].ID, "queued")
 	anna.Decide(bulk.ID, "cancel")
 	anna.Await(bulk.ID, "cancelled")
-	expect.Equal(t, "children", anna.ChildStates(bulk.ID), []string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
+	expect.Equal(t, "children", anna.ChildStates(bulk.ID),
+		[]string{"web-01 cancelled", "web-02 cancelled", "web-03 cancelled"})
 }
 
 func TestOwnJobsCanBeSeenAndCancelledWhileTheControllerIsDown(t *testing.T) {
 	for _, how := range []string{"answers 502", "hangs"} {
 		t.Run(how, func(t *testing.T) {
-			w := harness.NewWorld(t, harness.BehindGateway, harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
+			w := harness.NewWorld(t, harness.BehindGateway,
+				harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
 			browser, script, olga := w.SignedIn(sim.Tenant), w.As(sim.Tenant), w.SignedIn(sim.Admin)
 			stop := userAPI + w.VMPath("web-01") + "/stop"
 			first, second := script.Submit(stop, runAt(time.Hour)), script.Submit(stop, runAt(time.Hour))
@@ -114,7 +117,8 @@ func TestOwnJobsCanBeSeenAndCancelledWhileTheControllerIsDown(t *testing.T) {
 				neverSeen := w.Sim.TokenWith(sim.Tenant, sim.TokenOptions{Lifetime: time.Hour})
 				harness.Stranger(t, w.URL).WithToken(neverSeen).Get("/api/v1/jobs").Expect(http.StatusBadGateway)
 				olga.Get("/jobs/" + first.ID).Expect(http.StatusBadGateway)
-				expect.Equal(t, "jobs that an admin sees", harness.Decode[harness.List[harness.Job]](olga.Get("/api/v1/jobs").Expect(http.StatusOK)).Total, 0)
+				expect.Equal(t, "jobs that an admin sees",
+					harness.Decode[harness.List[harness.Job]](olga.Get("/api/v1/jobs").Expect(http.StatusOK)).Total, 0)
 				for _, path := range []string{"/user", "/user/vms", "/admin/audit"} {
 					page := olga.Get(path).Expect(http.StatusBadGateway)
 					expect.Contains(t, path, page.Body, "Sign out", `id="sidebar"`, "data-retry")
@@ -122,14 +126,17 @@ func TestOwnJobsCanBeSeenAndCancelledWhileTheControllerIsDown(t *testing.T) {
 			}
 			page := browser.Get("/jobs/" + first.ID).Expect(http.StatusOK)
 			expect.Contains(t, "the job's page", page.Text(), "The controller is not answering")
-			expect.Contains(t, "after Cancel", page.Submit("form[action$='/cancel']", nil).Expect(http.StatusOK).Text(), "Cancelled")
-			expect.Equal(t, "a script's cancel", script.Submit("/api/v1/jobs/"+second.ID+"/cancel", "").State, "cancelled")
+			expect.Contains(t, "after Cancel", page.Submit("form[action$='/cancel']", nil).Expect(http.StatusOK).
+				Text(), "Cancelled")
+			expect.Equal(t, "a script's cancel", script.Submit("/api/v1/jobs/"+second.ID+"/cancel", "").State,
+				"cancelled")
 		})
 	}
 }
 
 func TestATokenThatWasRejectedOpensNothingInAnOutage(t *testing.T) {
-	w := harness.NewWorld(t, harness.BehindGateway, harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
+	w := harness.NewWorld(t, harness.BehindGateway,
+		harness.WithConfig(func(c *app.Config) { c.Auth.Trust = time.Nanosecond }))
 	anna := w.As(sim.Tenant)
 	anna.Submit(userAPI+w.VMPath("web-01")+"/stop", runAt(time.Hour))
 	w.Sim.RevokeTokens()
@@ -145,7 +152,8 @@ func TestAnOverviewThatCannotBeReadSaysSoOnce(t *testing.T) {
 		outage := w.Gateway.Down()
 		page := p.Get("/" + mode)
 		expect.Equal(t, "it asks again by itself", page.Find("#live[data-poll]").Length(), 1)
-		expect.Equal(t, "times that the "+mode+" overview says it", strings.Count(page.Text(), "The controller failed"), 1)
+		expect.Equal(t, "times that the "+mode+" overview says it", strings.Count(page.Text(), "The controller failed"),
+			1)
 		outage.Remove()
 	}
 }
@@ -175,7 +183,8 @@ func TestAParentsRetryRunsOnlyWhatIsChosen(t *testing.T) {
 	expect.Equal(t, "reboots", reboots(), []int{0, 1, 0})
 
 	retry := "/api/v1/jobs/" + bulk.ID + "/retry"
-	expect.Contains(t, "a dry run", anna.Post(retry+"?dry_run=true", "").Expect(http.StatusOK).Body, `"by_default":false`)
+	expect.Contains(t, "a dry run", anna.Post(retry+"?dry_run=true", "").Expect(http.StatusOK).Body,
+		`"by_default":false`)
 	expect.Contains(t, "a plain retry", anna.Post(retry, "").Expect(http.StatusConflict).Body, "None of them")
 	anna.Post(retry, fmt.Sprintf(`{"children": [%q]}`, givenUp.ID)).Expect(http.StatusConflict)
 	anna.Post(retry, fmt.Sprintf(`{"childs": [%q]}`, cancelled.ID)).Expect(http.StatusBadRequest)
@@ -191,7 +200,8 @@ func TestAnAnswerThatIsSentTwiceCountsOnce(t *testing.T) {
 	reboot := anna.Await(anna.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}").ID, "needs_attention")
 	page := anna.Get("/jobs/" + reboot.ID)
 	for range 2 {
-		expect.Equal(t, "the page after it", page.Submit("form[action$='/send-again']", nil).Expect(http.StatusOK).JobID(), reboot.ID)
+		expect.Equal(t, "the page after it", page.Submit("form[action$='/send-again']", nil).Expect(http.StatusOK).
+			JobID(), reboot.ID)
 		anna.Await(reboot.ID, "needs_attention")
 	}
 	expect.Equal(t, "reboots", w.VM("web-01").Reboots, 2)
@@ -214,7 +224,8 @@ func TestAFailedJobLeadsBackToItsFormWithoutSecrets(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna := w.SignedIn(sim.Tenant)
 	w.Sim.Inject(harness.Refusal("kvmx86/create"))
-	input := newVM(`, "ram": "3 GB", "disks": [{"disk": "spare-data"}], "cloud_init": "hostname: ` + harness.SecretMark + `"`)
+	input := newVM(`, "ram": "3 GB", "disks": [{"disk": "spare-data"}], "cloud_init": "hostname: ` +
+		harness.SecretMark + `"`)
 	failed := anna.Await(anna.Submit(userAPI+"/vms", input).ID, "failed")
 	link := anna.Get("/jobs/"+failed.ID).Find("a:contains('Back to the form')").AttrOr("href", "")
 	expect.Lacks(t, "the form for an admin", w.SignedIn(sim.Admin).Get(link).Body, "app-01")

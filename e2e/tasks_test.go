@@ -17,7 +17,9 @@ func TestTasksOfEveryoneAreListed(t *testing.T) {
 	var id string
 	expect.Eventually(t, "the task to start", func() bool {
 		id = harness.Peek(w, func(c *sim.Cloud) string {
-			if task := c.Tasks.Find(func(task *sim.Task) bool { return task.Created.By == "anna@decs3o" }); task != nil {
+			if task := c.Tasks.Find(func(task *sim.Task) bool {
+				return task.Created.By == "anna@decs3o"
+			}); task != nil {
 				return task.Name
 			}
 			return ""
@@ -26,7 +28,8 @@ func TestTasksOfEveryoneAreListed(t *testing.T) {
 	})
 	list := olga.Get("/admin/tasks").Expect(http.StatusOK)
 	expect.Contains(t, "the console's task", list.Find("tr:contains('"+id+"')").Text(), "In progress", "anna@decs3o")
-	expect.Contains(t, "a task from elsewhere", list.Find("tr:contains('Downloading the image')").Text(), "irina@decs3o")
+	expect.Contains(t, "a task from elsewhere", list.Find("tr:contains('Downloading the image')").
+		Text(), "irina@decs3o")
 	expect.Equal(t, "by ID", olga.Names(adminAPI+"/tasks?q="+id[:13]), []string{id})
 	anna.Get("/user/tasks").Expect(http.StatusNotFound)
 
@@ -34,7 +37,8 @@ func TestTasksOfEveryoneAreListed(t *testing.T) {
 		task := c.Tasks.Find(func(task *sim.Task) bool { return task.Name == id })
 		task.Status, task.Error, task.Log = "ERROR", "no node has room", []string{"first line", "last line"}
 	})
-	expect.Contains(t, "a failed task", olga.Get("/admin/tasks/"+id).Expect(http.StatusOK).Text(), "Failed", "no node has room", "first line last line")
+	expect.Contains(t, "a failed task", olga.Get("/admin/tasks/"+id).Expect(http.StatusOK).Text(), "Failed",
+		"no node has room", "first line last line")
 
 	w.Sim.Inject(sim.Fault{Path: "cloudbroker/tasks/get", Status: http.StatusForbidden})
 	rest := olga.Get("/admin/tasks").Expect(http.StatusOK).Text()

@@ -17,10 +17,12 @@ func TestTheTopologyShowsAGroupsNetworksAndWhatIsInThem(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		page := s.Get(s.Path("resource-groups/production") + "?tab=topology").Expect(http.StatusOK)
 		cards := func(path string) []string {
-			return page.Find(fmt.Sprintf(".topology a[href='%s'] title", path)).Map(func(_ int, e *goquery.Selection) string { return e.Text() })
+			return page.Find(fmt.Sprintf(".topology a[href='%s'] title", path)).
+				Map(func(_ int, e *goquery.Selection) string { return e.Text() })
 		}
 		expect.Equal(t, "a stopped VM", cards(s.Path("vms/batch-01")), []string{"batch-01 10.10.0.6 Stopped"})
-		expect.Equal(t, "a VM in two networks", cards(s.Path("vms/bastion")), []string{"bastion 203.0.113.5 Running", "bastion 10.10.0.12 Running"})
+		expect.Equal(t, "a VM in two networks", cards(s.Path("vms/bastion")),
+			[]string{"bastion 203.0.113.5 Running", "bastion 10.10.0.12 Running"})
 		expect.Equal(t, "a balancer's sides", len(cards(s.Path("load-balancers/shop-web"))), 2)
 		expect.Equal(t, "a cluster", len(cards(s.Path("clusters/shop-prod"))), 1)
 		expect.Contains(t, "a ViNS", strings.Join(cards(s.Path("vins/prod-net")), ""), "10.10.0.0/", "→ 203.0.113.2")

@@ -19,16 +19,21 @@ func TestALostReplyIsProvedFromThePlatform(t *testing.T) {
 		fault       sim.Fault
 		writes      []string
 	}{
-		"a dropped stop":      {"/vms/101/stop", "{}", sim.Fault{Path: "compute/stop", Drop: true}, []string{"compute/stop"}},
-		"a 503 after a stop":  {"/vms/101/stop", "{}", sim.Fault{Path: "compute/stop", Status: 503, Body: `"node failed"`}, []string{"compute/stop"}},
-		"a page for an ID":    {"/vms", newVM(""), sim.Fault{Path: "kvmx86/create", Status: 200, Body: "<html>"}, []string{"kvmx86/create", "compute/start"}},
-		"a lost ID of a task": {"/clusters", newCluster("edge", ""), sim.Fault{Path: "k8s/create", Drop: true}, []string{"k8s/create"}},
+		"a dropped stop": {"/vms/101/stop", "{}", sim.Fault{Path: "compute/stop", Drop: true},
+			[]string{"compute/stop"}},
+		"a 503 after a stop": {"/vms/101/stop", "{}",
+			sim.Fault{Path: "compute/stop", Status: 503, Body: `"node failed"`}, []string{"compute/stop"}},
+		"a page for an ID": {"/vms", newVM(""), sim.Fault{Path: "kvmx86/create", Status: 200, Body: "<html>"},
+			[]string{"kvmx86/create", "compute/start"}},
+		"a lost ID of a task": {"/clusters", newCluster("edge", ""), sim.Fault{Path: "k8s/create", Drop: true},
+			[]string{"k8s/create"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.Timing.Proof = expect.Patience }))
 			c.fault.AfterEffect = true
 			w.Sim.Inject(c.fault)
-			expect.Contains(t, "the note", w.As(sim.Tenant).Run(userAPI+c.path, c.input).Steps[0].Note, "answer was lost")
+			expect.Contains(t, "the note", w.As(sim.Tenant).Run(userAPI+c.path, c.input).Steps[0].Note,
+				"answer was lost")
 			expect.Equal(t, "writes", w.Writes(), c.writes)
 		})
 	}
@@ -42,7 +47,8 @@ func TestAPersonAnswersAnUnknownOutcome(t *testing.T) {
 		t.Run(decision, func(t *testing.T) {
 			w := harness.NewWorld(t)
 			anna, olga, vm := w.As(sim.Tenant), w.As(sim.Admin), w.VMPath("web-01")
-			w.Sim.Inject(sim.Fault{Path: "compute/reboot", Times: 1, AfterEffect: true, Status: 500, Body: "Crashed: eco-1-abc <b>"})
+			w.Sim.Inject(sim.Fault{Path: "compute/reboot", Times: 1, AfterEffect: true, Status: 500,
+				Body: "Crashed: eco-1-abc <b>"})
 			reboot := anna.Await(anna.Submit(userAPI+vm+"/reboot", "{}").ID, "needs_attention")
 			expect.Equal(t, "the admin's choices", olga.Job(reboot.ID).Decisions, []string{"give-up"})
 

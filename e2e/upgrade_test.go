@@ -31,7 +31,10 @@ func dumpsCloudDir(t *testing.T) string {
 }
 
 func schemaOf(t *testing.T, db *sql.DB) (schema string) {
-	expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT group_concat(sql, char(10) ORDER BY name) FROM sqlite_schema WHERE tbl_name != 'goose_db_version'`).Scan(&schema))
+	expect.NoError(t,
+		db.QueryRowContext(t.Context(),
+			`SELECT group_concat(sql, char(10) ORDER BY name) FROM sqlite_schema WHERE tbl_name != 'goose_db_version'`).
+			Scan(&schema))
 	return schema
 }
 
@@ -53,23 +56,28 @@ func TestADatabaseFromTheFirstSchemaOpensWhole(t *testing.T) {
 	queued, failed, first := jobs[0], jobs[2], jobs[4]
 
 	anna.Await(queued.ID, "succeeded")
-	expect.Equal(t, "writes of the unfinished jobs", w.Writes(), []string{"compute/resize", "compute/start", "compute/update"})
+	expect.Equal(t, "writes of the unfinished jobs", w.Writes(),
+		[]string{"compute/resize", "compute/start", "compute/update"})
 	expect.Equal(t, "their VM", fmt.Sprint(w.VM("витрина-01").CPU, " ", w.VM("витрина-01").TechStatus), "1 STARTED")
 	var outcomes []string
 	for _, j := range jobs {
 		anna.Get("/jobs/" + j.ID).Expect(http.StatusOK)
 		outcomes = append(outcomes, j.Title+" "+j.Subject+" "+anna.Job(j.ID).State)
 	}
-	expect.Equal(t, "jobs", outcomes, []string{"Rename web-01 succeeded", "Resize web-01 succeeded", "Pause web-02 failed", "Pause web-02 succeeded", "Reboot web-01 succeeded"})
+	expect.Equal(t, "jobs", outcomes, []string{"Rename web-01 succeeded", "Resize web-01 succeeded",
+		"Pause web-02 failed", "Pause web-02 succeeded", "Reboot web-01 succeeded"})
 
 	type entry struct{ Person, Event, Name, Detail string }
 	const by = "anna@decs3o"
-	expect.Equal(t, "the audit log", harness.Decode[harness.List[entry]](w.As(sim.Admin).Get(adminAPI+"/audit").Expect(http.StatusOK)).Items, []entry{
-		{by, "job", "web-01", "rename"}, {by, "job", "web-01", "resize"}, {by, "job", "web-02", "pause"}, {by, "job", "web-02", "pause"},
+	expect.Equal(t, "the audit log", harness.Decode[harness.List[entry]](w.As(sim.Admin).Get(adminAPI+"/audit").
+		Expect(http.StatusOK)).Items, []entry{
+		{by, "job", "web-01", "rename"}, {by, "job", "web-01", "resize"}, {by, "job", "web-02", "pause"},
+		{by, "job", "web-02", "pause"},
 		{by, "reveal", "web-01", "password"}, {by, "job", "web-01", "reboot"}, {by, "sign_in", "", "decs3o"},
 	})
 
-	expect.Equal(t, "a repeated submit", anna.With("Idempotency-Key", "nightly").Submit(userAPI+w.VMPath("витрина-01")+"/reboot", "{}").ID, first.ID)
+	expect.Equal(t, "a repeated submit", anna.With("Idempotency-Key", "nightly").
+		Submit(userAPI+w.VMPath("витрина-01")+"/reboot", "{}").ID, first.ID)
 	expect.Contains(t, "the failure", failed.Error.Message, "It is paused")
 	anna.Decide(failed.ID, "retry")
 	anna.Await(failed.ID, "succeeded")

@@ -39,11 +39,14 @@ func TestDevices(t *testing.T) {
 		{Name: "one PCI device for another", Do: "vms/gpu-01/detach-device", InputFrom: deviceNamed("accelerator-1"),
 			First:  []harness.ActionCase{{Do: "vms/gpu-01/attach-device", InputFrom: deviceNamed("accelerator-2")}},
 			Writes: stoppedFor("compute/detachPciDevice"), Then: gpuVMHolds("accelerator-2", "slice-1")},
-		{Name: "an unknown device restarts the VM", Do: "vms/gpu-01/attach-device", Only: "user", Input: `{"device": 7}`,
+		{Name: "an unknown device restarts the VM", Do: "vms/gpu-01/attach-device", Only: "user",
+			Input: `{"device": 7}`,
 			Fails: "Could not find PCI device", Then: gpuVMHolds("accelerator-1", "slice-1")},
-		{Name: "only the named vGPU goes", Do: "vms/gpu-01/detach-vgpu", Version: sim.V388, First: secondVGPU, InputFrom: vgpuNamed("slice-1"),
-			Writes: stoppedFor("compute/detachGpu"), Then: gpuVMHolds("accelerator-1", "slice-2")},
-		{Name: "the GPU quota", Do: "vms/gpu-01/attach-vgpu", First: secondVGPU, InputFrom: vgpuNamed("slice-3"), Refused: "vgpu: Over the quota of account northwind-retail"},
+		{Name: "only the named vGPU goes", Do: "vms/gpu-01/detach-vgpu", Version: sim.V388, First: secondVGPU,
+			InputFrom: vgpuNamed("slice-1"),
+			Writes:    stoppedFor("compute/detachGpu"), Then: gpuVMHolds("accelerator-1", "slice-2")},
+		{Name: "the GPU quota", Do: "vms/gpu-01/attach-vgpu", First: secondVGPU, InputFrom: vgpuNamed("slice-3"),
+			Refused: "vgpu: Over the quota of account northwind-retail"},
 	})
 }
 
@@ -55,10 +58,13 @@ func TestDeviceRefusals(t *testing.T) {
 		{Do: detach, Input: `{"vgpu": 0}`, Refused: "vgpu: Choose one of"},
 		{Do: detach, InputFrom: vgpuNamed("slice-2"), Refused: "vgpu: Choose one of"},
 		{Do: "vms/web-01/detach-vgpu", Refused: "It has no vGPU"},
-		{Do: "vms/gpu-01/attach-vgpu", Only: "user", InputFrom: vgpuNamed("slice-1"), Refused: "vgpu: This VM has it already"},
-		{Do: "vms/gpu-01/attach-device", Only: "user", InputFrom: deviceNamed("accelerator-1"), Refused: "device: This VM has it already"},
+		{Do: "vms/gpu-01/attach-vgpu", Only: "user", InputFrom: vgpuNamed("slice-1"),
+			Refused: "vgpu: This VM has it already"},
+		{Do: "vms/gpu-01/attach-device", Only: "user", InputFrom: deviceNamed("accelerator-1"),
+			Refused: "device: This VM has it already"},
 		{Do: "vms/web-01/attach-vgpu", Only: "admin", InputFrom: vgpuNamed("slice-1"), Refused: "vgpu: Choose one of"},
-		{Do: "vms/web-01/attach-device", Only: "admin", InputFrom: deviceNamed("accelerator-2"), Refused: "device: There is nothing to choose from"},
+		{Do: "vms/web-01/attach-device", Only: "admin", InputFrom: deviceNamed("accelerator-2"),
+			Refused: "device: There is nothing to choose from"},
 		{Do: "vms/cache-01/attach-vgpu", InputFrom: vgpuNamed("slice-2"), Refused: "paused"},
 	})
 }

@@ -44,28 +44,36 @@ var jumboNIC = withDirectNet("dpdk-fabric", `{"type": "dpdk", "dpdk": %d, "mtu":
 func TestNICAttach(t *testing.T) {
 	const attach, netAttach = "vms/web-01/attach-nic", "compute/netAttach"
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "a second one needs no stop", Do: attach, Version: sim.V388, Input: `{"vins": "prod-net", "ip": " 10.10.0.77 "}`, Writes: []string{netAttach},
+		{Name: "a second one needs no stop", Do: attach, Version: sim.V388,
+			Input: `{"vins": "prod-net", "ip": " 10.10.0.77 "}`, Writes: []string{netAttach},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				expect.Equal(t, "address", c.VM("web-01").NICs[1].IP.String(), "10.10.0.77")
 			}},
-		{Name: "each type has its own list", Do: attach, First: []harness.ActionCase{{Do: attach, Input: `{"type": "extnet", "extnet": "internet"}`}},
+		{Name: "each type has its own list", Do: attach,
+			First:     []harness.ActionCase{{Do: attach, Input: `{"type": "extnet", "extnet": "internet"}`}},
 			InputFrom: withDirectNet("sriov-pool", `{"type": "VFNIC", "vf_pool": %d}`), Writes: []string{netAttach},
 			Then: nicsAre("web-01", "STARTED", "prod-net", "internet", "sriov-pool")},
-		{Name: "the first one needs a stop", Do: attach, First: []harness.ActionCase{{Do: "vms/web-01/detach-all-nics"}}, Input: `{"vins": "prod-net"}`,
+		{Name: "the first one needs a stop", Do: attach,
+			First: []harness.ActionCase{{Do: "vms/web-01/detach-all-nics"}}, Input: `{"vins": "prod-net"}`,
 			Writes: stoppedFor(netAttach), Then: nicsAre("web-01", "STARTED", "prod-net")},
 		{Name: "DPDK needs a stop", Do: "vms/db-01/attach-nic", InputFrom: jumboNIC, Writes: stoppedFor(netAttach),
 			Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric 9000")},
-		{Name: "an ignored MTU is a failure", Do: "vms/db-01/attach-nic", InputFrom: jumboNIC, Faults: []sim.Fault{{Path: netAttach, Ignore: []string{"mtu"}}},
-			Fails: "did not make the change", Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric")},
-		{Name: "a lost answer is not sent again", Do: attach, Input: `{"vins": "prod-net"}`, Faults: []sim.Fault{{Path: netAttach, Times: 1, Drop: true, AfterEffect: true}},
+		{Name: "an ignored MTU is a failure", Do: "vms/db-01/attach-nic", InputFrom: jumboNIC,
+			Faults: []sim.Fault{{Path: netAttach, Ignore: []string{"mtu"}}},
+			Fails:  "did not make the change", Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric")},
+		{Name: "a lost answer is not sent again", Do: attach, Input: `{"vins": "prod-net"}`,
+			Faults: []sim.Fault{{Path: netAttach, Times: 1, Drop: true, AfterEffect: true}},
 			Writes: []string{netAttach}, Then: nicsAre("web-01", "STARTED", "prod-net", "prod-net")},
 		{Name: "at creation", Do: "vms/new/create",
-			InputFrom: withDirectNet("sriov-pool", newVM(`, "network": "custom", "nics": [{"type": "vfnic", "vf_pool": %d}, {"vins": "prod-net"}]`)),
-			Then:      nicsAre("app-01", "STARTED", "sriov-pool", "prod-net")},
+			InputFrom: withDirectNet("sriov-pool",
+				newVM(`, "network": "custom", "nics": [{"type": "vfnic", "vf_pool": %d}, {"vins": "prod-net"}]`)),
+			Then: nicsAre("app-01", "STARTED", "sriov-pool", "prod-net")},
 		{Name: "DPDK at creation", Do: "vms/new/create",
-			InputFrom: withDirectNet("dpdk-fabric", newVM(`, "huge_pages": true, "network": "custom", "nics": [{"type": "dpdk", "dpdk": %d, "mtu": 9216}]`)),
-			Then:      nicsAre("app-01", "STARTED", "dpdk-fabric 9216")},
-		{Name: "3.8.8 has two types", Do: attach, Version: sim.V388, Input: `{"type": "dpdk"}`, Refused: "type: Choose one of: VINS, EXTNET."},
+			InputFrom: withDirectNet("dpdk-fabric",
+				newVM(`, "huge_pages": true, "network": "custom", "nics": [{"type": "dpdk", "dpdk": %d, "mtu": 9216}]`)),
+			Then: nicsAre("app-01", "STARTED", "dpdk-fabric 9216")},
+		{Name: "3.8.8 has two types", Do: attach, Version: sim.V388, Input: `{"type": "dpdk"}`,
+			Refused: "type: Choose one of: VINS, EXTNET."},
 	})
 }
 
@@ -73,29 +81,44 @@ func TestNICChangeAndDetach(t *testing.T) {
 	const netDetach = "compute/netDetach"
 	withDPDK := []harness.ActionCase{{Do: "vms/db-01/attach-nic", InputFrom: jumboNIC}}
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "one of two needs no stop", Do: "vms/bastion/detach-nic", InputFrom: onNIC("bastion", 1, ""), Writes: []string{netDetach},
-			Then: nicsAre("bastion", "STARTED", "prod-net")},
-		{Name: "the last one needs a stop", Do: "vms/web-02/detach-nic", InputFrom: onNIC("web-02", 0, ""), Writes: stoppedFor(netDetach), Then: nicsAre("web-02", "STARTED")},
-		{Name: "all with one stop", Do: "vms/bastion/detach-all-nics", Writes: stoppedFor(netDetach, netDetach), Then: nicsAre("bastion", "STARTED")},
-		{Name: "a stopped VM stays stopped", Do: "vms/batch-01/detach-all-nics", Writes: []string{netDetach}, Then: nicsAre("batch-01", "STOPPED")},
+		{Name: "one of two needs no stop", Do: "vms/bastion/detach-nic", InputFrom: onNIC("bastion", 1, ""),
+			Writes: []string{netDetach},
+			Then:   nicsAre("bastion", "STARTED", "prod-net")},
+		{Name: "the last one needs a stop", Do: "vms/web-02/detach-nic", InputFrom: onNIC("web-02", 0, ""),
+			Writes: stoppedFor(netDetach), Then: nicsAre("web-02", "STARTED")},
+		{Name: "all with one stop", Do: "vms/bastion/detach-all-nics", Writes: stoppedFor(netDetach, netDetach),
+			Then: nicsAre("bastion", "STARTED")},
+		{Name: "a stopped VM stays stopped", Do: "vms/batch-01/detach-all-nics", Writes: []string{netDetach},
+			Then: nicsAre("batch-01", "STOPPED")},
 
-		{Name: "an address changes in place", Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`), Writes: []string{"compute/changeIp"},
+		{Name: "an address changes in place", Do: "vms/web-01/change-ip",
+			InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`), Writes: []string{"compute/changeIp"},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				expect.Equal(t, "address", c.VM("web-01").NICs[0].IP.String(), "10.10.0.99")
 			}},
-		{Name: "an address is read back", Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`),
-			Faults: []sim.Fault{{Path: "compute/changeIp", Status: 200, Body: "true"}}, Fails: "did not make the change", Then: nicsAre("web-01", "STARTED", "prod-net")},
-		{Name: "two in one network", Do: "vms/web-01/change-ip", First: []harness.ActionCase{{Do: "vms/web-01/attach-nic", Input: `{"vins": "prod-net"}`}},
-			InputFrom: onNIC("web-01", 1, `, "ip": "10.10.0.99"`), Refused: "nic: The VM has another interface in this network"},
-		{Name: "3.8.8 cannot change an address", Do: "vms/web-01/change-ip", Version: sim.V388, Refused: "needs platform API 4.2"},
+		{Name: "an address is read back", Do: "vms/web-01/change-ip",
+			InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.99"`),
+			Faults:    []sim.Fault{{Path: "compute/changeIp", Status: 200, Body: "true"}},
+			Fails:     "did not make the change", Then: nicsAre("web-01", "STARTED", "prod-net")},
+		{Name: "two in one network", Do: "vms/web-01/change-ip",
+			First:     []harness.ActionCase{{Do: "vms/web-01/attach-nic", Input: `{"vins": "prod-net"}`}},
+			InputFrom: onNIC("web-01", 1, `, "ip": "10.10.0.99"`),
+			Refused:   "nic: The VM has another interface in this network"},
+		{Name: "3.8.8 cannot change an address", Do: "vms/web-01/change-ip", Version: sim.V388,
+			Refused: "needs platform API 4.2"},
 
-		{Name: "an MTU changes by detach and attach", Do: "vms/db-01/change-mtu", First: withDPDK, InputFrom: onNIC("db-01", 1, `, "mtu": 4000`),
-			Writes: stoppedFor(netDetach, "compute/netAttach"), Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric 4000")},
-		{Name: "a refused MTU puts the interface back", Do: "vms/db-01/change-mtu", First: withDPDK, InputFrom: onNIC("db-01", 1, `, "mtu": 4000`),
-			Faults: []sim.Fault{harness.Refusal("compute/netAttach")}, Fails: "not today", Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric 9000")},
+		{Name: "an MTU changes by detach and attach", Do: "vms/db-01/change-mtu", First: withDPDK,
+			InputFrom: onNIC("db-01", 1, `, "mtu": 4000`),
+			Writes:    stoppedFor(netDetach, "compute/netAttach"),
+			Then:      nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric 4000")},
+		{Name: "a refused MTU puts the interface back", Do: "vms/db-01/change-mtu", First: withDPDK,
+			InputFrom: onNIC("db-01", 1, `, "mtu": 4000`),
+			Faults:    []sim.Fault{harness.Refusal("compute/netAttach")}, Fails: "not today",
+			Then: nicsAre("db-01", "STARTED", "prod-net", "dpdk-fabric 9000")},
 
 		{Name: "links", Do: "vms/bastion/link-up", InputFrom: onNIC("bastion", 0, ""),
-			First: []harness.ActionCase{{Do: "vms/bastion/link-down", InputFrom: onNIC("bastion", 0, "")}, {Do: "vms/bastion/link-down", InputFrom: onNIC("bastion", 1, "")}},
+			First: []harness.ActionCase{{Do: "vms/bastion/link-down", InputFrom: onNIC("bastion", 0, "")},
+				{Do: "vms/bastion/link-down", InputFrom: onNIC("bastion", 1, "")}},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				nics := c.VM("bastion").NICs
 				expect.Equal(t, "links that are down", []bool{nics[0].LinkDown, nics[1].LinkDown}, []bool{false, true})
@@ -124,14 +147,18 @@ func TestNICRefusals(t *testing.T) {
 		{Do: attach, Input: `{"vins": "stage-net"}`, Refused: "vins: stage-net was not found"},
 		{Do: attach, Input: `{"vins": "prod-net", "mtu": 9000}`, Refused: "mtu: There is no such field"},
 		{Do: attach, InputFrom: jumboNIC, Refused: "type: A DPDK interface needs huge pages"},
-		{Do: "vms/new/create", Input: newVM(`, "network": "custom", "nics": [{"type": "dpdk", "dpdk": 1}]`), Refused: "huge_pages: A DPDK interface needs"},
-		{Do: "vms/db-01/attach-nic", Input: `{"type": "dpdk", "dpdk": 1, "mtu": 9217}`, Refused: "mtu: Use a value from 1 to 9216"},
+		{Do: "vms/new/create", Input: newVM(`, "network": "custom", "nics": [{"type": "dpdk", "dpdk": 1}]`),
+			Refused: "huge_pages: A DPDK interface needs"},
+		{Do: "vms/db-01/attach-nic", Input: `{"type": "dpdk", "dpdk": 1, "mtu": 9217}`,
+			Refused: "mtu: Use a value from 1 to 9216"},
 		{Do: "vms/stage-app/attach-nic", Arrange: func(c *sim.Cloud) { c.Group("staging").Quota.PublicIPs = 0 },
-			Input: `{"type": "extnet", "extnet": "internet"}`, Refused: "type: Over the quota of resource group staging"},
+			Input:   `{"type": "extnet", "extnet": "internet"}`,
+			Refused: "type: Over the quota of resource group staging"},
 		{Do: "vms/web-01/detach-nic", Refused: "nic: This is required"},
 		{Do: "vms/web-01/detach-nic", InputFrom: onNIC("web-02", 0, ""), Refused: "nic: Choose one of"},
 		{Do: "vms/cache-01/detach-all-nics", Refused: "paused"},
-		{Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.3"`), Refused: "ip: web-02 has this address"},
+		{Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.3"`),
+			Refused: "ip: web-02 has this address"},
 		{Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": ""`), Refused: "nothing to change"},
 		{Do: "vms/web-01/link-up", Only: "user", InputFrom: onNIC("web-01", 0, ""), Refused: "nothing to change"},
 	})
@@ -151,12 +178,16 @@ func TestPortForwards(t *testing.T) {
 	const add = "vms/web-02/add-forward"
 	harness.RunActions(t, []harness.ActionCase{
 		{Name: "one port and a range", Do: add, First: []harness.ActionCase{{Do: add, Input: `{"public_ports": 8444}`}},
-			Input: `{"protocol": "UDP", "public_ports": " 8440 – 8449 ", "local_port": 5000}`, Writes: []string{"compute/pfwAdd"},
-			Then: forwardsAre("web-02", "tcp 8444-8444 to 8444", "udp 8440-8449 to 5000")},
+			Input:  `{"protocol": "UDP", "public_ports": " 8440 – 8449 ", "local_port": 5000}`,
+			Writes: []string{"compute/pfwAdd"},
+			Then:   forwardsAre("web-02", "tcp 8444-8444 to 8444", "udp 8440-8449 to 5000")},
 		{Name: "deleted by ID on 3.8.8", Do: "vms/web-01/delete-forward", Version: sim.V388,
-			First:     []harness.ActionCase{{Do: "vms/web-01/add-forward", Input: `{"protocol": "udp", "public_ports": "8443", "local_port": 443}`}},
-			InputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"rule": %d}`, c.Forwards(c.VM("web-01"))[0].ID) },
-			Writes:    []string{"compute/pfwDel"}, Then: forwardsAre("web-01", "udp 8443-8443 to 443")},
+			First: []harness.ActionCase{{Do: "vms/web-01/add-forward",
+				Input: `{"protocol": "udp", "public_ports": "8443", "local_port": 443}`}},
+			InputFrom: func(c *sim.Cloud) string {
+				return fmt.Sprintf(`{"rule": %d}`, c.Forwards(c.VM("web-01"))[0].ID)
+			},
+			Writes: []string{"compute/pfwDel"}, Then: forwardsAre("web-01", "udp 8443-8443 to 443")},
 	})
 }
 
@@ -164,12 +195,15 @@ func TestPortForwardRefusals(t *testing.T) {
 	const add = "vms/web-02/add-forward"
 	refusesAll(t, []harness.ActionCase{
 		{Do: add, Input: `{"public_ports": "8443"}`, Refused: "public_ports: tcp 8443 is forwarded to web-01 already"},
-		{Do: add, Input: `{"public_ports": "8430-8443"}`, Refused: "public_ports: tcp 8443 is forwarded to web-01 already"},
+		{Do: add, Input: `{"public_ports": "8430-8443"}`,
+			Refused: "public_ports: tcp 8443 is forwarded to web-01 already"},
 		{Do: add, Input: `{"public_ports": "0"}`, Refused: "public_ports: Use a port"},
 		{Do: add, Input: `{"public_ports": "65530-65536"}`, Refused: "public_ports: Use a port"},
 		{Do: add, Input: `{"public_ports": "9010-9000"}`, Refused: "public_ports: Put the lower port first"},
-		{Do: add, Input: `{"public_ports": "9000-9010", "local_port": 65530}`, Refused: "local_port: Use a value from 1 to 65525"},
-		{Do: "vms/stage-app/add-forward", Input: `{"public_ports": "9000"}`, Refused: "private network that has an uplink"},
+		{Do: add, Input: `{"public_ports": "9000-9010", "local_port": 65530}`,
+			Refused: "local_port: Use a value from 1 to 65525"},
+		{Do: "vms/stage-app/add-forward", Input: `{"public_ports": "9000"}`,
+			Refused: "private network that has an uplink"},
 		{Do: "vms/web-01/delete-forward", Input: `{"rule": -1}`, Refused: "rule: Choose one of"},
 		{Do: "vms/web-01/delete-forward", Refused: "rule: This is required"},
 	})
@@ -188,10 +222,12 @@ func TestVMPagesShowNetworksAndDevices(t *testing.T) {
 		expect.Contains(t, "detaching web-02", page("vms/web-02/detach-all-nics", ""), "shop-vip")
 
 		s.Sim.With(func(c *sim.Cloud) { c.VM("web-01").NICs[0].LinkDown = true })
-		expect.Equal(t, "the link is shown as down", strings.Contains(page("vms/web-01", ""), "Link is down"), s.Mode == "user")
+		expect.Equal(t, "the link is shown as down", strings.Contains(page("vms/web-01", ""), "Link is down"),
+			s.Mode == "user")
 
 		s.Sim.Inject(sim.Fault{Path: "compute/listVGpu", Status: http.StatusOK, Body: `{"data": ["of another shape"]}`})
-		expect.Contains(t, "gpu-01", page("vms/gpu-01", "?tab=devices"), harness.Peek(s.World, func(c *sim.Cloud) string { return fmt.Sprint(c.VGPU("slice-1").ID) }))
+		expect.Contains(t, "gpu-01", page("vms/gpu-01", "?tab=devices"),
+			harness.Peek(s.World, func(c *sim.Cloud) string { return fmt.Sprint(c.VGPU("slice-1").ID) }))
 	})
 }
 
@@ -204,6 +240,7 @@ func TestReaderCannotChangeVMNetworks(t *testing.T) {
 		"vms/web-01/add-forward":           `{"public_ports": 9000}`,
 		"floating-ips/shop-vip/add-member": `{"vm": "web-01"}`,
 	} {
-		expect.Contains(t, do, s.Await(s.Submit("/api/v1"+s.Path(do), input).ID, "failed").Error.Message, "do not have the right")
+		expect.Contains(t, do, s.Await(s.Submit("/api/v1"+s.Path(do), input).ID, "failed").Error.Message,
+			"do not have the right")
 	}
 }

@@ -24,7 +24,8 @@ func tick(b *harness.Tab, name string) {
 func pressKeys(b *harness.Tab, keys ...string) {
 	b.T.Helper()
 	for _, key := range keys {
-		b.Until(fmt.Sprintf(`[document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))]`, key))
+		b.Until(fmt.Sprintf(
+			`[document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))]`, key))
 	}
 }
 
@@ -38,7 +39,8 @@ func TestBrowserFindsAVMFromItsAddress(t *testing.T) {
 	b.Until(`document.querySelector("#palette [data-exact] a")?.innerText.includes("northwind-retail")`)
 	pressKeys(b, "Enter")
 	b.Until(`document.querySelector("h1").innerText === "db-01"`)
-	expect.Contains(t, "its facts", harness.WaitFor[string](b, `document.querySelector(".lead").innerText`), "northwind-retail", vm.Stack.Name)
+	expect.Contains(t, "its facts", harness.WaitFor[string](b, `document.querySelector(".lead").innerText`),
+		"northwind-retail", vm.Stack.Name)
 
 	b.Search("resiz")
 	pressKeys(b, "ArrowDown", "Enter")
@@ -101,7 +103,8 @@ func TestBrowserSchedulesAPatchNight(t *testing.T) {
 	expect.Equal(t, "its time", scheduled.RunAt, night+":00+05:00")
 	page := anna.Get("/jobs/" + scheduled.ID).Text()
 	expect.Contains(t, "its page", page, "3 in all, 2 at a time", "Stop at the first failure")
-	expect.Contains(t, "a child's page", anna.Get("/jobs/"+anna.Children(scheduled.ID)[0].ID).Text(), "snapshot", "Reboot")
+	expect.Contains(t, "a child's page", anna.Get("/jobs/"+anna.Children(scheduled.ID)[0].ID).Text(),
+		"snapshot", "Reboot")
 	expect.Equal(t, "writes", w.Writes(), nil)
 }
 

@@ -35,7 +35,8 @@ func TestASortedListIsReadOnceForItsUserAlone(t *testing.T) {
 	expect.Equal(t, "calls at first", listCalls(w, func() { anna.Get(sorted) }), 2)
 	w.Sim.With(func(c *sim.Cloud) { c.VM("batch-01").RAM = 1 << 20 })
 	expect.Equal(t, "calls for another page, order and format", listCalls(w, func() {
-		expect.Contains(t, "the page", anna.Get("/user/vms?sort=name&page=2").Expect(http.StatusOK).Text(), "As of", "Refresh")
+		expect.Contains(t, "the page", anna.Get("/user/vms?sort=name&page=2").Expect(http.StatusOK).Text(),
+			"As of", "Refresh")
 		anna.Get("/user/vms?format=csv").Expect(http.StatusOK)
 		expect.Lacks(t, "the kept list", fmt.Sprint(anna.Names(sorted)), "batch-01")
 	}), 0)
@@ -83,19 +84,21 @@ func gatedWorld(t *testing.T, tight bool) (*harness.World, *pageGate) {
 			controller.ServeHTTP(w, r)
 		})
 	}
-	w := harness.NewWorld(t, harness.WithVMs(2500), func(s *harness.Setup) { s.Proxy = proxy }, harness.WithConfig(func(c *app.Config) {
-		c.Controller.ReadTimeout = 2 * expect.Patience
-		if tight {
-			c.ListMemory = 1 << 20
-		}
-	}))
+	w := harness.NewWorld(t, harness.WithVMs(2500), func(s *harness.Setup) { s.Proxy = proxy },
+		harness.WithConfig(func(c *app.Config) {
+			c.Controller.ReadTimeout = 2 * expect.Patience
+			if tight {
+				c.ListMemory = 1 << 20
+			}
+		}))
 	t.Cleanup(gate.open)
 	return w, gate
 }
 
 func (g *pageGate) await(t *testing.T, reads int32) {
 	t.Helper()
-	expect.Eventually(t, fmt.Sprint(reads, " reads to reach their second page"), func() bool { return g.arrived.Load() >= reads })
+	expect.Eventually(t, fmt.Sprint(reads, " reads to reach their second page"),
+		func() bool { return g.arrived.Load() >= reads })
 }
 
 // getLater sends a request now. Its status comes on the channel, or 0 if there is none.
@@ -168,7 +171,8 @@ func TestLongListsQueueWhileShortOnesPass(t *testing.T) {
 	expect.Equal(t, "long reads in flight", gate.arrived.Load(), 1)
 
 	leave()
-	expect.Eventually(t, "the request that was left to end", func() bool { return strings.Contains(w.Logs.String(), "path=/admin/vms ") })
+	expect.Eventually(t, "the request that was left to end",
+		func() bool { return strings.Contains(w.Logs.String(), "path=/admin/vms ") })
 	gate.open()
 	allSucceed(t, sorts...)
 	expect.Equal(t, "long reads in all", gate.arrived.Load(), 4)
@@ -176,8 +180,10 @@ func TestLongListsQueueWhileShortOnesPass(t *testing.T) {
 
 func TestAListPastTheLimitAsksForANarrowerFilter(t *testing.T) {
 	w := harness.NewWorld(t)
-	w.Sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusOK, Body: `{"data": [{"id": 1}], "entryCount": 100001}`})
-	expect.Contains(t, "the page", w.As(sim.Admin).Get("/admin/vms?sort=ram").Expect(http.StatusUnprocessableEntity).Text(), "at most 100000, so narrow it")
+	w.Sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusOK,
+		Body: `{"data": [{"id": 1}], "entryCount": 100001}`})
+	expect.Contains(t, "the page", w.As(sim.Admin).Get("/admin/vms?sort=ram").Expect(http.StatusUnprocessableEntity).
+		Text(), "at most 100000, so narrow it")
 }
 
 func TestFiltersAndExport(t *testing.T) {
@@ -185,19 +191,22 @@ func TestFiltersAndExport(t *testing.T) {
 		s.Sim.With(func(c *sim.Cloud) {
 			for i, name := range []string{"web-01", "web-02", "web-03", "db-01"} {
 				vm := c.VM(name)
-				vm.Name, vm.RAM, vm.Tags = []string{"=1+1", "+Сервер", "-x", "@y"}[i], []int{10240, 512, 2048, 1024}[i], map[string]string{"Patch": "Ночью"}
+				vm.Name, vm.RAM, vm.Tags = []string{"=1+1", "+Сервер", "-x", "@y"}[i], []int{10240, 512, 2048, 1024}[i],
+					map[string]string{"Patch": "Ночью"}
 			}
 			c.VM("batch-01").Tags = map[string]string{"patch": "never"}
 		})
 		list := "/" + s.Mode + "/vms?account=Northwind-Retail&group=production&tag="
 		expect.Equal(t, "by key", len(s.Names("/api/v1"+list+"PATCH")), 5)
-		rows, err := csv.NewReader(strings.NewReader(s.Get(list + url.QueryEscape(" patch = ночью") + "&sort=ram&size=1&format=csv").Body)).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(
+			s.Get(list + url.QueryEscape(" patch = ночью") + "&sort=ram&size=1&format=csv").Body)).ReadAll()
 		expect.NoError(t, err)
 		var got []string
 		for _, row := range rows {
 			got = append(got, row[0]+" "+row[slices.Index(rows[0], "Memory (MB)")])
 		}
-		expect.Equal(t, "the CSV", got, []string{"\ufeffName Memory (MB)", "'+Сервер 512", "'@y 1024", "'-x 2048", "'=1+1 10240"})
+		expect.Equal(t, "the CSV", got,
+			[]string{"\ufeffName Memory (MB)", "'+Сервер 512", "'@y 1024", "'-x 2048", "'=1+1 10240"})
 	})
 }
 
@@ -209,16 +218,19 @@ func TestTheChoiceOfColumnsIsRemembered(t *testing.T) {
 		return anna.Get(path).Find("th a").Map(func(_ int, th *goquery.Selection) string { return th.Text() })
 	}
 	expect.Equal(t, "columns", headings("/user/vms?q=web"), []string{"Name", "Memory"})
-	expect.Equal(t, "cells in a row, with its box and menu", anna.Get("/user/vms").Find("tbody tr").First().Children().Length(), 4)
+	expect.Equal(t, "cells in a row, with its box and menu", anna.Get("/user/vms").Find("tbody tr").First().
+		Children().Length(), 4)
 	expect.Contains(t, "another kind's", fmt.Sprint(headings("/user/clusters")), "State")
 }
 
 func TestASortWithoutClusterNodesReadsEachPageOnce(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithVMs(2500))
 	olga := w.As(sim.Admin)
-	paged := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&size=1000&page=3").Expect(http.StatusOK))
+	paged := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&size=1000&page=3").
+		Expect(http.StatusOK))
 	earlier := len(w.Sim.Calls("compute/list"))
-	sorted := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&sort=name").Expect(http.StatusOK))
+	sorted := harness.Decode[harness.List[harness.Item]](olga.Get(adminAPI + "/vms?nodes=hide&sort=name").
+		Expect(http.StatusOK))
 	expect.Equal(t, "the total", sorted.Total, paged.Total)
 	var sizes []string
 	for _, call := range w.Sim.Calls("compute/list")[earlier:] {

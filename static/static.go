@@ -40,13 +40,14 @@ func join(mediaType string, patterns ...string) asset {
 		}
 	}
 	sum := sha256.Sum256(plain)
-	return asset{mediaType: mediaType, version: hex.EncodeToString(sum[:4]), plain: plain, gzipped: sync.OnceValue(func() []byte {
-		var packed bytes.Buffer // writing to it cannot fail
-		packer := gzip.NewWriter(&packed)
-		_, _ = packer.Write(plain)
-		_ = packer.Close()
-		return packed.Bytes()
-	})}
+	return asset{mediaType: mediaType, version: hex.EncodeToString(sum[:4]), plain: plain,
+		gzipped: sync.OnceValue(func() []byte {
+			var packed bytes.Buffer // writing to it cannot fail
+			packer := gzip.NewWriter(&packed)
+			_, _ = packer.Write(plain)
+			_ = packer.Close()
+			return packed.Bytes()
+		})}
 }
 
 // Path is an asset's address. It changes with the content, so browsers may keep it for ever.

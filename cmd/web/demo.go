@@ -32,9 +32,11 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	}
 	defer listener.Close()
 	if address, ok := listener.Addr().(*net.TCPAddr); !ok || !address.IP.IsLoopback() {
-		return errors.New("--listen: anyone can sign in to the demo as its admin, so it listens only on loopback, such as 127.0.0.1:8080")
+		return errors.New(
+			"--listen: anyone can sign in to the demo as its admin, so it listens only on loopback, such as 127.0.0.1:8080")
 	}
-	cloud, err := sim.New(sim.Config{Pace: 1500 * time.Millisecond, StateDir: filepath.Join(c.DataDir, "cloud"), WireLog: os.Getenv(wireLogVariable)})
+	cloud, err := sim.New(sim.Config{Pace: 1500 * time.Millisecond, StateDir: filepath.Join(c.DataDir, "cloud"),
+		WireLog: os.Getenv(wireLogVariable)})
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
@@ -57,6 +59,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	for _, prefix := range []string{"/restmachine/", "/v1/oauth/", "/realms/", "/vnc/"} {
 		both.Handle(prefix, cloud)
 	}
-	fmt.Printf("The demo is at %s\nSign in as %s (a tenant), %s (read-only) or %s (an admin).\n", address, sim.Tenant, sim.Reader, sim.Admin)
+	fmt.Printf("The demo is at %s\nSign in as %s (a tenant), %s (read-only) or %s (an admin).\n", address, sim.Tenant,
+		sim.Reader, sim.Admin)
 	return errors.Join(serveUntil(ctx, listener, both, console.Drain), console.Close())
 }

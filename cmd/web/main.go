@@ -38,7 +38,8 @@ func main() {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: &logLevel})))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	parsed := kong.Parse(&commandLine{}, kong.Name("decort-console"), kong.Description("A web console for the DECORT (Basis Dynamix) cloud."),
+	parsed := kong.Parse(&commandLine{}, kong.Name("decort-console"),
+		kong.Description("A web console for the DECORT (Basis Dynamix) cloud."),
 		kong.Vars{"version": version()}, kong.DefaultEnvars("CONSOLE"), kong.BindTo(ctx, (*context.Context)(nil)))
 	parsed.FatalIfErrorf(parsed.Run())
 }

@@ -66,7 +66,8 @@ func (f platformFlags) trust() (*tls.Config, error) {
 
 // sso fills in config for a list of authenticators, and says what one of them lacks.
 func (f platformFlags) sso(authenticators string, config *auth.Config) error {
-	config.AppID, config.AppSecret, config.UsernameClaim = strings.TrimSpace(f.AppID), strings.TrimSpace(f.AppSecret), strings.TrimSpace(f.UsernameClaim)
+	config.AppID, config.AppSecret, config.UsernameClaim = strings.TrimSpace(f.AppID), strings.TrimSpace(f.AppSecret),
+		strings.TrimSpace(f.UsernameClaim)
 	for _, name := range words(strings.ToLower(authenticators)) {
 		method := auth.Method(name)
 		if !slices.Contains([]auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}, method) {
@@ -108,13 +109,15 @@ func parseURL(setting, text string) (url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
 		address.User != nil || address.RawQuery != "" || address.Fragment != "" {
-		return url.URL{}, fmt.Errorf("%s must look like https://host or https://host/path, with no user, query or fragment", setting)
+		return url.URL{},
+			fmt.Errorf("%s must look like https://host or https://host/path, with no user, query or fragment", setting)
 	}
 	return *address, nil
 }
 
 func parseVersion(text string) (decort.Version, error) {
-	version := decort.Version(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "v"), ".0"))
+	version := decort.Version(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "v"),
+		".0"))
 	if !slices.Contains([]decort.Version{"", decort.V388, decort.V42, decort.V46}, version) {
 		return "", fmt.Errorf("--api-version: %q is not one of 3.8.8, 4.2, 4.6", text)
 	}

@@ -71,7 +71,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		scheme, listener = "https", tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
+		scheme, listener = "https", tls.NewListener(listener,
+			&tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
 	}
 	console, err := app.Start(ctx, config)
 	if err != nil {
@@ -91,8 +92,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 
 func (c *serveCommand) config() (config app.Config, err error) {
 	config = app.Defaults()
-	config.SessionIdle, config.SessionMax, config.MaxJobs, config.MaxStreams = c.SessionIdle, c.SessionMax, c.MaxJobs, c.MaxStreams
-	config.Timing.KeepJobs, config.Timing.KeepAudit = time.Duration(c.KeepJobsDays)*day, time.Duration(c.KeepAuditDays)*day
+	config.SessionIdle, config.SessionMax, config.MaxJobs, config.MaxStreams = c.SessionIdle, c.SessionMax,
+		c.MaxJobs, c.MaxStreams
+	config.Timing.KeepJobs, config.Timing.KeepAudit = time.Duration(c.KeepJobsDays)*day,
+		time.Duration(c.KeepAuditDays)*day
 	config.ListMemory, config.Timing.Proof = int(c.ListMemory)<<20, c.ProofTime
 	logLevel.Set(c.LogLevel)
 	if config.Controller, err = c.controller(); err != nil {

@@ -30,7 +30,8 @@ func (c *simCommand) Run(ctx context.Context) error {
 	case c.Latency < 0 || c.Pace < 0:
 		return errors.New("--latency and --pace cannot be negative")
 	}
-	cloud, err := sim.New(sim.Config{Version: sim.Version(version), VMs: c.VMs, Latency: c.Latency, Pace: c.Pace, WireLog: os.Getenv(wireLogVariable)})
+	cloud, err := sim.New(sim.Config{Version: sim.Version(version), VMs: c.VMs, Latency: c.Latency, Pace: c.Pace,
+		WireLog: os.Getenv(wireLogVariable)})
 	if err != nil {
 		return fmt.Errorf("%s: %w", wireLogVariable, err)
 	}

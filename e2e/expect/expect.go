@@ -1,4 +1,5 @@
-// Package expect has the assertions of the end-to-end tests. The argument "what" names the thing in a failure's message.
+// Package expect has the assertions of the end-to-end tests.
+// The argument "what" names the thing in a failure's message.
 package expect
 
 import (

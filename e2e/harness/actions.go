@@ -125,7 +125,8 @@ func (t trial) Fatalf(string, ...any) { t.FailNow() }
 func (s Session) KeptToItsAPIGroup() {
 	foreign := map[string]string{"user": "cloudbroker/", "admin": "cloudapi/"}[s.Mode]
 	for _, call := range s.Sim.Calls("") {
-		if strings.HasPrefix(call.Path, foreign) && call.Path != "cloudbroker/user/list" && call.Path != "cloudapi/storage_policy/list" {
+		if strings.HasPrefix(call.Path, foreign) && call.Path != "cloudbroker/user/list" &&
+			call.Path != "cloudapi/storage_policy/list" {
 			s.World.T.Errorf("%s mode called %s", s.Mode, call.Path)
 		}
 	}

@@ -58,7 +58,8 @@ func (w *World) Directly(method string, params url.Values) *httptest.ResponseRec
 // ClusterPath is the path, below a mode, of the cluster in the group "production".
 func (w *World) ClusterPath() string {
 	return Peek(w, func(c *sim.Cloud) string {
-		return fmt.Sprintf("/clusters/%d", c.Clusters.Find(func(k *sim.Cluster) bool { return k.Group.Name == "production" }).ID)
+		return fmt.Sprintf("/clusters/%d",
+			c.Clusters.Find(func(k *sim.Cluster) bool { return k.Group.Name == "production" }).ID)
 	})
 }
 

@@ -22,7 +22,8 @@ var secretTexts = []string{
 	PublicKey + " " + TypedSecret, "https://example.invalid/a.qcow2?signature=" + TypedSecret, TypedSecret + "-A1",
 }
 
-var plainTexts = []string{"probe", "1", "2048", "1400", "22022", "192.168.77.1", "192.168.77.0/24", "probe@example.invalid", "a=b", "viktor@decs3o"}
+var plainTexts = []string{"probe", "1", "2048", "1400", "22022", "192.168.77.1", "192.168.77.0/24",
+	"probe@example.invalid", "a=b", "viktor@decs3o"}
 
 // A Filler fills in any form, by trying values in each field until one is taken.
 type Filler struct {
@@ -59,7 +60,9 @@ func (f Filler) Fill(ctx context.Context, c *decort.Client, kind resource.AnyKin
 		if err != nil {
 			return FilledForm{Request: request} // for the form's page to report
 		}
-		if !slices.ContainsFunc(draft.Form.Fields(), func(field *form.Field) bool { return f.tryNext(field, request.Input, untried) }) {
+		if !slices.ContainsFunc(draft.Form.Fields(), func(field *form.Field) bool {
+			return f.tryNext(field, request.Input, untried)
+		}) {
 			return FilledForm{request, draft}
 		}
 	}
@@ -120,7 +123,8 @@ func valuesFor(field *form.Field) (values []string) {
 // Confirm makes a job of a filled form, as its last button does.
 func (s Session) Confirm(f FilledForm) (id string) {
 	s.World.T.Helper()
-	input := Plus(f.Input, url.Values{"_op": {"confirm"}, "_plan": {f.Plan.Digest()}, "_confirm": {f.Plan.Confirmation()}})
+	input := Plus(f.Input, url.Values{"_op": {"confirm"}, "_plan": {f.Plan.Digest()},
+		"_confirm": {f.Plan.Confirmation()}})
 	return Decode[Job](s.With("X-Fragment", "panel").PostForm(f.Path(), input).Expect(http.StatusAccepted)).ID
 }
 

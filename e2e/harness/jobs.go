@@ -80,7 +80,8 @@ func (p *Person) ChildStates(parent string) (states []string) {
 func (p *Person) BulkPreview(path, body string) (changes, already, refused string) {
 	p.T.Helper()
 	type entry struct{ Name, Effect string }
-	preview := Decode[struct{ Changes, Already, Refused []entry }](p.Post(path+"?dry_run=true", body).Expect(http.StatusOK))
+	preview := Decode[struct{ Changes, Already, Refused []entry }](p.Post(path+"?dry_run=true", body).
+		Expect(http.StatusOK))
 	return fmt.Sprint(preview.Changes), fmt.Sprint(preview.Already), fmt.Sprint(preview.Refused)
 }
 
@@ -94,6 +95,7 @@ func (p *Person) AwaitPast(id, want string) Job {
 // Settled waits until a job has ended or waits for a person.
 func (p *Person) Settled(id string) (j Job) {
 	p.T.Helper()
-	expect.Eventually(p.T, "job "+id+" to end", func() bool { j = p.Job(id); return j.State != "queued" && j.State != "running" })
+	expect.Eventually(p.T, "job "+id+" to end",
+		func() bool { j = p.Job(id); return j.State != "queued" && j.State != "running" })
 	return j
 }

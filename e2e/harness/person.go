@@ -99,7 +99,8 @@ func (p *Person) PostForm(path string, values url.Values) Reply {
 // AwaitReadiness waits until /readyz answers with a status.
 func (p *Person) AwaitReadiness(status int) {
 	p.T.Helper()
-	expect.Eventually(p.T, fmt.Sprint("/readyz to answer ", status), func() bool { return p.Get("/readyz").Status == status })
+	expect.Eventually(p.T, fmt.Sprint("/readyz to answer ", status),
+		func() bool { return p.Get("/readyz").Status == status })
 }
 
 // At is the same person, with the same cookies, at another replica.
@@ -111,5 +112,6 @@ func (p *Person) At(address string) *Person {
 
 // SignInWith submits an authenticator's form on the sign-in page.
 func (p *Person) SignInWith(authenticator, name, secret string) Reply {
-	return p.Get("/login").Submit("form[action$='/auth/"+authenticator+"']", url.Values{"name": {name}, "secret": {secret}})
+	return p.Get("/login").Submit("form[action$='/auth/"+authenticator+"']",
+		url.Values{"name": {name}, "secret": {secret}})
 }

@@ -83,7 +83,8 @@ func newPostgres(programs string) (p *Postgres, err error) {
 	if p.port, err = FreePort(); err != nil {
 		return p, err
 	}
-	return p, cmp.Or(p.run("initdb", "--no-sync", "--auth=trust", "--username=console", "--encoding=UTF8", "--locale=C"), p.Start())
+	return p, cmp.Or(p.run("initdb", "--no-sync", "--auth=trust", "--username=console", "--encoding=UTF8",
+		"--locale=C"), p.Start())
 }
 
 // FreePort finds a loopback port that nothing listens on.

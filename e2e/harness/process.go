@@ -88,7 +88,8 @@ func Serving(t *testing.T) (*World, func() Process) {
 	t.Cleanup(w.Controller.Close)
 	dataDir := t.TempDir()
 	return w, func() Process {
-		p := StartProcess(t, []string{"DECORT_CONTROLLER_URL= " + w.Controller.URL + "/ "}, "serve", "--authenticator", "JWT", "--data-dir", dataDir)
+		p := StartProcess(t, []string{"DECORT_CONTROLLER_URL= " + w.Controller.URL + "/ "}, "serve", "--authenticator",
+			"JWT", "--data-dir", dataDir)
 		w.URL = p.URL
 		return p
 	}

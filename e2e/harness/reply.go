@@ -60,15 +60,16 @@ func (r Reply) Text() string {
 // Values is what a browser would send for a form if its last button were pressed.
 func (r Reply) Values(selector string) url.Values {
 	values := url.Values{}
-	r.Find(selector).First().Find("input[name], select[name], textarea[name], footer button[name]:last-child").Each(func(_ int, field *goquery.Selection) {
-		value := field.AttrOr("value", field.Text())
-		if field.Is("select") {
-			value = field.Find("option[selected]").AttrOr("value", field.Find("option").AttrOr("value", ""))
-		}
-		if !field.Is("[type=checkbox]:not([checked])") {
-			values.Add(field.AttrOr("name", ""), value)
-		}
-	})
+	r.Find(selector).First().Find("input[name], select[name], textarea[name], footer button[name]:last-child").
+		Each(func(_ int, field *goquery.Selection) {
+			value := field.AttrOr("value", field.Text())
+			if field.Is("select") {
+				value = field.Find("option[selected]").AttrOr("value", field.Find("option").AttrOr("value", ""))
+			}
+			if !field.Is("[type=checkbox]:not([checked])") {
+				values.Add(field.AttrOr("name", ""), value)
+			}
+		})
 	return values
 }
 

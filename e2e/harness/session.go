@@ -69,6 +69,7 @@ func (s Session) Client() *decort.Client {
 
 // TableText is the cells of a page's tables, parted by spaces.
 func (s Session) TableText(path string) string {
-	cells := s.Get(path).Expect(http.StatusOK).Find("main td").Map(func(_ int, cell *goquery.Selection) string { return strings.TrimSpace(cell.Text()) })
+	cells := s.Get(path).Expect(http.StatusOK).Find("main td").
+		Map(func(_ int, cell *goquery.Selection) string { return strings.TrimSpace(cell.Text()) })
 	return strings.Join(cells, " ")
 }

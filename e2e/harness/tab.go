@@ -32,7 +32,8 @@ type Tab struct {
 // The test fails if a page has a script error or breaks its security policy.
 func OpenBrowser(t *testing.T, address string) *Tab {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1360, 900), chromedp.Flag("lang", "en-US"),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1360, 900),
+		chromedp.Flag("lang", "en-US"),
 		chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(expect.Patience),
 		chromedp.ExecPath(Program(t, "chromium", "chromium-browser", "google-chrome")))
 	if os.Geteuid() == 0 {
@@ -48,7 +49,8 @@ func OpenBrowser(t *testing.T, address string) *Tab {
 		<-oneBrowser
 	})
 	expect.NoError(t, chromedp.Do(b.Ctx))
-	_, err := chromedp.CallBrowser(b.Ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads})
+	_, err := chromedp.CallBrowser(b.Ctx, browser.SetDownloadBehavior,
+		browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads})
 	expect.NoError(t, err)
 
 	var complaints LockedBuffer
@@ -109,7 +111,8 @@ func WaitFor[T any](b *Tab, expression string) (value T) {
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		encoded, err := chromedp.Run(ctx, chromedp.Evaluate[string](
-			`(() => {`+finders+`if (document.readyState !== "complete") return ""; const v = (`+expression+`); return v ? JSON.stringify(v) : ""})()`))
+			`(() => {`+finders+`if (document.readyState !== "complete") return ""; const v = (`+expression+
+				`); return v ? JSON.stringify(v) : ""})()`))
 		if err == nil && encoded != "" {
 			expect.NoError(b.T, json.Unmarshal([]byte(encoded), &value))
 			return value
@@ -171,7 +174,8 @@ func (b *Tab) TypeInto(label, text string) {
 func (b *Tab) Pick(label, name string) {
 	b.T.Helper()
 	b.TypeInto(label, name)
-	b.Until(fmt.Sprintf(`shown("[role=option]").length && shown("[role=option]").every((e) => words(e).includes(%q))`, name))
+	b.Until(fmt.Sprintf(`shown("[role=option]").length && shown("[role=option]").every((e) => words(e).includes(%q))`,
+		name))
 	b.Click(name)
 }
 

@@ -97,7 +97,9 @@ func (s Session) walkAction(c *decort.Client, kind resource.AnyKind, slug string
 }
 
 // changeEachField also returns the plan that there was before, and after each field.
-func (s Session) changeEachField(c *decort.Client, kind resource.AnyKind, f FilledForm) (_ FilledForm, plans []plan.Plan) {
+func (s Session) changeEachField(
+	c *decort.Client, kind resource.AnyKind, f FilledForm,
+) (_ FilledForm, plans []plan.Plan) {
 	if f.Planned() {
 		plans = append(plans, f.Plan)
 	}

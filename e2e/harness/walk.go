@@ -21,7 +21,8 @@ import (
 // Markup would be a formula in a spreadsheet, an element or an attribute in a page, and a parameter in a header.
 const Markup = `="'><x-planted>;`
 
-// PlantMarkup puts markup into the name and description of every object in the cloud. Users keep the names that they sign in by.
+// PlantMarkup puts markup into the name and description of every object in the
+// cloud. Users keep the names that they sign in by.
 func PlantMarkup(c *sim.Cloud) {
 	for field, table := range reflect.ValueOf(c).Elem().Fields() {
 		if !field.IsExported() || !table.Addr().MethodByName("All").IsValid() {
@@ -29,7 +30,8 @@ func PlantMarkup(c *sim.Cloud) {
 		}
 		for _, row := range table.Addr().MethodByName("All").Call(nil)[0].Seq2() {
 			for _, name := range []string{"Name", "Description"} {
-				if text := row.Elem().FieldByName(name); text.Kind() == reflect.String && field.Name+name != "UsersName" {
+				if text := row.Elem().FieldByName(name); text.Kind() == reflect.String &&
+					field.Name+name != "UsersName" {
 					text.SetString(Markup + text.String())
 				}
 			}
@@ -99,7 +101,8 @@ func (s Session) addOffers(inv *Inventory, c *decort.Client, kind resource.AnyKi
 	for _, offer := range offers {
 		subjects := append(possible[offer.Slug], ids[0])
 		if offer.SecretAccess != "" {
-			inv.Handouts = append(inv.Handouts, strings.Join([]string{"", s.Mode, inv.Slug, url.PathEscape(subjects[0]), offer.Slug}, "/"))
+			inv.Handouts = append(inv.Handouts,
+				strings.Join([]string{"", s.Mode, inv.Slug, url.PathEscape(subjects[0]), offer.Slug}, "/"))
 		} else {
 			inv.Forms = append(inv.Forms, s.FillForAny(c, kind, subjects[:min(len(subjects), 4)], offer.Slug))
 		}
@@ -113,7 +116,8 @@ func (s Session) FillForAny(c *decort.Client, kind resource.AnyKind, ids []strin
 			id = ""
 		}
 		for _, everything := range []bool{false, true} {
-			how := Filler{Changes: func(field *form.Field) bool { return field.Secret || everything }, First: func(string, int) int { return 0 }}
+			how := Filler{Changes: func(field *form.Field) bool { return field.Secret || everything },
+				First: func(string, int) int { return 0 }}
 			f = how.Fill(s.World.T.Context(), c, kind, id, action)
 			if f.Planned() {
 				return f
@@ -123,28 +127,33 @@ func (s Session) FillForAny(c *decort.Client, kind resource.AnyKind, ids []strin
 	return f
 }
 
-// ReadablePaths fills in each of the router's GET routes that the session's mode has. Sign-in and the event stream are left out.
+// ReadablePaths fills in each of the router's GET routes that the session's
+// mode has. Sign-in and the event stream are left out.
 func (s Session) ReadablePaths(kinds []Inventory, jobs []string) (paths []string) {
 	other := map[string]string{"user": "/admin", "admin": "/user"}[s.Mode]
-	expect.NoError(s.World.T, chi.Walk(s.App.Load().Routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		leftOut := func(prefix string) bool { return strings.HasPrefix(strings.TrimPrefix(route, "/api/v1"), prefix) }
-		switch {
-		case method != http.MethodGet || slices.ContainsFunc([]string{other, "/auth", "/static", "/events"}, leftOut):
-		case strings.Contains(route, "{kind}"):
-			for _, kind := range kinds {
-				paths = append(paths, kind.paths(route)...)
+	expect.NoError(s.World.T, chi.Walk(s.App.Load().Routes(),
+		func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			leftOut := func(prefix string) bool {
+				return strings.HasPrefix(strings.TrimPrefix(route, "/api/v1"), prefix)
 			}
-		case strings.Contains(route, "{job}"):
-			for _, id := range jobs {
-				paths = append(paths, strings.Replace(route, "{job}", id, 1))
+			switch {
+			case method != http.MethodGet ||
+				slices.ContainsFunc([]string{other, "/auth", "/static", "/events"}, leftOut):
+			case strings.Contains(route, "{kind}"):
+				for _, kind := range kinds {
+					paths = append(paths, kind.paths(route)...)
+				}
+			case strings.Contains(route, "{job}"):
+				for _, id := range jobs {
+					paths = append(paths, strings.Replace(route, "{job}", id, 1))
+				}
+			case strings.HasSuffix(route, "/search"):
+				paths = append(paths, route+"?q=planted", route+"?q="+url.QueryEscape(Markup))
+			default:
+				paths = append(paths, route)
 			}
-		case strings.HasSuffix(route, "/search"):
-			paths = append(paths, route+"?q=planted", route+"?q="+url.QueryEscape(Markup))
-		default:
-			paths = append(paths, route)
-		}
-		return nil
-	}))
+			return nil
+		}))
 	return paths
 }
 

@@ -64,7 +64,8 @@ func StartSim(t *testing.T, config sim.Config) *sim.Sim {
 func NewWorld(t *testing.T, options ...Option) *World {
 	t.Helper()
 	t.Parallel()
-	s := Setup{Sim: sim.Config{Pace: 2 * time.Millisecond}, console: func(*app.Config) {}, Proxy: func(h http.Handler) http.Handler { return h }}
+	s := Setup{Sim: sim.Config{Pace: 2 * time.Millisecond}, console: func(*app.Config) {},
+		Proxy: func(h http.Handler) http.Handler { return h }}
 	for _, apply := range options {
 		apply(&s)
 	}
@@ -83,7 +84,8 @@ func NewWorld(t *testing.T, options ...Option) *World {
 		c.Controller.Version = decort.V388
 	}
 	c.Auth.Methods = []auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}
-	c.Auth.SSOURL, c.Auth.Issuer, c.Auth.AppID, c.Auth.AppSecret = w.Controller.URL, w.Controller.URL+"/realms/"+sim.Domain, sim.AppID, sim.AppSecret
+	c.Auth.SSOURL, c.Auth.Issuer, c.Auth.AppID, c.Auth.AppSecret = w.Controller.URL, w.Controller.URL+"/realms/"+
+		sim.Domain, sim.AppID, sim.AppSecret
 	c.Timing.FirstPoll, c.Timing.SlowestPoll = 5*time.Millisecond, 25*time.Millisecond
 	c.Timing.Proof, c.Timing.Drain = 500*time.Millisecond, time.Second
 	c.Timing.Sweep = 200 * time.Millisecond
@@ -95,13 +97,16 @@ func NewWorld(t *testing.T, options ...Option) *World {
 	s.console(c)
 
 	w.start()
-	w.Server = httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.App.Load().ServeHTTP(rw, r) }))
+	w.Server = httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		w.App.Load().ServeHTTP(rw, r)
+	}))
 	w.URL = w.Server.URL + c.PublicURL.Path
 	t.Cleanup(func() {
 		w.App.Load().Drain()
 		w.Server.Close()
 		expect.NoError(t, w.App.Load().Close())
-		if logs := w.Logs.String(); strings.Contains(logs, SecretMark) || strings.Contains(logs, "level=ERROR") && !w.ErrorsExpected {
+		if logs := w.Logs.String(); strings.Contains(logs, SecretMark) || strings.Contains(logs, "level=ERROR") &&
+			!w.ErrorsExpected {
 			t.Errorf("the log has a secret or an error:\n%s", logs)
 		}
 	})

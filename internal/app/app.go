@@ -79,8 +79,9 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	controller := decort.NewController(config.Controller)
 	authenticator := auth.New(config.Auth, controller)
 	keyring := auth.NewKeyring(authenticator, db)
-	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Planner: catalog.Kinds, Tokens: keyring, Timing: config.Timing,
-		Now: config.Now, Log: config.Log})
+	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Planner: catalog.Kinds, Tokens: keyring,
+		Timing: config.Timing,
+		Now:    config.Now, Log: config.Log})
 	changes := &submit.Service{Store: db, Controller: controller, Kinds: catalog.Kinds, Announce: engine.Announce,
 		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, Now: config.Now}
 	server, err := handlers.New(handlers.Config{
@@ -88,7 +89,8 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Log: config.Log,
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
-		SessionIdle: config.SessionIdle, SessionMax: config.SessionMax, Heartbeat: config.Heartbeat, MaxStreams: config.MaxStreams, Demo: config.Demo,
+		SessionIdle: config.SessionIdle, SessionMax: config.SessionMax, Heartbeat: config.Heartbeat,
+		MaxStreams: config.MaxStreams, Demo: config.Demo,
 	})
 	if err == nil {
 		err = engine.HoldRestored(ctx)
@@ -97,7 +99,8 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	app := &App{Server: server, Metrics: counted.Handler(db, server.OpenStreams), stopJobs: stop, jobsStopped: make(chan struct{})}
+	app := &App{Server: server, Metrics: counted.Handler(db, server.OpenStreams), stopJobs: stop,
+		jobsStopped: make(chan struct{})}
 	go func() {
 		defer close(app.jobsStopped)
 		engine.Run(running)

@@ -1,4 +1,5 @@
-// Package auth signs people in through the four authenticators, refreshes their tokens and asks the controller who they are.
+// Package auth signs people in through the four authenticators, refreshes
+// their tokens and asks the controller who they are.
 package auth
 
 import (
@@ -139,7 +140,8 @@ func (a *Authenticator) refreshesJWT(c Credential) bool {
 	return a.config.SSOURL != "" && (c.Method == DECS3O || c.Method == JWT && a.Offers(DECS3O))
 }
 
-// Lasts says until when a credential that is left alone can still be used or refreshed. A zero time that is known means no limit.
+// Lasts says until when a credential that is left alone can still be used or
+// refreshed. A zero time that is known means no limit.
 func (a *Authenticator) Lasts(c Credential) (until time.Time, known bool) {
 	switch {
 	case c.KeyID != "", a.refreshesJWT(c) && claimsOf(c.Token)["refresh_token"] != nil:

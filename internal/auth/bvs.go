@@ -15,7 +15,9 @@ func (a *Authenticator) oauthContext(ctx context.Context) context.Context {
 }
 
 // oidcClient discovers the provider the first time that it is needed and answers.
-func (a *Authenticator) oidcClient(ctx context.Context, redirectURL string) (*oauth2.Config, *oidc.IDTokenVerifier, error) {
+func (a *Authenticator) oidcClient(
+	ctx context.Context, redirectURL string,
+) (*oauth2.Config, *oidc.IDTokenVerifier, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.provider == nil {
@@ -55,7 +57,9 @@ func (a *Authenticator) withPassword(ctx context.Context, user, password string)
 }
 
 // grantOIDC takes the user's name from the verified ID token. The access token is what the controller gets.
-func (a *Authenticator) grantOIDC(ctx context.Context, flow Flow, grant func(*oauth2.Config) (*oauth2.Token, error)) (Credential, error) {
+func (a *Authenticator) grantOIDC(
+	ctx context.Context, flow Flow, grant func(*oauth2.Config) (*oauth2.Token, error),
+) (Credential, error) {
 	client, verifier, err := a.oidcClient(ctx, flow.RedirectURL)
 	if err != nil {
 		return Credential{}, err

@@ -30,16 +30,19 @@ func (a *Authenticator) decs3oClient(redirectURL string) *oauth2.Config {
 
 // finishDECS3O gets an opaque token for the code, and for that a JWT that can be refreshed.
 func (a *Authenticator) finishDECS3O(ctx context.Context, flow Flow, code string) (Credential, error) {
-	opaque, err := a.decs3oClient(flow.RedirectURL).Exchange(a.oauthContext(ctx), code, oauth2.SetAuthURLParam("state", flow.State))
+	opaque, err := a.decs3oClient(flow.RedirectURL).
+		Exchange(a.oauthContext(ctx), code, oauth2.SetAuthURLParam("state", flow.State))
 	if err != nil {
 		return Credential{}, oauthError(err)
 	}
-	return a.fetchJWT(ctx, Credential{Method: DECS3O}, "/v1/oauth/jwt?scope=offline_access", "token "+opaque.AccessToken, nil)
+	return a.fetchJWT(ctx, Credential{Method: DECS3O}, "/v1/oauth/jwt?scope=offline_access",
+		"token "+opaque.AccessToken, nil)
 }
 
 func (a *Authenticator) withApplicationKey(ctx context.Context, id, secret string) (Credential, error) {
 	return a.fetchJWT(ctx, Credential{Method: DECS3O, KeyID: id, KeySecret: secret}, "/v1/oauth/access_token", "",
-		url.Values{"grant_type": {"client_credentials"}, "client_id": {id}, "client_secret": {secret}, "response_type": {"id_token"}})
+		url.Values{"grant_type": {"client_credentials"}, "client_id": {id}, "client_secret": {secret},
+			"response_type": {"id_token"}})
 }
 
 // refreshJWT works even after the JWT has expired.
@@ -48,7 +51,9 @@ func (a *Authenticator) refreshJWT(ctx context.Context, c Credential) (Credentia
 }
 
 // fetchJWT puts into c the JWT from an endpoint that is not standard OAuth. With a form it POSTs.
-func (a *Authenticator) fetchJWT(ctx context.Context, c Credential, path, authorization string, form url.Values) (Credential, error) {
+func (a *Authenticator) fetchJWT(
+	ctx context.Context, c Credential, path, authorization string, form url.Values,
+) (Credential, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, a.config.SSOURL+path, strings.NewReader(form.Encode()))
 	if err != nil {
 		return Credential{}, err

@@ -18,7 +18,8 @@ type Flow struct {
 
 // Begin starts a browser sign-in and returns the SSO's address for it.
 func (a *Authenticator) Begin(ctx context.Context, m Method, redirectURL string) (Flow, string, error) {
-	flow := Flow{Method: m, RedirectURL: redirectURL, State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	flow := Flow{Method: m, RedirectURL: redirectURL, State: rand.Text(), Nonce: rand.Text(),
+		Verifier: oauth2.GenerateVerifier()}
 	if m == DECS3O {
 		return flow, a.decs3oClient(redirectURL).AuthCodeURL(flow.State), nil
 	}

@@ -70,8 +70,10 @@ var (
 	}
 	VMGuard = Guard{
 		Read: (*Client).vmAccess, Holds: rightCheck("vm.right", (*Client).vmAccess),
-		Grant:  func(id ID, g Grant) Call { return onVMUser("userGrant", id, g.User).with(arg("accesstype", g.Right)) },
-		Change: func(id ID, g Grant) Call { return onVMUser("userUpdate", id, g.User).with(arg("accesstype", g.Right)) },
+		Grant: func(id ID, g Grant) Call { return onVMUser("userGrant", id, g.User).with(arg("accesstype", g.Right)) },
+		Change: func(id ID, g Grant) Call {
+			return onVMUser("userUpdate", id, g.User).with(arg("accesstype", g.Right))
+		},
 		Revoke: func(id ID, user string) Call { return onVMUser("userRevoke", id, user) },
 	}
 )
@@ -132,7 +134,9 @@ func rightCheck(name string, read Getter[Access]) func(ID, Grant) *Check {
 		}
 		return access.Own, err
 	}
-	return check(name, grants, func(grants []Grant, want Grant) bool { return RightOf(grants, want.User) == want.Right })
+	return check(name, grants, func(grants []Grant, want Grant) bool {
+		return RightOf(grants, want.User) == want.Right
+	})
 }
 
 // RightOf returns the right that some grants give to a user, or NoRight.

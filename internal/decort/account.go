@@ -16,7 +16,8 @@ type Account struct {
 
 // Accounts lists accounts.
 func (c *Client) Accounts(ctx context.Context, q Query) (Page[Account], error) {
-	return list[Account](ctx, c, listOrDeleted("account", q, opt("status", q.State)).with(opt("by_id", q.ID), opt("name", q.Name)), q)
+	return list[Account](ctx, c, listOrDeleted("account", q, opt("status", q.State)).
+		with(opt("by_id", q.ID), opt("name", q.Name)), q)
 }
 
 // accountsAndBin stands in for the filter that adds the recycle bin, which account/list lacks.
@@ -107,7 +108,11 @@ func FindAccount(name string) Lookup { return findAccount(accountsParent, name) 
 // Checks and the lookup for accounts.
 var (
 	AccountStatus = statusCheck("account.status", (*Client).Account)
-	AccountSet    = check("account.settings", (*Client).Account, func(a Account, want AccountSettings) bool { return a.Settings() == want })
-	accountMeets  = check("account.terms", (*Client).Account, Account.meets)
-	findAccount   = lookup("account", (*Client).accountsAndBin, func(ID) Query { return Query{} }, func(Account) ID { return accountsParent })
+	AccountSet    = check("account.settings", (*Client).Account, func(a Account, want AccountSettings) bool {
+		return a.Settings() == want
+	})
+	accountMeets = check("account.terms", (*Client).Account, Account.meets)
+	findAccount  = lookup("account", (*Client).accountsAndBin, func(ID) Query { return Query{} }, func(Account) ID {
+		return accountsParent
+	})
 )

@@ -5,7 +5,8 @@ import (
 	"sync"
 )
 
-// AccountsWithUse is Accounts with each one's Use, which one more call gives for all. If that call fails, they go without.
+// AccountsWithUse is Accounts with each one's Use, which one more call gives
+// for all. If that call fails, they go without.
 func (c *Client) AccountsWithUse(ctx context.Context, q Query) (Page[Account], error) {
 	held := sync.OnceValue(func() map[ID]*Usage { return c.heldByAccounts(ctx) })
 	// That call sums up every account, so a search makes it only once it has found one.

@@ -85,7 +85,8 @@ func (l Limits) Disk() float64 {
 
 func (l Limits) meets(q Quotas) bool {
 	is := func(limit float64, want *int) bool { return want == nil || limit == float64(*want) }
-	return is(l.CPU, q.CPU) && is(l.RAM, q.RAM) && is(l.PublicIPs, q.PublicIPs) && is(l.Traffic, q.Traffic) && is(l.GPUs, q.GPUs) &&
+	return is(l.CPU, q.CPU) && is(l.RAM, q.RAM) && is(l.PublicIPs, q.PublicIPs) && is(l.Traffic, q.Traffic) &&
+		is(l.GPUs, q.GPUs) &&
 		(is(l.DiskUsed, q.Disk) || l.DiskMax != nil && is(*l.DiskMax, q.Disk))
 }
 

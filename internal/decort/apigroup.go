@@ -78,6 +78,10 @@ func onMembership(method, user string, group ID) Call {
 
 // Checks that a user is in an API access group, and is not.
 var (
-	UserIn    = userCheck("user.in", func(u PlatformUser, group ID) bool { return slices.Contains(u.APIGroupIDs, group) })
-	UserNotIn = userCheck("user.not_in", func(u PlatformUser, group ID) bool { return !slices.Contains(u.APIGroupIDs, group) })
+	UserIn = userCheck("user.in", func(u PlatformUser, group ID) bool {
+		return slices.Contains(u.APIGroupIDs, group)
+	})
+	UserNotIn = userCheck("user.not_in", func(u PlatformUser, group ID) bool {
+		return !slices.Contains(u.APIGroupIDs, group)
+	})
 )

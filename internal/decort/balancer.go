@@ -67,7 +67,8 @@ func (c *Client) Balancer(ctx context.Context, id ID) (Balancer, error) {
 // Each side's addresses have a filter of their own, so an IP that no front has takes a second call.
 func (c *Client) Balancers(ctx context.Context, q Query) (Page[Balancer], error) {
 	filtered := listOrDeleted("lb", q, opt("includedeleted", q.WithDeleted)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("accountID", q.AccountID), opt("rgId", q.GroupID), opt("techStatus", q.State))
+		opt("by_id", q.ID), opt("name", q.Name), opt("accountID", q.AccountID), opt("rgId", q.GroupID),
+		opt("techStatus", q.State))
 	page, err := list[Balancer](ctx, c, filtered.with(opt("frontIp", q.IP)), q)
 	if err == nil && q.IP != "" && page.Total == 0 {
 		return list[Balancer](ctx, c, filtered.with(arg("backIp", q.IP)), q)
@@ -80,7 +81,8 @@ func (c *Client) BalancerCluster(ctx context.Context, b Balancer) (cluster Clust
 	if !b.OfCluster {
 		return cluster, nil
 	}
-	found, err := All(ctx, c, (*Client).Clusters, Query{GroupID: b.GroupID, Deleted: b.Status == Deleted}, func(k Cluster) bool { return k.BalancerID == b.ID })
+	found, err := All(ctx, c, (*Client).Clusters, Query{GroupID: b.GroupID, Deleted: b.Status == Deleted},
+		func(k Cluster) bool { return k.BalancerID == b.ID })
 	if len(found) > 0 {
 		cluster = found[0]
 	}
@@ -98,7 +100,8 @@ type NewBalancer struct {
 // CreateBalancer makes a load balancer with no parts.
 func CreateBalancer(b NewBalancer) Call {
 	return call("lb/create").with(
-		arg("rgId", b.GroupID), arg("name", b.Name), opt("desc", b.Description), arg("extnetId", b.ExtnetID), arg("vinsId", b.VinsID),
+		arg("rgId", b.GroupID), arg("name", b.Name), opt("desc", b.Description), arg("extnetId", b.ExtnetID),
+		arg("vinsId", b.VinsID),
 		arg("highlyAvailable", b.HighlyAvailable), arg("start", b.Start), b.Sysctl.param().when(len(b.Sysctl) > 0))
 }
 
@@ -138,10 +141,16 @@ func DeleteBalancer(id ID, permanently bool) Call {
 
 // Checks and the lookup for load balancers.
 var (
-	BalancerStatus    = statusCheck("balancer.status", (*Client).Balancer)
-	BalancerPower     = check("balancer.power", (*Client).Balancer, func(b Balancer, want TechStatus) bool { return b.TechStatus == want })
-	BalancerDescribed = check("balancer.description", (*Client).Balancer, func(b Balancer, want string) bool { return b.Description == want })
-	BalancerPaired    = check("balancer.paired", (*Client).Balancer, func(b Balancer, want bool) bool { return b.HighlyAvailable == want })
+	BalancerStatus = statusCheck("balancer.status", (*Client).Balancer)
+	BalancerPower  = check("balancer.power", (*Client).Balancer, func(b Balancer, want TechStatus) bool {
+		return b.TechStatus == want
+	})
+	BalancerDescribed = check("balancer.description", (*Client).Balancer, func(b Balancer, want string) bool {
+		return b.Description == want
+	})
+	BalancerPaired = check("balancer.paired", (*Client).Balancer, func(b Balancer, want bool) bool {
+		return b.HighlyAvailable == want
+	})
 
 	FindBalancer = lookup("balancer", (*Client).Balancers, inGroup, func(b Balancer) ID { return b.GroupID })
 )

@@ -72,11 +72,13 @@ type ServerSettings struct {
 }
 
 // UsualServerSettings are those of the vendor's samples.
-var UsualServerSettings = ServerSettings{Interval: 5000, DownInterval: 1000, SlowStart: 60000, Rise: 2, Fall: 2, MaxConn: 250, MaxQueue: 256, Weight: 100}
+var UsualServerSettings = ServerSettings{Interval: 5000, DownInterval: 1000, SlowStart: 60000, Rise: 2, Fall: 2,
+	MaxConn: 250, MaxQueue: 256, Weight: 100}
 
 // params has every setting, since a weight of 0 is a real one.
 func (s ServerSettings) params() []Param {
-	return []Param{arg("inter", s.Interval), arg("downinter", s.DownInterval), arg("slowstart", s.SlowStart), arg("rise", s.Rise),
+	return []Param{arg("inter", s.Interval), arg("downinter", s.DownInterval), arg("slowstart", s.SlowStart),
+		arg("rise", s.Rise),
 		arg("fall", s.Fall), arg("maxconn", s.MaxConn), arg("maxqueue", s.MaxQueue), arg("weight", s.Weight)}
 }
 
@@ -125,7 +127,8 @@ func DeleteBackend(id ID, backend string) Call { return onBackend("backendDelete
 
 func serverCall(method string, id ID, backend string, s Server) Call {
 	return onBackend(method, id, backend).
-		with(arg("serverName", s.Name), arg("address", s.Address), arg("port", s.Port), arg("check", s.Check)).with(s.Settings.params()...)
+		with(arg("serverName", s.Name), arg("address", s.Address), arg("port", s.Port), arg("check", s.Check)).
+		with(s.Settings.params()...)
 }
 
 // AddServer adds a server to a backend.
@@ -156,7 +159,8 @@ func CreateFrontend(id ID, f Frontend) Call {
 func DeleteFrontend(id ID, frontend string) Call { return onFrontend("frontendDelete", id, frontend) }
 
 func bindingCall(method string, id ID, frontend string, b Endpoint) Call {
-	return onFrontend(method, id, frontend).with(arg("bindingName", b.Name), arg("bindingAddress", b.Address), arg("bindingPort", b.Port))
+	return onFrontend(method, id, frontend).
+		with(arg("bindingName", b.Name), arg("bindingAddress", b.Address), arg("bindingPort", b.Port))
 }
 
 // AddBinding makes a frontend listen on an address and a port.
@@ -197,8 +201,12 @@ type PartIn[P Part] struct {
 // Checks for the parts of a balancer.
 var (
 	BalancerHas   = check("balancer.has", (*Client).Balancer, Balancer.has)
-	BalancerLacks = check("balancer.lacks", (*Client).Balancer, func(b Balancer, path PartPath) bool { return !b.has(path) })
-	BalancerBare  = check("balancer.bare", (*Client).Balancer, func(b Balancer, want bool) bool { return (len(b.Frontends)+len(b.Backends) == 0) == want })
+	BalancerLacks = check("balancer.lacks", (*Client).Balancer, func(b Balancer, path PartPath) bool {
+		return !b.has(path)
+	})
+	BalancerBare = check("balancer.bare", (*Client).Balancer, func(b Balancer, want bool) bool {
+		return (len(b.Frontends)+len(b.Backends) == 0) == want
+	})
 
 	// BackendIs leaves the servers out of account.
 	BackendIs = check("balancer.backend", (*Client).Balancer, func(b Balancer, want Backend) bool {

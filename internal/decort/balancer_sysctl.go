@@ -44,4 +44,6 @@ func SetBalancerSysctl(id ID, settings Sysctl) Call {
 }
 
 // BalancerSysctl checks that a balancer has exactly those kernel settings.
-var BalancerSysctl = check("balancer.sysctl", (*Client).Balancer, func(b Balancer, want Sysctl) bool { return maps.Equal(b.Sysctl, want) })
+var BalancerSysctl = check("balancer.sysctl", (*Client).Balancer, func(b Balancer, want Sysctl) bool {
+	return maps.Equal(b.Sysctl, want)
+})

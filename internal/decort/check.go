@@ -73,7 +73,9 @@ type Lookup struct {
 var lookups = map[string]func(context.Context, *Client, ID, string) ([]Object, error){}
 
 // lookup declares how to find objects by parent and name, and gives the function that makes Lookups of it.
-func lookup[T Record](kind string, list Lister[T], within func(parent ID) Query, parentOf func(T) ID) func(parent ID, name string) Lookup {
+func lookup[T Record](
+	kind string, list Lister[T], within func(parent ID) Query, parentOf func(T) ID,
+) func(parent ID, name string) Lookup {
 	lookups[kind] = func(ctx context.Context, c *Client, parent ID, name string) ([]Object, error) {
 		q := within(parent)
 		q.Name, q.WithDeleted = name, true

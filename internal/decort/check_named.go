@@ -7,7 +7,9 @@ import (
 )
 
 // namedCheck is check for a kind whose objects have names in place of IDs.
-func namedCheck[T, W any](name string, read func(*Client, context.Context, string) (T, error), holds func(T, W) bool) func(key string, want W) *Check {
+func namedCheck[T, W any](
+	name string, read func(*Client, context.Context, string) (T, error), holds func(T, W) bool,
+) func(key string, want W) *Check {
 	if checks[name] != nil {
 		panic("decort: check " + name + " is declared twice")
 	}

@@ -43,7 +43,8 @@ func TestStoredChecksAndLookupsKeepTheirNamesAndShapes(t *testing.T) {
 		if !found {
 			t.Errorf("%s is no longer declared, but stored jobs may name it", name)
 		} else if shape != stored {
-			t.Errorf("%s has changed its shape. Keep it, and declare another.\nstored: %s\n   now: %s", name, stored, shape)
+			t.Errorf("%s has changed its shape. Keep it, and declare another.\nstored: %s\n   now: %s",
+				name, stored, shape)
 		}
 		delete(declared, name)
 	}

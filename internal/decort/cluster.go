@@ -95,11 +95,13 @@ func CreateCluster(k NewCluster) Call {
 	certificate.File = true
 	return Call{Path: "k8s/create", Multipart: true}.async().with(
 		arg("rgId", k.GroupID), arg("k8ciId", k.TemplateID), arg("name", k.Name), opt("desc", k.Description),
-		arg("networkPlugin", k.NetworkPlugin), arg("withLB", k.WithBalancer), arg("highlyAvailableLB", k.HighlyAvailable),
+		arg("networkPlugin", k.NetworkPlugin), arg("withLB", k.WithBalancer),
+		arg("highlyAvailableLB", k.HighlyAvailable),
 		opt("extnetId", k.ExtnetID), opt("vinsId", k.VinsID), arg("extnetOnly", k.ExtnetOnly),
 		opts("additionalSANs", k.SANs), certificate,
 		opt("initConfiguration", k.Kubeadm.Init).secret(), opt("clusterConfiguration", k.Kubeadm.Cluster).secret(),
-		opt("kubeletConfiguration", k.Kubeadm.Kubelet).secret(), opt("kubeProxyConfiguration", k.Kubeadm.KubeProxy).secret(),
+		opt("kubeletConfiguration", k.Kubeadm.Kubelet).secret(), opt("kubeProxyConfiguration", k.Kubeadm.KubeProxy).
+			secret(),
 		opt("joinConfiguration", k.Kubeadm.Join).secret(),
 		arg("workerGroupName", k.Workers.Name),
 	).with(k.Masters.params("master")...).with(k.Workers.params()...)

@@ -39,11 +39,13 @@ type formerCloudInit struct {
 	Digest [sha256.Size]byte
 }
 
-var cloudInitChanged = check("cluster.cloud-init", (*Client).WorkerCloudInit, func(texts map[ID]string, former formerCloudInit) bool {
-	return sha256.Sum256([]byte(texts[former.Group])) != former.Digest
-})
+var cloudInitChanged = check("cluster.cloud-init", (*Client).WorkerCloudInit,
+	func(texts map[ID]string, former formerCloudInit) bool {
+		return sha256.Sum256([]byte(texts[former.Group])) != former.Digest
+	})
 
-// WorkerCloudInitChanged compares with what was read before, as the platform may not give back the very text that it took.
+// WorkerCloudInitChanged compares with what was read before, as the platform
+// may not give back the very text that it took.
 func WorkerCloudInitChanged(cluster, group ID, before string) *Check {
 	return cloudInitChanged(cluster, formerCloudInit{group, sha256.Sum256([]byte(before))})
 }

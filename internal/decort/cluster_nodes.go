@@ -96,7 +96,8 @@ type NewWorkerGroup struct {
 // params lacks the name, which the two methods that take a group spell differently.
 func (g NewWorkerGroup) params() []Param {
 	return append(g.NodeSpec.params("worker"),
-		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations), opt("userData", g.CloudInit).secret())
+		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations),
+		opt("userData", g.CloudInit).secret())
 }
 
 // AddWorkerGroup is answered with the group's ID or, from API 4.2, with a task.
@@ -147,7 +148,9 @@ type GroupSize struct {
 
 // A count of 0 holds only for a group that is gone.
 func (want GroupSize) holds(k Cluster) bool {
-	i := slices.IndexFunc(k.Groups.Workers, func(g NodeGroup) bool { return g.ID == want.ID || want.ID == 0 && g.Name == want.Name })
+	i := slices.IndexFunc(k.Groups.Workers, func(g NodeGroup) bool {
+		return g.ID == want.ID || want.ID == 0 && g.Name == want.Name
+	})
 	if i < 0 || want.Count == 0 {
 		return i < 0 && want.Count == 0
 	}
@@ -174,8 +177,14 @@ func (c *Client) workerGroups(ctx context.Context, q Query) (Page[workerGroupOf]
 
 // Checks and the lookup for a cluster's parts.
 var (
-	ClusterHasWorkers = check("cluster.workers", (*Client).Cluster, func(k Cluster, want GroupSize) bool { return want.holds(k) })
-	ClusterLacksNode  = check("cluster.lacks-node", (*Client).Cluster, func(k Cluster, node ID) bool { return !HasID(k.Nodes(), node) })
-	FindWorkerGroup   = lookup("cluster.group", (*Client).workerGroups, func(cluster ID) Query { return Query{ID: cluster} },
+	ClusterHasWorkers = check("cluster.workers", (*Client).Cluster, func(k Cluster, want GroupSize) bool {
+		return want.holds(k)
+	})
+	ClusterLacksNode = check("cluster.lacks-node", (*Client).Cluster, func(k Cluster, node ID) bool {
+		return !HasID(k.Nodes(), node)
+	})
+	FindWorkerGroup = lookup("cluster.group", (*Client).workerGroups, func(cluster ID) Query {
+		return Query{ID: cluster}
+	},
 		func(g workerGroupOf) ID { return g.cluster })
 )

@@ -37,7 +37,9 @@ func onClusterTemplate(method string, id ID) Call {
 	return call("k8ci/" + method).with(arg("k8ciId", id))
 }
 
-// ClusterTemplate reads one catalog item. A user's get has no status and nobody's has the time of creation, so the list is read too.
+// ClusterTemplate reads one catalog item.
+// A user's get has no status and nobody's has the time of creation, so the list
+// is read too.
 func (c *Client) ClusterTemplate(ctx context.Context, id ID) (ClusterTemplate, error) {
 	var item ClusterTemplate
 	var listing sync.WaitGroup
@@ -54,7 +56,8 @@ func (c *Client) ClusterTemplate(ctx context.Context, id ID) (ClusterTemplate, e
 // listedClusterTemplate is zero if the lists cannot be read, and destroyed if neither has the item.
 func (c *Client) listedClusterTemplate(ctx context.Context, id ID) ClusterTemplate {
 	for _, deleted := range []bool{false, true} {
-		found, err := All(ctx, c, (*Client).ClusterTemplates, Query{ID: id, Deleted: deleted}, func(t ClusterTemplate) bool { return t.ID == id })
+		found, err := All(ctx, c, (*Client).ClusterTemplates, Query{ID: id, Deleted: deleted},
+			func(t ClusterTemplate) bool { return t.ID == id })
 		if err != nil {
 			return ClusterTemplate{}
 		}
@@ -97,5 +100,6 @@ func DeleteClusterTemplate(id ID, permanently bool) Call {
 // The check and the lookup for catalog items, which have no parent.
 var (
 	ClusterTemplateStatus = statusCheck("cluster-template.status", (*Client).ClusterTemplate)
-	FindClusterTemplate   = lookup("cluster-template", (*Client).ClusterTemplates, func(ID) Query { return Query{} }, func(ClusterTemplate) ID { return 0 })
+	FindClusterTemplate   = lookup("cluster-template", (*Client).ClusterTemplates, func(ID) Query { return Query{} },
+		func(ClusterTemplate) ID { return 0 })
 )

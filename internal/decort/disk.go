@@ -55,12 +55,15 @@ func (c *Client) Disks(ctx context.Context, q Query) (Page[Disk], error) {
 
 // UnattachedDisks lists the disks that no VM holds. The method has no filter by name, so that is done here.
 func (c *Client) UnattachedDisks(ctx context.Context, q Query) (Page[Disk], error) {
-	request := call("disks/listUnattached").with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("sepId", q.SEPID))
+	request := call("disks/listUnattached").
+		with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("sepId", q.SEPID))
 	if q.Name == "" {
 		return list[Disk](ctx, c, request, q)
 	}
 	disks, err := items[Disk](ctx, c, request)
-	disks = slices.DeleteFunc(disks, func(d Disk) bool { return !strings.Contains(strings.ToLower(d.Name), strings.ToLower(q.Name)) })
+	disks = slices.DeleteFunc(disks, func(d Disk) bool {
+		return !strings.Contains(strings.ToLower(d.Name), strings.ToLower(q.Name))
+	})
 	page := Page[Disk]{Items: disks, Total: len(disks)}
 	if q.Size > 0 {
 		from := min(min(max(q.Page-1, 0), len(disks))*q.Size, len(disks))
@@ -93,7 +96,8 @@ type NewDisk struct {
 // CreateDisk makes an unattached disk with the DefaultIOLimits. From API 4.6 it needs a storage policy.
 func CreateDisk(d NewDisk, account, gid, policy ID) Call {
 	return call("disks/create").with(
-		arg("accountId", account), arg("gid", gid), arg("name", d.Name), opt("description", d.Description), arg("type", d.Type),
+		arg("accountId", account), arg("gid", gid), arg("name", d.Name), opt("description", d.Description),
+		arg("type", d.Type),
 		arg("size", d.SizeGB), opt("sep_id", d.SepID), opt("pool", d.Pool), opt("storage_policy_id", policy))
 }
 

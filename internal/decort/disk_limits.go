@@ -27,8 +27,10 @@ func LimitDisk(id ID, l IOLimits) Call {
 	return onDisk("limitIO", id).with(
 		arg("total_iops_sec", l.TotalIOPS), arg("read_iops_sec", l.ReadIOPS), arg("write_iops_sec", l.WriteIOPS),
 		arg("total_bytes_sec", l.TotalBytes), arg("read_bytes_sec", l.ReadBytes), arg("write_bytes_sec", l.WriteBytes),
-		arg("total_iops_sec_max", l.BurstTotalIOPS), arg("read_iops_sec_max", l.BurstReadIOPS), arg("write_iops_sec_max", l.BurstWriteIOPS),
-		arg("total_bytes_sec_max", l.BurstTotalBytes), arg("read_bytes_sec_max", l.BurstReadBytes), arg("write_bytes_sec_max", l.BurstWriteBytes),
+		arg("total_iops_sec_max", l.BurstTotalIOPS), arg("read_iops_sec_max", l.BurstReadIOPS),
+		arg("write_iops_sec_max", l.BurstWriteIOPS),
+		arg("total_bytes_sec_max", l.BurstTotalBytes), arg("read_bytes_sec_max", l.BurstReadBytes),
+		arg("write_bytes_sec_max", l.BurstWriteBytes),
 		arg("size_iops_sec", l.OperationBytes))
 }
 

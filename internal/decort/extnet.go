@@ -51,7 +51,8 @@ func (e Extnet) OpenTo(account ID) bool {
 
 // Extnets lists external networks.
 func (c *Client) Extnets(ctx context.Context, q Query) (Page[Extnet], error) {
-	request := call("extnet/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("status", q.State))
+	request := call("extnet/list").
+		with(opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("status", q.State))
 	if q.GridID == 0 {
 		return list[Extnet](ctx, c, request, q)
 	}

@@ -106,8 +106,10 @@ func (c *Client) holdings(ctx context.Context, account ID) (map[ID][]Reservation
 	return byNetwork, err
 }
 
-var holdingIs = check("extnet.holding", (*Client).holdings, func(byNetwork map[ID][]Reservation, want holdingWant) bool {
-	held := byNetwork[want.ExtnetID]
-	return len(held) >= want.AtLeast && !slices.ContainsFunc(want.With, func(ip string) bool { return !HasIP(held, ip) }) &&
-		!slices.ContainsFunc(want.Without, func(ip string) bool { return HasIP(held, ip) })
-})
+var holdingIs = check("extnet.holding", (*Client).holdings,
+	func(byNetwork map[ID][]Reservation, want holdingWant) bool {
+		held := byNetwork[want.ExtnetID]
+		return len(held) >= want.AtLeast &&
+			!slices.ContainsFunc(want.With, func(ip string) bool { return !HasIP(held, ip) }) &&
+			!slices.ContainsFunc(want.Without, func(ip string) bool { return HasIP(held, ip) })
+	})

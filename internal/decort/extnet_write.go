@@ -27,16 +27,18 @@ type NewExtnet struct {
 
 // CreateExtnet makes an external network, which has to be enabled afterwards.
 func CreateExtnet(e NewExtnet) Call {
-	return call("extnet/create").with(arg("name", e.Name), opt("desc", e.Description), arg("gid", e.GID), arg("vlanId", e.VLAN),
-		arg("ipcidr", e.CIDR), opt("gateway", e.Gateway), opt("ovsBridge", e.OVSBridge),
-		opt("startIP", e.FirstIP), opt("endIP", e.LastIP), opt("vnfdevIP", e.DeviceIP),
-		opts("dns", e.DNS), opts("ntp", e.NTP), opts("checkIps", e.CheckIPs),
-		arg("preReservationsNum", e.PreReservations), arg("virtual", e.Virtual), routesParam(e.Routes))
+	return call("extnet/create").
+		with(arg("name", e.Name), opt("desc", e.Description), arg("gid", e.GID), arg("vlanId", e.VLAN),
+			arg("ipcidr", e.CIDR), opt("gateway", e.Gateway), opt("ovsBridge", e.OVSBridge),
+			opt("startIP", e.FirstIP), opt("endIP", e.LastIP), opt("vnfdevIP", e.DeviceIP),
+			opts("dns", e.DNS), opts("ntp", e.NTP), opts("checkIps", e.CheckIPs),
+			arg("preReservationsNum", e.PreReservations), arg("virtual", e.Virtual), routesParam(e.Routes))
 }
 
 // EditExtnet sends only what changes.
 func EditExtnet(e Extnet, to ExtnetLabel) Call {
-	return onExtnet("update", e.ID).with(arg("name", to.Name).when(to.Name != e.Name), arg("desc", to.Description).when(to.Description != e.Description))
+	return onExtnet("update", e.ID).with(arg("name", to.Name).when(to.Name != e.Name), arg("desc", to.Description).
+		when(to.Description != e.Description))
 }
 
 // EnableExtnet lets an external network be used.
@@ -63,7 +65,8 @@ func SetExtnetNTP(id ID, servers []string) Call {
 
 // SetExtnetDefaultQoS sets the limits that new interfaces get.
 func SetExtnetDefaultQoS(id ID, q QoS) Call {
-	return onExtnet("defaultQosUpdate", id).with(arg("egress_rate", q.EgressRate), arg("ingress_rate", q.IngressRate), arg("ingress_burst", q.IngressBurst))
+	return onExtnet("defaultQosUpdate", id).
+		with(arg("egress_rate", q.EgressRate), arg("ingress_rate", q.IngressRate), arg("ingress_burst", q.IngressBurst))
 }
 
 // ShareExtnet adds an account to those that may use an external network.
@@ -96,15 +99,31 @@ func RaiseExtnetDevices() Call { return call("extnet/raiseDown") }
 // The checks and the lookup for external networks.
 var (
 	ExtnetStatus = statusCheck("extnet.status", (*Client).ExtnetDetail)
-	ExtnetNamed  = check("extnet.named", (*Client).Extnet, func(e Extnet, want ExtnetLabel) bool { return ExtnetLabel{e.Name, e.Description} == want })
+	ExtnetNamed  = check("extnet.named", (*Client).Extnet, func(e Extnet, want ExtnetLabel) bool {
+		return ExtnetLabel{e.Name, e.Description} == want
+	})
 
-	ExtnetIsDefault     = check("extnet.default", (*Client).Extnet, func(e Extnet, want bool) bool { return e.Default == want })
-	ExtnetHasDevice     = check("extnet.device", (*Client).Extnet, func(e Extnet, want bool) bool { return e.DeviceID > 0 == want })
-	ExtnetHasDNS        = check("extnet.dns", (*Client).ExtnetDetail, func(e Extnet, want []string) bool { return slices.Equal(e.DNS, want) })
-	ExtnetHasDefaultQoS = check("extnet.defaultqos", (*Client).Extnet, func(e Extnet, want QoS) bool { return e.DefaultQoS == want })
-	ExtnetShared        = check("extnet.shared", (*Client).Extnet, func(e Extnet, account ID) bool { return slices.Contains(e.SharedWith, account) })
-	ExtnetUnshared      = check("extnet.unshared", (*Client).Extnet, func(e Extnet, account ID) bool { return !slices.Contains(e.SharedWith, account) })
+	ExtnetIsDefault = check("extnet.default", (*Client).Extnet, func(e Extnet, want bool) bool {
+		return e.Default == want
+	})
+	ExtnetHasDevice = check("extnet.device", (*Client).Extnet, func(e Extnet, want bool) bool {
+		return e.DeviceID > 0 == want
+	})
+	ExtnetHasDNS = check("extnet.dns", (*Client).ExtnetDetail, func(e Extnet, want []string) bool {
+		return slices.Equal(e.DNS, want)
+	})
+	ExtnetHasDefaultQoS = check("extnet.defaultqos", (*Client).Extnet, func(e Extnet, want QoS) bool {
+		return e.DefaultQoS == want
+	})
+	ExtnetShared = check("extnet.shared", (*Client).Extnet, func(e Extnet, account ID) bool {
+		return slices.Contains(e.SharedWith, account)
+	})
+	ExtnetUnshared = check("extnet.unshared", (*Client).Extnet, func(e Extnet, account ID) bool {
+		return !slices.Contains(e.SharedWith, account)
+	})
 
 	// FindExtnet takes a grid's GID as the parent.
-	FindExtnet = lookup("extnet", (*Client).Extnets, func(ID) Query { return Query{} }, func(e Extnet) ID { return e.GID })
+	FindExtnet = lookup("extnet", (*Client).Extnets, func(ID) Query { return Query{} }, func(e Extnet) ID {
+		return e.GID
+	})
 )

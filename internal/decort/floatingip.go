@@ -35,7 +35,8 @@ func (f FloatingIP) Members() []Object {
 
 // FloatingIPs lists floating IP groups.
 func (c *Client) FloatingIPs(ctx context.Context, q Query) (Page[FloatingIP], error) {
-	request := call("flipgroup/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("byIp", q.IP), opt("rgId", q.GroupID), opt("extnetId", q.ExtnetID))
+	request := call("flipgroup/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("byIp", q.IP),
+		opt("rgId", q.GroupID), opt("extnetId", q.ExtnetID))
 	if q.AccountID == 0 {
 		return list[FloatingIP](ctx, c, request, q)
 	}
@@ -61,7 +62,9 @@ func (c *Client) FloatingIP(ctx context.Context, id ID) (FloatingIP, error) {
 
 // floatingIPsNamed reads in full those with exactly the query's name, as only a get tells who made one and when.
 func (c *Client) floatingIPsNamed(ctx context.Context, q Query) (Page[FloatingIP], error) {
-	found, err := All(ctx, c, (*Client).FloatingIPs, q, func(f FloatingIP) bool { return f.Name == q.Name && !f.Status.Gone() })
+	found, err := All(ctx, c, (*Client).FloatingIPs, q, func(f FloatingIP) bool {
+		return f.Name == q.Name && !f.Status.Gone()
+	})
 	for i := 0; err == nil && i < len(found); i++ {
 		found[i], err = c.FloatingIP(ctx, found[i].ID)
 	}
@@ -73,14 +76,16 @@ type FloatingIPLabel struct{ Name, Description string }
 
 // CreateFloatingIP makes a group for VMs, the only kind of client that the platform has.
 func CreateFloatingIP(account ID, label FloatingIPLabel, at NewNIC) Call {
-	return call("flipgroup/create").with(arg("accountId", account), arg("name", label.Name), opt("desc", label.Description),
-		arg("netType", at.NetType), arg("netId", at.NetID), opt("ip", at.IP), arg("clientType", "compute"))
+	return call("flipgroup/create").
+		with(arg("accountId", account), arg("name", label.Name), opt("desc", label.Description),
+			arg("netType", at.NetType), arg("netId", at.NetID), opt("ip", at.IP), arg("clientType", "compute"))
 }
 
 // EditFloatingIP sends only what changes.
 func EditFloatingIP(was FloatingIP, to FloatingIPLabel) Call {
 	return onFloatingIP("edit", was.ID).with(
-		arg("name", to.Name).when(to.Name != was.Name), arg("desc", to.Description).when(to.Description != was.Description))
+		arg("name", to.Name).when(to.Name != was.Name), arg("desc", to.Description).
+			when(to.Description != was.Description))
 }
 
 // DeleteFloatingIP gives the address up for good.
@@ -102,8 +107,14 @@ var (
 	FloatingIPNamed  = check("floatingip.label", (*Client).FloatingIP, func(f FloatingIP, want FloatingIPLabel) bool {
 		return FloatingIPLabel{f.Name, f.Description} == want
 	})
-	FloatingIPHas   = check("floatingip.member", (*Client).FloatingIP, func(f FloatingIP, vm ID) bool { return slices.Contains(f.MemberIDs, vm) })
-	FloatingIPLacks = check("floatingip.nomember", (*Client).FloatingIP, func(f FloatingIP, vm ID) bool { return !slices.Contains(f.MemberIDs, vm) })
+	FloatingIPHas = check("floatingip.member", (*Client).FloatingIP, func(f FloatingIP, vm ID) bool {
+		return slices.Contains(f.MemberIDs, vm)
+	})
+	FloatingIPLacks = check("floatingip.nomember", (*Client).FloatingIP, func(f FloatingIP, vm ID) bool {
+		return !slices.Contains(f.MemberIDs, vm)
+	})
 
-	FindFloatingIP = lookup("floatingip", (*Client).floatingIPsNamed, inAccount, func(f FloatingIP) ID { return f.AccountID })
+	FindFloatingIP = lookup("floatingip", (*Client).floatingIPsNamed, inAccount, func(f FloatingIP) ID {
+		return f.AccountID
+	})
 )

@@ -11,7 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
-// readsBack fails unless what is decoded from a reply survives the JSON in which a job stores it. With takesAll, no JSON may be refused.
+// readsBack fails unless what is decoded from a reply survives the JSON in which a
+// job stores it. With takesAll, no JSON may be refused.
 func readsBack[T any](t *testing.T, reply []byte, takesAll bool) {
 	var first, second T
 	if err := json.Unmarshal(reply, &first); err != nil {
@@ -31,7 +32,8 @@ func readsBack[T any](t *testing.T, reply []byte, takesAll bool) {
 
 func FuzzLenientDecoders(f *testing.F) {
 	for _, seed := range []string{
-		`null`, `7`, `"7"`, `[7, "8", {"id": 9}, [10], null]`, `{"id": 7, "name": "app", "computes": 2}`, `{"a": 1, "b": {"c": [true]}, "d": "\""}`,
+		`null`, `7`, `"7"`, `[7, "8", {"id": 9}, [10], null]`, `{"id": 7, "name": "app", "computes": 2}`,
+		`{"a": 1, "b": {"c": [true]}, "d": "\""}`,
 		`"[{\"vm.swappiness\": 1}]"`, `["workersGroupName=w", "tier=web"]`, `[0, "1-3", "\u0034"]`,
 	} {
 		f.Add(seed)
@@ -75,7 +77,8 @@ func FuzzWords(f *testing.F) {
 		asPython := strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\t", `\t`, "'", `\'`).Replace(secret)
 		for _, quote := range []string{secret, string(asJSON), asPython} {
 			body, _ := json.Marshal(said + " " + quote)
-			if words := wordsOf(body, []string{secret}); strings.Contains(words, password) || !utf8.ValidString(words) || len(words) > maxWords+len("…") {
+			if words := wordsOf(body, []string{secret}); strings.Contains(words, password) ||
+				!utf8.ValidString(words) || len(words) > maxWords+len("…") {
 				t.Fatalf("%s is reported as %q", body, words)
 			}
 		}

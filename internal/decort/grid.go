@@ -20,7 +20,8 @@ type Grid struct {
 
 // Grids lists the sites. Users know them as locations.
 func (c *Client) Grids(ctx context.Context, q Query) (Page[Grid], error) {
-	return list[Grid](ctx, c, Call{Path: "locations/list", AdminPath: "grid/list"}.with(opt("by_id", q.ID), opt("name", q.Name)), q)
+	return list[Grid](ctx, c,
+		Call{Path: "locations/list", AdminPath: "grid/list"}.with(opt("by_id", q.ID), opt("name", q.Name)), q)
 }
 
 // Grid reads one site, in admin mode.

@@ -31,8 +31,10 @@ func (s GridSetting) Name() string { return strings.Join(s.Path, ".") }
 
 // Nothing says which settings are secret, so these err on the side of hiding.
 var (
-	secretWord = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|private|jwt|salt|cookie|licen[cs]e|webhook|dsn`)
-	secretText = regexp.MustCompile(`(?i)://[^/\s]*@|PRIVATE KEY|\beyJ[\w-]{8,}|(pass\w*|pwd|secret|token|key)\\?"?\s*[=:]`)
+	secretWord = regexp.MustCompile(
+		`(?i)pass|pwd|secret|token|key|credential|auth|private|jwt|salt|cookie|licen[cs]e|webhook|dsn`)
+	secretText = regexp.MustCompile(
+		`(?i)://[^/\s]*@|PRIVATE KEY|\beyJ[\w-]{8,}|(pass\w*|pwd|secret|token|key)\\?"?\s*[=:]`)
 	maskedText = regexp.MustCompile(`"(\*{3,}|•{3,})"|:\*{3,}@`)
 )
 
@@ -134,4 +136,6 @@ type SettingIs struct {
 }
 
 // GridSet is the check that a grid's setting has a value.
-var GridSet = check("grid.setting", (*Client).GridSettings, func(s GridSettings, want SettingIs) bool { return s.Has(want.Path, want.Value) })
+var GridSet = check("grid.setting", (*Client).GridSettings, func(s GridSettings, want SettingIs) bool {
+	return s.Has(want.Path, want.Value)
+})

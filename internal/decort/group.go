@@ -29,7 +29,8 @@ const (
 // Groups lists resource groups.
 func (c *Client) Groups(ctx context.Context, q Query) (Page[Group], error) {
 	return list[Group](ctx, c, listOrDeleted("rg", q, opt("status", q.State)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID), opt("includedeleted", q.WithDeleted && !q.Deleted)), q)
+		opt("by_id", q.ID), opt("name", q.Name), opt("accountId", q.AccountID),
+		opt("includedeleted", q.WithDeleted && !q.Deleted)), q)
 }
 
 func onGroup(method string, id ID) Call { return call("rg/" + method).with(arg("rgId", id)) }
@@ -70,15 +71,18 @@ type NewGroup struct {
 // CreateGroup makes a resource group in the grid that was chosen.
 func CreateGroup(g NewGroup) Call {
 	return call("rg/create").reasonInBoth().with(
-		arg("accountId", g.AccountID), arg("gid", g.GID), arg("name", g.Name), opt("desc", g.Description), opt("owner", g.Owner),
+		arg("accountId", g.AccountID), arg("gid", g.GID), arg("name", g.Name), opt("desc", g.Description),
+		opt("owner", g.Owner),
 		arg("registerComputes", g.RegisterComputes), arg("def_net", g.DefNet), opt("ipcidr", g.CIDR),
-		arg("extNetId", g.UplinkID).when(g.DefNet == DefNetPrivate), opt("extIp", g.UplinkIP)).with(g.Quotas.params()...)
+		arg("extNetId", g.UplinkID).when(g.DefNet == DefNetPrivate), opt("extIp", g.UplinkIP)).
+		with(g.Quotas.params()...)
 }
 
 // UpdateGroup sends no quota, so that none is reset.
 func UpdateGroup(was Group, to GroupSettings) Call {
 	return was.on("update").reasonInBoth().with(arg("name", to.Name).when(to.Name != was.Name),
-		arg("desc", to.Description).when(to.Description != was.Description), arg("registerComputes", to.RegisterComputes))
+		arg("desc", to.Description).when(to.Description != was.Description),
+		arg("registerComputes", to.RegisterComputes))
 }
 
 // Settings returns the group's present settings.
@@ -122,9 +126,13 @@ func DeleteGroup(id ID, permanently, force bool) Call {
 
 // Checks and the lookup for resource groups.
 var (
-	GroupStatus     = statusCheck("group.status", (*Client).Group)
-	GroupSet        = check("group.settings", (*Client).Group, func(g Group, want GroupSettings) bool { return g.Settings() == want })
-	GroupDefaultsTo = check("group.network", (*Client).Group, func(g Group, want DefaultNet) bool { return g.DefaultNet() == want })
-	groupMeets      = check("group.terms", (*Client).Group, Group.meets)
-	FindGroup       = lookup("group", (*Client).Groups, inAccount, func(g Group) ID { return g.AccountID })
+	GroupStatus = statusCheck("group.status", (*Client).Group)
+	GroupSet    = check("group.settings", (*Client).Group, func(g Group, want GroupSettings) bool {
+		return g.Settings() == want
+	})
+	GroupDefaultsTo = check("group.network", (*Client).Group, func(g Group, want DefaultNet) bool {
+		return g.DefaultNet() == want
+	})
+	groupMeets = check("group.terms", (*Client).Group, Group.meets)
+	FindGroup  = lookup("group", (*Client).Groups, inAccount, func(g Group) ID { return g.AccountID })
 )

@@ -44,7 +44,8 @@ func (c *Client) Images(ctx context.Context, q Query) (Page[Image], error) {
 	if q.Deleted {
 		q.State = string(Deleted)
 	}
-	return list[Image](ctx, c, call("image/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State), opt("sepId", q.SEPID)), q)
+	return list[Image](ctx, c, call("image/list").
+		with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State), opt("sepId", q.SEPID)), q)
 }
 
 func onImage(method string, id ID) Call { return call("image/" + method).with(arg("imageId", id)) }
@@ -95,8 +96,10 @@ type NewImage struct {
 func CreateImage(i NewImage) Call {
 	return Call{Path: "image/create", AdminPath: "image/createImage"}.async().with(
 		arg("name", i.Name), arg("gid", i.GID), opt("accountId", i.AccountID),
-		arg("imagetype", i.Type), arg("boottype", i.BootType), arg("architecture", i.Architecture), args("drivers", i.Drivers),
-		arg("hotresize", i.HotResize), arg("bootable", true).only(Admin), opt("username", i.Username), opt("password", i.Password).secret(),
+		arg("imagetype", i.Type), arg("boottype", i.BootType), arg("architecture", i.Architecture),
+		args("drivers", i.Drivers),
+		arg("hotresize", i.HotResize), arg("bootable", true).only(Admin), opt("username", i.Username),
+		opt("password", i.Password).secret(),
 		arg("url", i.URL).secret(), opt("usernameDL", i.DownloadUser), opt("passwordDL", i.DownloadPassword).secret(),
 		opt("sepId", i.SEPID), opt("poolName", i.Pool))
 }
@@ -130,5 +133,7 @@ var (
 
 	// FindImage looks in an account, and FindVirtualImage among those that point at a target.
 	FindImage        = lookup("image", (*Client).Images, inAccount, func(i Image) ID { return i.AccountID })
-	FindVirtualImage = lookup("virtual image", (*Client).Images, func(ID) Query { return Query{} }, func(i Image) ID { return i.TargetID })
+	FindVirtualImage = lookup("virtual image", (*Client).Images, func(ID) Query { return Query{} }, func(i Image) ID {
+		return i.TargetID
+	})
 )

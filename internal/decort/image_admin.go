@@ -8,16 +8,20 @@ import (
 // CreateCDImage has the platform download a CD. The method has its own names for the storage.
 func CreateCDImage(i NewImage) Call {
 	return call("image/createCDROMImage").async().with(
-		arg("name", i.Name), arg("gid", i.GID), opt("accountId", i.AccountID), arg("architecture", i.Architecture), args("drivers", i.Drivers),
+		arg("name", i.Name), arg("gid", i.GID), opt("accountId", i.AccountID), arg("architecture", i.Architecture),
+		args("drivers", i.Drivers),
 		arg("url", i.URL).secret(), opt("usernameDL", i.DownloadUser), opt("passwordDL", i.DownloadPassword).secret(),
 		opt("sep_id", i.SEPID), opt("pool_name", i.Pool))
 }
 
-// copiedBy adds what both ways to make an image from storage take. Their names are unconfirmed, and came after API 3.8.8.
+// copiedBy adds what both ways to make an image from storage take.
+// Their names are unconfirmed, and came after API 3.8.8.
 func (i NewImage) copiedBy(request Call) Call {
 	return request.async().with(
-		arg("name", i.Name), opt("accountId", i.AccountID), arg("imagetype", i.Type), arg("boottype", i.BootType), arg("hotresize", i.HotResize),
-		opt("username", i.Username), opt("password", i.Password).secret(), opt("sepId", i.SEPID), opt("poolName", i.Pool))
+		arg("name", i.Name), opt("accountId", i.AccountID), arg("imagetype", i.Type), arg("boottype", i.BootType),
+		arg("hotresize", i.HotResize),
+		opt("username", i.Username), opt("password", i.Password).secret(), opt("sepId", i.SEPID),
+		opt("poolName", i.Pool))
 }
 
 // ImageFromBlankVM copies the boot disk of a VM that was not made from an image.
@@ -25,7 +29,8 @@ func ImageFromBlankVM(vm ID, i NewImage) Call { return i.copiedBy(onVM("createTe
 
 // ImageFromDisk copies a disk.
 func ImageFromDisk(disk ID, i NewImage) Call {
-	return i.copiedBy(onDisk("fromPlatformDisk", disk)).with(arg("architecture", i.Architecture), args("drivers", i.Drivers), arg("bootable", true))
+	return i.copiedBy(onDisk("fromPlatformDisk", disk)).
+		with(arg("architecture", i.Architecture), args("drivers", i.Drivers), arg("bootable", true))
 }
 
 // ImageSettings are what an admin can edit, but for the password.
@@ -44,8 +49,9 @@ func (i Image) Settings() ImageSettings {
 
 // EditImage sends every setting, as one that is left out may be reset. An empty password keeps the present one.
 func EditImage(id ID, s ImageSettings, password string) Call {
-	return onImage("edit", id).with(arg("name", s.Name), opt("username", s.Username), opt("password", password).secret(),
-		arg("accountId", s.AccountID), arg("bootable", s.Bootable), arg("hotresize", s.HotResize))
+	return onImage("edit", id).
+		with(arg("name", s.Name), opt("username", s.Username), opt("password", password).secret(),
+			arg("accountId", s.AccountID), arg("bootable", s.Bootable), arg("hotresize", s.HotResize))
 }
 
 // EnableImage offers an image again.
@@ -78,16 +84,25 @@ func (c *Client) ImageStacks(ctx context.Context, id ID) ([]Stack, error) {
 }
 
 func sameIDs(a, b []ID) bool {
-	return slices.Equal(slices.Compact(slices.Sorted(slices.Values(a))), slices.Compact(slices.Sorted(slices.Values(b))))
+	return slices.Equal(slices.Compact(slices.Sorted(slices.Values(a))),
+		slices.Compact(slices.Sorted(slices.Values(b))))
 }
 
 // Checks of what an admin sets on an image.
 var (
-	ImageSet          = check("image.settings", (*Client).Image, func(i Image, want ImageSettings) bool { return i.Settings() == want })
-	ImageOwnedBy      = check("image.account", (*Client).Image, func(i Image, want ID) bool { return i.AccountID == want })
-	ImageSharedWith   = check("image.shared", (*Client).Image, func(i Image, want []ID) bool { return sameIDs(i.SharedWith, want) })
-	ImageHasComputeCI = check("image.computeci", (*Client).Image, func(i Image, want ID) bool { return i.ComputeCI == want })
-	ImageOnStacks     = check("image.stacks", (*Client).ImageStacks, func(stacks []Stack, want []ID) bool {
+	ImageSet = check("image.settings", (*Client).Image, func(i Image, want ImageSettings) bool {
+		return i.Settings() == want
+	})
+	ImageOwnedBy = check("image.account", (*Client).Image, func(i Image, want ID) bool {
+		return i.AccountID == want
+	})
+	ImageSharedWith = check("image.shared", (*Client).Image, func(i Image, want []ID) bool {
+		return sameIDs(i.SharedWith, want)
+	})
+	ImageHasComputeCI = check("image.computeci", (*Client).Image, func(i Image, want ID) bool {
+		return i.ComputeCI == want
+	})
+	ImageOnStacks = check("image.stacks", (*Client).ImageStacks, func(stacks []Stack, want []ID) bool {
 		ids := make([]ID, len(stacks))
 		for i, stack := range stacks {
 			ids[i] = stack.ID

@@ -60,7 +60,8 @@ func (in *Inspection) expect(object map[string]any, names ...string) {
 	}
 }
 
-// describe goes inside only what the console declares as a struct: the keys of anything else, such as tags, may be users' text.
+// describe goes inside only what the console declares as a struct: the keys of
+// anything else, such as tags, may be users' text.
 func (in *Inspection) describe(path string, value any, as reflect.Type) {
 	for as != nil && (as.Kind() == reflect.Pointer || as.Kind() == reflect.Slice) {
 		as = as.Elem()

@@ -18,7 +18,9 @@ func ParseIPv4(text string) (IPv4, bool) {
 }
 
 func (ip IPv4) String() string {
-	return netip.AddrFrom4([4]byte{byte(ip >> 24 & 0xff), byte(ip >> 16 & 0xff), byte(ip >> 8 & 0xff), byte(ip & 0xff)}).String()
+	return netip.AddrFrom4([4]byte{byte(ip >> 24 & 0xff), byte(ip >> 16 & 0xff), byte(ip >> 8 & 0xff),
+		byte(ip & 0xff)}).
+		String()
 }
 
 // An IPRange includes both its ends.

@@ -23,5 +23,6 @@ var notSentBy = map[string]string{
 const sentSince42 = "cpupin hpBacked autoStart"
 
 func neverSent(endpoint, field string, v Version) bool {
-	return slices.Contains(strings.Fields(notSentBy[endpoint]), field) || v < V42 && slices.Contains(strings.Fields(sentSince42), field)
+	return slices.Contains(strings.Fields(notSentBy[endpoint]), field) ||
+		v < V42 && slices.Contains(strings.Fields(sentSince42), field)
 }

@@ -79,7 +79,8 @@ type NodeMove struct {
 func (c *Client) Nodes(ctx context.Context, q Query) (Page[Node], error) {
 	nodes, err := items[Node](ctx, c, call("node/list"))
 	return pageWhere(nodes, q, func(n Node) bool {
-		return (q.ID == 0 || n.ID == q.ID) && (q.GridID == 0 || n.GID == q.GridID) && (q.State == "" || string(n.Status) == q.State) &&
+		return (q.ID == 0 || n.ID == q.ID) && (q.GridID == 0 || n.GID == q.GridID) &&
+			(q.State == "" || string(n.Status) == q.State) &&
 			strings.Contains(strings.ToLower(n.Name), strings.ToLower(q.Name)) &&
 			(q.IP == "" || slices.ContainsFunc(n.IPs, func(ip string) bool { return strings.Contains(ip, q.IP) }))
 	}), err

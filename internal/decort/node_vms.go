@@ -36,7 +36,9 @@ func MigrateVM(id, stack ID) Call {
 }
 
 // VMOnStack holds once a VM has arrived on a stack.
-var VMOnStack = check("vm.stack", (*Client).VM, func(vm VM, stack ID) bool { return vm.StackID == stack && !vm.TechStatus.Busy() })
+var VMOnStack = check("vm.stack", (*Client).VM, func(vm VM, stack ID) bool {
+	return vm.StackID == stack && !vm.TechStatus.Busy()
+})
 
 // FindHostedVMs looks for all the VMs on a stack, whatever their names.
 func FindHostedVMs(stack ID) Lookup { return Lookup{Kind: hostedVMs, Parent: stack} }

@@ -20,7 +20,8 @@ type PCIDevice struct {
 
 // PCIDevices lists the platform's PCI devices, for admins only.
 func (c *Client) PCIDevices(ctx context.Context, q Query) (Page[PCIDevice], error) {
-	return list[PCIDevice](ctx, c, call("pcidevice/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("rgId", q.GroupID), opt("status", q.State)), q)
+	return list[PCIDevice](ctx, c, call("pcidevice/list").
+		with(opt("by_id", q.ID), opt("name", q.Name), opt("rgId", q.GroupID), opt("status", q.State)), q)
 }
 
 // DescribedPCIDevices adds the names of owners and stacks, with two more calls however many rows there are.
@@ -43,7 +44,9 @@ func (c *Client) DescribedPCIDevices(ctx context.Context, q Query) (Page[PCIDevi
 }
 
 // namesFor reads, in one call, the records that rows refer to. It is for display: if the read fails, IDs have to do.
-func namesFor[T Record, Row any](ctx context.Context, c *Client, list Lister[T], rows []Row, idOf func(Row) ID) map[ID]T {
+func namesFor[T Record, Row any](
+	ctx context.Context, c *Client, list Lister[T], rows []Row, idOf func(Row) ID,
+) map[ID]T {
 	var q Query
 	if len(rows) == 1 {
 		q.ID = idOf(rows[0])
@@ -71,7 +74,8 @@ func (c *Client) PCIDevice(ctx context.Context, id ID) (PCIDevice, error) {
 // CreatePCIDevice registers a card. It must be enabled afterwards.
 func CreatePCIDevice(d PCIDevice) Call {
 	return call("pcidevice/create").with(
-		arg("stackId", d.StackID), arg("rgId", d.GroupID), arg("name", d.Name), arg("hwPath", d.HWPath), opt("description", d.Description))
+		arg("stackId", d.StackID), arg("rgId", d.GroupID), arg("name", d.Name), arg("hwPath", d.HWPath),
+		opt("description", d.Description))
 }
 
 func onPCIDevice(method string, id ID) Call {

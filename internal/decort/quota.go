@@ -49,7 +49,8 @@ type Consumption struct {
 // Held is the greater of the two for each thing, which is what counts against a quota.
 func (c Consumption) Held() Usage {
 	a, b := c.Consumed, c.Reserved
-	return Usage{CPU: max(a.CPU, b.CPU), RAM: max(a.RAM, b.RAM), DiskUsed: max(a.DiskUsed, b.DiskUsed), DiskMax: max(a.DiskMax, b.DiskMax),
+	return Usage{CPU: max(a.CPU, b.CPU), RAM: max(a.RAM, b.RAM), DiskUsed: max(a.DiskUsed, b.DiskUsed),
+		DiskMax:   max(a.DiskMax, b.DiskMax),
 		PublicIPs: max(a.PublicIPs, b.PublicIPs), Traffic: max(a.Traffic, b.Traffic), GPUs: max(a.GPUs, b.GPUs)}
 }
 
@@ -76,7 +77,8 @@ func (c Consumption) ByPool() []PoolHeld {
 		for sep, pools := range usage.Pools {
 			for pool, space := range pools {
 				name := PoolOf(sep, pool)
-				held[name] = PoolUsage{DiskUsed: max(held[name].DiskUsed, space.DiskUsed), DiskMax: max(held[name].DiskMax, space.DiskMax)}
+				held[name] = PoolUsage{DiskUsed: max(held[name].DiskUsed, space.DiskUsed),
+					DiskMax: max(held[name].DiskMax, space.DiskMax)}
 			}
 		}
 	}

@@ -71,7 +71,8 @@ func (c *Client) readBody(ctx context.Context, call Call) ([]byte, error) {
 		return c.readAnew(ctx, call)
 	}
 	values, _ := call.values(c.mode)
-	read, _ := c.replies.LoadOrStore(call.Endpoint(c.mode)+"?"+values.Encode(), sync.OnceValues(func() ([]byte, error) { return c.readAnew(ctx, call) }))
+	read, _ := c.replies.LoadOrStore(call.Endpoint(c.mode)+"?"+values.Encode(),
+		sync.OnceValues(func() ([]byte, error) { return c.readAnew(ctx, call) }))
 	return read.(func() ([]byte, error))()
 }
 

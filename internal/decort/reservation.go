@@ -35,7 +35,8 @@ func (c *Client) Reservations(ctx context.Context, vins ID) ([]Reservation, erro
 
 // ReserveIP takes an IP for an exclusion. For the other types it takes a MAC, and the platform picks the address.
 func ReserveIP(vins ID, r Reservation) Call {
-	return onVins("ipReserve", vins).reason().with(arg("type", r.Type), opt("ipAddr", r.IP), opt("mac", r.MAC), opt("computeId", r.VMID))
+	return onVins("ipReserve", vins).reason().
+		with(arg("type", r.Type), opt("ipAddr", r.IP), opt("mac", r.MAC), opt("computeId", r.VMID))
 }
 
 // ReleaseIP frees one address. An empty one would free them all, so it is sent as one that nothing has.

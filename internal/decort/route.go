@@ -80,7 +80,9 @@ func newRouteTable(group, idParam string) RouteTable {
 	})
 	t.IsForVMs = check(group+".routeaccess", t.List, func(routes []StaticRoute, want RouteAccess) bool {
 		return slices.ContainsFunc(routes, func(r StaticRoute) bool {
-			return r.Route == want.Route && !slices.ContainsFunc(want.VMIDs, func(vm ID) bool { return slices.Contains(r.VMIDs, vm) != want.Granted })
+			return r.Route == want.Route && !slices.ContainsFunc(want.VMIDs, func(vm ID) bool {
+				return slices.Contains(r.VMIDs, vm) != want.Granted
+			})
 		})
 	})
 	return t
@@ -107,7 +109,8 @@ func (t RouteTable) List(c *Client, ctx context.Context, network ID) ([]StaticRo
 // Add makes a route, for some VMs if the platform is older than 4.2.
 func (t RouteTable) Add(network ID, route Route, vms []ID) Call {
 	s := route.spec()
-	return t.on("Add", network).with(arg("destination", s.Destination), arg("netmask", s.Netmask), arg("gateway", s.Gateway), opts("computeIds", vms))
+	return t.on("Add", network).with(arg("destination", s.Destination), arg("netmask", s.Netmask),
+		arg("gateway", s.Gateway), opts("computeIds", vms))
 }
 
 // Delete removes a route.

@@ -37,7 +37,8 @@ func (s SEP) OpenToAll() bool { return len(s.SharedWith) == 0 || slices.Contains
 
 // SEPs lists storage endpoints.
 func (c *Client) SEPs(ctx context.Context, q Query) (Page[SEP], error) {
-	return list[SEP](ctx, c, call("sep/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("gId", q.GridID), opt("techStatus", q.State)), q)
+	return list[SEP](ctx, c, call("sep/list").
+		with(opt("by_id", q.ID), opt("name", q.Name), opt("gId", q.GridID), opt("techStatus", q.State)), q)
 }
 
 // GridSEPs lists the storage endpoints of a grid.
@@ -59,7 +60,8 @@ type StorageUse struct {
 	Snapshots  int     `json:"snapshot_count"`
 	SnapshotGB float64 `json:"snapshot_usage"`
 	UsedGB     float64 `json:"usage"`
-	// LimitGB is what may be given out, and CapacityGB, which a pool lacks, what the storage has. 0 or less means none is known.
+	// LimitGB is what may be given out, and CapacityGB, which a pool lacks, what
+	// the storage has. 0 or less means none is known.
 	LimitGB    float64 `json:"usage_limit"`
 	CapacityGB float64 `json:"capacity_limit,omitempty"`
 }

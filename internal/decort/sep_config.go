@@ -184,7 +184,10 @@ func (c SEPConfig) digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
-var sepConfigLeft = check("sep.config", (*Client).SEPConfig, func(c SEPConfig, former string) bool { return c.digest() != former })
+var sepConfigLeft = check("sep.config", (*Client).SEPConfig, func(c SEPConfig, former string) bool {
+	return c.digest() != former
+})
 
-// SEPConfigChanged holds once the configuration is no longer the former one. It cannot ask for the new one, to which the platform may add.
+// SEPConfigChanged holds once the configuration is no longer the former one.
+// It cannot ask for the new one, to which the platform may add.
 func SEPConfigChanged(id ID, former SEPConfig) *Check { return sepConfigLeft(id, former.digest()) }

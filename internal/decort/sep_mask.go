@@ -15,8 +15,9 @@ const Mask = "********"
 // No list of a configuration's fields is published, so text is hidden unless its name is known to be harmless.
 var (
 	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|cred|private|auth|(^|_)pin`)
-	plainName  = regexp.MustCompile(`(?i)(name|user|login|type|format|protocol|proto|model|version|mode|prefix|pool|group|` +
-		`host|address|url|uri|path|port|size|limit|(^|_)ip|(^|_)id|iqn|wwn)(e?s)?$`)
+	plainName  = regexp.MustCompile(
+		`(?i)(name|user|login|type|format|protocol|proto|model|version|mode|prefix|pool|group|` +
+			`host|address|url|uri|path|port|size|limit|(^|_)ip|(^|_)id|iqn|wwn)(e?s)?$`)
 )
 
 // hides decides on a string, a number or a flag. An address may have a password before its "@" or in its query.
@@ -115,7 +116,8 @@ func unmask(path string, edited, stored, shown any) (_ any, err error) {
 		}
 		return whole, nil
 	case string:
-		if strings.Contains(edited, Mask[:4]) && stored != edited { // what is left of a mask that was typed over is no password either
+		// what is left of a mask that was typed over is no password either
+		if strings.Contains(edited, Mask[:4]) && stored != edited {
 			return nil, MaskError{strings.TrimPrefix(path, ".")}
 		}
 	}

@@ -28,8 +28,10 @@ type NewSEP struct {
 // CreateSEP registers storage with the platform.
 func CreateSEP(s NewSEP) Call {
 	return call("sep/create").with(
-		arg("gid", s.GID), arg("name", s.Name), opt("description", s.Description), arg("sep_type", s.Type), arg("enable", s.Enable),
-		s.Config.param().when(len(s.Config.Fields()) > 0), opts("consumer_nids", s.Consumers), opts("provider_nids", s.Providers))
+		arg("gid", s.GID), arg("name", s.Name), opt("description", s.Description), arg("sep_type", s.Type),
+		arg("enable", s.Enable),
+		s.Config.param().when(len(s.Config.Fields()) > 0), opts("consumer_nids", s.Consumers),
+		opts("provider_nids", s.Providers))
 }
 
 // EnableSEP puts a SEP into service.
@@ -115,11 +117,13 @@ type PoolGrant struct {
 
 // Has reports whether the grant is on the pool's lists.
 func (p Pool) Has(g PoolGrant) bool {
-	return slices.Contains(p.AccountIDs, g.AccountID) && g.AccountID != 0 || slices.Contains(p.GroupIDs, g.GroupID) && g.GroupID != 0
+	return slices.Contains(p.AccountIDs, g.AccountID) && g.AccountID != 0 ||
+		slices.Contains(p.GroupIDs, g.GroupID) && g.GroupID != 0
 }
 
 func (g PoolGrant) call(method string, sep ID) Call {
-	return onSEP(method, sep).with(arg("pool_name", g.Pool), opt("account_id", g.AccountID), opt("resgroup_id", g.GroupID))
+	return onSEP(method, sep).
+		with(arg("pool_name", g.Pool), opt("account_id", g.AccountID), opt("resgroup_id", g.GroupID))
 }
 
 // GrantPool lets an account or a group use a pool.
@@ -141,12 +145,19 @@ func (m Membership) holdsIn(list []ID) bool {
 // Checks and the lookup for storage endpoints.
 var (
 	SEPStatus     = statusCheck("sep.status", (*Client).SEP)
-	SEPConsumedBy = check("sep.consumers", (*Client).SEP, func(s SEP, m Membership) bool { return m.holdsIn(s.Consumers) })
-	SEPProvidedBy = check("sep.providers", (*Client).SEP, func(s SEP, m Membership) bool { return m.holdsIn(s.Providers) })
-	SEPSharedWith = check("sep.accounts", (*Client).SEP, func(s SEP, m Membership) bool { return m.holdsIn(s.SharedWith) })
-	SEPOpen       = check("sep.open", (*Client).SEP, func(s SEP, want bool) bool { return s.OpenToAll() == want })
+	SEPConsumedBy = check("sep.consumers", (*Client).SEP, func(s SEP, m Membership) bool {
+		return m.holdsIn(s.Consumers)
+	})
+	SEPProvidedBy = check("sep.providers", (*Client).SEP, func(s SEP, m Membership) bool {
+		return m.holdsIn(s.Providers)
+	})
+	SEPSharedWith = check("sep.accounts", (*Client).SEP, func(s SEP, m Membership) bool {
+		return m.holdsIn(s.SharedWith)
+	})
+	SEPOpen = check("sep.open", (*Client).SEP, func(s SEP, want bool) bool { return s.OpenToAll() == want })
 
-	FindSEP = lookup("sep", (*Client).SEPs, func(gid ID) Query { return Query{GridID: gid} }, func(s SEP) ID { return s.GID })
+	FindSEP = lookup("sep", (*Client).SEPs, func(gid ID) Query { return Query{GridID: gid} },
+		func(s SEP) ID { return s.GID })
 )
 
 const poolGrantCheck = "sep.pool"

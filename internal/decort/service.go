@@ -117,7 +117,8 @@ type NewService struct {
 
 // CreateService makes a service with no groups, which is not enabled yet.
 func CreateService(s NewService) Call {
-	return call("bservice/create").with(arg("rgId", s.GroupID), arg("name", s.Name), opt("sshUser", s.SSHUser), opt("sshKey", s.SSHKey).secret())
+	return call("bservice/create").
+		with(arg("rgId", s.GroupID), arg("name", s.Name), opt("sshUser", s.SSHUser), opt("sshKey", s.SSHKey).secret())
 }
 
 // EnableService lets a service be used. It does not start it.
@@ -167,12 +168,17 @@ var (
 	ServicePower = check("service.power", (*Client).Service, func(s Service, want TechStatus) bool {
 		return s.VMs.All(want) && !s.TechStatus.Busy()
 	})
-	ServiceLacksGroup    = check("service.no_group", (*Client).Service, func(s Service, group ID) bool { return !HasID(s.Groups, group) })
-	ServiceLacksVM       = check("service.no_vm", (*Client).Service, func(s Service, vm ID) bool { return !HasID(s.VMs, vm) })
-	ServiceHasSnapshot   = check("service.snapshot", (*Client).ServiceSnapshots, HasServiceSnapshot)
-	ServiceLacksSnapshot = check("service.no_snapshot", (*Client).ServiceSnapshots, func(all []ServiceSnapshot, label string) bool {
-		return !HasServiceSnapshot(all, label)
+	ServiceLacksGroup = check("service.no_group", (*Client).Service, func(s Service, group ID) bool {
+		return !HasID(s.Groups, group)
 	})
+	ServiceLacksVM = check("service.no_vm", (*Client).Service, func(s Service, vm ID) bool {
+		return !HasID(s.VMs, vm)
+	})
+	ServiceHasSnapshot   = check("service.snapshot", (*Client).ServiceSnapshots, HasServiceSnapshot)
+	ServiceLacksSnapshot = check("service.no_snapshot", (*Client).ServiceSnapshots,
+		func(all []ServiceSnapshot, label string) bool {
+			return !HasServiceSnapshot(all, label)
+		})
 
 	FindService = lookup("service", (*Client).Services, inGroup, func(s Service) ID { return s.GroupID })
 )

@@ -103,16 +103,20 @@ func (i Image) ServiceDriver() string {
 // AddServiceGroup makes a group of stopped VMs.
 func AddServiceGroup(service ID, g NewServiceGroup) Call {
 	return onService("groupAdd", service).with(
-		arg("name", g.Name), opt("role", g.Role), arg("count", g.Count), arg("cpu", g.CPU), arg("ram", g.RAM), arg("disk", g.DiskGB),
-		arg("imageId", g.Image.ID), arg("driver", g.Image.ServiceDriver()), opts("vinses", g.VinsIDs), opts("extnets", g.ExtnetIDs),
-		opt("timeoutStart", g.StartTimeout), opt("userData", g.CloudInit).secret(), opt("sepId", g.SEPID), opt("sepPool", g.Pool))
+		arg("name", g.Name), opt("role", g.Role), arg("count", g.Count), arg("cpu", g.CPU), arg("ram", g.RAM),
+		arg("disk", g.DiskGB),
+		arg("imageId", g.Image.ID), arg("driver", g.Image.ServiceDriver()), opts("vinses", g.VinsIDs),
+		opts("extnets", g.ExtnetIDs),
+		opt("timeoutStart", g.StartTimeout), opt("userData", g.CloudInit).secret(), opt("sepId", g.SEPID),
+		opt("sepPool", g.Pool))
 }
 
 // UpdateServiceGroup sends only what changes. A new size is pushed to the VMs that exist.
 func UpdateServiceGroup(was, to ServiceGroup) Call {
 	return was.Address().call("groupUpdate").with(
 		arg("name", to.Name).when(to.Name != was.Name), arg("role", to.Role).when(to.Role != was.Role),
-		arg("cpu", to.CPU).when(to.CPU != was.CPU), arg("ram", to.RAM).when(to.RAM != was.RAM), arg("disk", to.DiskGB).when(to.DiskGB != was.DiskGB),
+		arg("cpu", to.CPU).when(to.CPU != was.CPU), arg("ram", to.RAM).when(to.RAM != was.RAM), arg("disk", to.DiskGB).
+			when(to.DiskGB != was.DiskGB),
 		arg("force", to.CPU != was.CPU || to.RAM != was.RAM || to.DiskGB != was.DiskGB))
 }
 
@@ -157,7 +161,8 @@ func SetServiceGroupExtnets(g ServiceGroupID, ids []ID) Call {
 	return g.call("groupUpdateExtnet").with(args("extnets", ids))
 }
 
-// serviceGroupCheck declares a condition on a group and its service. The Check's own ID is the group's, which may be pending.
+// serviceGroupCheck declares a condition on a group and its service.
+// The Check's own ID is the group's, which may be pending.
 func serviceGroupCheck[W any](name string, holds func(Service, ServiceGroup, W) bool) func(ServiceGroupID, W) *Check {
 	type scoped struct {
 		Service ID `json:"service"`
@@ -193,15 +198,27 @@ type ServiceGroupEdit struct {
 
 // Checks for a service's groups. None holds while the service is busy, so that the next step finds it free.
 var (
-	ServiceGroupCount = serviceGroupCheck("service.group.count", func(_ Service, g ServiceGroup, want int) bool { return len(g.VMs) == want })
-	ServiceGroupPower = serviceGroupCheck("service.group.power", func(s Service, g ServiceGroup, want TechStatus) bool { return s.VMsOf(g.ID).All(want) })
-	ServiceGroupIs    = serviceGroupCheck("service.group.settings", func(_ Service, g ServiceGroup, want ServiceGroupEdit) bool {
-		return ServiceGroupEdit{g.Name, g.ServiceGroupSettings} == want
+	ServiceGroupCount = serviceGroupCheck("service.group.count", func(_ Service, g ServiceGroup, want int) bool {
+		return len(g.VMs) == want
 	})
-	ServiceGroupHasParent   = serviceGroupCheck("service.group.parent", func(_ Service, g ServiceGroup, id ID) bool { return slices.Contains(g.ParentIDs, id) })
-	ServiceGroupLacksParent = serviceGroupCheck("service.group.no_parent", func(_ Service, g ServiceGroup, id ID) bool { return !slices.Contains(g.ParentIDs, id) })
-	ServiceGroupInVins      = serviceGroupCheck("service.group.vins", func(_ Service, g ServiceGroup, want []ID) bool { return sameServiceNetworks(g.VinsIDs, want) })
-	ServiceGroupInExtnets   = serviceGroupCheck("service.group.extnets", func(_ Service, g ServiceGroup, want []ID) bool { return sameServiceNetworks(g.ExtnetIDs, want) })
+	ServiceGroupPower = serviceGroupCheck("service.group.power", func(s Service, g ServiceGroup, want TechStatus) bool {
+		return s.VMsOf(g.ID).All(want)
+	})
+	ServiceGroupIs = serviceGroupCheck("service.group.settings",
+		func(_ Service, g ServiceGroup, want ServiceGroupEdit) bool {
+			return ServiceGroupEdit{g.Name, g.ServiceGroupSettings} == want
+		})
+	ServiceGroupHasParent = serviceGroupCheck("service.group.parent", func(_ Service, g ServiceGroup, id ID) bool {
+		return slices.Contains(g.ParentIDs, id)
+	})
+	ServiceGroupLacksParent = serviceGroupCheck("service.group.no_parent", func(_ Service, g ServiceGroup, id ID) bool {
+		return !slices.Contains(g.ParentIDs, id)
+	})
+	ServiceGroupInVins = serviceGroupCheck("service.group.vins", func(_ Service, g ServiceGroup, want []ID) bool {
+		return sameServiceNetworks(g.VinsIDs, want)
+	})
+	ServiceGroupInExtnets = serviceGroupCheck("service.group.extnets",
+		func(_ Service, g ServiceGroup, want []ID) bool { return sameServiceNetworks(g.ExtnetIDs, want) })
 )
 
 const serviceGroupLookup = "service group"

@@ -30,7 +30,8 @@ type StackPackage struct {
 
 // Stacks lists stacks.
 func (c *Client) Stacks(ctx context.Context, q Query) (Page[Stack], error) {
-	return list[Stack](ctx, c, call("stack/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State)), q)
+	return list[Stack](ctx, c, call("stack/list").with(opt("by_id", q.ID), opt("name", q.Name), opt("status", q.State)),
+		q)
 }
 
 // Stack reads one stack.

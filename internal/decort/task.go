@@ -53,7 +53,8 @@ func (c *Client) RunningTasks(ctx context.Context, q Query) (Page[TaskRecord], e
 	return page, nil
 }
 
-// addStarters reads each task, since the list does not say whose they are. One that cannot be read stays as it was listed.
+// addStarters reads each task, since the list does not say whose they are.
+// One that cannot be read stays as it was listed.
 func (c *Client) addStarters(ctx context.Context, tasks []TaskRecord) {
 	var reading errgroup.Group
 	reading.SetLimit(startersAtOnce)

@@ -35,7 +35,8 @@ func (c *Client) open(ctx context.Context, via *http.Client, call Call, token To
 	body, contentType := encodeBody(call, values)
 
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx = httptrace.WithClientTrace(ctx,
+		&httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	req, err := http.NewRequestWithContext(ctx, cmp.Or(call.verb, http.MethodPost), address, bytes.NewReader(body))
 	if err != nil {
 		return nil, networkError(path, err, false)

@@ -52,7 +52,9 @@ func (c *Client) Users(ctx context.Context, q Query) (Page[PlatformUser], error)
 }
 
 func anyContains(part string, texts ...string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(part)) })
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+	})
 }
 
 // PlatformUser reads one user by their exact name.
@@ -88,7 +90,8 @@ type userCall struct {
 	At     Unix            `json:"Time"`
 }
 
-// UserAudit lists the first calls that the platform gives of those that a user made. An entry's Status is 0 if it is not known.
+// UserAudit lists the first calls that the platform gives of those that a user
+// made. An entry's Status is 0 if it is not known.
 func (c *Client) UserAudit(ctx context.Context, name string, most int) ([]AuditEntry, error) {
 	page, err := cappedList[userCall](ctx, c, call("user/getAudit").with(arg("username", name)), Query{Size: most})
 	entries := make([]AuditEntry, len(page.Items))
@@ -118,8 +121,9 @@ type NewUser struct {
 
 // CreateUser makes a user. Its reply is only true.
 func CreateUser(u NewUser) Call {
-	return call("user/create").with(arg("username", u.Name), args("emailaddress", u.Emails), opt("password", u.Password).secret(),
-		opts("groups", u.Groups), opts("apiaccess", u.APIGroupIDs))
+	return call("user/create").
+		with(arg("username", u.Name), args("emailaddress", u.Emails), opt("password", u.Password).secret(),
+			opts("groups", u.Groups), opts("apiaccess", u.APIGroupIDs))
 }
 
 // DeleteUser removes a user for good.
@@ -136,5 +140,6 @@ func userCheck[W any](name string, holds func(PlatformUser, W) bool) func(user s
 	}, holds)
 }
 
-// UserActive is the check that a user exists and is active, or is not. A platform may keep a deleted user as an inactive one.
+// UserActive is the check that a user exists and is active, or is not.
+// A platform may keep a deleted user as an inactive one.
 var UserActive = userCheck("user.active", func(u PlatformUser, want bool) bool { return u.Active == want })

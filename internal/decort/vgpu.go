@@ -34,14 +34,17 @@ func (c *Client) VGPUs(ctx context.Context, q Query) (Page[VGPU], error) {
 	if q.Name != "" {
 		paging = Query{}
 	}
-	page, err := list[VGPU](ctx, c, call("vgpu/list").with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("rgId", q.GroupID), opt("status", q.State)), paging)
+	page, err := list[VGPU](ctx, c, call("vgpu/list").
+		with(opt("by_id", q.ID), opt("accountId", q.AccountID), opt("rgId", q.GroupID), opt("status", q.State)), paging)
 	for i, gpu := range page.Items {
 		page.Items[i].Name = "vgpu-" + gpu.Key()
 	}
 	if q.Name == "" {
 		return page, err
 	}
-	page.Items = slices.DeleteFunc(page.Items, func(g VGPU) bool { return !strings.Contains(g.Name, strings.ToLower(q.Name)) })
+	page.Items = slices.DeleteFunc(page.Items, func(g VGPU) bool {
+		return !strings.Contains(g.Name, strings.ToLower(q.Name))
+	})
 	page.Total = len(page.Items)
 	if q.Size > 0 {
 		from := min(min(max(q.Page-1, 0), page.Total)*q.Size, page.Total)
@@ -76,7 +79,8 @@ type NewVGPU struct {
 
 // CreateVGPU makes a vGPU on a physical GPU.
 func CreateVGPU(g NewVGPU) Call {
-	return call("vgpu/create").with(arg("pgpuId", g.CardID), arg("rgId", g.GroupID), opt("profileId", g.ProfileID), arg("allocate", g.Allocate))
+	return call("vgpu/create").with(arg("pgpuId", g.CardID), arg("rgId", g.GroupID), opt("profileId", g.ProfileID),
+		arg("allocate", g.Allocate))
 }
 
 func onVGPU(method string, id ID) Call { return call("vgpu/" + method).with(arg("vgpuId", id)) }
@@ -99,7 +103,10 @@ func (c *Client) bareVGPU(ctx context.Context, id ID) (VGPU, error) {
 // Checks and the lookup for vGPUs.
 var (
 	VGPUStatus    = statusCheck("vgpu.status", (*Client).bareVGPU)
-	VGPUAllocated = check("vgpu.allocated", (*Client).bareVGPU, func(g VGPU, want bool) bool { return !g.Status.Busy() && (g.Status == Allocated) == want })
-	// FindVGPU cannot find a new one, whose name depends on its ID. So if the reply to a create is lost, a person decides.
+	VGPUAllocated = check("vgpu.allocated", (*Client).bareVGPU, func(g VGPU, want bool) bool {
+		return !g.Status.Busy() && (g.Status == Allocated) == want
+	})
+	// FindVGPU cannot find a new one, whose name depends on its ID.
+	// So if the reply to a create is lost, a person decides.
 	FindVGPU = lookup("vgpu", (*Client).VGPUs, inGroup, func(g VGPU) ID { return g.GroupID })
 )

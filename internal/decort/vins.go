@@ -38,7 +38,8 @@ type VinsRouter struct {
 // VinsList lists private networks.
 func (c *Client) VinsList(ctx context.Context, q Query) (Page[Vins], error) {
 	return list[Vins](ctx, c, listOrDeleted("vins", q, opt("includeDeleted", q.WithDeleted)).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("extIp", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID)), q)
+		opt("by_id", q.ID), opt("name", q.Name), opt("extIp", q.IP), opt("accountId", q.AccountID),
+		opt("rgId", q.GroupID)), q)
 }
 
 // Vins reads what a list tells of one private network. Unlike VinsDetail's, its reply does not grow with the VMs.
@@ -89,7 +90,8 @@ func (c *Client) VinsDetail(ctx context.Context, id ID) (Vins, error) {
 		v.Network = fmt.Sprintf("%s/%d", v.Network, reply.NetMask)
 	}
 	v.ExtnetID, v.ExternalIP = max(uplink.ExtnetID, 0), uplink.IP
-	v.Router = VinsRouter{TechStatus: reply.VNFDev.TechStatus, StackID: reply.VNFDev.Config.Resources.StackID, QoS: uplink.QoS,
+	v.Router = VinsRouter{TechStatus: reply.VNFDev.TechStatus, StackID: reply.VNFDev.Config.Resources.StackID,
+		QoS:     uplink.QoS,
 		FirstIP: dhcp.FirstIP, LastIP: dhcp.LastIP, DNS: dhcp.DNS}
 	for _, nic := range reply.VNFDev.Interfaces {
 		if nic.NetType == NetVins && nic.QoS != (QoS{}) {
@@ -106,12 +108,14 @@ func (c *Client) VinsAudit(ctx context.Context, id ID) ([]AuditEntry, error) {
 
 // VMsNear lists the VMs that can be in a private network: those of its group, or of its account.
 func (c *Client) VMsNear(ctx context.Context, v Vins) ([]VM, error) {
-	return All(ctx, c, (*Client).VMs, Query{AccountID: v.AccountID, GroupID: v.GroupID, WithDeleted: true}, func(vm VM) bool {
-		return vm.AccountID == v.AccountID && !vm.Status.Final()
-	})
+	return All(ctx, c, (*Client).VMs, Query{AccountID: v.AccountID, GroupID: v.GroupID, WithDeleted: true},
+		func(vm VM) bool {
+			return vm.AccountID == v.AccountID && !vm.Status.Final()
+		})
 }
 
-// VinsVMs lists the VMs that have an interface in a private network, for which there is no filter. Those in the recycle bin keep theirs.
+// VinsVMs lists the VMs that have an interface in a private network, for which
+// there is no filter. Those in the recycle bin keep theirs.
 func (c *Client) VinsVMs(ctx context.Context, v Vins) ([]VM, error) {
 	near, err := c.VMsNear(ctx, v)
 	return slices.DeleteFunc(near, func(vm VM) bool { return len(vm.AddressesIn(NetVins, v.ID)) == 0 }), err
@@ -144,7 +148,8 @@ func CreateVinsInGroup(group ID, v NewVins, uplink *Uplink) Call {
 	if uplink == nil {
 		uplink = &Uplink{ExtnetID: -1}
 	}
-	return createVins("createInRG", v).with(arg("rgId", group), arg("extNetId", uplink.ExtnetID), opt("extIp", uplink.IP))
+	return createVins("createInRG", v).
+		with(arg("rgId", group), arg("extNetId", uplink.ExtnetID), opt("extIp", uplink.IP))
 }
 
 // CreateVinsInAccount makes a private network that all of an account's groups in a grid can use. It has no uplink yet.

@@ -14,7 +14,8 @@ type NATRule struct {
 	VMName string `json:"vmName"`
 }
 
-// A NATSpec is the five fields by which rules are compared. PublicEnd is inclusive, and equals PublicStart for one port.
+// A NATSpec is the five fields by which rules are compared.
+// PublicEnd is inclusive, and equals PublicStart for one port.
 type NATSpec struct {
 	Protocol    string `json:"protocol"`
 	PublicStart int    `json:"publicPortStart"`
@@ -43,8 +44,9 @@ func (c *Client) natRules(ctx context.Context, list Call) ([]NATRule, error) {
 
 // AddNATRule leaves out the end of a single port, which must not be sent as 0.
 func AddNATRule(vins ID, s NATSpec) Call {
-	return onVins("natRuleAdd", vins).reason().with(arg("proto", s.Protocol), arg("intIp", s.LocalIP), arg("intPort", s.LocalPort),
-		arg("extPortStart", s.PublicStart), arg("extPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))
+	return onVins("natRuleAdd", vins).reason().
+		with(arg("proto", s.Protocol), arg("intIp", s.LocalIP), arg("intPort", s.LocalPort),
+			arg("extPortStart", s.PublicStart), arg("extPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))
 }
 
 // DeleteNATRule removes a rule that NATRules returned.

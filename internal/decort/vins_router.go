@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// An Uplink is a router's place in an external network. In a request, the network 0 is the default one and no IP is any.
+// An Uplink is a router's place in an external network.
+// In a request, the network 0 is the default one and no IP is any.
 type Uplink struct {
 	ExtnetID ID     `json:"ext_net_id"`
 	IP       string `json:"ip"`
@@ -54,7 +55,8 @@ type QoS struct {
 
 // vinsQoS spells the burst as the SDK does, which may be its own slip, so the change has to be read back.
 func vinsQoS(method string, id ID, q QoS) Call {
-	return onVins(method, id).with(arg("egress_rate", q.EgressRate), arg("ingress_rate", q.IngressRate), arg("ingress_birst", q.IngressBurst))
+	return onVins(method, id).
+		with(arg("egress_rate", q.EgressRate), arg("ingress_rate", q.IngressRate), arg("ingress_birst", q.IngressBurst))
 }
 
 // SetVinsDefaultQoS sets the limits that new interfaces get. It is for admins.
@@ -65,13 +67,21 @@ func SetVinsQoS(id ID, q QoS) Call { return vinsQoS("netQos", id, q) }
 
 // Checks of a private network's router.
 var (
-	VinsConnected = check("vins.connected", (*Client).Uplinks, func(uplinks []Uplink, want bool) bool { return len(uplinks) > 0 == want })
-	VinsUplinked  = check("vins.uplink", (*Client).Uplinks, func(uplinks []Uplink, want Uplink) bool {
+	VinsConnected = check("vins.connected", (*Client).Uplinks, func(uplinks []Uplink, want bool) bool {
+		return len(uplinks) > 0 == want
+	})
+	VinsUplinked = check("vins.uplink", (*Client).Uplinks, func(uplinks []Uplink, want Uplink) bool {
 		return slices.ContainsFunc(uplinks, func(u Uplink) bool {
 			return (want.ExtnetID == 0 || u.ExtnetID == want.ExtnetID) && (want.IP == "" || u.IP == want.IP)
 		})
 	})
-	RouterPower       = check("vins.power", (*Client).VinsDetail, func(v Vins, want TechStatus) bool { return v.Router.TechStatus == want })
-	VinsHasQoS        = check("vins.qos", (*Client).VinsDetail, func(v Vins, want QoS) bool { return v.Router.QoS == want })
-	VinsHasDefaultQoS = check("vins.defaultqos", (*Client).VinsDetail, func(v Vins, want QoS) bool { return v.DefaultQoS == want })
+	RouterPower = check("vins.power", (*Client).VinsDetail, func(v Vins, want TechStatus) bool {
+		return v.Router.TechStatus == want
+	})
+	VinsHasQoS = check("vins.qos", (*Client).VinsDetail, func(v Vins, want QoS) bool {
+		return v.Router.QoS == want
+	})
+	VinsHasDefaultQoS = check("vins.defaultqos", (*Client).VinsDetail, func(v Vins, want QoS) bool {
+		return v.DefaultQoS == want
+	})
 )

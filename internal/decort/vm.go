@@ -57,7 +57,8 @@ type VMTuning struct {
 
 // SameHardware compares all but auto-start: the settings that change only while the VM is stopped.
 func (t VMTuning) SameHardware(other VMTuning) bool {
-	return t.CPUPin == other.CPUPin && t.HugePages == other.HugePages && t.Chipset == other.Chipset && t.NUMA == other.NUMA &&
+	return t.CPUPin == other.CPUPin && t.HugePages == other.HugePages && t.Chipset == other.Chipset &&
+		t.NUMA == other.NUMA &&
 		slices.Equal(t.PreferredCPUs, other.PreferredCPUs)
 }
 
@@ -78,7 +79,8 @@ func vmList(q Query) Call {
 		state = arg("status", q.State)
 	}
 	return listOrDeleted("compute", q, state).with(
-		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID), opt("rgId", q.GroupID),
+		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID),
+		opt("rgId", q.GroupID),
 		opt("includedeleted", q.WithDeleted))
 }
 

@@ -18,8 +18,9 @@ type Virtio struct {
 
 // TuneNIC needs a stopped VM. Its names are unconfirmed, and no reply is known to tell the result.
 func TuneNIC(vm ID, nic NIC, v Virtio) Call {
-	return onVM("setNetConfig", vm).with(arg("mac", nic.MAC), opt("txmode", v.TxMode), opt("ioeventfd", v.IOEventFD), opt("event_idx", v.EventIdx),
-		opt("queues", v.Queues), opt("rx_queue_size", v.RxQueue), opt("tx_queue_size", v.TxQueue))
+	return onVM("setNetConfig", vm).
+		with(arg("mac", nic.MAC), opt("txmode", v.TxMode), opt("ioeventfd", v.IOEventFD), opt("event_idx", v.EventIdx),
+			opt("queues", v.Queues), opt("rx_queue_size", v.RxQueue), opt("tx_queue_size", v.TxQueue))
 }
 
 // RepairBootFS checks and mends the file system of a VM's boot disk.
@@ -53,5 +54,7 @@ var (
 		return slices.ContainsFunc(vm.NICs, func(nic NIC) bool { return NICLimits{nic.MAC, nic.QoS} == want })
 	})
 	VMHasComputeCI = check("vm.computeci", (*Client).VM, func(vm VM, want ID) bool { return vm.ComputeCIID == want })
-	VMDiskEvicted  = check("vm.evicted", (*Client).VMSnapshots, func(s []Snapshot, disk ID) bool { return len(SnapshotsWith(s, disk)) == 0 })
+	VMDiskEvicted  = check("vm.evicted", (*Client).VMSnapshots, func(s []Snapshot, disk ID) bool {
+		return len(SnapshotsWith(s, disk)) == 0
+	})
 )

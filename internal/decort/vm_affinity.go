@@ -63,7 +63,8 @@ func (k RuleKind) call(method string, id ID) Call {
 }
 
 func (r AffinityRule) call(method string, id ID) Call {
-	return r.Kind.call(method, id).with(arg("topology", r.Topology), arg("policy", r.Policy), arg("mode", r.Mode), arg("key", r.Key), arg("value", r.Value))
+	return r.Kind.call(method, id).with(arg("topology", r.Topology), arg("policy", r.Policy), arg("mode", r.Mode),
+		arg("key", r.Key), arg("value", r.Value))
 }
 
 // AddAffinityRule gives a VM one more rule.
@@ -110,15 +111,23 @@ func (c *Client) AffinityRelations(ctx context.Context, id ID) (AffinityRelation
 	return get[AffinityRelations](ctx, c, onVM("affinityRelations", id))
 }
 
-// CanAffinityGroupStart asks whether all the VMs with a VM's group and label could start. The answer has no documented form.
+// CanAffinityGroupStart asks whether all the VMs with a VM's group and label
+// could start. The answer has no documented form.
 func (c *Client) CanAffinityGroupStart(ctx context.Context, vm VM) (string, error) {
-	return c.text(ctx, call("compute/affinityGroupCheckStart").with(arg("rgId", vm.GroupID), arg("affinityLabel", vm.AffinityLabel)))
+	return c.text(ctx, call("compute/affinityGroupCheckStart").
+		with(arg("rgId", vm.GroupID), arg("affinityLabel", vm.AffinityLabel)))
 }
 
 // Checks of a VM's affinity.
 var (
-	VMAffinityLabel = check("vm.affinitylabel", (*Client).VM, func(vm VM, want string) bool { return vm.AffinityLabel == want })
-	VMHasRule       = check("vm.rule", (*Client).VM, func(vm VM, rule AffinityRule) bool { return slices.Contains(vm.Rules(), rule) })
-	VMLacksRule     = check("vm.norule", (*Client).VM, func(vm VM, rule AffinityRule) bool { return !slices.Contains(vm.Rules(), rule) })
-	VMLacksRules    = check("vm.norules", (*Client).VM, func(vm VM, kind RuleKind) bool { return !vm.HasRules(kind) })
+	VMAffinityLabel = check("vm.affinitylabel", (*Client).VM, func(vm VM, want string) bool {
+		return vm.AffinityLabel == want
+	})
+	VMHasRule = check("vm.rule", (*Client).VM, func(vm VM, rule AffinityRule) bool {
+		return slices.Contains(vm.Rules(), rule)
+	})
+	VMLacksRule = check("vm.norule", (*Client).VM, func(vm VM, rule AffinityRule) bool {
+		return !slices.Contains(vm.Rules(), rule)
+	})
+	VMLacksRules = check("vm.norules", (*Client).VM, func(vm VM, kind RuleKind) bool { return !vm.HasRules(kind) })
 )

@@ -23,9 +23,10 @@ func nodeIDs(groups ...NodeGroup) (ids []ID) {
 
 // clustersAround lists the clusters that could own the VMs that q finds. With no access to clusters, there are none.
 func (c *Client) clustersAround(ctx context.Context, q Query) ([]Cluster, error) {
-	clusters, err := All(ctx, c, (*Client).Clusters, Query{GroupID: q.GroupID, Deleted: q.Deleted}, func(k Cluster) bool {
-		return (q.GroupID == 0 || k.GroupID == q.GroupID) && (q.AccountID == 0 || k.AccountID == q.AccountID)
-	})
+	clusters, err := All(ctx, c, (*Client).Clusters, Query{GroupID: q.GroupID, Deleted: q.Deleted},
+		func(k Cluster) bool {
+			return (q.GroupID == 0 || k.GroupID == q.GroupID) && (q.AccountID == 0 || k.AccountID == q.AccountID)
+		})
 	if errors.Is(err, ErrForbidden) || errors.Is(err, ErrNoRoute) {
 		return nil, nil
 	}

@@ -30,7 +30,9 @@ func (r *VGPURef) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// VMVGPUs describes the vGPUs that a VM holds. The reply's shape is not confirmed, so the VM's own record says which they are.
+// VMVGPUs describes the vGPUs that a VM holds.
+// The reply's shape is not confirmed, so the VM's own record says which they
+// are.
 func (c *Client) VMVGPUs(ctx context.Context, vm VM) ([]VGPU, error) {
 	if len(vm.VGPUs) == 0 {
 		return nil, nil
@@ -52,15 +54,19 @@ func (c *Client) VMVGPUs(ctx context.Context, vm VM) ([]VGPU, error) {
 // AttachVGPU gives a vGPU to a stopped VM.
 func AttachVGPU(vm, vgpu ID) Call { return onVM("attachGpu", vm).with(arg("vgpuId", vgpu)) }
 
-// DetachVGPU takes one vGPU from a stopped VM. With -1 or no ID the platform would take them all, so neither is ever sent.
+// DetachVGPU takes one vGPU from a stopped VM.
+// With -1 or no ID the platform would take them all, so neither is ever
+// sent.
 func DetachVGPU(vm, vgpu ID) Call { return onVM("detachGpu", vm).with(arg("vgpuId", max(vgpu, 0))) }
 
 // Checks of a VM's devices.
 var (
 	VMHasDevice   = check("vm.device", (*Client).VMDevices, HasID[PCIDevice])
-	VMLacksDevice = check("vm.nodevice", (*Client).VMDevices, func(devices []PCIDevice, id ID) bool { return !HasID(devices, id) })
-	VMHasVGPU     = check("vm.vgpu", (*Client).VM, VM.HasVGPU)
-	VMLacksVGPU   = check("vm.novgpu", (*Client).VM, func(vm VM, id ID) bool { return !vm.HasVGPU(id) })
+	VMLacksDevice = check("vm.nodevice", (*Client).VMDevices, func(devices []PCIDevice, id ID) bool {
+		return !HasID(devices, id)
+	})
+	VMHasVGPU   = check("vm.vgpu", (*Client).VM, VM.HasVGPU)
+	VMLacksVGPU = check("vm.novgpu", (*Client).VM, func(vm VM, id ID) bool { return !vm.HasVGPU(id) })
 )
 
 // HasVGPU reports whether the VM holds that vGPU.

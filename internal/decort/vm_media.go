@@ -65,16 +65,21 @@ type Redeployment struct {
 // RedeployVM replaces a stopped VM's boot disk. The data disks' fate is always sent, as a default may not keep them.
 func RedeployVM(id ID, r Redeployment) Call {
 	return onVM("redeploy", id).reason().with(
-		arg("imageId", r.ImageID), arg("diskSize", r.BootDiskGB), arg("dataDisks", r.DataDisks), arg("autoStart", r.Start), arg("forceStop", false))
+		arg("imageId", r.ImageID), arg("diskSize", r.BootDiskGB), arg("dataDisks", r.DataDisks),
+		arg("autoStart", r.Start), arg("forceStop", false))
 }
 
 // Checks of what a VM boots from.
 var (
 	VMBootsFrom = check("vm.bootorder", (*Client).VMBootOrder, slices.Equal[[]BootDevice])
 	// VMHasCD takes 0 for an empty drive.
-	VMHasCD = check("vm.cd", (*Client).VM, func(vm VM, image ID) bool { return vm.CDImageID != nil && max(*vm.CDImageID, 0) == image })
+	VMHasCD = check("vm.cd", (*Client).VM, func(vm VM, image ID) bool {
+		return vm.CDImageID != nil && max(*vm.CDImageID, 0) == image
+	})
 	// VMDeployedFrom takes an image and, if that is virtual, its target, since a VM may name either.
 	VMDeployedFrom = check("vm.image", (*Client).VM, func(vm VM, images []ID) bool {
-		return slices.ContainsFunc(images, func(id ID) bool { return id > 0 && (vm.ImageID == id || vm.VirtualImageID == id) }) && !vm.Status.Busy()
+		return slices.ContainsFunc(images, func(id ID) bool {
+			return id > 0 && (vm.ImageID == id || vm.VirtualImageID == id)
+		}) && !vm.Status.Busy()
 	})
 )

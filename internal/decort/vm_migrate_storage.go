@@ -11,7 +11,8 @@ import (
 // MigrateStorage starts to copy all of a VM's disks to a pool and to move the VM to a stack.
 // That may take days, so the call does not wait.
 func MigrateStorage(vm, stack, sep ID, pool string) Call {
-	return onVM("migrateStorage", vm).with(arg("stackId", stack), arg("sepId", sep), arg("poolName", pool), arg("sync", false))
+	return onVM("migrateStorage", vm).
+		with(arg("stackId", stack), arg("sepId", sep), arg("poolName", pool), arg("sync", false))
 }
 
 // AbortStorageMigration stops the migration that is in progress.
@@ -51,7 +52,8 @@ func (c *Client) StorageMigration(ctx context.Context, vm ID) (StorageMigration,
 	}
 	_ = json.Unmarshal([]byte(report), &fields) // a report of another shape tells less
 	migration := StorageMigration{Reported: true, Status: fields.Status}
-	if percent, err := strconv.ParseFloat(strings.TrimSuffix(unquote(fields.Progress), "%"), 64); err == nil && percent >= 0 && percent <= 100 {
+	if percent, err := strconv.ParseFloat(strings.TrimSuffix(unquote(fields.Progress), "%"), 64); err == nil &&
+		percent >= 0 && percent <= 100 {
 		migration.Percent = &percent
 	}
 	return migration, nil

@@ -55,13 +55,15 @@ type NewNIC struct {
 // NICsLike returns the VM's interfaces on want's network, with its address and MTU where it has them.
 func (vm VM) NICsLike(want NewNIC) []NIC {
 	return slices.DeleteFunc(slices.Clone(vm.NICs), func(nic NIC) bool {
-		return nic.NetType != want.NetType || nic.NetID != want.NetID || want.IP != "" && nic.IP != want.IP || want.MTU != 0 && nic.MTU != want.MTU
+		return nic.NetType != want.NetType || nic.NetID != want.NetID || want.IP != "" && nic.IP != want.IP ||
+			want.MTU != 0 && nic.MTU != want.MTU
 	})
 }
 
 // AttachNIC adds an interface.
 func AttachNIC(vm ID, nic NewNIC) Call {
-	return onVM("netAttach", vm).reason().with(arg("netType", nic.NetType), arg("netId", nic.NetID), opt("ipAddr", nic.IP), opt("mtu", nic.MTU))
+	return onVM("netAttach", vm).reason().
+		with(arg("netType", nic.NetType), arg("netId", nic.NetID), opt("ipAddr", nic.IP), opt("mtu", nic.MTU))
 }
 
 // DetachNIC names the interface by both its MAC and its address.
@@ -69,7 +71,8 @@ func DetachNIC(vm ID, nic NIC) Call {
 	return onVM("netDetach", vm).reason().with(arg("mac", nic.MAC), opt("ipAddr", nic.IP))
 }
 
-// ChangeIP gives an interface another address in place. The call names only the network, so the VM must have no other interface there.
+// ChangeIP gives an interface another address in place.
+// The call names only the network, so the VM must have no other interface there.
 func ChangeIP(vm ID, nic NIC, ip string) Call {
 	return onVM("changeIp", vm).with(arg("netType", nic.NetType), arg("netId", nic.NetID), arg("ipAddr", ip))
 }
@@ -97,11 +100,15 @@ type Link struct {
 
 // Checks of a VM's interfaces.
 var (
-	VMHasNICs  = check("vm.nics", (*Client).VM, func(vm VM, want NICCount) bool { return len(vm.NICsLike(want.Like)) >= want.Count })
+	VMHasNICs = check("vm.nics", (*Client).VM, func(vm VM, want NICCount) bool {
+		return len(vm.NICsLike(want.Like)) >= want.Count
+	})
 	VMLacksNIC = check("vm.nonic", (*Client).VM, func(vm VM, mac string) bool {
 		return !slices.ContainsFunc(vm.NICs, func(nic NIC) bool { return nic.MAC == mac })
 	})
 	VMLink = check("vm.link", (*Client).VM, func(vm VM, want Link) bool {
-		return slices.ContainsFunc(vm.NICs, func(nic NIC) bool { return nic.MAC == want.MAC && nic.LinkUp != nil && *nic.LinkUp == want.Up })
+		return slices.ContainsFunc(vm.NICs, func(nic NIC) bool {
+			return nic.MAC == want.MAC && nic.LinkUp != nil && *nic.LinkUp == want.Up
+		})
 	})
 )

@@ -72,7 +72,11 @@ func RollBackDisk(id ID, label string) Call {
 
 // Checks of snapshots.
 var (
-	VMHasSnapshot     = check("vm.snapshot", (*Client).VMSnapshots, HasSnapshot)
-	VMLacksSnapshot   = check("vm.nosnapshot", (*Client).VMSnapshots, func(s []Snapshot, label string) bool { return !HasSnapshot(s, label) })
-	DiskLacksSnapshot = check("disk.nosnapshot", (*Client).Disk, func(d Disk, label string) bool { return !HasSnapshot(d.Snapshots, label) })
+	VMHasSnapshot   = check("vm.snapshot", (*Client).VMSnapshots, HasSnapshot)
+	VMLacksSnapshot = check("vm.nosnapshot", (*Client).VMSnapshots, func(s []Snapshot, label string) bool {
+		return !HasSnapshot(s, label)
+	})
+	DiskLacksSnapshot = check("disk.nosnapshot", (*Client).Disk, func(d Disk, label string) bool {
+		return !HasSnapshot(d.Snapshots, label)
+	})
 )

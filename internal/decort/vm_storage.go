@@ -38,8 +38,9 @@ func AttachBootDisk(vm, disk ID) Call { return AttachDisk(vm, disk).with(arg("di
 
 // AddVMDisk makes a disk in a VM: an empty one, or given an image, a copy of that.
 func AddVMDisk(vm ID, d NewDisk, image ID) Call {
-	return onVM("diskAdd", vm).with(arg("diskName", d.Name), opt("desc", d.Description), arg("diskType", d.Type), arg("size", d.SizeGB),
-		opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image))
+	return onVM("diskAdd", vm).
+		with(arg("diskName", d.Name), opt("desc", d.Description), arg("diskType", d.Type), arg("size", d.SizeGB),
+			opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image))
 }
 
 // DetachDisk takes a data disk from a stopped VM. Whether the platform needs the stop is unconfirmed.
@@ -68,5 +69,8 @@ var (
 	})
 	VMHasDisk     = check("vm.disk", (*Client).VM, func(vm VM, disk ID) bool { return HasID(vm.Disks, disk) })
 	VMLacksDisk   = check("vm.nodisk", (*Client).VM, func(vm VM, disk ID) bool { return !HasID(vm.Disks, disk) })
-	VMHasBootDisk = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool { _, has := vm.BootDisk(); return has == want })
+	VMHasBootDisk = check("vm.bootdisk", (*Client).VM, func(vm VM, want bool) bool {
+		_, has := vm.BootDisk()
+		return has == want
+	})
 )

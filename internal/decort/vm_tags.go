@@ -24,7 +24,9 @@ func TagVM(id ID, tag Tag) Call {
 // UntagVM removes a tag by its key.
 func UntagVM(id ID, key string) Call { return onVMs("tagRemove", id).with(arg("key", key)) }
 
-// CustomFields are a VM's own JSON object. The values are kept as they came, so that one can change and leave the others exact.
+// CustomFields are a VM's own JSON object.
+// The values are kept as they came, so that one can change and leave the
+// others exact.
 type CustomFields map[string]json.RawMessage
 
 // SetCustomFields replaces them all. Only cloudapi has a call of its own for none.
@@ -55,7 +57,12 @@ type CustomField struct {
 
 // Checks of a VM's tags and custom fields.
 var (
-	VMHasTag      = check("vm.tag", (*Client).VM, func(vm VM, tag Tag) bool { return vm.Tags[tag.Key] == tag.Value })
-	VMLacksTag    = check("vm.notag", (*Client).VM, func(vm VM, key string) bool { _, has := vm.Tags[key]; return !has })
-	VMCustomField = check("vm.customfield", (*Client).VM, func(vm VM, want CustomField) bool { return SameJSON(vm.CustomFields[want.Key], want.Value) })
+	VMHasTag   = check("vm.tag", (*Client).VM, func(vm VM, tag Tag) bool { return vm.Tags[tag.Key] == tag.Value })
+	VMLacksTag = check("vm.notag", (*Client).VM, func(vm VM, key string) bool {
+		_, has := vm.Tags[key]
+		return !has
+	})
+	VMCustomField = check("vm.customfield", (*Client).VM, func(vm VM, want CustomField) bool {
+		return SameJSON(vm.CustomFields[want.Key], want.Value)
+	})
 )

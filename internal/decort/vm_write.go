@@ -38,19 +38,23 @@ func CreateVM(vm NewVM) Call {
 	if vm.Driver == DriverPPC {
 		create = call("kvmppc/create")
 	}
-	create = create.with(arg("rgId", vm.GroupID), arg("name", vm.Name), opt("desc", vm.Description), arg("cpu", vm.CPU), arg("ram", vm.RAM),
-		opt("bootDisk", vm.BootDiskGB), opt("sepId", vm.SepID), opt("pool", vm.Pool), objects("interfaces", vm.NICs).when(vm.NICs != nil))
+	create = create.with(arg("rgId", vm.GroupID), arg("name", vm.Name), opt("desc", vm.Description), arg("cpu", vm.CPU),
+		arg("ram", vm.RAM),
+		opt("bootDisk", vm.BootDiskGB), opt("sepId", vm.SepID), opt("pool", vm.Pool), objects("interfaces", vm.NICs).
+			when(vm.NICs != nil))
 	if vm.Blank {
 		create.Path += "Blank"
 		return create
 	}
-	create = create.reason().with(opt("imageId", vm.ImageID), opt("userdata", vm.CloudInit).secret(), opt("stackId", vm.StackID).only(Admin), arg("start", false))
+	create = create.reason().with(opt("imageId", vm.ImageID), opt("userdata", vm.CloudInit).secret(),
+		opt("stackId", vm.StackID).only(Admin), arg("start", false))
 	if !vm.Tunable() {
 		return create
 	}
 	t := vm.Tuning
 	return create.with(opt("withoutBootDisk", vm.Diskless), opt("storage_policy_id", vm.StoragePolicyID),
-		opt("cpupin", t.CPUPin), opt("hpBacked", t.HugePages), opt("chipset", t.Chipset), opt("numaAffinity", t.NUMA), opts("preferredCpu", t.PreferredCPUs))
+		opt("cpupin", t.CPUPin), opt("hpBacked", t.HugePages), opt("chipset", t.Chipset), opt("numaAffinity", t.NUMA),
+		opts("preferredCpu", t.PreferredCPUs))
 }
 
 // StartVM powers a VM on.
@@ -83,7 +87,9 @@ func DisableVM(id ID) Call { return onVM("disable", id).reason() }
 // RestoreVM takes a VM out of the recycle bin. It must be enabled afterwards.
 func RestoreVM(id ID) Call { return onVM("restore", id).reason() }
 
-// ResizeVM sends the parts of size that are not 0. Fewer CPUs need force, and a stopped VM. Preferred CPUs go with any new count.
+// ResizeVM sends the parts of size that are not 0.
+// Fewer CPUs need force, and a stopped VM. Preferred CPUs go with any new
+// count.
 func ResizeVM(was, to VM, size VMSize) Call {
 	return onVM("resize", was.ID).reason().with(
 		opt("cpu", size.CPU), opt("ram", size.RAM), arg("force", to.CPU < was.CPU),
@@ -102,15 +108,18 @@ func preferredCPUs(was, to VM) Param {
 // The flags are always sent, as the platform turns off any that is left out.
 func UpdateVM(was, to VM) Call {
 	return onVM("update", was.ID).reason().with(
-		arg("name", to.Name).when(to.Name != was.Name), arg("desc", to.Description).when(to.Description != was.Description),
+		arg("name", to.Name).when(to.Name != was.Name), arg("desc", to.Description).
+			when(to.Description != was.Description),
 		arg("cpupin", to.CPUPin), arg("hpBacked", to.HugePages), arg("autoStart", to.AutoStart),
-		arg("chipset", to.Chipset).when(to.Chipset != was.Chipset), arg("numaAffinity", to.NUMA).when(to.NUMA != was.NUMA),
+		arg("chipset", to.Chipset).when(to.Chipset != was.Chipset), arg("numaAffinity", to.NUMA).
+			when(to.NUMA != was.NUMA),
 		preferredCPUs(was, to).when(!slices.Equal(to.PreferredCPUs, was.PreferredCPUs)))
 }
 
 // PinVM keeps a VM on a stack: its own for a user, the given one for an admin, to which force migrates it.
 func PinVM(id, stack ID, force, autoStart bool) Call {
-	return onVM("pinToStack", id).with(arg("targetStackId", stack).only(Admin), arg("force", force).only(Admin), arg("autoStart", autoStart))
+	return onVM("pinToStack", id).
+		with(arg("targetStackId", stack).only(Admin), arg("force", force).only(Admin), arg("autoStart", autoStart))
 }
 
 // UnpinVM lets a VM run on any stack.
@@ -118,7 +127,8 @@ func UnpinVM(id ID) Call { return onVM("unpinFromStack", id) }
 
 // MoveVM moves a stopped VM to another group, under that name. It is never left to the platform to cut the power.
 func MoveVM(vm VM, group ID, name string) Call {
-	return onVM("moveToRg", vm.ID).with(arg("rgId", group), arg("name", name).when(name != vm.Name), arg("forceStop", false), arg("autostart", false))
+	return onVM("moveToRg", vm.ID).with(arg("rgId", group), arg("name", name).when(name != vm.Name),
+		arg("forceStop", false), arg("autostart", false))
 }
 
 // DeleteVM removes a VM. Unless keepDisks is set, its data disks go with it.
@@ -145,7 +155,8 @@ type VMSettings struct {
 
 func (vm VM) hasSettings(want VMSettings) bool {
 	want.Chipset, want.NUMA = cmp.Or(want.Chipset, vm.Chipset), cmp.Or(want.NUMA, vm.NUMA)
-	return VMLabel{vm.Name, vm.Description} == want.VMLabel && vm.SameHardware(want.VMTuning) && vm.AutoStart == want.AutoStart
+	return VMLabel{vm.Name, vm.Description} == want.VMLabel && vm.SameHardware(want.VMTuning) &&
+		vm.AutoStart == want.AutoStart
 }
 
 // Checks and the lookup for VMs.
@@ -157,7 +168,9 @@ var (
 	VMAutoStart = check("vm.autostart", (*Client).VM, func(vm VM, want bool) bool { return vm.AutoStart == want })
 	VMInGroup   = check("vm.group", (*Client).VM, func(vm VM, group ID) bool { return vm.GroupID == group })
 	// VMPinned takes 0 for a user, who sees no stack.
-	VMPinned   = check("vm.pinned", (*Client).VM, func(vm VM, stack ID) bool { return vm.Pinned && vm.StackID == stack })
+	VMPinned = check("vm.pinned", (*Client).VM, func(vm VM, stack ID) bool {
+		return vm.Pinned && vm.StackID == stack
+	})
 	VMUnpinned = check("vm.unpinned", (*Client).VM, func(vm VM, _ struct{}) bool { return !vm.Pinned })
 
 	FindVM = lookup("vm", (*Client).VMs, inGroup, func(vm VM) ID { return vm.GroupID })

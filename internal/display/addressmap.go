@@ -67,7 +67,9 @@ func (m *AddressMap) extend(first, last decort.IPv4, use AddressUse) {
 
 // Runs lists, in order, the runs in a part of the network, cut to fit it.
 func (m *AddressMap) Runs(part decort.IPRange) (runs []AddressRun) {
-	from, _ := slices.BinarySearchFunc(m.runs, part.First, func(run AddressRun, ip decort.IPv4) int { return int(run.Last - ip) })
+	from, _ := slices.BinarySearchFunc(m.runs, part.First, func(run AddressRun, ip decort.IPv4) int {
+		return int(run.Last - ip)
+	})
 	for _, run := range m.runs[from:] {
 		run.IPRange = run.Within(part)
 		if run.Len() == 0 {

@@ -57,7 +57,9 @@ func (r *Row) Offer(fill url.Values, slugs ...string) *Row {
 
 // Context is the cells that place a row among other resources: its links to its owner, its node and the like.
 func (r Row) Context() Value {
-	return Join(slices.DeleteFunc(slices.Clone(r.Cells), func(v Value) bool { return v.Link.ID == "" || v.Link == r.Ref })...)
+	return Join(slices.DeleteFunc(slices.Clone(r.Cells), func(v Value) bool {
+		return v.Link.ID == "" || v.Link == r.Ref
+	})...)
 }
 
 // State is the row's badge, if it has one.

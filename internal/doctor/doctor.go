@@ -64,7 +64,8 @@ func Examine(ctx context.Context, config Config) Report {
 // reach calls with no token, so a controller answers 401.
 func (r *Report) reach(ctx context.Context, controller *decort.Controller, config decort.Config) bool {
 	_, err := controller.Client(decort.User, decort.Token{}).Accounts(ctx, decort.Query{Size: 1})
-	if words := decort.Words(err); errors.Is(err, decort.ErrUnreachable) && (strings.Contains(words, "tls:") || strings.Contains(words, "HTTPS client")) {
+	if words := decort.Words(err); errors.Is(err, decort.ErrUnreachable) &&
+		(strings.Contains(words, "tls:") || strings.Contains(words, "HTTPS client")) {
 		r.add(Check{Name: "reach", Result: Fine, Finding: "the host takes connections"})
 		return r.add(Check{Name: "TLS", Result: Failed, Finding: "no trusted connection; see --ca-file", Words: words})
 	}

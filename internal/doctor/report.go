@@ -72,9 +72,11 @@ func outcome(name, ifFine string, err error) Check {
 		}
 		return check
 	}
-	for _, known := range []error{decort.ErrUnauthorized, auth.ErrRejected, auth.ErrSSODown, auth.ErrUnknownUser, auth.ErrNoName} {
+	for _, known := range []error{decort.ErrUnauthorized, auth.ErrRejected, auth.ErrSSODown, auth.ErrUnknownUser,
+		auth.ErrNoName} {
 		if errors.Is(err, known) {
-			check.Finding, check.Words = known.Error(), strings.TrimLeft(strings.TrimPrefix(err.Error(), known.Error()), ": ")
+			check.Finding, check.Words = known.Error(),
+				strings.TrimLeft(strings.TrimPrefix(err.Error(), known.Error()), ": ")
 		}
 	}
 	return check

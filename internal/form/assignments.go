@@ -12,7 +12,9 @@ var nextAssignment = regexp.MustCompile(`[,;\pZ\t]+([\pL\pN_./:@-]+[\pZ\t]*=)`)
 
 // Assignments declares key=value items whose values may hold spaces or commas: an item ends with its line,
 // or where the next key begins. check's error should be an i18n.Message.
-func (f *Form) Assignments(into *[]string, name string, label i18n.Key, check func(key, value string) error) *Input[[]string] {
+func (f *Form) Assignments(
+	into *[]string, name string, label i18n.Key, check func(key, value string) error,
+) *Input[[]string] {
 	parse := func(values []string) ([]string, error) {
 		text, err := document(clean(strings.Join(values, "\n")))
 		if err != nil {

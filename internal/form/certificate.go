@@ -17,7 +17,9 @@ func (f *Form) Certificates(into *string, name string, label i18n.Key) *Input[st
 
 func parseCertificates(text string) (string, error) {
 	if strings.Contains(text, "PRIVATE KEY") {
-		return "", secretRefused{i18n.M("That had a private key in it, and has been discarded. Give the certificate alone.")}
+		return "", secretRefused{
+			i18n.M("That had a private key in it, and has been discarded. Give the certificate alone."),
+		}
 	}
 	var rest []byte
 	for line := range strings.Lines(text) { // one copied out of YAML is indented
@@ -25,7 +27,8 @@ func parseCertificates(text string) (string, error) {
 	}
 	wanted := strings.Count(text, "-----BEGIN ")
 	if wanted == 0 {
-		return "", i18n.M("Use a certificate in PEM format, saved as UTF-8. It starts with -----BEGIN CERTIFICATE-----.")
+		return "",
+			i18n.M("Use a certificate in PEM format, saved as UTF-8. It starts with -----BEGIN CERTIFICATE-----.")
 	}
 	var encoded []byte
 	for n := range wanted {

@@ -81,7 +81,8 @@ func OneOf[T comparable](f *Form, into *T, name string, label i18n.Key, from ...
 
 // SomeOf declares a choice of several values.
 func SomeOf[T comparable](f *Form, into *[]T, name string, label i18n.Key, from ...Choice[T]) *Input[[]T] {
-	in := many(f, into, name, label, Checkboxes, func(r rune) bool { return r == ',' || r == '\n' }, choices[T](from).parse, choices[T](from).format)
+	in := many(f, into, name, label, Checkboxes, func(r rune) bool { return r == ',' || r == '\n' },
+		choices[T](from).parse, choices[T](from).format)
 	in.Field.Options = choices[T](from).options()
 	return in
 }

@@ -13,7 +13,8 @@ import (
 	"decort-console/internal/i18n"
 )
 
-// Date declares a day, as 2026-03-31 or 31.03.2026, and gives its start in UTC. A date with slashes could be read in two ways.
+// Date declares a day, as 2026-03-31 or 31.03.2026, and gives its start in
+// UTC. A date with slashes could be read in two ways.
 func (f *Form) Date(into *time.Time, name string, label i18n.Key) *Input[time.Time] {
 	return Declare(f, into, name, label, TextBox, func(text string) (time.Time, error) {
 		for _, layout := range []string{"2006-1-2", "2.1.2006"} {
@@ -28,7 +29,8 @@ func (f *Form) Date(into *time.Time, name string, label i18n.Key) *Input[time.Ti
 // Zone declares a time zone by its name in the tz database, such as Europe/Moscow.
 func (f *Form) Zone(into **time.Location, name string, label i18n.Key) *Input[*time.Location] {
 	return Declare(f, into, name, label, TextBox, func(text string) (*time.Location, error) {
-		capitalised := strings.ReplaceAll(cases.Title(language.Und).String(strings.ReplaceAll(text, "_", " ")), " ", "_")
+		capitalised := strings.ReplaceAll(cases.Title(language.Und).String(strings.ReplaceAll(text, "_", " ")), " ",
+			"_")
 		for _, spelling := range []string{text, capitalised, strings.ToUpper(text)} {
 			if zone, err := time.LoadLocation(spelling); err == nil && zone != time.Local {
 				return zone, nil

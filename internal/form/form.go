@@ -57,7 +57,8 @@ type Field struct {
 	Rows   [][]*Field
 	CanAdd bool
 
-	// given is set if the input changes the field, and suggested if its default is a choice and not the resource's own value.
+	// given is set if the input changes the field, and suggested if its default
+	// is a choice and not the resource's own value.
 	given, suggested bool
 	defaults         []string
 	// seen is the digest of the default that the person saw, if that is known.

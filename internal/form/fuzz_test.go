@@ -47,7 +47,8 @@ func fuzzField[T any](f *testing.F, declare declaration[T], sound func(typed str
 			t.Fatalf("%q is taken as %#v", typed, value)
 		}
 		shown := in.format(value)
-		if again, in := read(url.Values{"field": shown}); !in.Field.Error.IsZero() || !cmp.Equal(again, value, cmpopts.EquateEmpty()) {
+		if again, in := read(url.Values{"field": shown}); !in.Field.Error.IsZero() ||
+			!cmp.Equal(again, value, cmpopts.EquateEmpty()) {
 			t.Fatalf("%q is shown as %q, which reads as %#v: %v", typed, shown, again, in.Field.Error)
 		}
 	})
@@ -97,7 +98,9 @@ func FuzzInt(f *testing.F) {
 }
 
 func FuzzPorts(f *testing.F) {
-	fuzzField(f, (*Form).Ports, func(_ string, p Ports) bool { return 1 <= p.First && p.First <= p.Last && p.Last <= MaxPort },
+	fuzzField(f, (*Form).Ports, func(_ string, p Ports) bool {
+		return 1 <= p.First && p.First <= p.Last && p.Last <= MaxPort
+	},
 		"8000 – 8010", "80", "1..65535", "22:22", "0", "90-80", "65536")
 }
 
@@ -122,7 +125,9 @@ func FuzzMAC(f *testing.F) {
 
 func FuzzWords(f *testing.F) {
 	fuzzField(f, (*Form).Words, func(_ string, words []string) bool {
-		return distinct(words) && all(words, func(word string) bool { return len(strings.Fields(word)) == 1 && !strings.ContainsAny(word, ",;") })
+		return distinct(words) && all(words, func(word string) bool {
+			return len(strings.Fields(word)) == 1 && !strings.ContainsAny(word, ",;")
+		})
 	}, "\ufeffa, b;c\r\nд\u00a0a", ",;", "a\x00")
 }
 
@@ -169,7 +174,8 @@ func FuzzCertificates(f *testing.F) {
 	fuzzField(f, (*Form).Certificates, func(typed, certificates string) bool {
 		return strings.Count(certificates, "-----BEGIN CERTIFICATE-----") == strings.Count(typed, "-----BEGIN ") &&
 			x509.NewCertPool().AppendCertsFromPEM([]byte(certificates))
-	}, "subject=x\r\n"+strings.ReplaceAll(one+one, "\n", "\r\n    "), one, one+one[:100], strings.ReplaceAll(one, "CERTIFICATE", "X509 CERTIFICATE"))
+	}, "subject=x\r\n"+strings.ReplaceAll(one+one, "\n", "\r\n    "), one, one+one[:100],
+		strings.ReplaceAll(one, "CERTIFICATE", "X509 CERTIFICATE"))
 }
 
 func FuzzDate(f *testing.F) {
@@ -213,7 +219,8 @@ func FuzzJSON(f *testing.F) {
 		Rows(form, &v.Rows, "rows", "Ports", 0, 3, func(r *row) { form.Port(&r.Port, "port", "Port").Default(80) })
 		return v, form
 	}
-	for _, seed := range []string{``, `{"name": "", "start": "no"}`, `{"words": ["a b", 7, null], "rows": [{"port": 22}, {}]}`, `{"start": "ON"}`, `[]`, `{} {}`} {
+	for _, seed := range []string{``, `{"name": "", "start": "no"}`,
+		`{"words": ["a b", 7, null], "rows": [{"port": 22}, {}]}`, `{"start": "ON"}`, `[]`, `{} {}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {

@@ -20,7 +20,10 @@ type Input[T any] struct {
 
 // Declare adds a field of one value with its own parser. parse gets cleaned text that is not empty,
 // and its error should be an i18n.Message.
-func Declare[T any](f *Form, into *T, name string, label i18n.Key, control Control, parse func(string) (T, error), format func(T) string) *Input[T] {
+func Declare[T any](
+	f *Form, into *T, name string, label i18n.Key, control Control, parse func(string) (T, error),
+	format func(T) string,
+) *Input[T] {
 	return declare(f, into, name, label, control,
 		func(values []string) (value T, err error) {
 			if len(values) > 1 && control != Checkbox { // a ticked checkbox follows its hidden "false"
@@ -34,7 +37,10 @@ func Declare[T any](f *Form, into *T, name string, label i18n.Key, control Contr
 		func(value T) []string { return []string{format(value)} })
 }
 
-func declare[T any](f *Form, into *T, name string, label i18n.Key, control Control, parse func([]string) (T, error), format func(T) []string) *Input[T] {
+func declare[T any](
+	f *Form, into *T, name string, label i18n.Key, control Control, parse func([]string) (T, error),
+	format func(T) []string,
+) *Input[T] {
 	field := f.add(name, label, control)
 	in := &Input[T]{Field: field, into: into, given: f.givenFor(field), parse: parse, format: format}
 	field.given = in.given != nil

@@ -29,13 +29,16 @@ func (n Number) Min(least int) Number {
 
 // Range sets the least and the greatest value.
 func (n Number) Range(least, most int) Number {
-	n.Must(func(v int) bool { return v >= least && v <= most }, "Use a value from %s to %s.", n.word(least), n.word(most))
+	n.Must(func(v int) bool { return v >= least && v <= most }, "Use a value from %s to %s.",
+		n.word(least), n.word(most))
 	return n
 }
 
 // Int declares a whole number.
 func (f *Form) Int(into *int, name string, label i18n.Key) Number {
-	return Number{Declare(f, into, name, label, NumberBox, ParseInt, strconv.Itoa), func(n int) i18n.Message { return i18n.Raw(n) }}
+	return Number{Declare(f, into, name, label, NumberBox, ParseInt, strconv.Itoa), func(n int) i18n.Message {
+		return i18n.Raw(n)
+	}}
 }
 
 // Port declares a TCP or UDP port.
@@ -101,7 +104,8 @@ func parseSize(text string, base float64, baseName i18n.Key) (int, error) {
 		return 0, i18n.M("%s is not a unit. Use MB, GB or TB.", parts[3])
 	}
 	if len(fraction) == 3 && len(whole) <= 3 && whole != "0" {
-		return 0, i18n.M("%s could mean thousands or a fraction. Write it without the separator, or in a smaller unit.", text)
+		return 0, i18n.M("%s could mean thousands or a fraction. Write it without the separator, or in a smaller unit.",
+			text)
 	}
 	number, err := strconv.ParseFloat(whole+"."+fraction, 64)
 	size := number * unit / base

@@ -11,8 +11,11 @@ var (
 	looseSlash = regexp.MustCompile(`[\pZ\t]*/[\pZ\t]*`)
 )
 
-// Ranges declares a List whose items may be ranges. However they are typed, parse gets them as "from-to" or "base/size".
-func Ranges[T comparable](f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string) *Input[[]T] {
+// Ranges declares a List whose items may be ranges.
+// However they are typed, parse gets them as "from-to" or "base/size".
+func Ranges[T comparable](
+	f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string,
+) *Input[[]T] {
 	in := List(f, into, name, label, parse, format)
 	parseList := in.parse
 	in.parse = func(values []string) ([]T, error) {

@@ -19,7 +19,9 @@ func (f *Form) SSHKeys(into *[]string, name string, label i18n.Key) *Input[[]str
 func parseSSHKeys(values []string) ([]string, error) {
 	text := clean(strings.Join(values, "\n"))
 	if strings.Contains(text, "PRIVATE KEY") || strings.Contains(text, "PuTTY-User-Key-File") {
-		return nil, secretRefused{i18n.M("That was a private key, and it has been discarded. Give the public one, from the file that ends in .pub.")}
+		return nil, secretRefused{
+			i18n.M("That was a private key, and it has been discarded. Give the public one, from the file that ends in .pub."),
+		}
 	}
 	if _, err := document(text); err != nil {
 		return nil, err
@@ -31,7 +33,8 @@ func parseSSHKeys(values []string) ([]string, error) {
 			continue
 		}
 		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(key)); err != nil {
-			return nil, i18n.M("Line %s is not an OpenSSH public key. A key is one line that starts like ssh-ed25519 or ssh-rsa.", i+1)
+			return nil, i18n.M(
+				"Line %s is not an OpenSSH public key. A key is one line that starts like ssh-ed25519 or ssh-rsa.", i+1)
 		}
 		keys = append(keys, key)
 	}

@@ -85,7 +85,9 @@ func (f *Field) Ticked() bool {
 }
 
 // List declares items that are parted by commas, semicolons, spaces or new lines. Repeats are dropped.
-func List[T comparable](f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string) *Input[[]T] {
+func List[T comparable](
+	f *Form, into *[]T, name string, label i18n.Key, parse func(string) (T, error), format func(T) string,
+) *Input[[]T] {
 	return many(f, into, name, label, TextArea, partsItems, parse, format)
 }
 
@@ -96,7 +98,10 @@ func (f *Form) Words(into *[]string, name string, label i18n.Key) *Input[[]strin
 	return List(f, into, name, label, line, same)
 }
 
-func many[T comparable](f *Form, into *[]T, name string, label i18n.Key, control Control, parts func(rune) bool, parse func(string) (T, error), format func(T) string) *Input[[]T] {
+func many[T comparable](
+	f *Form, into *[]T, name string, label i18n.Key, control Control, parts func(rune) bool,
+	parse func(string) (T, error), format func(T) string,
+) *Input[[]T] {
 	return declare(f, into, name, label, control,
 		func(values []string) ([]T, error) {
 			words := strings.FieldsFunc(clean(strings.Join(values, "\n")), parts)

@@ -28,7 +28,9 @@ func (l *attemptLimiter) allow(address string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.swept) > time.Minute {
-		maps.DeleteFunc(l.byAddress, func(_ string, limiter *rate.Limiter) bool { return limiter.Tokens() >= attemptBurst })
+		maps.DeleteFunc(l.byAddress, func(_ string, limiter *rate.Limiter) bool {
+			return limiter.Tokens() >= attemptBurst
+		})
 		l.swept = time.Now()
 	}
 	if l.byAddress[address] == nil {

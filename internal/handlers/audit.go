@@ -42,10 +42,14 @@ func (s *Server) readAudit(r *http.Request) (p listParams, list listOf[views.Aud
 	}
 	list.Items = []views.AuditEntry{}
 	for _, e := range entries {
-		list.Items = append(list.Items, views.AuditEntry{ID: e.ID, At: e.At, Person: e.User, Address: e.Address, Event: string(e.Event),
-			Mode: string(e.Mode), Kind: e.Kind, ResourceID: e.ResourceID, Name: e.Subject, Detail: e.Detail, JobID: e.JobID})
+		list.Items = append(list.Items,
+			views.AuditEntry{ID: e.ID, At: e.At, Person: e.User, Address: e.Address, Event: string(e.Event),
+				Mode: string(e.Mode), Kind: e.Kind, ResourceID: e.ResourceID, Name: e.Subject, Detail: e.Detail,
+				JobID: e.JobID})
 	}
-	list.Total, err = p.total(r, len(entries), func(most int) (int, error) { return s.Store.CountAudit(r.Context(), filter, most) })
+	list.Total, err = p.total(r, len(entries), func(most int) (int, error) {
+		return s.Store.CountAudit(r.Context(), filter, most)
+	})
 	return p, list, err
 }
 

@@ -112,11 +112,13 @@ func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	if b.refresh {
 		return s.redirect(w, r, envOf(r).HereWithout("refresh"))
 	}
-	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf, Table: display.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
+	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf,
+		Table: display.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
 		Pager: views.Pager{Page: b.page, Size: b.size, Shown: len(b.items), Total: b.total}}
 	for _, item := range b.items {
 		object, info := item.Record.Identity(), item.kind.About()
-		row := view.Table.Add(item.Row.Cells[0], display.Say(info.Title).Listing(info.Slug, resource.InBin), item.Row.Context(),
+		row := view.Table.Add(item.Row.Cells[0], display.Say(info.Title).Listing(info.Slug, resource.InBin),
+			item.Row.Context(),
 			display.When(object.DeletedAt), display.Text(object.DeletedBy))
 		row.Offers = item.kind.BinOffers(s.client(r), item.Record)
 	}
@@ -128,7 +130,8 @@ func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.BinRows(view))
 	}
-	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Recycle bin"), Section: views.BinSection}, views.BinPage(view))
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Recycle bin"), Section: views.BinSection},
+		views.BinPage(view))
 }
 
 func (s *Server) binJSON(w http.ResponseWriter, r *http.Request) error {

@@ -12,7 +12,8 @@ import (
 	"decort-console/internal/views"
 )
 
-// curlOf spells a valid form as a request to the JSON API. The token comes from the shell, and secret fields are left out.
+// curlOf spells a valid form as a request to the JSON API.
+// The token comes from the shell, and secret fields are left out.
 func (s *Server) curlOf(r *http.Request, sub *submission, draft *resource.Draft) views.Curl {
 	body, leftOut := draft.Form.JSON()
 	if draft.Plan.Irreversible {
@@ -31,7 +32,8 @@ func (s *Server) curlOf(r *http.Request, sub *submission, draft *resource.Draft)
 	}
 	address := s.absolute(r, strings.Join([]string{"/api/v1", string(sub.Mode), sub.Kind, id, draft.Slug}, "/"))
 	return views.Curl{LeftOut: leftOut,
-		Line: fmt.Sprintf(`curl -H "Authorization: Bearer $DECORT_JWT" -H 'Content-Type: application/json' -d %s %s`, shellWord(string(encoded)), shellWord(address))}
+		Line: fmt.Sprintf(`curl -H "Authorization: Bearer $DECORT_JWT" -H 'Content-Type: application/json' -d %s %s`,
+			shellWord(string(encoded)), shellWord(address))}
 }
 
 // shellWord quotes text for a POSIX shell.

@@ -52,15 +52,20 @@ func (s *Server) decisionPage(w http.ResponseWriter, r *http.Request) error {
 	return s.showReruns(w, r, http.StatusOK, j, answer.Decision, i18n.Message{})
 }
 
-func (s *Server) showReruns(w http.ResponseWriter, r *http.Request, status int, parent *job.Job, decision job.Decision, notice i18n.Message) error {
+func (s *Server) showReruns(
+	w http.ResponseWriter, r *http.Request, status int, parent *job.Job, decision job.Decision, notice i18n.Message,
+) error {
 	reruns, err := s.rerunsOf(r, parent)
 	if err != nil {
 		return err
 	}
 	env, shown := envOf(r), jobOf(r, parent)
-	view := views.Reruns{Parent: shown, Decision: string(decision), Question: parent.Question(), Children: reruns, Notice: notice}
-	frame := views.Frame{Title: i18n.M(views.DecisionTitle(view.Decision)), Section: views.JobsSection, Crumbs: []views.Crumb{
-		{Title: i18n.M("Jobs"), URL: env.JobsURL(nil)}, {Title: i18n.Raw(shown.Heading()), URL: env.Base + env.JobPath(parent.ID)}}}
+	view := views.Reruns{Parent: shown, Decision: string(decision), Question: parent.Question(),
+		Children: reruns, Notice: notice}
+	frame := views.Frame{Title: i18n.M(views.DecisionTitle(view.Decision)), Section: views.JobsSection,
+		Crumbs: []views.Crumb{
+			{Title: i18n.M("Jobs"), URL: env.JobsURL(nil)},
+			{Title: i18n.Raw(shown.Heading()), URL: env.Base + env.JobPath(parent.ID)}}}
 	return s.page(w, r, status, frame, views.RerunsPage(view))
 }
 
@@ -68,12 +73,14 @@ func (s *Server) rerunsOf(r *http.Request, parent *job.Job) ([]views.Rerun, erro
 	reruns, err := s.Jobs.Reruns(r.Context(), parent)
 	shown := make([]views.Rerun, len(reruns))
 	for i, rerun := range reruns {
-		shown[i] = views.Rerun{Job: jobOf(r, rerun.Child), Possible: rerun.Possible, Usual: rerun.Usual, Why: rerun.Why.In(envOf(r).Lang)}
+		shown[i] = views.Rerun{Job: jobOf(r, rerun.Child), Possible: rerun.Possible, Usual: rerun.Usual,
+			Why: rerun.Why.In(envOf(r).Lang)}
 	}
 	return shown, err
 }
 
-// decideFromPage leads to the job's page even if the job has moved on, as after a double click: that shows how it is now.
+// decideFromPage leads to the job's page even if the job has moved on, as
+// after a double click: that shows how it is now.
 func (s *Server) decideFromPage(w http.ResponseWriter, r *http.Request) error {
 	if err := parseForm(r); err != nil {
 		return err
@@ -150,7 +157,8 @@ func (s *Server) previewDecision(w http.ResponseWriter, r *http.Request, j *job.
 	return writeJSON(w, http.StatusOK, reply)
 }
 
-// cancelIfUnsent cancels a job that stands in a form's way. One that has begun meanwhile stays, and the form shows that.
+// cancelIfUnsent cancels a job that stands in a form's way.
+// One that has begun meanwhile stays, and the form shows that.
 func (s *Server) cancelIfUnsent(r *http.Request, id string) error {
 	j, err := s.visibleJob(r, id)
 	if err != nil {

@@ -38,7 +38,8 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 		return err
 	}
 	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
-	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: callerOf(r).visibleOwner(), Kind: info.Slug, ResourceID: detail.Ref.ID}, recentJobs, 0)
+	jobs, err := s.Store.Jobs(r.Context(),
+		store.JobFilter{Owner: callerOf(r).visibleOwner(), Kind: info.Slug, ResourceID: detail.Ref.ID}, recentJobs, 0)
 	if err != nil {
 		return err
 	}
@@ -46,16 +47,20 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	if err != nil {
 		return err
 	}
-	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug, Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
+	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug,
+		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
 	return s.page(w, r, http.StatusOK, frame, views.DetailPage(detail, jobsOf(r, jobs), deferred))
 }
 
 // deferredChanges finds what anybody's jobs have saved for the resource's next start. The platform does not report
 // those, so one counts as waiting for as long as the page's fact of that name still has its former value.
 func (s *Server) deferredChanges(r *http.Request, detail resource.Detail) (waiting views.Deferred, err error) {
-	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: detail.Ref.Kind, ResourceID: detail.Ref.ID}, jobsSearchedForDeferred, 0)
+	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: detail.Ref.Kind, ResourceID: detail.Ref.ID},
+		jobsSearchedForDeferred, 0)
 	for _, d := range job.DeferredChanges(jobs) {
-		unchanged := func(f display.Fact) bool { return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error() }
+		unchanged := func(f display.Fact) bool {
+			return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error()
+		}
 		if slices.ContainsFunc(detail.Facts, unchanged) {
 			waiting.Changes = append(waiting.Changes, d.Change)
 			waiting.TakeBack = cmp.Or(waiting.TakeBack, d.TakeBack)

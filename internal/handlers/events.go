@@ -37,7 +37,8 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	}
 	shared := s.streams.open(key, s.MaxStreams, newest)
 	if shared == nil {
-		return refuse(http.StatusTooManyRequests, "You may have %s event {stream|streams} open. Close one first.", s.MaxStreams)
+		return refuse(http.StatusTooManyRequests, "You may have %s event {stream|streams} open. Close one first.",
+			s.MaxStreams)
 	}
 	defer s.streams.close(key)
 

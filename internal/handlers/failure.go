@@ -32,7 +32,8 @@ func refuse(status int, key i18n.Key, args ...any) *refusal {
 }
 
 func invalid(faults ...form.Fault) *refusal {
-	return &refusal{status: http.StatusUnprocessableEntity, Failure: plan.Failure{Message: faults[0].Message}, faults: faults}
+	return &refusal{status: http.StatusUnprocessableEntity, Failure: plan.Failure{Message: faults[0].Message},
+		faults: faults}
 }
 
 var (
@@ -53,13 +54,20 @@ var ownErrors = []struct {
 }{
 	{store.ErrNotFound, errNoPage},
 	{job.ErrNotPossible, refuse(http.StatusConflict, "That is not possible for this job now.")},
-	{store.ErrKeyReused, refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
-	{store.ErrFull, refuse(http.StatusInsufficientStorage, "The console's disk is full, so it accepts no change. Tell its administrator.")},
-	{store.ErrAway, refuse(http.StatusServiceUnavailable, "The console's database does not answer. Try again in a moment.")},
+	{store.ErrKeyReused,
+		refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
+	{store.ErrFull, refuse(http.StatusInsufficientStorage,
+		"The console's disk is full, so it accepts no change. Tell its administrator.")},
+	{store.ErrAway,
+		refuse(http.StatusServiceUnavailable, "The console's database does not answer. Try again in a moment.")},
 	{auth.ErrRejected, refuse(http.StatusUnauthorized, "Those credentials were not accepted.")},
-	{auth.ErrSSODown, refuse(http.StatusBadGateway, "The sign-in service did not answer properly. Try again in a moment.")},
-	{auth.ErrNoName, refuse(http.StatusUnauthorized, "The token does not say whose it is. Check the console's --username-claim.")},
-	{auth.ErrUnknownUser, refuse(http.StatusForbidden, "The controller does not know you yet. Sign in once to the platform's own portal, or ask an administrator, and then try again.")},
+	{auth.ErrSSODown,
+		refuse(http.StatusBadGateway, "The sign-in service did not answer properly. Try again in a moment.")},
+	{auth.ErrNoName,
+		refuse(http.StatusUnauthorized, "The token does not say whose it is. Check the console's --username-claim.")},
+	{auth.ErrUnknownUser,
+		refuse(http.StatusForbidden,
+			"The controller does not know you yet. Sign in once to the platform's own portal, or ask an administrator, and then try again.")},
 }
 
 var controllerStatuses = []struct {
@@ -86,7 +94,8 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 		return errTooLarge
 	}
 	if errors.Is(err, store.ErrTooManyJobs) {
-		return refuse(http.StatusTooManyRequests, "You may have %s unfinished {job|jobs}, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
+		return refuse(http.StatusTooManyRequests,
+			"You may have %s unfinished {job|jobs}, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
 	}
 	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
 		s.log(r).Warn("something that the console needs is failing", "error", err)
@@ -140,7 +149,8 @@ type problemField struct {
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	refused, lang := s.refusalFor(r, err), envOf(r).Lang
-	forScript := fragment(r) != "" || isAPI(r) || r.Header.Get("Authorization") != "" && refused.status == http.StatusUnauthorized
+	forScript := fragment(r) != "" || isAPI(r) || r.Header.Get("Authorization") != "" &&
+		refused.status == http.StatusUnauthorized
 	switch {
 	case forScript:
 		p := problem{Type: "about:blank", Title: http.StatusText(refused.status), Status: refused.status,

@@ -29,7 +29,9 @@ func (s *Server) namesToIDs(r *http.Request, info resource.Info, params url.Valu
 		if err != nil {
 			return err
 		}
-		found := slices.DeleteFunc(listing.Items, func(item resource.Item) bool { return !strings.EqualFold(item.Record.Identity().Name, name) })
+		found := slices.DeleteFunc(listing.Items, func(item resource.Item) bool {
+			return !strings.EqualFold(item.Record.Identity().Name, name)
+		})
 		switch len(found) {
 		case 0:
 			return form.Invalid(filter.Name, "%s was not found, or you have no access to it.", name)

@@ -34,7 +34,8 @@ func FuzzShellWord(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		word := shellWord(text)
-		if inside := strings.ReplaceAll(word[1:len(word)-1], `'\''`, ""); word[0] != '\'' || word[len(word)-1] != '\'' || strings.Contains(inside, "'") {
+		if inside := strings.ReplaceAll(word[1:len(word)-1], `'\''`, ""); word[0] != '\'' ||
+			word[len(word)-1] != '\'' || strings.Contains(inside, "'") {
 			t.Fatalf("%q leaves its quotes, so it is not given to the shell", word)
 		}
 		if strings.Contains(text, "\x00") { // which neither JSON nor a URL has
@@ -58,7 +59,8 @@ func FuzzFileName(f *testing.F) {
 		header := reply.Header().Get("Content-Disposition")
 		kind, params, err := mime.ParseMediaType(header)
 		saved := params["filename"]
-		if err != nil || kind != "attachment" || len(params) != 1 || strings.ContainsFunc(header, func(r rune) bool { return r < ' ' || r > '~' }) ||
+		if err != nil || kind != "attachment" || len(params) != 1 ||
+			strings.ContainsFunc(header, func(r rune) bool { return r < ' ' || r > '~' }) ||
 			!strings.HasSuffix(saved, "-kubeconfig.yaml") || saved[0] == '.' || strings.ContainsAny(saved, `/\:"<>`) ||
 			strings.ContainsFunc(saved, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			t.Fatalf("%q gives %q, %v", name, header, err)

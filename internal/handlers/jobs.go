@@ -67,7 +67,9 @@ func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, l
 		return p, list, err
 	}
 	list.Items = jobsOf(r, found)
-	list.Total, err = p.total(r, len(found), func(most int) (int, error) { return s.Store.CountJobs(r.Context(), filter, most) })
+	list.Total, err = p.total(r, len(found), func(most int) (int, error) {
+		return s.Store.CountJobs(r.Context(), filter, most)
+	})
 	return p, list, err
 }
 
@@ -80,7 +82,8 @@ func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.JobRows(list.Items, pager))
 	}
-	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection}, views.JobsPage(list.Items, pager))
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection},
+		views.JobsPage(list.Items, pager))
 }
 
 func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
@@ -92,7 +95,8 @@ func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) running(r *http.Request) ([]views.Job, error) {
-	found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: envOf(r).User, States: job.UnderWay, NoChildren: true}, maxInTopBar, 0)
+	found, err := s.Store.Jobs(r.Context(),
+		store.JobFilter{Owner: envOf(r).User, States: job.UnderWay, NoChildren: true}, maxInTopBar, 0)
 	return jobsOf(r, found), err
 }
 
@@ -190,7 +194,8 @@ func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) 
 		}
 	}
 	reading.Wait()
-	return resource.TableOf(kind, mode, resource.Listing{Items: slices.DeleteFunc(items, func(item resource.Item) bool { return item.Record == nil })})
+	return resource.TableOf(kind, mode,
+		resource.Listing{Items: slices.DeleteFunc(items, func(item resource.Item) bool { return item.Record == nil })})
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {

@@ -21,11 +21,14 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt,
 	}
 	if j.LeftStopped() {
-		view.Alert = i18n.M("This job stopped something and could not make sure that it runs again. It may be off: look, and start it.").In(lang)
+		view.Alert = i18n.M(
+			"This job stopped something and could not make sure that it runs again. It may be off: look, and start it.").
+			In(lang)
 	}
 	for _, step := range j.Steps {
 		shown := views.StepOf(step.Summary, lang)
-		shown.State, shown.Endpoint, shown.StartedAt, shown.EndedAt = string(step.State), step.Endpoint, step.StartedAt, step.EndedAt
+		shown.State, shown.Endpoint, shown.StartedAt, shown.EndedAt = string(step.State), step.Endpoint,
+			step.StartedAt, step.EndedAt
 		shown.Task, shown.Stage, shown.Log = step.Reply.Task, step.Stage, step.Log
 		shown.Note, shown.Error = step.Note.In(lang), errorOf(step.Failure, lang)
 		view.Steps = append(view.Steps, shown)

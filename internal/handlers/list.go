@@ -115,7 +115,8 @@ func (s *Server) useWholeList(r *http.Request, l listRequest, use func(*resource
 		return err
 	}
 	return s.Lists.Use(r.Context(), resource.ListRequest{
-		ListKey:        resource.ListKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug, Query: l.query, Text: l.text},
+		ListKey: resource.ListKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug,
+			Query: l.query, Text: l.text},
 		Version:        latest,
 		LongMayBeStale: l.format != "csv" && (l.page > 1 || fragment(r) == liveFragment),
 		Refresh:        l.refresh,
@@ -143,7 +144,8 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	if l.refresh {
 		return s.redirect(w, r, env.HereWithout("refresh"))
 	}
-	list := views.List{Info: info, Sort: l.sort, AsOf: listing.AsOf, Bulk: kind.BulkOffers(client), Match: info.FilterParams(l.query),
+	list := views.List{Info: info, Sort: l.sort, AsOf: listing.AsOf, Bulk: kind.BulkOffers(client),
+		Match: info.FilterParams(l.query),
 		Pager: views.Pager{Page: l.page, Size: l.size, Shown: len(listing.Items), Total: listing.Total}}
 	if l.text != "" {
 		list.Match.Set("q", l.text)

@@ -11,7 +11,8 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 )
 
-// A trace is what the log says of a request, besides its method and path. The query is never logged, as a sign-in's holds a code.
+// A trace is what the log says of a request, besides its method and path.
+// The query is never logged, as a sign-in's holds a code.
 type trace struct{ id, user, job string }
 
 type traceKey struct{}
@@ -28,11 +29,14 @@ func (s *Server) logging(next http.Handler) http.Handler {
 		reply := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		defer func() {
 			level := slog.LevelInfo
-			if path := r.URL.Path; fragment(r) == liveFragment || path == "/healthz" || path == "/readyz" || strings.HasPrefix(path, "/static/") {
+			if path := r.URL.Path; fragment(r) == liveFragment || path == "/healthz" || path == "/readyz" ||
+				strings.HasPrefix(path, "/static/") {
 				level = slog.LevelDebug
 			}
-			attrs := []slog.Attr{slog.String("request", t.id), slog.String("method", r.Method), slog.String("path", r.URL.Path),
-				slog.Int("status", reply.Status()), slog.Int64("ms", time.Since(began).Milliseconds()), slog.String("address", s.clientAddress(r))}
+			attrs := []slog.Attr{slog.String("request", t.id), slog.String("method", r.Method),
+				slog.String("path", r.URL.Path),
+				slog.Int("status", reply.Status()), slog.Int64("ms", time.Since(began).Milliseconds()),
+				slog.String("address", s.clientAddress(r))}
 			if t.user != "" {
 				attrs = append(attrs, slog.String("user", t.user))
 			}

@@ -20,7 +20,8 @@ const (
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
-// withoutBase takes the public URL's path, and a trailing slash, off a request. A proxy may have done the first already.
+// withoutBase takes the public URL's path, and a trailing slash, off a
+// request. A proxy may have done the first already.
 func (s *Server) withoutBase(r *http.Request) *http.Request {
 	path := r.URL.EscapedPath()
 	if rest, ok := strings.CutPrefix(path+"/", s.PublicURL.EscapedPath()+"/"); ok {
@@ -100,7 +101,8 @@ func (s *Server) clientAddress(r *http.Request) string {
 	address := peer.Addr().Unmap()
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
 		previous, err := netip.ParseAddr(strings.TrimSpace(hop))
-		if err != nil || !slices.ContainsFunc(s.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
+		if err != nil ||
+			!slices.ContainsFunc(s.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
 			break
 		}
 		address = previous.Unmap()

@@ -51,7 +51,8 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 // jobTroubles counts failed and waiting jobs as the list that each figure leads to does.
 func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (figures []display.Figure, err error) {
 	for _, trouble := range troubledJobs {
-		filter := store.JobFilter{Owner: owner, States: []job.State{trouble.state}, NoChildren: !trouble.state.WaitsForPerson()}
+		filter := store.JobFilter{Owner: owner, States: []job.State{trouble.state},
+			NoChildren: !trouble.state.WaitsForPerson()}
 		latest, err := s.Store.Jobs(r.Context(), filter, 1, 0)
 		if err != nil {
 			return nil, err
@@ -68,8 +69,10 @@ func (s *Server) jobTroubles(r *http.Request, owner string, params url.Values) (
 			amount.Text.Text += "+"
 		}
 		list.Set("state", string(trouble.state))
-		figures = append(figures, display.Figure{Label: i18n.M(trouble.label), To: display.Value{URL: envOf(r).JobsURL(list)}, Amount: amount, Tone: trouble.tone,
-			Note: display.Join(display.Say("%s: %s", latest[0].Title, latest[0].Subject), display.Value{Time: latest[0].UpdatedAt})})
+		figures = append(figures, display.Figure{Label: i18n.M(trouble.label),
+			To: display.Value{URL: envOf(r).JobsURL(list)}, Amount: amount, Tone: trouble.tone,
+			Note: display.Join(display.Say("%s: %s", latest[0].Title, latest[0].Subject),
+				display.Value{Time: latest[0].UpdatedAt})})
 	}
 	return figures, nil
 }

@@ -30,7 +30,9 @@ func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/")
 func envOf(r *http.Request) *views.Env { return views.EnvOf(r.Context()) }
 
 // page sends content inside the frame, or alone if the script asked for it.
-func (s *Server) page(w http.ResponseWriter, r *http.Request, status int, frame views.Frame, content templ.Component) error {
+func (s *Server) page(
+	w http.ResponseWriter, r *http.Request, status int, frame views.Frame, content templ.Component,
+) error {
 	if fragment(r) != "" {
 		return render(w, r, status, content)
 	}

@@ -38,7 +38,8 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 	}
 	// Nothing secret is handed out unless that is on record.
 	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
-		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject, Detail: strings.TrimSpace(slug + " " + delivery.Given)}); err != nil {
+		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject,
+		Detail: strings.TrimSpace(slug + " " + delivery.Given)}); err != nil {
 		return err
 	}
 	switch delivery.Form {
@@ -54,9 +55,11 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {
 	env, info, inPanel := envOf(r), kind.About(), fragment(r) == panelFragment
 	subject := env.RefURL(display.Ref{Kind: info.Slug, ID: idOf(r)})
-	frame := views.Frame{Title: i18n.M(delivery.Title), Section: info.Slug, Crumbs: []views.Crumb{env.KindCrumb(info), {Title: i18n.Raw(delivery.Subject), URL: subject}}}
+	frame := views.Frame{Title: i18n.M(delivery.Title), Section: info.Slug,
+		Crumbs: []views.Crumb{env.KindCrumb(info), {Title: i18n.Raw(delivery.Subject), URL: subject}}}
 	if delivery.Question != nil {
-		return s.page(w, r, http.StatusOK, frame, views.QuestionPanel(subject+"/"+chi.URLParam(r, "action"), delivery, inPanel))
+		return s.page(w, r, http.StatusOK, frame,
+			views.QuestionPanel(subject+"/"+chi.URLParam(r, "action"), delivery, inPanel))
 	}
 	return s.page(w, r, http.StatusOK, frame, views.RevealPanel(delivery, inPanel))
 }

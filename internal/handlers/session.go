@@ -74,7 +74,8 @@ func (ss *sessionStore) New(r *http.Request, name string) (*sessions.Session, er
 	return session, nil
 }
 
-// Save ends the stored session and, unless MaxAge is negative, makes another under a new ID, so that no ID outlives a sign-in.
+// Save ends the stored session and, unless MaxAge is negative, makes another
+// under a new ID, so that no ID outlives a sign-in.
 func (ss *sessionStore) Save(r *http.Request, w http.ResponseWriter, session *sessions.Session) error {
 	if session.ID != "" {
 		if err := ss.config.Store.DeleteSession(r.Context(), session.ID); err != nil {
@@ -102,7 +103,9 @@ func (ss *sessionStore) Save(r *http.Request, w http.ResponseWriter, session *se
 }
 
 // begin replaces the named session with one that holds state.
-func (ss *sessionStore) begin(w http.ResponseWriter, r *http.Request, name string, state sessionState, lifetime time.Duration) error {
+func (ss *sessionStore) begin(
+	w http.ResponseWriter, r *http.Request, name string, state sessionState, lifetime time.Duration,
+) error {
 	session, err := ss.Get(r, name)
 	if err != nil {
 		return err

@@ -20,12 +20,14 @@ import (
 
 const homePath = "/user"
 
-var errStaleSignIn = refuse(http.StatusBadRequest, "This sign-in has expired or was started in another browser. Start again.")
+var errStaleSignIn = refuse(http.StatusBadRequest,
+	"This sign-in has expired or was started in another browser. Start again.")
 
 // localPath returns next if it is one of our own paths, so that nobody can be sent on to another site.
 func localPath(next string) string {
 	address, err := url.Parse(next)
-	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(address.Path, `\`) || strings.Contains(address.Path, "..") {
+	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") ||
+		strings.Contains(address.Path, `\`) || strings.Contains(address.Path, "..") {
 		return homePath
 	}
 	return next
@@ -140,11 +142,13 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request, login views.Logi
 	}
 	stored := job.Credential{ID: rand.Text(), Secret: credential.Encode()}
 	if err := s.Store.Audit(r.Context(), store.AuditEntry{
-		Actor: store.Actor{User: identity.User, Address: s.clientAddress(r)}, Event: store.SignedIn, Detail: login.Method,
+		Actor: store.Actor{User: identity.User, Address: s.clientAddress(r)}, Event: store.SignedIn,
+		Detail: login.Method,
 	}); err != nil {
 		return err
 	}
-	if err := s.sessions.begin(w, r, sessionCookie, sessionState{User: identity.User, credential: stored}, s.SessionMax); err != nil {
+	if err := s.sessions.begin(w, r, sessionCookie, sessionState{User: identity.User, credential: stored},
+		s.SessionMax); err != nil {
 		return err
 	}
 	s.resumeJobs(r.Context(), identity.User, stored)
@@ -168,7 +172,8 @@ func (s *Server) signOut(w http.ResponseWriter, r *http.Request) error {
 	ended, err := s.sessions.end(w, r, sessionCookie)
 	if err == nil && ended.User != "" {
 		s.Jobs.Publish(ended.User) // so that the session's streams notice
-		err = s.Store.Audit(r.Context(), store.AuditEntry{Actor: store.Actor{User: ended.User, Address: s.clientAddress(r)}, Event: store.SignedOut})
+		err = s.Store.Audit(r.Context(),
+			store.AuditEntry{Actor: store.Actor{User: ended.User, Address: s.clientAddress(r)}, Event: store.SignedOut})
 	}
 	if err != nil {
 		return err

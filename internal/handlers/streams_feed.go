@@ -40,7 +40,8 @@ type feed struct {
 
 	// lock guards the rest. It is held during a query, so a stream must be able to give up waiting for it.
 	lock *semaphore.Weighted
-	// text has every event after the ID from, up to the ID to. Streams send parts of it unlocked, so it is only appended to.
+	// text has every event after the ID from, up to the ID to.
+	// Streams send parts of it unlocked, so it is only appended to.
 	from, to int64
 	text     []byte
 	events   []keptEvent

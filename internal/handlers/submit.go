@@ -35,7 +35,8 @@ type submission struct {
 }
 
 func newSubmission(r *http.Request, kind resource.AnyKind, input url.Values) *submission {
-	request := plan.Request{Mode: envOf(r).Mode, Kind: kind.About().Slug, ID: idOf(r), Action: chi.URLParam(r, "action"), Input: input}
+	request := plan.Request{Mode: envOf(r).Mode, Kind: kind.About().Slug, ID: idOf(r),
+		Action: chi.URLParam(r, "action"), Input: input}
 	request.Bulk = request.ID == resource.BulkID
 	if request.Bulk || request.ID == resource.NewID {
 		request.ID = ""

@@ -17,7 +17,9 @@ import (
 	"decort-console/internal/views"
 )
 
-// formPage shows an action's form. The query may fill in fields, as a row's button does, or name a job whose input does.
+// formPage shows an action's form.
+// The query may fill in fields, as a row's button does, or name a job whose
+// input does.
 func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	sub := newSubmission(r, kind, r.URL.Query())
 	sub.Key, sub.Suggest = rand.Text(), true
@@ -37,7 +39,8 @@ func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.
 	return s.showForm(w, r, http.StatusOK, sub, p, view)
 }
 
-// fillFromJob gives a form the input of one of the caller's own jobs, without its secrets. It returns what to tell them.
+// fillFromJob gives a form the input of one of the caller's own jobs,
+// without its secrets. It returns what to tell them.
 func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (notice i18n.Message, err error) {
 	j, err := s.Store.Job(r.Context(), jobID)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -100,7 +103,8 @@ func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	stays := op == "refresh" || op == "cancel-job"
-	return s.showForm(w, r, http.StatusOK, sub, p, views.Form{Quiet: true, Confirming: stays && shown != "" && p.Err() == nil})
+	return s.showForm(w, r, http.StatusOK, sub, p,
+		views.Form{Quiet: true, Confirming: stays && shown != "" && p.Err() == nil})
 }
 
 func (s *Server) pickerOptions(w http.ResponseWriter, r *http.Request, sub *submission, name, searched string) error {
@@ -128,7 +132,8 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 	case err == nil:
 		return s.queued(w, r, j)
 	case errors.Is(err, store.ErrKeyReused):
-		view.Notice = i18n.M("This form has already been sent once, with other values. Confirm only if you want a second change.")
+		view.Notice = i18n.M(
+			"This form has already been sent once, with other values. Confirm only if you want a second change.")
 		sub.Key = rand.Text()
 		if p, err = s.preview(r, sub); err != nil {
 			return err
@@ -155,7 +160,9 @@ func (s *Server) queued(w http.ResponseWriter, r *http.Request, j *job.Job) erro
 	return s.redirect(w, r, envOf(r).JobPath(j.ID))
 }
 
-func (s *Server) showForm(w http.ResponseWriter, r *http.Request, status int, sub *submission, p *submit.Preview, view views.Form) error {
+func (s *Server) showForm(
+	w http.ResponseWriter, r *http.Request, status int, sub *submission, p *submit.Preview, view views.Form,
+) error {
 	env, info := envOf(r), sub.kind.About()
 	view.Draft, view.Ahead = p.Draft, jobsAhead(r, p.Ahead)
 	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
@@ -175,7 +182,8 @@ func jobsAhead(r *http.Request, ahead []*job.Job) []views.Blocker {
 	var shown []views.Blocker
 	for _, j := range ahead {
 		blocker := blockerOf(r, j)
-		blocker.Cancellable = blocker.ID != "" && !j.SentAnything() && slices.Contains(j.Decisions(callerOf(r).User), job.Cancel)
+		blocker.Cancellable = blocker.ID != "" && !j.SentAnything() &&
+			slices.Contains(j.Decisions(callerOf(r).User), job.Cancel)
 		shown = append(shown, blocker)
 	}
 	return shown

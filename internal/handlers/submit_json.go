@@ -111,8 +111,9 @@ func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission)
 	}
 	j := jobOf(r, p.Job(s.actorOf(r), sub.Request))
 	return writeJSON(w, http.StatusOK, dryRunJSON{
-		Title: j.Title, Subject: j.Subject, Steps: j.Steps, Downtime: p.Plan.Downtime(), Irreversible: p.Plan.Irreversible,
-		Warnings: worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
+		Title: j.Title, Subject: j.Subject, Steps: j.Steps, Downtime: p.Plan.Downtime(),
+		Irreversible: p.Plan.Irreversible,
+		Warnings:     worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
 		Changes: list(p.Plan.Changes()), Already: list(p.Plan.Already), Refused: list(p.Plan.Refused),
 	})
 }
@@ -139,7 +140,8 @@ func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resou
 		Fields  []fieldDescription `json:"fields"`
 	}{Title: draft.Title.In(lang), Blocked: draft.Blocked.In(lang), Fields: []fieldDescription{}}
 	for _, field := range draft.Form.Fields() {
-		d := fieldDescription{Name: field.Name, Label: field.Label.In(lang), Required: field.Required && len(field.Values) == 0, Hint: field.Hint.In(lang)}
+		d := fieldDescription{Name: field.Name, Label: field.Label.In(lang), Required: field.Required &&
+			len(field.Values) == 0, Hint: field.Hint.In(lang)}
 		if !field.Secret {
 			d.Default = field.Values
 		}

@@ -24,9 +24,11 @@ func usedKeys(t *testing.T) map[Key]string {
 	used := map[Key]string{}
 	for _, p := range loaded {
 		for expression, typed := range p.TypesInfo.Types {
-			if typed.Value != nil && typed.Type.String() == "decort-console/internal/i18n.Key" && constant.StringVal(typed.Value) != "" {
+			if typed.Value != nil && typed.Type.String() == "decort-console/internal/i18n.Key" &&
+				constant.StringVal(typed.Value) != "" {
 				position := p.Fset.Position(expression.Pos())
-				used[Key(constant.StringVal(typed.Value))] = position.Filename[strings.LastIndex(position.Filename, "internal"):]
+				used[Key(constant.StringVal(typed.Value))] = position.Filename[strings.LastIndex(position.Filename,
+					"internal"):]
 			}
 		}
 	}
@@ -48,7 +50,8 @@ func TestEveryTextIsTranslated(t *testing.T) {
 			continue
 		}
 		args := slices.Repeat([]any{"x"}, len(placeholder.FindAllString(string(key), -1)))
-		if worded := M(key, args...).In(Russian); strings.Contains(worded, "%!") || len(placeholder.FindAllString(translated, -1)) != len(args) {
+		if worded := M(key, args...).In(Russian); strings.Contains(worded, "%!") ||
+			len(placeholder.FindAllString(translated, -1)) != len(args) {
 			t.Errorf("%q and its translation %q take different arguments", key, translated)
 		}
 	}

@@ -85,8 +85,11 @@ func TestAFailureLeavesOnlyCleanUpToRun(t *testing.T) {
 
 func TestAJobKnowsThatItLeftSomethingStopped(t *testing.T) {
 	for name, after := range map[string]func(*Job){
-		"its start was refused":       func(j *Job) { complete(j, 1); refuse(j, 2) },
-		"it waits for a person":       func(j *Job) { j.MarkSent(1, Before{}, began); j.MarkUnknown(1, plan.Failure{}) },
+		"its start was refused": func(j *Job) { complete(j, 1); refuse(j, 2) },
+		"it waits for a person": func(j *Job) {
+			j.MarkSent(1, Before{}, began)
+			j.MarkUnknown(1, plan.Failure{})
+		},
 		"it ended with no token":      func(j *Job) { j.WaitForSignIn(); j.Cancel(began) },
 		"the console could not go on": func(j *Job) { j.Crash(plan.Failure{}, began) },
 	} {

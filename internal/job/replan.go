@@ -13,13 +13,15 @@ import (
 // Replannable reports whether the job's steps may still be replaced.
 func (j *Job) Replannable() bool { return !j.Frozen && !j.Stopping() }
 
-// AboutToChange reports whether the job's next step is a write that it was asked for, on something that it did not make.
+// AboutToChange reports whether the job's next step is a write that it was
+// asked for, on something that it did not make.
 func (j *Job) AboutToChange() bool {
 	i := j.Current()
 	if i < 0 || j.Stopping() || j.Creates || j.Restored {
 		return false
 	}
-	return j.Steps[i].State == StepPending && j.Steps[i].When == plan.OnSuccess && j.Work.Steps[i].Kind() == plan.WriteStep
+	return j.Steps[i].State == StepPending && j.Steps[i].When == plan.OnSuccess &&
+		j.Work.Steps[i].Kind() == plan.WriteStep
 }
 
 // consent falls back on what an earlier release stored: the steps, and the resources that the job holds.

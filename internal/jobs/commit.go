@@ -21,7 +21,9 @@ type standing struct {
 func standingOf(j *job.Job) standing { return standing{j.State, j.InDoubt(), j.WentWrong()} }
 
 // commit reads a job, changes it and stores it. If change fails, nothing is stored.
-func (e *Engine) commit(ctx context.Context, id string, change func(*store.Tx, *job.Job) error) (j *job.Job, err error) {
+func (e *Engine) commit(
+	ctx context.Context, id string, change func(*store.Tx, *job.Job) error,
+) (j *job.Job, err error) {
 	var former standing
 	err = e.Store.ChangeJobs(ctx, e.Now(), func(tx *store.Tx) error {
 		if j, err = tx.Job(id); err != nil {

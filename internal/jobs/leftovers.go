@@ -35,7 +35,8 @@ func (w *worker) leftovers(ctx context.Context, i int) error {
 			j.CompleteStep(i, now)
 			return
 		}
-		j.FailStep(i, plan.Failure{Message: i18n.M("These were not expected to be there: %s", namesOf(unexpected))}, now)
+		j.FailStep(i, plan.Failure{Message: i18n.M("These were not expected to be there: %s", namesOf(unexpected))},
+			now)
 	})
 }
 

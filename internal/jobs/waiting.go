@@ -53,7 +53,9 @@ func (e *Engine) oldestFirst(ctx context.Context, owner string, states ...job.St
 }
 
 // commitIf changes a job if a condition still holds within the transaction.
-func (e *Engine) commitIf(ctx context.Context, id string, holds func(*job.Job, time.Time) bool, change func(*job.Job, time.Time)) error {
+func (e *Engine) commitIf(
+	ctx context.Context, id string, holds func(*job.Job, time.Time) bool, change func(*job.Job, time.Time),
+) error {
 	_, err := e.commit(ctx, id, func(tx *store.Tx, j *job.Job) error {
 		if !holds(j, tx.Now) {
 			return errOvertaken

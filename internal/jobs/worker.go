@@ -199,7 +199,8 @@ func interrupts(ctx context.Context, err error) bool {
 	if err == nil {
 		return false
 	}
-	return ctx.Err() != nil || errors.Is(err, decort.ErrUnauthorized) || errors.Is(err, errLeaseLost) || errors.Is(err, errOvertaken)
+	return ctx.Err() != nil || errors.Is(err, decort.ErrUnauthorized) || errors.Is(err, errLeaseLost) ||
+		errors.Is(err, errOvertaken)
 }
 
 func (w *worker) explain(err error) plan.Failure {

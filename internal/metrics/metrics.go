@@ -28,9 +28,11 @@ type Metrics struct {
 // New starts counting.
 func New() *Metrics {
 	return &Metrics{
-		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "console_controller_call_seconds", Help: "How long calls to the controller took.",
+		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "console_controller_call_seconds",
+			Help:    "How long calls to the controller took.",
 			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600}}, []string{"endpoint"}),
-		failures: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "console_controller_errors_total", Help: "Calls to the controller that failed."},
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "console_controller_errors_total",
+			Help: "Calls to the controller that failed."},
 			[]string{"endpoint", "cause"}),
 	}
 }
@@ -59,17 +61,21 @@ func (m *Metrics) ObserveCall(endpoint string, took time.Duration, err error) {
 // Handler serves the metrics at /metrics. Those of the queue are left out while the database is away.
 func (m *Metrics) Handler(db *store.Store, openStreams func() int) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.latency, m.failures, queue{db}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "console_streams", Help: "Event streams open on this replica."},
+	registry.MustRegister(m.latency, m.failures, queue{db}, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "console_streams",
+			Help: "Event streams open on this replica."},
 			func() float64 { return float64(openStreams()) }))
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	mux.Handle("GET /metrics",
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
 	return mux
 }
 
 var (
 	depth  = prometheus.NewDesc("console_jobs", "Unfinished jobs, on all replicas.", []string{"state"}, nil)
-	oldest = prometheus.NewDesc("console_oldest_job_seconds", "The longest that a job in a state has gone without a change.", []string{"state"}, nil)
+	oldest = prometheus.NewDesc("console_oldest_job_seconds",
+		"The longest that a job in a state has gone without a change.", []string{"state"}, nil)
 )
 
 type queue struct{ db *store.Store }

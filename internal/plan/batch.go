@@ -64,7 +64,8 @@ func (p *Plan) RunMany(batch Batch, children []Child) error {
 	}
 	name := func(a Affected) string { return a.Name }
 	step := &p.Steps[len(p.Steps)-1]
-	*step = step.Set("Already so", i18n.Raw(Some(p.Already, 10, name))).Set("Left out", i18n.Raw(Some(p.Refused, 10, name)))
+	*step = step.Set("Already so", i18n.Raw(Some(p.Already, 10, name))).
+		Set("Left out", i18n.Raw(Some(p.Refused, 10, name)))
 	if batch.StopAtFailure {
 		*step = step.Set("Stop at the first failure", i18n.YesNo(true))
 	}
@@ -84,7 +85,8 @@ func (p Plan) Changes() []Affected {
 		for _, warning := range child.Plan.Warnings {
 			effect = i18n.M("%s ⚠ %s", effect, warning)
 		}
-		changes = append(changes, Affected{Kind: child.Request.Kind, ID: child.Request.ID, Name: child.Plan.Subject, Effect: effect})
+		changes = append(changes,
+			Affected{Kind: child.Request.Kind, ID: child.Request.ID, Name: child.Plan.Subject, Effect: effect})
 	}
 	return changes
 }

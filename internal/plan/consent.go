@@ -10,7 +10,8 @@ import (
 const namedDifferences = 10
 
 // A Consent is what a person agreed to: the disruptive steps, all that they remove or disrupt, and the values that
-// are replaced. A job is planned again at its turn, and runs only within it. Jobs store it, so its JSON must stay readable.
+// are replaced. A job is planned again at its turn, and runs only within it.
+// Jobs store it, so its JSON must stay readable.
 type Consent struct {
 	Steps     []ConsentedStep `json:"steps,omitempty"`
 	Changes   []Change        `json:"changes,omitempty"`
@@ -72,7 +73,8 @@ func (a Affected) key() string {
 	return Resource(a.Kind, a.ID)
 }
 
-// Beyond says what a fresh plan does that was not agreed to. It is zero if there is nothing: doing less is no difference.
+// Beyond says what a fresh plan does that was not agreed to.
+// It is zero if there is nothing: doing less is no difference.
 func (c Consent) Beyond(fresh Plan) i18n.Message {
 	var differences []i18n.Message
 	for _, step := range fresh.Steps {

@@ -40,9 +40,11 @@ func TestWhatIsBeyondAConsent(t *testing.T) {
 		"one fewer":   {shown: deleteGroupWith(1, 2), fresh: deleteGroupWith(2)},
 		"one more":    {shown: deleteGroupWith(1), fresh: deleteGroupWith(1, 2), beyond: "vm-2"},
 		"one swapped": {shown: deleteGroupWith(1), fresh: deleteGroupWith(2), beyond: "vm-2"},
-		"many more":   {shown: deleteGroupWith(), fresh: deleteGroupWith(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), beyond: "And 2 more"},
+		"many more": {shown: deleteGroupWith(), fresh: deleteGroupWith(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
+			beyond: "And 2 more"},
 		"a worse effect": {fresh: deleteGroupWith(1), beyond: "vm-1",
-			shown: with(deleteGroupWith(), func(p *Plan) { p.Affect("vms", decort.Object{ID: 1}, "is detached and kept") })},
+			shown: with(deleteGroupWith(),
+				func(p *Plan) { p.Affect("vms", decort.Object{ID: 1}, "is detached and kept") })},
 		"something touched by a removal": {shown: deleteGroupWith(), beyond: "disks/5",
 			fresh: with(deleteGroupWith(), func(p *Plan) { p.Touch("disks", 5) })},
 
@@ -52,13 +54,17 @@ func TestWhatIsBeyondAConsent(t *testing.T) {
 		"a stop that was not shown": {shown: setMemory("4", "2"), beyond: "Stop",
 			fresh: with(setMemory("4", "2"), func(p *Plan) { p.Add(stop) })},
 		"a stop that is not needed": {shown: Plan{Steps: []Step{stop}}, fresh: Plan{}},
-		"another call":              {shown: Plan{Steps: []Step{stop}}, fresh: Plan{Steps: []Step{cutPower}}, beyond: "Stop"},
+		"another call": {shown: Plan{Steps: []Step{stop}}, fresh: Plan{Steps: []Step{cutPower}},
+			beyond: "Stop"},
 
-		"another value before":           {shown: setMemory("4", "8"), fresh: setMemory("16", "8"), beyond: "Memory is now 16"},
-		"a value that was not shown":     {shown: Plan{}, fresh: setMemory("16", "8"), beyond: "Memory is now 16"},
-		"another value after":            {shown: setMemory("", "8"), fresh: setMemory("", "16"), beyond: "Memory would be 16"},
-		"a value that has been cleared":  {shown: setMemory("4", "8"), fresh: setMemory("", "8")},
-		"the value of the job before it": {shown: setMemory("4", "8"), fresh: setMemory("6", "8"), expected: setMemory("4", "6").Steps[0].Changes},
+		"another value before": {shown: setMemory("4", "8"), fresh: setMemory("16", "8"),
+			beyond: "Memory is now 16"},
+		"a value that was not shown": {shown: Plan{}, fresh: setMemory("16", "8"), beyond: "Memory is now 16"},
+		"another value after": {shown: setMemory("", "8"), fresh: setMemory("", "16"),
+			beyond: "Memory would be 16"},
+		"a value that has been cleared": {shown: setMemory("4", "8"), fresh: setMemory("", "8")},
+		"the value of the job before it": {shown: setMemory("4", "8"), fresh: setMemory("6", "8"),
+			expected: setMemory("4", "6").Steps[0].Changes},
 	} {
 		got := c.shown.Consent(c.expected).Beyond(c.fresh)
 		if got.IsZero() != (c.beyond == "") || !strings.Contains(got.Error(), c.beyond) {

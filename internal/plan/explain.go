@@ -20,7 +20,8 @@ var explanations = []struct {
 	{decort.ErrThrottled, "The controller asks for fewer requests."},
 	{decort.ErrTimeout, "The controller did not answer in time."},
 	{decort.ErrBroken, "The controller failed while answering."},
-	{decort.ErrGarbled, "The controller's answer is not an API reply. A proxy or a maintenance page may be in the way."},
+	{decort.ErrGarbled,
+		"The controller's answer is not an API reply. A proxy or a maintenance page may be in the way."},
 }
 
 // A Failure is why something did not work: in our words, and in the controller's if it gave any.
@@ -32,7 +33,8 @@ type Failure struct {
 // IsZero reports whether nothing failed.
 func (f Failure) IsZero() bool { return f.Message.IsZero() }
 
-// Explain words an error for the person who met it. ok is false for the console's own faults, whose details belong in the log.
+// Explain words an error for the person who met it.
+// ok is false for the console's own faults, whose details belong in the log.
 func Explain(err error) (f Failure, ok bool) {
 	if message, ok := errors.AsType[i18n.Message](err); ok {
 		return Failure{Message: message}, true

@@ -27,7 +27,8 @@ type Request struct {
 	Input  url.Values `json:"input,omitempty"`
 	Later  Later      `json:"later,omitzero"`
 
-	// A bulk request's children may have an action to run First. With SkipIfDone, one that finds its work done succeeds.
+	// A bulk request's children may have an action to run First.
+	// With SkipIfDone, one that finds its work done succeeds.
 	First      string `json:"first,omitempty"`
 	SkipIfDone bool   `json:"unlessSo,omitempty"`
 }
@@ -70,7 +71,8 @@ type Plan struct {
 	Irreversible bool
 	// Children are run by the step that RunEach adds.
 	Children []Child
-	// Of the resources that a bulk action was asked for, these are left out: Already needs no change, and Refused cannot have it.
+	// Of the resources that a bulk action was asked for, these are left out:
+	// Already needs no change, and Refused cannot have it.
 	Already, Refused []Affected
 }
 
@@ -125,7 +127,8 @@ func (p *Plan) Warn(key i18n.Key, args ...any) { p.Warnings = append(p.Warnings,
 
 // Affect lists a dependant and what happens to it.
 func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args ...any) {
-	p.Affected = append(p.Affected, Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect, args...)})
+	p.Affected = append(p.Affected,
+		Affected{Kind: kind, ID: object.Key(), Name: object.Name, Effect: i18n.M(effect, args...)})
 }
 
 // AffectPart is Affect for something that has no page of its own, such as a snapshot.
@@ -156,7 +159,8 @@ func (p Plan) AllAffected() []Affected {
 
 // Harmless reports whether the plan may run with no confirmation.
 func (p Plan) Harmless() bool {
-	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil && p.Steps[0].MakesNamed == (Named{}) &&
+	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil &&
+		p.Steps[0].MakesNamed == (Named{}) &&
 		len(p.Warnings) == 0 && !p.Irreversible &&
 		len(p.Children) == 0
 }

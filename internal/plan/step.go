@@ -156,7 +156,8 @@ func (s Step) WithReadBack() Step { s.ReadBack = true; return s }
 // Change shows a value before and after the step, if they differ.
 func (s Step) Change(label i18n.Key, before, after i18n.Message) Step {
 	if before.Error() != after.Error() {
-		s.Changes = append(s.Changes[:len(s.Changes):len(s.Changes)], Change{Label: label, Before: before, After: after})
+		s.Changes = append(s.Changes[:len(s.Changes):len(s.Changes)],
+			Change{Label: label, Before: before, After: after})
 	}
 	return s
 }

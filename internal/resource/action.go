@@ -223,7 +223,10 @@ func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, request DraftRe
 		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
 }
 
-func draftOf[T any](ctx context.Context, c *decort.Client, request DraftRequest, operation Operation[T], warn func(*Form, *plan.Plan, T), subject T, start plan.Plan) (*Draft, error) {
+func draftOf[T any](
+	ctx context.Context, c *decort.Client, request DraftRequest, operation Operation[T],
+	warn func(*Form, *plan.Plan, T), subject T, start plan.Plan,
+) (*Draft, error) {
 	if operation == nil {
 		return nil, errUnknown
 	}

@@ -21,7 +21,8 @@ func (k *Kind[T]) HasBin(mode decort.Mode) bool {
 
 // BinOffers implements AnyKind.
 func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Offer {
-	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: deleteSlug}}, offersOf(c, k.Actions, record.(T)))
+	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: deleteSlug}},
+		offersOf(c, k.Actions, record.(T)))
 	for i := range offers {
 		offers[i].On = (display.Ref{Kind: k.Slug, ID: record.Key()})
 		if offers[i].Slug == deleteSlug {

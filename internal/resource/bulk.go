@@ -33,7 +33,8 @@ type Bulk[T any] struct {
 	Slug string
 	// Already reports whether a record is as the action would leave it. It may be nil.
 	Already func(T) bool
-	// OfferFirst labels a box on the other bulk actions, which runs this one before them on each resource. It may be empty.
+	// OfferFirst labels a box on the other bulk actions, which runs this one
+	// before them on each resource. It may be empty.
 	OfferFirst i18n.Key
 }
 
@@ -49,7 +50,9 @@ func (k *Kind[T]) BulkOffers(c *decort.Client) []display.Offer {
 }
 
 func (k *Kind[T]) already(slug string, record T) bool {
-	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool { return b.Slug == slug && b.Already != nil && b.Already(record) })
+	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool {
+		return b.Slug == slug && b.Already != nil && b.Already(record)
+	})
 }
 
 // A bulkItem is what a bulk action would do to one resource.
@@ -66,7 +69,8 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	if i < 0 {
 		return nil, errUnknown
 	}
-	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen.IgnoringTyping()), Refusal: offers[i].Blocked, Request: request.Request}
+	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen.IgnoringTyping()),
+		Refusal: offers[i].Blocked, Request: request.Request}
 	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
 	ids, err := k.chosenIDs(ctx, c, d.Form, request.Input.Get("match"), request.Input.Has("match"))
 	if err != nil {
@@ -87,8 +91,11 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 		return nil, err
 	}
 	each := DraftRequest{Seen: request.Seen, Strict: request.Strict, ForLater: request.ForLater,
-		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action, Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
-	maps.DeleteFunc(each.Input, func(name string, _ []string) bool { return name == "match" || d.Form.Field(name) != nil })
+		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action,
+			Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
+	maps.DeleteFunc(each.Input, func(name string, _ []string) bool {
+		return name == "match" || d.Form.Field(name) != nil
+	})
 
 	c = c.Remembering() // their forms mostly read the same things
 	items := make([]bulkItem, len(ids))
@@ -124,8 +131,11 @@ func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
 	return slug
 }
 
-// chosenIDs declares the field that names the resources. A filter is turned into IDs at once, so that what is confirmed is what was shown.
-func (k *Kind[T]) chosenIDs(ctx context.Context, c *decort.Client, f *form.Form, match string, byFilter bool) (ids []string, err error) {
+// chosenIDs declares the field that names the resources.
+// A filter is turned into IDs at once, so that what is confirmed is what was shown.
+func (k *Kind[T]) chosenIDs(
+	ctx context.Context, c *decort.Client, f *form.Form, match string, byFilter bool,
+) (ids []string, err error) {
 	field := f.Words(&ids, "ids", "Resources")
 	field.Field.Control = form.Hidden
 	if byFilter {
@@ -150,7 +160,9 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) 
 		return nil, form.Invalid("match", "Use the parameters of a list, such as state=stopped&q=web.")
 	}
 	for name := range params { // a misspelt filter must not widen the choice
-		if name != "q" && !slices.ContainsFunc(k.Filters, func(f Filter) bool { return f.Name == name && f.Modes.Has(c.Mode()) && f.Keep != nil }) {
+		if name != "q" && !slices.ContainsFunc(k.Filters, func(f Filter) bool {
+			return f.Name == name && f.Modes.Has(c.Mode()) && f.Keep != nil
+		}) {
 			return nil, form.Invalid("match", "%s cannot choose what to change. Tick the rows instead.", name)
 		}
 	}

@@ -29,7 +29,8 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name, Offers: k.offers(c, record)}
+	d := Detail{Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name,
+		Offers: k.offers(c, record)}
 	if k.State != nil {
 		d.State = k.State(record)
 	}
@@ -52,7 +53,9 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	return d, nil
 }
 
-func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T], record T, offers []display.Offer) []display.Block {
+func loadPanels[T any](
+	ctx context.Context, c *decort.Client, panels []Panel[T], record T, offers []display.Offer,
+) []display.Block {
 	panels = slices.DeleteFunc(slices.Clone(panels), func(p Panel[T]) bool { return !p.Modes.Has(c.Mode()) })
 	blocks := make([]display.Block, len(panels))
 	var loading sync.WaitGroup
@@ -103,7 +106,8 @@ func (k *Kind[T]) offers(c *decort.Client, record T) []display.Offer {
 	var offers []display.Offer
 	for _, h := range k.SecretAccesses {
 		if h.Modes.Has(c.Mode()) {
-			offers = append(offers, display.Offer{Slug: h.Slug, Title: h.Title, SecretAccess: h.Form, Place: h.Place, Blocked: whyNot(h.Blocked, record)})
+			offers = append(offers, display.Offer{Slug: h.Slug, Title: h.Title, SecretAccess: h.Form, Place: h.Place,
+				Blocked: whyNot(h.Blocked, record)})
 		}
 	}
 	return append(offers, offersOf(c, k.Actions, record)...)

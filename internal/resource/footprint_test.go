@@ -21,7 +21,8 @@ func TestRecordBytesIsCloseToTheHeapsOwnCount(t *testing.T) {
 	for name, record := range map[string]string{
 		"bare":   `{"id": 1, "name": "web-01"}`,
 		"tagged": `{"id": 1, "name": "web-01", "tags": {"team": "payments", "patch": "at night"}}`,
-		"full": `{"id": 1, "name": "web-01", "desc": "` + strings.Repeat("words ", 100) + `", "disks": [{"id": 1}, {"id": 2}, {"id": 3}],
+		"full": `{"id": 1, "name": "web-01", "desc": "` + strings.Repeat("words ", 100) +
+			`", "disks": [{"id": 1}, {"id": 2}, {"id": 3}],
 			"interfaces": [{"netType": "VINS", "ipAddress": "10.0.9.177", "mac": "52:54:e0:8f:fa:b5"}]}`,
 	} {
 		before, records := liveHeap(), make([]decort.VM, 5000)

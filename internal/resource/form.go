@@ -57,7 +57,9 @@ func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, e
 }
 
 // LoadIfAllowed is Load for what the form can do without, if the caller has no right to it or the platform lacks it.
-func LoadIfAllowed[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T, ok bool) {
+func LoadIfAllowed[A, T any](
+	f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A,
+) (result T, ok bool) {
 	if f.err != nil {
 		return result, false
 	}

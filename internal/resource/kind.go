@@ -100,7 +100,8 @@ type AnyKind interface {
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.
 	Offers(ctx context.Context, c *decort.Client, id string) ([]display.Offer, error)
-	// BinOffers is what the recycle bin offers for one of the kind's records. HasBin is false for a kind that cannot be restored.
+	// BinOffers is what the recycle bin offers for one of the kind's records.
+	// HasBin is false for a kind that cannot be restored.
 	BinOffers(c *decort.Client, record decort.Record) []display.Offer
 	HasBin(mode decort.Mode) bool
 	// BulkOffers lists what can be done to many at once.

@@ -77,5 +77,6 @@ func sortKeyOf(v display.Value, lang i18n.Lang) sortKey {
 }
 
 func (k sortKey) compare(other sortKey) int {
-	return cmp.Or(cmp.Compare(k.number, other.number), k.address.Compare(other.address), strings.Compare(k.text, other.text))
+	return cmp.Or(cmp.Compare(k.number, other.number), k.address.Compare(other.address),
+		strings.Compare(k.text, other.text))
 }

@@ -56,7 +56,8 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Reque
 // It drops one whose kind this mode lacks.
 func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []display.Block) []display.Block {
 	blocks = slices.DeleteFunc(blocks, func(b display.Block) bool {
-		return b.Related != nil && !slices.ContainsFunc(r.In(c.Mode()), func(k AnyKind) bool { return k.About().Slug == b.Related.Kind })
+		return b.Related != nil &&
+			!slices.ContainsFunc(r.In(c.Mode()), func(k AnyKind) bool { return k.About().Slug == b.Related.Kind })
 	})
 	var loading sync.WaitGroup
 	for i := range blocks {

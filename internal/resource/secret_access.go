@@ -50,7 +50,8 @@ type Secret struct {
 
 // File makes the Secret of a small download.
 func File(name, mediaType, content string) Secret {
-	return Secret{FileName: name, MediaType: mediaType, Size: int64(len(content)), Body: inMemory{strings.NewReader(content)}}
+	return Secret{FileName: name, MediaType: mediaType, Size: int64(len(content)),
+		Body: inMemory{strings.NewReader(content)}}
 }
 
 type inMemory struct{ *strings.Reader }
@@ -69,8 +70,11 @@ type Question struct {
 // Query spells a value as the query of the secret access's URL.
 func (q Question) Query(value string) string { return url.Values{q.Name: {value}}.Encode() }
 
-// answerQuestion fetches nothing until the value is given. A failure is shown under the question, so that another value can be tried.
-func (h *SecretAccess[T]) answerQuestion(ctx context.Context, c *decort.Client, record T, params url.Values) (Secret, error) {
+// answerQuestion fetches nothing until the value is given.
+// A failure is shown under the question, so that another value can be tried.
+func (h *SecretAccess[T]) answerQuestion(
+	ctx context.Context, c *decort.Client, record T, params url.Values,
+) (Secret, error) {
 	d := Secret{Question: h.Asks, Given: strings.TrimSpace(params.Get(h.Asks.Name))}
 	if d.Given == "" {
 		return d, nil

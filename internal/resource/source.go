@@ -40,8 +40,11 @@ func parseID(text string) (decort.ID, bool) {
 
 var addressLike = regexp.MustCompile(`^\d{1,3}\.\d{1,3}(\.\d{0,3}){0,2}$`)
 
-// find lists by what a person typed: an address, "#" and an ID, a number that may be an ID or part of a name, or a name.
-func (s Source[T]) find(ctx context.Context, c *decort.Client, q decort.Query, text string, byIP bool) (decort.Page[T], error) {
+// find lists by what a person typed: an address, "#" and an ID, a number
+// that may be an ID or part of a name, or a name.
+func (s Source[T]) find(
+	ctx context.Context, c *decort.Client, q decort.Query, text string, byIP bool,
+) (decort.Page[T], error) {
 	text = strings.TrimSpace(text)
 	digits, onlyID := strings.CutPrefix(text, "#")
 	id, isID := parseID(digits)
@@ -58,7 +61,9 @@ func (s Source[T]) find(ctx context.Context, c *decort.Client, q decort.Query, t
 	return s.List(c, ctx, q)
 }
 
-func (s Source[T]) findIDOrName(ctx context.Context, c *decort.Client, q decort.Query, id decort.ID, name string) (page decort.Page[T], err error) {
+func (s Source[T]) findIDOrName(
+	ctx context.Context, c *decort.Client, q decort.Query, id decort.ID, name string,
+) (page decort.Page[T], err error) {
 	withID, withName := q, q
 	withID.ID, withName.Name = id, name
 	var exact decort.Page[T]

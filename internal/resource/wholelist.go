@@ -81,7 +81,8 @@ func (k *Kind[T]) readAll(
 		total := pages[len(pages)-1].Total
 		if total > MaxWhole {
 			return nil, form.Invalid("q",
-				"This list has %s rows. Sorting, export and this filter take at most %s, so narrow it.", total, MaxWhole)
+				"This list has %s rows. Sorting, export and this filter take at most %s, so narrow it.",
+				total, MaxWhole)
 		}
 		before := len(seen)
 		for _, page := range pages {

@@ -4,17 +4,21 @@ import "slices"
 
 func init() {
 	const right = "!:R|RCX|ARCXDU"
-	write(cloudapi, "account/addUser", "accountId!:int userId! accesstype"+right, grantAccess(accountACL, "userId", "accesstype"))
-	write(cloudbroker, "account/addUser", "accountId!:int username! accesstype"+right, grantAccess(accountACL, "username", "accesstype"))
+	write(cloudapi, "account/addUser", "accountId!:int userId! accesstype"+right,
+		grantAccess(accountACL, "userId", "accesstype"))
+	write(cloudbroker, "account/addUser", "accountId!:int username! accesstype"+right,
+		grantAccess(accountACL, "username", "accesstype"))
 	write(both, "account/updateUser", "accountId!:int userId! accesstype"+right, updateAccess(accountACL, "userId"))
 	write(cloudapi, "account/deleteUser", "accountId!:int userId! recursivedelete:bool", removeAccountUser("userId"))
-	write(cloudbroker, "account/deleteUser", "accountId!:int username! recursivedelete!:bool", removeAccountUser("username"))
+	write(cloudbroker, "account/deleteUser", "accountId!:int username! recursivedelete!:bool",
+		removeAccountUser("username"))
 
 	write(both, "rg/accessGrant", "rgId!:int user! reason right"+right, grantAccess(groupACL, "user", "right"))
 	write(both, "rg/accessRevoke", "rgId!:int user! reason", revokeAccess(groupACL, "user"))
 
 	read(both, "compute/userList", "computeId!:int", listVMUsers)
-	write(both, "compute/userGrant", "computeId!:int userName! accesstype"+right, grantAccess(vmACL, "userName", "accesstype"))
+	write(both, "compute/userGrant", "computeId!:int userName! accesstype"+right,
+		grantAccess(vmACL, "userName", "accesstype"))
 	write(both, "compute/userUpdate", "computeId!:int userName! accesstype"+right, updateAccess(vmACL, "userName"))
 	write(both, "compute/userRevoke", "computeId!:int userName!", revokeAccess(vmACL, "userName"))
 }
@@ -162,7 +166,8 @@ func listVMUsers(c *call) (any, error) {
 			Account []grantWire     `json:"accountACL"`
 			Group   []grantWire     `json:"rgACL"`
 			Compute []textGrantWire `json:"computeACL"`
-		}{inherited.AccountACL, inherited.RGACL, each(vm.ACL, func(g Grant) textGrantWire { return textGrantWire{g.wire(), "True"} })}, nil
+		}{inherited.AccountACL, inherited.RGACL,
+			each(vm.ACL, func(g Grant) textGrantWire { return textGrantWire{g.wire(), "True"} })}, nil
 	}
 	return struct {
 		Data       vmACLWire `json:"data"`

@@ -71,10 +71,11 @@ func getAccountConsumption(c *call) (any, error) {
 }
 
 func listAccountConsumption(c *call) (any, error) {
-	return paged(c, c.Accounts.Where(func(a *Account) bool { return c.sees(a) && a.live() }), func(a *Account) accountUseWire {
-		use := c.accountConsumption(a)
-		return accountUseWire{use.Consumed, use.Reserved, a.ID}
-	}), nil
+	return paged(c, c.Accounts.Where(func(a *Account) bool { return c.sees(a) && a.live() }),
+		func(a *Account) accountUseWire {
+			use := c.accountConsumption(a)
+			return accountUseWire{use.Consumed, use.Reserved, a.ID}
+		}), nil
 }
 
 type accountUseWire struct {
@@ -109,7 +110,9 @@ func (a *Account) userItem() accountItemWire {
 	return accountItemWire{
 		identityWire: a.identity(),
 		CreatedTime:  unix(a.Created.At), UpdatedTime: unix(a.Updated.At), DeletedTime: unix(a.Deleted.At),
-		ACL: each(a.ACL, func(g Grant) accountGrantWire { return accountGrantWire{g.wire(), a.ACL.hasAdminBesides(g.User)} }),
+		ACL: each(a.ACL, func(g Grant) accountGrantWire {
+			return accountGrantWire{g.wire(), a.ACL.hasAdminBesides(g.User)}
+		}),
 	}
 }
 

@@ -40,7 +40,8 @@ func createAccount(c *call) (any, error) {
 		return nil, err
 	}
 	return insert(c, &c.Accounts, &Account{
-		Record: c.newRecord(c.str("name"), statusConfirmed), Allowance: Allowance{Pools: pools}, Email: c.str("emailaddress"),
+		Record: c.newRecord(c.str("name"), statusConfirmed), Allowance: Allowance{Pools: pools},
+		Email: c.str("emailaddress"),
 		Quiet: !c.boolOr("sendAccessEmails", true), ACL: ACL{{owner, RightAdmin}}, Quota: quota,
 	}).ID, nil
 }

@@ -60,13 +60,14 @@ func declareAllowance(group, idParam string, find func(*call) (*Allowance, error
 		a.CPURatio = ratio
 		return nil
 	})
-	declare("updateResourceTypes", "resourceTypes!:[]"+strings.Join(resourceTypes, "|"), func(c *call, a *Allowance) error {
-		if len(c.strs("resourceTypes")) == 0 {
-			return badRequest("At least one resource type is needed")
-		}
-		a.Types = c.strs("resourceTypes")
-		return nil
-	})
+	declare("updateResourceTypes", "resourceTypes!:[]"+strings.Join(resourceTypes, "|"),
+		func(c *call, a *Allowance) error {
+			if len(c.strs("resourceTypes")) == 0 {
+				return badRequest("At least one resource type is needed")
+			}
+			a.Types = c.strs("resourceTypes")
+			return nil
+		})
 }
 
 func (a *Allowance) allowedTypes() []string {
@@ -117,8 +118,10 @@ const quotaParams = " maxCPUCapacity:int maxMemoryCapacity:int maxVDiskCapacity:
 // quota applies the limits that the call names to those that were.
 func (c *call) quota(was Quota) (Quota, error) {
 	q := Quota{
-		c.intOr("maxCPUCapacity", was.CPU), c.intOr("maxMemoryCapacity", was.RAM), c.intOr("maxVDiskCapacity", was.Disk),
-		c.intOr("maxNumPublicIP", was.PublicIPs), c.intOr("maxNetworkPeerTransfer", was.Traffic), c.intOr("gpu_units", was.GPUs),
+		c.intOr("maxCPUCapacity", was.CPU), c.intOr("maxMemoryCapacity", was.RAM),
+		c.intOr("maxVDiskCapacity", was.Disk),
+		c.intOr("maxNumPublicIP", was.PublicIPs), c.intOr("maxNetworkPeerTransfer", was.Traffic),
+		c.intOr("gpu_units", was.GPUs),
 	}
 	if min(q.CPU, q.RAM, q.Disk, q.PublicIPs, q.Traffic, q.GPUs) < Unlimited {
 		return was, badRequest("A quota should be -1 or more")

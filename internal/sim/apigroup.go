@@ -129,7 +129,8 @@ type apiGroupWire struct {
 }
 
 func (c *call) apiGroupWire(g *APIGroup) apiGroupWire {
-	return apiGroupWire{g.identity(), g.history(), placeWire{GUID: g.ID}, c.methodsWire(apiGroups{g}), g.Description, g.Default, g.Default}
+	return apiGroupWire{g.identity(), g.history(), placeWire{GUID: g.ID}, c.methodsWire(apiGroups{g}), g.Description,
+		g.Default, g.Default}
 }
 
 // methodsWire is keyed by API group. Each has "ALL", and unless that is true, a list of methods for each of its parts.

@@ -44,7 +44,8 @@ func (lb *Balancer) address() string { return cmp.Or(lb.Floating.Front, lb.Prima
 
 // nics has nil for each address that the balancer lacks.
 func (lb *Balancer) nics() []*NIC {
-	return []*NIC{lb.Primary.Front, lb.Primary.Back, lb.Secondary.Front, lb.Secondary.Back, lb.Floating.Front, lb.Floating.Back}
+	return []*NIC{lb.Primary.Front, lb.Primary.Back, lb.Secondary.Front, lb.Secondary.Back, lb.Floating.Front,
+		lb.Floating.Back}
 }
 
 // balancerAddresses is how many addresses that many nodes take in each network. A pair has a floating one too.
@@ -57,7 +58,8 @@ func balancerAddresses(nodes int) int {
 
 // addBalancer makes a running balancer of one or two nodes, in networks that have room.
 func (c *call) addBalancer(group *Group, name string, extnet *Network, vins *Vins, nodes int) *Balancer {
-	lb := &Balancer{Record: c.newRecord(name, statusEnabled), TechStatus: techStarted, Group: group, Extnet: extnet, Vins: vins}
+	lb := &Balancer{Record: c.newRecord(name, statusEnabled), TechStatus: techStarted, Group: group,
+		Extnet: extnet, Vins: vins}
 	c.plugBalancer(lb, []*BalancerNode{&lb.Primary, &lb.Secondary, &lb.Floating}[:balancerAddresses(nodes)]...)
 	return insert(c, &c.Balancers, lb)
 }
@@ -109,8 +111,10 @@ func listBalancers(c *call) (any, error) {
 		return slices.ContainsFunc(nics, func(nic *NIC) bool { return c.wantsExactly(name, nic.address()) })
 	}
 	return pagedShaped(c, c.Balancers.Where(func(lb *Balancer) bool {
-		return c.sees(lb) && c.wantsStatus(lb.Status, "includedeleted") && c.wantsID("by_id", lb.ID) && c.wantsPart("name", lb.Name) &&
-			c.wantsID("accountID", lb.Group.Account.ID) && c.wantsID("rgId", lb.Group.ID) && c.wantsExactly("techStatus", lb.TechStatus) &&
+		return c.sees(lb) && c.wantsStatus(lb.Status, "includedeleted") && c.wantsID("by_id", lb.ID) &&
+			c.wantsPart("name", lb.Name) &&
+			c.wantsID("accountID", lb.Group.Account.ID) && c.wantsID("rgId", lb.Group.ID) &&
+			c.wantsExactly("techStatus", lb.TechStatus) &&
 			wantsAddress("frontIp", lb.Primary.Front, lb.Secondary.Front, lb.Floating.Front) &&
 			wantsAddress("backIp", lb.Primary.Back, lb.Secondary.Back, lb.Floating.Back)
 	}), (*Balancer).userItem, (*Balancer).adminItem), nil

@@ -30,7 +30,8 @@ func deleteBackend(c *call, lb *Balancer) error {
 	if err != nil {
 		return err
 	}
-	if len(backend.Servers) > 0 || slices.ContainsFunc(lb.Frontends, func(f Frontend) bool { return f.Backend == name }) {
+	if len(backend.Servers) > 0 ||
+		slices.ContainsFunc(lb.Frontends, func(f Frontend) bool { return f.Backend == name }) {
 		return conflict("Backend %s still has servers or a frontend", name)
 	}
 	return removePart(&lb.Backends, "backend", name)

@@ -29,7 +29,9 @@ func (c *call) binding(lb *Balancer, f *Frontend) (Endpoint, error) {
 	if err != nil {
 		return b, err
 	}
-	if !slices.ContainsFunc(lb.networks(), func(n *Network) bool { return n.Prefix.Contains(netip.MustParseAddr(b.Address)) }) {
+	if !slices.ContainsFunc(lb.networks(), func(n *Network) bool {
+		return n.Prefix.Contains(netip.MustParseAddr(b.Address))
+	}) {
 		return b, badRequest("Address %s is in no network of load balancer %s", b.Address, lb.Name)
 	}
 	for _, frontend := range lb.Frontends {

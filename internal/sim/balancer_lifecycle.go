@@ -6,7 +6,9 @@ import (
 )
 
 func init() {
-	write(both, "lb/create", "rgId!:int name! desc extnetId:int vinsId:int start:bool highlyAvailable:bool sysctlParams:[]json", createBalancer)
+	write(both, "lb/create",
+		"rgId!:int name! desc extnetId:int vinsId:int start:bool highlyAvailable:bool sysctlParams:[]json",
+		createBalancer)
 	write(both, "lb/update", "lbId!:int desc!", onBalancer(describeBalancer))
 	write(both, "lb/updateSysctParams", "lbId!:int sysctlParams!:[]json", onBalancer(setBalancerSysctl))
 	write(both, "lb/makeHighlyAvailable", "lbId!:int", pairBalancer)
@@ -180,7 +182,8 @@ func restoreBalancer(c *call, lb *Balancer) error {
 	if lb.Status != statusDeleted {
 		return conflict("Load balancer %s is %s, and only a deleted one can be restored", lb.Name, lb.Status)
 	}
-	if err := cmp.Or(lb.checkStandalone(), lb.Group.checkStatus(), c.checkQuota(lb.Group, demand{publicIPs: publicIPs(lb.nics()...)})); err != nil {
+	if err := cmp.Or(lb.checkStandalone(), lb.Group.checkStatus(),
+		c.checkQuota(lb.Group, demand{publicIPs: publicIPs(lb.nics()...)})); err != nil {
 		return err
 	}
 	lb.Status, lb.Deleted = statusDisabled, Stamp{}

@@ -141,8 +141,10 @@ func onFrontend(change func(*call, *Balancer, *Frontend) error) handler {
 // serverSettings lays what the call names over s.
 func (c *call) serverSettings(s ServerSettings) (ServerSettings, error) {
 	s = ServerSettings{
-		c.intOr("inter", s.Inter), c.intOr("downinter", s.DownInter), c.intOr("slowstart", s.SlowStart), c.intOr("rise", s.Rise),
-		c.intOr("fall", s.Fall), c.intOr("maxconn", s.MaxConn), c.intOr("maxqueue", s.MaxQueue), c.intOr("weight", s.Weight),
+		c.intOr("inter", s.Inter), c.intOr("downinter", s.DownInter), c.intOr("slowstart", s.SlowStart),
+		c.intOr("rise", s.Rise),
+		c.intOr("fall", s.Fall), c.intOr("maxconn", s.MaxConn), c.intOr("maxqueue", s.MaxQueue),
+		c.intOr("weight", s.Weight),
 	}
 	if min(s.Inter, s.DownInter, s.SlowStart, s.Rise, s.Fall, s.MaxConn, s.MaxQueue, s.Weight) < 0 || s.Weight > 255 {
 		return s, badRequest("No setting may be negative, and weight should be from 0 to 255")

@@ -22,11 +22,14 @@ type balancerWire struct {
 
 func (lb *Balancer) wire() balancerWire {
 	return balancerWire{
-		identityWire: lb.identity(), placeWire: lb.placeIn(lb.Group.Grid), Desc: lb.Description, TechStatus: lb.TechStatus,
-		RGID: lb.Group.ID, ExtnetID: idOf(lb.Extnet), VinsID: idOf(lb.Vins),
-		HAMode: lb.HighlyAvailable(), FrontendHAIP: lb.Floating.Front.address(), BackendHAIP: lb.Floating.Back.address(),
-		PrimaryNode: lb.Primary.wire(), SecondaryNode: lb.Secondary.wire(), DPAPIUser: "dataplane", SysctlParams: document(lb.Sysctl),
-		Backends: each(lb.Backends, Backend.wire), Frontends: each(lb.Frontends, Frontend.wire),
+		identityWire: lb.identity(), placeWire: lb.placeIn(lb.Group.Grid), Desc: lb.Description,
+		TechStatus: lb.TechStatus,
+		RGID:       lb.Group.ID, ExtnetID: idOf(lb.Extnet), VinsID: idOf(lb.Vins),
+		HAMode: lb.HighlyAvailable(), FrontendHAIP: lb.Floating.Front.address(),
+		BackendHAIP: lb.Floating.Back.address(),
+		PrimaryNode: lb.Primary.wire(), SecondaryNode: lb.Secondary.wire(), DPAPIUser: "dataplane",
+		SysctlParams: document(lb.Sysctl),
+		Backends:     each(lb.Backends, Backend.wire), Frontends: each(lb.Frontends, Frontend.wire),
 	}
 }
 
@@ -134,7 +137,8 @@ type backendWire struct {
 
 func (b Backend) wire() backendWire {
 	return backendWire{
-		Name: b.Name, Algorithm: b.Algorithm, ServerDefaultSettings: serverSettingsWire{ServerSettings: b.DefaultSettings()},
+		Name: b.Name, Algorithm: b.Algorithm,
+		ServerDefaultSettings: serverSettingsWire{ServerSettings: b.DefaultSettings()},
 		Servers: each(b.Servers, func(e Endpoint) serverWire {
 			options := b.OptionsOf(e.Name)
 			return serverWire{e.wire(), options.Check, serverSettingsWire{ServerSettings: options.ServerSettings}}

@@ -70,8 +70,10 @@ func (vm *VM) publicAddress() string {
 
 func listClusters(c *call) (any, error) {
 	return pagedShaped(c, c.Clusters.Where(func(k *Cluster) bool {
-		return c.sees(k) && c.wantsStatus(k.Status, "includedeleted") && c.wantsID("by_id", k.ID) && c.wantsPart("name", k.Name) &&
-			c.wantsID("rgId", k.Group.ID) && c.wantsExactly("techStatus", k.TechStatus) && c.wantsID("lbId", idOf(k.Balancer)) &&
+		return c.sees(k) && c.wantsStatus(k.Status, "includedeleted") && c.wantsID("by_id", k.ID) &&
+			c.wantsPart("name", k.Name) &&
+			c.wantsID("rgId", k.Group.ID) && c.wantsExactly("techStatus", k.TechStatus) &&
+			c.wantsID("lbId", idOf(k.Balancer)) &&
 			c.wantsID("basicServiceId", k.Service.ID) && c.wantsExactly("ipAddress", k.apiAddress())
 	}), (*Cluster).userItem, (*Cluster).adminItem), nil
 }

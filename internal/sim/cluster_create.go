@@ -36,7 +36,8 @@ func createCluster(c *call) (any, error) {
 				return nil
 			}
 			c.discardCluster(k, true)
-			return fmt.Errorf("kubeadm init failed on %s: timed out waiting for the control plane", k.Masters.VMs[0].Name)
+			return fmt.Errorf("kubeadm init failed on %s: timed out waiting for the control plane",
+				k.Masters.VMs[0].Name)
 		}},
 		stage{"Joining the worker nodes", func() error {
 			k.Workers[0].boot()
@@ -87,9 +88,11 @@ func (c *call) addNodeGroup(service *Service, name string, p nodePlan, networks 
 func (c *call) addClusterBalancer(k *Cluster, nodes int) *Balancer {
 	lb := c.addBalancer(k.Group, fmt.Sprintf("k8s-%d-lb", k.ID), k.Extnet, k.Vins, nodes)
 	lb.Image, lb.ForCluster, lb.Sysctl = k.Template.BalancerImage, true, c.str("lbSysctlParams")
-	lb.Backends = []Backend{{Name: "kube-api", Algorithm: "roundrobin", Servers: each(k.Masters.VMs, func(vm *VM) Endpoint {
-		return Endpoint{vm.Name, vm.NICs[0].address(), kubeAPIPort}
-	})}}
-	lb.Frontends = []Frontend{{Name: "kube-api", Backend: "kube-api", Bindings: []Endpoint{{"kube-api", lb.address(), kubeAPIPort}}}}
+	lb.Backends = []Backend{{Name: "kube-api", Algorithm: "roundrobin",
+		Servers: each(k.Masters.VMs, func(vm *VM) Endpoint {
+			return Endpoint{vm.Name, vm.NICs[0].address(), kubeAPIPort}
+		})}}
+	lb.Frontends = []Frontend{{Name: "kube-api", Backend: "kube-api",
+		Bindings: []Endpoint{{"kube-api", lb.address(), kubeAPIPort}}}}
 	return lb
 }

@@ -11,7 +11,8 @@ func init() {
 	write(both, "k8s/restore", "k8sId!:int", restoreCluster)
 }
 
-// clusterToChange finds the cluster that the call names, if it is not busy and its status is a usual one or one of those given.
+// clusterToChange finds the cluster that the call names, if it is not busy and
+// its status is a usual one or one of those given.
 func (c *call) clusterToChange(alsoIn ...string) (*Cluster, error) {
 	k, err := c.cluster(RightWrite)
 	if err != nil {
@@ -153,7 +154,8 @@ func restoreCluster(c *call) (any, error) {
 	}
 	for _, vm := range k.nodes() {
 		parts = append(parts, &vm.Record)
-		more = demand{cpu: more.cpu + vm.CPU, ram: more.ram + vm.RAM, disk: more.disk + vm.diskSpace(), publicIPs: more.publicIPs + publicIPs(vm.NICs...)}
+		more = demand{cpu: more.cpu + vm.CPU, ram: more.ram + vm.RAM, disk: more.disk + vm.diskSpace(),
+			publicIPs: more.publicIPs + publicIPs(vm.NICs...)}
 	}
 	if k.Balancer != nil && k.Balancer.Status == statusDeleted {
 		parts, more.publicIPs = append(parts, &k.Balancer.Record), more.publicIPs+publicIPs(k.Balancer.nics()...)

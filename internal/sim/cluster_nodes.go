@@ -104,7 +104,9 @@ func (lb *Balancer) dropAPIServer(name string) {
 		return
 	}
 	for i := range lb.Backends {
-		lb.Backends[i].Servers = slices.DeleteFunc(lb.Backends[i].Servers, func(server Endpoint) bool { return server.Name == name })
+		lb.Backends[i].Servers = slices.DeleteFunc(lb.Backends[i].Servers, func(server Endpoint) bool {
+			return server.Name == name
+		})
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 const groupLabel = "workersGroupName"
 
 var (
-	kubeadmParams = []string{"clusterConfiguration", "initConfiguration", "joinConfiguration", "kubeProxyConfiguration", "kubeletConfiguration"}
+	kubeadmParams = []string{"clusterConfiguration", "initConfiguration", "joinConfiguration", "kubeProxyConfiguration",
+		"kubeletConfiguration"}
 
 	labelForm = regexp.MustCompile(`^[^=\s]+=`)
 	taintForm = regexp.MustCompile(`^[^=\s]+=[^:]*:(NoSchedule|PreferNoSchedule|NoExecute)$`)
@@ -44,7 +45,8 @@ func (c *call) planCluster() (*clusterPlan, error) {
 	}
 	p := &clusterPlan{cluster: Cluster{
 		Group: group, Template: template, NetworkPlugin: c.str("networkPlugin"),
-		AdditionalSANs: c.strs("additionalSANs"), OIDCCertificate: c.str("oidcCertificate"), Kubeadm: map[string]string{},
+		AdditionalSANs: c.strs("additionalSANs"), OIDCCertificate: c.str("oidcCertificate"),
+		Kubeadm: map[string]string{},
 	}}
 	for _, name := range kubeadmParams {
 		if c.has(name) {
@@ -54,7 +56,8 @@ func (c *call) planCluster() (*clusterPlan, error) {
 	if err := cmp.Or(template.checkStatus(), c.checkClusterSettings(&p.cluster)); err != nil {
 		return nil, err
 	}
-	if p.masters, err = c.planNodes(group, "master", template.MasterImage, Size{2, 2048}, template.MaxMasters); err != nil {
+	if p.masters, err = c.planNodes(group, "master", template.MasterImage, Size{2, 2048},
+		template.MaxMasters); err != nil {
 		return nil, err
 	}
 	if p.masters.count != 1 && p.masters.count != 3 {

@@ -5,7 +5,8 @@ import "slices"
 func init() {
 	read(both, "k8ci/list", `u.id:int a.by_id:int name status includeDisabled:bool masterDriver workerDriver netPlugins
 		page:int size:int`, listClusterTemplates)
-	read(both, "k8ci/listDeleted", "u.k8cId:int a.by_id:int name masterDriver workerDriver netPlugins page:int size:int", listClusterTemplates)
+	read(both, "k8ci/listDeleted",
+		"u.k8cId:int a.by_id:int name masterDriver workerDriver netPlugins page:int size:int", listClusterTemplates)
 	read(both, "k8ci/get", "k8ciId!:int", getClusterTemplate)
 }
 
@@ -33,7 +34,8 @@ func (c *call) clusterTemplate() (*ClusterTemplate, error) {
 func listClusterTemplates(c *call) (any, error) {
 	return pagedShaped(c, c.ClusterTemplates.Where(func(t *ClusterTemplate) bool {
 		return c.sees(t) && c.wantsStatus(t.Status, "") && (t.Status != statusDisabled || c.bool("includeDisabled")) &&
-			c.wantsID("id", t.ID) && c.wantsID("k8cId", t.ID) && c.wantsID("by_id", t.ID) && c.wantsPart("name", t.Name) &&
+			c.wantsID("id", t.ID) && c.wantsID("k8cId", t.ID) && c.wantsID("by_id", t.ID) &&
+			c.wantsPart("name", t.Name) &&
 			c.wantsExactly("masterDriver", t.MasterDriver) && c.wantsExactly("workerDriver", t.WorkerDriver) &&
 			(!c.has("netPlugins") || slices.Contains(t.NetworkPlugins, c.str("netPlugins")))
 	}), (*ClusterTemplate).userItem, (*ClusterTemplate).adminItem), nil
@@ -94,7 +96,8 @@ type templateDetailWire struct {
 
 func (t *ClusterTemplate) detail() templateDetailWire {
 	return templateDetailWire{
-		GID: t.MasterImage.Pool.SEP.Grid.ID, GUID: t.ID, LBImageID: t.BalancerImage.ID, SharedWith: t.ids(), Status: t.Status,
+		GID: t.MasterImage.Pool.SEP.Grid.ID, GUID: t.ID, LBImageID: t.BalancerImage.ID, SharedWith: t.ids(),
+		Status:       t.Status,
 		MasterDriver: t.MasterDriver, MasterImageID: t.MasterImage.ID, MaxMasterCount: t.MaxMasters,
 		WorkerDriver: t.WorkerDriver, WorkerImageID: t.WorkerImage.ID, MaxWorkerCount: t.MaxWorkers,
 	}

@@ -9,7 +9,8 @@ import (
 const balancerImage = "HAProxy 2.8"
 
 func init() {
-	write(cloudbroker, "k8ci/create", `name! version! description networkPlugins!:[]flannel|weavenet|calico sharedWith:[]int
+	write(cloudbroker, "k8ci/create",
+		`name! version! description networkPlugins!:[]flannel|weavenet|calico sharedWith:[]int
 		masterDriver!:KVM_X86|KVM_PPC masterImageId!:int maxMasterCount!:int
 		workerDriver!:KVM_X86|KVM_PPC workerImageId!:int maxWorkerCount!:int`, createClusterTemplate)
 	write(cloudbroker, "k8ci/enable", "k8ciId!:int", setClusterTemplateStatus(statusEnabled))
@@ -20,9 +21,12 @@ func init() {
 
 func createClusterTemplate(c *call) (any, error) {
 	t := &ClusterTemplate{
-		Record: c.newRecord(c.str("name"), statusEnabled), Version: c.str("version"), NetworkPlugins: c.strs("networkPlugins"),
-		MasterDriver: c.str("masterDriver"), MasterImage: c.Images.Get(c.int("masterImageId")), MaxMasters: c.int("maxMasterCount"),
-		WorkerDriver: c.str("workerDriver"), WorkerImage: c.Images.Get(c.int("workerImageId")), MaxWorkers: c.int("maxWorkerCount"),
+		Record: c.newRecord(c.str("name"), statusEnabled), Version: c.str("version"),
+		NetworkPlugins: c.strs("networkPlugins"),
+		MasterDriver:   c.str("masterDriver"), MasterImage: c.Images.Get(c.int("masterImageId")),
+		MaxMasters:   c.int("maxMasterCount"),
+		WorkerDriver: c.str("workerDriver"), WorkerImage: c.Images.Get(c.int("workerImageId")),
+		MaxWorkers:    c.int("maxWorkerCount"),
 		BalancerImage: c.Image(balancerImage),
 	}
 	t.Description = c.str("description")
@@ -54,7 +58,8 @@ func (c *call) checkNodeImage(role string) error {
 	return image.checkStatus()
 }
 
-// clusterTemplateToChange finds the item that the call names, if it is enabled, disabled or in one of the statuses given.
+// clusterTemplateToChange finds the item that the call names, if it is
+// enabled, disabled or in one of the statuses given.
 func (c *call) clusterTemplateToChange(alsoIn ...string) (*ClusterTemplate, error) {
 	t, err := lookup(c, &c.ClusterTemplates, "k8ci", c.int("k8ciId"), RightAdmin)
 	if err != nil {

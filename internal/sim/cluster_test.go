@@ -16,7 +16,8 @@ import (
 
 func (b *bench) newCluster(name string) string {
 	return fmt.Sprintf("name=%s&rgId=%d&k8ciId=%d&workerGroupName=workers&networkPlugin=calico",
-		name, state(b, (*sim.Cloud).Group, "production").ID, state(b, (*sim.Cloud).ClusterTemplate, "Kubernetes 1.31").ID)
+		name, state(b, (*sim.Cloud).Group, "production").ID,
+		state(b, (*sim.Cloud).ClusterTemplate, "Kubernetes 1.31").ID)
 }
 
 func (b *bench) cluster(name string) sim.Cluster { return state(b, (*sim.Cloud).Cluster, name) }
@@ -39,7 +40,8 @@ func (c caller) await(started reply) (done task) {
 }
 
 func (c caller) consumption() string {
-	return c.call("rg/getResourceConsumption", "rgId=%d", state(c.bench, (*sim.Cloud).Group, "production").ID).is(200).body
+	return c.call("rg/getResourceConsumption", "rgId=%d", state(c.bench, (*sim.Cloud).Group, "production").ID).
+		is(200).body
 }
 
 func TestAClusterIsMadeByATaskAndLeavesNothingBehind(t *testing.T) {
@@ -87,7 +89,8 @@ func TestTaskResultsVaryInShape(t *testing.T) {
 func TestCreateClusterRefusals(t *testing.T) {
 	anna := start(t, sim.Config{}).user(sim.Tenant)
 	for extra, says := range map[string]string{
-		"masterNum=2": "1 or 3", "workerNum=51": "workerNum", "workerNum=40&workerCpu=8": "quota", "workerDisk=1": "too small",
+		"masterNum=2": "1 or 3", "workerNum=51": "workerNum", "workerNum=40&workerCpu=8": "quota",
+		"workerDisk=1":              "too small",
 		"labels=workersGroupName=x": "key=value", "taints=a=b": "Effect", "oidcCertificate=text": "PEM",
 	} {
 		anna.call("k8s/create", "%s&%s", anna.newCluster("apps"), extra).is(400, says)
@@ -125,7 +128,8 @@ func TestKubeconfigComesInBothEncodings(t *testing.T) {
 		var config struct {
 			Context string `yaml:"current-context"`
 		}
-		if err := yaml.Unmarshal([]byte(unwrap(b.user(sim.Tenant).call("k8s/getConfig", "k8sId=%d", id))), &config); err != nil {
+		if err := yaml.Unmarshal([]byte(unwrap(b.user(sim.Tenant).call("k8s/getConfig", "k8sId=%d", id))),
+			&config); err != nil {
 			t.Fatal(err)
 		}
 		equal(t, "the context", config.Context, "shop-prod")

@@ -15,7 +15,8 @@ type clusterWire struct {
 func (k *Cluster) wire() clusterWire {
 	return clusterWire{
 		identityWire: k.identity(), historyWire: k.history(), ownerWire: ownedBy(k.Group.Account, k.Group),
-		BServiceID: k.Service.ID, CIID: k.Template.ID, LBID: idOf(k.Balancer), NetworkPlugin: k.NetworkPlugin, TechStatus: k.TechStatus,
+		BServiceID: k.Service.ID, CIID: k.Template.ID, LBID: idOf(k.Balancer), NetworkPlugin: k.NetworkPlugin,
+		TechStatus: k.TechStatus,
 	}
 }
 
@@ -43,7 +44,8 @@ type serviceAccountWire struct {
 
 func (k *Cluster) userItem() clusterItemWire {
 	return clusterItemWire{
-		clusterWire: k.wire(), placeWire: k.placeIn(k.Group.Grid), Desc: k.Description, ExtnetID: k.Extnet.ID, VinsID: idOf(k.Vins),
+		clusterWire: k.wire(), placeWire: k.placeIn(k.Group.Grid), Desc: k.Description, ExtnetID: k.Extnet.ID,
+		VinsID:         idOf(k.Vins),
 		Config:         clusterConfigWire{secretOf("join", k.ID)},
 		ServiceAccount: serviceAccountWire{Username: "k8s-service", Password: secretOf("service account", k.ID)},
 		WorkersGroups:  each(k.Workers, (*NodeGroup).workersWire),
@@ -97,9 +99,10 @@ type clusterNodeWire struct {
 }
 
 func (g *NodeGroup) wire() nodeGroupWire {
-	return nodeGroupWire{g.ID, g.Name, len(g.VMs), g.CPU, g.RAM, g.BootDisk.Size, each(g.VMs, func(vm *VM) clusterNodeWire {
-		return clusterNodeWire{vm.identity(), vm.publicAddress(), vm.TechStatus}
-	})}
+	return nodeGroupWire{g.ID, g.Name, len(g.VMs), g.CPU, g.RAM, g.BootDisk.Size,
+		each(g.VMs, func(vm *VM) clusterNodeWire {
+			return clusterNodeWire{vm.identity(), vm.publicAddress(), vm.TechStatus}
+		})}
 }
 
 type workersWire struct {

@@ -49,7 +49,8 @@ func (c *call) runningWorkerGroup() (*Cluster, *NodeGroup, error) {
 // checkRoomForWorkers refuses more workers like those of a group than the template, the quota or the networks allow.
 func (cloud *Cloud) checkRoomForWorkers(k *Cluster, like *NodeGroup, count int) error {
 	if count < 1 || count > k.Template.MaxWorkers-(len(k.nodes())-len(k.Masters.VMs)) {
-		return badRequest("A cluster of %s can have at most %d workers, and at least one must be added", k.Template.Name, k.Template.MaxWorkers)
+		return badRequest("A cluster of %s can have at most %d workers, and at least one must be added",
+			k.Template.Name, k.Template.MaxWorkers)
 	}
 	more := demand{cpu: count * like.CPU, ram: count * like.RAM, disk: count * like.BootDisk.Size}
 	for _, network := range k.Masters.Networks {

@@ -57,7 +57,8 @@ func TestParametersAreHeldToTheContract(t *testing.T) {
 	anna.call("compute/list", "includedeleted=on").is(400)
 	anna.call("compute/list", "size=5").is(400, "together")
 	anna.get("compute/list", "").is(404, "Could not find method")
-	anna.send(http.MethodPost, "/restmachine/cloudapi/rg/list", "", "Authorization", "bearer "+anna.token).is(200, "{u'data'")
+	anna.send(http.MethodPost, "/restmachine/cloudapi/rg/list", "", "Authorization", "bearer "+anna.token).
+		is(200, "{u'data'")
 }
 
 func TestListsFilterAndPage(t *testing.T) {
@@ -140,6 +141,8 @@ func TestARestartReplaysTheJournal(t *testing.T) {
 
 	config.VMs = 100 // a larger seed must not move what was made
 	after := start(t, config).bearing(before.token)
-	equal(t, "the VM", after.call("compute/get", "computeId=%d", id).is(200).body, before.call("compute/get", "computeId=%d", id).body)
-	equal(t, "the task", after.call("tasks/get", "auditId=%s", task).is(200).body, before.call("tasks/get", "auditId=%s", task).body)
+	equal(t, "the VM", after.call("compute/get", "computeId=%d", id).is(200).body,
+		before.call("compute/get", "computeId=%d", id).body)
+	equal(t, "the task", after.call("tasks/get", "auditId=%s", task).is(200).body,
+		before.call("tasks/get", "auditId=%s", task).body)
 }

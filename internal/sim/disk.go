@@ -67,7 +67,8 @@ func (cloud *Cloud) planBootDisk(group *Group, image *Image, size, sepID int, po
 	case image.Type == imageCD:
 		return nil, badRequest("Image %s is a CD, and no boot disk can be made from it", image.Name)
 	case size < image.Size:
-		return nil, badRequest("A boot disk of %d GB is too small for image %s, which needs %d GB", size, image.Name, image.Size)
+		return nil, badRequest("A boot disk of %d GB is too small for image %s, which needs %d GB", size,
+			image.Name, image.Size)
 	case size > maxDiskSize:
 		return nil, badRequest("A disk can have at most %d GB", maxDiskSize)
 	}
@@ -113,7 +114,8 @@ func attachDisk(c *call) (any, error) {
 		return nil, err
 	}
 	diskType := cmp.Or(c.str("diskType"), diskData)
-	if err := cmp.Or(disk.checkStatus(), disk.checkAttachable(vm, diskType), c.checkGroupQuota(vm.Group, demand{disk: disk.Size})); err != nil {
+	if err := cmp.Or(disk.checkStatus(), disk.checkAttachable(vm, diskType),
+		c.checkGroupQuota(vm.Group, demand{disk: disk.Size})); err != nil {
 		return nil, err
 	}
 	disk.Type = diskType

@@ -16,7 +16,8 @@ func init() {
 		changeDisk(limitDisk))
 	write(both, "disks/share", "diskId!:int", changeDisk(shareDisk))
 	write(both, "disks/unshare", "diskId!:int", changeDisk(unshareDisk))
-	write(both, "disks/delete", "diskId!:int detach:bool permanently:bool reason", changeDisk(deleteDisk, statusDeleted, statusDestroyed))
+	write(both, "disks/delete", "diskId!:int detach:bool permanently:bool reason",
+		changeDisk(deleteDisk, statusDeleted, statusDestroyed))
 	write(both, "disks/restore", "diskId!:int reason!", changeDisk(restoreDisk, statusDeleted))
 }
 
@@ -46,7 +47,8 @@ func createDisk(c *call) (any, error) {
 	if planned.Policy, err = c.storagePolicy(account); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(account.checkStatus(), checkName(c.str("name")), c.checkDiskQuota(account, planned.Size)); err != nil {
+	if err := cmp.Or(account.checkStatus(), checkName(c.str("name")),
+		c.checkDiskQuota(account, planned.Size)); err != nil {
 		return nil, err
 	}
 	planned.Limits.TotalIOPS = c.int("iops")
@@ -99,14 +101,19 @@ func limitDisk(c *call, d *Disk) (any, error) {
 		}
 	}
 	limits := IOLimits{
-		TotalIOPS: cmp.Or(c.int("total_iops_sec"), c.int("iops")), ReadIOPS: c.int("read_iops_sec"), WriteIOPS: c.int("write_iops_sec"),
-		TotalIOPSMax: c.int("total_iops_sec_max"), ReadIOPSMax: c.int("read_iops_sec_max"), WriteIOPSMax: c.int("write_iops_sec_max"),
-		TotalBytes: c.int("total_bytes_sec"), ReadBytes: c.int("read_bytes_sec"), WriteBytes: c.int("write_bytes_sec"),
-		TotalBytesMax: c.int("total_bytes_sec_max"), ReadBytesMax: c.int("read_bytes_sec_max"), WriteBytesMax: c.int("write_bytes_sec_max"),
-		SizeIOPS: c.int("size_iops_sec"),
+		TotalIOPS: cmp.Or(c.int("total_iops_sec"), c.int("iops")), ReadIOPS: c.int("read_iops_sec"),
+		WriteIOPS:    c.int("write_iops_sec"),
+		TotalIOPSMax: c.int("total_iops_sec_max"), ReadIOPSMax: c.int("read_iops_sec_max"),
+		WriteIOPSMax: c.int("write_iops_sec_max"),
+		TotalBytes:   c.int("total_bytes_sec"), ReadBytes: c.int("read_bytes_sec"),
+		WriteBytes:    c.int("write_bytes_sec"),
+		TotalBytesMax: c.int("total_bytes_sec_max"), ReadBytesMax: c.int("read_bytes_sec_max"),
+		WriteBytesMax: c.int("write_bytes_sec_max"),
+		SizeIOPS:      c.int("size_iops_sec"),
 	}
 	clash := func(total, read, write int) bool { return total > 0 && read+write > 0 }
-	if l := limits; clash(l.TotalIOPS, l.ReadIOPS, l.WriteIOPS) || clash(l.TotalIOPSMax, l.ReadIOPSMax, l.WriteIOPSMax) ||
+	if l := limits; clash(l.TotalIOPS, l.ReadIOPS, l.WriteIOPS) ||
+		clash(l.TotalIOPSMax, l.ReadIOPSMax, l.WriteIOPSMax) ||
 		clash(l.TotalBytes, l.ReadBytes, l.WriteBytes) || clash(l.TotalBytesMax, l.ReadBytesMax, l.WriteBytesMax) {
 		return nil, badRequest("A total limit cannot be set together with a read or write limit of the same kind")
 	}

@@ -37,7 +37,8 @@ func (cloud *Cloud) takeSnapshot(vm *VM, label string) *Snapshot {
 	set := &Snapshot{Label: label, GUID: cloud.newGUID(), At: cloud.now, Disks: slices.Clone(vm.Disks)}
 	for _, disk := range vm.Disks {
 		stored := hundredths(disk.Used * (0.02 + 0.06*cloud.random.Float64()))
-		disk.Snapshots, disk.Used = append(disk.Snapshots, DiskSnapshot{set, cloud.newGUID(), stored}), hundredths(disk.Used+stored)
+		disk.Snapshots, disk.Used = append(disk.Snapshots, DiskSnapshot{set, cloud.newGUID(), stored}),
+			hundredths(disk.Used+stored)
 	}
 	vm.Snapshots = append(vm.Snapshots, set)
 	return set
@@ -85,7 +86,8 @@ func (c *call) vmSnapshot() (*VM, *Snapshot, error) {
 }
 
 func (c *call) diskSnapshot(d *Disk) (*Snapshot, error) {
-	return findSnapshot(each(d.Snapshots, func(part DiskSnapshot) *Snapshot { return part.Set }), c.str("label"), c.int("timestamp"))
+	return findSnapshot(each(d.Snapshots, func(part DiskSnapshot) *Snapshot { return part.Set }), c.str("label"),
+		c.int("timestamp"))
 }
 
 func createVMSnapshot(c *call) (any, error) {

@@ -7,7 +7,8 @@ import (
 
 func init() {
 	write(both, "compute/diskResize", "computeId!:int diskId!:int size!:int a.reason", resizeVMDisk)
-	write(both, "compute/diskAdd", "computeId!:int diskName! size!:int desc diskType:D|B imageId:int pool sepId:int", addVMDisk)
+	write(both, "compute/diskAdd", "computeId!:int diskName! size!:int desc diskType:D|B imageId:int pool sepId:int",
+		addVMDisk)
 	write(both, "compute/diskDetach", "computeId!:int diskId!:int a.reason", detachVMDisk)
 	write(both, "compute/diskDel", "computeId!:int diskId!:int permanently:bool a.reason", deleteVMDisk)
 }
@@ -37,7 +38,8 @@ func addVMDisk(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkName(c.str("diskName")), planned.checkAttachable(vm, planned.Type), c.checkQuota(vm.Group, demand{disk: planned.Size})); err != nil {
+	if err := cmp.Or(checkName(c.str("diskName")), planned.checkAttachable(vm, planned.Type),
+		c.checkQuota(vm.Group, demand{disk: planned.Size})); err != nil {
 		return nil, err
 	}
 	disk := c.addDisk(c.str("diskName"), *planned)
@@ -117,7 +119,8 @@ func resizeVMDisk(c *call) (any, error) {
 // checkGrowth refuses a size that is no larger, or that a quota has no room for.
 func (cloud *Cloud) checkGrowth(d *Disk, size int) error {
 	if size <= d.Size || size > maxDiskSize {
-		return badRequest("The size of disk %s should be more than %d GB and at most %d GB", d.Name, d.Size, maxDiskSize)
+		return badRequest("The size of disk %s should be more than %d GB and at most %d GB", d.Name,
+			d.Size, maxDiskSize)
 	}
 	for _, vm := range d.VMs {
 		if err := cloud.checkGroupQuota(vm.Group, demand{disk: size - d.Size}); err != nil {

@@ -73,10 +73,14 @@ func (d *Disk) pciSlot() int {
 
 func (d *Disk) wire() diskWire {
 	w := diskWire{
-		identityWire: d.identity(), AccountID: d.Account.ID, CreatedTime: unix(d.Created.At), DeletedTime: unix(d.Deleted.At),
-		Desc: d.Description, GID: d.Pool.SEP.Grid.ID, ImageID: idOf(d.Image), IOTune: d.Limits, Snapshots: each(d.Snapshots, DiskSnapshot.wire),
-		Order: max(d.order(), 0), PCISlot: d.pciSlot(), Pool: d.Pool.Name, PresentTo: []int{}, ResID: guidOf("disk", d.ID),
-		SEPID: d.Pool.SEP.ID, Shareable: d.Shareable, SizeMax: d.Size, SizeUsed: d.Used, TechStatus: techAllocated, Type: d.Type,
+		identityWire: d.identity(), AccountID: d.Account.ID, CreatedTime: unix(d.Created.At),
+		DeletedTime: unix(d.Deleted.At),
+		Desc:        d.Description, GID: d.Pool.SEP.Grid.ID, ImageID: idOf(d.Image), IOTune: d.Limits,
+		Snapshots: each(d.Snapshots, DiskSnapshot.wire),
+		Order:     max(d.order(), 0), PCISlot: d.pciSlot(), Pool: d.Pool.Name, PresentTo: []int{},
+		ResID: guidOf("disk", d.ID),
+		SEPID: d.Pool.SEP.ID, Shareable: d.Shareable, SizeMax: d.Size, SizeUsed: d.Used,
+		TechStatus: techAllocated, Type: d.Type,
 	}
 	if d.PresentTo != nil {
 		w.PresentTo = append(w.PresentTo, d.PresentTo.ID)
@@ -98,7 +102,8 @@ type diskAccessWire struct {
 
 func (d *Disk) access() diskAccessWire {
 	return diskAccessWire{
-		DiskPath: fmt.Sprintf("/dev/mapper/disk-%d", d.ID), GUID: d.ID, IQN: fmt.Sprintf("iqn.2019-04.com.example:disk-%d", d.ID),
+		DiskPath: fmt.Sprintf("/dev/mapper/disk-%d", d.ID), GUID: d.ID,
+		IQN:   fmt.Sprintf("iqn.2019-04.com.example:disk-%d", d.ID),
 		Login: "initiator", Milestones: len(d.Audits), Passwd: secretOf("disk", d.ID),
 	}
 }
@@ -122,7 +127,8 @@ type diskDetailWire struct {
 }
 
 func (d *Disk) wireInGet() diskDetailWire {
-	w := diskDetailWire{diskWire: d.wire(), AccountName: d.Account.Name, Computes: map[int]string{}, ResName: d.resName(), SEPType: d.Pool.SEP.Type}
+	w := diskDetailWire{diskWire: d.wire(), AccountName: d.Account.Name, Computes: map[int]string{},
+		ResName: d.resName(), SEPType: d.Pool.SEP.Type}
 	for _, vm := range d.VMs {
 		w.Computes[vm.ID], w.DeviceName = vm.Name, fmt.Sprintf("vd%c", 'a'+d.order())
 	}

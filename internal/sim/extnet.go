@@ -3,7 +3,8 @@ package sim
 import "net/netip"
 
 func init() {
-	read(both, "extnet/list", "accountId:int by_id:int name network status vlanId:int vnfDevId:int page:int size:int", listExtnets)
+	read(both, "extnet/list", "accountId:int by_id:int name network status vlanId:int vnfDevId:int page:int size:int",
+		listExtnets)
 	read(both, "extnet/getDefault", "", getDefaultExtnet)
 	read(both, "extnet/get", "net_id!:int", getExtnet)
 	read(cloudbroker, "extnet/staticRouteList", "extnetId!:int", listStaticRoutes(routedExtnet))
@@ -31,8 +32,9 @@ type Extnet struct {
 }
 
 func (c *call) newExtnet(name string, grid *Grid, prefix netip.Prefix) *Extnet {
-	return &Extnet{Network: c.newNetwork(name, netExtnet, grid, prefix), OVSBridge: "backplane1", PreReservations: preReservations,
-		CheckIPs: []string{prefix.Addr().Next().String()}, Device: &ExtnetDevice{TechStatus: techStarted}}
+	return &Extnet{Network: c.newNetwork(name, netExtnet, grid, prefix), OVSBridge: "backplane1",
+		PreReservations: preReservations,
+		CheckIPs:        []string{prefix.Addr().Next().String()}, Device: &ExtnetDevice{TechStatus: techStarted}}
 }
 
 // Extnet finds the latest external network with that name.
@@ -134,8 +136,10 @@ func getExtnet(c *call) (any, error) {
 		return nil, err
 	}
 	w := extnetWire{
-		adminExtnetItemWire: e.adminItem(), FreeIPs: e.freeAddresses(), DNS: listOf(e.DNS), Gateway: e.gateway().String(),
-		Network: e.Prefix.Addr().String(), Prefix: e.Prefix.Bits(), Excluded: []reservationWire{}, Reservations: []reservationWire{},
+		adminExtnetItemWire: e.adminItem(), FreeIPs: e.freeAddresses(), DNS: listOf(e.DNS),
+		Gateway: e.gateway().String(),
+		Network: e.Prefix.Addr().String(), Prefix: e.Prefix.Bits(), Excluded: []reservationWire{},
+		Reservations: []reservationWire{},
 	}
 	for _, r := range c.addressesIn(&e.Network, e.Reservations) {
 		if r.Type == reservedExclude {

@@ -80,7 +80,8 @@ func (n *Network) checkFree(hosts []netip.Addr) error {
 func (e *Extnet) exclude(free []netip.Addr) {
 	for _, ip := range free {
 		e.leased[ip] = true
-		e.Reservations = append(e.Reservations, Reservation{NIC: &NIC{Network: &e.Network, IP: ip}, Type: reservedExclude})
+		e.Reservations = append(e.Reservations,
+			Reservation{NIC: &NIC{Network: &e.Network, IP: ip}, Type: reservedExclude})
 	}
 }
 
@@ -121,14 +122,16 @@ func changeKept(change func(e *Extnet, account *Account, named []netip.Addr, cou
 		}
 		count := c.intOr("ipCount", len(named))
 		if count < max(len(named), 1) || count > mostReservedIPs {
-			return nil, badRequest("ipCount should be from 1 to %d, and no less than the number of ips", mostReservedIPs)
+			return nil, badRequest("ipCount should be from 1 to %d, and no less than the number of ips",
+				mostReservedIPs)
 		}
 		return true, change(e, account, named, count)
 	}
 }
 
 func keepIPs(e *Extnet, account *Account, named []netip.Addr, count int) error {
-	if err := cmp.Or(e.checkStatus(), account.checkStatus(statusDisabled), e.checkFree(named), e.checkRoom(count)); err != nil {
+	if err := cmp.Or(e.checkStatus(), account.checkStatus(statusDisabled), e.checkFree(named),
+		e.checkRoom(count)); err != nil {
 		return err
 	}
 	for _, ip := range named {
@@ -177,8 +180,12 @@ func listReservedIPs(c *call) (any, error) {
 		return nil, err
 	}
 	reply := []reservedIPsWire{}
-	for _, e := range c.Extnets.Where(func(e *Extnet) bool { return c.wantsID("extnetId", e.ID) && len(e.KeptFor(account)) > 0 }) {
-		kept := slices.DeleteFunc(c.addressesIn(&e.Network, nil), func(r Reservation) bool { return e.Kept[r.IP] != account })
+	for _, e := range c.Extnets.Where(func(e *Extnet) bool {
+		return c.wantsID("extnetId", e.ID) && len(e.KeptFor(account)) > 0
+	}) {
+		kept := slices.DeleteFunc(c.addressesIn(&e.Network, nil), func(r Reservation) bool {
+			return e.Kept[r.IP] != account
+		})
 		reply = append(reply, reservedIPsWire{e.ID, each(kept, c.reservationWire)})
 	}
 	return reply, nil

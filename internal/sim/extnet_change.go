@@ -20,7 +20,8 @@ func init() {
 	write(cloudbroker, "extnet/accessRemove", id+" accountId!:int", shareExtnet(false))
 
 	write(cloudbroker, "extnet/deviceDeploy", id, changeExtnet(deployDevice))
-	write(cloudbroker, "extnet/deviceRemove", id, changeDevice(func(_ *call, e *Extnet) error { e.Device = nil; return nil }))
+	write(cloudbroker, "extnet/deviceRemove", id,
+		changeDevice(func(_ *call, e *Extnet) error { e.Device = nil; return nil }))
 	write(cloudbroker, "extnet/deviceRestart", id, changeDevice(restartDevice))
 	write(cloudbroker, "extnet/deviceMigrate", id+" stackId!:int", changeDevice(migrateDevice))
 	write(cloudbroker, "extnet/raiseDown", "", raiseDownDevices)
@@ -175,7 +176,9 @@ func migrateDevice(c *call, e *Extnet) error {
 }
 
 func raiseDownDevices(c *call) (any, error) {
-	for _, e := range c.Extnets.Where(func(e *Extnet) bool { return e.Device != nil && e.Device.TechStatus == techDown }) {
+	for _, e := range c.Extnets.Where(func(e *Extnet) bool {
+		return e.Device != nil && e.Device.TechStatus == techDown
+	}) {
 		e.Device.TechStatus = techStarted
 	}
 	return true, nil

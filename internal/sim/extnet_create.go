@@ -12,7 +12,8 @@ const (
 )
 
 func init() {
-	write(cloudbroker, "extnet/create", `name! gid!:int ipcidr! vlanId!:int desc gateway dns:[] ntp:[] checkIps:[] startIP endIP
+	write(cloudbroker, "extnet/create",
+		`name! gid!:int ipcidr! vlanId!:int desc gateway dns:[] ntp:[] checkIps:[] startIP endIP
 		vnfdevIP ovsBridge preReservationsNum:int virtual:bool routes:[]json`, createExtnet)
 }
 
@@ -23,13 +24,15 @@ func createExtnet(c *call) (any, error) {
 		return nil, err
 	}
 	prefix, _ := netip.ParsePrefix(c.str("ipcidr"))
-	if !prefix.Addr().Is4() || prefix != prefix.Masked() || prefix.Bits() > smallestNetwork || prefix.Bits() < largestExtnet {
+	if !prefix.Addr().Is4() || prefix != prefix.Masked() || prefix.Bits() > smallestNetwork ||
+		prefix.Bits() < largestExtnet {
 		return nil, badRequest("ipcidr should be an IPv4 network from /%d to /%d", largestExtnet, smallestNetwork)
 	}
 	e := c.newExtnet(c.str("name"), grid, prefix)
 	e.Status, e.Description, e.vlan, e.Virtual = statusDisabled, c.str("desc"), new(c.int("vlanId")), c.bool("virtual")
 	e.DNS, e.NTP, e.CheckIPs = c.strs("dns"), c.strs("ntp"), c.strs("checkIps")
-	e.OVSBridge, e.PreReservations = cmp.Or(c.str("ovsBridge"), e.OVSBridge), c.intOr("preReservationsNum", e.PreReservations)
+	e.OVSBridge, e.PreReservations = cmp.Or(c.str("ovsBridge"), e.OVSBridge),
+		c.intOr("preReservationsNum", e.PreReservations)
 	if e.Virtual {
 		e.Device = nil
 	}
@@ -41,7 +44,9 @@ func createExtnet(c *call) (any, error) {
 }
 
 func (cloud *Cloud) checkExtnetName(e *Extnet, name string) error {
-	if cloud.Extnets.Find(func(other *Extnet) bool { return other != e && other.Grid == e.Grid && other.holdsName(name) }) != nil {
+	if cloud.Extnets.Find(func(other *Extnet) bool {
+		return other != e && other.Grid == e.Grid && other.holdsName(name)
+	}) != nil {
 		return conflict("External network with name %s already exists", name)
 	}
 	return checkName(name)

@@ -9,7 +9,8 @@ func init() {
 	read(both, "flipgroup/list", `by_id:int name byIp extnetId:int vinsId:int vinsName rgId:int page:int size:int
 		accountId?:int clientIds?:[]int connId?:int status?`, listFloatingIPs)
 	read(both, "flipgroup/get", "flipgroupId!:int", getFloatingIP)
-	write(both, "flipgroup/create", "accountId!:int name! netType!:EXTNET|VINS netId!:int clientType!:compute|vins ip desc", createFloatingIP)
+	write(both, "flipgroup/create",
+		"accountId!:int name! netType!:EXTNET|VINS netId!:int clientType!:compute|vins ip desc", createFloatingIP)
 	write(both, "flipgroup/edit", "flipgroupId!:int name desc", editFloatingIP)
 	write(both, "flipgroup/delete", "flipgroupId!:int", deleteFloatingIP)
 	write(both, "flipgroup/computeAdd", "flipgroupId!:int computeId!:int", addFloatingIPMember)
@@ -74,10 +75,12 @@ func listFloatingIPs(c *call) (any, error) {
 		n := f.Address.Network
 		isClient := func(vm *VM) bool { return slices.Contains(c.ints("clientIds"), vm.ID) }
 		return c.sees(f) && c.wantsStatus(f.Status, "") && c.wantsID("by_id", f.ID) && c.wantsPart("name", f.Name) &&
-			c.wantsExactly("byIp", f.Address.address()) && c.wantsAccount(f.Account) && c.wantsID("rgId", idOf(f.Group)) &&
+			c.wantsExactly("byIp", f.Address.address()) && c.wantsAccount(f.Account) &&
+			c.wantsID("rgId", idOf(f.Group)) &&
 			c.wantsID("connId", n.segment()) && (!c.has("clientIds") || slices.ContainsFunc(f.Members(), isClient)) &&
 			(!c.has("extnetId") || n.Type == netExtnet && c.wantsID("extnetId", n.ID)) &&
-			(!c.hasAny("vinsId", "vinsName") || n.Type == netVins && c.wantsID("vinsId", n.ID) && c.wantsPart("vinsName", n.Name))
+			(!c.hasAny("vinsId", "vinsName") || n.Type == netVins && c.wantsID("vinsId", n.ID) &&
+				c.wantsPart("vinsName", n.Name))
 	}), (*FloatingIP).item), nil
 }
 
@@ -113,8 +116,10 @@ func createFloatingIP(c *call) (any, error) {
 	}
 	ip, err := c.optionalIP("ip")
 	address := &NIC{Network: network, IP: ip, claimant: account}
-	if err := cmp.Or(err, checkName(c.str("name")), account.checkStatus(), network.checkStatus(), checkNICs([]*NIC{address}),
-		account.Quota.check("account "+account.Name, demand{publicIPs: publicIPs(address)}, func() usage { return c.accountUsage(account) })); err != nil {
+	if err := cmp.Or(err, checkName(c.str("name")), account.checkStatus(), network.checkStatus(),
+		checkNICs([]*NIC{address}),
+		account.Quota.check("account "+account.Name, demand{publicIPs: publicIPs(address)},
+			func() usage { return c.accountUsage(account) })); err != nil {
 		return nil, err
 	}
 	f := c.addFloatingIP(c.newRecord(c.str("name"), statusCreated), account, address)
@@ -176,7 +181,8 @@ func addFloatingIPMember(c *call) (any, error) {
 	case slices.Contains(f.Members(), vm):
 		return nil, conflict("Compute %s is in FLIP group %s already", vm.Name, f.Name)
 	case nic == nil:
-		return nil, conflict("Compute %s has no interface in network %s that is free of a FLIP group", vm.Name, f.Address.Network.Name)
+		return nil, conflict("Compute %s has no interface in network %s that is free of a FLIP group", vm.Name,
+			f.Address.Network.Name)
 	}
 	f.join(vm, nic)
 	return true, nil
@@ -225,8 +231,10 @@ type floatingWire struct {
 func (f *FloatingIP) common() floatingWire {
 	n := f.Address.Network
 	return floatingWire{
-		identityWire: f.identity(), placeWire: f.placeIn(n.Grid), ClientIDs: ids(f.Members()), ClientType: "compute", ConnID: n.segment(),
-		ConnType: n.connType(), DefaultGW: n.gateway().String(), Desc: f.Description, IP: f.Address.address(), NetID: n.ID, NetType: n.Type,
+		identityWire: f.identity(), placeWire: f.placeIn(n.Grid), ClientIDs: ids(f.Members()), ClientType: "compute",
+		ConnID:   n.segment(),
+		ConnType: n.connType(), DefaultGW: n.gateway().String(), Desc: f.Description, IP: f.Address.address(),
+		NetID: n.ID, NetType: n.Type,
 	}
 }
 
@@ -250,5 +258,6 @@ type floatingRecordWire struct {
 }
 
 func (f *FloatingIP) wire() floatingRecordWire {
-	return floatingRecordWire{f.common(), f.history(), ownedBy(f.Account, f.Group), each(f.Members(), nameOf[VM]), f.Address.Network.Prefix.String()}
+	return floatingRecordWire{f.common(), f.history(), ownedBy(f.Account, f.Group), each(f.Members(), nameOf[VM]),
+		f.Address.Network.Prefix.String()}
 }

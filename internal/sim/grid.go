@@ -6,7 +6,9 @@ func init() {
 	read(cloudapi, "locations/list", "by_id:int flag locationCode name page:int size:int", listLocations)
 	read(cloudbroker, "grid/list", "by_id:int name page:int size:int", listGrids)
 	read(cloudbroker, "grid/get", "gridId!:int", getGrid)
-	read(cloudbroker, "grid/status", "", func(c *call) (any, error) { return c.Grids.Find(func(g *Grid) bool { return g.Ailing }) == nil, nil })
+	read(cloudbroker, "grid/status", "", func(c *call) (any, error) {
+		return c.Grids.Find(func(g *Grid) bool { return g.Ailing }) == nil, nil
+	})
 	read(cloudbroker, "grid/listEmails", "page:int size:int", listEmails)
 	read(cloudbroker, "grid/getResourceConsumption", "gridId!:int", getGridConsumption)
 	read(cloudbroker, "grid/listResourceConsumption", "", listGridConsumption)
@@ -96,7 +98,9 @@ type gridConsumptionWire struct {
 }
 
 func (c *call) gridConsumption(grid *Grid) gridConsumptionWire {
-	taken := c.usageOf(func(g *Group) bool { return g.Grid == grid }, func(d *Disk) bool { return d.Pool.SEP.Grid == grid }).wire(noQuota)
+	taken := c.usageOf(func(g *Group) bool { return g.Grid == grid }, func(d *Disk) bool {
+		return d.Pool.SEP.Grid == grid
+	}).wire(noQuota)
 	return gridConsumptionWire{grid.ID, taken.Consumed, taken.Reserved}
 }
 

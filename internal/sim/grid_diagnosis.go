@@ -32,7 +32,8 @@ func getBackup(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.gridArchive("backup", fmt.Sprintf("Simulated backup of grid %d (%s)\n%s\n", grid.ID, grid.Name, grid.Settings)), nil
+	return c.gridArchive("backup",
+		fmt.Sprintf("Simulated backup of grid %d (%s)\n%s\n", grid.ID, grid.Name, grid.Settings)), nil
 }
 
 func (c *call) gridArchive(folder, summary string) stream {
@@ -55,7 +56,8 @@ func writeArchive(w io.Writer, folder, summary string, noise int64, at time.Time
 		{folder + "/summary.txt", int64(len(summary)), strings.NewReader(summary)},
 		{folder + "/dump.bin", noise, rand.NewChaCha8([32]byte{})},
 	} {
-		if err := archive.WriteHeader(&tar.Header{Name: file.name, Size: file.size, Mode: 0o600, ModTime: at}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{Name: file.name, Size: file.size, Mode: 0o600,
+			ModTime: at}); err != nil {
 			return err
 		}
 		if _, err := io.CopyN(archive, file.content, file.size); err != nil {

@@ -44,7 +44,8 @@ func (c *call) groupToCreateIn() (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	return group, cmp.Or(group.Account.checkStatus(), group.checkStatus(), group.Account.checkType(c.path), group.checkType(c.path))
+	return group, cmp.Or(group.Account.checkStatus(), group.checkStatus(), group.Account.checkType(c.path),
+		group.checkType(c.path))
 }
 
 func listGroups(c *call) (any, error) {
@@ -108,11 +109,13 @@ type groupWire struct {
 
 func (c *call) groupWire(g *Group) groupWire {
 	w := groupWire{
-		identityWire: g.identity(), historyWire: g.history(), placeWire: g.placeIn(g.Grid), allowanceWire: g.allowance(g.Quota),
-		AccountID: g.Account.ID, AccountName: g.Account.Name, ACL: g.ACL.wire(), Desc: g.Description,
-		DefNetID: -1, DefNetType: "NONE", LockStatus: unlocked, RegisterComputes: g.RegisterComputes, Secret: secretOf("group", g.ID),
-		Vins: ids(c.Vins.Where(func(v *Vins) bool { return v.Group == g && v.live() })),
-		VMs:  ids(c.VMs.Where(func(vm *VM) bool { return vm.Group == g && vm.live() })),
+		identityWire: g.identity(), historyWire: g.history(), placeWire: g.placeIn(g.Grid),
+		allowanceWire: g.allowance(g.Quota),
+		AccountID:     g.Account.ID, AccountName: g.Account.Name, ACL: g.ACL.wire(), Desc: g.Description,
+		DefNetID: -1, DefNetType: "NONE", LockStatus: unlocked, RegisterComputes: g.RegisterComputes,
+		Secret: secretOf("group", g.ID),
+		Vins:   ids(c.Vins.Where(func(v *Vins) bool { return v.Group == g && v.live() })),
+		VMs:    ids(c.VMs.Where(func(vm *VM) bool { return vm.Group == g && vm.live() })),
 	}
 	if g.DefaultNet != nil {
 		w.DefNetID, w.DefNetType = g.DefaultNet.ID, "PRIVATE"

@@ -7,7 +7,9 @@ import (
 
 func init() {
 	const settings = quotaParams + "desc reason registerComputes:bool a.uniqPools:[]"
-	write(both, "rg/create", "accountId!:int gid!:int name! owner def_net:PRIVATE|PUBLIC|NONE ipcidr extNetId:int extIp"+settings, createGroup)
+	write(both, "rg/create",
+		"accountId!:int gid!:int name! owner def_net:PRIVATE|PUBLIC|NONE ipcidr extNetId:int extIp"+
+			settings, createGroup)
 	write(both, "rg/update", "rgId!:int name"+settings, updateGroup)
 	write(both, "rg/setDefNet", "rgId!:int netType!:PUBLIC|PRIVATE netId:int reason", setDefaultNet)
 	write(both, "rg/enable", "rgId!:int reason", enableGroup)
@@ -26,7 +28,9 @@ func (c *call) groupToChange(alsoIn ...string) (*Group, error) {
 }
 
 func (cloud *Cloud) checkGroupName(group *Group, name string) error {
-	if cloud.Groups.Find(func(g *Group) bool { return g != group && g.Account == group.Account && g.holdsName(name) }) != nil {
+	if cloud.Groups.Find(func(g *Group) bool {
+		return g != group && g.Account == group.Account && g.holdsName(name)
+	}) != nil {
 		return conflict("Resource group with name %s already exists in account %s", name, group.Account.Name)
 	}
 	return checkName(name)
@@ -48,7 +52,8 @@ func (c *call) planGroup() (*Group, error) {
 	quota, quotaErr := c.quota(noQuota)
 	pools, poolsErr := c.uniqPools(nil)
 	group := &Group{
-		Record: c.newRecord(c.str("name"), statusCreated), Allowance: Allowance{Pools: pools}, Account: account, Grid: grid,
+		Record: c.newRecord(c.str("name"), statusCreated), Allowance: Allowance{Pools: pools},
+		Account: account, Grid: grid,
 		ACL: ACL{{owner, RightAdmin}}, Quota: quota, RegisterComputes: c.bool("registerComputes"),
 	}
 	group.Description = c.str("desc")
@@ -120,7 +125,8 @@ func updateGroup(c *call) (any, error) {
 	if err := cmp.Or(c.checkGroupName(group, name), quotaErr, poolsErr); err != nil {
 		return nil, err
 	}
-	group.Name, group.Description, group.Quota, group.Pools = name, cmp.Or(c.str("desc"), group.Description), quota, pools
+	group.Name, group.Description, group.Quota, group.Pools = name, cmp.Or(c.str("desc"), group.Description), quota,
+		pools
 	group.RegisterComputes = c.boolOr("registerComputes", group.RegisterComputes)
 	return true, nil
 }

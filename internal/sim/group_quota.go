@@ -8,7 +8,8 @@ type groupQuotaUseWire struct {
 }
 
 func listGroupQuotaUses(c *call) (any, error) {
-	return paged(c, c.Groups.Where(func(g *Group) bool { return g.live() && c.sees(g) }), func(g *Group) groupQuotaUseWire {
-		return groupQuotaUseWire{c.groupUsage(g).wire(g.Quota), g.ID}
-	}), nil
+	return paged(c, c.Groups.Where(func(g *Group) bool { return g.live() && c.sees(g) }),
+		func(g *Group) groupQuotaUseWire {
+			return groupQuotaUseWire{c.groupUsage(g).wire(g.Quota), g.ID}
+		}), nil
 }

@@ -84,7 +84,8 @@ func listImages(c *call) (any, error) {
 	return pagedShaped(c, c.Images.Where(func(i *Image) bool {
 		return c.sees(i) && (c.broker || i.Status != statusDisabled) && c.wantsStatus(i.Status, "") &&
 			c.wantsID("by_id", i.ID) && c.wantsPart("name", i.Name) && c.wantsExactly("architecture", i.arch()) &&
-			c.wantsFlag("bootable", !i.Unbootable) && c.wantsFlag("hotResize", i.HotResize) && c.wantsFlag("public", i.Account == nil) &&
+			c.wantsFlag("bootable", !i.Unbootable) && c.wantsFlag("hotResize", i.HotResize) &&
+			c.wantsFlag("public", i.Account == nil) &&
 			c.wantsID("imageSize", i.Size) && c.wantsExactly("typeImage", i.Type) && c.wantsPool(i.Pool)
 	}), (*Image).userItem, c.adminImage), nil
 }
@@ -123,8 +124,10 @@ type imageBaseWire struct {
 
 func (i *Image) base() imageBaseWire {
 	return imageBaseWire{
-		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType, Bootable: !i.Unbootable,
-		Desc: i.Description, Drivers: listOf(i.Drivers), HotResize: i.HotResize, Pool: i.Pool.Name, SEPID: i.Pool.SEP.ID,
+		identityWire: i.identity(), AccountID: idOf(i.Account), Architecture: i.arch(), BootType: i.BootType,
+		Bootable: !i.Unbootable,
+		Desc:     i.Description, Drivers: listOf(i.Drivers), HotResize: i.HotResize, Pool: i.Pool.Name,
+		SEPID:  i.Pool.SEP.ID,
 		LinkTo: idOf(i.Target), Size: i.Size, Type: i.Type, Username: i.Username,
 	}
 }
@@ -164,8 +167,10 @@ type imageWire struct {
 func (i *Image) wire() imageWire {
 	return imageWire{
 		imageBaseWire: i.base(), placeWire: i.placeIn(i.Pool.SEP.Grid), DeletedTime: unix(i.Deleted.At),
-		Enabled: i.Status == statusCreated, LastModified: unix(i.Updated.At), Password: cmp.Or(i.Password, secretOf("image", i.ID)),
-		ResID: guidOf("image", i.ID), TechStatus: techAllocated, SharedWith: ids(i.SharedWith), ComputeciID: i.ComputeCI,
+		Enabled: i.Status == statusCreated, LastModified: unix(i.Updated.At),
+		Password: cmp.Or(i.Password, secretOf("image", i.ID)),
+		ResID:    guidOf("image", i.ID), TechStatus: techAllocated, SharedWith: ids(i.SharedWith),
+		ComputeciID: i.ComputeCI,
 	}
 }
 
@@ -188,7 +193,8 @@ type image42Wire struct {
 func (c *call) adminImage(i *Image) adminImageWire {
 	file := strings.ToLower(strings.ReplaceAll(i.Name, " ", "-"))
 	return adminImageWire{
-		imageWire: i.wire(), image42Wire: since42(c, image42Wire{NetworkInterfaceNaming: "ens"}), Meta: model("image").Meta,
+		imageWire: i.wire(), image42Wire: since42(c, image42Wire{NetworkInterfaceNaming: "ens"}),
+		Meta:        model("image").Meta,
 		ReferenceID: guidOf("image", i.ID), ResName: "templates/" + file, Virtual: i.Target != nil,
 		URL: cmp.Or(i.Source.URL, "https://images.example.com/"+file),
 	}

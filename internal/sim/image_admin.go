@@ -7,23 +7,31 @@ import (
 
 func init() {
 	const fromStorage = "name! boottype!:bios|uefi imagetype!:linux|windows|other accountId:int hotresize:bool username password sepId:int poolName"
-	write(cloudbroker, "image/createCDROMImage", `name! url! gid!:int drivers!:[]KVM_X86|SVA_KVM_X86 accountId:int architecture
+	write(cloudbroker, "image/createCDROMImage",
+		`name! url! gid!:int drivers!:[]KVM_X86|SVA_KVM_X86 accountId:int architecture
 		usernameDL passwordDL sep_id:int pool_name`, createImage)
-	write(cloudbroker, "compute/createTemplateFromBlank", "computeId!:int "+fromStorage, createImageFromBlank).since(V42)
-	write(cloudbroker, "disks/fromPlatformDisk", "diskId!:int architecture bootable:bool drivers:[] "+fromStorage, createImageFromDisk).since(V42)
-	write(cloudbroker, "image/edit", "imageId!:int name username password accountId:int bootable:bool hotresize:bool", changeImage(editImage))
-	write(cloudbroker, "image/enable", "imageId!:int", changeImage(func(_ *call, i *Image) error { i.Status = statusCreated; return nil }))
-	write(cloudbroker, "image/disable", "imageId!:int", changeImage(func(_ *call, i *Image) error { i.Status = statusDisabled; return nil }))
+	write(cloudbroker, "compute/createTemplateFromBlank", "computeId!:int "+fromStorage, createImageFromBlank).
+		since(V42)
+	write(cloudbroker, "disks/fromPlatformDisk", "diskId!:int architecture bootable:bool drivers:[] "+fromStorage,
+		createImageFromDisk).since(V42)
+	write(cloudbroker, "image/edit", "imageId!:int name username password accountId:int bootable:bool hotresize:bool",
+		changeImage(editImage))
+	write(cloudbroker, "image/enable", "imageId!:int",
+		changeImage(func(_ *call, i *Image) error { i.Status = statusCreated; return nil }))
+	write(cloudbroker, "image/disable", "imageId!:int",
+		changeImage(func(_ *call, i *Image) error { i.Status = statusDisabled; return nil }))
 	write(cloudbroker, "image/share", "imageId!:int accounts!:[]int", changeImage(shareImage))
 	write(cloudbroker, "image/updateNodes", "imageId!:int enabledStacks:[]int", changeImage(setImageStacks))
-	write(cloudbroker, "image/computeciSet", "imageId!:int computeciId!:int", changeImage(func(c *call, i *Image) error {
-		if c.int("computeciId") < 1 {
-			return missing("compute CI", c.int("computeciId"))
-		}
-		i.ComputeCI = c.int("computeciId")
-		return nil
-	}))
-	write(cloudbroker, "image/computeciUnset", "imageId!:int", changeImage(func(_ *call, i *Image) error { i.ComputeCI = 0; return nil }))
+	write(cloudbroker, "image/computeciSet", "imageId!:int computeciId!:int",
+		changeImage(func(c *call, i *Image) error {
+			if c.int("computeciId") < 1 {
+				return missing("compute CI", c.int("computeciId"))
+			}
+			i.ComputeCI = c.int("computeciId")
+			return nil
+		}))
+	write(cloudbroker, "image/computeciUnset", "imageId!:int",
+		changeImage(func(_ *call, i *Image) error { i.ComputeCI = 0; return nil }))
 	read(cloudbroker, "image/listStacks", "imageId!:int name status type page:int size:int", listImageStacks)
 }
 
@@ -75,7 +83,9 @@ func setImageStacks(c *call, i *Image) error {
 			return missing("stack", id)
 		}
 	}
-	i.WithheldFrom = c.Stacks.Where(func(s *Stack) bool { return s.Node.Grid == i.Pool.SEP.Grid && !slices.Contains(enabled, s.ID) })
+	i.WithheldFrom = c.Stacks.Where(func(s *Stack) bool {
+		return s.Node.Grid == i.Pool.SEP.Grid && !slices.Contains(enabled, s.ID)
+	})
 	return nil
 }
 
@@ -90,9 +100,11 @@ func listImageStacks(c *call) (any, error) {
 // copyToImage makes an image of a disk that no running VM writes to. It stays beside the disk unless a SEP is named.
 func (c *call) copyToImage(disk *Disk, drivers []string, architecture string) (_ *Image, err error) {
 	image := &Image{
-		Record: c.newRecord(c.str("name"), statusCreated), Type: c.str("imagetype"), BootType: c.str("boottype"), Size: disk.Size, Pool: disk.Pool,
-		HotResize: c.bool("hotresize"), Username: c.str("username"), Password: c.str("password"), Unbootable: !c.boolOr("bootable", true),
-		Drivers: drivers, Architecture: architecture,
+		Record: c.newRecord(c.str("name"), statusCreated), Type: c.str("imagetype"), BootType: c.str("boottype"),
+		Size: disk.Size, Pool: disk.Pool,
+		HotResize: c.bool("hotresize"), Username: c.str("username"), Password: c.str("password"),
+		Unbootable: !c.boolOr("bootable", true),
+		Drivers:    drivers, Architecture: architecture,
 	}
 	for _, vm := range disk.VMs {
 		if err := vm.checkOff("have a disk made into an image"); err != nil {

@@ -27,9 +27,12 @@ func init() {
 // createImage fetches nothing. The image is ready a little later, unless its URL has "doomed" in it.
 func createImage(c *call) (any, error) {
 	image := Image{
-		Type: c.str("imagetype"), BootType: c.str("boottype"), Architecture: c.str("architecture"), Drivers: c.strs("drivers"),
-		Size: downloadedSize, HotResize: c.bool("hotresize"), Username: c.str("username"), Password: c.str("password"), Unbootable: !c.boolOr("bootable", true),
-		Source: ImageSource{c.str("url"), c.str("usernameDL"), c.str("passwordDL")},
+		Type: c.str("imagetype"), BootType: c.str("boottype"), Architecture: c.str("architecture"),
+		Drivers: c.strs("drivers"),
+		Size:    downloadedSize, HotResize: c.bool("hotresize"), Username: c.str("username"),
+		Password:   c.str("password"),
+		Unbootable: !c.boolOr("bootable", true),
+		Source:     ImageSource{c.str("url"), c.str("usernameDL"), c.str("passwordDL")},
 	}
 	sepID, pool := c.int("sepId"), c.str("poolName")
 	if strings.HasSuffix(c.path, "CDROMImage") { // the method for a CD has its own names for the SEP and the pool
@@ -96,7 +99,9 @@ func createVirtualImage(c *call) (any, error) {
 	}
 	owner := target.Account
 	if !c.broker {
-		owner = c.Accounts.Find(func(a *Account) bool { return a.live() && c.may(RightWrite, a) && cmp.Or(target.Account, a) == a })
+		owner = c.Accounts.Find(func(a *Account) bool {
+			return a.live() && c.may(RightWrite, a) && cmp.Or(target.Account, a) == a
+		})
 		if owner == nil {
 			return nil, forbidden("User %s has no %s access to an account", c.user.Name, RightWrite)
 		}
@@ -112,7 +117,8 @@ func (c *call) addVirtualImage(name string, owner *Account, target *Image) *Imag
 
 func (i *Image) pointAt(target *Image) {
 	i.Target, i.Type, i.BootType, i.Architecture = target, target.Type, target.BootType, target.Architecture
-	i.Size, i.Pool, i.HotResize, i.Drivers, i.Username = target.Size, target.Pool, target.HotResize, target.Drivers, target.Username
+	i.Size, i.Pool, i.HotResize, i.Drivers, i.Username = target.Size, target.Pool, target.HotResize,
+		target.Drivers, target.Username
 }
 
 func (c *call) imageToChange(alsoIn ...string) (*Image, error) {

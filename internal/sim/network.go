@@ -249,5 +249,6 @@ type adminNetworkWire struct {
 }
 
 func (n *Network) adminWire() adminNetworkWire {
-	return adminNetworkWire{placeWire: n.placeIn(n.Grid), Desc: n.Description, PreReservationsNum: preReservations, PriVnfDevID: n.routerID()}
+	return adminNetworkWire{placeWire: n.placeIn(n.Grid), Desc: n.Description, PreReservationsNum: preReservations,
+		PriVnfDevID: n.routerID()}
 }

@@ -58,7 +58,8 @@ func (n *Node) freeRAM(load Size) int { return max(n.RAM-n.ReservedRAM-load.RAM,
 // routersOn counts the routers of private networks, which all run on the first stack of their grid.
 func (cloud *Cloud) routersOn(node *Node) int {
 	stacks := cloud.Stacks.All()
-	if first := slices.IndexFunc(stacks, func(s *Stack) bool { return s.Node.Grid == node.Grid }); first < 0 || stacks[first].Node != node {
+	if first := slices.IndexFunc(stacks, func(s *Stack) bool { return s.Node.Grid == node.Grid }); first < 0 ||
+		stacks[first].Node != node {
 		return 0
 	}
 	return len(cloud.Vins.Where(func(v *Vins) bool { return v.Grid == node.Grid && v.live() }))

@@ -36,8 +36,10 @@ func (n *Node) address() string { return fmt.Sprintf("10.250.%d.%d", n.Grid.ID%1
 
 func (c *call) nodeWire(n *Node) nodeWire {
 	load, vms := c.loadOf(n)
-	use := nodeConsumptionWire{Free: nodeRAMWire{n.freeRAM(load)}, Hostname: n.Name, Reserved: nodeRAMWire{n.ReservedRAM}, Total: nodeRAMWire{n.RAM}}
-	use.Consumed.RAM, use.Consumed.VCPU, use.Consumed.Computes, use.Consumed.Routers = load.RAM, load.CPU, vms, c.routersOn(n)
+	use := nodeConsumptionWire{Free: nodeRAMWire{n.freeRAM(load)}, Hostname: n.Name,
+		Reserved: nodeRAMWire{n.ReservedRAM}, Total: nodeRAMWire{n.RAM}}
+	use.Consumed.RAM, use.Consumed.VCPU, use.Consumed.Computes, use.Consumed.Routers = load.RAM, load.CPU,
+		vms, c.routersOn(n)
 	w := nodeWire{identityWire: n.identity(), Consumption: use, GID: n.Grid.ID, IPs: []string{n.address()},
 		Roles: []string{"node", "cpunode"}, StackID: idOf(c.StackOf(n)), Version: string(c.version)}
 	if w.StackID == 0 {
@@ -46,7 +48,9 @@ func (c *call) nodeWire(n *Node) nodeWire {
 	return w
 }
 
-// nodeHardwareWire is what 3.8.8 lacks. The contract gives no form for cpuInfo, nicInfo, numaTopology and netaddr, so theirs are guesses.
+// nodeHardwareWire is what 3.8.8 lacks.
+// The contract gives no form for cpuInfo, nicInfo, numaTopology and netaddr, so
+// theirs are guesses.
 type nodeHardwareWire struct {
 	CPUInfo      nodeCPUWire   `json:"cpuInfo"`
 	CPURatio     float64       `json:"cpu_allocation_ratio"`
@@ -99,10 +103,14 @@ type numaCellWire struct {
 func (c *call) nodeHardware(n *Node) nodeHardwareWire {
 	const sockets = 2
 	w := nodeHardwareWire{
-		CPUInfo: nodeCPUWire{2600, n.Cores, sockets}, CPURatio: 4, Description: n.Description, IsolatedCPUs: []any{}, ReservedCPUs: []any{0, "1"},
-		LastCheck: unix(c.now), Memory: n.RAM, Model: "Rack server 2U", NeedReboot: n.NeedsReboot, NetworkMode: "default",
-		NUMA: nodeNUMAWire{sockets, map[string]numaCellWire{}}, Release: "Debian 12", SRIOV: n.DPDK, Type: "physical",
-		SEPs: ids(c.SEPs.Where(func(s *SEP) bool { return s.Grid == n.Grid && s.live() })), UEFIFirmware: "/usr/share/OVMF/OVMF_CODE.fd",
+		CPUInfo: nodeCPUWire{2600, n.Cores, sockets}, CPURatio: 4, Description: n.Description, IsolatedCPUs: []any{},
+		ReservedCPUs: []any{0, "1"},
+		LastCheck:    unix(c.now), Memory: n.RAM, Model: "Rack server 2U", NeedReboot: n.NeedsReboot,
+		NetworkMode: "default",
+		NUMA:        nodeNUMAWire{sockets, map[string]numaCellWire{}}, Release: "Debian 12", SRIOV: n.DPDK,
+		Type:         "physical",
+		SEPs:         ids(c.SEPs.Where(func(s *SEP) bool { return s.Grid == n.Grid && s.live() })),
+		UEFIFirmware: "/usr/share/OVMF/OVMF_CODE.fd",
 	}
 	for socket := range sockets {
 		var cell numaCellWire
@@ -167,7 +175,8 @@ func (n *Node) dpdk() dpdkWire {
 	if !n.DPDK {
 		return dpdkWire{map[string]dpdkBridgeWire{}, map[string]int{}, []int{}}
 	}
-	return dpdkWire{map[string]dpdkBridgeWire{"backplane1": {[]string{"ens2f0"}, 1}}, map[string]int{"node0": 2048, "node1": 4096}, []int{2, 3}}
+	return dpdkWire{map[string]dpdkBridgeWire{"backplane1": {[]string{"ens2f0"}, 1}},
+		map[string]int{"node0": 2048, "node1": 4096}, []int{2, 3}}
 }
 
 type nodeMoveWire struct {

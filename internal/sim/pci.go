@@ -3,8 +3,10 @@ package sim
 import "cmp"
 
 func init() {
-	read(cloudbroker, "pcidevice/list", "by_id:int computeId:int name rgId:int status page:int size:int", listPCIDevices)
-	read(both, "compute/listPciDevice", "computeId!:int devId:int rgId:int status u.name a.type page:int size:int", listVMPCIDevices)
+	read(cloudbroker, "pcidevice/list", "by_id:int computeId:int name rgId:int status page:int size:int",
+		listPCIDevices)
+	read(both, "compute/listPciDevice", "computeId!:int devId:int rgId:int status u.name a.type page:int size:int",
+		listVMPCIDevices)
 	write(both, "compute/attachPciDevice", "computeId!:int deviceId!:int", attachPCIDevice)
 	write(both, "compute/detachPciDevice", "computeId!:int deviceId!:int", detachPCIDevice)
 }

@@ -54,7 +54,9 @@ func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool
 
 func (cloud *Cloud) accountUsage(a *Account) usage {
 	u := cloud.usageOf(func(g *Group) bool { return g.Account == a }, func(d *Disk) bool { return d.Account == a })
-	u.reserved.publicIPs += len(cloud.FloatingIPs.Where(func(f *FloatingIP) bool { return f.Account == a && f.live() && f.Address.public() }))
+	u.reserved.publicIPs += len(cloud.FloatingIPs.Where(func(f *FloatingIP) bool {
+		return f.Account == a && f.live() && f.Address.public()
+	}))
 	return u
 }
 
@@ -114,7 +116,8 @@ type quotaWire struct {
 }
 
 func (q Quota) wire() quotaWire {
-	return quotaWire{float(q.CPU), float(q.RAM), Unlimited, float(q.Disk), float(q.PublicIPs), float(q.Traffic), float(q.GPUs)}
+	return quotaWire{float(q.CPU), float(q.RAM), Unlimited, float(q.Disk), float(q.PublicIPs),
+		float(q.Traffic), float(q.GPUs)}
 }
 
 type spaceWire struct {
@@ -143,7 +146,8 @@ type consumptionWire struct {
 }
 
 func (u usage) wire(limits Quota) consumptionWire {
-	reserved := usageWire{CPU: u.reserved.cpu, RAM: u.reserved.ram, ExtIPs: u.reserved.publicIPs, GPU: u.reserved.gpus, SEPs: map[int]map[string]spaceWire{}}
+	reserved := usageWire{CPU: u.reserved.cpu, RAM: u.reserved.ram, ExtIPs: u.reserved.publicIPs, GPU: u.reserved.gpus,
+		SEPs: map[int]map[string]spaceWire{}}
 	for pool, space := range u.pools {
 		if reserved.SEPs[pool.SEP.ID] == nil {
 			reserved.SEPs[pool.SEP.ID] = map[string]spaceWire{}

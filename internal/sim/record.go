@@ -70,7 +70,8 @@ func (r *Record) live() bool { return r.Status != statusDeleted && r.Status != s
 // holdsName reports whether the object stands in the way of that name. One in the recycle bin does.
 func (r *Record) holdsName(name string) bool { return r.Name == name && r.Status != statusDestroyed }
 
-// checkStatus refuses to change an object that is only modeled, disabled, deleted or busy, unless its status is allowed.
+// checkStatus refuses to change an object that is only modeled, disabled,
+// deleted or busy, unless its status is allowed.
 func (r *Record) checkStatus(allowed ...string) error {
 	switch {
 	case slices.Contains(allowed, r.Status):

@@ -84,7 +84,8 @@ func encode(reply any, err error) response {
 }
 
 // python spells JSON as the controller does for a client that did not ask for JSON.
-var python = strings.NewReplacer("true", "True", "false", "False", "null", "None", `{"`, "{u'", `,"`, ", u'", `:"`, ": u'", `"`, "'")
+var python = strings.NewReplacer("true", "True", "false", "False", "null", "None", `{"`, "{u'", `,"`, ", u'", `:"`,
+	": u'", `"`, "'")
 
 func (out response) send(w http.ResponseWriter, r *http.Request) {
 	switch {

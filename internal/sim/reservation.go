@@ -32,7 +32,8 @@ type Reservation struct {
 	Account *Account
 }
 
-// reserve holds the address of a reservation, or any if it has none. It keeps the reservation's own MAC, or its lack of one.
+// reserve holds the address of a reservation, or any if it has none.
+// It keeps the reservation's own MAC, or its lack of one.
 func (cloud *Cloud) reserve(into *[]Reservation, r Reservation) (netip.Addr, error) {
 	if err := checkNICs([]*NIC{r.NIC}); err != nil {
 		return netip.Addr{}, err
@@ -73,7 +74,9 @@ func (c *call) unreservedMAC(v *Vins) (string, error) {
 	if err != nil {
 		return "", badRequest("A reservation of type %s needs mac", c.str("type"))
 	}
-	if slices.ContainsFunc(c.addressesIn(&v.Network, v.Reservations), func(r Reservation) bool { return r.MAC == mac.String() }) {
+	if slices.ContainsFunc(c.addressesIn(&v.Network, v.Reservations), func(r Reservation) bool {
+		return r.MAC == mac.String()
+	}) {
 		return "", conflict("MAC address %s already has a reservation in ViNS %s", mac, v.Name)
 	}
 	return mac.String(), nil
@@ -95,7 +98,8 @@ func releaseIP(c *call, v *Vins) error {
 	return nil
 }
 
-// addressesIn lists, in order, every address that is taken but the gateway's. What is in use, but not by a VM, is a VIP.
+// addressesIn lists, in order, every address that is taken but the
+// gateway's. What is in use, but not by a VM, is a VIP.
 func (cloud *Cloud) addressesIn(n *Network, reserved []Reservation) []Reservation {
 	taken := map[netip.Addr]Reservation{}
 	for ip, account := range n.Kept {

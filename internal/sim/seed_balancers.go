@@ -16,8 +16,11 @@ func (s *seeder) seedBalancers() {
 
 	s.act(s.User(Neighbour), 150)
 	tracking := s.seedBalancer("fleet", "fleet-net", "tracking-api", "Positions from vehicles", 2)
-	tracking.Backends = []Backend{{Name: "trackers", Algorithm: "leastconn", Servers: s.serversOn(8443, "tracker-01", "tracker-02")}}
-	tracking.Frontends = []Frontend{{Name: "https", Backend: "trackers", Bindings: []Endpoint{{"public", tracking.address(), 443}}}}
+	tracking.Backends = []Backend{{Name: "trackers", Algorithm: "leastconn",
+		Servers: s.serversOn(8443, "tracker-01", "tracker-02")}}
+	tracking.Frontends = []Frontend{
+		{Name: "https", Backend: "trackers", Bindings: []Endpoint{{"public", tracking.address(), 443}}},
+	}
 	s.did("lb/create")
 }
 

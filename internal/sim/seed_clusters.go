@@ -19,8 +19,9 @@ func (s *seeder) seedClusters() {
 	s.act(s.User(Tenant), 110)
 	s.seedCluster(s.Group("production"), newer, url.Values{
 		"name": {"shop-prod"}, "desc": {"Checkout and catalogue"}, "networkPlugin": {"calico"}, "masterNum": {"3"},
-		"workerGroupName": {"general"}, "workerNum": {"3"}, "workerCpu": {"4"}, "workerRam": {"8192"}, "workerDisk": {"40"},
-		"labels": {"tier=shop"},
+		"workerGroupName": {"general"}, "workerNum": {"3"}, "workerCpu": {"4"}, "workerRam": {"8192"},
+		"workerDisk": {"40"},
+		"labels":     {"tier=shop"},
 	})
 }
 
@@ -28,7 +29,8 @@ func (s *seeder) seedClusters() {
 func (s *seeder) seedMoreClusters() {
 	s.act(s.User(Admin), 300)
 	retired := s.seedClusterTemplate("1.30", "1.30.2", "flannel")
-	retired.Name, retired.Status, retired.Description = "Early access", statusDisabled, "A preview build, no longer offered"
+	retired.Name, retired.Status, retired.Description = "Early access", statusDisabled,
+		"A preview build, no longer offered"
 
 	s.act(s.User(Tenant), 40)
 	k := s.Cluster("shop-prod")
@@ -37,7 +39,8 @@ func (s *seeder) seedMoreClusters() {
 		"labels": {"tier=edge"}, "taints": {"dedicated=ingress:NoSchedule"}, "annotations": {"owner=Web team"},
 		"userData": {"#cloud-config\npassword: " + s.newSecret()},
 	}
-	ingress := s.addNodeGroup(k.Service, "ingress", must(s.planWorkers(k.Group, k.Template, "ingress")), k.Masters.Networks)
+	ingress := s.addNodeGroup(k.Service, "ingress", must(s.planWorkers(k.Group, k.Template, "ingress")),
+		k.Masters.Networks)
 	ingress.boot()
 	k.Workers = append(k.Workers, ingress)
 	s.did("k8s/workersGroupAdd", &k.Record)

@@ -11,7 +11,8 @@ func (s *seeder) seedReservation(into *[]Reservation, n *Network, ip, mac string
 func (s *seeder) seedVinsParts() {
 	s.act(s.User(Tenant), 140)
 	prod := s.VinsNamed("prod-net")
-	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.245", "52:54:00:0a:00:f0", Reservation{Type: reservedVIP})
+	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.245", "52:54:00:0a:00:f0",
+		Reservation{Type: reservedVIP})
 	s.seedReservation(&prod.Reservations, &prod.Network, "10.10.0.254", "", Reservation{Type: reservedExclude})
 	s.did("vins/ipReserve", &prod.Record)
 	s.act(s.user, 120)
@@ -20,7 +21,8 @@ func (s *seeder) seedVinsParts() {
 
 	s.act(s.user, 90)
 	finance := s.VinsNamed("finance-net")
-	must(s.addNATRule(finance, NATRule{Protocol: "tcp", PublicStart: 1560, PublicEnd: 1591, LocalIP: s.VM("ledger-app").NICs[0].IP, LocalPort: 1560}))
+	must(s.addNATRule(finance, NATRule{Protocol: "tcp", PublicStart: 1560, PublicEnd: 1591,
+		LocalIP: s.VM("ledger-app").NICs[0].IP, LocalPort: 1560}))
 	s.did("vins/natRuleAdd", &finance.Record)
 
 	s.act(s.user, 60)
@@ -44,7 +46,8 @@ func (s *seeder) seedExtnetParts() {
 	if s.version < V42 {
 		return
 	}
-	for _, kept := range []struct{ ip, account string }{{"203.0.113.241", northwind}, {"203.0.113.242", northwind}, {"203.0.113.245", tailspin}} {
+	for _, kept := range []struct{ ip, account string }{{"203.0.113.241", northwind}, {"203.0.113.242", northwind},
+		{"203.0.113.245", tailspin}} {
 		internet.Kept[netip.MustParseAddr(kept.ip)] = s.Account(kept.account)
 	}
 }
@@ -61,5 +64,6 @@ func (s *seeder) seedRestrictedExtnets() {
 	}
 	add("office-link", "192.0.2.64/28", "Leased line to the office", [2]string{"192.0.2.66", "192.0.2.68"})
 	add("carrier-nat", "100.64.0.0/16", "Behind the carrier's NAT",
-		[2]string{"100.64.0.2", "100.64.1.127"}, [2]string{"100.64.40.10", "100.64.40.10"}, [2]string{"100.64.255.0", "100.64.255.254"}).Status = statusDisabled
+		[2]string{"100.64.0.2", "100.64.1.127"}, [2]string{"100.64.40.10", "100.64.40.10"},
+		[2]string{"100.64.255.0", "100.64.255.254"}).Status = statusDisabled
 }

@@ -23,13 +23,15 @@ func (s *seeder) seedGrids() {
 		{mainGrid, "dc1", "DES", 4, []string{"ssd", "hdd"}},
 		{otherGrid, "dc2", "TATLIN", 2, []string{"data01"}},
 	} {
-		grid := insert(&s.call, &s.Grids, &Grid{Record: s.newRecord(site.name, statusEnabled), Code: site.code, Flag: "black"})
+		grid := insert(&s.call, &s.Grids,
+			&Grid{Record: s.newRecord(site.name, statusEnabled), Code: site.code, Flag: "black"})
 		for i := range site.nodes {
 			name := fmt.Sprintf("%s-cpu-%02d", site.code, i+1)
 			node := insert(&s.call, &s.Nodes, &Node{Record: s.newRecord(name, statusEnabled), Grid: grid})
 			insert(&s.call, &s.Stacks, &Stack{Record: s.newRecord(name, statusEnabled), Node: node})
 		}
-		insert(&s.call, &s.SEPs, &SEP{Record: s.newRecord(site.code+"-storage", statusCreated), Grid: grid, Type: site.sepType, Pools: site.pools})
+		insert(&s.call, &s.SEPs, &SEP{Record: s.newRecord(site.code+"-storage", statusCreated), Grid: grid,
+			Type: site.sepType, Pools: site.pools})
 	}
 	for _, name := range []string{"standard", "fast"} {
 		insert(&s.call, &s.StoragePolicies, &StoragePolicy{Record: s.newRecord(name, statusEnabled)})
@@ -62,9 +64,11 @@ func (s *seeder) seedImages() {
 	} {
 		s.act(s.User(Admin), 700-10*i)
 		made := insert(&s.call, &s.Images, &Image{
-			Record: s.newRecord(image.name, statusCreated), Account: s.Account(image.owner), Type: image.kind, BootType: "bios",
-			Size: image.size, Pool: Pool{s.SEPs.All()[0], "ssd"}, HotResize: image.hotResize, Username: image.username,
-			Drivers: []string{driverX86},
+			Record: s.newRecord(image.name, statusCreated), Account: s.Account(image.owner), Type: image.kind,
+			BootType: "bios",
+			Size:     image.size, Pool: Pool{s.SEPs.All()[0], "ssd"}, HotResize: image.hotResize,
+			Username: image.username,
+			Drivers:  []string{driverX86},
 		})
 		switch image.kind {
 		case "linux":

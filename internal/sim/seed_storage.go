@@ -2,7 +2,8 @@ package sim
 
 func (s *seeder) seedStorage() {
 	dataDisk := func(name, description string, size int, beside *VM) *Disk {
-		disk := s.addDisk(name, Disk{Account: beside.Group.Account, Type: diskData, Size: size, Pool: beside.bootDisk().Pool})
+		disk := s.addDisk(name, Disk{Account: beside.Group.Account, Type: diskData, Size: size,
+			Pool: beside.bootDisk().Pool})
 		disk.Description = description
 		s.did("disks/create")
 		return disk

@@ -23,7 +23,8 @@ func (s *seeder) seedAccounts() {
 
 func (s *seeder) seedAccount(name, company, owner string, quota Quota) *Account {
 	return insert(&s.call, &s.Accounts, &Account{
-		Record: s.newRecord(name, statusConfirmed), Company: company, ACL: ACL{{s.User(owner), RightAdmin}}, Quota: quota,
+		Record: s.newRecord(name, statusConfirmed), Company: company, ACL: ACL{{s.User(owner), RightAdmin}},
+		Quota: quota,
 	})
 }
 
@@ -36,12 +37,15 @@ type groupSeed struct {
 
 func (s *seeder) seedGroups() {
 	for i, g := range []groupSeed{
-		{northwind, "production", "The online shop", mainGrid, "prod-net", "10.10.0.0/24", true, Quota{160, 320 << 10, 8000, 32, Unlimited, Unlimited}},
-		{northwind, "staging", "Release candidates", mainGrid, "stage-net", "10.20.0.0/24", false, Quota{8, 16 << 10, 200, 1, Unlimited, Unlimited}},
+		{northwind, "production", "The online shop", mainGrid, "prod-net", "10.10.0.0/24", true,
+			Quota{160, 320 << 10, 8000, 32, Unlimited, Unlimited}},
+		{northwind, "staging", "Release candidates", mainGrid, "stage-net", "10.20.0.0/24", false,
+			Quota{8, 16 << 10, 200, 1, Unlimited, Unlimited}},
 		{northwind, "Бухгалтерия", "Учёт и отчётность", otherGrid, "finance-net", "10.30.0.0/24", true, noQuota},
 		{tailspin, "fleet", "Tracking and routing", mainGrid, "fleet-net", "172.16.0.0/24", true, noQuota},
 		{helios, "streaming", "Video delivery", otherGrid, "media-net", "172.20.0.0/24", true, noQuota},
-		{platform, "monitoring", "Metrics and logs of the platform", mainGrid, "ops-net", "192.168.10.0/24", true, noQuota},
+		{platform, "monitoring", "Metrics and logs of the platform", mainGrid, "ops-net",
+			"192.168.10.0/24", true, noQuota},
 	} {
 		s.act(s.Account(g.account).ACL[0].User, 395-i)
 		s.seedGroup(g)

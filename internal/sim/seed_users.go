@@ -5,12 +5,15 @@ import "time"
 func (s *seeder) seedUsers() {
 	s.act(&User{Record: Record{Name: "installer"}}, 900)
 	group := func(name, description string, methods ...string) *APIGroup {
-		return insert(&s.call, &s.APIGroups, &APIGroup{Record: s.described(name, statusCreated, description), Methods: methods})
+		return insert(&s.call, &s.APIGroups,
+			&APIGroup{Record: s.described(name, statusCreated, description), Methods: methods})
 	}
 	group("tenants", "The whole user API", "cloudapi/*/*").Default = true
 	administrators := group("administrators", "The whole admin API", "cloudbroker/*/*")
-	group("auditors", "Lists and audits of the admin API", "cloudbroker/*/list*", "cloudbroker/*/get", "cloudbroker/*/audits", "cloudbroker/user/getAudit")
-	group("vm-operators", "The power of every tenant's VMs", "cloudbroker/compute/start", "cloudbroker/compute/stop", "cloudbroker/compute/reboot")
+	group("auditors", "Lists and audits of the admin API", "cloudbroker/*/list*", "cloudbroker/*/get",
+		"cloudbroker/*/audits", "cloudbroker/user/getAudit")
+	group("vm-operators", "The power of every tenant's VMs", "cloudbroker/compute/start", "cloudbroker/compute/stop",
+		"cloudbroker/compute/reboot")
 
 	add := func(login, description string) *User {
 		user := s.AddUser(platformName(login), login+"@example.com")

@@ -4,7 +4,8 @@ func (s *seeder) seedVMSettings() {
 	s.act(s.User("dmitry"), 9)
 	for _, name := range []string{"web-01", "web-02", "web-03"} {
 		vm := s.VM(name)
-		vm.Affinity = Affinity{AffinityLabel: "storefront", AntiAffinityRules: []AffinityRule{{"compute", "RECOMMENDED", "EQ", "role", "web"}}}
+		vm.Affinity = Affinity{AffinityLabel: "storefront",
+			AntiAffinityRules: []AffinityRule{{"compute", "RECOMMENDED", "EQ", "role", "web"}}}
 		s.did("compute/antiAffinityRuleAdd", &vm.Record)
 	}
 	s.act(s.User(Tenant), 8)

@@ -119,7 +119,8 @@ func (s *seeder) seedPlainVM(group *Group, name string, size Size, image *Image,
 	}, must(s.planBootDisk(group, image, diskGB, 0, "")))
 }
 
-// padVMs adds running VMs until that many are live. Half go to an account of the tenant's, and none counts against a quota.
+// padVMs adds running VMs until that many are live.
+// Half go to an account of the tenant's, and none counts against a quota.
 func (s *seeder) padVMs(total int) {
 	lacking := total - len(s.VMs.Where((*VM).live))
 	if lacking <= 0 {
@@ -128,9 +129,11 @@ func (s *seeder) padVMs(total int) {
 	const analytics = "northwind-analytics"
 	s.act(s.User(Tenant), 200)
 	s.seedAccount(analytics, "Northwind Analytics", Tenant, noQuota)
-	crunch := s.seedGroup(groupSeed{analytics, "compute-farm", "Demand forecasting", mainGrid, "farm-net", "10.0.0.0/8", false, noQuota})
+	crunch := s.seedGroup(groupSeed{analytics, "compute-farm", "Demand forecasting", mainGrid, "farm-net", "10.0.0.0/8",
+		false, noQuota})
 	s.act(s.User("irina"), 200)
-	render := s.seedGroup(groupSeed{helios, "render-farm", "Rendering", otherGrid, "render-net", "10.0.0.0/8", false, noQuota})
+	render := s.seedGroup(groupSeed{helios, "render-farm", "Rendering", otherGrid, "render-net", "10.0.0.0/8",
+		false, noQuota})
 
 	s.VMs.lastID, s.Disks.lastID = firstPaddedID, firstPaddedID
 	image := s.Image(ubuntu)

@@ -8,8 +8,10 @@ import (
 )
 
 func init() {
-	read(cloudbroker, "sep/list", "by_id:int consumedBy:int gId:int name providedBy:int techStatus type page:int size:int", listSEPs)
-	read(cloudbroker, "sep/get", "sep_id!:int", readSEP(func(c *call, s *SEP) (any, error) { return c.sepWire(s), nil }))
+	read(cloudbroker, "sep/list",
+		"by_id:int consumedBy:int gId:int name providedBy:int techStatus type page:int size:int", listSEPs)
+	read(cloudbroker, "sep/get", "sep_id!:int",
+		readSEP(func(c *call, s *SEP) (any, error) { return c.sepWire(s), nil }))
 	read(cloudbroker, "sep/consumption", "sep_id!:int", readSEP(getSEPConsumption))
 	read(cloudbroker, "sep/diskList", "sep_id!:int pool_name", readSEP(listSEPDisks))
 }
@@ -70,7 +72,8 @@ func listSEPs(c *call) (any, error) {
 	}
 	return paged(c, c.SEPs.Where(func(s *SEP) bool {
 		return s.live() && c.wantsID("by_id", s.ID) && c.wantsID("gId", s.Grid.ID) && c.wantsPart("name", s.Name) &&
-			c.wantsExactly("techStatus", s.techStatus()) && (!c.has("type") || strings.EqualFold(c.str("type"), s.Type)) &&
+			c.wantsExactly("techStatus", s.techStatus()) &&
+			(!c.has("type") || strings.EqualFold(c.str("type"), s.Type)) &&
 			among("consumedBy", s.Consumers) && among("providedBy", s.Providers)
 	}), c.sepWire), nil
 }
@@ -115,7 +118,8 @@ type sep42Wire struct {
 
 func (c *call) sepWire(s *SEP) sepWire {
 	w := sepWire{
-		modelWire: model("sep"), placeWire: s.placeIn(s.Grid), sep42Wire: since42(c, sep42Wire{2}), Config: s.Config, Desc: s.Description,
+		modelWire: model("sep"), placeWire: s.placeIn(s.Grid), sep42Wire: since42(c, sep42Wire{2}), Config: s.Config,
+		Desc:       s.Description,
 		ConsumedBy: ids(s.Consumers), ProvidedBy: ids(s.Providers), SharedWith: s.ids(),
 		ID: s.ID, Name: s.Name, ObjStatus: statusCreated, TechStatus: s.techStatus(), Type: s.Type,
 	}

@@ -79,14 +79,18 @@ func getPool(c *call, s *SEP) (any, error) {
 }
 
 // poolFor is pickPool for a disk of an account, and of a group if it is a VM's.
-func (cloud *Cloud) poolFor(account *Account, group *Group, grid *Grid, image *Image, sepID int, name string) (Pool, error) {
+func (cloud *Cloud) poolFor(
+	account *Account, group *Group, grid *Grid, image *Image, sepID int, name string,
+) (Pool, error) {
 	pool, err := cloud.pickPool(grid, image, sepID, name)
 	if err != nil {
 		return pool, err
 	}
 	access := pool.SEP.PoolAccess[pool.Name]
 	admitted := len(access.Accounts)+len(access.Groups) == 0 || slices.Contains(access.Accounts, account) ||
-		slices.ContainsFunc(access.Groups, func(g *Group) bool { return g == group || group == nil && g.Account == account })
+		slices.ContainsFunc(access.Groups, func(g *Group) bool {
+			return g == group || group == nil && g.Account == account
+		})
 	if !admitted || !pool.SEP.allows(account) {
 		return pool, badRequest("Account %s has no access to pool %s of SEP %s", account.Name, pool.Name, pool.SEP.Name)
 	}

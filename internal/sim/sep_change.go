@@ -10,18 +10,23 @@ import (
 const newArraySize = 20 << 10
 
 func init() {
-	write(cloudbroker, "sep/create", "gid!:int name! sep_type! description config enable:bool consumer_nids:[]int provider_nids:[]int", createSEP)
-	write(cloudbroker, "sep/enable", "sep_id!:int", changeSEP(func(_ *call, s *SEP) error { s.Status = statusCreated; return nil }))
-	write(cloudbroker, "sep/disable", "sep_id!:int", changeSEP(func(_ *call, s *SEP) error { s.Status = statusDisabled; return nil }))
+	write(cloudbroker, "sep/create",
+		"gid!:int name! sep_type! description config enable:bool consumer_nids:[]int provider_nids:[]int", createSEP)
+	write(cloudbroker, "sep/enable", "sep_id!:int",
+		changeSEP(func(_ *call, s *SEP) error { s.Status = statusCreated; return nil }))
+	write(cloudbroker, "sep/disable", "sep_id!:int",
+		changeSEP(func(_ *call, s *SEP) error { s.Status = statusDisabled; return nil }))
 	write(cloudbroker, "sep/delete", "sep_id!:int", changeSEP(deleteSEP))
 	write(cloudbroker, "sep/decommission", "sep_id!:int clear_physically:bool", changeSEP(decommissionSEP))
 	write(cloudbroker, "sep/updateCapacityLimit", "sep_id!:int", updateSEPCapacity)
-	write(cloudbroker, "sep/addConsumerNodes", "sep_id!:int consumer_nids!:[]int", changeSEP(func(c *call, s *SEP) error {
-		return c.addNodes(&s.Consumers, s.Grid, "consumer_nids")
-	}))
-	write(cloudbroker, "sep/addProviderNodes", "sep_id!:int provider_nids!:[]int", changeSEP(func(c *call, s *SEP) error {
-		return c.addNodes(&s.Providers, s.Grid, "provider_nids")
-	}))
+	write(cloudbroker, "sep/addConsumerNodes", "sep_id!:int consumer_nids!:[]int",
+		changeSEP(func(c *call, s *SEP) error {
+			return c.addNodes(&s.Consumers, s.Grid, "consumer_nids")
+		}))
+	write(cloudbroker, "sep/addProviderNodes", "sep_id!:int provider_nids!:[]int",
+		changeSEP(func(c *call, s *SEP) error {
+			return c.addNodes(&s.Providers, s.Grid, "provider_nids")
+		}))
 	write(cloudbroker, "sep/delConsumerNodes", "sep_id!:int consumer_nids!:[]int", changeSEP(removeConsumers))
 }
 
@@ -70,7 +75,8 @@ func createSEP(c *call) (any, error) {
 		}
 		sep.configure(config)
 	}
-	if err := cmp.Or(c.addNodes(&sep.Consumers, grid, "consumer_nids"), c.addNodes(&sep.Providers, grid, "provider_nids")); err != nil {
+	if err := cmp.Or(c.addNodes(&sep.Consumers, grid, "consumer_nids"),
+		c.addNodes(&sep.Providers, grid, "provider_nids")); err != nil {
 		return nil, err
 	}
 	sep.Description = c.str("description")

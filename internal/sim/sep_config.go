@@ -9,13 +9,15 @@ import (
 )
 
 func init() {
-	read(cloudbroker, "sep/getConfig", "sep_id!:int", readSEP(func(_ *call, s *SEP) (any, error) { return s.Config, nil }))
+	read(cloudbroker, "sep/getConfig", "sep_id!:int",
+		readSEP(func(_ *call, s *SEP) (any, error) { return s.Config, nil }))
 	write(cloudbroker, "sep/configValidate", "sep_id!:int config!", changeSEP(func(c *call, s *SEP) error {
 		_, err := c.sentSEPConfig(s)
 		return err
 	}))
 	write(cloudbroker, "sep/configInsert", "sep_id!:int config!", changeSEP(insertSEPConfig))
-	write(cloudbroker, "sep/configFieldEdit", "sep_id!:int field_name! field_type!:int|str|bool|list|dict field_value!", changeSEP(editSEPConfigField))
+	write(cloudbroker, "sep/configFieldEdit", "sep_id!:int field_name! field_type!:int|str|bool|list|dict field_value!",
+		changeSEP(editSEPConfigField))
 }
 
 // A SEPConfig is a JSON object whose fields depend on the type of storage. Only "pools" means anything here.

@@ -16,7 +16,8 @@ func init() {
 	write(cloudapi, "bservice/disable", "serviceId!:int", onService(disableService, statusDisabled))
 	write(cloudapi, "bservice/start", "serviceId!:int", onService(startService))
 	write(cloudapi, "bservice/stop", "serviceId!:int", onService(stopService))
-	write(cloudapi, "bservice/delete", "serviceId!:int permanently:bool", onService(deleteService, statusDisabled, statusDeleted))
+	write(cloudapi, "bservice/delete", "serviceId!:int permanently:bool",
+		onService(deleteService, statusDisabled, statusDeleted))
 	write(cloudapi, "bservice/restore", "serviceId!:int", onService(restoreService, statusDeleted))
 }
 
@@ -59,7 +60,8 @@ func (c *call) addNode(service *Service, nodes *NodeGroup, stack *Stack) {
 	boot := nodes.BootDisk
 	boot.Name = name + "-boot"
 	nodes.VMs = append(nodes.VMs, c.addVM(name, VM{
-		Group: service.Group, Service: service, Stack: stack, Size: nodes.Size, Tuning: defaultTuning, Driver: cmp.Or(nodes.Driver, driverX86),
+		Group: service.Group, Service: service, Stack: stack, Size: nodes.Size, Tuning: defaultTuning,
+		Driver:   cmp.Or(nodes.Driver, driverX86),
 		Userdata: nodes.Userdata, NICs: each(nodes.Networks, func(n *Network) *NIC { return &NIC{Network: n} }),
 	}, &boot))
 }
@@ -160,7 +162,8 @@ func createService(c *call) (any, error) {
 	if c.Services.Find(func(s *Service) bool { return s.Group == group && s.holdsName(name) }) != nil {
 		return nil, conflict("Basic service with name %s already exists in resource group %s", name, group.Name)
 	}
-	s := &Service{Record: c.newRecord(name, statusCreated), Group: group, SSHUser: c.str("sshUser"), SSHKey: c.str("sshKey")}
+	s := &Service{Record: c.newRecord(name, statusCreated), Group: group, SSHUser: c.str("sshUser"),
+		SSHKey: c.str("sshKey")}
 	return insert(c, &c.Services, s).ID, nil
 }
 

@@ -10,24 +10,30 @@ const maxGroupVMs = 1000
 func init() {
 	const group = "serviceId!:int compgroupId!:int "
 	read(cloudapi, "bservice/groupGet", group, getServiceGroup)
-	write(cloudapi, "bservice/groupAdd", `serviceId!:int name! count!:int cpu!:int ram!:int disk!:int imageId!:int driver!:KVM_X86|KVM_PPC
+	write(cloudapi, "bservice/groupAdd",
+		`serviceId!:int name! count!:int cpu!:int ram!:int disk!:int imageId!:int driver!:KVM_X86|KVM_PPC
 		vinses:[]int extnets:[]int role sepId:int sepPool timeoutStart:int userData`, addServiceGroup)
 	write(cloudapi, "bservice/groupResize", group+"count!:int mode!:ABSOLUTE|RELATIVE", func(c *call) (any, error) {
 		_, err := onServiceGroup(resizeServiceGroup)(c)
 		return c.int("compgroupId"), err
 	})
-	write(cloudapi, "bservice/groupUpdate", group+"name role cpu:int ram:int disk:int force:bool", onServiceGroup(updateServiceGroup))
-	write(cloudapi, "bservice/groupUpdateVins", group+"vinses:[]int", onServiceGroup(replaceGroupNetworks(netVins, "vinses")))
-	write(cloudapi, "bservice/groupUpdateExtnet", group+"extnets:[]int", onServiceGroup(replaceGroupNetworks(netExtnet, "extnets")))
+	write(cloudapi, "bservice/groupUpdate", group+"name role cpu:int ram:int disk:int force:bool",
+		onServiceGroup(updateServiceGroup))
+	write(cloudapi, "bservice/groupUpdateVins", group+"vinses:[]int",
+		onServiceGroup(replaceGroupNetworks(netVins, "vinses")))
+	write(cloudapi, "bservice/groupUpdateExtnet", group+"extnets:[]int",
+		onServiceGroup(replaceGroupNetworks(netExtnet, "extnets")))
 	write(cloudapi, "bservice/groupParentAdd", group+"parentId!:int", onServiceGroup(addGroupParent))
 	write(cloudapi, "bservice/groupParentRemove", group+"parentId!:int", onServiceGroup(removeGroupParent))
 	write(cloudapi, "bservice/groupComputeRemove", group+"computeId!:int", onServiceGroup(removeGroupVM))
 	write(cloudapi, "bservice/groupRemove", group, onServiceGroup(removeServiceGroup))
-	write(cloudapi, "bservice/groupStart", group, onServiceGroup(func(c *call, s *Service, nodes *NodeGroup) error { return c.startGroups(s, nodes) }))
-	write(cloudapi, "bservice/groupStop", group+"force:bool", onServiceGroup(func(c *call, _ *Service, nodes *NodeGroup) error {
-		c.stopGroups(nodes)
-		return nil
-	}))
+	write(cloudapi, "bservice/groupStart", group,
+		onServiceGroup(func(c *call, s *Service, nodes *NodeGroup) error { return c.startGroups(s, nodes) }))
+	write(cloudapi, "bservice/groupStop", group+"force:bool",
+		onServiceGroup(func(c *call, _ *Service, nodes *NodeGroup) error {
+			c.stopGroups(nodes)
+			return nil
+		}))
 }
 
 // NodeGroup finds the service's group with that name, or nil.
@@ -95,7 +101,8 @@ func addServiceGroup(c *call) (any, error) {
 	if len(nodes.Networks) == 0 {
 		return nil, badRequest("A compute group needs vinses or extnets")
 	}
-	if ppc := image.arch() == archPPC; ppc != (nodes.Driver == driverPPC) || !ppc && !slices.Contains(image.Drivers, driverX86) {
+	if ppc := image.arch() == archPPC; ppc != (nodes.Driver == driverPPC) ||
+		!ppc && !slices.Contains(image.Drivers, driverX86) {
 		return nil, badRequest("Image %s does not support driver %s", image.Name, nodes.Driver)
 	}
 	boot, err := c.planBootDisk(s.Group, image, c.int("disk"), c.int("sepId"), c.str("sepPool"))
@@ -143,7 +150,8 @@ func (c *call) scaleServiceGroup(s *Service, nodes *NodeGroup, count int, newNam
 		return badRequest("A compute group should have between 1 and %d computes", maxGroupVMs)
 	}
 	_, err := c.pickStack(s.Group.Grid, 0, 0)
-	if err := cmp.Or(c.checkGroupRoom(s, count-len(nodes.VMs), nodes.Size, nodes.BootDisk.Size, nodes.Networks), err); err != nil {
+	if err := cmp.Or(c.checkGroupRoom(s, count-len(nodes.VMs), nodes.Size, nodes.BootDisk.Size, nodes.Networks),
+		err); err != nil {
 		return err
 	}
 	if newName != "" {
@@ -222,7 +230,9 @@ func replaceGroupNetworks(netType, param string) func(*call, *Service, *NodeGrou
 			return err
 		}
 		dropped := func(n *Network) bool { return n.Type == netType && !slices.Contains(wanted, n) }
-		added := slices.DeleteFunc(slices.Clone(wanted), func(n *Network) bool { return slices.Contains(nodes.Networks, n) })
+		added := slices.DeleteFunc(slices.Clone(wanted), func(n *Network) bool {
+			return slices.Contains(nodes.Networks, n)
+		})
 		networks := append(slices.DeleteFunc(slices.Clone(nodes.Networks), dropped), added...)
 		if len(networks) == 0 {
 			return badRequest("A compute group needs vinses or extnets")
@@ -233,14 +243,16 @@ func replaceGroupNetworks(netType, param string) func(*call, *Service, *NodeGrou
 		nodes.Networks = networks
 		for _, vm := range nodes.VMs {
 			unplug(slices.DeleteFunc(slices.Clone(vm.NICs), func(nic *NIC) bool { return !dropped(nic.Network) })...)
-			vm.NICs = append(slices.DeleteFunc(vm.NICs, func(nic *NIC) bool { return dropped(nic.Network) }), each(added, c.plugInto)...)
+			vm.NICs = append(slices.DeleteFunc(vm.NICs, func(nic *NIC) bool { return dropped(nic.Network) }),
+				each(added, c.plugInto)...)
 		}
 		return nil
 	}
 }
 
 func (nodes *NodeGroup) descendsFrom(other *NodeGroup) bool {
-	return nodes == other || slices.ContainsFunc(nodes.Parents, func(parent *NodeGroup) bool { return parent.descendsFrom(other) })
+	return nodes == other ||
+		slices.ContainsFunc(nodes.Parents, func(parent *NodeGroup) bool { return parent.descendsFrom(other) })
 }
 
 func addGroupParent(c *call, s *Service, nodes *NodeGroup) error {

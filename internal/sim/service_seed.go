@@ -8,11 +8,14 @@ import (
 func (s *seeder) seedService() {
 	s.act(s.User(Tenant), 75)
 	group := s.Group("Бухгалтерия")
-	service := insert(&s.call, &s.Services, &Service{Record: s.newRecord("docflow", statusEnabled), Group: group, SSHUser: "deploy", SSHKey: s.newSecret()})
+	service := insert(&s.call, &s.Services,
+		&Service{Record: s.newRecord("docflow", statusEnabled), Group: group, SSHUser: "deploy", SSHKey: s.newSecret()})
 	add := func(name, role, count, ram, disk string) *NodeGroup {
 		s.params = url.Values{
-			"serviceId": {strconv.Itoa(service.ID)}, "name": {name}, "role": {role}, "count": {count}, "cpu": {"2"}, "ram": {ram}, "disk": {disk},
-			"imageId": {strconv.Itoa(s.Image(debian).ID)}, "driver": {driverX86}, "vinses": {strconv.Itoa(group.DefaultNet.ID)},
+			"serviceId": {strconv.Itoa(service.ID)}, "name": {name}, "role": {role}, "count": {count}, "cpu": {"2"},
+			"ram": {ram}, "disk": {disk},
+			"imageId": {strconv.Itoa(s.Image(debian).ID)}, "driver": {driverX86},
+			"vinses": {strconv.Itoa(group.DefaultNet.ID)},
 		}
 		must(addServiceGroup(&s.call))
 		service.NodeGroup(name).boot()

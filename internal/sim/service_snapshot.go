@@ -46,7 +46,8 @@ func snapshotService(c *call, s *Service) error {
 	if _, err := s.snapshot(c.str("label")); err == nil {
 		return conflict("Snapshot with label %s already exists", c.str("label"))
 	}
-	s.Snapshots = append(s.Snapshots, &ServiceSnapshot{Label: c.str("label"), GUID: c.newGUID(), At: c.now, VMs: vmsOfGroups(s.NodeGroups...)})
+	s.Snapshots = append(s.Snapshots,
+		&ServiceSnapshot{Label: c.str("label"), GUID: c.newGUID(), At: c.now, VMs: vmsOfGroups(s.NodeGroups...)})
 	return nil
 }
 

@@ -21,7 +21,8 @@ type serviceWire struct {
 
 func (c *call) serviceWire(s *Service) serviceWire {
 	w := serviceWire{
-		identityWire: s.identity(), historyWire: s.history(), ownerWire: ownedBy(s.Group.Account, s.Group), GID: s.Group.Grid.ID, GUID: s.ID,
+		identityWire: s.identity(), historyWire: s.history(), ownerWire: ownedBy(s.Group.Account, s.Group),
+		GID: s.Group.Grid.ID, GUID: s.ID,
 		SSHUser: s.SSHUser, TechStatus: jointPower(vmsOfGroups(c.serviceGroups(s)...)), UserManaged: true,
 	}
 	if k := c.clusterOwning(s); k != nil {
@@ -89,8 +90,10 @@ func (c *call) serviceDetail(s *Service) serviceDetailWire {
 		for _, vm := range nodes.VMs {
 			w.CPUTotal, w.RAMTotal, w.DiskTotal = w.CPUTotal+vm.CPU, w.RAMTotal+vm.RAM, w.DiskTotal+vm.diskSpace()
 			w.Computes = append(w.Computes, serviceVMWire{
-				identityWire: vm.identity(), AccountID: s.Group.Account.ID, Arch: nodes.BootDisk.Image.arch(), GroupID: nodes.ID,
-				GroupName: nodes.Name, GroupRole: nodes.Role, RGID: s.Group.ID, StackID: vm.Stack.ID, TechStatus: vm.TechStatus,
+				identityWire: vm.identity(), AccountID: s.Group.Account.ID, Arch: nodes.BootDisk.Image.arch(),
+				GroupID:   nodes.ID,
+				GroupName: nodes.Name, GroupRole: nodes.Role, RGID: s.Group.ID, StackID: vm.Stack.ID,
+				TechStatus: vm.TechStatus,
 			})
 		}
 	}
@@ -150,12 +153,17 @@ func (c *call) serviceGroupDetail(s *Service, nodes *NodeGroup) serviceGroupDeta
 	}
 	boot := nodes.BootDisk
 	return serviceGroupDetailWire{
-		serviceGroupWire: nodes.serviceGroupWire(), historyWire: nodes.history(), ownerWire: ownedBy(s.Group.Account, s.Group),
-		placeWire: nodes.placeIn(s.Group.Grid), CPU: nodes.CPU, RAM: nodes.RAM, Disk: boot.Size, Driver: cmp.Or(nodes.Driver, driverX86),
-		ImageID: boot.Image.ID, PoolName: boot.Pool.Name, SEPID: boot.Pool.SEP.ID, Vinses: networks(netVins), Extnets: networks(netExtnet),
-		Parents: ids(nodes.Parents), Role: nodes.Role, SeqNo: nodes.made, ServiceID: s.ID, TimeoutStart: nodes.StartTimeout,
+		serviceGroupWire: nodes.serviceGroupWire(), historyWire: nodes.history(),
+		ownerWire: ownedBy(s.Group.Account, s.Group),
+		placeWire: nodes.placeIn(s.Group.Grid), CPU: nodes.CPU, RAM: nodes.RAM, Disk: boot.Size,
+		Driver:  cmp.Or(nodes.Driver, driverX86),
+		ImageID: boot.Image.ID, PoolName: boot.Pool.Name, SEPID: boot.Pool.SEP.ID, Vinses: networks(netVins),
+		Extnets: networks(netExtnet),
+		Parents: ids(nodes.Parents), Role: nodes.Role, SeqNo: nodes.made, ServiceID: s.ID,
+		TimeoutStart: nodes.StartTimeout,
 		Computes: each(nodes.VMs, func(vm *VM) groupVMWire {
-			return groupVMWire{vm.ID, vm.Name, each(vm.NICs, (*NIC).address), []groupLoginWire{{boot.Image.Username, vm.Password}}}
+			return groupVMWire{vm.ID, vm.Name, each(vm.NICs, (*NIC).address),
+				[]groupLoginWire{{boot.Image.Username, vm.Password}}}
 		}),
 	}
 }

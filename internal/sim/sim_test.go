@@ -47,7 +47,8 @@ type reply struct {
 // send makes one request and follows no redirect. The headers are pairs of name and value.
 func (b *bench) send(verb, path, form string, headers ...string) reply {
 	b.t.Helper()
-	request, err := http.NewRequestWithContext(b.t.Context(), verb, b.url+strings.TrimPrefix(path, b.url), strings.NewReader(form))
+	request, err := http.NewRequestWithContext(b.t.Context(), verb, b.url+strings.TrimPrefix(path, b.url),
+		strings.NewReader(form))
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -90,7 +91,8 @@ func (c caller) get(method, format string, args ...any) reply {
 
 func (c caller) request(verb, method, form string) reply {
 	c.t.Helper()
-	return c.send(verb, "/restmachine/"+c.group+"/"+method, form, "Authorization", "bearer "+c.token, "Accept", "application/json")
+	return c.send(verb, "/restmachine/"+c.group+"/"+method, form, "Authorization", "bearer "+c.token, "Accept",
+		"application/json")
 }
 
 // is checks the status, and that the body has each of the parts.

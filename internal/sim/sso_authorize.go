@@ -60,5 +60,6 @@ func (o *sso) redeem(r *http.Request, path string) (authorization, bool) {
 	defer o.mu.Unlock()
 	a := o.codes[code]
 	delete(o.codes, code)
-	return a, a.path == path && time.Now().Before(a.expires) && r.FormValue("redirect_uri") == a.request.Get("redirect_uri")
+	return a, a.path == path && time.Now().Before(a.expires) &&
+		r.FormValue("redirect_uri") == a.request.Get("redirect_uri")
 }

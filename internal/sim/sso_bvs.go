@@ -40,7 +40,8 @@ func bvsDiscovery(w http.ResponseWriter, r *http.Request) {
 		Algorithms []string `json:"id_token_signing_alg_values_supported"`
 		Challenges []string `json:"code_challenge_methods_supported"`
 	}{
-		Issuer: origin(r) + realmPath, Authorize: origin(r) + bvsAuthorize, Token: origin(r) + bvsToken, Keys: origin(r) + bvsKeys,
+		Issuer: origin(r) + realmPath, Authorize: origin(r) + bvsAuthorize, Token: origin(r) + bvsToken,
+		Keys:   origin(r) + bvsKeys,
 		Grants: []string{"authorization_code", "password", "refresh_token"}, Responses: []string{"code"},
 		Subjects: []string{"public"}, Algorithms: []string{"ES384"}, Challenges: []string{"S256"},
 	})
@@ -64,7 +65,8 @@ func (o *sso) bvsKeys(w http.ResponseWriter, _ *http.Request) {
 	x, y := point[1:1+len(point)/2], point[1+len(point)/2:] // after a byte that gives the format
 	sendJSON(w, http.StatusOK, struct {
 		Keys []jwk `json:"keys"`
-	}{[]jwk{{"EC", "P-384", "ES384", "sig", keyID, base64.RawURLEncoding.EncodeToString(x), base64.RawURLEncoding.EncodeToString(y)}}})
+	}{[]jwk{{"EC", "P-384", "ES384", "sig", keyID, base64.RawURLEncoding.EncodeToString(x),
+		base64.RawURLEncoding.EncodeToString(y)}}})
 }
 
 func (o *sso) bvsAuthorize(w http.ResponseWriter, r *http.Request) {

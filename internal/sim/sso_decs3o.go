@@ -53,7 +53,8 @@ func (o *sso) decs3oAccessToken(w http.ResponseWriter, r *http.Request) {
 		Scope       string `json:"scope"`
 		ExpiresIn   int    `json:"expires_in"`
 		Info        info   `json:"info"`
-	}{o.signOpaque(signIn.login, useExchange), "bearer", signIn.request.Get("scope"), int(o.usualLifetime().Seconds()), info{signIn.login}})
+	}{o.signOpaque(signIn.login, useExchange), "bearer", signIn.request.Get("scope"), int(o.usualLifetime().Seconds()),
+		info{signIn.login}})
 }
 
 func (o *sso) decs3oAppKey(w http.ResponseWriter, r *http.Request) {

@@ -46,12 +46,14 @@ func TestDecs3oInTheBrowser(t *testing.T) {
 	page := "/v1/oauth/authorize?response_type=code&state=xyz&" + client
 	b.send(http.MethodGet, page+"&scope=user:name+user:email", "").is(400, "commas")
 
-	exchange := client + "&client_secret=" + sim.AppSecret + "&code=" + b.signIn(page+"&scope=user:name,user:email", sim.Tenant)
+	exchange := client + "&client_secret=" + sim.AppSecret + "&code=" +
+		b.signIn(page+"&scope=user:name,user:email", sim.Tenant)
 	opaque := decode[tokenReply](b.send(http.MethodPost, "/v1/oauth/access_token", exchange)).AccessToken
 	b.send(http.MethodPost, "/v1/oauth/access_token", exchange).is(400)
 	b.accounts(opaque).is(401)
 
-	token := b.send(http.MethodGet, "/v1/oauth/jwt?scope=offline_access", "", "Authorization", "token "+opaque).is(200).body
+	token := b.send(http.MethodGet, "/v1/oauth/jwt?scope=offline_access", "", "Authorization", "token "+opaque).
+		is(200).body
 	b.accounts(token).is(200, "northwind-retail")
 	b.refresh(token).is(200)
 	b.refresh(b.send(http.MethodGet, "/v1/oauth/jwt", "", "Authorization", "token "+opaque).is(200).body).is(401)
@@ -63,7 +65,8 @@ func TestDecs3oApplicationKey(t *testing.T) {
 	form := "grant_type=client_credentials&response_type=id_token&validity=3600&client_id=" + id + "&client_secret="
 	b.send(http.MethodPost, "/v1/oauth/access_token", form+"wrong").is(400)
 	b.accounts(b.send(http.MethodPost, "/v1/oauth/access_token", form+secret).is(200).body).is(200, "tailspin")
-	b.send(http.MethodPost, "/v1/oauth/access_token", form+secret, "Accept", "application/json").is(200, `{"access_token":`)
+	b.send(http.MethodPost, "/v1/oauth/access_token", form+secret, "Accept", "application/json").
+		is(200, `{"access_token":`)
 }
 
 func TestExpiryAndRevocation(t *testing.T) {
@@ -98,7 +101,8 @@ func TestBVS(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client := oauth2.Config{ClientID: sim.AppID, ClientSecret: sim.AppSecret, Endpoint: provider.Endpoint(), RedirectURL: callback, Scopes: []string{"openid"}}
+	client := oauth2.Config{ClientID: sim.AppID, ClientSecret: sim.AppSecret, Endpoint: provider.Endpoint(),
+		RedirectURL: callback, Scopes: []string{"openid"}}
 	b.send(http.MethodGet, client.AuthCodeURL("xyz"), "").is(400, "PKCE")
 	verifier := oauth2.GenerateVerifier()
 	page := client.AuthCodeURL("xyz", oauth2.S256ChallengeOption(verifier), oidc.Nonce("once"))
@@ -126,7 +130,8 @@ func TestBVS(t *testing.T) {
 	b.accounts(rawID).is(401)
 
 	grant := func(form string) reply {
-		return b.send(http.MethodPost, provider.Endpoint().TokenURL, "client_id="+sim.AppID+"&client_secret="+sim.AppSecret+"&grant_type="+form)
+		return b.send(http.MethodPost, provider.Endpoint().TokenURL,
+			"client_id="+sim.AppID+"&client_secret="+sim.AppSecret+"&grant_type="+form)
 	}
 	b.ExpireTokens()
 	b.accounts(decode[tokenReply](grant("refresh_token&refresh_token=" + token.RefreshToken)).AccessToken).is(200)

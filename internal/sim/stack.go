@@ -42,7 +42,8 @@ func (cloud *Cloud) pickStack(grid *Grid, id, turn int) (*Stack, error) {
 }
 
 func (c *call) wantsStack(s *Stack) bool {
-	return c.wantsID("by_id", s.ID) && c.wantsPart("name", s.Name) && c.wantsStatus(s.Status, "") && c.wantsExactly("type", stackType)
+	return c.wantsID("by_id", s.ID) && c.wantsPart("name", s.Name) && c.wantsStatus(s.Status, "") &&
+		c.wantsExactly("type", stackType)
 }
 
 func listStacks(c *call) (any, error) {
@@ -73,7 +74,8 @@ type stackWire struct {
 }
 
 func (s *Stack) wire() stackWire {
-	return stackWire{stackItemWire: s.userItem(), CPURatio: 4, RAMRatio: 1.25, Descr: s.Description, Drivers: []string{driverX86, driverStateless, driverPPC}}
+	return stackWire{stackItemWire: s.userItem(), CPURatio: 4, RAMRatio: 1.25, Descr: s.Description,
+		Drivers: []string{driverX86, driverStateless, driverPPC}}
 }
 
 type adminStackWire struct {
@@ -108,8 +110,10 @@ var stackPackages = map[string]packageWire{
 func (c *call) adminStack(s *Stack) adminStackWire {
 	images := c.Images.Where(func(i *Image) bool { return i.isOn(s) })
 	return adminStackWire{
-		stackWire: s.wire(), modelWire: model("stack"), APIURL: "qemu+ssh://" + s.Name + "/system", APIKey: secretOf("stack key", s.ID),
-		Desc: s.Description, GID: s.Node.Grid.ID, GUID: s.ID, Images: ids(images), Login: "root", Packages: stackPackages,
-		Passwd: secretOf("stack", s.ID), ReferenceID: strconv.Itoa(s.Node.ID),
+		stackWire: s.wire(), modelWire: model("stack"), APIURL: "qemu+ssh://" + s.Name + "/system",
+		APIKey: secretOf("stack key", s.ID),
+		Desc:   s.Description, GID: s.Node.Grid.ID, GUID: s.ID, Images: ids(images), Login: "root",
+		Packages: stackPackages,
+		Passwd:   secretOf("stack", s.ID), ReferenceID: strconv.Itoa(s.Node.ID),
 	}
 }

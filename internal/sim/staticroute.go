@@ -88,7 +88,9 @@ func (r *Routing) addRoute(n *Network, spec routeSpec, vms []*VM) error {
 		return badRequest("destination is not the address of a network with this netmask")
 	case !n.Prefix.Contains(gateway):
 		return badRequest("gateway is not in network %s (%s)", n.Name, n.Prefix)
-	case slices.ContainsFunc(r.Routes, func(other StaticRoute) bool { return other.Destination == prefix && other.Gateway == gateway }):
+	case slices.ContainsFunc(r.Routes, func(other StaticRoute) bool {
+		return other.Destination == prefix && other.Gateway == gateway
+	}):
 		return conflict("Network %s already has this route", n.Name)
 	}
 	r.lastRouteID++
@@ -96,7 +98,8 @@ func (r *Routing) addRoute(n *Network, spec routeSpec, vms []*VM) error {
 	return nil
 }
 
-// addRoutesFrom takes the JSON objects of a create call. A refusal leaves some added, so the network must not be stored yet.
+// addRoutesFrom takes the JSON objects of a create call.
+// A refusal leaves some added, so the network must not be stored yet.
 func (r *Routing) addRoutesFrom(n *Network, objects []string) error {
 	for _, object := range objects {
 		var spec routeSpec
@@ -176,5 +179,6 @@ type staticRouteWire struct {
 
 func (r StaticRoute) wire() staticRouteWire {
 	netmask := net.IP(net.CIDRMask(r.Destination.Bits(), 32)).String()
-	return staticRouteWire{routeSpec{r.Destination.Addr().String(), netmask, r.Gateway.String()}, ids(r.VMs), guidOf("route", r.ID), r.ID}
+	return staticRouteWire{routeSpec{r.Destination.Addr().String(), netmask, r.Gateway.String()}, ids(r.VMs),
+		guidOf("route", r.ID), r.ID}
 }

@@ -59,7 +59,8 @@ type storagePolicyWire struct {
 func listStoragePolicies(c *call) (any, error) {
 	return paged(c, c.StoragePolicies.Where(func(p *StoragePolicy) bool {
 		// An admin has no cloudbroker twin of this call to turn to.
-		return (c.user.runsPlatform() || c.sees(p)) && c.wantsPart("name", p.Name) && c.wantsSharedWith("account_id", p.Sharing)
+		return (c.user.runsPlatform() || c.sees(p)) && c.wantsPart("name", p.Name) &&
+			c.wantsSharedWith("account_id", p.Sharing)
 	}), func(p *StoragePolicy) storagePolicyWire { return storagePolicyWire{p.identity(), p.ID} }), nil
 }
 

@@ -120,7 +120,8 @@ type taskWire struct {
 }
 
 func (t *Task) wire() taskWire {
-	return taskWire{t.Name, t.completed(), t.Error, listOf(t.Log), t.result(), t.Stage, t.Status, unix(t.Updated.At), unix(t.Updated.At)}
+	return taskWire{t.Name, t.completed(), t.Error, listOf(t.Log), t.result(), t.Stage, t.Status, unix(t.Updated.At),
+		unix(t.Updated.At)}
 }
 
 // result takes in turn each shape in which the platform gives an ID: a number, a string, or an array's first item.

@@ -101,7 +101,9 @@ func (c *call) discardGroup(g *Group, permanently bool) {
 	for _, device := range c.PCIDevices.Where(func(d *PCIDevice) bool { return d.Group == g && permanently }) {
 		device.VM = nil
 	}
-	for _, lb := range c.Balancers.Where(func(lb *Balancer) bool { return lb.Group == g && lb.goesWithParent(permanently) }) {
+	for _, lb := range c.Balancers.Where(func(lb *Balancer) bool {
+		return lb.Group == g && lb.goesWithParent(permanently)
+	}) {
 		c.discardBalancer(lb, permanently)
 	}
 	for _, v := range c.Vins.Where(func(v *Vins) bool { return v.Group == g && v.goesWithParent(permanently) }) {
@@ -115,7 +117,9 @@ func (c *call) discardAccountsOwn(a *Account, permanently bool) {
 	for _, v := range c.Vins.Where(func(v *Vins) bool { return v.Account == a && v.goesWithParent(permanently) }) {
 		c.discardVins(v, permanently)
 	}
-	for _, f := range c.FloatingIPs.Where(func(f *FloatingIP) bool { return f.Account == a && permanently && f.goesWithParent(true) }) {
+	for _, f := range c.FloatingIPs.Where(func(f *FloatingIP) bool {
+		return f.Account == a && permanently && f.goesWithParent(true)
+	}) {
 		unplug(f.Address)
 	}
 	c.discardAll(c.accountContents(a), permanently)

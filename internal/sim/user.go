@@ -14,7 +14,8 @@ const (
 
 type portalGroup struct{ name, description string }
 
-var portalGroups = []portalGroup{{userGroup, "Uses the portal"}, {adminGroup, "Administers the portal"}, {"finance", "Reads consumption"}}
+var portalGroups = []portalGroup{{userGroup, "Uses the portal"}, {adminGroup, "Administers the portal"},
+	{"finance", "Reads consumption"}}
 
 func init() {
 	read(cloudbroker, "user/list", "active:bool by_id:int serviceaccount:bool page:int size:int", listUsers)
@@ -81,7 +82,8 @@ func cappedPage[T, R any](c *call, rows []*T, render func(*T) R) (page[R], error
 
 func listUsers(c *call) (any, error) {
 	return cappedPage(c, c.Users.Where(func(u *User) bool {
-		return u.live() && c.wantsID("by_id", u.ID) && c.wantsFlag("active", u.active()) && c.wantsFlag("serviceaccount", u.ServiceAccount)
+		return u.live() && c.wantsID("by_id", u.ID) && c.wantsFlag("active", u.active()) &&
+			c.wantsFlag("serviceaccount", u.ServiceAccount)
 	}), (*User).wire)
 }
 
@@ -138,7 +140,8 @@ func listPortalGroups(c *call) (any, error) {
 	}
 	return cappedPage(c, groups, func(g *portalGroup) portalGroupWire {
 		members := c.Users.Where(func(u *User) bool { return u.live() && slices.Contains(u.Groups, g.name) })
-		return portalGroupWire{ID: g.name, GUID: g.name, Meta: model("group").Meta, Active: true, Description: g.description, Users: each(members, nameOf)}
+		return portalGroupWire{ID: g.name, GUID: g.name, Meta: model("group").Meta, Active: true,
+			Description: g.description, Users: each(members, nameOf)}
 	})
 }
 
@@ -169,6 +172,7 @@ func (u *User) wire() userWire {
 	return userWire{
 		modelWire: model("user"), ID: u.Name, GUID: u.Name, Active: u.active(), Description: u.Description,
 		APIAccess: ids(u.APIGroups), Groups: listOf(u.Groups), Emails: listOf(u.Emails), LastCheck: unix(u.Updated.At),
-		Authkey: secretOf("authkey", u.ID), Password: secretOf("user", u.ID), ServiceAccount: u.ServiceAccount, Protected: u.Protected,
+		Authkey: secretOf("authkey", u.ID), Password: secretOf("user", u.ID), ServiceAccount: u.ServiceAccount,
+		Protected: u.Protected,
 	}
 }

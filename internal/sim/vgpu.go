@@ -9,8 +9,10 @@ const (
 )
 
 func init() {
-	read(cloudbroker, "vgpu/list", "accountId:int by_id:int computeId:int mode pgpuId:int rgId:int status type page:int size:int", listVGPUs)
-	read(both, "compute/listVGpu", "computeId!:int gpuId:int includedeleted:bool status type page:int size:int", listVMVGPUs)
+	read(cloudbroker, "vgpu/list",
+		"accountId:int by_id:int computeId:int mode pgpuId:int rgId:int status type page:int size:int", listVGPUs)
+	read(both, "compute/listVGpu", "computeId!:int gpuId:int includedeleted:bool status type page:int size:int",
+		listVMVGPUs)
 	write(both, "compute/attachGpu", "computeId!:int vgpuId!:int", attachVGPU)
 	write(both, "compute/detachGpu", "computeId!:int vgpuId:int", detachVGPU)
 }
@@ -46,8 +48,10 @@ func (cloud *Cloud) vgpusOf(vm *VM) []*VGPU {
 
 func listVGPUs(c *call) (any, error) {
 	return paged(c, c.VGPUs.Where(func(g *VGPU) bool {
-		return c.wantsStatus(g.Status, "") && c.wantsID("by_id", g.ID) && c.wantsAccount(g.Group.Account) && c.wantsID("rgId", g.Group.ID) &&
-			c.wantsID("computeId", idOf(g.Holder())) && c.wantsID("pgpuId", g.Card) && c.wantsExactly("mode", g.Mode) && c.wantsExactly("type", g.Type)
+		return c.wantsStatus(g.Status, "") && c.wantsID("by_id", g.ID) && c.wantsAccount(g.Group.Account) &&
+			c.wantsID("rgId", g.Group.ID) &&
+			c.wantsID("computeId", idOf(g.Holder())) && c.wantsID("pgpuId", g.Card) && c.wantsExactly("mode", g.Mode) &&
+			c.wantsExactly("type", g.Type)
 	}), (*VGPU).wire), nil
 }
 
@@ -57,7 +61,8 @@ func listVMVGPUs(c *call) (any, error) {
 		return nil, err
 	}
 	return paged(c, c.VGPUs.Where(func(g *VGPU) bool {
-		return g.Holder() == vm && c.wantsStatus(g.Status, "includedeleted") && c.wantsID("gpuId", g.ID) && c.wantsExactly("type", g.Type)
+		return g.Holder() == vm && c.wantsStatus(g.Status, "includedeleted") && c.wantsID("gpuId", g.ID) &&
+			c.wantsExactly("type", g.Type)
 	}), (*VGPU).wire), nil
 }
 
@@ -126,8 +131,11 @@ type vgpuWire struct {
 
 func (g *VGPU) wire() vgpuWire {
 	return vgpuWire{
-		modelWire: model("vgpu"), AccountID: g.Group.Account.ID, CreatedTime: unix(g.Created.At), DeletedTime: unix(g.Deleted.At),
-		GID: g.Group.Grid.ID, GUID: g.ID, ID: g.ID, LastClaimedBy: idOf(g.vm), LastUpdateTime: unix(g.Updated.At), Mode: g.Mode,
-		PGPUID: g.Card, ProfileID: g.Profile, RAM: g.RAM, ReferenceID: guidOf("vgpu", g.ID), RGID: g.Group.ID, Status: g.Status, Type: g.Type, VMID: idOf(g.Holder()),
+		modelWire: model("vgpu"), AccountID: g.Group.Account.ID, CreatedTime: unix(g.Created.At),
+		DeletedTime: unix(g.Deleted.At),
+		GID:         g.Group.Grid.ID, GUID: g.ID, ID: g.ID, LastClaimedBy: idOf(g.vm),
+		LastUpdateTime: unix(g.Updated.At), Mode: g.Mode,
+		PGPUID: g.Card, ProfileID: g.Profile, RAM: g.RAM, ReferenceID: guidOf("vgpu", g.ID), RGID: g.Group.ID,
+		Status: g.Status, Type: g.Type, VMID: idOf(g.Holder()),
 	}
 }

@@ -30,7 +30,9 @@ func (c *call) vgpu() (*VGPU, error) {
 // checkCardRoom counts only allocated vGPUs, as the others hold nothing of their card.
 func (cloud *Cloud) checkCardRoom(gpu *VGPU) error {
 	free := cardRAM[gpu.Card]
-	for _, other := range cloud.VGPUs.Where(func(g *VGPU) bool { return g.Card == gpu.Card && g.Status == statusAllocated }) {
+	for _, other := range cloud.VGPUs.Where(func(g *VGPU) bool {
+		return g.Card == gpu.Card && g.Status == statusAllocated
+	}) {
 		free -= other.RAM
 	}
 	if gpu.RAM > free {
@@ -46,7 +48,8 @@ func createVGPU(c *call) (any, error) {
 		return nil, err
 	}
 	card := c.int("pgpuId")
-	gpu := &VGPU{Record: c.newRecord("", statusCreated), Group: group, Type: "NVIDIA", Mode: "PASSTHROUGH", Card: card, RAM: cardRAM[card]}
+	gpu := &VGPU{Record: c.newRecord("", statusCreated), Group: group, Type: "NVIDIA", Mode: "PASSTHROUGH", Card: card,
+		RAM: cardRAM[card]}
 	if gpu.RAM == 0 {
 		return nil, missing("physical GPU", card)
 	}

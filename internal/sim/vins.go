@@ -7,7 +7,8 @@ func init() {
 	read(both, "vins/list", filters+" includeDeleted:bool", listVins)
 	read(both, "vins/listDeleted", filters, listVins)
 	read(both, "vins/get", "vinsId!:int a.reason", readVins((*call).vinsWire))
-	read(both, "vins/audits", "vinsId!:int", readVins(func(_ *call, v *Vins) []auditWire { return each(v.Audits, Audit.wire) }))
+	read(both, "vins/audits", "vinsId!:int",
+		readVins(func(_ *call, v *Vins) []auditWire { return each(v.Audits, Audit.wire) }))
 }
 
 // A Vins is a private network.
@@ -95,7 +96,8 @@ func (c *call) addVins(group *Group, name string, prefix netip.Prefix, uplink *N
 }
 
 func (c *call) newVins(account *Account, grid *Grid, name string, prefix netip.Prefix) *Vins {
-	return &Vins{Network: c.newNetwork(name, netVins, grid, prefix), Account: account, Router: Router{TechStatus: techStarted}, PreReservations: preReservations}
+	return &Vins{Network: c.newNetwork(name, netVins, grid, prefix), Account: account,
+		Router: Router{TechStatus: techStarted}, PreReservations: preReservations}
 }
 
 // nextVinsPrefix is the range of a ViNS for which none was chosen. Private networks may overlap.
@@ -112,7 +114,8 @@ func (c *call) discardVins(v *Vins, permanently bool) {
 
 func listVins(c *call) (any, error) {
 	return pagedShaped(c, c.Vins.Where(func(v *Vins) bool {
-		return c.sees(v) && c.wantsStatus(v.Status, "includeDeleted") && c.wantsID("by_id", v.ID) && c.wantsPart("name", v.Name) &&
+		return c.sees(v) && c.wantsStatus(v.Status, "includeDeleted") && c.wantsID("by_id", v.ID) &&
+			c.wantsPart("name", v.Name) &&
 			c.wantsAccount(v.Account) && c.wantsID("rgId", idOf(v.Group)) && c.wantsExactly("extIp", v.Uplink.address())
 	}), (*Vins).userItem, (*Vins).adminItem), nil
 }

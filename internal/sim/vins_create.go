@@ -68,6 +68,7 @@ func (c *call) planVins(account *Account, group *Group, grid *Grid) (*Vins, erro
 		}
 	}
 	vins := c.newVins(account, grid, name, prefix)
-	vins.Group, vins.Description, vins.PreReservations = group, c.str("desc"), c.intOr("preReservationsNum", preReservations)
+	vins.Group, vins.Description, vins.PreReservations = group, c.str("desc"),
+		c.intOr("preReservationsNum", preReservations)
 	return vins, cmp.Or(checkName(name), vins.addRoutesFrom(&vins.Network, c.strs("routes")))
 }

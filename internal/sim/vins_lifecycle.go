@@ -66,7 +66,8 @@ func restoreVins(c *call, v *Vins) error {
 	if v.Status != statusDeleted {
 		return conflict("ViNS %s is %s, and only a deleted one can be restored", v.Name, v.Status)
 	}
-	if err := cmp.Or(v.Account.checkStatus(), v.place().checkStatus(), c.checkQuota(v.place(), demand{publicIPs: publicIPs(v.Uplink)})); err != nil {
+	if err := cmp.Or(v.Account.checkStatus(), v.place().checkStatus(),
+		c.checkQuota(v.place(), demand{publicIPs: publicIPs(v.Uplink)})); err != nil {
 		return err
 	}
 	v.Status, v.Deleted = statusEnabled, Stamp{}

@@ -13,8 +13,10 @@ const (
 )
 
 func init() {
-	read(both, "vins/natRuleList", "vinsId!:int a.reason", readVins(func(_ *call, v *Vins) page[natRuleWire] { return whole(each(v.NATRules, NATRule.wire)) }))
-	write(both, "vins/natRuleAdd", "vinsId!:int intIp! intPort!:int extPortStart!:int extPortEnd:int proto:tcp|udp a.reason", addVinsNATRule)
+	read(both, "vins/natRuleList", "vinsId!:int a.reason",
+		readVins(func(_ *call, v *Vins) page[natRuleWire] { return whole(each(v.NATRules, NATRule.wire)) }))
+	write(both, "vins/natRuleAdd",
+		"vinsId!:int intIp! intPort!:int extPortStart!:int extPortEnd:int proto:tcp|udp a.reason", addVinsNATRule)
 	write(both, "vins/natRuleDel", "vinsId!:int ruleId!:int a.reason", changeVins(deleteVinsNATRule))
 }
 
@@ -54,7 +56,8 @@ func (v *Vins) checkNATRule(r NATRule) error {
 	}
 	for _, other := range v.NATRules {
 		if other.Protocol == r.Protocol && other.PublicStart <= r.PublicEnd && r.PublicStart <= other.PublicEnd {
-			return conflict("Public port %d/%s is already forwarded by rule %d", max(r.PublicStart, other.PublicStart), r.Protocol, other.ID)
+			return conflict("Public port %d/%s is already forwarded by rule %d", max(r.PublicStart, other.PublicStart),
+				r.Protocol, other.ID)
 		}
 	}
 	return nil
@@ -114,5 +117,6 @@ type natRuleWire struct {
 }
 
 func (r NATRule) wire() natRuleWire {
-	return natRuleWire{r.ID, r.LocalIP.String(), r.LocalPort, r.Protocol, r.PublicEnd, r.PublicStart, idOf(r.VM), nameOf(r.VM)}
+	return natRuleWire{r.ID, r.LocalIP.String(), r.LocalPort, r.Protocol, r.PublicEnd, r.PublicStart,
+		idOf(r.VM), nameOf(r.VM)}
 }

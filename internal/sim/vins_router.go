@@ -16,8 +16,10 @@ func init() {
 	write(cloudbroker, "vins/raiseDown", "", raiseDownRouters)
 
 	const rates = "vinsId!:int egress_rate:int ingress_rate:int ingress_birst:int"
-	write(cloudbroker, "vins/defaultQosUpdate", rates, changeVins(func(c *call, v *Vins) error { return v.DefaultQoS.update(c, "ingress_birst") }))
-	write(cloudbroker, "vins/netQos", rates, changeVins(func(c *call, v *Vins) error { return v.QoS.update(c, "ingress_birst") }))
+	write(cloudbroker, "vins/defaultQosUpdate", rates,
+		changeVins(func(c *call, v *Vins) error { return v.DefaultQoS.update(c, "ingress_birst") }))
+	write(cloudbroker, "vins/netQos", rates,
+		changeVins(func(c *call, v *Vins) error { return v.QoS.update(c, "ingress_birst") }))
 }
 
 // A Router is the device that serves a ViNS, which the API calls a VNF device.
@@ -35,7 +37,8 @@ func (q QoS) wire() qosWire {
 
 // update keeps what the call leaves out. The name of the burst differs from call to call.
 func (q *QoS) update(c *call, burst string) error {
-	to := QoS{c.intOr("egress_rate", q.EgressRate), c.intOr("ingress_rate", q.IngressRate), c.intOr(burst, q.IngressBurst)}
+	to := QoS{c.intOr("egress_rate", q.EgressRate), c.intOr("ingress_rate", q.IngressRate),
+		c.intOr(burst, q.IngressBurst)}
 	if min(to.EgressRate, to.IngressRate, to.IngressBurst) < 0 {
 		return badRequest("A rate cannot be negative")
 	}
@@ -68,7 +71,9 @@ func redeployRouter(_ *call, v *Vins) error {
 }
 
 func raiseDownRouters(c *call) (any, error) {
-	for _, v := range c.Vins.Where(func(v *Vins) bool { return v.Status == statusEnabled && v.Router.TechStatus == techDown }) {
+	for _, v := range c.Vins.Where(func(v *Vins) bool {
+		return v.Status == statusEnabled && v.Router.TechStatus == techDown
+	}) {
 		v.Router.TechStatus = techStarted
 	}
 	return true, nil
@@ -125,5 +130,6 @@ func listUplinks(_ *call, v *Vins) page[uplinkWire] {
 		return whole([]uplinkWire{})
 	}
 	n := v.Uplink.Network
-	return whole([]uplinkWire{{n.gateway().String(), n.ID, v.Uplink.address(), n.Prefix.Bits(), v.Status, v.Router.TechStatus}})
+	return whole([]uplinkWire{{n.gateway().String(), n.ID, v.Uplink.address(), n.Prefix.Bits(), v.Status,
+		v.Router.TechStatus}})
 }

@@ -10,7 +10,8 @@ type vinsItemWire struct {
 }
 
 func (v *Vins) userItem() vinsItemWire {
-	return vinsItemWire{v.identity(), v.history(), ownedBy(v.Account, v.Group), v.Uplink.address(), v.Prefix.String(), v.segment()}
+	return vinsItemWire{v.identity(), v.history(), ownedBy(v.Account, v.Group), v.Uplink.address(),
+		v.Prefix.String(), v.segment()}
 }
 
 type adminVinsItemWire struct {
@@ -108,20 +109,27 @@ type natConfigWire struct {
 func (c *call) vinsWire(v *Vins) vinsWire {
 	network, bits, gateway := v.Prefix.Addr().String(), v.Prefix.Bits(), v.gateway().String()
 	w := vinsWire{
-		identityWire: v.identity(), historyWire: v.history(), ownerWire: ownedBy(v.Account, v.Group), placeWire: v.placeIn(v.Grid),
-		DefaultGW: gateway, DefaultQoS: v.DefaultQoS.wire(), Desc: v.Description, LockStatus: unlocked, NetMask: bits, Network: network,
+		identityWire: v.identity(), historyWire: v.history(), ownerWire: ownedBy(v.Account, v.Group),
+		placeWire: v.placeIn(v.Grid),
+		DefaultGW: gateway, DefaultQoS: v.DefaultQoS.wire(), Desc: v.Description, LockStatus: unlocked, NetMask: bits,
+		Network:            network,
 		PreReservationsNum: v.PreReservations, Router: c.vnfDeviceWire(v), UserManaged: true, VXLANID: v.segment(),
 	}
 	if !c.broker {
-		w.Computes = new(each(c.vmsIn(&v.Network), func(vm *VM) computeNameWire { return computeNameWire{vm.ID, vm.Name} }))
+		w.Computes = new(each(c.vmsIn(&v.Network), func(vm *VM) computeNameWire {
+			return computeNameWire{vm.ID, vm.Name}
+		}))
 	}
 	w.VNFs.DHCP = vnfOf(v, "DHCP", 0, dhcpConfigWire{
-		DefaultGW: gateway, DNS: []string{gateway}, IPStart: v.gateway().Next().String(), IPEnd: lastHost(v.Prefix).String(),
-		Lease: 3600, Netmask: bits, Network: network, Reservations: each(c.addressesIn(&v.Network, v.Reservations), c.reservationWire),
+		DefaultGW: gateway, DNS: []string{gateway}, IPStart: v.gateway().Next().String(),
+		IPEnd: lastHost(v.Prefix).String(),
+		Lease: 3600, Netmask: bits, Network: network,
+		Reservations: each(c.addressesIn(&v.Network, v.Reservations), c.reservationWire),
 	})
 	w.VNFs.DHCP.Routes = each(v.Routes, StaticRoute.wire)
 	if up := v.Uplink; up != nil {
-		w.VNFs.GW = new(vnfOf(v, "GW", 1, gatewayConfigWire{up.Network.gateway().String(), up.Network.ID, up.address(), up.Network.Prefix.Bits(), v.QoS.wire()}))
+		w.VNFs.GW = new(vnfOf(v, "GW", 1, gatewayConfigWire{up.Network.gateway().String(), up.Network.ID, up.address(),
+			up.Network.Prefix.Bits(), v.QoS.wire()}))
 		w.VNFs.NAT = new(vnfOf(v, "NAT", 2, natConfigWire{bits, network, each(v.NATRules, NATRule.wire)}))
 	}
 	return w
@@ -202,15 +210,17 @@ type vnfDeviceWire struct {
 func (c *call) vnfDeviceWire(v *Vins) vnfDeviceWire {
 	id := v.routerID()
 	w := vnfDeviceWire{
-		identifiedVNFWire: v.identifiedVNF("ROUTER", id), Capabilities: []string{"DHCP", "GW", "NAT"}, ConfigSaved: true,
-		Name: "vnfdev-" + v.Name, Vins: []int{v.ID},
+		identifiedVNFWire: v.identifiedVNF("ROUTER", id), Capabilities: []string{"DHCP", "GW", "NAT"},
+		ConfigSaved: true,
+		Name:        "vnfdev-" + v.Name, Vins: []int{v.ID},
 		Interfaces: []nicWire{{
 			ConnID: v.segment(), ConnType: "VXLAN", Enabled: new(true), IPAddress: v.gateway().String(), Name: "eth1",
 			NetID: v.ID, NetMask: v.Prefix.Bits(), NetType: netVins, QoS: v.QoS.wire(), Type: "bridge",
 		}},
 	}
 	mgmt, resources := &w.Config.Mgmt, &w.Config.Resources
-	mgmt.IPAddr, mgmt.User, mgmt.Password, mgmt.SSHKey = "192.0.2.10", "router", secretOf("router", id), secretOf("router key", id)
+	mgmt.IPAddr, mgmt.User, mgmt.Password, mgmt.SSHKey = "192.0.2.10", "router", secretOf("router", id),
+		secretOf("router key", id)
 	resources.CPU, resources.RAM, resources.UUID = 1, 512, guidOf("router", id)
 	resources.StackID = idOf(c.Stacks.Find(func(s *Stack) bool { return s.Node.Grid == v.Grid }))
 	if c.version >= V42 {

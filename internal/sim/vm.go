@@ -15,7 +15,8 @@ const (
 
 func init() {
 	const filters = `accountId:int by_id:int extNetId:int extNetName ipAddress name rgId:int rgName techStatus page:int size:int`
-	read(both, "compute/list", filters+" includedeleted:bool status a.cdImageId?:int a.imageId?:int a.stackId?:int", listVMs)
+	read(both, "compute/list", filters+" includedeleted:bool status a.cdImageId?:int a.imageId?:int a.stackId?:int",
+		listVMs)
 	read(both, "compute/listDeleted", filters, listVMs)
 	read(both, "compute/get", "computeId!:int a.reason", getVM)
 	read(both, "compute/audits", "computeId!:int", listVMAudits)
@@ -126,7 +127,8 @@ func (s Size) check() error {
 
 func (cloud *Cloud) checkVMName(group *Group, name string) error {
 	if other := cloud.VMs.Find(func(vm *VM) bool { return vm.Group == group && vm.holdsName(name) }); other != nil {
-		return conflict("Compute with name %s already exists in resource group %s (status %s)", name, group.Name, other.Status)
+		return conflict("Compute with name %s already exists in resource group %s (status %s)", name,
+			group.Name, other.Status)
 	}
 	return checkName(name)
 }
@@ -151,7 +153,8 @@ func listVMs(c *call) (any, error) {
 
 func (c *call) wantsVMState(vm *VM) bool {
 	return c.wantsID("by_id", vm.ID) && c.wantsExactly("techStatus", vm.TechStatus) &&
-		c.wantsID("imageId", idOf(vm.Image)) && c.wantsID("cdImageId", idOf(vm.CD)) && c.wantsID("stackId", idOf(vm.Stack))
+		c.wantsID("imageId", idOf(vm.Image)) && c.wantsID("cdImageId", idOf(vm.CD)) &&
+		c.wantsID("stackId", idOf(vm.Stack))
 }
 
 func (c *call) wantsNICs(nics []*NIC) bool {

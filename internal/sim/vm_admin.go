@@ -6,8 +6,11 @@ import (
 )
 
 func init() {
-	write(cloudbroker, "compute/netQos", "computeId!:int netId!:int netType!:EXTNET|VINS egress_rate:int ingress_rate:int ingress_burst:int", limitVMTraffic)
-	write(cloudbroker, "compute/setNetConfig", `computeId!:int mac! txmode:iothread|timer ioeventfd:on|off event_idx:on|off
+	write(cloudbroker, "compute/netQos",
+		"computeId!:int netId!:int netType!:EXTNET|VINS egress_rate:int ingress_rate:int ingress_burst:int",
+		limitVMTraffic)
+	write(cloudbroker, "compute/setNetConfig",
+		`computeId!:int mac! txmode:iothread|timer ioeventfd:on|off event_idx:on|off
 		queues:int rx_queue_size:int tx_queue_size:int`, tuneNIC).since(V42)
 	write(cloudbroker, "compute/repairBootFs", "computeId!:int reason", repairBootFS)
 	write(cloudbroker, "compute/computeciSet", "computeId!:int computeciId!:int", setVMComputeCI)
@@ -60,8 +63,10 @@ func tuneNIC(c *call) (any, error) {
 	}
 	was := nic.Virtio
 	nic.Virtio = Virtio{
-		TxMode: cmp.Or(c.str("txmode"), was.TxMode), IOEventFD: cmp.Or(c.str("ioeventfd"), was.IOEventFD), EventIdx: cmp.Or(c.str("event_idx"), was.EventIdx),
-		Queues: c.intOr("queues", was.Queues), RxQueue: c.intOr("rx_queue_size", was.RxQueue), TxQueue: c.intOr("tx_queue_size", was.TxQueue),
+		TxMode: cmp.Or(c.str("txmode"), was.TxMode), IOEventFD: cmp.Or(c.str("ioeventfd"), was.IOEventFD),
+		EventIdx: cmp.Or(c.str("event_idx"), was.EventIdx),
+		Queues:   c.intOr("queues", was.Queues), RxQueue: c.intOr("rx_queue_size", was.RxQueue),
+		TxQueue: c.intOr("tx_queue_size", was.TxQueue),
 	}
 	return true, nil
 }

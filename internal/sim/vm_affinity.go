@@ -49,12 +49,16 @@ func declareAffinityRules(prefix string, rulesOf func(*VM) *[]AffinityRule) {
 			return nil
 		}
 	}
-	write(both, prefix+"RuleAdd", affinityRuleParams, onEachVM(present(false, conflict("The rule already exists")), func(c *call, vm *VM) {
-		*rulesOf(vm) = append(listOf(*rulesOf(vm)), c.affinityRule())
-	}))
-	write(both, prefix+"RuleRemove", affinityRuleParams, onEachVM(present(true, notFound("Could not find the rule")), func(c *call, vm *VM) {
-		*rulesOf(vm) = slices.DeleteFunc(listOf(*rulesOf(vm)), func(r AffinityRule) bool { return r == c.affinityRule() })
-	}))
+	write(both, prefix+"RuleAdd", affinityRuleParams,
+		onEachVM(present(false, conflict("The rule already exists")), func(c *call, vm *VM) {
+			*rulesOf(vm) = append(listOf(*rulesOf(vm)), c.affinityRule())
+		}))
+	write(both, prefix+"RuleRemove", affinityRuleParams,
+		onEachVM(present(true, notFound("Could not find the rule")), func(c *call, vm *VM) {
+			*rulesOf(vm) = slices.DeleteFunc(listOf(*rulesOf(vm)), func(r AffinityRule) bool {
+				return r == c.affinityRule()
+			})
+		}))
 	write(both, prefix+"RulesClear", vmTargets, onEachVM(nil, func(_ *call, vm *VM) { *rulesOf(vm) = nil }))
 }
 
@@ -65,7 +69,9 @@ func (r AffinityRule) matches(other *VM) bool {
 }
 
 func anyMatches(rules []AffinityRule, required bool, other *VM) bool {
-	return slices.ContainsFunc(rules, func(r AffinityRule) bool { return (r.Policy == policyRequired) == required && r.matches(other) })
+	return slices.ContainsFunc(rules, func(r AffinityRule) bool {
+		return (r.Policy == policyRequired) == required && r.matches(other)
+	})
 }
 
 func (cloud *Cloud) affinityGroup(group *Group, label string) []*VM {
@@ -76,16 +82,19 @@ func (cloud *Cloud) affinityGroup(group *Group, label string) []*VM {
 }
 
 func (cloud *Cloud) affinityPeers(vm *VM) []*VM {
-	return slices.DeleteFunc(cloud.affinityGroup(vm.Group, vm.AffinityLabel), func(other *VM) bool { return other == vm })
+	return slices.DeleteFunc(cloud.affinityGroup(vm.Group, vm.AffinityLabel), func(other *VM) bool {
+		return other == vm
+	})
 }
 
 // suits reports whether the VM could run on the stack, given the required rules and where its peers run now.
 func (cloud *Cloud) suits(vm *VM, stack *Stack) bool {
-	return stack.serves(vm.Group.Grid) && (!vm.Pinned || stack == vm.Stack) && !slices.ContainsFunc(cloud.affinityPeers(vm), func(peer *VM) bool {
-		apart := anyMatches(vm.AntiAffinityRules, true, peer) || anyMatches(peer.AntiAffinityRules, true, vm)
-		together := anyMatches(vm.AffinityRules, true, peer)
-		return !peer.off() && (apart && peer.Stack == stack || together && peer.Stack != stack)
-	})
+	return stack.serves(vm.Group.Grid) && (!vm.Pinned || stack == vm.Stack) &&
+		!slices.ContainsFunc(cloud.affinityPeers(vm), func(peer *VM) bool {
+			apart := anyMatches(vm.AntiAffinityRules, true, peer) || anyMatches(peer.AntiAffinityRules, true, vm)
+			together := anyMatches(vm.AffinityRules, true, peer)
+			return !peer.off() && (apart && peer.Stack == stack || together && peer.Stack != stack)
+		})
 }
 
 // stackToStartOn prefers the stack that the VM last ran on. It is nil if none suits.
@@ -115,7 +124,8 @@ func getAffinityRelations(c *call) (any, error) {
 				indirect = append(indirect, peer.ID)
 			}
 		}
-		relations["sameNode"+suffix], relations["otherNode"+suffix], relations["otherNodeIndirect"+suffix] = same, other, indirect
+		relations["sameNode"+suffix], relations["otherNode"+suffix], relations["otherNodeIndirect"+suffix] = same,
+			other, indirect
 	}
 	return relations, nil
 }
@@ -151,5 +161,6 @@ type affinityRuleWire struct {
 
 func (a Affinity) affinityWire() affinityWire {
 	wire := func(r AffinityRule) affinityRuleWire { return affinityRuleWire{AffinityRule: r} }
-	return affinityWire{AffinityLabel: a.AffinityLabel, AffinityRules: each(a.AffinityRules, wire), AntiAffinityRules: each(a.AntiAffinityRules, wire)}
+	return affinityWire{AffinityLabel: a.AffinityLabel, AffinityRules: each(a.AffinityRules, wire),
+		AntiAffinityRules: each(a.AntiAffinityRules, wire)}
 }

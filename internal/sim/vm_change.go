@@ -61,13 +61,16 @@ func updateVM(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.has("hpBacked") && !tuning.HugePages && slices.ContainsFunc(vm.NICs, func(nic *NIC) bool { return nic.Network.Type == netDPDK }) {
+	if c.has("hpBacked") && !tuning.HugePages &&
+		slices.ContainsFunc(vm.NICs, func(nic *NIC) bool { return nic.Network.Type == netDPDK }) {
 		return nil, conflict("Compute %s has a DPDK interface, which needs huge pages", vm.Name)
 	}
 	// A flag that is merely left out is lost with no complaint, even on a running VM.
 	if c.has("cpupin") && tuning.CPUPin != vm.CPUPin || c.has("hpBacked") && tuning.HugePages != vm.HugePages ||
-		tuning.Chipset != vm.Chipset || tuning.NUMAAffinity != vm.NUMAAffinity || !slices.Equal(tuning.PreferredCPUs, vm.PreferredCPUs) {
-		if err := vm.checkOff("change its CPU pinning, huge pages, chipset, NUMA affinity or preferred CPUs"); err != nil {
+		tuning.Chipset != vm.Chipset || tuning.NUMAAffinity != vm.NUMAAffinity ||
+		!slices.Equal(tuning.PreferredCPUs, vm.PreferredCPUs) {
+		if err := vm.checkOff(
+			"change its CPU pinning, huge pages, chipset, NUMA affinity or preferred CPUs"); err != nil {
 			return nil, err
 		}
 	}

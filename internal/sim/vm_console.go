@@ -23,7 +23,8 @@ func getConsoleURL(c *call) (any, error) {
 	}
 	var link *string // null unless the VM runs
 	if vm.TechStatus == techStarted {
-		link = new(c.origin + consolePath + "?token=" + fmt.Sprintf(consoleToken, vm.ID, c.now.Add(consoleLifetime).Unix()))
+		link = new(c.origin + consolePath + "?token=" + fmt.Sprintf(consoleToken, vm.ID,
+			c.now.Add(consoleLifetime).Unix()))
 	}
 	return link, nil
 }

@@ -15,7 +15,8 @@ func init() {
 		autoStart:bool forceStop:bool a.reason`, redeployVM)
 }
 
-// cloneVM makes a stopped VM in the same networks, with copies of the disks that the original has or that its snapshot had.
+// cloneVM makes a stopped VM in the same networks, with copies of the disks
+// that the original has or that its snapshot had.
 func cloneVM(c *call) (any, error) {
 	vm, err := c.vmToChange()
 	if err != nil {
@@ -30,20 +31,24 @@ func cloneVM(c *call) (any, error) {
 		disks = set.Disks
 	}
 	planned := VM{
-		Group: vm.Group, Size: vm.nextSize(), Tuning: vm.Tuning, Driver: vm.Driver, Stack: vm.Stack, Image: vm.Image, Tags: maps.Clone(vm.Tags),
-		Media: Media{Original: vm, BootOrder: vm.BootOrder}, NICs: each(vm.NICs, func(nic *NIC) *NIC { return &NIC{Network: nic.Network} }),
+		Group: vm.Group, Size: vm.nextSize(), Tuning: vm.Tuning, Driver: vm.Driver, Stack: vm.Stack, Image: vm.Image,
+		Tags:  maps.Clone(vm.Tags),
+		Media: Media{Original: vm, BootOrder: vm.BootOrder},
+		NICs:  each(vm.NICs, func(nic *NIC) *NIC { return &NIC{Network: nic.Network} }),
 	}
 	more := demand{cpu: planned.CPU, ram: planned.RAM, publicIPs: publicIPs(planned.NICs...)}
 	for _, disk := range disks {
 		more.disk += disk.Size
 	}
-	if err := cmp.Or(vm.checkUnmanaged(), c.checkVMName(vm.Group, c.str("name")), checkNICs(planned.NICs), c.checkQuota(vm.Group, more)); err != nil {
+	if err := cmp.Or(vm.checkUnmanaged(), c.checkVMName(vm.Group, c.str("name")), checkNICs(planned.NICs),
+		c.checkQuota(vm.Group, more)); err != nil {
 		return nil, err
 	}
 	clone := c.addVM(c.str("name"), planned, nil)
 	for _, d := range disks {
 		name := clone.Name + "-" + d.Name
-		c.addDisk(name, Disk{Account: d.Account, Type: d.Type, Size: d.Size, Pool: d.Pool, Policy: d.Policy, Image: d.Image, Limits: d.Limits}).attachTo(clone)
+		c.addDisk(name, Disk{Account: d.Account, Type: d.Type, Size: d.Size, Pool: d.Pool, Policy: d.Policy,
+			Image: d.Image, Limits: d.Limits}).attachTo(clone)
 	}
 	vm.Clones = append(vm.Clones, clone)
 	return clone.ID, nil
@@ -64,17 +69,20 @@ func createTemplate(c *call) (any, error) {
 	}
 	from := vm.Image
 	image := insert(c, &c.Images, &Image{
-		Record: c.newRecord(c.str("name"), statusCreated), Account: vm.Group.Account, Type: from.Type, BootType: from.BootType,
-		Size: boot.Size, Pool: boot.Pool, HotResize: from.HotResize, Drivers: slices.Clone(from.Drivers), Username: from.Username,
+		Record: c.newRecord(c.str("name"), statusCreated), Account: vm.Group.Account, Type: from.Type,
+		BootType: from.BootType,
+		Size:     boot.Size, Pool: boot.Pool, HotResize: from.HotResize, Drivers: slices.Clone(from.Drivers),
+		Username: from.Username,
 	})
 	if !c.bool("async") {
 		return image.ID, nil
 	}
 	image.Status = statusCreating
-	return c.startTask(&image.Record, stage{name: "Copying the boot disk"}, stage{"Registering the image", func() error {
-		image.Status = statusCreated
-		return nil
-	}}), nil
+	return c.startTask(&image.Record, stage{name: "Copying the boot disk"},
+		stage{"Registering the image", func() error {
+			image.Status = statusCreated
+			return nil
+		}}), nil
 }
 
 // redeployVM replaces the boot disk. Unless told otherwise it detaches the data disks.

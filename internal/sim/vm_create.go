@@ -13,7 +13,8 @@ func init() {
 		blank  = common + "bootDisk!:int sepId!:int pool! "
 		driver = "u.driver:KVM_X86|SVA_KVM_X86 a.driver "
 	)
-	write(both, "kvmx86/create", imaged+driver+"imageId:int customFields:json storage_policy_id+:int withoutBootDisk?:bool "+tuningParams, createVM)
+	write(both, "kvmx86/create", imaged+driver+
+		"imageId:int customFields:json storage_policy_id+:int withoutBootDisk?:bool "+tuningParams, createVM)
 	write(both, "kvmppc/create", imaged+"imageId!:int", createVM)
 	write(both, "kvmx86/createBlank", blank+driver, createVM)
 	write(both, "kvmppc/createBlank", blank, createVM)

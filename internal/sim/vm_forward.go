@@ -9,7 +9,8 @@ const onePort = -1 // as a publicPortEnd
 
 func init() {
 	read(both, "compute/pfwList", "computeId!:int a.reason", listForwards)
-	write(both, "compute/pfwAdd", "computeId!:int publicPortStart!:int publicPortEnd:int localBasePort!:int proto!:tcp|udp a.reason", addForward)
+	write(both, "compute/pfwAdd",
+		"computeId!:int publicPortStart!:int publicPortEnd:int localBasePort!:int proto!:tcp|udp a.reason", addForward)
 	write(both, "compute/pfwDel", `computeId!:int ruleId:int publicPortStart:int publicPortEnd:int localBasePort:int
 		u.proto a.proto:tcp|udp a.reason`, deleteForward)
 }

@@ -55,6 +55,7 @@ func listVMEvents(c *call) (any, error) {
 	}
 	done := slices.DeleteFunc(listOf(vm.Audits), func(a Audit) bool { return a.Status >= http.StatusBadRequest })
 	return each(done, func(a Audit) vmEventWire {
-		return vmEventWire{a.wire().Timestamp, fmt.Sprintf("Action %s on compute %s finished", path.Base(a.Path), vm.Name)}
+		return vmEventWire{a.wire().Timestamp,
+			fmt.Sprintf("Action %s on compute %s finished", path.Base(a.Path), vm.Name)}
 	}), nil
 }

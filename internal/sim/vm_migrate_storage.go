@@ -14,7 +14,8 @@ const (
 )
 
 func init() {
-	write(cloudbroker, "compute/migrateStorage", "computeId!:int sepId!:int poolName! stackId!:int sync!:bool", migrateStorage)
+	write(cloudbroker, "compute/migrateStorage", "computeId!:int sepId!:int poolName! stackId!:int sync!:bool",
+		migrateStorage)
 	write(cloudbroker, "compute/migrateStorageAbort", "computeId!:int", abortStorageMigration)
 	write(cloudbroker, "compute/migrateStorageCleanup", "computeId!:int", cleanUpStorageMigration)
 	read(cloudbroker, "compute/migrateStorageInfo", "computeId!:int", getStorageMigration)
@@ -142,7 +143,8 @@ func getStorageMigration(c *call) (any, error) {
 		return nil, notFound("Compute %s has had no storage migration", vm.Name)
 	}
 	return storageMigrationWire{
-		ComputeID: vm.ID, Status: m.Status, Progress: m.Percent, SEPID: m.Pool.SEP.ID, PoolName: m.Pool.Name, StackID: m.Stack.ID, CleanedUp: m.CleanedUp,
+		ComputeID: vm.ID, Status: m.Status, Progress: m.Percent, SEPID: m.Pool.SEP.ID, PoolName: m.Pool.Name,
+		StackID: m.Stack.ID, CleanedUp: m.CleanedUp,
 		DomainXML: "<domain><devices><graphics type='vnc' passwd='" + secretOf("vnc", vm.ID) + "'/></devices></domain>",
 	}, nil
 }

@@ -78,7 +78,8 @@ func (c *call) natable(vm *VM) natableWire {
 	if vins == nil {
 		return natableWire{}
 	}
-	return natableWire{vins.ID, vins.Uplink.address(), vins.Name, vins.Uplink.Network.Prefix.String(), vins.Uplink.Network.Name}
+	return natableWire{vins.ID, vins.Uplink.address(), vins.Name, vins.Uplink.Network.Prefix.String(),
+		vins.Uplink.Network.Name}
 }
 
 // routerOf finds the VM's first ViNS with an uplink and its NIC there, or neither.

@@ -14,7 +14,8 @@ const (
 )
 
 func init() {
-	write(both, "compute/netAttach", "computeId!:int netType!:EXTNET|VINS|VFNIC|DPDK netId!:int ipAddr mtu?:int a.reason", attachNIC)
+	write(both, "compute/netAttach",
+		"computeId!:int netType!:EXTNET|VINS|VFNIC|DPDK netId!:int ipAddr mtu?:int a.reason", attachNIC)
 	write(both, "compute/netDetach", "computeId!:int ipAddr mac a.reason", detachNIC)
 	write(both, "compute/changeIp", "computeId!:int netType! netId!:int ipAddr!", changeIP).since(V42)
 	write(both, "compute/changeLinkState", "computeId!:int interface! state!:on|off", changeLinkState)
@@ -101,7 +102,8 @@ func attachNIC(c *call) (any, error) {
 	if len(vm.NICs) == 0 || nic.Network.Type == netDPDK {
 		err = vm.checkOff("attach this network")
 	}
-	if err := cmp.Or(err, checkNICCount(len(vm.NICs)+1), checkNICs([]*NIC{nic}), c.checkQuota(vm.Group, demand{publicIPs: publicIPs(nic)})); err != nil {
+	if err := cmp.Or(err, checkNICCount(len(vm.NICs)+1), checkNICs([]*NIC{nic}),
+		c.checkQuota(vm.Group, demand{publicIPs: publicIPs(nic)})); err != nil {
 		return nil, err
 	}
 	c.plug(nic)
@@ -145,7 +147,9 @@ func changeIP(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	nic := vm.nicWhere(func(nic *NIC) bool { return nic.Network.Type == c.str("netType") && nic.Network.ID == c.int("netId") })
+	nic := vm.nicWhere(func(nic *NIC) bool {
+		return nic.Network.Type == c.str("netType") && nic.Network.ID == c.int("netId")
+	})
 	if nic == nil {
 		return nil, notFound("Compute %s is not attached to %s network %d", vm.Name, c.str("netType"), c.int("netId"))
 	}

@@ -89,7 +89,8 @@ func moveVM(c *call) (any, error) {
 		return nil, vm.checkOff("be moved")
 	}
 	name := cmp.Or(c.str("name"), vm.Name)
-	if err := cmp.Or(vm.checkUnmanaged(), c.checkVMName(group, name), c.checkGroupQuota(group, vm.demand())); err != nil {
+	if err := cmp.Or(vm.checkUnmanaged(), c.checkVMName(group, name),
+		c.checkGroupQuota(group, vm.demand())); err != nil {
 		return nil, err
 	}
 	vm.Name, vm.Group, vm.TechStatus = name, group, techStopped

@@ -19,8 +19,10 @@ func init() {
 	write(both, "compute/reboot", "computeId!:int a.reason", power(techStarted, func(_ *call, vm *VM) { vm.Reboots++ }))
 	write(both, "compute/reset", "computeId!:int a.reason", power(techStarted, func(_ *call, vm *VM) { vm.Resets++ }))
 	write(both, "compute/powerCycle", "computeId!:int", power(techStarted, (*call).powerOn))
-	write(both, "compute/pause", "computeId!:int a.reason", power(techStarted, func(c *call, vm *VM) { c.shift(vm, techPausing, techPaused) }))
-	write(both, "compute/resume", "computeId!:int a.reason", power(techPaused, func(c *call, vm *VM) { c.shift(vm, techStarting, techStarted) }))
+	write(both, "compute/pause", "computeId!:int a.reason",
+		power(techStarted, func(c *call, vm *VM) { c.shift(vm, techPausing, techPaused) }))
+	write(both, "compute/resume", "computeId!:int a.reason",
+		power(techPaused, func(c *call, vm *VM) { c.shift(vm, techStarting, techStarted) }))
 }
 
 // off is false for a paused VM, which the platform does not count as stopped.

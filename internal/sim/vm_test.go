@@ -18,7 +18,8 @@ func TestCreateVM(t *testing.T) {
 	equal(t, "the ID", vm.ID, id)
 	equal(t, "the state, with start left out", vm.TechStatus, "STARTED")
 	equal(t, "the network, with interfaces left out", vm.NICs[0].Network.Name, "prod-net")
-	anna.call("compute/get", "computeId=%d", id).is(200, `"createdBy":"anna@decs3o"`, `"sizeMax":30`, `"bootdiskSize":10`)
+	anna.call("compute/get", "computeId=%d", id).
+		is(200, `"createdBy":"anna@decs3o"`, `"sizeMax":30`, `"bootdiskSize":10`)
 
 	anna.call("kvmx86/create", "%s&cpu=1&ram=128&start=false&interfaces=[]", b.newVM("production", "bare")).is(200)
 	equal(t, "the state", b.vm("bare").TechStatus, "STOPPED")
@@ -29,7 +30,8 @@ func TestCreateVMRefusals(t *testing.T) {
 	b := start(t, sim.Config{})
 	anna := b.user(sim.Tenant)
 	nic := func(vins, ip string) string {
-		return fmt.Sprintf(`&interfaces={"netType":"VINS","netId":%d,"ipAddr":%q}`, state(b, (*sim.Cloud).VinsNamed, vins).ID, ip)
+		return fmt.Sprintf(`&interfaces={"netType":"VINS","netId":%d,"ipAddr":%q}`,
+			state(b, (*sim.Cloud).VinsNamed, vins).ID, ip)
 	}
 	const small = "cpu=1&ram=1024"
 	for _, c := range []struct {
@@ -108,7 +110,8 @@ func TestUpdateLosesTheFlagsThatItIsNotSent(t *testing.T) {
 	anna.call("compute/update", "computeId=%d&chipset=Q35", id).is(409, "stopped")
 	anna.call("compute/update", "computeId=%d&name=db-02&desc=&cpupin=true", id).is(200)
 	vm := b.vm("db-02")
-	equal(t, "pinning, huge pages and auto-start", [3]bool{vm.CPUPin, vm.HugePages, vm.AutoStart}, [3]bool{true, false, false})
+	equal(t, "pinning, huge pages and auto-start", [3]bool{vm.CPUPin, vm.HugePages, vm.AutoStart},
+		[3]bool{true, false, false})
 	equal(t, "the description", vm.Description, "Orders database")
 }
 

@@ -62,11 +62,13 @@ func (c *call) vmWire(vm *VM) vmWire {
 		identityWire: vm.identity(), historyWire: vm.history(),
 		ownerWire: ownedBy(vm.Group.Account, vm.Group), placeWire: vm.placeIn(vm.Group.Grid),
 		tuningWire: since42(c, tuningWire{
-			AutoStart: vm.AutoStart, CDImageID: idOf(vm.CD), Chipset: vm.Chipset, CPUPin: vm.CPUPin, HPBacked: vm.HugePages,
+			AutoStart: vm.AutoStart, CDImageID: idOf(vm.CD), Chipset: vm.Chipset, CPUPin: vm.CPUPin,
+			HPBacked:     vm.HugePages,
 			NUMAAffinity: vm.NUMAAffinity, NUMANodeID: -1, PreferredCPU: listOf(vm.PreferredCPUs),
 		}),
-		Arch: archX86, mediaWire: vm.mediaWire(), pluggedWire: c.pluggedWire(vm), CPUs: vm.CPU, RAM: vm.RAM, CustomFields: document(vm.CustomFields),
-		Desc: vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
+		Arch: archX86, mediaWire: vm.mediaWire(), pluggedWire: c.pluggedWire(vm), CPUs: vm.CPU, RAM: vm.RAM,
+		CustomFields: document(vm.CustomFields),
+		Desc:         vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
 		ManagerID: idOf(vm.Service), ReferenceID: guidOf("vm", vm.ID), ResName: fmt.Sprintf("compute-%d", vm.ID),
 		StatelessSEPID: -1, Tags: map[string]string{}, TechStatus: vm.TechStatus, UserManaged: vm.Service == nil,
 		affinityWire: vm.affinityWire(), Pinned: vm.Pinned, ComputeciID: vm.ComputeCI,
@@ -141,7 +143,8 @@ type vmItemWire struct {
 }
 
 func (c *call) userVMItem(vm *VM) vmItemWire {
-	return vmItemWire{c.vmWire(vm), vm.summary(), each(vm.Disks, func(d *Disk) diskSlotWire { return diskSlotWire{d.ID, d.pciSlot()} })}
+	return vmItemWire{c.vmWire(vm), vm.summary(),
+		each(vm.Disks, func(d *Disk) diskSlotWire { return diskSlotWire{d.ID, d.pciSlot()} })}
 }
 
 type adminVMItemWire struct {
@@ -174,7 +177,8 @@ type vmACLWire struct {
 func (c *call) userVM(vm *VM) userVMWire {
 	return userVMWire{
 		vmWire: c.vmWire(vm), guestWire: vm.guest(), natableWire: c.natable(vm), vncWire: c.vnc(vm),
-		ACL: vmACLWire{vm.Group.inheritedACL(), vm.ACL.wire()}, Disks: each(vm.Disks, (*Disk).inUserVM), ImageName: nameOf(vm.Image),
+		ACL: vmACLWire{vm.Group.inheritedACL(), vm.ACL.wire()}, Disks: each(vm.Disks, (*Disk).inUserVM),
+		ImageName: nameOf(vm.Image),
 	}
 }
 

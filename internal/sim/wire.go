@@ -115,7 +115,8 @@ type historyWire struct {
 }
 
 func (r *Record) history() historyWire {
-	return historyWire{r.Created.By, unix(r.Created.At), r.Updated.By, unix(r.Updated.At), r.Deleted.By, unix(r.Deleted.At)}
+	return historyWire{r.Created.By, unix(r.Created.At), r.Updated.By, unix(r.Updated.At), r.Deleted.By,
+		unix(r.Deleted.At)}
 }
 
 // ownerWire names the account and the group that hold an object.
@@ -159,7 +160,8 @@ type grantWire struct {
 }
 
 func (g Grant) wire() grantWire {
-	return grantWire{Explicit: true, Right: g.Right.String(), Status: statusConfirmed, Type: "U", UserGroupID: g.User.Name}
+	return grantWire{Explicit: true, Right: g.Right.String(), Status: statusConfirmed, Type: "U",
+		UserGroupID: g.User.Name}
 }
 
 func (acl ACL) wire() []grantWire { return each(acl, Grant.wire) }

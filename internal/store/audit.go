@@ -51,8 +51,10 @@ func (s *Store) Audit(ctx context.Context, entry AuditEntry) error {
 }
 
 func audit(ctx context.Context, tx *sql.Tx, e AuditEntry) error {
-	_, err := execute(ctx, tx, `INSERT INTO audit (at, actor, address, event, mode, kind, resource_id, subject, subject_lower, detail, job_id)
+	_, err := execute(ctx, tx,
+		`INSERT INTO audit (at, actor, address, event, mode, kind, resource_id, subject, subject_lower, detail, job_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		now(), e.User, e.Address, e.Event, e.Mode, e.Kind, e.ResourceID, e.Subject, strings.ToLower(e.Subject), e.Detail, e.JobID)
+		now(), e.User, e.Address, e.Event, e.Mode, e.Kind, e.ResourceID, e.Subject, strings.ToLower(e.Subject),
+		e.Detail, e.JobID)
 	return err
 }

@@ -32,7 +32,8 @@ func (f AuditFilter) search() search {
 	}
 	if f.Text != "" {
 		q.terms = append(q.terms, term{
-			text: f.Text, column: "subject_lower", index: "audit_subject", idColumn: "resource_id", idIndex: "audit_resource_id",
+			text: f.Text, column: "subject_lower", index: "audit_subject", idColumn: "resource_id",
+			idIndex: "audit_resource_id",
 		})
 	}
 	if f.Person != "" {
@@ -50,7 +51,8 @@ func (s *Store) AuditLog(ctx context.Context, filter AuditFilter, limit, offset 
 	}
 	return selectAll(ctx, s.readers, func(rows *sql.Rows) (e AuditEntry, err error) {
 		var at int64
-		err = rows.Scan(&e.ID, &at, &e.User, &e.Address, &e.Event, &e.Mode, &e.Kind, &e.ResourceID, &e.Subject, &e.Detail, &e.JobID)
+		err = rows.Scan(&e.ID, &at, &e.User, &e.Address, &e.Event, &e.Mode, &e.Kind, &e.ResourceID, &e.Subject,
+			&e.Detail, &e.JobID)
 		e.At = time.UnixMilli(at)
 		return e, err
 	}, query, args...)

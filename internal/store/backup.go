@@ -32,7 +32,8 @@ func Backup(ctx context.Context, from, to string) error {
 		return err
 	}
 	// Sessions are left out, as one that has ended since must not come back.
-	if err := runOn(ctx, partial, `PRAGMA secure_delete = 1; DELETE FROM sessions; `+unusedCredentials+`; PRAGMA user_version = 1`); err != nil {
+	if err := runOn(ctx, partial, `PRAGMA secure_delete = 1; DELETE FROM sessions; `+unusedCredentials+
+		`; PRAGMA user_version = 1`); err != nil {
 		return err
 	}
 	return os.Rename(partial, to)

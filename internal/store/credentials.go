@@ -19,14 +19,16 @@ func (s *Store) LoadCredential(ctx context.Context, id string) ([]byte, error) {
 
 // ClaimRefresh reports whether the caller is the one replica that may refresh a credential for a while.
 func (s *Store) ClaimRefresh(ctx context.Context, id string, while time.Duration) (bool, error) {
-	changed, err := s.execCounting(ctx, `UPDATE credentials SET refreshing_until = $1 WHERE id = $2 AND refreshing_until < $3`,
+	changed, err := s.execCounting(ctx,
+		`UPDATE credentials SET refreshing_until = $1 WHERE id = $2 AND refreshing_until < $3`,
 		now()+while.Milliseconds(), id, now())
 	return changed > 0, err
 }
 
 // ReplaceCredential stores tokens, and ends the claim on their refresh.
 func (s *Store) ReplaceCredential(ctx context.Context, id string, secret []byte) error {
-	return s.exec(ctx, `UPDATE credentials SET sealed = $1, refreshing_until = 0 WHERE id = $2`, s.sealer.seal(id, secret), id)
+	return s.exec(ctx, `UPDATE credentials SET sealed = $1, refreshing_until = 0 WHERE id = $2`,
+		s.sealer.seal(id, secret), id)
 }
 
 // ensureCredential keeps one that is already stored, as it may have been refreshed since.

@@ -34,6 +34,7 @@ func TestACallThatRunsOutOfTimeFailsAsAway(t *testing.T) {
 			defer taken.Close()
 		}
 		expectAway("a read with no connection free", callTimeout, func() error { return s.Ready(t.Context()) })
-		expectAway("a write whose turn never comes", turnTimeout, func() error { return s.Audit(t.Context(), AuditEntry{}) })
+		expectAway("a write whose turn never comes", turnTimeout,
+			func() error { return s.Audit(t.Context(), AuditEntry{}) })
 	})
 }

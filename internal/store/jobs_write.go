@@ -111,7 +111,8 @@ func (tx *Tx) writeJob(j *job.Job) error {
 		sealed = tx.store.sealer.seal(j.ID, work)
 	}
 	eventID, err := selectOne(tx.ctx, tx.sql, scanOne[int64],
-		`INSERT INTO events (owner, at, body) VALUES ($1, $2, $3) RETURNING id`, j.Owner, j.UpdatedAt.UnixMilli(), string(body))
+		`INSERT INTO events (owner, at, body) VALUES ($1, $2, $3) RETURNING id`, j.Owner,
+		j.UpdatedAt.UnixMilli(), string(body))
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,8 @@ func placeInQueue(ctx context.Context, tx *sql.Tx, j *job.Job, eventID int64) er
 		j.Position = eventID
 	}
 	for _, resource := range j.Resources {
-		if _, err := execute(ctx, tx, `INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		if _, err := execute(ctx, tx,
+			`INSERT INTO queue (job_id, resource, position) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 			j.ID, resource, j.Position); err != nil {
 			return err
 		}
@@ -75,11 +76,14 @@ func nextToRun(ctx context.Context, q querier, perPerson int, locking string) (i
 		}
 	}
 	c.add(`NOT EXISTS (SELECT 1 FROM ` + blockers + ` WHERE mine.job_id = jobs.id)`)
-	return selectOne(ctx, q, scanOne[string], `SELECT id FROM jobs`+c.where()+` ORDER BY position LIMIT 1`+locking, c.args...)
+	return selectOne(ctx, q, scanOne[string], `SELECT id FROM jobs`+c.where()+` ORDER BY position LIMIT 1`+locking,
+		c.args...)
 }
 
 // Claim leases the next job to a worker, or returns ErrNotFound.
-func (s *Store) Claim(ctx context.Context, at time.Time, worker string, lease time.Duration, perPerson int) (j *job.Job, err error) {
+func (s *Store) Claim(
+	ctx context.Context, at time.Time, worker string, lease time.Duration, perPerson int,
+) (j *job.Job, err error) {
 	// Most looks find nothing, and a reader does not hold up the writer.
 	if _, err := nextToRun(ctx, s.readers, perPerson, ""); err != nil {
 		return nil, err
@@ -108,7 +112,8 @@ func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, le
 	c := &conditions{}
 	c.equal("worker", worker)
 	oneOf(c, "id", ids)
-	query := `UPDATE jobs SET lease_until = ` + c.bind(now()+lease.Milliseconds()) + ` WHERE id IN (SELECT id FROM jobs` + c.where() + s.skipLocked() + `)`
+	query := `UPDATE jobs SET lease_until = ` + c.bind(now()+lease.Milliseconds()) +
+		` WHERE id IN (SELECT id FROM jobs` + c.where() + s.skipLocked() + `)`
 	ctx = context.WithoutCancel(ctx)
 	if s.postgres == nil {
 		return s.exec(ctx, query, c.args...)
@@ -120,7 +125,8 @@ func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, le
 
 // Blocker returns the first job that a queued job waits for, or nil.
 func (s *Store) Blocker(ctx context.Context, id string) (*job.Job, error) {
-	j, err := selectOne(ctx, s.readers, scanJobBody, `SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
+	j, err := selectOne(ctx, s.readers, scanJobBody,
+		`SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
@@ -160,7 +166,8 @@ func scanPlacedJob(rows *sql.Rows) (*job.Job, error) {
 
 // Due lists the scheduled jobs whose time has come, earliest first.
 func (s *Store) Due(ctx context.Context, at time.Time) ([]string, error) {
-	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`, at.UnixMilli())
+	return selectAll(ctx, s.readers, scanOne[string], `SELECT id FROM jobs WHERE run_at <= $1 ORDER BY run_at, seq`,
+		at.UnixMilli())
 }
 
 // A Backlog is the jobs in one state.

@@ -101,8 +101,8 @@ func (s *Store) searchCount(ctx context.Context, q search, most int) (int, error
 	return count(ctx, s.readers, found, &conditions{args: c.args}, most)
 }
 
-// chooseTerm returns the term to look up. If a scan is the quicker way to the wanted number of rows, it returns none, and
-// how many rows it saw match. It samples further each time, so that choosing costs about as much as the better way.
+// chooseTerm returns the term to look up. If a scan is the quicker way to the wanted number of rows, it returns none,
+// and how many rows it saw match. It samples further each time, so that choosing costs about as much as the better way.
 func (s *Store) chooseTerm(ctx context.Context, q search, wanted int) (indexed term, matched int, err error) {
 	if len(q.terms) == 0 {
 		return term{}, 0, nil
@@ -153,7 +153,8 @@ func (s *Store) lookUp(q search, t term, c *conditions, order string, wanted int
 	rowsWith := func(column, index, values string, others []string) string {
 		rest := strings.Join(slices.Concat([]string{""}, c.clauses, others), " AND ")
 		if s.postgres == nil {
-			return fmt.Sprintf(`SELECT * FROM (SELECT %s FROM %s INDEXED BY %s WHERE %s IN (SELECT +name FROM (%s))%s%s)`,
+			return fmt.Sprintf(
+				`SELECT * FROM (SELECT %s FROM %s INDEXED BY %s WHERE %s IN (SELECT +name FROM (%s))%s%s)`,
 				columns, q.table, index, column, values, rest, order+limit)
 		}
 		// PostgreSQL takes no hint, but only that index serves a range of the column in the column's order.
@@ -161,7 +162,8 @@ func (s *Store) lookUp(q search, t term, c *conditions, order string, wanted int
 			SELECT %[1]s FROM %[2]s WHERE %[3]s BETWEEN named.name AND named.name%[5]s ORDER BY %[3]s DESC, %[6]s) AS one`,
 			columns, q.table, column, values, rest, q.newestFirst()+limit)
 	}
-	names := `SELECT name FROM name_suffixes JOIN names ON names.id = name_id WHERE ` + t.suffixMatches(c) + ` AND name` + like
+	names := `SELECT name FROM name_suffixes JOIN names ON names.id = name_id WHERE ` + t.suffixMatches(c) +
+		` AND name` + like
 	found := rowsWith(t.column, t.index, names, nil)
 	if t.idColumn != "" {
 		id := `SELECT CAST(` + c.bind(t.text) + ` AS TEXT) AS name`

@@ -13,7 +13,8 @@ import (
 	"decort-console/migrations"
 )
 
-// openFilled opens a database that got its rows before it had the tables of names. Each name has one job and one audit entry.
+// openFilled opens a database that got its rows before it had the tables of
+// names. Each name has one job and one audit entry.
 func openFilled(t *testing.T, rows int) (s *Store, path string) {
 	path = filepath.Join(t.TempDir(), "console.db")
 	db, err := sql.Open("sqlite", sqliteAddress(path))
@@ -24,7 +25,8 @@ func openFilled(t *testing.T, rows int) (s *Store, path string) {
 	noError(t, err)
 	_, err = provider.UpTo(t.Context(), 4)
 	noError(t, err)
-	_, err = db.ExecContext(t.Context(), `WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < $1)
+	_, err = db.ExecContext(t.Context(),
+		`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < $1)
 		INSERT INTO jobs (id, owner, children, request_digest, kind, resource_id, subject, state, body, updated_at)
 		SELECT 'job' || n, 'anna', n % 30, '', 'vms', '', 'vm-' || n || '.', 'succeeded', '{}', n FROM numbers`, rows)
 	noError(t, err)
@@ -57,7 +59,8 @@ func expectFound(t *testing.T, s *Store, text string, wantJobs, wantEntries int)
 	entries, err := s.AuditLog(t.Context(), AuditFilter{Text: text}, 50, 0)
 	noError(t, err)
 	if len(jobs) != wantJobs || len(entries) != wantEntries {
-		t.Errorf("%q finds %d jobs and %d entries, want %d and %d", text, len(jobs), len(entries), wantJobs, wantEntries)
+		t.Errorf("%q finds %d jobs and %d entries, want %d and %d", text, len(jobs), len(entries),
+			wantJobs, wantEntries)
 	}
 }
 
@@ -90,7 +93,8 @@ func TestANameIsKeptUntilItsLastRowGoes(t *testing.T) {
 	for _, drop := range []func(context.Context, time.Time) error{s.DropAudit, s.DropJobs} {
 		noError(t, drop(t.Context(), time.Now()))
 	}
-	left, err := selectOne(t.Context(), s.readers, scanOne[int], `SELECT (SELECT count(*) FROM names) + count(*) FROM name_suffixes`)
+	left, err := selectOne(t.Context(), s.readers, scanOne[int],
+		`SELECT (SELECT count(*) FROM names) + count(*) FROM name_suffixes`)
 	noError(t, err)
 	if left != 0 {
 		t.Errorf("%d names and suffixes are left", left)

@@ -32,7 +32,8 @@ func (s *Store) CreateSession(ctx context.Context, session Session) error {
 		if err := s.ensureCredential(ctx, tx, session.Credential); err != nil {
 			return err
 		}
-		_, err := execute(ctx, tx, `INSERT INTO sessions (id_hash, credential_id, sealed, idle_until, expires_at) VALUES ($1, $2, $3, $4, $5)`,
+		_, err := execute(ctx, tx,
+			`INSERT INTO sessions (id_hash, credential_id, sealed, idle_until, expires_at) VALUES ($1, $2, $3, $4, $5)`,
 			hashID(session.ID), nullable(session.Credential.ID), s.sealer.seal(hashID(session.ID), session.Values),
 			session.IdleUntil.UnixMilli(), session.ExpiresAt.UnixMilli())
 		return err

@@ -38,7 +38,9 @@ func execute(ctx context.Context, q querier, query string, args ...any) (int64, 
 	return result.RowsAffected()
 }
 
-func selectAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func selectAll[T any](
+	ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any,
+) ([]T, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	rows, err := q.QueryContext(ctx, query, storable(args)...)
@@ -57,7 +59,9 @@ func selectAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, e
 	return all, awayIfOverdue(ctx, classify(rows.Err()))
 }
 
-func selectOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (one T, err error) {
+func selectOne[T any](
+	ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any,
+) (one T, err error) {
 	all, err := selectAll(ctx, q, scan, query, args...)
 	if err != nil {
 		return one, err

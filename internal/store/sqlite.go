@@ -32,8 +32,9 @@ func OpenSQLite(ctx context.Context, path, secretKey string) (s *Store, err erro
 		return nil, err
 	}
 	s = &Store{}
-	if s.writer, err = sql.Open("sqlite", sqliteAddress(path)+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {
+	if s.writer, err = sql.Open("sqlite",
+		sqliteAddress(path)+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+			"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {
 		return nil, err
 	}
 	s.writer.SetMaxOpenConns(1)
@@ -51,7 +52,8 @@ func OpenSQLite(ctx context.Context, path, secretKey string) (s *Store, err erro
 // sqliteFull counts a failed write too, which is how a quota or a limit on file size shows.
 func sqliteFull(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_WRITE || failure.Code() == codes.SQLITE_IOERR_SHMSIZE)
+	return ok && (failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_WRITE ||
+		failure.Code() == codes.SQLITE_IOERR_SHMSIZE)
 }
 
 // sqliteBusy is true if another program has kept the database locked.

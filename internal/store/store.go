@@ -1,6 +1,8 @@
 // Package store keeps sessions, credentials, jobs, events and the audit log in SQLite or PostgreSQL.
 //
-// On both, one transaction writes at a time. So events commit in the order of their IDs, and a claim sees every earlier one.
+// On both, one transaction writes at a time.
+// So events commit in the order of their IDs, and a claim sees every earlier
+// one.
 package store
 
 import (
@@ -68,7 +70,8 @@ func (s *Store) prepare(ctx context.Context, dialect goose.Dialect, folder, secr
 		return err
 	}
 	if current > latest {
-		return fmt.Errorf("the database has schema %d, from a later release; this one knows schemas up to %d", current, latest)
+		return fmt.Errorf("the database has schema %d, from a later release; this one knows schemas up to %d",
+			current, latest)
 	}
 	if _, err = provider.Up(ctx); err != nil {
 		return err

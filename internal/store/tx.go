@@ -86,7 +86,8 @@ func (tx *Tx) Tally(parentID string) (job.Tally, error) {
 
 // Unlease takes a running job from its worker, and keeps any other from claiming it until it is queued again.
 func (tx *Tx) Unlease(id string) error {
-	_, err := execute(tx.ctx, tx.sql, `UPDATE jobs SET worker = '', lease_until = $1 WHERE id = $2`, int64(math.MaxInt64), id)
+	_, err := execute(tx.ctx, tx.sql, `UPDATE jobs SET worker = '', lease_until = $1 WHERE id = $2`,
+		int64(math.MaxInt64), id)
 	return err
 }
 

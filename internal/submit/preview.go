@@ -117,7 +117,8 @@ func (s *Service) checkRoom(ctx context.Context, actor Actor, request Request, c
 	if !request.Bulk {
 		return nil
 	}
-	unfinished, err := s.Store.CountJobs(ctx, store.JobFilter{Owner: actor.User, States: job.Unfinished}, s.MaxUnfinished)
+	unfinished, err := s.Store.CountJobs(ctx, store.JobFilter{Owner: actor.User, States: job.Unfinished},
+		s.MaxUnfinished)
 	if err == nil && unfinished+children >= s.MaxUnfinished {
 		return store.ErrTooManyJobs
 	}

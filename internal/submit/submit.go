@@ -43,7 +43,8 @@ func (s *Service) Submit(ctx context.Context, actor Actor, request Request) (*jo
 
 	j := p.Job(actor, request)
 	j.Accept(newID(), s.Now())
-	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key, RequestDigest: request.Digest()}
+	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,
+		RequestDigest: request.Digest()}
 	if j, err = s.Store.CreateJob(ctx, accepted, s.MaxUnfinished); err != nil {
 		return nil, p, err
 	}

@@ -54,7 +54,9 @@ func cellLabel(cell decort.IPRange) string {
 	return strconv.Itoa(int(number & 0xff))
 }
 
-// cellShares parts a cell's eighths among its uses. Each gets at least one, so that neither one taken address nor the last free one is lost.
+// cellShares parts a cell's eighths among its uses.
+// Each gets at least one, so that neither one taken address nor the last free one is
+// lost.
 func cellShares(tally display.AddressTally) (shares display.AddressTally) {
 	for range cellParts {
 		neediest := slices.Index(tally[:], slices.Max(tally[:]))

@@ -67,7 +67,8 @@ func (f Form) strayFaults() []form.Fault {
 
 // blocked reports whether the action is not possible now, whatever the input.
 func (f Form) blocked() bool {
-	return !f.Refusal.IsZero() && !slices.ContainsFunc(f.Form.Fields(), func(field *form.Field) bool { return field.Control != form.Hidden })
+	return !f.Refusal.IsZero() &&
+		!slices.ContainsFunc(f.Form.Fields(), func(field *form.Field) bool { return field.Control != form.Hidden })
 }
 
 func (f Form) backURL(env *Env) string {
@@ -96,7 +97,8 @@ const (
 // changedNotice tells of a value that someone else changed while the person was changing it too.
 func changedNotice(field *form.Field) i18n.Message {
 	if now := field.Default(); !field.Secret && !now.IsZero() {
-		return i18n.M("%s is now %s, which is not what this form showed. Your value would replace it.", field.Label, now)
+		return i18n.M("%s is now %s, which is not what this form showed. Your value would replace it.",
+			field.Label, now)
 	}
 	return i18n.M("%s is no longer what this form showed. Your value would replace it.", field.Label)
 }

@@ -102,7 +102,8 @@ type Change struct {
 func StepOf(s plan.Summary, lang i18n.Lang) Step {
 	step := Step{Title: s.Title.In(lang), Impact: s.Impact, When: s.When}
 	for _, c := range s.Changes {
-		step.Changes = append(step.Changes, Change{Label: c.Label.In(lang), Before: c.Before.In(lang), After: c.After.In(lang)})
+		step.Changes = append(step.Changes,
+			Change{Label: c.Label.In(lang), Before: c.Before.In(lang), After: c.After.In(lang)})
 	}
 	return step
 }
@@ -125,7 +126,9 @@ func (j Job) doing() string {
 	if j.State == "scheduled" && !j.RunAt.IsZero() {
 		return j.later().String()
 	}
-	i := slices.IndexFunc(j.Steps, func(s Step) bool { return s.State != "done" && s.State != "skipped" && s.State != "failed" })
+	i := slices.IndexFunc(j.Steps, func(s Step) bool {
+		return s.State != "done" && s.State != "skipped" && s.State != "failed"
+	})
 	if i < 0 || !j.EndedAt.IsZero() {
 		return ""
 	}
@@ -207,7 +210,8 @@ func optionsOf(choices []form.Choice[string]) []form.Option {
 }
 
 var decisionTitles = map[string]i18n.Key{
-	"cancel": "Cancel job", "retry": "Retry", "happened": "It happened", "send-again": "Send again", "give-up": "Give up",
+	"cancel": "Cancel job", "retry": "Retry", "happened": "It happened", "send-again": "Send again",
+	"give-up": "Give up",
 }
 
 // DecisionTitle words a decision as its button does.

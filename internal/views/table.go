@@ -56,5 +56,7 @@ func (o tableOptions) nextSort(key string) string {
 }
 
 func hasControls(table *display.Table) bool {
-	return slices.ContainsFunc(table.Rows, func(row display.Row) bool { return row.Ref.ID != "" || len(row.Offers) > 0 })
+	return slices.ContainsFunc(table.Rows, func(row display.Row) bool {
+		return row.Ref.ID != "" || len(row.Offers) > 0
+	})
 }

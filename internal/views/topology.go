@@ -46,7 +46,8 @@ func layOut(segments []display.TopologyNetwork) *picture {
 
 // add draws a network's card, a bus for each row of its members, and the networks below it, all wired to its spine.
 func (p *picture) add(segment display.TopologyNetwork, left int) {
-	p.cards = append(p.cards, card{TopologyItem: segment.Place, x: left, y: p.height, width: networkWidth, network: true})
+	p.cards = append(p.cards,
+		card{TopologyItem: segment.Place, x: left, y: p.height, width: networkWidth, network: true})
 	spine, top := left+spineInset, p.height+cardHeight
 	bottom := top
 	p.height += rowPitch

@@ -41,15 +41,18 @@ func (a Control[T]) Tab() resource.Tab[T] {
 		}
 		if o, ok := any(record).(kinds.Owned); ok {
 			for _, g := range grants.FromGroup {
-				table.Add(kinds.UserLink(g.User), RightValue(g.Right), inherited("resource group %s", kinds.GroupLink(o.OwnedBy())))
+				table.Add(kinds.UserLink(g.User), RightValue(g.Right),
+					inherited("resource group %s", kinds.GroupLink(o.OwnedBy())))
 			}
 			for _, g := range grants.FromAccount {
-				table.Add(kinds.UserLink(g.User), RightValue(g.Right), inherited("account %s", kinds.AccountLink(o.OwnedBy())))
+				table.Add(kinds.UserLink(g.User), RightValue(g.Right),
+					inherited("account %s", kinds.AccountLink(o.OwnedBy())))
 			}
 		}
 		return display.Content{Table: table}, err
 	}
-	return resource.Tab[T]{Slug: "access", Title: "Access", Panels: []resource.Panel[T]{{Title: "Users and rights", Actions: []string{grantSlug}, Load: load}}}
+	return resource.Tab[T]{Slug: "access", Title: "Access",
+		Panels: []resource.Panel[T]{{Title: "Users and rights", Actions: []string{grantSlug}, Load: load}}}
 }
 
 func inherited(from i18n.Key, link display.Value) display.Value {
@@ -60,7 +63,8 @@ func inherited(from i18n.Key, link display.Value) display.Value {
 // Actions give, change and revoke access.
 func (a Control[T]) Actions() []resource.Operation[T] {
 	return []resource.Operation[T]{
-		resource.Action[T, grantInput]{Slug: grantSlug, Title: "Give access", Blocked: state.UnsettledOrDeleted[T], Form: a.grantForm, Plan: a.planGrant},
+		resource.Action[T, grantInput]{Slug: grantSlug, Title: "Give access", Blocked: state.UnsettledOrDeleted[T],
+			Form: a.grantForm, Plan: a.planGrant},
 		resource.Action[T, regrantInput]{Slug: changeSlug, Title: "Change the right", Place: display.InPanel,
 			Blocked: state.UnsettledOrDeleted[T], Form: a.changeForm, Plan: a.planChange},
 		resource.Action[T, regrantInput]{Slug: revokeSlug, Title: "Revoke access", Place: display.InPanel, Danger: true,
@@ -105,7 +109,8 @@ func (a Control[T]) granteeField(f *resource.Form, record T, in *regrantInput) {
 
 // fromAbove is the greatest right that the user has through the group or the account.
 func (in regrantInput) fromAbove() decort.Right {
-	return slices.MaxFunc([]decort.Right{decort.RightOf(in.present.FromGroup, in.was.User), decort.RightOf(in.present.FromAccount, in.was.User)}, compareRights)
+	return slices.MaxFunc([]decort.Right{decort.RightOf(in.present.FromGroup, in.was.User),
+		decort.RightOf(in.present.FromAccount, in.was.User)}, compareRights)
 }
 
 // checkLoss refuses, or warns of, what follows when a user is left with a lesser right.
@@ -114,7 +119,8 @@ func (a Control[T]) checkLoss(p *plan.Plan, in regrantInput) error {
 		return form.Invalid("user", "%s is the only administrator. Make another one first.", in.was.User)
 	}
 	if above := in.fromAbove(); compareRights(above, in.right) > 0 {
-		p.Warn("%s keeps a right that comes from the resource group or the account: %s.", in.was.User, RightValue(above).Text)
+		p.Warn("%s keeps a right that comes from the resource group or the account: %s.", in.was.User,
+			RightValue(above).Text)
 	}
 	return nil
 }
@@ -131,19 +137,23 @@ func (a Control[T]) planChange(p *plan.Plan, record T, in regrantInput) error {
 	o, to := record.Identity(), decort.Grant{User: in.was.User, Right: in.right}
 	before, after := RightValue(in.was.Right).Text, RightValue(to.Right).Text
 	if a.Guard.Change != nil {
-		p.Add(plan.Do(i18n.M("Change the right of %s", to.User), a.Guard.Change(o.ID, to), a.Guard.Holds(o.ID, to)).Change("Right", before, after))
+		p.Add(plan.Do(i18n.M("Change the right of %s", to.User), a.Guard.Change(o.ID, to), a.Guard.Holds(o.ID, to)).
+			Change("Right", before, after))
 		return a.checkLoss(p, in)
 	}
 	p.Add(a.revokeStep(o, to.User, a.Guard.Revoke), grantStep(a.Guard, o, to), // a right cannot be changed in place
-		plan.Do(i18n.M("Give %s the former right back", to.User), a.Guard.Grant(o.ID, in.was), a.Guard.Holds(o.ID, in.was)).Run(plan.OnFailure))
+		plan.Do(i18n.M("Give %s the former right back", to.User), a.Guard.Grant(o.ID, in.was),
+			a.Guard.Holds(o.ID, in.was)).Run(plan.OnFailure))
 	if in.was.Right == decort.AdminRight && in.fromAbove() != decort.AdminRight {
-		p.Warn("The platform revokes a right before it gives another. If you are %s, you will be left with none.", to.User)
+		p.Warn("The platform revokes a right before it gives another. If you are %s, you will be left with none.",
+			to.User)
 	}
 	return a.checkLoss(p, in)
 }
 
 func (a Control[T]) revokeStep(o decort.Object, user string, revoke func(decort.ID, string) decort.Call) plan.Step {
-	return plan.Do(i18n.M("Revoke the access of %s to %s", user, o.Name), revoke(o.ID, user), a.Guard.Holds(o.ID, decort.Grant{User: user})).With(plan.Removal)
+	return plan.Do(i18n.M("Revoke the access of %s to %s", user, o.Name), revoke(o.ID, user),
+		a.Guard.Holds(o.ID, decort.Grant{User: user})).With(plan.Removal)
 }
 
 func (a Control[T]) revokeForm(f *resource.Form, record T, in *regrantInput) {

@@ -50,13 +50,16 @@ func rightField(f *resource.Form, into *decort.Right) *form.Input[decort.Right] 
 func UserField(f *resource.Form, into *string, name string, label i18n.Key, peers []decort.Grant) {
 	if f.Admin() {
 		var user decort.PlatformUser
-		resource.Pick(f, &user, name, label, kinds.UserPicker, resource.Scope[decort.PlatformUser]{Keep: state.Usable[decort.PlatformUser]})
+		resource.Pick(f, &user, name, label, kinds.UserPicker,
+			resource.Scope[decort.PlatformUser]{Keep: state.Usable[decort.PlatformUser]})
 		*into = user.Name
 		return
 	}
 	issuer := commonIssuer(peers)
-	field := f.Text(into, name, label).Example("alice"+issuer).Hint("The name with which they sign in to the platform.").
-		Must(func(user string) bool { return !strings.ContainsFunc(user, partsNames) }, "Give one name, with no spaces.")
+	field := f.Text(into, name, label).Example("alice"+issuer).
+		Hint("The name with which they sign in to the platform.").
+		Must(func(user string) bool { return !strings.ContainsFunc(user, partsNames) },
+			"Give one name, with no spaces.")
 	if field.OK() && !strings.Contains(*into, "@") {
 		*into += issuer
 	}
@@ -86,7 +89,8 @@ func GrantsField(f *resource.Form, into *[]decort.Grant, least int, peers []deco
 }
 
 func grantStep(guard decort.Guard, on decort.Object, g decort.Grant) plan.Step {
-	return plan.Do(i18n.M("Give %s access to %s", g.User, on.Name), guard.Grant(on.ID, g), guard.Holds(on.ID, g)).Set("Right", RightValue(g.Right).Text)
+	return plan.Do(i18n.M("Give %s access to %s", g.User, on.Name), guard.Grant(on.ID, g), guard.Holds(on.ID, g)).
+		Set("Right", RightValue(g.Right).Text)
 }
 
 // AddGrants skips the users who are present already, as the platform would refuse them.

@@ -14,7 +14,9 @@ import (
 )
 
 // OneStep declares an action with no form and one step.
-func OneStep[T any](slug string, title i18n.Key, place display.Place, blocked func(T) i18n.Key, step func(T) plan.Step) resource.Action[T, resource.NoInput] {
+func OneStep[T any](
+	slug string, title i18n.Key, place display.Place, blocked func(T) i18n.Key, step func(T) plan.Step,
+) resource.Action[T, resource.NoInput] {
 	return resource.Action[T, resource.NoInput]{Slug: slug, Title: title, Place: place, Blocked: blocked,
 		Plan: func(p *plan.Plan, record T, _ resource.NoInput) error {
 			p.Add(step(record))
@@ -60,20 +62,24 @@ func Enable[T decort.Record](status StatusCheck, enable PlainCall) resource.Oper
 func Disable[T decort.Record](status StatusCheck, disable PlainCall) resource.Operation[T] {
 	return OneStep("disable", "Disable", display.InMenu,
 		func(r T) i18n.Key {
-			return cmp.Or(state.OnlyIf(r.Identity().Status != decort.Disabled, "It is disabled already."), state.Unusable(r))
+			return cmp.Or(state.OnlyIf(r.Identity().Status != decort.Disabled, "It is disabled already."),
+				state.Unusable(r))
 		},
 		func(r T) plan.Step {
 			o := r.Identity()
-			return plan.Do(i18n.M("Disable %s", o.Name), disable(o.ID), status(o.ID, decort.Disabled)).With(plan.Downtime)
+			return plan.Do(i18n.M("Disable %s", o.Name), disable(o.ID), status(o.ID, decort.Disabled)).
+				With(plan.Downtime)
 		})
 }
 
 // Restore takes a resource out of the recycle bin. enable is nil for kinds that need none afterwards.
 func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) resource.Operation[T] {
-	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: display.Primary, Blocked: state.NotDeleted[T],
+	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: display.Primary,
+		Blocked: state.NotDeleted[T],
 		Plan: func(p *plan.Plan, r T, _ resource.NoInput) error {
 			o := r.Identity()
-			p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", o.Name), restore(o.ID), status(o.ID, append(slices.Clone(decort.InService), decort.Disabled)...)))
+			p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", o.Name), restore(o.ID),
+				status(o.ID, append(slices.Clone(decort.InService), decort.Disabled)...)))
 			if enable != nil {
 				p.Add(EnableStep(o, status, enable))
 			}
@@ -82,10 +88,13 @@ func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) res
 }
 
 // Power declares start and stop for something made of VMs.
-func Power[T decort.Record](powerOf func(T) decort.TechStatus, power powerCheck, start, stop PlainCall) []resource.Operation[T] {
+func Power[T decort.Record](
+	powerOf func(T) decort.TechStatus, power powerCheck, start, stop PlainCall,
+) []resource.Operation[T] {
 	only := func(wanted decort.TechStatus, otherwise i18n.Key) func(T) i18n.Key {
 		return func(r T) i18n.Key {
-			return cmp.Or(state.Unusable(r), state.OnlyIf(!powerOf(r).Busy(), state.Busy), state.OnlyIf(powerOf(r) == wanted, otherwise))
+			return cmp.Or(state.Unusable(r), state.OnlyIf(!powerOf(r).Busy(), state.Busy),
+				state.OnlyIf(powerOf(r) == wanted, otherwise))
 		}
 	}
 	return []resource.Operation[T]{

@@ -32,7 +32,8 @@ var addBackend = resource.Action[decort.Balancer, addBackendInput]{
 		create := plan.Do(i18n.M("Create the backend %s", in.Name), decort.CreateBackend(b.ID, in.Backend),
 			decort.BalancerHas(b.ID, decort.PartPath{Backend: in.Name})).Set("Algorithm", algorithmLabel(in.Algorithm))
 		p.Add(withSettingChanges(create, decort.UsualServerSettings, in.Defaults))
-		return planNewServers(p, b.ID, in.Backend, in.servers, decort.Server{Check: decort.HealthChecked, Settings: in.Defaults})
+		return planNewServers(p, b.ID, in.Backend, in.servers,
+			decort.Server{Check: decort.HealthChecked, Settings: in.Defaults})
 	},
 }
 
@@ -50,7 +51,8 @@ var editBackend = resource.Action[decort.Balancer, editBackendInput]{
 		settingFields(f, serverSettings(&in.to.Defaults), serverSettings(&in.was.Defaults))
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, in editBackendInput) error {
-		update := plan.Do(i18n.M("Update the backend %s", in.to.Name), decort.UpdateBackend(b.ID, in.to), decort.BackendIs(b.ID, in.to)).
+		update := plan.Do(i18n.M("Update the backend %s", in.to.Name), decort.UpdateBackend(b.ID, in.to),
+			decort.BackendIs(b.ID, in.to)).
 			Change("Algorithm", algorithmLabel(in.was.Algorithm), algorithmLabel(in.to.Algorithm))
 		addIfChanged(p, withSettingChanges(update, in.was.Defaults, in.to.Defaults))
 		if in.was.Defaults != in.to.Defaults && len(in.was.Servers) > 0 {

@@ -18,15 +18,26 @@ import (
 
 // Kind declares load balancers.
 var Kind = &resource.Kind[decort.Balancer]{
-	Info: resource.Info{Slug: kinds.Balancer, Title: "Load balancers", Section: kinds.NetworkSection, Icon: "split", ByIP: true,
-		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount.Checked(nil), kinds.ByGroup}}, // a balancer does not name its account
-	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers, Get: resource.ByID((*decort.Client).Balancer)},
-	State:  func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	Info: resource.Info{Slug: kinds.Balancer, Title: "Load balancers", Section: kinds.NetworkSection,
+		Icon: "split", ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount.Checked(nil),
+			kinds.ByGroup}}, // a balancer does not name its account
+	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers,
+		Get: resource.ByID((*decort.Client).Balancer)},
+	State: func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
 	Columns: []resource.Column[decort.Balancer]{
-		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) display.Value { return display.Each(balancerAddresses(b), display.Mono) }},
-		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) display.Value { return display.Each(boundPorts(b), display.Count) }},
-		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) display.Value { return display.Count(serverCount(b)) }},
-		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) display.Value { return display.Flag(b.HighlyAvailable) }},
+		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) display.Value {
+			return display.Each(balancerAddresses(b), display.Mono)
+		}},
+		{Key: "ports", Title: "Ports", Value: func(b decort.Balancer) display.Value {
+			return display.Each(boundPorts(b), display.Count)
+		}},
+		{Key: "servers", Title: "Servers", Numeric: true, Value: func(b decort.Balancer) display.Value {
+			return display.Count(serverCount(b))
+		}},
+		{Key: "ha", Title: "High availability", Value: func(b decort.Balancer) display.Value {
+			return display.Flag(b.HighlyAvailable)
+		}},
 		show.GroupColumn[decort.Balancer](),
 		show.CreatedColumn[decort.Balancer](),
 	},
@@ -34,7 +45,8 @@ var Kind = &resource.Kind[decort.Balancer]{
 	Tabs: []resource.Tab[decort.Balancer]{
 		{Slug: "routing", Title: "Routing", Panels: []resource.Panel[decort.Balancer]{balancerTreePanel}},
 		{Slug: "nodes", Title: "Nodes", Panels: []resource.Panel[decort.Balancer]{
-			show.TablePanel("Nodes", balancerNodes, pairBalancer.Slug), show.TablePanel("Kernel settings", sysctlTable, setSysctl.Slug)}},
+			show.TablePanel("Nodes", balancerNodes, pairBalancer.Slug),
+			show.TablePanel("Kernel settings", sysctlTable, setSysctl.Slug)}},
 	},
 	Creates: []resource.Operation[resource.New]{createBalancer},
 	Actions: []resource.Operation[decort.Balancer]{
@@ -48,12 +60,16 @@ var Kind = &resource.Kind[decort.Balancer]{
 		resetBalancer, deleteBalancer,
 	},
 	WarnOfAnyAction: warnOfClusterBalancer,
-	Bulk:            slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Balancer]()),
+	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus {
+		return r.TechStatus
+	}), actions.BinInBulk[decort.Balancer]()),
 }
 
 // balancerAddresses are those on which a balancer serves, the external one first.
 func balancerAddresses(b decort.Balancer) []string {
-	return slices.DeleteFunc([]string{b.FrontAddress(), b.BackAddress()}, func(address string) bool { return address == "" })
+	return slices.DeleteFunc([]string{b.FrontAddress(), b.BackAddress()}, func(address string) bool {
+		return address == ""
+	})
 }
 
 func boundPorts(b decort.Balancer) []int {
@@ -106,11 +122,13 @@ func balancerNodes(b decort.Balancer) *display.Table {
 	return table
 }
 
-// warnOfClusterBalancer is needed because the platform lets a cluster's balancer be edited, and the cluster's API is behind it.
+// warnOfClusterBalancer is needed because the platform lets a cluster's
+// balancer be edited, and the cluster's API is behind it.
 func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
 	if cluster, _ := resource.LoadIfAllowed(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
 		p.Touch(kinds.Cluster, cluster.ID)
-		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.", cluster.Name)
+		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.",
+			cluster.Name)
 	} else if b.OfCluster {
 		p.Warn("This balancer belongs to a Kubernetes cluster. A change may cut off the cluster's API.")
 	}

@@ -43,7 +43,8 @@ func checkPartName[P decort.Part](name string, siblings []P) error {
 }
 
 func partNameField[P decort.Part](f *resource.Form, into *string, siblings []P) *form.Input[string] {
-	return f.Text(into, "name", "Name").Check(func(name string) error { return checkPartName(name, siblings) }).Hint("It cannot be changed later.")
+	return f.Text(into, "name", "Name").Check(func(name string) error { return checkPartName(name, siblings) }).
+		Hint("It cannot be changed later.")
 }
 
 // freePartName makes up a name: the first that is usable, with a number if none is.
@@ -78,7 +79,9 @@ var algorithms = []form.Choice[decort.Algorithm]{
 }
 
 func algorithmLabel(algorithm decort.Algorithm) i18n.Message {
-	if i := slices.IndexFunc(algorithms, func(c form.Choice[decort.Algorithm]) bool { return c.Value == algorithm }); i >= 0 {
+	if i := slices.IndexFunc(algorithms, func(c form.Choice[decort.Algorithm]) bool {
+		return c.Value == algorithm
+	}); i >= 0 {
 		return algorithms[i].Label
 	}
 	return i18n.Raw(algorithm)
@@ -119,7 +122,8 @@ func serverSettings(s *decort.ServerSettings) []serverSetting {
 func settingFields(f *resource.Form, into, current []serverSetting) {
 	for i, setting := range into {
 		was := *current[i].value
-		field := f.Int(setting.value, setting.name, setting.label).Default(was).Range(min(setting.least, was), max(setting.most, was))
+		field := f.Int(setting.value, setting.name, setting.label).Default(was).
+			Range(min(setting.least, was), max(setting.most, was))
 		if setting.name == "weight" {
 			field.Hint("Its share of the traffic. With 0 it gets no new connections.")
 		}
@@ -136,7 +140,8 @@ func withSettingChanges(step plan.Step, was, to decort.ServerSettings) plan.Step
 
 func healthCheckField(f *resource.Form, into *decort.HealthCheck, current decort.HealthCheck) {
 	var on bool
-	f.Bool(&on, "check", "Check health").Default(current != decort.HealthUnchecked).Hint("A server that fails its checks gets no traffic.")
+	f.Bool(&on, "check", "Check health").Default(current != decort.HealthUnchecked).
+		Hint("A server that fails its checks gets no traffic.")
 	*into = decort.HealthUnchecked
 	if on {
 		*into = decort.HealthChecked

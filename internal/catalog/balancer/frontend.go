@@ -22,18 +22,22 @@ func socketFields(f *resource.Form, into *decort.Endpoint, b decort.Balancer, wa
 		port.Default(was.Port)
 	}
 	own := balancerAddresses(b)
-	address := f.IP(&into.Address, "address", "Address").Default(cmp.Or(was.Address, b.Address())).Hint("The balancer has: %s.", strings.Join(own, ", "))
+	address := f.IP(&into.Address, "address", "Address").Default(cmp.Or(was.Address, b.Address())).
+		Hint("The balancer has: %s.", strings.Join(own, ", "))
 	if address.OK() && into.Address != was.Address && !slices.Contains(own, into.Address) {
 		address.Check(insideBalancerNetworks(f, b))
 	}
 	for _, frontend := range b.Frontends {
-		if socket := into.Socket(); socket != was.Socket() && slices.ContainsFunc(frontend.Bindings, func(e decort.Endpoint) bool { return e.Socket() == socket }) {
-			f.Reject(form.Fault{Field: port.Field.Name, Message: i18n.M("The frontend %s listens on %s already.", frontend.Name, socket)})
+		if socket := into.Socket(); socket != was.Socket() &&
+			slices.ContainsFunc(frontend.Bindings, func(e decort.Endpoint) bool { return e.Socket() == socket }) {
+			f.Reject(form.Fault{Field: port.Field.Name,
+				Message: i18n.M("The frontend %s listens on %s already.", frontend.Name, socket)})
 		}
 	}
 }
 
-// insideBalancerNetworks requires a binding's address to be in one of the balancer's networks. It passes if a network cannot be seen.
+// insideBalancerNetworks requires a binding's address to be in one of the
+// balancer's networks. It passes if a network cannot be seen.
 func insideBalancerNetworks(f *resource.Form, b decort.Balancer) func(string) error {
 	var networks []string
 	if b.ExtnetID != 0 {
@@ -66,7 +70,8 @@ func bindStep(id decort.ID, frontend string, binding decort.Endpoint) plan.Step 
 }
 
 func unbindStep(id decort.ID, frontend string, binding decort.Endpoint) plan.Step {
-	return plan.Do(i18n.M("Stop %s listening on %s", frontend, binding.Socket()), decort.DeleteBinding(id, frontend, binding.Name),
+	return plan.Do(i18n.M("Stop %s listening on %s", frontend, binding.Socket()),
+		decort.DeleteBinding(id, frontend, binding.Name),
 		decort.BalancerLacks(id, decort.PartPath{Frontend: frontend, Child: binding.Name})).With(plan.Downtime)
 }
 
@@ -162,7 +167,8 @@ type bindingInput struct {
 }
 
 func (in *bindingInput) choose(f *resource.Form, b decort.Balancer) bool {
-	return partField(f, &in.frontend, "frontend", "Frontend", b.Frontends) && partField(f, &in.was, "binding", "Binding", in.frontend.Bindings)
+	return partField(f, &in.frontend, "frontend", "Frontend", b.Frontends) &&
+		partField(f, &in.was, "binding", "Binding", in.frontend.Bindings)
 }
 
 var addBinding = resource.Action[decort.Balancer, bindingInput]{
@@ -188,7 +194,8 @@ var editBinding = resource.Action[decort.Balancer, bindingInput]{
 		}
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, in bindingInput) error {
-		addIfChanged(p, plan.Do(i18n.M("Move the binding %s", in.to.Name), decort.UpdateBinding(b.ID, in.frontend.Name, in.to),
+		addIfChanged(p, plan.Do(i18n.M("Move the binding %s", in.to.Name),
+			decort.UpdateBinding(b.ID, in.frontend.Name, in.to),
 			decort.BindingIs(b.ID, decort.PartIn[decort.Endpoint]{Parent: in.frontend.Name, Part: in.to})).
 			With(plan.Downtime).Change("Address", i18n.Raw(in.was.Socket()), i18n.Raw(in.to.Socket())))
 		return nil

@@ -51,7 +51,8 @@ var createBalancer = resource.Action[resource.New, createBalancerInput]{
 				Set("External network", i18n.Raw(in.extnet.Name)).Set("Private network", i18n.Raw(in.vins.Name)).
 				Set("High availability", i18n.YesNo(b.HighlyAvailable)))
 		if len(b.Sysctl) > 0 {
-			p.Add(plan.Verify(i18n.M("Check that the kernel settings took effect"), decort.BalancerSysctl(id, b.Sysctl)))
+			p.Add(plan.Verify(i18n.M("Check that the kernel settings took effect"),
+				decort.BalancerSysctl(id, b.Sysctl)))
 		}
 		return nil
 	},
@@ -64,10 +65,13 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 	owner := quota.OwnerIn(in.group)
 
 	f.Section("Network")
-	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource, kinds.ExtnetsFor(owner.AccountID)).Optional().
+	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource, kinds.ExtnetsFor(owner.AccountID)).
+		Optional().
 		Hint("Where clients come from. Leave it empty for an internal balancer.")
-	resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(owner)).Optional().Hint("Where the servers are.")
-	f.Bool(&in.HighlyAvailable, "highly_available", "High availability").Hint("Two nodes that share an address. It takes three addresses in each network.")
+	resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(owner)).Optional().
+		Hint("Where the servers are.")
+	f.Bool(&in.HighlyAvailable, "highly_available", "High availability").
+		Hint("Two nodes that share an address. It takes three addresses in each network.")
 
 	f.Folded("More options")
 	fields.Description(f, &in.Description, "")
@@ -90,21 +94,27 @@ var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
 		if b.Status == decort.Created { // only an enabled one starts
-			p.Add(plan.Do(i18n.M("Enable %s", b.Name), decort.EnableBalancer(b.ID), decort.BalancerStatus(b.ID, decort.Enabled)))
+			p.Add(plan.Do(i18n.M("Enable %s", b.Name), decort.EnableBalancer(b.ID),
+				decort.BalancerStatus(b.ID, decort.Enabled)))
 		}
-		p.Add(plan.Do(i18n.M("Start %s", b.Name), decort.StartBalancer(b.ID), decort.BalancerPower(b.ID, decort.Started)))
+		p.Add(plan.Do(i18n.M("Start %s", b.Name), decort.StartBalancer(b.ID),
+			decort.BalancerPower(b.ID, decort.Started)))
 		return nil
 	},
 }
 
 var (
-	stopBalancer = actions.OneStep("stop", "Stop", display.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
-		return plan.Do(i18n.M("Stop %s", b.Name), decort.StopBalancer(b.ID), decort.BalancerPower(b.ID, decort.Stopped)).With(plan.Downtime)
-	})
+	stopBalancer = actions.OneStep("stop", "Stop", display.InMenu, unlessBalancerRuns,
+		func(b decort.Balancer) plan.Step {
+			return plan.Do(i18n.M("Stop %s", b.Name), decort.StopBalancer(b.ID),
+				decort.BalancerPower(b.ID, decort.Stopped)).
+				With(plan.Downtime)
+		})
 	// A restart ends as it began, so there is nothing to check.
-	restartBalancer = actions.OneStep("restart", "Restart", display.InMenu, unlessBalancerRuns, func(b decort.Balancer) plan.Step {
-		return plan.Do(i18n.M("Restart %s", b.Name), decort.RestartBalancer(b.ID), nil).With(plan.Downtime)
-	})
+	restartBalancer = actions.OneStep("restart", "Restart", display.InMenu, unlessBalancerRuns,
+		func(b decort.Balancer) plan.Step {
+			return plan.Do(i18n.M("Restart %s", b.Name), decort.RestartBalancer(b.ID), nil).With(plan.Downtime)
+		})
 )
 
 var describeBalancer = resource.Action[decort.Balancer, string]{
@@ -113,7 +123,8 @@ var describeBalancer = resource.Action[decort.Balancer, string]{
 		fields.Description(f, description, b.Description)
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, description string) error {
-		addIfChanged(p, plan.Do(i18n.M("Update the balancer"), decort.DescribeBalancer(b.ID, description), decort.BalancerDescribed(b.ID, description)).
+		addIfChanged(p, plan.Do(i18n.M("Update the balancer"), decort.DescribeBalancer(b.ID, description),
+			decort.BalancerDescribed(b.ID, description)).
 			Change("Description", i18n.Raw(b.Description), i18n.Raw(description)))
 		return nil
 	},
@@ -137,7 +148,8 @@ var pairBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
 		p.Irreversible = true // it has no inverse
-		p.Add(plan.Do(i18n.M("Add a second node and a shared address"), decort.PairBalancer(b.ID), decort.BalancerPaired(b.ID, true)))
+		p.Add(plan.Do(i18n.M("Add a second node and a shared address"), decort.PairBalancer(b.ID),
+			decort.BalancerPaired(b.ID, true)))
 		if len(boundPorts(b)) > 0 {
 			p.Warn("Only the shared address survives the loss of a node. Afterwards, see that the bindings and your DNS records use it.")
 		}
@@ -149,7 +161,8 @@ var resetBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	Slug: "reset-config", Title: "Reset configuration", Danger: true, Blocked: whenBalancerBusy,
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Delete every frontend and backend"), decort.ResetBalancer(b.ID), decort.BalancerBare(b.ID, true)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Delete every frontend and backend"), decort.ResetBalancer(b.ID),
+			decort.BalancerBare(b.ID, true)).With(plan.Removal))
 		affectParts(p, b)
 		return nil
 	},

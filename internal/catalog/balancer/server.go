@@ -80,7 +80,9 @@ func wantedServerFields(f *resource.Form, b decort.Balancer, backend decort.Back
 }
 
 // planNewServers names each server and adds it, with the check and the settings of like.
-func planNewServers(p *plan.Plan, id decort.ID, backend decort.Backend, wanted []wantedServer, like decort.Server) error {
+func planNewServers(
+	p *plan.Plan, id decort.ID, backend decort.Backend, wanted []wantedServer, like decort.Server,
+) error {
 	members := slices.Clone(backend.Servers)
 	for _, w := range wanted {
 		server := like
@@ -94,34 +96,43 @@ func planNewServers(p *plan.Plan, id decort.ID, backend decort.Backend, wanted [
 			return form.Invalid(w.field, "%s: %s", cmp.Or(w.Name, w.vmName, w.Address), err)
 		}
 		members = append(members, server)
-		p.Add(withServerChanges(plan.Do(i18n.M("Add the server %s (%s) to %s", server.Name, server.Socket(), backend.Name), decort.AddServer(id, backend.Name, server),
-			decort.BalancerHas(id, decort.PartPath{Backend: backend.Name, Child: server.Name})), decort.Server{Settings: defaultsOf(backend)}, server))
+		p.Add(withServerChanges(plan.Do(i18n.M("Add the server %s (%s) to %s", server.Name, server.Socket(),
+			backend.Name), decort.AddServer(id, backend.Name, server),
+			decort.BalancerHas(id, decort.PartPath{Backend: backend.Name, Child: server.Name})),
+			decort.Server{Settings: defaultsOf(backend)}, server))
 	}
 	return nil
 }
 
 func checkSocketUnused(others []decort.Server, server decort.Server) error {
-	if i := slices.IndexFunc(others, func(other decort.Server) bool { return other.Socket() == server.Socket() }); i >= 0 {
+	if i := slices.IndexFunc(others, func(other decort.Server) bool {
+		return other.Socket() == server.Socket()
+	}); i >= 0 {
 		return i18n.M("The backend has %s already, as the server %s.", server.Socket(), others[i].Name)
 	}
 	return nil
 }
 
 func withServerChanges(step plan.Step, was, to decort.Server) plan.Step {
-	step = step.Change("Check health", i18n.YesNo(was.Check != decort.HealthUnchecked), i18n.YesNo(to.Check != decort.HealthUnchecked))
+	step = step.Change("Check health", i18n.YesNo(was.Check != decort.HealthUnchecked),
+		i18n.YesNo(to.Check != decort.HealthUnchecked))
 	return withSettingChanges(step, was.Settings, to.Settings)
 }
 
-func serverChoiceField(f *resource.Form, into *[]string, name string, label i18n.Key, backend decort.Backend) *form.Input[[]string] {
+func serverChoiceField(
+	f *resource.Form, into *[]string, name string, label i18n.Key, backend decort.Backend,
+) *form.Input[[]string] {
 	choices := make([]form.Choice[string], len(backend.Servers))
 	for i, server := range backend.Servers {
-		choices[i] = form.Choice[string]{Value: server.Name, Key: server.Name, Label: i18n.M("%s (%s)", server.Name, server.Socket())}
+		choices[i] = form.Choice[string]{Value: server.Name, Key: server.Name,
+			Label: i18n.M("%s (%s)", server.Name, server.Socket())}
 	}
 	return form.SomeOf(f.Form, into, name, label, choices...)
 }
 
 func removeServerStep(id decort.ID, backend string, server decort.Server) plan.Step {
-	return plan.Do(i18n.M("Take the server %s (%s) out of %s", server.Name, server.Socket(), backend), decort.DeleteServer(id, backend, server.Name),
+	return plan.Do(i18n.M("Take the server %s (%s) out of %s", server.Name, server.Socket(), backend),
+		decort.DeleteServer(id, backend, server.Name),
 		decort.BalancerLacks(id, decort.PartPath{Backend: backend, Child: server.Name})).With(plan.Removal)
 }
 
@@ -166,7 +177,8 @@ var addServers = resource.Action[decort.Balancer, serversInput]{
 }
 
 var removeServers = resource.Action[decort.Balancer, serversInput]{
-	Slug: "remove-servers", Title: "Take servers out", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy, Plan: planServers,
+	Slug: "remove-servers", Title: "Take servers out", Place: display.InPanel, Danger: true, Blocked: whenBalancerBusy,
+	Plan: planServers,
 	Form: func(f *resource.Form, b decort.Balancer, in *serversInput) {
 		if partField(f, &in.backend, "backend", "Backend", b.Backends) {
 			serverChoiceField(f, &in.remove, "servers", "Servers", in.backend)
@@ -182,7 +194,8 @@ type editServerInput struct {
 var editServer = resource.Action[decort.Balancer, editServerInput]{
 	Slug: "edit-server", Title: "Edit server", Place: display.InPanel, Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, in *editServerInput) {
-		if !partField(f, &in.backend, "backend", "Backend", b.Backends) || !partField(f, &in.was, "server", "Server", in.backend.Servers) {
+		if !partField(f, &in.backend, "backend", "Backend", b.Backends) ||
+			!partField(f, &in.was, "server", "Server", in.backend.Servers) {
 			return
 		}
 		in.to.Name, in.was.Settings = in.was.Name, settingsOf(in.backend, in.was)

@@ -19,7 +19,8 @@ var (
 	sysctlValue   = regexp.MustCompile(`^[^\n=]+$`)
 )
 
-// parseSysctl reads a sysctl.conf, or settings run together on one line. A value may hold spaces and commas, so it ends at the next key.
+// parseSysctl reads a sysctl.conf, or settings run together on one line.
+// A value may hold spaces and commas, so it ends at the next key.
 func parseSysctl(text string) (decort.Sysctl, error) {
 	text = sysctlComment.ReplaceAllString(text, "")
 	between := sysctlKey.Split(text, -1)
@@ -73,8 +74,11 @@ var setSysctl = resource.Action[decort.Balancer, decort.Sysctl]{
 		sysctlField(f, settings).Default(b.Sysctl)
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, settings decort.Sysctl) error {
-		oneLine := func(s decort.Sysctl) i18n.Message { return i18n.Raw(strings.ReplaceAll(formatSysctl(s), "\n", "; ")) }
-		addIfChanged(p, plan.Do(i18n.M("Update the balancer"), decort.SetBalancerSysctl(b.ID, settings), decort.BalancerSysctl(b.ID, settings)).
+		oneLine := func(s decort.Sysctl) i18n.Message {
+			return i18n.Raw(strings.ReplaceAll(formatSysctl(s), "\n", "; "))
+		}
+		addIfChanged(p, plan.Do(i18n.M("Update the balancer"), decort.SetBalancerSysctl(b.ID, settings),
+			decort.BalancerSysctl(b.ID, settings)).
 			WithReadBack().Change("Kernel settings", oneLine(b.Sysctl), oneLine(settings)))
 		return nil
 	},

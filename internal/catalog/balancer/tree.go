@@ -13,18 +13,23 @@ import (
 	"decort-console/internal/resource"
 )
 
-// maxMatchedVMs bounds the one call that finds the VMs behind servers. In a larger group, some servers show only their address.
+// maxMatchedVMs bounds the one call that finds the VMs behind servers.
+// In a larger group, some servers show only their address.
 const maxMatchedVMs = 500
 
-var balancerTreePanel = resource.Panel[decort.Balancer]{Title: "Frontends and backends", Actions: []string{addBackend.Slug},
+var balancerTreePanel = resource.Panel[decort.Balancer]{Title: "Frontends and backends",
+	Actions: []string{addBackend.Slug},
 	Load: func(ctx context.Context, c *decort.Client, b decort.Balancer) (display.Content, error) {
-		content := display.Content{Tree: &display.Tree{Empty: "It balances nothing yet. Add a backend with its servers, then publish a port."}}
+		content := display.Content{
+			Tree: &display.Tree{Empty: "It balances nothing yet. Add a backend with its servers, then publish a port."},
+		}
 		machines, err := vmsByAddress(ctx, c, b)
 		if err != nil {
 			content.Note = i18n.M("The VMs could not be read, so servers show only their addresses.")
 		}
 		for _, backend := range b.Backends {
-			branch := display.Branch{Node: backendNode(backend, machines), NoSource: "No frontend leads here, so it gets no traffic.",
+			branch := display.Branch{Node: backendNode(backend, machines),
+				NoSource:  "No frontend leads here, so it gets no traffic.",
 				AddSource: display.PartOffers(url.Values{"backend": {backend.Name}}, publishPort.Slug)}
 			for _, frontend := range b.FrontendsOf(backend.Name) {
 				branch.Sources = append(branch.Sources, frontendNode(frontend))
@@ -41,7 +46,8 @@ func strandedFrontends(b decort.Balancer) []display.Branch {
 	for _, frontend := range b.Frontends {
 		if _, found := decort.PartNamed(b.Backends, frontend.Backend); !found {
 			node := frontendNode(frontend)
-			node.Details = []display.Value{{Text: i18n.M("Its backend %s is missing", frontend.Backend), Tone: display.Bad}}
+			node.Details = []display.Value{{Text: i18n.M("Its backend %s is missing", frontend.Backend),
+				Tone: display.Bad}}
 			branches = append(branches, display.Branch{Sources: []display.Node{node}})
 		}
 	}
@@ -62,7 +68,8 @@ func vmsByAddress(ctx context.Context, c *decort.Client, b decort.Balancer) (map
 	return machines, err
 }
 
-// addressesBehind are those of a VM in the balancer's networks, the private ones first. Other private networks may reuse them.
+// addressesBehind are those of a VM in the balancer's networks, the private
+// ones first. Other private networks may reuse them.
 func addressesBehind(b decort.Balancer, vm decort.VM) []string {
 	var private, external []string
 	for _, nic := range vm.NICs {
@@ -79,26 +86,34 @@ func addressesBehind(b decort.Balancer, vm decort.VM) []string {
 
 func frontendNode(frontend decort.Frontend) display.Node {
 	fill := url.Values{"frontend": {frontend.Name}}
-	node := display.Node{Label: "Frontend", Icon: "globe", Empty: "It listens on nothing yet.", AddLeaf: display.PartOffers(fill, addBinding.Slug),
-		Leaf: display.Leaf{Name: frontend.Name, Menu: display.PartOffers(fill, repointFrontend.Slug, deleteFrontend.Slug)}}
+	node := display.Node{Label: "Frontend", Icon: "globe", Empty: "It listens on nothing yet.",
+		AddLeaf: display.PartOffers(fill, addBinding.Slug),
+		Leaf: display.Leaf{Name: frontend.Name,
+			Menu: display.PartOffers(fill, repointFrontend.Slug, deleteFrontend.Slug)}}
 	for _, binding := range frontend.Bindings {
-		node.Leaves = append(node.Leaves, display.Leaf{Name: binding.Name, Details: []display.Value{display.Mono(binding.Socket())},
-			Menu: display.PartOffers(url.Values{"frontend": {frontend.Name}, "binding": {binding.Name}}, editBinding.Slug, deleteBinding.Slug)})
+		node.Leaves = append(node.Leaves,
+			display.Leaf{Name: binding.Name, Details: []display.Value{display.Mono(binding.Socket())},
+				Menu: display.PartOffers(url.Values{"frontend": {frontend.Name}, "binding": {binding.Name}},
+					editBinding.Slug, deleteBinding.Slug)})
 	}
 	return node
 }
 
 func backendNode(backend decort.Backend, machines map[string]decort.VM) display.Node {
 	fill := url.Values{"backend": {backend.Name}}
-	node := display.Node{Label: "Backend", Icon: "split", Empty: "It has no server yet.", AddLeaf: display.PartOffers(fill, addServers.Slug),
-		Leaf: display.Leaf{Name: backend.Name, Details: []display.Value{{Text: algorithmLabel(backend.Algorithm), Tone: display.Idle}},
-			Menu: display.PartOffers(fill, editBackend.Slug, removeServers.Slug, deleteBackend.Slug)}}
+	node := display.Node{Label: "Backend", Icon: "split", Empty: "It has no server yet.",
+		AddLeaf: display.PartOffers(fill, addServers.Slug),
+		Leaf: display.Leaf{Name: backend.Name,
+			Details: []display.Value{{Text: algorithmLabel(backend.Algorithm), Tone: display.Idle}},
+			Menu:    display.PartOffers(fill, editBackend.Slug, removeServers.Slug, deleteBackend.Slug)}}
 	for _, server := range backend.Servers {
 		node.Leaves = append(node.Leaves, display.Leaf{Name: server.Name,
-			Details: []display.Value{display.Mono(server.Socket()), serverLoad(backend, server), serverVM(machines[server.Address])},
+			Details: []display.Value{display.Mono(server.Socket()), serverLoad(backend, server),
+				serverVM(machines[server.Address])},
 			Menu: slices.Concat(
 				display.PartOffers(url.Values{"backend": {backend.Name}, "server": {server.Name}}, editServer.Slug),
-				display.PartOffers(url.Values{"backend": {backend.Name}, "servers": {server.Name}}, removeServers.Slug))})
+				display.PartOffers(url.Values{"backend": {backend.Name}, "servers": {server.Name}},
+					removeServers.Slug))})
 	}
 	return node
 }

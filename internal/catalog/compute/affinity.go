@@ -28,17 +28,21 @@ const (
 )
 
 var (
-	ruleKinds      = []form.Choice[decort.RuleKind]{form.Named(decort.Affinity, "Keep together"), form.Named(decort.AntiAffinity, "Keep apart")}
+	ruleKinds = []form.Choice[decort.RuleKind]{form.Named(decort.Affinity, "Keep together"),
+		form.Named(decort.AntiAffinity, "Keep apart")}
 	ruleTopologies = []form.Choice[string]{form.Named("compute", "Tags of VMs"), form.Named("node", "Tags of nodes")}
 	rulePolicies   = []form.Choice[string]{form.Named("RECOMMENDED", "If possible"), form.Named("REQUIRED", "Always")}
-	ruleModes      = []form.Choice[string]{form.Named("EQ", "equals"), form.Named("NE", "does not equal"), form.Named("ANY", "has any value")}
+	ruleModes      = []form.Choice[string]{form.Named("EQ", "equals"), form.Named("NE", "does not equal"),
+		form.Named("ANY", "has any value")}
 
-	vmAffinityActions = []resource.Operation[decort.VM]{labelVM, addAffinityRule, editAffinityRule, removeAffinityRule, clearAffinityRules}
+	vmAffinityActions = []resource.Operation[decort.VM]{labelVM, addAffinityRule, editAffinityRule, removeAffinityRule,
+		clearAffinityRules}
 )
 
 // ruleKey addresses a rule by all its fields, since it has no ID.
 func ruleKey(r decort.AffinityRule) string {
-	return strings.Join([]string{string(r.Kind), r.Topology, r.Policy, r.Mode, url.QueryEscape(r.Key), url.QueryEscape(r.Value)}, ":")
+	return strings.Join([]string{string(r.Kind), r.Topology, r.Policy, r.Mode, url.QueryEscape(r.Key),
+		url.QueryEscape(r.Value)}, ":")
 }
 
 func ruleCondition(r decort.AffinityRule) i18n.Message {
@@ -49,13 +53,15 @@ func ruleCondition(r decort.AffinityRule) i18n.Message {
 }
 
 func ruleWords(r decort.AffinityRule) i18n.Message {
-	return i18n.M("%s · %s · %s: %s", labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy), labelOf(ruleTopologies, r.Topology), ruleCondition(r))
+	return i18n.M("%s · %s · %s: %s", labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy),
+		labelOf(ruleTopologies, r.Topology), ruleCondition(r))
 }
 
 var vmRulesPanel = show.TablePanel("Affinity rules", func(vm decort.VM) *display.Table {
 	table := display.NewTable(noRules, "Rule", "When it applies", "Looks at", "Condition")
 	for _, r := range vm.Rules() {
-		cells := []i18n.Message{labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy), labelOf(ruleTopologies, r.Topology), ruleCondition(r)}
+		cells := []i18n.Message{labelOf(ruleKinds, r.Kind), labelOf(rulePolicies, r.Policy),
+			labelOf(ruleTopologies, r.Topology), ruleCondition(r)}
 		table.Add(display.Each(cells, func(m i18n.Message) display.Value { return display.Value{Text: m} }).Parts...).
 			Offer(url.Values{"rule": {ruleKey(r)}}, "edit-affinity-rule", "remove-affinity-rule")
 	}
@@ -71,7 +77,8 @@ var vmAffinityPanel = resource.Panel[decort.VM]{Title: "Affinity group", Actions
 		var peers decort.Page[decort.VM]
 		var reads sync.WaitGroup
 		reads.Go(func() { canStart = affinityGroupStart(ctx, c, vm) })
-		reads.Go(func() { peers, _ = c.VMs(ctx, decort.Query{GroupID: vm.GroupID, Size: namedPeers}) }) // without names, IDs have to do
+		// without names, IDs have to do
+		reads.Go(func() { peers, _ = c.VMs(ctx, decort.Query{GroupID: vm.GroupID, Size: namedPeers}) })
 		r, err := c.AffinityRelations(ctx, vm.ID)
 		reads.Wait()
 		return display.Content{Facts: []display.Fact{
@@ -156,7 +163,8 @@ func addRuleStep(id decort.ID, r decort.AffinityRule) plan.Step {
 }
 
 func removeRuleStep(id decort.ID, r decort.AffinityRule) plan.Step {
-	return plan.Do(i18n.M("Remove the rule: %s", ruleWords(r)), decort.RemoveAffinityRule(id, r), decort.VMLacksRule(id, r)).With(plan.Removal)
+	return plan.Do(i18n.M("Remove the rule: %s", ruleWords(r)), decort.RemoveAffinityRule(id, r),
+		decort.VMLacksRule(id, r)).With(plan.Removal)
 }
 
 func planNewRule(p *plan.Plan, vm decort.VM, r decort.AffinityRule) error {
@@ -171,9 +179,11 @@ func planNewRule(p *plan.Plan, vm decort.VM, r decort.AffinityRule) error {
 }
 
 var addAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
-	Slug: "add-affinity-rule", Title: "Add affinity rule", Place: display.InPanel, Blocked: state.Unusable[decort.VM], Plan: planNewRule,
+	Slug: "add-affinity-rule", Title: "Add affinity rule", Place: display.InPanel, Blocked: state.Unusable[decort.VM],
+	Plan: planNewRule,
 	Form: func(f *resource.Form, _ decort.VM, r *decort.AffinityRule) {
-		ruleFields(f, r, decort.AffinityRule{Kind: decort.AntiAffinity, RuleTerms: decort.RuleTerms{Topology: "compute", Policy: "RECOMMENDED", Mode: "EQ"}})
+		ruleFields(f, r, decort.AffinityRule{Kind: decort.AntiAffinity,
+			RuleTerms: decort.RuleTerms{Topology: "compute", Policy: "RECOMMENDED", Mode: "EQ"}})
 	},
 }
 
@@ -209,11 +219,13 @@ var removeAffinityRule = resource.Action[decort.VM, decort.AffinityRule]{
 }
 
 var clearAffinityRules = resource.Action[decort.VM, resource.NoInput]{
-	Slug: "clear-affinity-rules", Title: "Remove all rules", Place: display.InPanel, Danger: true, Blocked: unlessItHasRules,
+	Slug: "clear-affinity-rules", Title: "Remove all rules", Place: display.InPanel, Danger: true,
+	Blocked: unlessItHasRules,
 	Plan: func(p *plan.Plan, vm decort.VM, _ resource.NoInput) error {
 		for _, kind := range ruleKinds {
 			if vm.HasRules(kind.Value) {
-				p.Add(plan.Do(i18n.M("Remove every rule of the kind “%s”", kind.Label), decort.ClearAffinityRules(vm.ID, kind.Value),
+				p.Add(plan.Do(i18n.M("Remove every rule of the kind “%s”", kind.Label),
+					decort.ClearAffinityRules(vm.ID, kind.Value),
 					decort.VMLacksRules(vm.ID, kind.Value)).With(plan.Removal))
 			}
 		}

@@ -20,9 +20,10 @@ import (
 var vmBootTab = resource.Tab[decort.VM]{Slug: "boot", Title: "Boot and CD", Panels: []resource.Panel[decort.VM]{
 	{Title: "Installed system", Actions: []string{"make-template", "redeploy"}, Load: loadVMSystem},
 	{Title: "CD drive", Actions: []string{"insert-cd", "eject-cd", "start-from-cd"}, Load: loadVMDrive},
-	{Title: "Boot order", Actions: []string{"boot-order"}, Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
-		return display.Content{Note: bootOrderText(vm.BootOrder)}, nil
-	}},
+	{Title: "Boot order", Actions: []string{"boot-order"},
+		Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
+			return display.Content{Note: bootOrderText(vm.BootOrder)}, nil
+		}},
 }}
 
 func loadVMSystem(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
@@ -45,7 +46,9 @@ func loadVMDrive(ctx context.Context, c *decort.Client, vm decort.VM) (display.C
 	case !hasCD(vm):
 		return display.Content{Note: i18n.M(emptyDrive)}, nil
 	}
-	return display.Content{Facts: []display.Fact{display.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, *vm.CDImageID))}}, nil
+	return display.Content{Facts: []display.Fact{
+		display.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, *vm.CDImageID)),
+	}}, nil
 }
 
 // hasCD is false too where the platform does not tell.
@@ -64,7 +67,9 @@ func ejectStep(vm decort.VM) plan.Step {
 }
 
 func cdField(f *resource.Form, into *decort.Image) {
-	scope := resource.Scope[decort.Image]{Keep: func(i decort.Image) bool { return i.Status == decort.Created && i.IsCD() }}
+	scope := resource.Scope[decort.Image]{Keep: func(i decort.Image) bool {
+		return i.Status == decort.Created && i.IsCD()
+	}}
 	resource.Pick(f, into, "image", "CD image", kinds.ImageSource, scope).Suggested()
 }
 
@@ -89,7 +94,8 @@ var insertCD = resource.Action[decort.VM, insertCDInput]{
 		if hasCD(vm) || in.eject {
 			p.Add(ejectStep(vm))
 		}
-		p.Add(driveStep(vm, i18n.M("Insert the CD %s", in.image.Name), decort.InsertCD(vm.ID, in.image.ID), in.image.ID))
+		p.Add(driveStep(vm, i18n.M("Insert the CD %s", in.image.Name),
+			decort.InsertCD(vm.ID, in.image.ID), in.image.ID))
 		return nil
 	},
 }
@@ -104,7 +110,8 @@ var startFromCD = resource.Action[decort.VM, decort.Image]{
 	Form: func(f *resource.Form, _ decort.VM, image *decort.Image) { cdField(f, image) },
 	Plan: func(p *plan.Plan, vm decort.VM, image decort.Image) error {
 		stopped, err := vmstep.StopIfRunning(p, vm)
-		p.Add(plan.Do(i18n.M("Start the VM from %s", image.Name), decort.StartVMFromCD(vm.ID, image.ID), decort.VMPower(vm.ID, decort.Started)))
+		p.Add(plan.Do(i18n.M("Start the VM from %s", image.Name), decort.StartVMFromCD(vm.ID, image.ID),
+			decort.VMPower(vm.ID, decort.Started)))
 		if stopped {
 			p.Add(vmstep.Start(vm.ID).Run(plan.OnFailure))
 		}
@@ -113,12 +120,15 @@ var startFromCD = resource.Action[decort.VM, decort.Image]{
 }
 
 var bootDevices = []form.Choice[decort.BootDevice]{
-	form.Named(decort.BootFromDisk, "Disk"), form.Named(decort.BootFromCD, "CD drive"), form.Named(decort.BootFromNetwork, "Network")}
+	form.Named(decort.BootFromDisk, "Disk"), form.Named(decort.BootFromCD, "CD drive"),
+	form.Named(decort.BootFromNetwork, "Network")}
 
 func bootOrderText(order []decort.BootDevice) (text i18n.Message) {
 	for _, device := range order {
 		word := i18n.Raw(device)
-		if i := slices.IndexFunc(bootDevices, func(c form.Choice[decort.BootDevice]) bool { return c.Value == device }); i >= 0 {
+		if i := slices.IndexFunc(bootDevices, func(c form.Choice[decort.BootDevice]) bool {
+			return c.Value == device
+		}); i >= 0 {
 			word = bootDevices[i].Label
 		}
 		if !text.IsZero() {
@@ -136,7 +146,8 @@ var setBootOrder = resource.Action[decort.VM, []decort.BootDevice]{
 		for i, name := range names {
 			var device decort.BootDevice
 			field := form.OneOf(f.Form, &device, name, labels[i], bootDevices...).
-				Must(func(d decort.BootDevice) bool { return !slices.Contains(*order, d) }, "This is earlier in the order already.")
+				Must(func(d decort.BootDevice) bool { return !slices.Contains(*order, d) },
+					"This is earlier in the order already.")
 			if i > 0 {
 				field.Optional()
 			}
@@ -150,7 +161,8 @@ var setBootOrder = resource.Action[decort.VM, []decort.BootDevice]{
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, order []decort.BootDevice) error {
 		if !slices.Equal(order, vm.BootOrder) {
-			p.Add(plan.Do(i18n.M("Set the boot order for the next start"), decort.SetBootOrder(vm.ID, order), decort.VMBootsFrom(vm.ID, order)).
+			p.Add(plan.Do(i18n.M("Set the boot order for the next start"), decort.SetBootOrder(vm.ID, order),
+				decort.VMBootsFrom(vm.ID, order)).
 				Change("Boot order", bootOrderText(vm.BootOrder), bootOrderText(order)))
 		}
 		return nil

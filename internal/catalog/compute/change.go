@@ -48,8 +48,11 @@ type vmEdit struct {
 	size decort.VMSize
 }
 
-func vmEditAction(slug string, title i18n.Key, place display.Place, declare func(*resource.Form, decort.VM, *vmEdit)) resource.Operation[decort.VM] {
-	return resource.Action[decort.VM, vmEdit]{Slug: slug, Title: title, Place: place, Blocked: vmstep.WhenBusy, Plan: planVMEdit,
+func vmEditAction(
+	slug string, title i18n.Key, place display.Place, declare func(*resource.Form, decort.VM, *vmEdit),
+) resource.Operation[decort.VM] {
+	return resource.Action[decort.VM, vmEdit]{Slug: slug, Title: title, Place: place, Blocked: vmstep.WhenBusy,
+		Plan: planVMEdit,
 		Form: func(f *resource.Form, vm decort.VM, in *vmEdit) {
 			in.to = vm
 			declare(f, vm, in)
@@ -89,8 +92,10 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint("Such as 512 MB or 4 GB.")
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}
 	if disk, ok := vm.BootDisk(); ok {
-		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).Hint("It grows while the VM runs, and never shrinks.").
-			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.", i18n.GB(disk.SizeGB))
+		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).
+			Hint("It grows while the VM runs, and never shrinks.").
+			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.",
+				i18n.GB(disk.SizeGB))
 		demands = append(demands, quota.DiskMax.Demand(in.bootDiskGB-disk.SizeGB, "boot_disk"))
 	}
 	in.cold = vm.TechStatus != decort.Stopped && lacksHotResize(f, vm)
@@ -130,13 +135,17 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 	}
 	if disk, ok := vm.BootDisk(); ok && in.bootDiskGB > disk.SizeGB {
 		p.Touch(kinds.Disk, disk.ID)
-		p.Add(plan.Do(i18n.M("Grow the boot disk"), decort.GrowVMDisk(vm.ID, disk.ID, in.bootDiskGB), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: disk.ID, GB: in.bootDiskGB})).
+		p.Add(plan.Do(i18n.M("Grow the boot disk"), decort.GrowVMDisk(vm.ID, disk.ID, in.bootDiskGB),
+			decort.VMDiskSized(vm.ID, decort.DiskSize{ID: disk.ID, GB: in.bootDiskGB})).
 			Change("Boot disk", i18n.GB(disk.SizeGB), i18n.GB(in.bootDiskGB)).Warn(storage.GrowInGuest))
 	}
 	if !slices.Equal(to.PreferredCPUs, vm.PreferredCPUs) {
 		warnOfIdleCores(p, to.VMTuning, vm.Pinned)
 	}
-	steps := slices.DeleteFunc([]plan.Step{resizeVMStep(vm, to, in.size), updateVMStep(vm, to)}, func(s plan.Step) bool { return len(s.Changes) == 0 })
+	steps := slices.DeleteFunc([]plan.Step{resizeVMStep(vm, to, in.size), updateVMStep(vm, to)},
+		func(s plan.Step) bool {
+			return len(s.Changes) == 0
+		})
 	resized := to.CPU != vm.CPU || to.RAM != vm.RAM
 	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // fewer vCPUs and other hardware need a stop
 		return vmstep.WhileStopped(p, vm, steps...)
@@ -150,7 +159,8 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 
 func resizeVMStep(vm, to decort.VM, size decort.VMSize) plan.Step {
 	step := plan.Do(i18n.M("Resize the VM"), decort.ResizeVM(vm, to, size), decort.VMSized(vm.ID, size))
-	step.TakeBack = &plan.TakeBack{Action: "resize", Input: url.Values{"cpu": {strconv.Itoa(vm.CPU)}, "ram": {form.FormatMB(vm.RAM)}}}
+	step.TakeBack = &plan.TakeBack{Action: "resize",
+		Input: url.Values{"cpu": {strconv.Itoa(vm.CPU)}, "ram": {form.FormatMB(vm.RAM)}}}
 	if size.CPU == vm.CPU {
 		step = step.Set("vCPUs", i18n.Raw(vm.CPU))
 	}
@@ -166,8 +176,10 @@ func resizeVMStep(vm, to decort.VM, size decort.VMSize) plan.Step {
 
 // updateVMStep is read back, as the names of the tuning are unconfirmed.
 func updateVMStep(vm, to decort.VM) plan.Step {
-	want := decort.VMSettings{VMLabel: decort.VMLabel{Name: to.Name, Description: to.Description}, VMTuning: to.VMTuning}
+	want := decort.VMSettings{VMLabel: decort.VMLabel{Name: to.Name, Description: to.Description},
+		VMTuning: to.VMTuning}
 	step := plan.Do(i18n.M("Update the VM"), decort.UpdateVM(vm, to), decort.VMSet(vm.ID, want)).WithReadBack().
-		Change("Name", i18n.Raw(vm.Name), i18n.Raw(to.Name)).Change("Description", i18n.Raw(vm.Description), i18n.Raw(to.Description))
+		Change("Name", i18n.Raw(vm.Name), i18n.Raw(to.Name)).
+		Change("Description", i18n.Raw(vm.Description), i18n.Raw(to.Description))
 	return withTuningChanges(step, vm.VMTuning, to.VMTuning)
 }

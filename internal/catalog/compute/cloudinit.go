@@ -23,7 +23,8 @@ const (
 // CloudInitFields asks for SSH keys and cloud-init, which UserData then joins.
 func CloudInitFields(f *resource.Form, keys *[]string, cloudInit *string) {
 	f.SSHKeys(keys, "ssh_keys", "SSH public keys").Optional().Example("ssh-ed25519 AAAA… name@host")
-	f.Document(cloudInit, "cloud_init", "Cloud-init").Optional().Example(CloudConfigHeader).Hint("It is applied once, at creation.").
+	f.Document(cloudInit, "cloud_init", "Cloud-init").Optional().Example(CloudConfigHeader).
+		Hint("It is applied once, at creation.").
 		Check(func(text string) error {
 			if strings.HasPrefix(text, CloudConfigHeader) {
 				return CheckYAML(text)
@@ -55,15 +56,18 @@ func UserData(cloudInit string, keys []string) (string, error) {
 	}
 	config, ok := plainConfig(cloudInit)
 	if !ok {
-		return "", form.Invalid("cloud_init", "SSH keys can be added only to a #cloud-config. Put the keys in your script, or turn it into one.")
+		return "", form.Invalid("cloud_init",
+			"SSH keys can be added only to a #cloud-config. Put the keys in your script, or turn it into one.")
 	}
 	list := settingOf(config, keysSetting)
 	if list.ShortTag() == "!!null" && list.Anchor == "" {
 		*list = yaml.Node{Kind: yaml.SequenceNode}
 	}
 	switch {
-	case list.Anchor != "" || list.Kind == yaml.AliasNode || slices.ContainsFunc(config.Content, func(n *yaml.Node) bool { return n.ShortTag() == "!!merge" }):
-		return "", form.Invalid("cloud_init", "YAML anchors here could give the keys to other users too. Put the keys into %s yourself.", keysSetting)
+	case list.Anchor != "" || list.Kind == yaml.AliasNode ||
+		slices.ContainsFunc(config.Content, func(n *yaml.Node) bool { return n.ShortTag() == "!!merge" }):
+		return "", form.Invalid("cloud_init",
+			"YAML anchors here could give the keys to other users too. Put the keys into %s yourself.", keysSetting)
 	case list.Kind != yaml.SequenceNode:
 		return "", form.Invalid("cloud_init", "%s must be a list.", keysSetting)
 	}
@@ -75,7 +79,8 @@ func UserData(cloudInit string, keys []string) (string, error) {
 }
 
 // otherFormat matches the first lines by which cloud-init tells its other formats. Most are comments to YAML.
-var otherFormat = regexp.MustCompile(`(?i)^(#!|## *template:|#cloud-(boothook|config-)|#include|#part-handler|#upstart-job|content-type:|mime-version:)`)
+var otherFormat = regexp.MustCompile(
+	`(?i)^(#!|## *template:|#cloud-(boothook|config-)|#include|#part-handler|#upstart-job|content-type:|mime-version:)`)
 
 // plainConfig reads cloud-init that is one mapping, with each key given once.
 func plainConfig(cloudInit string) (*yaml.Node, bool) {

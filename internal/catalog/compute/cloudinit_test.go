@@ -27,20 +27,25 @@ func onlyDocument(text string) (map[string]any, error) {
 // FuzzUserData shows that adding a key to cloud-init changes nothing else in it.
 func FuzzUserData(f *testing.F) {
 	for _, seed := range []string{
-		"", "#cloud-config", "#cloud-config\nssh_authorized_keys: [old]\nruncmd:\n- |\n  echo 'a: b'\n", `{"hostname": "web", "mode": 0644}`,
-		"#cloud-config\nssh_authorized_keys:", "#!/bin/sh\ntrue", "#cloud-config\na: 1\n---\nb: 2", "#cloud-config mine\na: 1",
+		"", "#cloud-config", "#cloud-config\nssh_authorized_keys: [old]\nruncmd:\n- |\n  echo 'a: b'\n",
+		`{"hostname": "web", "mode": 0644}`,
+		"#cloud-config\nssh_authorized_keys:", "#!/bin/sh\ntrue", "#cloud-config\na: 1\n---\nb: 2",
+		"#cloud-config mine\na: 1",
 		"## template: jinja\n#cloud-config\nhostname: '{{ v1.region }}'", "#cloud-boothook\necho a: b",
 		"ssh_authorized_keys: &keys [old]\nusers:\n- ssh_authorized_keys: *keys", "<<: {ssh_authorized_keys: [old]}",
 	} {
 		f.Add(seed, `ssh-ed25519 AAAA Анна: "ноутбук" #2`)
 	}
 	f.Fuzz(func(t *testing.T, cloudInit, key string) {
-		cloudInit, key = strings.TrimSpace(cloudInit), strings.TrimSpace(strings.ToValidUTF8(key, "")) // as the fields give them
+		// as the fields give them
+		cloudInit, key = strings.TrimSpace(cloudInit), strings.TrimSpace(strings.ToValidUTF8(key, ""))
 		merged, err := UserData(cloudInit, []string{key})
-		if err != nil || cloudInit == "applied" || strings.ContainsAny(cloudInit+key, "\r\ufeff") || strings.Contains(key, "\n") {
+		if err != nil || cloudInit == "applied" || strings.ContainsAny(cloudInit+key, "\r\ufeff") ||
+			strings.Contains(key, "\n") {
 			return
 		}
-		if strings.HasPrefix(cloudInit, "## template:") || strings.HasPrefix(cloudInit, "#cloud-boothook") || !strings.HasPrefix(merged, CloudConfigHeader+"\n") {
+		if strings.HasPrefix(cloudInit, "## template:") || strings.HasPrefix(cloudInit, "#cloud-boothook") ||
+			!strings.HasPrefix(merged, CloudConfigHeader+"\n") {
 			t.Fatalf("%q is of another type than %q", merged, cloudInit)
 		}
 		before, err := onlyDocument(cloudInit)

@@ -26,7 +26,9 @@ func stopToCopyField(f *resource.Form, in *copyVMInput) {
 }
 
 // planCopy adds the step that makes something from a VM, inside a stop if that is wanted.
-func planCopy(p *plan.Plan, vm decort.VM, in copyVMInput, kind string, lookup decort.Lookup, step plan.Step) (err error) {
+func planCopy(
+	p *plan.Plan, vm decort.VM, in copyVMInput, kind string, lookup decort.Lookup, step plan.Step,
+) (err error) {
 	var stopped bool
 	if in.stop {
 		stopped, err = vmstep.StopIfRunning(p, vm)
@@ -46,27 +48,32 @@ var cloneVM = resource.Action[decort.VM, copyVMInput]{
 		name := fields.Name(f, &in.name).Hint("The clone is made in %s.", vm.GroupName)
 		fields.MustBeFree(f, name, decort.FindVM(vm.GroupID, in.name), 0)
 		copied := vm
-		if len(vm.Snapshots) > 0 && vmstep.SnapshotField(f, &in.snapshot, vm.Snapshots).Optional().Hint("Empty means the VM as it is now.").OK() {
+		if len(vm.Snapshots) > 0 && vmstep.SnapshotField(f, &in.snapshot, vm.Snapshots).Optional().
+			Hint("Empty means the VM as it is now.").OK() {
 			copied.Disks, _ = disksIn(vm, in.snapshot)
 		}
 		stopToCopyField(f, in)
 		quota.Need(f, vm.Owner, vmDemands(copied, "name")...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
-		step := plan.Do(i18n.M("Clone the VM as %s", in.name), decort.CloneVM(vm.ID, in.name, in.snapshot), decort.VMStatus(p.NextID(), decort.InService...))
-		return planCopy(p, vm, in, kinds.VM, decort.FindVM(vm.GroupID, in.name), step.Set("Snapshot", i18n.Raw(in.snapshot)))
+		step := plan.Do(i18n.M("Clone the VM as %s", in.name), decort.CloneVM(vm.ID, in.name, in.snapshot),
+			decort.VMStatus(p.NextID(), decort.InService...))
+		return planCopy(p, vm, in, kinds.VM, decort.FindVM(vm.GroupID, in.name),
+			step.Set("Snapshot", i18n.Raw(in.snapshot)))
 	},
 }
 
 var makeTemplate = resource.Action[decort.VM, copyVMInput]{
 	Slug: "make-template", Title: "Make a template", Place: display.InPanel, Blocked: vmstep.UnlessBootable,
 	Form: func(f *resource.Form, vm decort.VM, in *copyVMInput) {
-		name := fields.Name(f, &in.name).Hint("The boot disk becomes an image of the account, with any keys and passwords that are on it.")
+		name := fields.Name(f, &in.name).
+			Hint("The boot disk becomes an image of the account, with any keys and passwords that are on it.")
 		fields.MustBeFree(f, name, decort.FindImage(vm.AccountID, in.name), 0)
 		stopToCopyField(f, in)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
-		step := plan.Do(i18n.M("Make the image %s from the boot disk", in.name), decort.MakeTemplate(vm.ID, in.name), decort.ImageStatus(p.NextID(), decort.Created))
+		step := plan.Do(i18n.M("Make the image %s from the boot disk", in.name), decort.MakeTemplate(vm.ID, in.name),
+			decort.ImageStatus(p.NextID(), decort.Created))
 		return planCopy(p, vm, in, kinds.Image, decort.FindImage(vm.AccountID, in.name), step)
 	},
 }
@@ -91,8 +98,10 @@ var redeployVM = resource.Action[decort.VM, redeployInput]{
 		f.DiskSize(&in.BootDiskGB, "boot_disk", "Boot disk").Optional().Min(max(in.image.SizeGB, 1)).
 			Hint("Empty keeps %s, or grows it to fit the image.", i18n.GB(boot.SizeGB))
 		in.ImageID, in.BootDiskGB = in.image.ID, cmp.Or(in.BootDiskGB, max(boot.SizeGB, in.image.SizeGB))
-		form.OneOf(f.Form, &in.DataDisks, "data_disks", "Data disks", form.Named(decort.KeepDataDisks, "Keep them attached"),
-			form.Named(decort.DetachDataDisks, "Detach them"), form.Named(decort.DestroyDataDisks, "Destroy them")).Default(decort.KeepDataDisks)
+		form.OneOf(f.Form, &in.DataDisks, "data_disks", "Data disks",
+			form.Named(decort.KeepDataDisks, "Keep them attached"),
+			form.Named(decort.DetachDataDisks, "Detach them"), form.Named(decort.DestroyDataDisks, "Destroy them")).
+			Default(decort.KeepDataDisks)
 		quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.BootDiskGB-boot.SizeGB, "boot_disk"))
 	},
 	Plan: planRedeploy,
@@ -102,16 +111,19 @@ var redeployVM = resource.Action[decort.VM, redeployInput]{
 func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 	in.Start, err = vmstep.StopIfRunning(p, vm)
 	boot, _ := vm.BootDisk()
-	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID, in.Redeployment), decort.VMDeployedFrom(vm.ID, []decort.ID{in.image.ID, in.image.TargetID})).
+	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID,
+		in.Redeployment), decort.VMDeployedFrom(vm.ID, []decort.ID{in.image.ID, in.image.TargetID})).
 		With(plan.Removal).Change("Boot disk", i18n.GB(boot.SizeGB), i18n.GB(in.BootDiskGB)))
 	if in.Start {
-		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)), vmstep.Start(vm.ID).Run(plan.OnFailure))
+		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)),
+			vmstep.Start(vm.ID).Run(plan.OnFailure))
 	}
 	p.Irreversible = true
 	p.Touch(kinds.Disk, boot.ID)
 	p.Affect(kinds.Disk, boot.Object, "is erased")
 	effects := map[decort.DataDiskFate]i18n.Key{
-		decort.KeepDataDisks: "stays attached, with its data", decort.DetachDataDisks: "is detached and kept", decort.DestroyDataDisks: "is erased"}
+		decort.KeepDataDisks: "stays attached, with its data", decort.DetachDataDisks: "is detached and kept",
+		decort.DestroyDataDisks: "is erased"}
 	for _, d := range vm.DataDisks() {
 		if d.Shareable && in.DataDisks == decort.DestroyDataDisks {
 			return form.Invalid("data_disks", "%s is shared, and other VMs may use it. Detach it first.", d.Name)

@@ -26,7 +26,8 @@ const (
 )
 
 var vmDrivers = []form.Choice[string]{
-	form.Named(decort.DriverX86, "x86-64"), form.Named(decort.DriverStateless, "x86-64, stateless"), form.Named(decort.DriverPPC, "POWER (PPC)"),
+	form.Named(decort.DriverX86, "x86-64"), form.Named(decort.DriverStateless, "x86-64, stateless"),
+	form.Named(decort.DriverPPC, "POWER (PPC)"),
 }
 
 type createVMInput struct {
@@ -44,7 +45,8 @@ type createVMInput struct {
 	several
 }
 
-var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Title: "Create VM", Form: createVMForm, Plan: planCreateVMs}
+var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Title: "Create VM", Form: createVMForm,
+	Plan: planCreateVMs}
 
 func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	name := fields.Name(f, &in.Name)
@@ -65,9 +67,12 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 
 	f.Section("Network")
 	form.OneOf(f.Form, &in.network, "network", "Connect to", form.Named(defaultNetwork, "The group's default network"),
-		form.Named(chosenNetworks, "Networks that I choose"), form.Named(noNetwork, "No network")).Default(defaultNetwork)
+		form.Named(chosenNetworks, "Networks that I choose"), form.Named(noNetwork, "No network")).
+		Default(defaultNetwork)
 	if in.network == chosenNetworks {
-		form.Rows(f.Form, &in.nics, "nics", "Network interfaces", 1, MaxNICs, func(nic *network.NICInput) { nicFields(f, nic, owner) })
+		form.Rows(f.Form, &in.nics, "nics", "Network interfaces", 1, MaxNICs, func(nic *network.NICInput) {
+			nicFields(f, nic, owner)
+		})
 	}
 
 	f.Section("First boot")
@@ -94,7 +99,8 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		hardwareFields(f, &in.Tuning, in.CPU)
 	}
 
-	demands := []quota.Demand{quota.CPU.Demand(in.CPU, "cpu"), quota.RAM.Demand(in.RAM, "ram"), quota.DiskMax.Demand(cmp.Or(in.BootDiskGB, in.image.SizeGB), "boot_disk")}
+	demands := []quota.Demand{quota.CPU.Demand(in.CPU, "cpu"), quota.RAM.Demand(in.RAM, "ram"),
+		quota.DiskMax.Demand(cmp.Or(in.BootDiskGB, in.image.SizeGB), "boot_disk")}
 	if public := in.publicAddresses(); public > 0 {
 		demands = append(demands, quota.PublicIPs.Demand(public, "network"))
 	}
@@ -121,7 +127,8 @@ func bootDiskFields(f *resource.Form, in *createVMInput) {
 		return
 	}
 	resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, kinds.BootImages)
-	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).Hint("Empty means the size of the image.")
+	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).
+		Hint("Empty means the size of the image.")
 }
 
 // bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise.
@@ -142,9 +149,12 @@ func driverField(f *resource.Form, in *createVMInput) {
 	} else if len(offered) > 0 && !slices.Contains(offered, usual) {
 		usual = offered[0]
 	}
-	field := form.OneOf(f.Form, &in.Driver, "driver", "Type", vmDrivers...).Optional().Hint("Empty means the one that suits the image.").
-		Must(func(driver string) bool { return len(offered) == 0 || slices.Contains(offered, driver) }, "The image %s cannot boot a VM of this type.", in.image.Name).
-		Must(func(driver string) bool { return driver != decort.DriverPPC || !in.Diskless }, "A VM of this type needs a boot disk.")
+	field := form.OneOf(f.Form, &in.Driver, "driver", "Type", vmDrivers...).Optional().
+		Hint("Empty means the one that suits the image.").
+		Must(func(driver string) bool { return len(offered) == 0 || slices.Contains(offered, driver) },
+			"The image %s cannot boot a VM of this type.", in.image.Name).
+		Must(func(driver string) bool { return driver != decort.DriverPPC || !in.Diskless },
+			"A VM of this type needs a boot disk.")
 	if !field.OK() {
 		in.Driver = usual
 	}
@@ -154,7 +164,9 @@ func (in createVMInput) publicAddresses() int {
 	if in.network == defaultNetwork && in.group.DefaultNetType == "PUBLIC" {
 		return 1
 	}
-	return len(slices.DeleteFunc(slices.Clone(in.nics), func(nic network.NICInput) bool { return nic.NetType != decort.NetExtnet }))
+	return len(slices.DeleteFunc(slices.Clone(in.nics), func(nic network.NICInput) bool {
+		return nic.NetType != decort.NetExtnet
+	}))
 }
 
 func (in createVMInput) networkSummary() i18n.Message {
@@ -200,7 +212,8 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 			return form.Invalid("disks", "%s is given twice.", disk.Name)
 		}
 		p.Touch(kinds.Disk, disk.ID)
-		p.Add(plan.Do(i18n.M("Attach the disk %s", disk.Name), decort.AttachDisk(id, disk.ID), decort.VMHasDisk(id, disk.ID)))
+		p.Add(plan.Do(i18n.M("Attach the disk %s", disk.Name), decort.AttachDisk(id, disk.ID),
+			decort.VMHasDisk(id, disk.ID)))
 	}
 	if len(in.disks) > 0 { // a failed attach must not leave a half-made VM
 		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
@@ -209,7 +222,8 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 	warnOfIdleCores(p, vm.Tuning, false)
 	if !vm.Tuning.SameHardware(decort.VMTuning{}) {
 		p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
-			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description}, VMTuning: vm.Tuning})))
+			decort.VMSet(id, decort.VMSettings{VMLabel: decort.VMLabel{Name: vm.Name, Description: vm.Description},
+				VMTuning: vm.Tuning})))
 	}
 	verifyMTUs(p, id, vm.NICs)
 	if in.start {
@@ -222,7 +236,8 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 }
 
 func (in createVMInput) createStep(vm decort.NewVM, id decort.ID) plan.Step {
-	step := plan.Do(i18n.M("Create %s in %s", vm.Name, in.group.Name), decort.CreateVM(vm), decort.VMPower(id, decort.Stopped)).
+	step := plan.Do(i18n.M("Create %s in %s", vm.Name, in.group.Name), decort.CreateVM(vm),
+		decort.VMPower(id, decort.Stopped)).
 		Set("vCPUs", i18n.Raw(vm.CPU)).Set("Memory", i18n.MB(vm.RAM)).Set("Network", in.networkSummary()).
 		Set("Image", i18n.Raw(in.image.Name)).Set("Pool", i18n.Raw(vm.Pool)).Set("Node", i18n.Raw(in.stack.Name))
 	if !vm.Diskless {

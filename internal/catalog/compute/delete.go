@@ -23,7 +23,8 @@ type deleteVMInput struct {
 var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 	Slug: "delete", Title: "Delete", Danger: true,
 	Blocked: func(vm decort.VM) i18n.Key {
-		return cmp.Or(state.Unsettled(vm), state.OnlyIf(!vm.TechStatus.Busy(), state.Busy), state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst))
+		return cmp.Or(state.Unsettled(vm), state.OnlyIf(!vm.TechStatus.Busy(), state.Busy),
+			state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst))
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *deleteVMInput) {
 		fields.Permanently(f, &in.permanently, vm.Status)
@@ -37,7 +38,8 @@ var deleteVM = resource.Action[decort.VM, deleteVMInput]{
 		for _, device := range in.devices {
 			p.Add(DetachDeviceStep(vm.ID, device))
 		}
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteVM(vm.ID, in.permanently, !in.withDisks), decort.VMStatus, vm.ID))
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteVM(vm.ID, in.permanently, !in.withDisks),
+			decort.VMStatus, vm.ID))
 		if stopped {
 			p.Add(vmstep.Start(vm.ID).Run(plan.OnFailure))
 		}

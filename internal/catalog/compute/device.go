@@ -30,7 +30,8 @@ func loadVMDevices(ctx context.Context, c *decort.Client, vm decort.VM) (display
 	devices, err := c.VMDevices(ctx, vm.ID)
 	table := display.NewTable("It has no PCI device.", "Name", "State", "PCI address", "Description", "ID")
 	for _, d := range devices {
-		table.Add(display.Link(kinds.PCIDevice, d.ID, d.Name), state.Badge(d.Status), display.Mono(d.HWPath), display.Text(d.Description), display.Mono(d.Key())).
+		table.Add(display.Link(kinds.PCIDevice, d.ID, d.Name), state.Badge(d.Status), display.Mono(d.HWPath),
+			display.Text(d.Description), display.Mono(d.Key())).
 			Offer(url.Values{"device": {d.Key()}}, detachDevice.Slug)
 	}
 	return display.Content{Table: table}, err
@@ -44,7 +45,8 @@ func loadVMVGPUs(ctx context.Context, c *decort.Client, vm decort.VM) (display.C
 		if gpu.RAM > 0 {
 			memory = display.MB(gpu.RAM)
 		}
-		table.Add(display.Link(kinds.VGPU, gpu.ID, gpu.Key()), display.Text(gpu.Type), display.Text(gpu.Mode), memory).Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
+		table.Add(display.Link(kinds.VGPU, gpu.ID, gpu.Key()), display.Text(gpu.Type), display.Text(gpu.Mode), memory).
+			Offer(url.Values{"vgpu": {gpu.Key()}}, detachVGPU.Slug)
 	}
 	return display.Content{Table: table}, err
 }
@@ -58,16 +60,19 @@ func deviceField(f *resource.Form, into *decort.PCIDevice, devices []decort.PCID
 }
 
 func freeDevices(c *decort.Client, ctx context.Context, vm decort.VM) ([]decort.PCIDevice, error) {
-	return decort.All(ctx, c, (*decort.Client).PCIDevices, decort.Query{GroupID: vm.GroupID}, func(d decort.PCIDevice) bool {
-		return state.Usable(d) && d.VMID == 0 && d.GroupID == vm.GroupID && (d.StackID == vm.StackID || vm.StackID == 0)
-	})
+	return decort.All(ctx, c, (*decort.Client).PCIDevices, decort.Query{GroupID: vm.GroupID},
+		func(d decort.PCIDevice) bool {
+			return state.Usable(d) && d.VMID == 0 && d.GroupID == vm.GroupID &&
+				(d.StackID == vm.StackID || vm.StackID == 0)
+		})
 }
 
 var attachDevice = resource.Action[decort.VM, decort.PCIDevice]{
 	Slug: "attach-device", Title: "Attach PCI device", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, device *decort.PCIDevice) {
 		if f.Admin() {
-			deviceField(f, device, resource.Load(f, freeDevices, vm)).Hint("These are the free devices of its resource group on its node.")
+			deviceField(f, device, resource.Load(f, freeDevices, vm)).
+				Hint("These are the free devices of its resource group on its node.")
 			return
 		}
 		device.ID = typedID(f, "device", "Device ID")
@@ -77,13 +82,15 @@ var attachDevice = resource.Action[decort.VM, decort.PCIDevice]{
 		}
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, device decort.PCIDevice) error {
-		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Attach the PCI device %s", device.Name), decort.AttachDevice(vm.ID, device.ID), decort.VMHasDevice(vm.ID, device.ID)))
+		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Attach the PCI device %s", device.Name),
+			decort.AttachDevice(vm.ID, device.ID), decort.VMHasDevice(vm.ID, device.ID)))
 	},
 }
 
 // DetachDeviceStep takes a PCI device from a VM.
 func DetachDeviceStep(vm decort.ID, device decort.PCIDevice) plan.Step {
-	return plan.Do(i18n.M("Detach the PCI device %s", device.Name), decort.DetachDevice(vm, device.ID), decort.VMLacksDevice(vm, device.ID)).With(plan.Removal)
+	return plan.Do(i18n.M("Detach the PCI device %s", device.Name), decort.DetachDevice(vm, device.ID),
+		decort.VMLacksDevice(vm, device.ID)).With(plan.Removal)
 }
 
 var detachDevice = resource.Action[decort.VM, decort.PCIDevice]{
@@ -117,7 +124,8 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 	Slug: "attach-vgpu", Title: "Attach vGPU", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, gpu *decort.ID) {
 		if f.Admin() {
-			vgpuField(f, gpu, resource.Load(f, freeVGPUs, vm.GroupID)).Hint("These are the free vGPUs of its resource group.")
+			vgpuField(f, gpu, resource.Load(f, freeVGPUs, vm.GroupID)).
+				Hint("These are the free vGPUs of its resource group.")
 		} else {
 			*gpu = typedID(f, "vgpu", "vGPU ID")
 			if f.Valid() && vm.HasVGPU(*gpu) {
@@ -127,7 +135,8 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 		quota.Need(f, vm.Owner, quota.GPUs.Demand(1, "vgpu"))
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, gpu decort.ID) error {
-		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Attach the vGPU %s", "#"+gpu.String()), decort.AttachVGPU(vm.ID, gpu), decort.VMHasVGPU(vm.ID, gpu)))
+		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Attach the vGPU %s", "#"+gpu.String()),
+			decort.AttachVGPU(vm.ID, gpu), decort.VMHasVGPU(vm.ID, gpu)))
 	},
 }
 
@@ -147,5 +156,6 @@ var detachVGPU = resource.Action[decort.VM, decort.ID]{
 
 // DetachVGPUStep takes a vGPU from a VM.
 func DetachVGPUStep(vm, gpu decort.ID) plan.Step {
-	return plan.Do(i18n.M("Detach the vGPU %s", "#"+gpu.String()), decort.DetachVGPU(vm, gpu), decort.VMLacksVGPU(vm, gpu)).With(plan.Removal)
+	return plan.Do(i18n.M("Detach the vGPU %s", "#"+gpu.String()), decort.DetachVGPU(vm, gpu),
+		decort.VMLacksVGPU(vm, gpu)).With(plan.Removal)
 }

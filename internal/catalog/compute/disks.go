@@ -23,13 +23,15 @@ var (
 	vmStorageTabs    = []resource.Tab[decort.VM]{vmSnapshotsTab, vmBootTab}
 	vmStorageActions = []resource.Operation[decort.VM]{
 		addVMDisk, attachVMDisk, growVMDisk, limitVMDisk, detachVMDisk, deleteVMDisk,
-		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD, startFromCD, setBootOrder}
+		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD,
+		startFromCD, setBootOrder}
 )
 
 var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
 	table := display.NewTable("It has no disk.", "Name", "Role", "Size", "Used", "Pool")
 	for _, d := range vm.Disks {
-		row := table.Add(display.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), display.GB(d.SizeGB), display.GB(d.UsedGB), display.Text(d.Pool))
+		row := table.Add(display.Link(kinds.Disk, d.ID, d.Name), storage.DiskRole(d), display.GB(d.SizeGB),
+			display.GB(d.UsedGB), display.Text(d.Pool))
 		fill := url.Values{"disk": {d.Key()}}
 		row.Offer(fill, "grow-disk", "limit-disk")
 		if !d.IsBoot() {
@@ -43,7 +45,8 @@ var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
 func vmDiskField(f *resource.Form, into *decort.Disk, from []decort.Disk) bool {
 	choices := make([]form.Choice[*decort.Disk], len(from))
 	for i, d := range from {
-		choices[i] = form.Choice[*decort.Disk]{Value: &from[i], Key: d.Key(), Label: i18n.M("%s (%s)", d.Name, i18n.GB(d.SizeGB))}
+		choices[i] = form.Choice[*decort.Disk]{Value: &from[i], Key: d.Key(),
+			Label: i18n.M("%s (%s)", d.Name, i18n.GB(d.SizeGB))}
 	}
 	var chosen *decort.Disk
 	form.OneOf(f.Form, &chosen, "disk", "Disk", choices...)
@@ -74,7 +77,8 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		boot, boots := vm.BootDisk()
 		in.Type = decort.DataDisk
 		if !boots {
-			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
+			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"),
+				form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
 		}
 		if in.Type == decort.BootDisk {
 			resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, imagesToBoot(vm))
@@ -90,13 +94,16 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
 		if in.policy.ID == 0 {
 			p.Create(kinds.Disk, decort.FindDisk(vm.AccountID, in.Name),
-				storage.NewDiskStep(in.NewDisk, decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID), decort.DiskHeldBy(p.NextID(), vm.ID)).Set("Image", i18n.Raw(in.image.Name)))
+				storage.NewDiskStep(in.NewDisk, decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID),
+					decort.DiskHeldBy(p.NextID(), vm.ID)).Set("Image", i18n.Raw(in.image.Name)))
 			return storage.WhenNoSlot(vm, in.Type)
 		}
 		// A VM's own call is not known to take a storage policy, so the disk is made apart.
 		id := storage.PlanDisk(p, in.NewDisk, vm.AccountID, vm.GID, in.policy)
-		p.Add(plan.Do(i18n.M("Attach %s to %s", in.Name, vm.Name), decort.AttachDisk(vm.ID, id), decort.DiskHeldBy(id, vm.ID)),
-			plan.Do(i18n.M("Destroy the new disk"), decort.DeleteDisk(id, true), decort.DiskStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+		p.Add(plan.Do(i18n.M("Attach %s to %s", in.Name, vm.Name), decort.AttachDisk(vm.ID, id),
+			decort.DiskHeldBy(id, vm.ID)),
+			plan.Do(i18n.M("Destroy the new disk"), decort.DeleteDisk(id, true),
+				decort.DiskStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
 		return storage.WhenNoSlot(vm, in.Type)
 	},
 }
@@ -104,8 +111,10 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
 	Slug: "attach-disk", Title: "Attach disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
-		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID}, Keep: func(d decort.Disk) bool { return storage.Attachable(vm, d) }}
-		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).Hint("An unattached or shared disk of the same account and location.")
+		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID},
+			Keep: func(d decort.Disk) bool { return storage.Attachable(vm, d) }}
+		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).
+			Hint("An unattached or shared disk of the same account and location.")
 		if picked.OK() {
 			storage.NeedRoomToAttach(f, vm, *disk, "disk")
 		}
@@ -129,7 +138,8 @@ var growVMDisk = resource.Action[decort.VM, vmDiskInput[int]]{
 	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[int]) error {
 		if d := in.disk; in.to != d.SizeGB {
 			p.Touch(kinds.Disk, d.ID)
-			p.Add(storage.GrowDiskStep(d, in.to, decort.GrowVMDisk(vm.ID, d.ID, in.to), decort.VMDiskSized(vm.ID, decort.DiskSize{ID: d.ID, GB: in.to})))
+			p.Add(storage.GrowDiskStep(d, in.to, decort.GrowVMDisk(vm.ID, d.ID, in.to),
+				decort.VMDiskSized(vm.ID, decort.DiskSize{ID: d.ID, GB: in.to})))
 		}
 		return nil
 	},
@@ -172,7 +182,8 @@ var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[bool]) error {
 		d, permanently := in.disk, in.to
 		if len(d.VMs) > 1 {
-			return form.Invalid("disk", "Other VMs use it too. Detach it from this one, or delete it from its own page.")
+			return form.Invalid("disk",
+				"Other VMs use it too. Detach it from this one, or delete it from its own page.")
 		}
 		title := i18n.M("Move %s to the recycle bin", d.Name)
 		if permanently {
@@ -180,6 +191,7 @@ var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 		}
 		p.Touch(kinds.Disk, d.ID)
 		storage.AffectDiskSnapshots(p, d)
-		return vmstep.WhileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))
+		return vmstep.WhileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently),
+			decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))
 	},
 }

@@ -55,13 +55,15 @@ func readForwarding(c *decort.Client, ctx context.Context, vm decort.VM) (read f
 var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions: []string{addForward.Slug},
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		read, err := readForwarding(c, ctx, vm)
-		table := display.NewTable("No port is forwarded to it.", "Protocol", "Public address", "Local address", "Network")
+		table := display.NewTable("No port is forwarded to it.", "Protocol", "Public address",
+			"Local address", "Network")
 		if read.RouterID <= 0 {
 			table.Empty = noRouter
 		}
 		for _, rule := range read.rules {
 			table.Add(display.Text(rule.Protocol), display.Mono(read.RouterIP+":"+forwardedPorts(rule.NATSpec)),
-				display.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)), display.Link(kinds.Vins, read.RouterID, read.RouterName)).
+				display.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)),
+				display.Link(kinds.Vins, read.RouterID, read.RouterName)).
 				Offer(url.Values{"rule": {rule.ID.String()}}, deleteForward.Slug)
 		}
 		return display.Content{Table: table}, err
@@ -71,7 +73,9 @@ var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions:
 func forwardsTo(f *resource.Form, vm decort.VM, nics ...decort.NIC) []decort.NATRule {
 	read, _ := resource.LoadIfAllowed(f, readForwarding, vm)
 	return slices.DeleteFunc(read.rules, func(rule decort.NATRule) bool {
-		return !slices.ContainsFunc(nics, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins && nic.IP == rule.LocalIP })
+		return !slices.ContainsFunc(nics, func(nic decort.NIC) bool {
+			return nic.NetType == decort.NetVins && nic.IP == rule.LocalIP
+		})
 	})
 }
 
@@ -114,7 +118,8 @@ var addForward = resource.Action[decort.VM, forwardInput]{
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in forwardInput) error {
 		p.Touch(kinds.Vins, in.router.RouterID)
-		p.Add(plan.Do(i18n.M("Forward %s to the VM's port %s", in.Protocol+" "+in.router.RouterIP+":"+forwardedPorts(in.NATSpec), localPorts(in.NATSpec)),
+		p.Add(plan.Do(i18n.M("Forward %s to the VM's port %s",
+			in.Protocol+" "+in.router.RouterIP+":"+forwardedPorts(in.NATSpec), localPorts(in.NATSpec)),
 			decort.AddForward(vm.ID, in.NATSpec), decort.VMHasForward(vm.ID, in.NATSpec)))
 		return nil
 	},
@@ -128,9 +133,11 @@ func natPortFields(f *resource.Form, spec *decort.NATSpec, others []decort.NATRu
 	spec.PublicStart, spec.PublicEnd = public.First, public.Last
 	for _, other := range others {
 		ports.Must(func(form.Ports) bool { return !spec.Clashes(other.NATSpec) },
-			"%s is forwarded to %s already.", other.Protocol+" "+forwardedPorts(other.NATSpec), cmp.Or(other.VMName, other.LocalIP))
+			"%s is forwarded to %s already.", other.Protocol+" "+forwardedPorts(other.NATSpec),
+			cmp.Or(other.VMName, other.LocalIP))
 	}
-	f.Int(&spec.LocalPort, "local_port", "Local port").Optional().Range(1, form.MaxPort-(spec.PublicEnd-spec.PublicStart)).
+	f.Int(&spec.LocalPort, "local_port", "Local port").Optional().
+		Range(1, form.MaxPort-(spec.PublicEnd-spec.PublicStart)).
 		Hint("Empty means the same as the public port. A range maps upward from this one.")
 	spec.LocalPort = cmp.Or(spec.LocalPort, spec.PublicStart)
 }
@@ -146,7 +153,8 @@ var deleteForward = resource.Action[decort.VM, unforwardInput]{
 		read := resource.Load(f, readForwarding, vm)
 		choices := make([]form.Choice[decort.NATRule], len(read.rules))
 		for i, rule := range read.rules {
-			choices[i] = form.Choice[decort.NATRule]{Value: rule, Key: rule.ID.String(), Label: forwardLabel(rule.NATSpec)}
+			choices[i] = form.Choice[decort.NATRule]{Value: rule, Key: rule.ID.String(),
+				Label: forwardLabel(rule.NATSpec)}
 		}
 		form.OneOf(f.Form, &in.rule, "rule", "Port forward", choices...)
 		in.router = read.RouterID

@@ -27,8 +27,11 @@ var readingMethod = regexp.MustCompile(`^(get|list|audits$)|(List|Get|Usage|Rela
 var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		entries, err := c.VMAudit(ctx, vm.ID)
-		content := show.AuditContent(slices.DeleteFunc(entries, func(e decort.AuditEntry) bool { return readingMethod.MatchString(path.Base(e.Method())) }))
-		content.Note, content.Table.Rows = i18n.Message{}, content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
+		content := show.AuditContent(slices.DeleteFunc(entries, func(e decort.AuditEntry) bool {
+			return readingMethod.MatchString(path.Base(e.Method()))
+		}))
+		content.Note, content.Table.Rows = i18n.Message{},
+			content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
 		return content, err
 	}}
 
@@ -60,7 +63,8 @@ var vmGuestLog = resource.SecretAccess[decort.VM]{
 		if log == "" {
 			content.Note = i18n.M("The file is empty.")
 		} else if len(log) > shownLogBytes {
-			content.Note, content.Text = i18n.M("Only the last %s KB are shown.", shownLogBytes>>10), log[len(log)-shownLogBytes:]
+			content.Note, content.Text = i18n.M("Only the last %s KB are shown.", shownLogBytes>>10),
+				log[len(log)-shownLogBytes:]
 		}
 		content.Text = strings.ToValidUTF8(content.Text, "\ufffd")
 		return content, err

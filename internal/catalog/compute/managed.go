@@ -16,7 +16,8 @@ import (
 
 // This file is about VMs that a cluster or a service manages.
 
-var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes", Options: []form.Option{{Value: "hide", Label: i18n.M("Hide cluster nodes")}},
+var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes",
+	Options: []form.Option{{Value: "hide", Label: i18n.M("Hide cluster nodes")}},
 	Set: func(q *decort.Query, value string) error {
 		q.NoClusterNodes = strings.EqualFold(value, "hide")
 		if !q.NoClusterNodes {
@@ -51,7 +52,8 @@ func vmManager(ctx context.Context, c *decort.Client, vm decort.VM) display.Fact
 	return display.Is("Managed by", display.Say("A service or a cluster"))
 }
 
-// warnOfManager asks the clusters themselves, whatever the VM's record says. If they cannot be read, the change stays possible.
+// warnOfManager asks the clusters themselves, whatever the VM's record says.
+// If they cannot be read, the change stays possible.
 func warnOfManager(f *resource.Form, p *plan.Plan, vm decort.VM) {
 	cluster := resource.Load(f, func(c *decort.Client, ctx context.Context, vm decort.VM) (decort.Object, error) {
 		cluster, _ := c.ClusterOf(ctx, vm)

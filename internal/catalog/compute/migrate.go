@@ -52,7 +52,8 @@ func MigrateStep(vm decort.VM, to decort.Stack) plan.Step {
 	if RAMInUse(vm) == 0 {
 		title = i18n.M("Migrate to %s · not running · %s / %s", to.Name, vm.AccountName, vm.GroupName)
 	}
-	return plan.Do(title, decort.MigrateVM(vm.ID, to.ID), decort.VMOnStack(vm.ID, to.ID)).Change("Node", i18n.Raw(vm.StackName), i18n.Raw(to.Name))
+	return plan.Do(title, decort.MigrateVM(vm.ID, to.ID), decort.VMOnStack(vm.ID, to.ID)).
+		Change("Node", i18n.Raw(vm.StackName), i18n.Raw(to.Name))
 }
 
 type migrateInput struct {
@@ -81,9 +82,10 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 			}
 			return free
 		}
-		target := resource.Pick(f, &in.to, "stack", "Target node", source, resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
-			return CanRun(s, vm) && !byStack[s.ID].OutOfService()
-		}}).Suggested()
+		target := resource.Pick(f, &in.to, "stack", "Target node", source,
+			resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
+				return CanRun(s, vm) && !byStack[s.ID].OutOfService()
+			}}).Suggested()
 		in.node = byStack[in.to.ID]
 		if target.OK() && in.node.ID != 0 {
 			meter := show.NodeMemoryMeter(i18n.Raw(in.node.Name), in.node)
@@ -101,7 +103,8 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 		case in.node.ID == 0:
 			p.Warn("The free memory of the node could not be read, so it is not checked.")
 		case RAMInUse(vm) > max(free, 0):
-			return form.Invalid("stack", "%s has %s of memory free, and the VM needs %s.", in.to.Name, display.MB(free).Message(), display.MB(vm.RAM).Message())
+			return form.Invalid("stack", "%s has %s of memory free, and the VM needs %s.", in.to.Name, display.MB(free).
+				Message(), display.MB(vm.RAM).Message())
 		}
 		p.Add(MigrateStep(vm, in.to))
 		return nil

@@ -23,7 +23,8 @@ const noStorageMigration i18n.Key = "Its storage has not been migrated."
 
 var (
 	storageMigrationPanel = resource.Panel[decort.VM]{Title: "Storage migration", Load: loadStorageMigration,
-		Actions: []string{migrateStorage.Slug, abortStorageMigration.Slug, cleanUpStorageMigration.Slug, storageMigrationReport.Slug}}
+		Actions: []string{migrateStorage.Slug, abortStorageMigration.Slug, cleanUpStorageMigration.Slug,
+			storageMigrationReport.Slug}}
 	diskPlacesPanel = resource.Panel[decort.VM]{Title: "Where its disks are", Load: loadDiskPlaces}
 )
 
@@ -38,7 +39,8 @@ func loadStorageMigration(ctx context.Context, c *decort.Client, vm decort.VM) (
 		content.Meters = []display.Meter{{Label: i18n.M("Copied"), Used: *migration.Percent, Limit: 100, Progress: true,
 			Show: func(percent float64) display.Value { return display.Text(i18n.Number(percent) + "%") }}}
 	case migration.Status == "":
-		content.Note = i18n.M("The platform's report has a form that the console does not know. Download it to read it.")
+		content.Note = i18n.M(
+			"The platform's report has a form that the console does not know. Download it to read it.")
 	}
 	return content, nil
 }
@@ -51,13 +53,15 @@ func loadDiskPlaces(ctx context.Context, c *decort.Client, vm decort.VM) (displa
 		if i := slices.IndexFunc(seps, func(s decort.SEP) bool { return s.ID == d.SepID }); i >= 0 {
 			name = seps[i].Name
 		}
-		table.Add(display.Link(kinds.Disk, d.ID, d.Name), display.GB(d.SizeGB), display.Link(kinds.SEP, d.SepID, name), display.Text(d.Pool))
+		table.Add(display.Link(kinds.Disk, d.ID, d.Name), display.GB(d.SizeGB), display.Link(kinds.SEP, d.SepID, name),
+			display.Text(d.Pool))
 	}
 	return display.Content{Table: table}, nil
 }
 
 var storageMigrationReport = resource.SecretAccess[decort.VM]{
-	Slug: "migration-report", Title: "Download report", Form: display.Download, Place: display.InPanel, Modes: resource.AdminOnly,
+	Slug: "migration-report", Title: "Download report", Form: display.Download, Place: display.InPanel,
+	Modes: resource.AdminOnly,
 	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Secret, error) {
 		report, err := c.StorageMigrationReport(ctx, vm.ID)
 		if err == nil && report == "" {
@@ -80,13 +84,16 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 	Slug: "migrate-storage", Title: "Start storage migration", Modes: resource.AdminOnly, Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
 		shared := slices.ContainsFunc(vm.Disks, func(d decort.Disk) bool { return d.Shareable })
-		return cmp.Or(unlessHasDisks(vm), state.OnlyIf(!shared, "It has a shared disk, which other VMs would lose. Detach that first."))
+		return cmp.Or(unlessHasDisks(vm),
+			state.OnlyIf(!shared, "It has a shared disk, which other VMs would lose. Detach that first."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, to *storageTarget) {
 		seps := resource.Source[decort.SEP]{List: (*decort.Client).SEPs, Get: resource.ByID((*decort.Client).SEP)}
-		sep := resource.Pick(f, &to.sep, "sep", "Storage endpoint", seps, resource.Scope[decort.SEP]{Keep: func(s decort.SEP) bool {
-			return state.Usable(s) && s.GID == vm.GID && (s.OpenToAll() || slices.Contains(s.SharedWith, vm.AccountID))
-		}}).Suggested()
+		sep := resource.Pick(f, &to.sep, "sep", "Storage endpoint", seps,
+			resource.Scope[decort.SEP]{Keep: func(s decort.SEP) bool {
+				return state.Usable(s) && s.GID == vm.GID &&
+					(s.OpenToAll() || slices.Contains(s.SharedWith, vm.AccountID))
+			}}).Suggested()
 		if !sep.OK() {
 			return
 		}
@@ -112,8 +119,10 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 			p.Affect(kinds.Disk, d.Object, "is copied from the pool %s", d.Pool)
 		}
 		p.Warn("This job ends when the copying starts, which may go on for days. Follow it on the VM's Maintenance tab, and clean up there afterwards.")
-		p.Add(plan.Do(i18n.M("Start to copy the disks"), decort.MigrateStorage(vm.ID, to.stack.ID, to.sep.ID, to.pool), nil).
-			Set("Storage endpoint", i18n.Raw(to.sep.Name)).Set("Pool", i18n.Raw(to.pool)).Change("Node", i18n.Raw(vm.StackName), i18n.Raw(to.stack.Name)))
+		p.Add(plan.Do(i18n.M("Start to copy the disks"), decort.MigrateStorage(vm.ID, to.stack.ID, to.sep.ID, to.pool),
+			nil).
+			Set("Storage endpoint", i18n.Raw(to.sep.Name)).Set("Pool", i18n.Raw(to.pool)).
+			Change("Node", i18n.Raw(vm.StackName), i18n.Raw(to.stack.Name)))
 		return nil
 	},
 }
@@ -130,12 +139,14 @@ func targetPoolField(f *resource.Form, to *storageTarget, vm decort.VM) {
 	moving := slices.DeleteFunc(slices.Clone(vm.Disks), to.holds)
 	pool.Must(func(string) bool { return len(moving) > 0 }, "All its disks are in this pool already.")
 	if room := use.Pools[to.pool]; room.LimitGB > 0 {
-		meter := display.Meter{Label: i18n.Raw(to.pool), Used: room.UsedGB, Limit: room.LimitGB, Show: display.GB[float64]}
+		meter := display.Meter{Label: i18n.Raw(to.pool), Used: room.UsedGB, Limit: room.LimitGB,
+			Show: display.GB[float64]}
 		for _, d := range moving {
 			meter.Change += d.UsedGB
 		}
 		f.ShowUnder("Space in the pool", meter)
-		pool.Must(func(string) bool { return meter.Over() <= 0 }, "The pool is %s short of room for the disks.", display.GB(meter.Over()).Message())
+		pool.Must(func(string) bool { return meter.Over() <= 0 }, "The pool is %s short of room for the disks.",
+			display.GB(meter.Over()).Message())
 	}
 }
 
@@ -163,7 +174,8 @@ func loadNeverMigrated(f *resource.Form, vm decort.VM, none *bool) {
 
 // abortStorageMigration is not held back by the VM's state, as it is not known which one a migration gives it.
 var abortStorageMigration = resource.Action[decort.VM, bool]{
-	Slug: "abort-migration", Title: "Abort migration", Modes: resource.AdminOnly, Place: display.InPanel, Form: loadNeverMigrated,
+	Slug: "abort-migration", Title: "Abort migration", Modes: resource.AdminOnly, Place: display.InPanel,
+	Form:    loadNeverMigrated,
 	Blocked: func(vm decort.VM) i18n.Key { return state.OnlyIf(!vm.Status.Gone(), state.Unusable(vm)) },
 	Plan: func(p *plan.Plan, vm decort.VM, none bool) error {
 		if none {
@@ -176,14 +188,16 @@ var abortStorageMigration = resource.Action[decort.VM, bool]{
 }
 
 var cleanUpStorageMigration = resource.Action[decort.VM, bool]{
-	Slug: "clean-up-migration", Title: "Clean up", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true, Blocked: vmstep.WhenBusy, Form: loadNeverMigrated,
+	Slug: "clean-up-migration", Title: "Clean up", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true,
+	Blocked: vmstep.WhenBusy, Form: loadNeverMigrated,
 	Plan: func(p *plan.Plan, vm decort.VM, none bool) error {
 		if none {
 			return i18n.M(noStorageMigration)
 		}
 		p.Irreversible = true
 		p.Warn("If the migration succeeded, the old disks are destroyed; if not, the new ones. Check first that the VM works.")
-		p.Add(plan.Do(i18n.M("Destroy the disks that the migration left behind"), decort.CleanUpStorageMigration(vm.ID), nil).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Destroy the disks that the migration left behind"), decort.CleanUpStorageMigration(vm.ID),
+			nil).With(plan.Removal))
 		return nil
 	},
 }

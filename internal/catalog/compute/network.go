@@ -24,7 +24,8 @@ var (
 	}
 )
 
-var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions: []string{attachNIC.Slug, detachAllNICs.Slug},
+var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces",
+	Actions: []string{attachNIC.Slug, detachAllNICs.Slug},
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		networks, floating := make([]display.Value, len(vm.NICs)), make([]display.Value, len(vm.NICs))
 		var naming sync.WaitGroup
@@ -46,7 +47,8 @@ var vmNICsPanel = resource.Panel[decort.VM]{Title: "Network interfaces", Actions
 			table.Headings = append(table.Headings, display.Heading{Title: "Traffic limits"})
 		}
 		for i, nic := range vm.NICs {
-			row := table.Add(networks[i], nicType(nic), display.Join(display.Mono(nic.IP), floating[i]), display.Mono(nic.MAC))
+			row := table.Add(networks[i], nicType(nic), display.Join(display.Mono(nic.IP), floating[i]),
+				display.Mono(nic.MAC))
 			row.Offer(url.Values{"nic": {nic.MAC}}, nicOffers(nic)...)
 			if told {
 				row.Cells = append(row.Cells, linkBadge(nic.LinkUp))

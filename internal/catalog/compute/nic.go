@@ -25,7 +25,8 @@ func unlessNetworked(vm decort.VM) i18n.Key {
 var attachNIC = resource.Action[decort.VM, network.NICInput]{
 	Slug: "attach-nic", Title: "Attach network", Place: display.InPanel,
 	Blocked: func(vm decort.VM) i18n.Key {
-		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.NICs) < MaxNICs, "It has as many interfaces as a VM can."))
+		return cmp.Or(vmstep.WhenBusy(vm),
+			state.OnlyIf(len(vm.NICs) < MaxNICs, "It has as many interfaces as a VM can."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *network.NICInput) {
 		nicFields(f, in, vm.Owner)
@@ -37,7 +38,8 @@ var attachNIC = resource.Action[decort.VM, network.NICInput]{
 		}
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in network.NICInput) error {
-		attach := attachStep(i18n.M("Attach the VM to %s", in.NetworkName), vm.ID, in.NewNIC, len(vm.NICsLike(in.NewNIC))+1).Set("Address", i18n.Raw(in.IP))
+		attach := attachStep(i18n.M("Attach the VM to %s", in.NetworkName), vm.ID, in.NewNIC,
+			len(vm.NICsLike(in.NewNIC))+1).Set("Address", i18n.Raw(in.IP))
 		if in.MTU != 0 {
 			attach = attach.Set("MTU", i18n.Raw(in.MTU))
 		}
@@ -59,7 +61,8 @@ func attachStep(title i18n.Message, vm decort.ID, nic decort.NewNIC, count int) 
 }
 
 func detachStep(vm decort.ID, nic decort.NIC) plan.Step {
-	return plan.Do(i18n.M("Detach the interface %s", nicLabel(nic)), decort.DetachNIC(vm, nic), decort.VMLacksNIC(vm, nic.MAC)).With(plan.Removal)
+	return plan.Do(i18n.M("Detach the interface %s", nicLabel(nic)), decort.DetachNIC(vm, nic),
+		decort.VMLacksNIC(vm, nic.MAC)).With(plan.Removal)
 }
 
 // A nicLoss is interfaces that are to go, with what may depend on them.
@@ -102,7 +105,8 @@ func planNICLoss(p *plan.Plan, vm decort.VM, loss nicLoss) error {
 }
 
 var detachNIC = resource.Action[decort.VM, nicLoss]{
-	Slug: "detach-nic", Title: "Detach", Place: display.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Slug: "detach-nic", Title: "Detach", Place: display.InPanel, Danger: true, Blocked: unlessNetworked,
+	Plan: planNICLoss,
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) {
 		var nic decort.NIC
 		nicField(f, &nic, vm)
@@ -114,7 +118,8 @@ var detachNIC = resource.Action[decort.VM, nicLoss]{
 
 // detachAllNICs names each interface, so that it takes none that the person has not seen.
 var detachAllNICs = resource.Action[decort.VM, nicLoss]{
-	Slug: "detach-all-nics", Title: "Detach all", Place: display.InPanel, Danger: true, Blocked: unlessNetworked, Plan: planNICLoss,
+	Slug: "detach-all-nics", Title: "Detach all", Place: display.InPanel, Danger: true, Blocked: unlessNetworked,
+	Plan: planNICLoss,
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) { loss.load(f, vm, vm.NICs...) },
 }
 
@@ -131,7 +136,9 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 		nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet)
 		in.to = decort.NewNIC{NetType: in.nic.NetType, NetID: in.nic.NetID}
 		if len(vm.NICsLike(in.to)) > 1 {
-			f.Reject(form.Fault{Field: "nic", Message: i18n.M("The VM has another interface in this network, and the platform cannot tell them apart. Detach this one and attach a new one.")})
+			f.Reject(form.Fault{Field: "nic",
+				Message: i18n.M(
+					"The VM has another interface in this network, and the platform cannot tell them apart. Detach this one and attach a new one.")})
 		}
 		ip := f.IP(&in.to.IP, "ip", "New address").Optional()
 		if in.nic.NetID == 0 {
@@ -148,11 +155,14 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 		if in.to.IP == "" || in.to.IP == in.nic.IP {
 			return nil
 		}
-		p.Add(plan.Do(i18n.M("Change the address of the interface %s", in.nic.MAC), decort.ChangeIP(vm.ID, in.nic, in.to.IP),
-			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).WithReadBack().Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
+		p.Add(plan.Do(i18n.M("Change the address of the interface %s", in.nic.MAC),
+			decort.ChangeIP(vm.ID, in.nic, in.to.IP),
+			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).WithReadBack().
+			Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
 		p.Warn("Open connections will drop, and the guest may need to renew its address.")
 		if len(in.forwards) > 0 {
-			p.Warn("These forwarded ports lead to the old address, so check them afterwards: %s.", publicPortList(in.forwards))
+			p.Warn("These forwarded ports lead to the old address, so check them afterwards: %s.",
+				publicPortList(in.forwards))
 		}
 		return nil
 	},
@@ -195,20 +205,24 @@ var changeNICMTU = resource.Action[decort.VM, mtuInput]{
 		was.MTU, to.MTU = in.nic.MTU, in.mtu
 		p.Warn("The interface gets a new MAC, and any tuning of it is lost.")
 		return vmstep.WhileStopped(p, vm, detachStep(vm.ID, in.nic),
-			attachStep(i18n.M("Attach it again"), vm.ID, to, len(vm.NICsLike(to))+1).Change("MTU", i18n.Raw(was.MTU), i18n.Raw(to.MTU)),
+			attachStep(i18n.M("Attach it again"), vm.ID, to, len(vm.NICsLike(to))+1).
+				Change("MTU", i18n.Raw(was.MTU), i18n.Raw(to.MTU)),
 			plan.Do(i18n.M("Attach it again with its former MTU"), decort.AttachNIC(vm.ID, was),
-				decort.VMHasNICs(vm.ID, decort.NICCount{Like: like, Count: len(vm.NICsLike(like))})).Run(plan.OnFailure))
+				decort.VMHasNICs(vm.ID, decort.NICCount{Like: like, Count: len(vm.NICsLike(like))})).
+				Run(plan.OnFailure))
 	},
 }
 
 var (
 	linkUp   = linkAction("link-up", "Link up", "Bring the link of %s up", true, plan.NoImpact)
-	linkDown = linkAction("link-down", "Link down", "Take the link of %s down, as if its cable were pulled", false, plan.Downtime)
+	linkDown = linkAction("link-down", "Link down", "Take the link of %s down, as if its cable were pulled",
+		false, plan.Downtime)
 )
 
 func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) resource.Action[decort.VM, decort.NIC] {
-	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: display.InPanel, Blocked: unlessNetworked,
-		Form: func(f *resource.Form, vm decort.VM, nic *decort.NIC) { nicField(f, nic, vm) },
+	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: display.InPanel,
+		Blocked: unlessNetworked,
+		Form:    func(f *resource.Form, vm decort.VM, nic *decort.NIC) { nicField(f, nic, vm) },
 		Plan: func(p *plan.Plan, vm decort.VM, nic decort.NIC) error {
 			var until *decort.Check // there is none for admins, who are not told the state
 			if nic.LinkUp != nil {
@@ -226,7 +240,8 @@ func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) 
 func verifyMTUs(p *plan.Plan, vm decort.ID, nics []decort.NewNIC) {
 	for _, nic := range nics {
 		if nic.MTU != 0 {
-			p.Add(plan.Verify(i18n.M("Check that the MTU is %s", i18n.Raw(nic.MTU)), decort.VMHasNICs(vm, decort.NICCount{Like: nic, Count: 1})))
+			p.Add(plan.Verify(i18n.M("Check that the MTU is %s", i18n.Raw(nic.MTU)),
+				decort.VMHasNICs(vm, decort.NICCount{Like: nic, Count: 1})))
 		}
 	}
 }

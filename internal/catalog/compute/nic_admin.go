@@ -38,7 +38,8 @@ var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 		}
 		p.Add(plan.Do(i18n.M("Limit the traffic of %s", nicLabel(in.nic)), decort.LimitVMTraffic(vm.ID, in.nic, in.to),
 			decort.VMTrafficLimited(vm.ID, decort.NICLimits{MAC: in.nic.MAC, QoS: in.to})).
-			WithReadBack().Change("Traffic limits", network.QoSValue(in.nic.QoS).Message(), network.QoSValue(in.to).Message()))
+			WithReadBack().Change("Traffic limits", network.QoSValue(in.nic.QoS).Message(),
+			network.QoSValue(in.to).Message()))
 		return nil
 	},
 }
@@ -59,26 +60,32 @@ type virtioInput struct {
 var tuneNIC = resource.Action[decort.VM, virtioInput]{
 	Slug: "tune-nic", Title: "Tune virtio", Modes: resource.AdminOnly, Place: display.InPanel, Since: decort.V42,
 	Blocked: func(vm decort.VM) i18n.Key {
-		return cmp.Or(unlessNetworked(vm), state.OnlyIf(slices.ContainsFunc(vm.NICs, tunable), "An interface in an external network cannot be tuned."))
+		return cmp.Or(unlessNetworked(vm),
+			state.OnlyIf(slices.ContainsFunc(vm.NICs, tunable), "An interface in an external network cannot be tuned."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *virtioInput) {
 		nicField(f, &in.nic, vm, tunableNetTypes...)
-		f.Int(&in.Queues, "queues", "Queues").Optional().Range(1, maxVirtioQueues).Hint("Usually as many as vCPUs, which is %s.", vm.CPU)
+		f.Int(&in.Queues, "queues", "Queues").Optional().Range(1, maxVirtioQueues).
+			Hint("Usually as many as vCPUs, which is %s.", vm.CPU)
 		ringSizeField(f, &in.RxQueue, "rx_queue_size", "Receive queue size")
 		ringSizeField(f, &in.TxQueue, "tx_queue_size", "Transmit queue size")
 		form.OneOf(f.Form, &in.TxMode, "txmode", "Transmit mode", form.Literal("iothread", "timer")...).Optional()
-		form.OneOf(f.Form, &in.IOEventFD, "ioeventfd", "Asynchronous I/O (ioeventfd)", form.Literal("on", "off")...).Optional()
-		form.OneOf(f.Form, &in.EventIdx, "event_idx", "Fewer interrupts (event_idx)", form.Literal("on", "off")...).Optional()
+		form.OneOf(f.Form, &in.IOEventFD, "ioeventfd", "Asynchronous I/O (ioeventfd)", form.Literal("on", "off")...).
+			Optional()
+		form.OneOf(f.Form, &in.EventIdx, "event_idx", "Fewer interrupts (event_idx)", form.Literal("on", "off")...).
+			Optional()
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in virtioInput) error {
 		if in.Virtio == (decort.Virtio{}) {
 			return nil
 		}
 		p.Warn("A setting can be overwritten later, but not removed. The platform does not report them, so check in the guest.")
-		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Tune the interface %s", nicLabel(in.nic)), decort.TuneNIC(vm.ID, in.nic, in.Virtio), nil).
-			Set("Queues", unlessZero(in.Queues)).Set("Receive queue size", unlessZero(in.RxQueue)).Set("Transmit queue size", unlessZero(in.TxQueue)).
-			Set("Transmit mode", i18n.Raw(in.TxMode)).Set("Asynchronous I/O (ioeventfd)", i18n.Raw(in.IOEventFD)).
-			Set("Fewer interrupts (event_idx)", i18n.Raw(in.EventIdx)))
+		return vmstep.WhileStopped(p, vm,
+			plan.Do(i18n.M("Tune the interface %s", nicLabel(in.nic)), decort.TuneNIC(vm.ID, in.nic, in.Virtio), nil).
+				Set("Queues", unlessZero(in.Queues)).Set("Receive queue size", unlessZero(in.RxQueue)).
+				Set("Transmit queue size", unlessZero(in.TxQueue)).
+				Set("Transmit mode", i18n.Raw(in.TxMode)).Set("Asynchronous I/O (ioeventfd)", i18n.Raw(in.IOEventFD)).
+				Set("Fewer interrupts (event_idx)", i18n.Raw(in.EventIdx)))
 	},
 }
 

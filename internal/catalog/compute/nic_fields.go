@@ -20,7 +20,9 @@ func whenHugePagesMissing(netType decort.NetType, hugePages bool) i18n.Key {
 	return state.OnlyIf(netType != decort.NetDPDK || hugePages, "A DPDK interface needs huge pages.")
 }
 
-// nicFields asks for a new interface. Each type has its own field for the network, so that an ID chosen for one is never read as another's.
+// nicFields asks for a new interface.
+// Each type has its own field for the network, so that an ID chosen for one is never
+// read as another's.
 func nicFields(f *resource.Form, nic *network.NICInput, owner decort.Owner) {
 	types := []decort.NetType{decort.NetVins, decort.NetExtnet}
 	if f.Has(decort.V42) {

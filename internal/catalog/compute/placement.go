@@ -18,20 +18,24 @@ import (
 	"decort-console/internal/resource"
 )
 
-var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{MigrateVM, pinVM, unpinVM, moveVM}, vmAffinityActions)
+var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{MigrateVM, pinVM, unpinVM, moveVM},
+	vmAffinityActions)
 
-var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group", Actions: []string{MigrateSlug, "pin", "unpin", "move"},
+var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group",
+	Actions: []string{MigrateSlug, "pin", "unpin", "move"},
 	Load: func(_ context.Context, _ *decort.Client, vm decort.VM) (display.Content, error) {
 		return display.Content{Facts: []display.Fact{
-			display.Is("Node", vmNode(vm)), display.Is("Pinned to its node", display.Flag(vm.Pinned)), display.Is("Resource group", kinds.GroupLink(vm.Owner)),
+			display.Is("Node", vmNode(vm)), display.Is("Pinned to its node", display.Flag(vm.Pinned)),
+			display.Is("Resource group", kinds.GroupLink(vm.Owner)),
 		}}, nil
 	}}
 
 // NodeField is for admins, who alone may choose where a VM runs.
 func NodeField(f *resource.Form, into *decort.Stack, grid decort.ID) resource.Picked[decort.Stack] {
-	return resource.Pick(f, into, "stack", "Node", kinds.StackSource, resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
-		return s.Status == decort.Enabled && (grid == 0 || s.GID == grid)
-	}})
+	return resource.Pick(f, into, "stack", "Node", kinds.StackSource,
+		resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
+			return s.Status == decort.Enabled && (grid == 0 || s.GID == grid)
+		}})
 }
 
 type pinInput struct {
@@ -69,7 +73,8 @@ var pinVM = resource.Action[decort.VM, pinInput]{
 		p.Add(plan.Do(title, decort.PinVM(vm.ID, stack, migrates, in.autoStart), decort.VMPinned(vm.ID, stack)).
 			Change("Auto-start", i18n.YesNo(vm.AutoStart), i18n.YesNo(in.autoStart)))
 		if in.autoStart != vm.AutoStart {
-			p.Add(plan.Verify(i18n.M("Check that the platform took the settings"), decort.VMAutoStart(vm.ID, in.autoStart)))
+			p.Add(plan.Verify(i18n.M("Check that the platform took the settings"),
+				decort.VMAutoStart(vm.ID, in.autoStart)))
 		}
 		return nil
 	},
@@ -80,7 +85,8 @@ var unpinVM = actions.OneStep("unpin", "Unpin", display.InPanel,
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.Pinned, "It is not pinned."))
 	},
 	func(vm decort.VM) plan.Step {
-		return plan.Do(i18n.M("Let the VM run on any node"), decort.UnpinVM(vm.ID), decort.VMUnpinned(vm.ID, struct{}{}))
+		return plan.Do(i18n.M("Let the VM run on any node"), decort.UnpinVM(vm.ID),
+			decort.VMUnpinned(vm.ID, struct{}{}))
 	})
 
 type moveInput struct {
@@ -107,8 +113,10 @@ var moveVM = resource.Action[decort.VM, moveInput]{
 		if slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins }) {
 			p.Warn("Its private networks do not move with it. Check its interfaces afterwards.")
 		}
-		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Move the VM"), decort.MoveVM(vm, in.group.ID, in.name), decort.VMInGroup(vm.ID, in.group.ID)).
-			Change("Resource group", i18n.Raw(vm.GroupName), i18n.Raw(in.group.Name)).Change("Name", i18n.Raw(vm.Name), i18n.Raw(in.name)))
+		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Move the VM"), decort.MoveVM(vm, in.group.ID, in.name),
+			decort.VMInGroup(vm.ID, in.group.ID)).
+			Change("Resource group", i18n.Raw(vm.GroupName), i18n.Raw(in.group.Name)).
+			Change("Name", i18n.Raw(vm.Name), i18n.Raw(in.name)))
 	},
 }
 
@@ -118,8 +126,11 @@ func vmDemands(vm decort.VM, field string) []quota.Demand {
 	for _, disk := range vm.Disks {
 		diskGB += disk.SizeGB
 	}
-	demands := []quota.Demand{quota.CPU.Demand(vm.CPU, field), quota.RAM.Demand(vm.RAM, field), quota.DiskMax.Demand(diskGB, field)}
-	if public := slices.DeleteFunc(slices.Clone(vm.NICs), func(nic decort.NIC) bool { return nic.NetType != decort.NetExtnet }); len(public) > 0 {
+	demands := []quota.Demand{quota.CPU.Demand(vm.CPU, field), quota.RAM.Demand(vm.RAM, field),
+		quota.DiskMax.Demand(diskGB, field)}
+	if public := slices.DeleteFunc(slices.Clone(vm.NICs), func(nic decort.NIC) bool {
+		return nic.NetType != decort.NetExtnet
+	}); len(public) > 0 {
 		demands = append(demands, quota.PublicIPs.Demand(len(public), field))
 	}
 	return demands

@@ -51,14 +51,16 @@ func (s *several) declare(f *resource.Form, name *form.Input[string], first stri
 	if group == 0 {
 		return
 	}
-	taken, _ := resource.LoadIfAllowed(f, func(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.VM, error) {
-		return decort.All(ctx, c, (*decort.Client).VMs, q, func(vm decort.VM) bool {
-			return vm.GroupID == group && slices.Contains(s.names, vm.Name) && !vm.Status.Final()
-		})
-	}, decort.Query{GroupID: group, Name: stem, WithDeleted: true})
+	taken, _ := resource.LoadIfAllowed(f,
+		func(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.VM, error) {
+			return decort.All(ctx, c, (*decort.Client).VMs, q, func(vm decort.VM) bool {
+				return vm.GroupID == group && slices.Contains(s.names, vm.Name) && !vm.Status.Final()
+			})
+		}, decort.Query{GroupID: group, Name: stem, WithDeleted: true})
 	if len(taken) > 0 {
-		f.Reject(form.Fault{Field: name.Field.Name, Message: i18n.M("These names are taken, perhaps in the recycle bin: %s.",
-			plan.Some(taken, 5, func(vm decort.VM) string { return vm.Name }))})
+		f.Reject(form.Fault{Field: name.Field.Name,
+			Message: i18n.M("These names are taken, perhaps in the recycle bin: %s.",
+				plan.Some(taken, 5, func(vm decort.VM) string { return vm.Name }))})
 	}
 }
 
@@ -76,7 +78,8 @@ func planCreateVMs(p *plan.Plan, _ resource.New, in createVMInput) error {
 		input := maps.Clone(in.input)
 		input.Set("name", name)
 		input.Set("count", "1")
-		children[i] = plan.Child{Request: plan.Request{Kind: kinds.VM, Action: "create", Input: input}, Plan: plan.Plan{Title: p.Title}}
+		children[i] = plan.Child{Request: plan.Request{Kind: kinds.VM, Action: "create", Input: input},
+			Plan: plan.Plan{Title: p.Title}}
 		in.Name = name
 		if err := planCreateVM(&children[i].Plan, in); err != nil {
 			return err

@@ -38,7 +38,8 @@ func loadVMSnapshots(ctx context.Context, c *decort.Client, vm decort.VM) (displ
 			space = display.GB(gb)
 		}
 		covered := display.Each(s.Disks, func(id decort.ID) display.Value { return vmDiskLink(vm, id) })
-		content.Table.Add(display.Text(s.Label), display.When(s.At), covered, space).Offer(url.Values{"label": {s.Label}}, "rollback", "clone", "delete-snapshot")
+		content.Table.Add(display.Text(s.Label), display.When(s.At), covered, space).
+			Offer(url.Values{"label": {s.Label}}, "rollback", "clone", "delete-snapshot")
 	}
 	return content, nil
 }
@@ -59,7 +60,9 @@ func snapshotLabels(snapshots []decort.Snapshot) string {
 // disksIn splits a VM's disks by whether a snapshot covers them.
 func disksIn(vm decort.VM, label string) (covered, others []decort.Disk) {
 	for _, d := range vm.Disks {
-		if slices.ContainsFunc(vm.Snapshots, func(s decort.Snapshot) bool { return s.Label == label && slices.Contains(s.Disks, d.ID) }) {
+		if slices.ContainsFunc(vm.Snapshots, func(s decort.Snapshot) bool {
+			return s.Label == label && slices.Contains(s.Disks, d.ID)
+		}) {
 			covered = append(covered, d)
 		} else {
 			others = append(others, d)
@@ -69,7 +72,8 @@ func disksIn(vm decort.VM, label string) (covered, others []decort.Disk) {
 }
 
 func snapshotStep(vm decort.ID, label string) plan.Step {
-	return plan.Do(i18n.M("Take the snapshot %s", label), decort.SnapshotVM(vm, label), decort.VMHasSnapshot(vm, label)).
+	return plan.Do(i18n.M("Take the snapshot %s", label), decort.SnapshotVM(vm, label),
+		decort.VMHasSnapshot(vm, label)).
 		Set("Snapshot", i18n.Raw(label))
 }
 
@@ -77,8 +81,10 @@ var snapshotVM = resource.Action[decort.VM, string]{
 	Slug: "snapshot", Title: "Take snapshot", Blocked: unlessHasDisks,
 	Form: func(f *resource.Form, vm decort.VM, label *string) {
 		f.Text(label, "label", "Label").Example("before-upgrade").
-			Must(func(text string) bool { return utf8.RuneCountInString(text) <= fields.MaxName }, "Use at most %s characters.", fields.MaxName).
-			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) }, "It has a snapshot with this label already.") // snapshots are addressed by label
+			Must(func(text string) bool { return utf8.RuneCountInString(text) <= fields.MaxName },
+				"Use at most %s characters.", fields.MaxName).
+			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) },
+				"It has a snapshot with this label already.") // snapshots are addressed by label
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		p.Add(snapshotStep(vm.ID, label))
@@ -112,10 +118,12 @@ var rollBackVM = resource.Action[decort.VM, string]{
 }
 
 var deleteVMSnapshot = resource.Action[decort.VM, string]{
-	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
-	Form: rollBackVM.Form,
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true,
+	Blocked: unlessHasSnapshots,
+	Form:    rollBackVM.Form,
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, vm.Snapshots, decort.DeleteVMSnapshot(vm.ID, label), decort.VMLacksSnapshot(vm.ID, label)))
+		p.Add(vmstep.DeleteSnapshot(p, label, vm.Snapshots, decort.DeleteVMSnapshot(vm.ID, label),
+			decort.VMLacksSnapshot(vm.ID, label)))
 		return nil
 	},
 }

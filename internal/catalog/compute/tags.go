@@ -27,7 +27,9 @@ var vmTagActions = []resource.Operation[decort.VM]{tagVM, untagVM, setCustomFiel
 func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
 
 func vmTags(vm decort.VM) display.Value {
-	return display.Each(sortedKeys(vm.Tags), func(key string) display.Value { return display.Mono(key + "=" + vm.Tags[key]) })
+	return display.Each(sortedKeys(vm.Tags), func(key string) display.Value {
+		return display.Mono(key + "=" + vm.Tags[key])
+	})
 }
 
 // byTag takes a key, or key=value, in any case.
@@ -105,7 +107,8 @@ var untagVM = resource.Action[decort.VM, string]{
 		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.Tags)...)...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
-		p.Add(plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(vm.ID, key), decort.VMLacksTag(vm.ID, key)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(vm.ID, key), decort.VMLacksTag(vm.ID, key)).
+			With(plan.Removal))
 		return nil
 	},
 }
@@ -122,7 +125,8 @@ var vmCustomFieldsPanel = show.TablePanel("Custom fields", func(vm decort.VM) *d
 	table := display.NewTable("It has no custom field.", "Key", "Value")
 	for _, key := range sortedKeys(vm.CustomFields) {
 		text, _ := customText(vm.CustomFields[key])
-		table.Add(display.Mono(key), display.Text(text)).Offer(url.Values{"key": {key}}, "set-custom-field", "remove-custom-field")
+		table.Add(display.Mono(key), display.Text(text)).
+			Offer(url.Values{"key": {key}}, "set-custom-field", "remove-custom-field")
 	}
 	return table
 }, "set-custom-field")
@@ -172,7 +176,8 @@ var removeCustomField = resource.Action[decort.VM, string]{
 		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.CustomFields)...)...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
-		p.Add(customFieldStep(i18n.M("Remove the custom field %s", key), vm, decort.CustomField{Key: key}).With(plan.Removal))
+		p.Add(customFieldStep(i18n.M("Remove the custom field %s", key), vm, decort.CustomField{Key: key}).
+			With(plan.Removal))
 		return nil
 	},
 }

@@ -19,7 +19,8 @@ import (
 
 var (
 	chipsets       = form.Literal("i440fx", "Q35")
-	numaAffinities = []form.Choice[string]{form.Named("none", "Any NUMA node"), form.Named("loose", "One NUMA node if possible"), form.Named("strict", "One NUMA node only")}
+	numaAffinities = []form.Choice[string]{form.Named("none", "Any NUMA node"),
+		form.Named("loose", "One NUMA node if possible"), form.Named("strict", "One NUMA node only")}
 )
 
 // labelOf words a value as its choice does, or as the platform spells it.
@@ -33,7 +34,8 @@ func labelOf[T ~string](choices []form.Choice[T], value T) i18n.Message {
 // hardwareFields edits the settings in t that need a stop.
 func hardwareFields(f *resource.Form, t *decort.VMTuning, cpus int) {
 	was := *t
-	f.Bool(&t.CPUPin, "cpu_pin", "Dedicated CPU cores").Default(was.CPUPin).Hint("Each vCPU is pinned to a core of its own.")
+	f.Bool(&t.CPUPin, "cpu_pin", "Dedicated CPU cores").Default(was.CPUPin).
+		Hint("Each vCPU is pinned to a core of its own.")
 	f.Bool(&t.HugePages, "huge_pages", "Huge pages").Default(was.HugePages)
 	settingField(f, &t.NUMA, "numa", "NUMA affinity", numaAffinities)
 	settingField(f, &t.Chipset, "chipset", "Chipset", chipsets)
@@ -52,10 +54,13 @@ func settingField(f *resource.Form, into *string, name string, label i18n.Key, c
 
 func preferredCPUsField(f *resource.Form, into *[]int, cpus int) {
 	current := *into
-	form.List(f.Form, into, "preferred_cpus", "Preferred CPUs", form.ParseInt, strconv.Itoa).Default(current).Optional().
+	form.List(f.Form, into, "preferred_cpus", "Preferred CPUs", form.ParseInt, strconv.Itoa).
+		Default(current).Optional().
 		Hint("The numbers of the node's cores, one for each vCPU.").
-		Must(func(cores []int) bool { return !slices.ContainsFunc(cores, func(n int) bool { return n < 0 }) }, "Cores are numbered from 0. To prefer none, leave this empty.").
-		Must(func(cores []int) bool { return cpus == 0 || len(cores) == cpus }, "Give as many cores as vCPUs, which is %s, or none.", cpus)
+		Must(func(cores []int) bool { return !slices.ContainsFunc(cores, func(n int) bool { return n < 0 }) },
+			"Cores are numbered from 0. To prefer none, leave this empty.").
+		Must(func(cores []int) bool { return cpus == 0 || len(cores) == cpus },
+			"Give as many cores as vCPUs, which is %s, or none.", cpus)
 }
 
 func autoStartField(f *resource.Form, into *bool, current bool) {
@@ -78,8 +83,10 @@ type setting struct {
 
 func tuningSettings(t decort.VMTuning) []setting {
 	return []setting{
-		{"Dedicated CPU cores", i18n.YesNo(t.CPUPin)}, {"Preferred CPUs", coreList(t.PreferredCPUs)}, {"Huge pages", i18n.YesNo(t.HugePages)},
-		{"NUMA affinity", labelOf(numaAffinities, t.NUMA)}, {"Chipset", i18n.Raw(t.Chipset)}, {"Auto-start", i18n.YesNo(t.AutoStart)},
+		{"Dedicated CPU cores", i18n.YesNo(t.CPUPin)}, {"Preferred CPUs", coreList(t.PreferredCPUs)},
+		{"Huge pages", i18n.YesNo(t.HugePages)},
+		{"NUMA affinity", labelOf(numaAffinities, t.NUMA)}, {"Chipset", i18n.Raw(t.Chipset)},
+		{"Auto-start", i18n.YesNo(t.AutoStart)},
 	}
 }
 
@@ -101,7 +108,9 @@ var vmHardwarePanel = resource.Panel[decort.VM]{Title: "Hardware", Actions: []st
 	Load: func(_ context.Context, c *decort.Client, vm decort.VM) (content display.Content, _ error) {
 		content.Facts = []display.Fact{display.Is("Type", display.Value{Text: labelOf(vmDrivers, vm.Driver)})}
 		if c.Version() < decort.V42 {
-			content.Note = i18n.M("Dedicated cores, huge pages, NUMA affinity, the chipset and auto-start need platform API %s or later.", decort.V42)
+			content.Note = i18n.M(
+				"Dedicated cores, huge pages, NUMA affinity, the chipset and auto-start need platform API %s or later.",
+				decort.V42)
 			return content, nil
 		}
 		for _, s := range tuningSettings(vm.VMTuning) {

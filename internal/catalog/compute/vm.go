@@ -15,15 +15,23 @@ import (
 
 // VMs is the kind for virtual machines.
 var VMs = &resource.Kind[decort.VM]{
-	Info: resource.Info{Slug: kinds.VM, Title: "Virtual machines", Section: kinds.ComputeSection, Icon: "monitor", ByIP: true,
-		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED", "DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag}},
+	Info: resource.Info{Slug: kinds.VM, Title: "Virtual machines", Section: kinds.ComputeSection,
+		Icon: "monitor", ByIP: true,
+		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED",
+			"DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag}},
 	Source: kinds.VMSource,
 	State:  vmState,
 	Columns: []resource.Column[decort.VM]{
 		{Key: "ip", Title: "Addresses", Value: show.VMAddresses},
-		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) display.Value { return display.Count(vm.CPU) }},
-		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) display.Value { return display.MB(vm.RAM) }},
-		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) display.Value { return display.GB(vm.DisksGB) }},
+		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) display.Value {
+			return display.Count(vm.CPU)
+		}},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(vm decort.VM) display.Value {
+			return display.MB(vm.RAM)
+		}},
+		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) display.Value {
+			return display.GB(vm.DisksGB)
+		}},
 		show.GroupColumn[decort.VM](),
 		show.AccountColumn[decort.VM](resource.AdminOnly),
 		{Key: "node", Title: "Node", Modes: resource.AdminOnly, Value: vmNode},
@@ -33,21 +41,26 @@ var VMs = &resource.Kind[decort.VM]{
 	Facts: vmFacts,
 	Tabs: slices.Concat(
 		[]resource.Tab[decort.VM]{
-			{Slug: "overview", Title: "Overview", Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel, vmChangesPanel})},
-			{Slug: "settings", Title: "Settings", Panels: []resource.Panel[decort.VM]{vmHardwarePanel, vmTagsPanel, vmCustomFieldsPanel}},
-			{Slug: "placement", Title: "Placement", Panels: []resource.Panel[decort.VM]{vmPlacementPanel, vmAffinityPanel, vmRulesPanel}},
+			{Slug: "overview", Title: "Overview",
+				Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel, vmChangesPanel})},
+			{Slug: "settings", Title: "Settings",
+				Panels: []resource.Panel[decort.VM]{vmHardwarePanel, vmTagsPanel, vmCustomFieldsPanel}},
+			{Slug: "placement", Title: "Placement",
+				Panels: []resource.Panel[decort.VM]{vmPlacementPanel, vmAffinityPanel, vmRulesPanel}},
 		},
 		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
 		[]resource.Tab[decort.VM]{vmAdminTab, vmAuditTab()}),
 	Creates: []resource.Operation[resource.New]{createVM},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM, editVM, resizeVM, renameVM},
+		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM,
+			editVM, resizeVM, renameVM},
 		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
 		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
 	SecretAccesses:  []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
 	WarnOfAnyAction: warnOfManager,
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
-		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"}, {Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
+		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"},
+			{Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
 }
 
 func vmNode(vm decort.VM) display.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }

@@ -26,8 +26,10 @@ func Name(f *resource.Form, into *string) *form.Input[string] {
 // LabelledName is Name for a form that names more than one thing.
 func LabelledName(f *resource.Form, into *string, field string, label i18n.Key) *form.Input[string] {
 	return f.Text(into, field, label).
-		Must(func(name string) bool { n := utf8.RuneCountInString(name); return n >= 2 && n <= MaxName }, "Use from %s to %s characters.", 2, MaxName).
-		Must(func(name string) bool { return !strings.ContainsAny(name, `<>"'`) }, `The platform allows none of < > " ' in a name.`)
+		Must(func(name string) bool { n := utf8.RuneCountInString(name); return n >= 2 && n <= MaxName },
+			"Use from %s to %s characters.", 2, MaxName).
+		Must(func(name string) bool { return !strings.ContainsAny(name, `<>"'`) },
+			`The platform allows none of < > " ' in a name.`)
 }
 
 // MustBeFree faults a name that another object with the same parent has. own is the ID of the one being renamed, or 0.
@@ -37,7 +39,8 @@ func MustBeFree(f *resource.Form, name *form.Input[string], lookup decort.Lookup
 	}
 	found, _ := resource.LoadIfAllowed(f, (*decort.Client).Named, lookup)
 	for _, other := range slices.DeleteFunc(found, func(o decort.Object) bool { return o.ID == own }) {
-		name.Must(func(string) bool { return other.Status != decort.Deleted }, "One in the recycle bin has this name. Destroy it, or choose another name.")
+		name.Must(func(string) bool { return other.Status != decort.Deleted },
+			"One in the recycle bin has this name. Destroy it, or choose another name.")
 		name.Must(func(string) bool { return false }, "This name is taken.")
 	}
 }
@@ -52,6 +55,7 @@ func Description(f *resource.Form, into *string, current string) {
 
 // Permanently is the choice that every delete must send outright. What is in the bin already can only be destroyed.
 func Permanently(f *resource.Form, into *bool, status decort.Status) {
-	f.Bool(into, "permanently", "Destroy it now, instead of keeping it in the recycle bin").Suggest(status == decort.Deleted).
+	f.Bool(into, "permanently", "Destroy it now, instead of keeping it in the recycle bin").
+		Suggest(status == decort.Deleted).
 		Must(func(on bool) bool { return on || status != decort.Deleted }, "It is in the recycle bin already.")
 }

@@ -13,7 +13,8 @@ import (
 
 // Group picks a usable resource group.
 func Group(f *resource.Form, into *decort.Group) resource.Picked[decort.Group] {
-	return resource.Pick(f, into, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{Keep: state.Usable[decort.Group]}).Suggested()
+	return resource.Pick(f, into, "group", "Resource group", kinds.GroupSource,
+		resource.Scope[decort.Group]{Keep: state.Usable[decort.Group]}).Suggested()
 }
 
 // Grid chooses nothing for the person unless there is just one location.
@@ -45,7 +46,8 @@ func ChoiceOf[T interface {
 func IDChoices[T decort.Record](records []T) []form.Choice[decort.ID] {
 	choices := make([]form.Choice[decort.ID], len(records))
 	for i, record := range records {
-		choices[i] = form.Choice[decort.ID]{Value: record.Identity().ID, Key: record.Key(), Label: i18n.Raw(record.Identity().Name)}
+		choices[i] = form.Choice[decort.ID]{Value: record.Identity().ID, Key: record.Key(),
+			Label: i18n.Raw(record.Identity().Name)}
 	}
 	return choices
 }

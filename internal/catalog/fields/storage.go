@@ -29,7 +29,8 @@ func StoragePolicy(f *resource.Form, into *decort.StoragePolicy, account decort.
 func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
 	if f.Admin() {
 		if all, ok := resource.LoadIfAllowed(f, (*decort.Client).SEPs, decort.Query{}); ok {
-			return form.OneOf(f.Form, into, "sep", "Storage endpoint", IDChoices(slices.DeleteFunc(all.Items, func(s decort.SEP) bool { return !state.Usable(s) }))...)
+			return form.OneOf(f.Form, into, "sep", "Storage endpoint",
+				IDChoices(slices.DeleteFunc(all.Items, func(s decort.SEP) bool { return !state.Usable(s) }))...)
 		}
 	}
 	parse := func(text string) (decort.ID, error) {

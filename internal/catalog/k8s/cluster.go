@@ -19,13 +19,19 @@ import (
 
 // Clusters is the kind for Kubernetes clusters.
 var Clusters = &resource.Kind[decort.Cluster]{
-	Info: resource.Info{Slug: kinds.Cluster, Title: "Kubernetes clusters", Section: kinds.ComputeSection, Icon: "ship-wheel", ByIP: true,
+	Info: resource.Info{Slug: kinds.Cluster, Title: "Kubernetes clusters", Section: kinds.ComputeSection,
+		Icon: "ship-wheel", ByIP: true,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByGroup}},
-	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters, Get: resource.ByID((*decort.Client).DescribedCluster)},
-	State:  func(k decort.Cluster) display.Value { return state.PowerBadge(k.Status, k.TechStatus) },
+	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters,
+		Get: resource.ByID((*decort.Client).DescribedCluster)},
+	State: func(k decort.Cluster) display.Value { return state.PowerBadge(k.Status, k.TechStatus) },
 	Columns: []resource.Column[decort.Cluster]{
-		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) display.Value { return display.Count(nodeCount(k.ListedGroups)) }},
-		{Key: "plugin", Title: "Network plugin", Value: func(k decort.Cluster) display.Value { return display.Text(k.NetworkPlugin) }},
+		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) display.Value {
+			return display.Count(nodeCount(k.ListedGroups))
+		}},
+		{Key: "plugin", Title: "Network plugin", Value: func(k decort.Cluster) display.Value {
+			return display.Text(k.NetworkPlugin)
+		}},
 		show.GroupColumn[decort.Cluster](),
 		show.AccountColumn[decort.Cluster](resource.AdminOnly),
 		show.CreatedColumn[decort.Cluster](),
@@ -41,8 +47,10 @@ var Clusters = &resource.Kind[decort.Cluster]{
 	},
 	Creates: []resource.Operation[resource.New]{createCluster},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.Cluster]{scaleWorkers, addWorkerGroup, deleteWorkerGroup, setWorkerCloudInit, restartWorker, resetWorker, removeWorker, shrinkMasters},
-		actions.Power(func(k decort.Cluster) decort.TechStatus { return k.TechStatus }, decort.ClusterPower, decort.StartCluster, decort.StopCluster),
+		[]resource.Operation[decort.Cluster]{scaleWorkers, addWorkerGroup, deleteWorkerGroup, setWorkerCloudInit,
+			restartWorker, resetWorker, removeWorker, shrinkMasters},
+		actions.Power(func(k decort.Cluster) decort.TechStatus { return k.TechStatus }, decort.ClusterPower,
+			decort.StartCluster, decort.StopCluster),
 		[]resource.Operation[decort.Cluster]{
 			editCluster,
 			actions.Enable[decort.Cluster](decort.ClusterStatus, decort.EnableCluster),
@@ -51,7 +59,8 @@ var Clusters = &resource.Kind[decort.Cluster]{
 			deleteCluster,
 		}),
 	SecretAccesses: []resource.SecretAccess[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
-	Bulk:           slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Cluster]()),
+	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }),
+		actions.BinInBulk[decort.Cluster]()),
 }
 
 func nodeCount(groups []decort.NodeGroup) int {
@@ -108,7 +117,8 @@ var editCluster = resource.Action[decort.Cluster, decort.ClusterLabel]{
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in decort.ClusterLabel) error {
 		step := plan.Do(i18n.M("Update the cluster"), decort.UpdateCluster(k, in), decort.ClusterNamed(k.ID, in)).
-			Change("Name", i18n.Raw(k.Name), i18n.Raw(in.Name)).Change("Description", i18n.Raw(k.Description), i18n.Raw(in.Description))
+			Change("Name", i18n.Raw(k.Name), i18n.Raw(in.Name)).
+			Change("Description", i18n.Raw(k.Description), i18n.Raw(in.Description))
 		if len(step.Changes) > 0 {
 			p.Add(step)
 		}
@@ -130,7 +140,8 @@ var deleteCluster = resource.Action[decort.Cluster, deleteClusterInput]{
 		}
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in deleteClusterInput) error {
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteCluster(k.ID, in.permanently), decort.ClusterStatus, k.ID))
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteCluster(k.ID, in.permanently),
+			decort.ClusterStatus, k.ID))
 		for _, node := range k.Nodes() {
 			p.Touch(kinds.VM, node.ID)
 			p.Affect(kinds.VM, node.Object, "is deleted with it")

@@ -30,14 +30,16 @@ type createClusterInput struct {
 	moreGroups       []decort.NewWorkerGroup
 }
 
-var createCluster = resource.Action[resource.New, createClusterInput]{Slug: "create", Title: "Create cluster", Form: createClusterForm, Plan: planCreateCluster}
+var createCluster = resource.Action[resource.New, createClusterInput]{Slug: "create", Title: "Create cluster",
+	Form: createClusterForm, Plan: planCreateCluster}
 
 // createClusterForm starts from the platform's defaults. The platform takes either 1 or 3 masters.
 func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput) {
 	name := fields.Name(f, &in.Name)
 	fields.Group(f, &in.group)
 	fields.MustBeFree(f, name, decort.FindCluster(in.group.ID, in.Name), 0)
-	resource.Pick(f, &in.template, "template", "Template", clusterTemplateSource, templatesFor(in.group.AccountID)).Suggested()
+	resource.Pick(f, &in.template, "template", "Template", clusterTemplateSource, templatesFor(in.group.AccountID)).
+		Suggested()
 	plugins := in.template.NetworkPlugins
 	if in.template.ID != 0 { // its own list, as spellings differ
 		field := form.OneOf(f.Form, &in.NetworkPlugin, "network_plugin", "Network plugin", form.Literal(plugins...)...)
@@ -49,8 +51,10 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 
 	f.Section("Control plane")
 	form.OneOf(f.Form, &in.Masters.Count, "masters", "Masters",
-		form.Choice[int]{Value: 1, Key: "1", Label: i18n.Raw(1)}, form.Choice[int]{Value: 3, Key: "3", Label: i18n.M("3, highly available")}).Default(1).
-		Must(func(n int) bool { return n <= cmp.Or(in.template.MaxMasters, n) }, "This template allows at most %s {master|masters}.", in.template.MaxMasters).
+		form.Choice[int]{Value: 1, Key: "1", Label: i18n.Raw(1)},
+		form.Choice[int]{Value: 3, Key: "3", Label: i18n.M("3, highly available")}).Default(1).
+		Must(func(n int) bool { return n <= cmp.Or(in.template.MaxMasters, n) },
+			"This template allows at most %s {master|masters}.", in.template.MaxMasters).
 		Hint("Masters cannot be added later.")
 	nodeSizeFields(f, &in.Masters, "master", 2, 2048)
 	f.Bool(&in.controlPlaneOnly, "control_plane_only", "Control plane only, with no workers")
@@ -63,7 +67,8 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	in.networkFields(f)
 	nodeStorageFields(f, &in.storage)
 	f.Folded("API certificate and OIDC")
-	form.List(f.Form, &in.SANs, "sans", "More names for the API's certificate", parseSAN, strings.Clone).Optional().Example("k8s.example.com")
+	form.List(f.Form, &in.SANs, "sans", "More names for the API's certificate", parseSAN, strings.Clone).Optional().
+		Example("k8s.example.com")
 	f.Certificates(&in.OIDCCertificate, "oidc_certificate", "Certificate of the OIDC provider").Optional().
 		Hint("The issuer and the client ID go into ClusterConfiguration, as arguments of the API server.")
 	f.Folded("Kubeadm configuration")
@@ -83,24 +88,30 @@ func (in *createClusterInput) workerFields(f *resource.Form) {
 	f.Folded("Labels, taints and cloud-init")
 	workerSetupFields(f, &in.Workers)
 	f.Folded("More worker groups")
-	form.Rows(f.Form, &in.moreGroups, "more_groups", "Worker groups", 0, maxMoreGroups, func(group *decort.NewWorkerGroup) {
-		declare(group)
-		workerSetupFields(f, group)
-	})
+	form.Rows(f.Form, &in.moreGroups, "more_groups", "Worker groups", 0, maxMoreGroups,
+		func(group *decort.NewWorkerGroup) {
+			declare(group)
+			workerSetupFields(f, group)
+		})
 }
 
 func (in *createClusterInput) networkFields(f *resource.Form) {
-	f.Bool(&in.WithBalancer, "load_balancer", "Put a load balancer in front of the API").Default(true).Hint("Without one, each node gets an external address.")
+	f.Bool(&in.WithBalancer, "load_balancer", "Put a load balancer in front of the API").Default(true).
+		Hint("Without one, each node gets an external address.")
 	f.Bool(&in.HighlyAvailable, "highly_available", "Make the load balancer highly available").
 		Must(func(on bool) bool { return !on || in.WithBalancer }, "This needs the load balancer.")
 	f.Bool(&in.ExtnetOnly, "extnet_only", "Put the nodes in the external network, with no private one")
-	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource, kinds.ExtnetsFor(in.group.AccountID)).Optional().Hint("Empty means the default one.")
+	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource,
+		kinds.ExtnetsFor(in.group.AccountID)).
+		Optional().Hint("Empty means the default one.")
 	if !in.ExtnetOnly {
-		resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(in.group))).Optional().Hint("Empty makes a new one.")
+		resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(in.group))).
+			Optional().Hint("Empty makes a new one.")
 	}
 }
 
-// demands counts the external addresses that the cluster takes at the least: how many a balancer or a new router needs is not known.
+// demands counts the external addresses that the cluster takes at the least: how
+// many a balancer or a new router needs is not known.
 func (in *createClusterInput) demands() []quota.Demand {
 	specs, nodes := []decort.NodeSpec{in.Masters, in.Workers.NodeSpec}, in.Masters.Count+in.Workers.Count
 	for _, group := range in.moreGroups {
@@ -113,7 +124,8 @@ func (in *createClusterInput) demands() []quota.Demand {
 	if !in.WithBalancer || in.ExtnetOnly {
 		addresses = nodes
 	}
-	return append(nodeDemands(role+"_cpu", role+"_ram", role+"_disk", specs...), quota.PublicIPs.Demand(addresses, "load_balancer"))
+	return append(nodeDemands(role+"_cpu", role+"_ram", role+"_disk", specs...),
+		quota.PublicIPs.Demand(addresses, "load_balancer"))
 }
 
 func nodeSummary(n decort.NodeSpec) i18n.Message {
@@ -124,9 +136,11 @@ func planCreateCluster(p *plan.Plan, _ resource.New, in createClusterInput) erro
 	k := in.NewCluster
 	k.GroupID, k.TemplateID, k.ExtnetID, k.VinsID = in.group.ID, in.template.ID, in.extnet.ID, in.vins.ID
 	k.Masters.Storage, k.Workers.Storage = in.storage, in.storage
-	create := plan.Do(i18n.M("Create %s in %s", k.Name, in.group.Name), decort.CreateCluster(k), decort.ClusterPower(p.NextID(), decort.Started)).
+	create := plan.Do(i18n.M("Create %s in %s", k.Name, in.group.Name), decort.CreateCluster(k),
+		decort.ClusterPower(p.NextID(), decort.Started)).
 		Set("Template", i18n.Raw(in.template.Name)).Set("Network plugin", i18n.Raw(k.NetworkPlugin)).
-		Set("Load balancer", i18n.YesNo(k.WithBalancer)).Set("More names for the API's certificate", i18n.Raw(strings.Join(k.SANs, ", "))).
+		Set("Load balancer", i18n.YesNo(k.WithBalancer)).
+		Set("More names for the API's certificate", i18n.Raw(strings.Join(k.SANs, ", "))).
 		Set("Masters", nodeSummary(k.Masters))
 	id := p.Create(kinds.Cluster, decort.FindCluster(k.GroupID, k.Name), showWorkers(create, k.Workers))
 	for _, group := range in.moreGroups {
@@ -144,6 +158,7 @@ func dropThrowawayWorkers(p *plan.Plan, cluster decort.ID) {
 	name, group := throwawayWorkers.Name, p.NextID()
 	find := plan.Do(i18n.M("Find the worker group %s", name), decort.Call{}, nil)
 	find.Makes = &plan.Creation{Kind: "worker-groups", ID: group, Lookup: decort.FindWorkerGroup(cluster, name)}
-	p.Add(find, plan.Do(i18n.M("Delete the worker group %s", name), decort.DeleteWorkerGroup(cluster, group), decort.ClusterHasWorkers(cluster, decort.GroupSize{Name: name})))
+	p.Add(find, plan.Do(i18n.M("Delete the worker group %s", name), decort.DeleteWorkerGroup(cluster, group),
+		decort.ClusterHasWorkers(cluster, decort.GroupSize{Name: name})))
 	p.Warn("The platform creates no cluster without workers, so one small worker is made and then removed.")
 }

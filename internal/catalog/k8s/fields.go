@@ -45,17 +45,21 @@ func nodeSizeFields(f *resource.Form, node *decort.NodeSpec, prefix string, cpu,
 func nodeStorageFields(f *resource.Form, into *decort.NodeStorage) {
 	f.Folded("Storage")
 	fields.SEP(f, &into.SepID).Optional().Hint("Empty means that of the image.")
-	fields.Pool(f, &into.Pool, into.SepID).Optional().Must(func(string) bool { return into.SepID != 0 }, "A pool counts only with a storage endpoint.")
+	fields.Pool(f, &into.Pool, into.SepID).Optional().
+		Must(func(string) bool { return into.SepID != 0 }, "A pool counts only with a storage endpoint.")
 }
 
-// workerGroupFields starts from the platform's default size. others are the cluster's other groups, and most is the template's limit on all its workers.
+// workerGroupFields starts from the platform's default size.
+// others are the cluster's other groups, and most is the template's limit on all its
+// workers.
 func workerGroupFields(f *resource.Form, group *decort.NewWorkerGroup, others []decort.NodeGroup, most int) {
 	name := f.Text(&group.Name, "worker_group", "Group name").
 		Must(func(name string) bool {
 			n := utf8.RuneCountInString(name)
 			return n >= minGroupName && n <= fields.MaxName
 		}, "Use from %s to %s characters.", minGroupName, fields.MaxName).
-		Must(markValue.MatchString, "It becomes a node label, so use up to 63 Latin letters, digits and - _ . with a letter or a digit at each end.").
+		Must(markValue.MatchString,
+			"It becomes a node label, so use up to 63 Latin letters, digits and - _ . with a letter or a digit at each end.").
 		Must(func(name string) bool {
 			return !slices.ContainsFunc(others, func(g decort.NodeGroup) bool { return g.Name == name })
 		}, "This name is taken.")
@@ -71,7 +75,8 @@ func withinTemplate(most, others int) func(int) error {
 	return func(count int) error {
 		switch {
 		case most > 0 && count > most-others:
-			return i18n.M("The template allows at most %s {worker|workers} in a cluster, and its other groups have %s.", most, others)
+			return i18n.M("The template allows at most %s {worker|workers} in a cluster, and its other groups have %s.",
+				most, others)
 		case count > maxWorkers:
 			return i18n.M("Use a value from %s to %s.", 1, maxWorkers)
 		}
@@ -82,15 +87,19 @@ func withinTemplate(most, others int) func(int) error {
 func workerSetupFields(f *resource.Form, group *decort.NewWorkerGroup) {
 	f.Assignments((*[]string)(&group.Labels), "labels", "Node labels", checkLabel).Optional().Example("tier=web").
 		Hint("Labels, taints and annotations are set once, when the group is added.")
-	form.List(f.Form, &group.Taints, "taints", "Taints", parseTaint, strings.Clone).Optional().Example("dedicated=gpu:NoSchedule")
-	f.Assignments(&group.Annotations, "annotations", "Annotations", func(key, _ string) error { return checkMarkKey(key) }).Optional().Example("owner=Web team")
+	form.List(f.Form, &group.Taints, "taints", "Taints", parseTaint, strings.Clone).Optional().
+		Example("dedicated=gpu:NoSchedule")
+	f.Assignments(&group.Annotations, "annotations", "Annotations", func(key, _ string) error {
+		return checkMarkKey(key)
+	}).Optional().Example("owner=Web team")
 	workerCloudInitField(f, &group.CloudInit).Optional()
 }
 
 // workerCloudInitField takes only YAML, and no script.
 func workerCloudInitField(f *resource.Form, into *string) *form.Input[string] {
 	return f.Document(into, "cloud_init", "Cloud-init").Example(compute.CloudConfigHeader).Check(compute.CheckYAML).
-		Must(func(text string) bool { return yaml.Unmarshal([]byte(text), new(map[string]yaml.Node)) == nil }, "Use YAML with keys and values, such as a #cloud-config.")
+		Must(func(text string) bool { return yaml.Unmarshal([]byte(text), new(map[string]yaml.Node)) == nil },
+			"Use YAML with keys and values, such as a #cloud-config.")
 }
 
 func checkMarkKey(key string) error {
@@ -98,7 +107,8 @@ func checkMarkKey(key string) error {
 	case strings.HasPrefix(key, decort.GroupLabel):
 		return i18n.M("Keys that start with %s belong to the platform.", decort.GroupLabel)
 	case !markKey.MatchString(key):
-		return i18n.M("A key is up to 63 Latin letters, digits and - _ . after an optional prefix such as example.com/.")
+		return i18n.M(
+			"A key is up to 63 Latin letters, digits and - _ . after an optional prefix such as example.com/.")
 	}
 	return nil
 }
@@ -115,7 +125,8 @@ func parseTaint(text string) (string, error) {
 	pair, effect, _ := strings.Cut(text, ":")
 	i := slices.IndexFunc(taintEffects, func(known string) bool { return strings.EqualFold(known, effect) })
 	if i < 0 {
-		return "", i18n.M("Write it as key=value:Effect, with no spaces. The effects are %s.", strings.Join(taintEffects, ", "))
+		return "", i18n.M("Write it as key=value:Effect, with no spaces. The effects are %s.",
+			strings.Join(taintEffects, ", "))
 	}
 	key, value, _ := strings.Cut(pair, "=")
 	return key + "=" + value + ":" + taintEffects[i], checkLabel(key, value)
@@ -170,9 +181,12 @@ func kubeadmJSON(text, kind string) (string, error) {
 	return string(encoded), nil
 }
 
-// nodeDemands is the quota that new nodes take. A disk of the image's size counts as 0, as users cannot see a template's images.
+// nodeDemands is the quota that new nodes take.
+// A disk of the image's size counts as 0, as users cannot see a template's
+// images.
 func nodeDemands(cpuField, ramField, diskField string, specs ...decort.NodeSpec) []quota.Demand {
-	demands := []quota.Demand{quota.CPU.Demand(0, cpuField), quota.RAM.Demand(0, ramField), quota.DiskMax.Demand(0, diskField)}
+	demands := []quota.Demand{quota.CPU.Demand(0, cpuField), quota.RAM.Demand(0, ramField),
+		quota.DiskMax.Demand(0, diskField)}
 	for _, spec := range specs {
 		for i, amount := range []int{spec.CPU, spec.RAM, spec.DiskGB} {
 			demands[i].Amount += spec.Count * amount

@@ -30,11 +30,13 @@ func unlessWorkersRun(k decort.Cluster) i18n.Key {
 	return cmp.Or(unlessClusterRuns(k), state.OnlyIf(len(k.Groups.Workers) > 0, noWorkers))
 }
 
-// chooseWorkerGroup goes by ID, so that a queued job never acts on a later group of the same name. It reports whether one is chosen.
+// chooseWorkerGroup goes by ID, so that a queued job never acts on a later group
+// of the same name. It reports whether one is chosen.
 func chooseWorkerGroup(f *resource.Form, k decort.Cluster, into *decort.NodeGroup) bool {
 	var choices []form.Choice[*decort.NodeGroup]
 	for _, group := range k.Groups.Workers {
-		choices = append(choices, form.Choice[*decort.NodeGroup]{Value: &group, Key: group.ID.String(), Label: i18n.M("%s (%s)", group.Name, group.Count)})
+		choices = append(choices, form.Choice[*decort.NodeGroup]{Value: &group, Key: group.ID.String(),
+			Label: i18n.M("%s (%s)", group.Name, group.Count)})
 	}
 	var chosen *decort.NodeGroup
 	field := form.OneOf(f.Form, &chosen, workerGroupField, "Worker group", choices...)
@@ -63,7 +65,8 @@ func needWorkerQuota(f *resource.Form, k decort.Cluster, count int, field string
 func showWorkers(step plan.Step, group decort.NewWorkerGroup) plan.Step {
 	list := func(items []string) i18n.Message { return i18n.Raw(strings.Join(items, ", ")) }
 	return step.Set("Workers", nodeSummary(group.NodeSpec)).
-		Set("Node labels", list(group.Labels)).Set("Taints", list(group.Taints)).Set("Annotations", list(group.Annotations))
+		Set("Node labels", list(group.Labels)).Set("Taints", list(group.Taints)).
+		Set("Annotations", list(group.Annotations))
 }
 
 func addWorkerGroupStep(cluster decort.ID, group decort.NewWorkerGroup) plan.Step {
@@ -113,19 +116,23 @@ var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 			return
 		}
 		has, fits := len(in.group.Nodes), withinTemplate(mostWorkers(f, k), nodeCount(k.Groups.Workers)-in.group.Count)
-		count := f.Int(&in.count, "workers", "Workers").Default(has).Hint("How many the group is to have in all. The newest leave first.").
+		count := f.Int(&in.count, "workers", "Workers").Default(has).
+			Hint("How many the group is to have in all. The newest leave first.").
 			Must(func(n int) bool { return n > 0 }, lastWorker).Check(fits)
 		more := in.count - has
 		if count.OK() {
 			needWorkerQuota(f, k, more, "workers",
-				nodeDemands("workers", "workers", "workers", decort.NodeSpec{Count: more, CPU: in.group.CPU, RAM: in.group.RAM, DiskGB: in.group.DiskGB}))
+				nodeDemands("workers", "workers", "workers",
+					decort.NodeSpec{Count: more, CPU: in.group.CPU, RAM: in.group.RAM, DiskGB: in.group.DiskGB}))
 		}
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in scaleWorkersInput) error {
 		group, has := in.group, len(in.group.Nodes)
 		if in.count > has {
-			p.Add(plan.Do(i18n.M("Add workers to the group %s", group.Name), decort.AddWorkers(k.ID, group.ID, in.count-has),
-				decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID, Count: in.count})).Change("Workers", i18n.Raw(has), i18n.Raw(in.count)))
+			p.Add(plan.Do(i18n.M("Add workers to the group %s", group.Name),
+				decort.AddWorkers(k.ID, group.ID, in.count-has),
+				decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID, Count: in.count})).
+				Change("Workers", i18n.Raw(has), i18n.Raw(in.count)))
 			return nil
 		}
 		for left := has; left > in.count; left-- {
@@ -149,14 +156,16 @@ var setWorkerCloudInit = resource.Action[decort.Cluster, workerCloudInitInput]{
 	},
 	Form: func(f *resource.Form, k decort.Cluster, in *workerCloudInitInput) {
 		chooseWorkerGroup(f, k, &in.group)
-		workerCloudInitField(f, &in.after).Hint("Cloud-init runs when a node is created, so this is for workers added from now on.")
+		workerCloudInitField(f, &in.after).
+			Hint("Cloud-init runs when a node is created, so this is for workers added from now on.")
 		if f.Valid() {
 			in.before = resource.Load(f, (*decort.Client).WorkerCloudInit, k.ID)[in.group.ID]
 		}
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in workerCloudInitInput) error {
 		if in.after != in.before {
-			p.Add(plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name), decort.SetWorkerCloudInit(k.ID, in.group.ID, in.after),
+			p.Add(plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name),
+				decort.SetWorkerCloudInit(k.ID, in.group.ID, in.after),
 				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).WithReadBack())
 		}
 		return nil

@@ -32,7 +32,8 @@ func chooseWorker(f *resource.Form, k decort.Cluster, into *clusterWorker) *form
 	for _, group := range k.Groups.Workers {
 		for _, node := range group.Nodes {
 			choices = append(choices, form.Choice[clusterWorker]{
-				Value: clusterWorker{node, group.ID, len(group.Nodes) == 1}, Key: node.Key(), Label: i18n.M("%s (%s)", node.Name, group.Name)})
+				Value: clusterWorker{node, group.ID, len(group.Nodes) == 1}, Key: node.Key(),
+				Label: i18n.M("%s (%s)", node.Name, group.Name)})
 		}
 	}
 	return form.OneOf(f.Form, into, workerField, "Node", choices...)
@@ -49,13 +50,15 @@ func loseNodes(p *plan.Plan, nodes ...decort.ClusterNode) {
 
 func removeNodeStep(p *plan.Plan, k decort.Cluster, node decort.ClusterNode, remove decort.Call) plan.Step {
 	loseNodes(p, node)
-	return plan.Do(i18n.M("Remove the node %s", node.Name), remove, decort.ClusterLacksNode(k.ID, node.ID)).With(plan.Removal)
+	return plan.Do(i18n.M("Remove the node %s", node.Name), remove, decort.ClusterLacksNode(k.ID, node.ID)).
+		With(plan.Removal)
 }
 
 var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
 	Slug: "remove-node", Title: "Remove node", Place: display.InPanel, Danger: true, Blocked: unlessWorkersRun,
 	Form: func(f *resource.Form, k decort.Cluster, in *clusterWorker) {
-		chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).Hint("Drain it first, so that its pods move in good order.")
+		chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).
+			Hint("Drain it first, so that its pods move in good order.")
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in clusterWorker) error {
 		p.Add(removeNodeStep(p, k, in.ClusterNode, decort.RemoveWorker(k.ID, in.groupID, in.ID)))
@@ -64,11 +67,14 @@ var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
 }
 
 // rebootWorkerAction ends as it began, so there is nothing to check.
-func rebootWorkerAction(slug string, title, step i18n.Key, call func(cluster, group, node decort.ID) decort.Call) resource.Action[decort.Cluster, clusterWorker] {
+func rebootWorkerAction(
+	slug string, title, step i18n.Key, call func(cluster, group, node decort.ID) decort.Call,
+) resource.Action[decort.Cluster, clusterWorker] {
 	return resource.Action[decort.Cluster, clusterWorker]{
 		Slug: slug, Title: title, Place: display.InPanel, Blocked: unlessWorkersRun,
 		Form: func(f *resource.Form, k decort.Cluster, in *clusterWorker) {
-			chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return w.TechStatus == decort.Started }, "It is not running.")
+			chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return w.TechStatus == decort.Started },
+				"It is not running.")
 		},
 		Plan: func(p *plan.Plan, k decort.Cluster, in clusterWorker) error {
 			p.Touch(kinds.VM, in.ID)
@@ -79,20 +85,24 @@ func rebootWorkerAction(slug string, title, step i18n.Key, call func(cluster, gr
 }
 
 var (
-	restartWorker = rebootWorkerAction("restart-node", "Restart node", "Ask the node %s to restart", decort.RestartWorker)
-	resetWorker   = rebootWorkerAction("reset-node", "Reset node", "Reset the node %s at once; unsaved data is lost", decort.ResetWorker)
+	restartWorker = rebootWorkerAction("restart-node", "Restart node", "Ask the node %s to restart",
+		decort.RestartWorker)
+	resetWorker = rebootWorkerAction("reset-node", "Reset node", "Reset the node %s at once; unsaved data is lost",
+		decort.ResetWorker)
 )
 
 // shrinkMasters removes the last ones first, one at a time so that etcd keeps its quorum.
 var shrinkMasters = resource.Action[decort.Cluster, int]{
 	Slug: "shrink-masters", Title: "Remove masters", Place: display.InPanel, Danger: true,
 	Blocked: func(k decort.Cluster) i18n.Key {
-		return cmp.Or(unlessClusterRuns(k), state.OnlyIf(len(k.Groups.Masters.Nodes) > 1, "It has only one master, and the platform cannot add more."))
+		return cmp.Or(unlessClusterRuns(k),
+			state.OnlyIf(len(k.Groups.Masters.Nodes) > 1, "It has only one master, and the platform cannot add more."))
 	},
 	Form: func(f *resource.Form, k decort.Cluster, keep *int) {
 		f.Int(keep, "masters", "Masters to keep").Default(1).Min(1).
 			Must(func(n int) bool { return n <= len(k.Groups.Masters.Nodes) }, "The platform cannot add masters.").
-			Must(func(n int) bool { return n%2 == 1 }, "Keep an odd number. With two masters, the loss of either stops the cluster.")
+			Must(func(n int) bool { return n%2 == 1 },
+				"Keep an odd number. With two masters, the loss of either stops the cluster.")
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, keep int) error {
 		masters := k.Groups.Masters

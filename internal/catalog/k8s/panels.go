@@ -23,8 +23,10 @@ const (
 func workerGroupsTable(k decort.Cluster) *display.Table {
 	table := display.NewTable(noWorkers, "Name", "Workers", "vCPUs", "Memory", "Disk")
 	for _, group := range k.Groups.Workers {
-		table.Add(display.Text(group.Name), display.Count(group.Count), display.Count(group.CPU), display.MB(group.RAM), display.GB(group.DiskGB)).
-			Offer(url.Values{workerGroupField: {group.ID.String()}}, scaleWorkers.Slug, setWorkerCloudInit.Slug, deleteWorkerGroup.Slug)
+		table.Add(display.Text(group.Name), display.Count(group.Count), display.Count(group.CPU), display.MB(group.RAM),
+			display.GB(group.DiskGB)).
+			Offer(url.Values{workerGroupField: {group.ID.String()}}, scaleWorkers.Slug, setWorkerCloudInit.Slug,
+				deleteWorkerGroup.Slug)
 	}
 	return table
 }
@@ -33,7 +35,8 @@ func workersTable(k decort.Cluster) *display.Table {
 	table := display.NewTable(noWorkers, "Name", "State", "Group", "External address")
 	for _, group := range k.Groups.Workers {
 		for _, node := range group.Nodes {
-			table.Add(display.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus), display.Text(group.Name), display.Mono(node.ExternalIP)).
+			table.Add(display.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus),
+				display.Text(group.Name), display.Mono(node.ExternalIP)).
 				Offer(url.Values{workerField: {node.Key()}}, restartWorker.Slug, resetWorker.Slug, removeWorker.Slug)
 		}
 	}
@@ -41,7 +44,8 @@ func workersTable(k decort.Cluster) *display.Table {
 }
 
 func mastersTable(k decort.Cluster) *display.Table {
-	table, group := display.NewTable("It has no node yet.", "Name", "State", "vCPUs", "Memory", "Disk", "External address"), k.Groups.Masters
+	table, group := display.NewTable("It has no node yet.", "Name", "State", "vCPUs", "Memory", "Disk",
+		"External address"), k.Groups.Masters
 	for _, node := range group.Nodes {
 		table.Add(display.Link(kinds.VM, node.ID, node.Name), state.PowerBadge(node.Status, node.TechStatus),
 			display.Count(group.CPU), display.MB(group.RAM), display.GB(group.DiskGB), display.Mono(node.ExternalIP))
@@ -60,13 +64,17 @@ func addMarkRows(table *display.Table, holder string, marks decort.NodeMarks) {
 	add("Annotation", marks.Annotations)
 }
 
-var groupMarksPanel = resource.Panel[decort.Cluster]{Title: "Given to each worker group", Actions: []string{liveMarks.Slug},
+var groupMarksPanel = resource.Panel[decort.Cluster]{Title: "Given to each worker group",
+	Actions: []string{liveMarks.Slug},
 	Load: func(_ context.Context, _ *decort.Client, k decort.Cluster) (display.Content, error) {
 		table := display.NewTable("No group has labels, taints or annotations.", "Group", "Type", "Value")
 		for _, group := range k.Groups.Workers {
 			addMarkRows(table, group.Name, group.NodeMarks)
 		}
-		return display.Content{Table: table, Note: i18n.M("The platform sets these once, when a group is added. Later changes are made with kubectl.")}, nil
+		return display.Content{Table: table,
+				Note: i18n.M(
+					"The platform sets these once, when a group is added. Later changes are made with kubectl.")},
+			nil
 	}}
 
 // liveMarks is fetched on demand because it takes three calls for each node, and annotations may hold secrets.
@@ -90,7 +98,8 @@ var liveMarks = resource.SecretAccess[decort.Cluster]{
 }
 
 var revealWorkerCloudInit = resource.SecretAccess[decort.Cluster]{
-	Slug: "cloud-init", Title: "Reveal workers' cloud-init", Form: display.Reveal, Blocked: state.Unusable[decort.Cluster],
+	Slug: "cloud-init", Title: "Reveal workers' cloud-init", Form: display.Reveal,
+	Blocked: state.Unusable[decort.Cluster],
 	Fetch: func(ctx context.Context, c *decort.Client, k decort.Cluster) (resource.Secret, error) {
 		texts, err := c.WorkerCloudInit(ctx, k.ID)
 		table := display.NewTable(noWorkers, "Group", "Cloud-init")

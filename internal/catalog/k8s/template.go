@@ -22,27 +22,37 @@ var clusterTemplateSource = resource.Source[decort.ClusterTemplate]{
 
 // ClusterTemplates is the kind for the templates that clusters are made from.
 var ClusterTemplates = &resource.Kind[decort.ClusterTemplate]{
-	Info: resource.Info{Slug: kinds.ClusterTemplate, Title: "Cluster templates", Section: kinds.ComputeSection, Icon: "book-open",
+	Info: resource.Info{Slug: kinds.ClusterTemplate, Title: "Cluster templates", Section: kinds.ComputeSection,
+		Icon:    "book-open",
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED", "DELETED")}},
 	Source: clusterTemplateSource,
 	State:  state.StatusBadge[decort.ClusterTemplate],
 	Columns: []resource.Column[decort.ClusterTemplate]{
-		{Key: "version", Title: "Version", Value: func(t decort.ClusterTemplate) display.Value { return display.Text(t.Version) }},
+		{Key: "version", Title: "Version", Value: func(t decort.ClusterTemplate) display.Value {
+			return display.Text(t.Version)
+		}},
 		{Key: "plugins", Title: "Network plugins", Modes: resource.UserOnly, Value: templatePlugins},
-		{Key: "workers", Title: "Most workers", Modes: resource.AdminOnly, Numeric: true, Value: func(t decort.ClusterTemplate) display.Value { return templateLimit(t.MaxWorkers) }},
-		{Key: "description", Title: "Description", Value: func(t decort.ClusterTemplate) display.Value { return display.Text(t.Description) }},
+		{Key: "workers", Title: "Most workers", Modes: resource.AdminOnly, Numeric: true,
+			Value: func(t decort.ClusterTemplate) display.Value { return templateLimit(t.MaxWorkers) }},
+		{Key: "description", Title: "Description", Value: func(t decort.ClusterTemplate) display.Value {
+			return display.Text(t.Description)
+		}},
 		show.CreatedColumn[decort.ClusterTemplate](),
 	},
 	Facts: clusterTemplateFacts,
-	Tabs: []resource.Tab[decort.ClusterTemplate]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.ClusterTemplate]{
-		{Title: "Clusters made from it", Load: templateClusters},
-		{Title: "Accounts that may use it", Modes: resource.AdminOnly, Load: templateAccounts},
-	}}},
+	Tabs: []resource.Tab[decort.ClusterTemplate]{
+		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.ClusterTemplate]{
+			{Title: "Clusters made from it", Load: templateClusters},
+			{Title: "Accounts that may use it", Modes: resource.AdminOnly, Load: templateAccounts},
+		}},
+	},
 	Creates: []resource.Operation[resource.New]{createClusterTemplate},
 	Actions: []resource.Operation[decort.ClusterTemplate]{
-		resource.Limited(resource.AdminOnly, actions.Enable[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.EnableClusterTemplate)),
+		resource.Limited(resource.AdminOnly,
+			actions.Enable[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.EnableClusterTemplate)),
 		resource.Limited(resource.AdminOnly, disableClusterTemplate),
-		resource.Limited(resource.AdminOnly, actions.Restore[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.RestoreClusterTemplate, nil)),
+		resource.Limited(resource.AdminOnly,
+			actions.Restore[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.RestoreClusterTemplate, nil)),
 		deleteClusterTemplate,
 	},
 }
@@ -83,14 +93,17 @@ func clusterTemplateFacts(ctx context.Context, c *decort.Client, t decort.Cluste
 
 // clustersMadeFrom reads the whole list, which has no filter for this.
 func clustersMadeFrom(c *decort.Client, ctx context.Context, template decort.ID) ([]decort.Cluster, error) {
-	return decort.All(ctx, c, (*decort.Client).Clusters, decort.Query{}, func(k decort.Cluster) bool { return k.TemplateID == template })
+	return decort.All(ctx, c, (*decort.Client).Clusters, decort.Query{}, func(k decort.Cluster) bool {
+		return k.TemplateID == template
+	})
 }
 
 func templateClusters(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) (display.Content, error) {
 	made, err := clustersMadeFrom(c, ctx, t.ID)
 	table := display.NewTable("Nothing here yet.", "Name", "State", "Workers", "Resource group", "Account")
 	for _, k := range made {
-		table.Add(display.Link(kinds.Cluster, k.ID, k.Name), state.PowerBadge(k.Status, k.TechStatus), display.Count(nodeCount(k.ListedGroups)), kinds.GroupLink(k.Owner), kinds.AccountLink(k.Owner))
+		table.Add(display.Link(kinds.Cluster, k.ID, k.Name), state.PowerBadge(k.Status, k.TechStatus),
+			display.Count(nodeCount(k.ListedGroups)), kinds.GroupLink(k.Owner), kinds.AccountLink(k.Owner))
 	}
 	return display.Content{Table: table}, err
 }
@@ -99,7 +112,9 @@ func templateAccounts(ctx context.Context, c *decort.Client, t decort.ClusterTem
 	if len(t.SharedWith) == 0 {
 		return display.Content{Note: i18n.M("Every account may use it.")}, nil
 	}
-	allowed, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return slices.Contains(t.SharedWith, a.ID) })
+	allowed, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool {
+		return slices.Contains(t.SharedWith, a.ID)
+	})
 	table := display.NewTable("Nothing here yet.", "Name", "State")
 	for _, account := range allowed {
 		table.Add(display.Link(kinds.Account, account.ID, account.Name), state.StatusBadge(account))

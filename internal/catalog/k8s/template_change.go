@@ -31,7 +31,8 @@ var createClusterTemplate = resource.Action[resource.New, createClusterTemplateI
 		fields.Name(f, &in.Name).Hint("A template cannot be edited later.")
 		f.Text(&in.Version, "version", "Kubernetes version").Example("1.31.5")
 		fields.Description(f, &in.Description, "")
-		form.SomeOf(f.Form, &in.NetworkPlugins, "network_plugins", "Network plugins", form.Literal(decort.NetworkPlugins...)...).Default(decort.NetworkPlugins[:1])
+		form.SomeOf(f.Form, &in.NetworkPlugins, "network_plugins", "Network plugins",
+			form.Literal(decort.NetworkPlugins...)...).Default(decort.NetworkPlugins[:1])
 
 		f.Section("Masters")
 		nodeImageFields(f, "master", "Image of masters", &in.masterImage, &in.MasterDriver)
@@ -62,16 +63,20 @@ var createClusterTemplate = resource.Action[resource.New, createClusterTemplateI
 		p.Create(kinds.ClusterTemplate, decort.FindClusterTemplate(0, t.Name),
 			plan.Do(i18n.M("Add %s to the catalog", t.Name), decort.CreateClusterTemplate(t),
 				decort.ClusterTemplateStatus(p.NextID(), append(slices.Clone(decort.InService), decort.Disabled)...)).
-				Set("Version", i18n.Raw(t.Version)).Set("Network plugins", i18n.Raw(strings.Join(t.NetworkPlugins, ", "))).
-				Set("Image of masters", i18n.Raw(in.masterImage.Name)).Set("Image of workers", i18n.Raw(in.workerImage.Name)).Set("Accounts", audience))
+				Set("Version", i18n.Raw(t.Version)).
+				Set("Network plugins", i18n.Raw(strings.Join(t.NetworkPlugins, ", "))).
+				Set("Image of masters", i18n.Raw(in.masterImage.Name)).
+				Set("Image of workers", i18n.Raw(in.workerImage.Name)).Set("Accounts", audience))
 		return nil
 	},
 }
 
 func nodeImageFields(f *resource.Form, role string, label i18n.Key, image *decort.Image, driver *string) {
 	resource.Pick(f, image, role+"_image", label, kinds.ImageSource, kinds.BootImages)
-	form.OneOf(f.Form, driver, role+"_driver", "Driver", form.Literal(decort.NodeDrivers...)...).Default(decort.DriverX86).
-		Must(func(driver string) bool { return len(image.Drivers) == 0 || slices.Contains(image.Drivers, driver) }, "The image works only with %s.", strings.Join(image.Drivers, ", "))
+	form.OneOf(f.Form, driver, role+"_driver", "Driver", form.Literal(decort.NodeDrivers...)...).
+		Default(decort.DriverX86).
+		Must(func(driver string) bool { return len(image.Drivers) == 0 || slices.Contains(image.Drivers, driver) },
+			"The image works only with %s.", strings.Join(image.Drivers, ", "))
 }
 
 // disableClusterTemplate causes no downtime: the clusters made from it go on.
@@ -80,7 +85,8 @@ var disableClusterTemplate = actions.OneStep("disable", "Disable", display.InMen
 		return cmp.Or(state.OnlyIf(t.Status != decort.Disabled, "It is disabled already."), state.Unusable(t))
 	},
 	func(t decort.ClusterTemplate) plan.Step {
-		return plan.Do(i18n.M("Stop offering %s for new clusters", t.Name), decort.DisableClusterTemplate(t.ID), decort.ClusterTemplateStatus(t.ID, decort.Disabled))
+		return plan.Do(i18n.M("Stop offering %s for new clusters", t.Name), decort.DisableClusterTemplate(t.ID),
+			decort.ClusterTemplateStatus(t.ID, decort.Disabled))
 	})
 
 type deleteClusterTemplateInput struct {
@@ -89,13 +95,15 @@ type deleteClusterTemplateInput struct {
 }
 
 var deleteClusterTemplate = resource.Action[decort.ClusterTemplate, deleteClusterTemplateInput]{
-	Slug: "delete", Title: "Delete", Modes: resource.AdminOnly, Danger: true, Blocked: state.Unsettled[decort.ClusterTemplate],
+	Slug: "delete", Title: "Delete", Modes: resource.AdminOnly, Danger: true,
+	Blocked: state.Unsettled[decort.ClusterTemplate],
 	Form: func(f *resource.Form, t decort.ClusterTemplate, in *deleteClusterTemplateInput) {
 		fields.Permanently(f, &in.permanently, t.Status)
 		in.clusters, _ = resource.LoadIfAllowed(f, clustersMadeFrom, t.ID)
 	},
 	Plan: func(p *plan.Plan, t decort.ClusterTemplate, in deleteClusterTemplateInput) error {
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteClusterTemplate(t.ID, in.permanently), decort.ClusterTemplateStatus, t.ID))
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteClusterTemplate(t.ID, in.permanently),
+			decort.ClusterTemplateStatus, t.ID))
 		for _, k := range in.clusters {
 			p.Affect(kinds.Cluster, k.Object, "was made from it, and may be unable to add nodes")
 		}

@@ -13,10 +13,14 @@ import (
 
 var (
 	// ByAccount filters a list by account.
-	ByAccount = resource.FilterBy("account", "Account", Account, func(q *decort.Query) *decort.ID { return &q.AccountID }).
-			Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).AccountID == q.AccountID })
+	ByAccount = resource.FilterBy("account", "Account", Account, func(q *decort.Query) *decort.ID {
+		return &q.AccountID
+	}).
+		Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).AccountID == q.AccountID })
 		// ByGroup filters a list by resource group.
-	ByGroup = resource.FilterBy("group", "Resource group", Group, func(q *decort.Query) *decort.ID { return &q.GroupID }).
+	ByGroup = resource.FilterBy("group", "Resource group", Group, func(q *decort.Query) *decort.ID {
+		return &q.GroupID
+	}).
 		Checked(func(item resource.Item, q decort.Query) bool { return ownerOf(item).GroupID == q.GroupID })
 )
 
@@ -69,7 +73,8 @@ func ByState(states ...string) resource.Filter {
 			return item.Row.State().Text.Key == state.Badge(decort.Status(q.State)).Text.Key
 		}}
 	for _, name := range states {
-		filter.Options = append(filter.Options, form.Option{Value: strings.ToLower(name), Label: state.Badge(decort.Status(name)).Text})
+		filter.Options = append(filter.Options,
+			form.Option{Value: strings.ToLower(name), Label: state.Badge(decort.Status(name)).Text})
 	}
 	return filter
 }

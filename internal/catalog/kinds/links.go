@@ -30,7 +30,9 @@ func UserLink(name string) display.Value {
 }
 
 // NamedLink links to an object by its name, which takes a read. If that fails, its ID has to do.
-func NamedLink[T decort.Record](ctx context.Context, c *decort.Client, kind string, get decort.Getter[T], id decort.ID) display.Value {
+func NamedLink[T decort.Record](
+	ctx context.Context, c *decort.Client, kind string, get decort.Getter[T], id decort.ID,
+) display.Value {
 	if id <= 0 {
 		return display.Value{}
 	}

@@ -17,12 +17,15 @@ func DisksOf(account decort.ID) resource.Scope[decort.Disk] {
 }
 
 // BootImages are those that a VM can be made from.
-var BootImages = resource.Scope[decort.Image]{Keep: func(i decort.Image) bool { return i.Status == decort.Created && i.Bootable && !i.IsCD() }}
+var BootImages = resource.Scope[decort.Image]{Keep: func(i decort.Image) bool {
+	return i.Status == decort.Created && i.Bootable && !i.IsCD()
+}}
 
 // VinsFor are the private networks that something of this owner can join: its group's, and its account's own.
 func VinsFor(owner decort.Owner) resource.Scope[decort.Vins] {
 	return resource.Scope[decort.Vins]{Query: decort.Query{AccountID: owner.AccountID}, Keep: func(v decort.Vins) bool {
-		return state.Usable(v) && (owner.AccountID == 0 || v.AccountID == owner.AccountID && (v.GroupID == 0 || v.GroupID == owner.GroupID))
+		return state.Usable(v) &&
+			(owner.AccountID == 0 || v.AccountID == owner.AccountID && (v.GroupID == 0 || v.GroupID == owner.GroupID))
 	}}
 }
 

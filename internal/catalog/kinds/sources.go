@@ -14,7 +14,8 @@ import (
 )
 
 // AccountSource lists and reads accounts.
-var AccountSource = resource.Source[decort.Account]{List: (*decort.Client).Accounts, Get: resource.ByID((*decort.Client).Account)}
+var AccountSource = resource.Source[decort.Account]{List: (*decort.Client).Accounts,
+	Get: resource.ByID((*decort.Client).Account)}
 
 // GroupSource lists and reads resource groups.
 var GroupSource = resource.Source[decort.Group]{
@@ -30,11 +31,13 @@ var VMSource = resource.Source[decort.VM]{
 
 var (
 	// DiskSource lists and reads disks.
-	DiskSource = resource.Source[decort.Disk]{List: (*decort.Client).Disks, Get: resource.ByID((*decort.Client).Disk), Describe: describeDisk}
+	DiskSource = resource.Source[decort.Disk]{List: (*decort.Client).Disks, Get: resource.ByID((*decort.Client).Disk),
+		Describe: describeDisk}
 
 	// UnattachedDiskSource lists and reads the disks that no VM holds.
 	UnattachedDiskSource = resource.Source[decort.Disk]{
-		List: (*decort.Client).UnattachedDisks, Get: resource.ByID((*decort.Client).UnattachedDisk), Describe: describeDisk}
+		List: (*decort.Client).UnattachedDisks, Get: resource.ByID((*decort.Client).UnattachedDisk),
+		Describe: describeDisk}
 )
 
 func describeDisk(d decort.Disk) i18n.Message { return i18n.GB(d.SizeGB) }

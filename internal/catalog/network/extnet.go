@@ -17,11 +17,14 @@ import (
 var Extnets = &resource.Kind[decort.Extnet]{
 	Info: resource.Info{Slug: kinds.Extnet, Title: "External networks", Section: kinds.NetworkSection, Icon: "globe",
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED"), kinds.ByAccount, kinds.ByGrid}},
-	Source: resource.Source[decort.Extnet]{List: extnetsWithDefault, Get: kinds.WholeExtnetSource.Get, Describe: kinds.ExtnetSource.Describe},
-	State:  state.StatusBadge[decort.Extnet],
+	Source: resource.Source[decort.Extnet]{List: extnetsWithDefault, Get: kinds.WholeExtnetSource.Get,
+		Describe: kinds.ExtnetSource.Describe},
+	State: state.StatusBadge[decort.Extnet],
 	Columns: []resource.Column[decort.Extnet]{
 		{Key: "network", Title: "Network", Value: func(e decort.Extnet) display.Value { return display.Mono(e.CIDR) }},
-		{Key: "default", Title: "Default", Value: func(e decort.Extnet) display.Value { return display.Flag(e.Default) }},
+		{Key: "default", Title: "Default", Value: func(e decort.Extnet) display.Value {
+			return display.Flag(e.Default)
+		}},
 		{Key: "access", Title: "Open to", Modes: resource.AdminOnly, Value: extnetAudience},
 		{Key: "vlan", Title: "VLAN", Modes: resource.AdminOnly, Numeric: true, Value: extnetVLAN},
 		{Key: "free", Title: "Free addresses", Modes: resource.AdminOnly, Numeric: true, Value: freeAddresses},
@@ -30,19 +33,24 @@ var Extnets = &resource.Kind[decort.Extnet]{
 	Tabs: []resource.Tab[decort.Extnet]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Extnet]{
 			{Title: "Use of addresses", Load: extnetUse},
-			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
-				attached, err := c.ExtnetVMs(ctx, e)
-				return attachedVMs(attached, decort.NetExtnet, e.ID), err
-			}},
+			{Title: "Virtual machines",
+				Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
+					attached, err := c.ExtnetVMs(ctx, e)
+					return attachedVMs(attached, decort.NetExtnet, e.ID), err
+				}},
 			extnetEquipmentPanel,
 		}},
-		{Slug: "addresses", Title: "Addresses", Panels: []resource.Panel[decort.Extnet]{keptPanel, excludedPanel, freePanel}},
+		{Slug: "addresses", Title: "Addresses",
+			Panels: []resource.Panel[decort.Extnet]{keptPanel, excludedPanel, freePanel}},
 		extnetRouting.tab(),
-		{Slug: "access", Title: "Access", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Extnet]{extnetAccessPanel}},
-		{Slug: "device", Title: "Device", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Extnet]{extnetDevicePanel}},
+		{Slug: "access", Title: "Access", Modes: resource.AdminOnly,
+			Panels: []resource.Panel[decort.Extnet]{extnetAccessPanel}},
+		{Slug: "device", Title: "Device", Modes: resource.AdminOnly,
+			Panels: []resource.Panel[decort.Extnet]{extnetDevicePanel}},
 	},
 	Creates: []resource.Operation[resource.New]{createExtnet, raiseExtnetDevices},
-	Actions: forAdmins(slices.Concat(extnetSettings, exclusionActions, keptActions, extnetRouting.actions(), extnetAccessActions, extnetDeviceActions, extnetLifecycle)),
+	Actions: forAdmins(slices.Concat(extnetSettings, exclusionActions, keptActions, extnetRouting.actions(),
+		extnetAccessActions, extnetDeviceActions, extnetLifecycle)),
 }
 
 func forAdmins(operations []resource.Operation[decort.Extnet]) []resource.Operation[decort.Extnet] {
@@ -66,7 +74,8 @@ func extnetsWithDefault(c *decort.Client, ctx context.Context, q decort.Query) (
 }
 
 var extnetRouting = routing[decort.Extnet]{
-	table: decort.ExtnetRoutes, modes: resource.AdminOnly, cidr: func(e decort.Extnet) string { return e.CIDR }, vms: (*decort.Client).ExtnetVMs,
+	table: decort.ExtnetRoutes, modes: resource.AdminOnly, cidr: func(e decort.Extnet) string { return e.CIDR },
+	vms: (*decort.Client).ExtnetVMs,
 }
 
 func extnetVLAN(e decort.Extnet) display.Value {

@@ -29,9 +29,12 @@ func extnetAudience(e decort.Extnet) display.Value {
 	return display.Value{Text: i18n.M("%s {account|accounts}", len(e.SharedWith)), Number: float64(len(e.SharedWith))}
 }
 
-// sharedAccounts are those that the network names. One that is no longer listed goes by its ID, so that it can still be removed.
+// sharedAccounts are those that the network names.
+// One that is no longer listed goes by its ID, so that it can still be removed.
 func sharedAccounts(c *decort.Client, ctx context.Context, e decort.Extnet) ([]decort.Account, error) {
-	accounts, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return slices.Contains(e.SharedWith, a.ID) })
+	accounts, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool {
+		return slices.Contains(e.SharedWith, a.ID)
+	})
 	for _, id := range e.SharedWith {
 		if !decort.HasID(accounts, id) {
 			accounts = append(accounts, decort.Account{Object: decort.Object{ID: id, Name: "#" + id.String()}})
@@ -70,7 +73,8 @@ func shareExtnet(p *plan.Plan, network decort.Object, accounts []decort.Account)
 		if decort.HasID(accounts[:i], account.ID) {
 			return form.Invalid("accounts", "%s is given twice.", account.Name)
 		}
-		p.Add(plan.Do(i18n.M("Give %s access to %s", account.Name, network.Name), decort.ShareExtnet(network.ID, account.ID), decort.ExtnetShared(network.ID, account.ID)))
+		p.Add(plan.Do(i18n.M("Give %s access to %s", account.Name, network.Name),
+			decort.ShareExtnet(network.ID, account.ID), decort.ExtnetShared(network.ID, account.ID)))
 	}
 	return nil
 }
@@ -113,7 +117,8 @@ var revokeExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
 	},
 	Form: func(f *resource.Form, e decort.Extnet, in *extnetAccessInput) {
 		in.accounts = make([]decort.Account, 1)
-		numberedPartField(f, &in.accounts[0], "account", "Account", resource.Load(f, sharedAccounts, e), func(a decort.Account) (decort.ID, string) { return a.ID, a.Name })
+		numberedPartField(f, &in.accounts[0], "account", "Account", resource.Load(f, sharedAccounts, e),
+			func(a decort.Account) (decort.ID, string) { return a.ID, a.Name })
 		in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ExtnetVMs, e)
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, in extnetAccessInput) error {
@@ -123,7 +128,8 @@ var revokeExtnet = resource.Action[decort.Extnet, extnetAccessInput]{
 		} else {
 			in.affectShutOut(p, func(id decort.ID) bool { return id == account.ID })
 		}
-		p.Add(plan.Do(i18n.M("Take away the access of %s to %s", account.Name, e.Name), decort.UnshareExtnet(e.ID, account.ID),
+		p.Add(plan.Do(i18n.M("Take away the access of %s to %s", account.Name, e.Name),
+			decort.UnshareExtnet(e.ID, account.ID),
 			decort.ExtnetUnshared(e.ID, account.ID)).With(plan.Removal))
 		return nil
 	},

@@ -56,7 +56,8 @@ func TakenAddresses(e decort.Extnet) (display.Meter, bool) {
 		return display.Meter{}, false
 	}
 	hosts := float64(max(network.Len()-2, *e.FreeIPs))
-	return display.Meter{Label: i18n.M("Taken addresses"), Used: hosts - float64(*e.FreeIPs), Limit: hosts, Show: display.Count[float64]}, true
+	return display.Meter{Label: i18n.M("Taken addresses"), Used: hosts - float64(*e.FreeIPs), Limit: hosts,
+		Show: display.Count[float64]}, true
 }
 
 // extnetUse draws the map for admins alone, as it shows where other accounts are.
@@ -78,7 +79,9 @@ func freeCountNote(e decort.Extnet, m *display.AddressMap) i18n.Message {
 	if e.FreeIPs == nil || *e.FreeIPs == m.Tally(m.Network)[display.Free] {
 		return i18n.Message{}
 	}
-	return i18n.M("Shown as free are the addresses that the platform lists no use for. Its own count of free ones differs: %s.", *e.FreeIPs)
+	return i18n.M(
+		"Shown as free are the addresses that the platform lists no use for. Its own count of free ones differs: %s.",
+		*e.FreeIPs)
 }
 
 // rangesContent offers an action on each range.
@@ -86,7 +89,8 @@ func rangesContent(empty i18n.Key, ranges []decort.IPRange, action string) displ
 	content := display.Content{Table: display.NewTable(empty, "Addresses", "How many")}
 	content.Table.Headings[1].Numeric = true
 	for _, r := range firstRows(&content, ranges) {
-		content.Table.Add(display.Mono(r.String()), display.Count(r.Len())).Offer(url.Values{"ips": {r.String()}}, action)
+		content.Table.Add(display.Mono(r.String()), display.Count(r.Len())).
+			Offer(url.Values{"ips": {r.String()}}, action)
 	}
 	return content
 }
@@ -110,7 +114,8 @@ var freePanel = resource.Panel[decort.Extnet]{Title: "Free addresses", Modes: re
 func parseIPRange(text string) (decort.IPRange, error) {
 	if network, ok := decort.ParseNetwork(text); ok {
 		if !strings.HasPrefix(text, network.First.String()+"/") {
-			return network, i18n.M("That is an address inside a network. The network is %s.", network.First.String()+text[strings.Index(text, "/"):])
+			return network, i18n.M("That is an address inside a network. The network is %s.",
+				network.First.String()+text[strings.Index(text, "/"):])
 		}
 		return network, nil
 	}
@@ -124,7 +129,8 @@ func parseIPRange(text string) (decort.IPRange, error) {
 	last, lastOK := decort.ParseIPv4(to)
 	switch {
 	case !firstOK || !lastOK:
-		return decort.IPRange{}, i18n.M("Use an address, a range such as 192.168.1.10-192.168.1.20, or a network such as 192.168.1.16/28.")
+		return decort.IPRange{},
+			i18n.M("Use an address, a range such as 192.168.1.10-192.168.1.20, or a network such as 192.168.1.16/28.")
 	case last < first:
 		return decort.IPRange{}, i18n.M("The range ends before it starts.")
 	}
@@ -133,7 +139,9 @@ func parseIPRange(text string) (decort.IPRange, error) {
 
 // joinRanges sorts ranges, and makes one of those that overlap or touch.
 func joinRanges(ranges []decort.IPRange) (joined []decort.IPRange) {
-	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b decort.IPRange) int { return cmp.Compare(a.First, b.First) }) {
+	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b decort.IPRange) int {
+		return cmp.Compare(a.First, b.First)
+	}) {
 		if n := len(joined); n > 0 && r.First <= joined[n-1].Last+1 {
 			joined[n-1].Last = max(joined[n-1].Last, r.Last)
 		} else {
@@ -144,19 +152,22 @@ func joinRanges(ranges []decort.IPRange) (joined []decort.IPRange) {
 }
 
 // rangesField declares addresses and ranges of a network, each of which must pass check.
-func rangesField(f *resource.Form, into *[]decort.IPRange, e decort.Extnet, check func(*display.AddressMap, decort.IPRange) error) {
+func rangesField(
+	f *resource.Form, into *[]decort.IPRange, e decort.Extnet, check func(*display.AddressMap, decort.IPRange) error,
+) {
 	m := addressesOf(e)
-	form.Ranges(f.Form, into, "ips", "Addresses", parseIPRange, decort.IPRange.String).Check(func(ranges []decort.IPRange) error {
-		for _, r := range ranges {
-			if r.Within(m.Network) != r {
-				return i18n.M("%s is outside the network %s.", r.String(), e.CIDR)
+	form.Ranges(f.Form, into, "ips", "Addresses", parseIPRange, decort.IPRange.String).
+		Check(func(ranges []decort.IPRange) error {
+			for _, r := range ranges {
+				if r.Within(m.Network) != r {
+					return i18n.M("%s is outside the network %s.", r.String(), e.CIDR)
+				}
+				if err := check(m, r); err != nil {
+					return err
+				}
 			}
-			if err := check(m, r); err != nil {
-				return err
-			}
-		}
-		return nil
-	}).Hint("Addresses, ranges such as %s, or smaller networks. Part them with commas, spaces or new lines.",
+			return nil
+		}).Hint("Addresses, ranges such as %s, or smaller networks. Part them with commas, spaces or new lines.",
 		decort.IPRange{First: m.Network.First + 2, Last: m.Network.First + 5}.String())
 }
 
@@ -167,7 +178,8 @@ func planExclusion(p *plan.Plan, e decort.Extnet, asked []decort.IPRange, title 
 		for _, r := range ranges {
 			count, words = count+r.Len(), append(words, r.String())
 		}
-		p.Add(plan.Do(i18n.M(title, strings.Join(words, ", ")), decort.SetExclusion(e.ID, x), decort.ExtnetHasExclusion(e.ID, x)).
+		p.Add(plan.Do(i18n.M(title, strings.Join(words, ", ")), decort.SetExclusion(e.ID, x),
+			decort.ExtnetHasExclusion(e.ID, x)).
 			WithReadBack().Set("How many", display.Count(count).Text))
 	}
 	m := addressesOf(e)
@@ -201,15 +213,19 @@ func checkExcludable(e decort.Extnet, m *display.AddressMap, r decort.IPRange) e
 }
 
 var exclusionActions = []resource.Operation[decort.Extnet]{
-	resource.Action[decort.Extnet, []decort.IPRange]{Slug: "exclude", Title: "Exclude addresses", Blocked: state.Unsettled[decort.Extnet],
+	resource.Action[decort.Extnet, []decort.IPRange]{Slug: "exclude", Title: "Exclude addresses",
+		Blocked: state.Unsettled[decort.Extnet],
 		Form: func(f *resource.Form, e decort.Extnet, in *[]decort.IPRange) {
-			rangesField(f, in, e, func(m *display.AddressMap, r decort.IPRange) error { return checkExcludable(e, m, r) })
+			rangesField(f, in, e, func(m *display.AddressMap, r decort.IPRange) error {
+				return checkExcludable(e, m, r)
+			})
 		},
 		Plan: func(p *plan.Plan, e decort.Extnet, in []decort.IPRange) error {
 			planExclusion(p, e, in, "Keep %s from being given out", display.Free)
 			return nil
 		}},
-	resource.Action[decort.Extnet, []decort.IPRange]{Slug: "include", Title: "Give out again", Place: display.InPanel, Blocked: state.Unsettled[decort.Extnet],
+	resource.Action[decort.Extnet, []decort.IPRange]{Slug: "include", Title: "Give out again", Place: display.InPanel,
+		Blocked: state.Unsettled[decort.Extnet],
 		Form: func(f *resource.Form, e decort.Extnet, in *[]decort.IPRange) {
 			rangesField(f, in, e, func(m *display.AddressMap, r decort.IPRange) error {
 				if m.Tally(r)[display.Excluded] == 0 {

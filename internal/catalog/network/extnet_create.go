@@ -39,14 +39,16 @@ func createExtnetForm(f *resource.Form, _ resource.New, in *createExtnetInput) {
 	fields.Description(f, &in.Description, "")
 
 	f.Section("Addresses")
-	network := networkField(f, &in.CIDR).Example("203.0.113.0/24").Hint("The network, its VLAN and its gateway cannot be changed later.")
+	network := networkField(f, &in.CIDR).Example("203.0.113.0/24").
+		Hint("The network, its VLAN and its gateway cannot be changed later.")
 	vlan := f.Int(&in.VLAN, "vlan", "VLAN").Range(0, lastVLAN).Hint("0 means untagged.")
 	if network.OK() && vlan.OK() {
 		in.overlapping, _ = resource.LoadIfAllowed(f, overlappingExtnets, in.NewExtnet)
 	}
 	for _, other := range in.overlapping {
 		if other.VLAN == in.VLAN {
-			f.Reject(form.Fault{Field: "network", Message: i18n.M("This overlaps %s (%s) in the same VLAN.", other.Name, other.CIDR)})
+			f.Reject(form.Fault{Field: "network",
+				Message: i18n.M("This overlaps %s (%s) in the same VLAN.", other.Name, other.CIDR)})
 		}
 	}
 	host := func(into *string, name string, label i18n.Key) *form.Input[string] {
@@ -61,16 +63,19 @@ func createExtnetForm(f *resource.Form, _ resource.New, in *createExtnetInput) {
 
 	f.Section("Access")
 	accountsField(f, &in.accounts, 0, nil)
-	f.Bool(&in.enable, "enable", "Enable it at once").Default(true).Hint("With no account named above, every account may use it.")
+	f.Bool(&in.enable, "enable", "Enable it at once").Default(true).
+		Hint("With no account named above, every account may use it.")
 
 	f.Folded("More options")
 	ntpField(f, &in.NTP).Optional()
 	ipListField(f, &in.CheckIPs, "check_ips", "Addresses that show it is reachable")
 	f.Text(&in.OVSBridge, "ovs_bridge", "OVS bridge").Optional().Hint("Empty leaves it to the platform.")
-	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").Default(defaultPreReservations).Min(0)
+	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").
+		Default(defaultPreReservations).Min(0)
 	f.Bool(&in.Virtual, "virtual", "Virtual: the platform runs no DHCP in it")
 	if !in.Virtual {
-		host(&in.DeviceIP, "device_ip", "Address of its device").Must(func(ip string) bool { return ip != in.Gateway }, "This address is taken.")
+		host(&in.DeviceIP, "device_ip", "Address of its device").
+			Must(func(ip string) bool { return ip != in.Gateway }, "This address is taken.")
 	}
 	if in.CIDR != "" {
 		routeRows(f, &in.Routes, in.CIDR)
@@ -94,7 +99,8 @@ func planCreateExtnet(p *plan.Plan, _ resource.New, in createExtnetInput) error 
 		decort.ExtnetStatus(p.NextID(), append(slices.Clone(decort.InService), decort.Disabled)...)).
 		Set("Network", i18n.Raw(in.CIDR)).Set("VLAN", i18n.Raw(in.VLAN)).Set("Gateway", i18n.Raw(in.Gateway)).
 		Set("First address to give out", i18n.Raw(in.FirstIP)).Set("Last address to give out", i18n.Raw(in.LastIP)).
-		Set("DNS servers", i18n.Raw(strings.Join(in.DNS, ", "))).Set("NTP servers", i18n.Raw(strings.Join(in.NTP, ", ")))
+		Set("DNS servers", i18n.Raw(strings.Join(in.DNS, ", "))).
+		Set("NTP servers", i18n.Raw(strings.Join(in.NTP, ", ")))
 	for _, route := range in.Routes {
 		create = create.Set("Route", i18n.Raw(routeWords(route)))
 	}

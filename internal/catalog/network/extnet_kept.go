@@ -27,11 +27,13 @@ const (
 )
 
 var (
-	keptPanel   = resource.Panel[decort.Extnet]{Title: "Kept for an account", Actions: []string{"reserve"}, Load: loadKept}
+	keptPanel = resource.Panel[decort.Extnet]{Title: "Kept for an account",
+		Actions: []string{"reserve"}, Load: loadKept}
 	keptActions = []resource.Operation[decort.Extnet]{keepAddresses, releaseKept}
 )
 
-// loadKept has to ask for each account by itself. An admin sees them all, so only those that the network names are asked.
+// loadKept has to ask for each account by itself.
+// An admin sees them all, so only those that the network names are asked.
 func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 	if c.Version() < decort.V42 {
 		return display.Content{Note: i18n.M("This needs platform API %s or later.", decort.V42)}, nil
@@ -40,7 +42,9 @@ func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.C
 	for _, r := range slices.Concat(e.Reservations, e.Excluded) {
 		present[r.AccountID] = true
 	}
-	holders, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool { return c.Mode() == decort.User || present[a.ID] })
+	holders, err := decort.All(ctx, c, (*decort.Client).Accounts, decort.Query{}, func(a decort.Account) bool {
+		return c.Mode() == decort.User || present[a.ID]
+	})
 	if err != nil {
 		return display.Content{}, err
 	}
@@ -60,7 +64,8 @@ func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.C
 		})
 	}
 	err = reads.Wait()
-	content := display.Content{Table: display.NewTable("No address is kept for an account.", "Address", "Account", "Held by")}
+	content := display.Content{Table: display.NewTable("No address is kept for an account.", "Address",
+		"Account", "Held by")}
 	for i, account := range holders {
 		for _, r := range reserved[i] {
 			holder := names.link(r.VMID)
@@ -94,7 +99,8 @@ func (in keptInput) added() []string {
 	return slices.DeleteFunc(slices.Clone(in.named), func(ip string) bool { return decort.HasIP(in.held, ip) })
 }
 
-// surplus chooses what to give up so as to come down to the total. It spares the named, and takes the idle and the last first.
+// surplus chooses what to give up so as to come down to the total.
+// It spares the named, and takes the idle and the last first.
 func (in keptInput) surplus() (ips []string) {
 	var idle, used []string
 	for _, r := range slices.Backward(in.held) {
@@ -110,7 +116,8 @@ func (in keptInput) surplus() (ips []string) {
 }
 
 func holderField(f *resource.Form, e decort.Extnet, in *keptInput) {
-	if field := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}); field.OK() {
+	if field := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+		resource.Scope[decort.Account]{}); field.OK() {
 		in.held = resource.Load(f, (*decort.Client).ReservedIPs, in.holding(e))
 		field.Hint("It has %s {address|addresses} kept now.", len(in.held))
 	}
@@ -123,7 +130,8 @@ var keepAddresses = resource.Action[decort.Extnet, keptInput]{
 		holderField(f, e, in)
 		m := addressesOf(e)
 		addressesField(f, &in.named, "ips", "Particular addresses", e.CIDR, func(text string) error {
-			if ip, _ := decort.ParseIPv4(text); !decort.HasIP(in.held, text) && m.Tally(decort.IPRange{First: ip, Last: ip})[display.Free] == 0 {
+			if ip, _ := decort.ParseIPv4(text); !decort.HasIP(in.held, text) &&
+				m.Tally(decort.IPRange{First: ip, Last: ip})[display.Free] == 0 {
 				return i18n.M("%s is taken already.", text)
 			}
 			return nil
@@ -142,7 +150,8 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 	case in.total > mostKept && len(added) > 0:
 		return form.Invalid("ips", "An account can have at most %s addresses kept in one network.", mostKept)
 	case e.FreeIPs != nil && others > 0 && len(added)+others > *e.FreeIPs:
-		return form.Invalid("count", "This needs %s more {address|addresses}, and the network has only %s free.", len(added)+others, *e.FreeIPs)
+		return form.Invalid("count", "This needs %s more {address|addresses}, and the network has only %s free.",
+			len(added)+others, *e.FreeIPs)
 	}
 	if !e.OpenTo(in.account.ID) {
 		p.Warn("%s has no access to this network, so it cannot use the addresses yet.", in.account.Name)
@@ -150,17 +159,21 @@ func planKeep(p *plan.Plan, e decort.Extnet, in keptInput) error {
 	if slices.ContainsFunc(e.Reservations, func(r decort.Reservation) bool {
 		return r.AccountID == in.account.ID && reservedFor(r) == display.KeptForAccount && !decort.HasIP(in.held, r.IP)
 	}) {
-		p.Warn("The platform's list of what is kept for %s looks short, so it may end up with more than you ask for.", in.account.Name)
+		p.Warn("The platform's list of what is kept for %s looks short, so it may end up with more than you ask for.",
+			in.account.Name)
 	}
 	if len(surplus) > 0 {
 		planRelease(p, e, in, surplus)
 	}
 	h := in.holding(e)
 	if len(added)+others > 0 {
-		p.Add(plan.Do(i18n.M("Keep more addresses for %s: %s", in.account.Name, len(added)+others), h.Add(added, others), h.Has(added, in.total)).WithReadBack().
-			Set("Particular addresses", i18n.Raw(strings.Join(added, ", "))).Change("In all", i18n.Raw(len(in.held)), i18n.Raw(in.total)))
+		p.Add(plan.Do(i18n.M("Keep more addresses for %s: %s", in.account.Name, len(added)+others),
+			h.Add(added, others), h.Has(added, in.total)).WithReadBack().
+			Set("Particular addresses", i18n.Raw(strings.Join(added, ", "))).
+			Change("In all", i18n.Raw(len(in.held)), i18n.Raw(in.total)))
 		if len(surplus) > 0 {
-			p.Add(plan.Do(i18n.M("Keep %s again", strings.Join(surplus, ", ")), h.Add(surplus, 0), h.Has(surplus, 0)).WithReadBack().Run(plan.OnFailure))
+			p.Add(plan.Do(i18n.M("Keep %s again", strings.Join(surplus, ", ")), h.Add(surplus, 0), h.Has(surplus, 0)).
+				WithReadBack().Run(plan.OnFailure))
 		}
 	}
 	return nil
@@ -173,11 +186,13 @@ func planRelease(p *plan.Plan, e decort.Extnet, in keptInput, ips []string) {
 		}
 	}
 	h := in.holding(e)
-	p.Add(plan.Do(i18n.M("Stop keeping %s for %s", strings.Join(ips, ", "), in.account.Name), h.Release(ips), h.Lacks(ips)).WithReadBack().With(plan.Removal))
+	p.Add(plan.Do(i18n.M("Stop keeping %s for %s", strings.Join(ips, ", "), in.account.Name), h.Release(ips),
+		h.Lacks(ips)).WithReadBack().With(plan.Removal))
 }
 
 var releaseKept = resource.Action[decort.Extnet, keptInput]{
-	Slug: "release", Title: "Release address", Since: decort.V42, Place: display.InPanel, Danger: true, Blocked: state.Unsettled[decort.Extnet],
+	Slug: "release", Title: "Release address", Since: decort.V42, Place: display.InPanel, Danger: true,
+	Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, in *keptInput) {
 		holderField(f, e, in)
 		addressesField(f, &in.named, "ips", "Addresses", e.CIDR, func(ip string) error {

@@ -17,7 +17,8 @@ import (
 	"decort-console/internal/resource"
 )
 
-var extnetLifecycle = []resource.Operation[decort.Extnet]{actions.Enable[decort.Extnet](decort.ExtnetStatus, decort.EnableExtnet), disableExtnet, destroyExtnet}
+var extnetLifecycle = []resource.Operation[decort.Extnet]{actions.Enable[decort.Extnet](decort.ExtnetStatus,
+	decort.EnableExtnet), disableExtnet, destroyExtnet}
 
 // An occupant is something that has addresses in an external network.
 type occupant struct {
@@ -46,16 +47,20 @@ func equipmentIn(c *decort.Client, ctx context.Context, e decort.Extnet) ([]occu
 		return unlessHidden(err)
 	})
 	reads.Go(func() error {
-		found, err := decort.All(ctx, c, (*decort.Client).Balancers, decort.Query{}, func(b decort.Balancer) bool { return b.ExtnetID == e.ID })
+		found, err := decort.All(ctx, c, (*decort.Client).Balancers, decort.Query{}, func(b decort.Balancer) bool {
+			return b.ExtnetID == e.ID
+		})
 		for _, b := range found {
-			balancers = append(balancers, occupant{b.Object, kinds.Balancer, "Load balancer", []string{b.FloatingFrontIP, b.Primary.FrontIP, b.Secondary.FrontIP}})
+			balancers = append(balancers, occupant{b.Object, kinds.Balancer, "Load balancer",
+				[]string{b.FloatingFrontIP, b.Primary.FrontIP, b.Secondary.FrontIP}})
 		}
 		return unlessHidden(err)
 	})
 	reads.Go(func() error {
-		found, err := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{ExtnetID: e.ID}, func(f decort.FloatingIP) bool {
-			return f.NetType == decort.NetExtnet && f.NetID == e.ID
-		})
+		found, err := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{ExtnetID: e.ID},
+			func(f decort.FloatingIP) bool {
+				return f.NetType == decort.NetExtnet && f.NetID == e.ID
+			})
 		for _, f := range found {
 			floating = append(floating, occupant{f.Object, kinds.FloatingIP, "Floating IP", []string{f.IP}})
 		}
@@ -68,9 +73,11 @@ func equipmentIn(c *decort.Client, ctx context.Context, e decort.Extnet) ([]occu
 var extnetEquipmentPanel = resource.Panel[decort.Extnet]{Title: "Routers and other equipment",
 	Load: func(ctx context.Context, c *decort.Client, e decort.Extnet) (display.Content, error) {
 		found, err := equipmentIn(c, ctx, e)
-		content := display.Content{Table: display.NewTable("No router, load balancer or floating IP is in it.", "Name", "Type", "Address")}
+		content := display.Content{Table: display.NewTable("No router, load balancer or floating IP is in it.", "Name",
+			"Type", "Address")}
 		for _, o := range firstRows(&content, found) {
-			content.Table.Add(display.Link(o.kind, o.ID, o.Name), display.Say(o.noun), display.Each(o.ips, display.Mono[string]))
+			content.Table.Add(display.Link(o.kind, o.ID, o.Name), display.Say(o.noun),
+				display.Each(o.ips, display.Mono[string]))
 		}
 		return content, err
 	}}
@@ -88,9 +95,12 @@ func loadExtnetDependants(f *resource.Form, e decort.Extnet, d *extnetDependants
 		d.occupants = append(d.occupants, occupant{Object: vm.Object, kind: kinds.VM})
 	}
 	d.occupants = append(d.occupants, resource.Load(f, equipmentIn, e)...)
-	d.defaultOf, _ = resource.LoadIfAllowed(f, func(c *decort.Client, ctx context.Context, id decort.ID) ([]decort.Group, error) {
-		return decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, func(g decort.Group) bool { return g.DefaultNetType == decort.DefNetPublic && g.DefaultNetID == id })
-	}, e.ID)
+	d.defaultOf, _ = resource.LoadIfAllowed(f,
+		func(c *decort.Client, ctx context.Context, id decort.ID) ([]decort.Group, error) {
+			return decort.All(ctx, c, (*decort.Client).Groups, decort.Query{}, func(g decort.Group) bool {
+				return g.DefaultNetType == decort.DefNetPublic && g.DefaultNetID == id
+			})
+		}, e.ID)
 }
 
 func warnIfDefault(p *plan.Plan, e decort.Extnet) {
@@ -109,7 +119,8 @@ var disableExtnet = resource.Action[decort.Extnet, extnetDependants]{
 		for _, o := range d.occupants {
 			p.Affect(o.kind, o.Object, "may lose its connection")
 		}
-		p.Add(plan.Do(i18n.M("Disable %s", e.Name), decort.DisableExtnet(e.ID), decort.ExtnetStatus(e.ID, decort.Disabled)).With(plan.Downtime))
+		p.Add(plan.Do(i18n.M("Disable %s", e.Name), decort.DisableExtnet(e.ID),
+			decort.ExtnetStatus(e.ID, decort.Disabled)).With(plan.Downtime))
 		return nil
 	},
 }
@@ -122,11 +133,13 @@ var destroyExtnet = resource.Action[decort.Extnet, extnetDependants]{
 			return i18n.M("It is in use by %s. Take them out of it first.", someNames(d.occupants))
 		}
 		if i := slices.IndexFunc(e.Reservations, func(r decort.Reservation) bool { return r.VMID > 0 }); i >= 0 {
-			return i18n.M("%s is held by VM #%s, which may be in the recycle bin. Destroy or detach that VM first.", e.Reservations[i].IP, e.Reservations[i].VMID.String())
+			return i18n.M("%s is held by VM #%s, which may be in the recycle bin. Destroy or detach that VM first.",
+				e.Reservations[i].IP, e.Reservations[i].VMID.String())
 		}
 		warnIfDefault(p, e)
 		if m := addressesOf(e); m.Tally(m.Network)[display.KeptForAccount] > 0 {
-			p.Warn("Accounts lose %s {address that is|addresses that are} kept for them.", m.Tally(m.Network)[display.KeptForAccount])
+			p.Warn("Accounts lose %s {address that is|addresses that are} kept for them.",
+				m.Tally(m.Network)[display.KeptForAccount])
 		}
 		for _, group := range d.defaultOf {
 			p.Affect(kinds.Group, group.Object, "loses its default network")

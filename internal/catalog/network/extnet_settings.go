@@ -18,7 +18,8 @@ import (
 )
 
 // A disabled network can be set up too, so that it is right before anybody uses it.
-var extnetSettings = []resource.Operation[decort.Extnet]{renameExtnet, setExtnetDNS, setExtnetNTP, limitExtnetTraffic, makeExtnetDefault}
+var extnetSettings = []resource.Operation[decort.Extnet]{renameExtnet, setExtnetDNS, setExtnetNTP, limitExtnetTraffic,
+	makeExtnetDefault}
 
 var renameExtnet = resource.Action[decort.Extnet, decort.ExtnetLabel]{
 	Slug: "rename", Title: "Rename", Blocked: state.Unsettled[decort.Extnet],
@@ -31,7 +32,8 @@ var renameExtnet = resource.Action[decort.Extnet, decort.ExtnetLabel]{
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, to decort.ExtnetLabel) error {
 		step := plan.Do(i18n.M("Update the network"), decort.EditExtnet(e, to), decort.ExtnetNamed(e.ID, to)).
-			Change("Name", i18n.Raw(e.Name), i18n.Raw(to.Name)).Change("Description", i18n.Raw(e.Description), i18n.Raw(to.Description))
+			Change("Name", i18n.Raw(e.Name), i18n.Raw(to.Name)).
+			Change("Description", i18n.Raw(e.Description), i18n.Raw(to.Description))
 		if len(step.Changes) > 0 {
 			p.Add(step)
 		}
@@ -40,7 +42,8 @@ var renameExtnet = resource.Action[decort.Extnet, decort.ExtnetLabel]{
 }
 
 func ipListField(f *resource.Form, into *[]string, name string, label i18n.Key) *form.Input[[]string] {
-	return form.List(f.Form, into, name, label, form.ParseIP, func(ip string) string { return ip }).Optional().Hint("Part them with commas, spaces or new lines.")
+	return form.List(f.Form, into, name, label, form.ParseIP, func(ip string) string { return ip }).Optional().
+		Hint("Part them with commas, spaces or new lines.")
 }
 
 func serverWords(servers []string) i18n.Message {
@@ -62,7 +65,8 @@ var setExtnetDNS = resource.Action[decort.Extnet, []string]{
 		if len(servers) == 0 {
 			p.Warn("VMs in this network will be told of no DNS server.")
 		}
-		p.Add(plan.Do(i18n.M("Set DNS servers"), decort.SetExtnetDNS(e.ID, servers), decort.ExtnetHasDNS(e.ID, servers)).
+		p.Add(plan.Do(i18n.M("Set DNS servers"), decort.SetExtnetDNS(e.ID, servers),
+			decort.ExtnetHasDNS(e.ID, servers)).
 			WithReadBack().Change("DNS servers", serverWords(e.DNS), serverWords(servers)))
 		return nil
 	},
@@ -96,7 +100,8 @@ var setExtnetNTP = resource.Action[decort.Extnet, ntpInput]{
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, in ntpInput) error {
 		if len(in.servers) > 0 || in.none {
-			p.Add(plan.Do(i18n.M("Set NTP servers"), decort.SetExtnetNTP(e.ID, in.servers), nil).Set("NTP servers", serverWords(in.servers)))
+			p.Add(plan.Do(i18n.M("Set NTP servers"), decort.SetExtnetNTP(e.ID, in.servers), nil).
+				Set("NTP servers", serverWords(in.servers)))
 		}
 		return nil
 	},
@@ -107,14 +112,17 @@ var limitExtnetTraffic = resource.Action[decort.Extnet, decort.QoS]{
 	Form: func(f *resource.Form, e decort.Extnet, q *decort.QoS) { QoSFields(f, q, e.DefaultQoS) },
 	Plan: func(p *plan.Plan, e decort.Extnet, q decort.QoS) error {
 		if q != e.DefaultQoS {
-			p.Add(defaultQoSStep(decort.SetExtnetDefaultQoS(e.ID, q), decort.ExtnetHasDefaultQoS(e.ID, q), e.DefaultQoS, q))
+			p.Add(defaultQoSStep(decort.SetExtnetDefaultQoS(e.ID, q), decort.ExtnetHasDefaultQoS(e.ID, q),
+				e.DefaultQoS, q))
 		}
 		return nil
 	},
 }
 
 func defaultExtnets(c *decort.Client, ctx context.Context, q decort.Query) ([]decort.Extnet, error) {
-	return decort.All(ctx, c, (*decort.Client).Extnets, q, func(e decort.Extnet) bool { return e.Default && !e.Status.Gone() })
+	return decort.All(ctx, c, (*decort.Client).Extnets, q, func(e decort.Extnet) bool {
+		return e.Default && !e.Status.Gone()
+	})
 }
 
 var makeExtnetDefault = resource.Action[decort.Extnet, []decort.Extnet]{
@@ -126,7 +134,8 @@ var makeExtnetDefault = resource.Action[decort.Extnet, []decort.Extnet]{
 		*former, _ = resource.LoadIfAllowed(f, defaultExtnets, decort.Query{})
 	},
 	Plan: func(p *plan.Plan, e decort.Extnet, former []decort.Extnet) error {
-		p.Add(plan.Do(i18n.M("Make %s the default external network", e.Name), decort.MakeExtnetDefault(e.ID), decort.ExtnetIsDefault(e.ID, true)))
+		p.Add(plan.Do(i18n.M("Make %s the default external network", e.Name), decort.MakeExtnetDefault(e.ID),
+			decort.ExtnetIsDefault(e.ID, true)))
 		p.Warn("The platform has no call that undoes this. Only another network can take its place.")
 		if len(e.SharedWith) > 0 {
 			p.Warn("Only some accounts may use this network. The others will have to name another.")

@@ -18,15 +18,23 @@ import (
 
 // FloatingIPs is the kind for floating addresses.
 var FloatingIPs = &resource.Kind[decort.FloatingIP]{
-	Info: resource.Info{Slug: kinds.FloatingIP, Title: "Floating IPs", Section: kinds.NetworkSection, Icon: "anchor", ByIP: true,
+	Info: resource.Info{Slug: kinds.FloatingIP, Title: "Floating IPs", Section: kinds.NetworkSection,
+		Icon: "anchor", ByIP: true,
 		Filters: []resource.Filter{kinds.ByAccount, kinds.ByGroup}},
-	Source: resource.Source[decort.FloatingIP]{List: (*decort.Client).FloatingIPs, Get: resource.ByID((*decort.Client).FloatingIP)},
-	State:  state.StatusBadge[decort.FloatingIP],
+	Source: resource.Source[decort.FloatingIP]{List: (*decort.Client).FloatingIPs,
+		Get: resource.ByID((*decort.Client).FloatingIP)},
+	State: state.StatusBadge[decort.FloatingIP],
 	Columns: []resource.Column[decort.FloatingIP]{
 		{Key: "ip", Title: "Address", Value: func(f decort.FloatingIP) display.Value { return display.Mono(f.IP) }},
-		{Key: "type", Title: "Type", Value: func(f decort.FloatingIP) display.Value { return display.Value{Text: show.NetTypeName(f.NetType)} }},
-		{Key: "members", Title: "Virtual machines", Numeric: true, Value: func(f decort.FloatingIP) display.Value { return display.Count(len(f.MemberIDs)) }},
-		{Key: "description", Title: "Description", Value: func(f decort.FloatingIP) display.Value { return display.Text(f.Description) }},
+		{Key: "type", Title: "Type", Value: func(f decort.FloatingIP) display.Value {
+			return display.Value{Text: show.NetTypeName(f.NetType)}
+		}},
+		{Key: "members", Title: "Virtual machines", Numeric: true, Value: func(f decort.FloatingIP) display.Value {
+			return display.Count(len(f.MemberIDs))
+		}},
+		{Key: "description", Title: "Description", Value: func(f decort.FloatingIP) display.Value {
+			return display.Text(f.Description)
+		}},
 	},
 	Facts: func(ctx context.Context, c *decort.Client, f decort.FloatingIP) []display.Fact {
 		return show.WithOrigin(f,
@@ -35,10 +43,13 @@ var FloatingIPs = &resource.Kind[decort.FloatingIP]{
 			display.Is("Gateway", display.Mono(f.Gateway)),
 			display.Is("Description", display.Text(f.Description)))
 	},
-	Tabs:    []resource.Tab[decort.FloatingIP]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.FloatingIP]{floatingMembersPanel}}},
+	Tabs: []resource.Tab[decort.FloatingIP]{
+		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.FloatingIP]{floatingMembersPanel}},
+	},
 	Creates: []resource.Operation[resource.New]{createFloatingIP},
-	Actions: []resource.Operation[decort.FloatingIP]{addFloatingMember, replaceFloatingMember, removeFloatingMember, renameFloatingIP, deleteFloatingIP},
-	Bulk:    actions.BinInBulk[decort.FloatingIP](),
+	Actions: []resource.Operation[decort.FloatingIP]{addFloatingMember, replaceFloatingMember, removeFloatingMember,
+		renameFloatingIP, deleteFloatingIP},
+	Bulk: actions.BinInBulk[decort.FloatingIP](),
 }
 
 type floatingIPInput struct {
@@ -51,7 +62,8 @@ var createFloatingIP = resource.Action[resource.New, floatingIPInput]{
 	Slug: "create", Title: "Create floating IP",
 	Form: func(f *resource.Form, _ resource.New, in *floatingIPInput) {
 		name := fields.Name(f, &in.Name)
-		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
+		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
 		account := in.account.ID
 		fields.MustBeFree(f, name, decort.FindFloatingIP(account, in.Name), 0)
 		TypeField(f, &in.at.NetType, decort.NetVins, decort.NetExtnet)
@@ -66,8 +78,10 @@ var createFloatingIP = resource.Action[resource.New, floatingIPInput]{
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in floatingIPInput) error {
 		p.Create(kinds.FloatingIP, decort.FindFloatingIP(in.account.ID, in.Name),
-			plan.Do(i18n.M("Create %s in %s", in.Name, in.account.Name), decort.CreateFloatingIP(in.account.ID, in.FloatingIPLabel, in.at.NewNIC),
-				decort.FloatingIPNamed(p.NextID(), in.FloatingIPLabel)).Set("Network", i18n.Raw(in.at.NetworkName)).Set("Address", i18n.Raw(in.at.IP)))
+			plan.Do(i18n.M("Create %s in %s", in.Name, in.account.Name),
+				decort.CreateFloatingIP(in.account.ID, in.FloatingIPLabel, in.at.NewNIC),
+				decort.FloatingIPNamed(p.NextID(), in.FloatingIPLabel)).Set("Network", i18n.Raw(in.at.NetworkName)).
+				Set("Address", i18n.Raw(in.at.IP)))
 		return nil
 	},
 }
@@ -82,8 +96,10 @@ var renameFloatingIP = resource.Action[decort.FloatingIP, decort.FloatingIPLabel
 		}
 	},
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, to decort.FloatingIPLabel) error {
-		step := plan.Do(i18n.M("Update the floating IP"), decort.EditFloatingIP(floating, to), decort.FloatingIPNamed(floating.ID, to)).
-			Change("Name", i18n.Raw(floating.Name), i18n.Raw(to.Name)).Change("Description", i18n.Raw(floating.Description), i18n.Raw(to.Description))
+		step := plan.Do(i18n.M("Update the floating IP"), decort.EditFloatingIP(floating, to),
+			decort.FloatingIPNamed(floating.ID, to)).
+			Change("Name", i18n.Raw(floating.Name), i18n.Raw(to.Name)).
+			Change("Description", i18n.Raw(floating.Description), i18n.Raw(to.Description))
 		if len(step.Changes) > 0 {
 			p.Add(step)
 		}

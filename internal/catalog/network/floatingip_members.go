@@ -29,7 +29,8 @@ var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that sh
 		reading.Wait()
 		table := display.NewTable("It has no VM yet.", "Name", "State", "Addresses", "Resource group")
 		for i, vm := range read {
-			table.Add(display.Link(kinds.VM, members[i].ID, members[i].Name), state.PowerBadge(vm.Status, vm.TechStatus), show.VMAddresses(vm), kinds.GroupLink(vm.Owner)).
+			table.Add(display.Link(kinds.VM, members[i].ID, members[i].Name),
+				state.PowerBadge(vm.Status, vm.TechStatus), show.VMAddresses(vm), kinds.GroupLink(vm.Owner)).
 				Offer(url.Values{"member": {members[i].Key()}}, replaceFloatingMember.Slug, removeFloatingMember.Slug)
 		}
 		return display.Content{Table: table}, nil
@@ -37,10 +38,12 @@ var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that sh
 
 // newMemberField picks a VM of the account that is on the address's network and is not a member yet.
 func newMemberField(f *resource.Form, into *decort.VM, floating decort.FloatingIP) {
-	resource.Pick(f, into, "vm", "VM to add", kinds.VMSource, resource.Scope[decort.VM]{Query: decort.Query{AccountID: floating.AccountID}, Keep: func(vm decort.VM) bool {
-		return state.Usable(vm) && vm.AccountID == floating.AccountID && !slices.Contains(floating.MemberIDs, vm.ID) &&
-			len(vm.NICsLike(decort.NewNIC{NetType: floating.NetType, NetID: floating.NetID})) > 0
-	}}).Hint("One that has an interface in the same network.")
+	resource.Pick(f, into, "vm", "VM to add", kinds.VMSource,
+		resource.Scope[decort.VM]{Query: decort.Query{AccountID: floating.AccountID}, Keep: func(vm decort.VM) bool {
+			return state.Usable(vm) && vm.AccountID == floating.AccountID &&
+				!slices.Contains(floating.MemberIDs, vm.ID) &&
+				len(vm.NICsLike(decort.NewNIC{NetType: floating.NetType, NetID: floating.NetID})) > 0
+		}}).Hint("One that has an interface in the same network.")
 }
 
 func memberField(f *resource.Form, into *decort.Object, floating decort.FloatingIP) {
@@ -53,12 +56,14 @@ func memberField(f *resource.Form, into *decort.Object, floating decort.Floating
 
 func addMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
 	p.Touch(kinds.VM, vm.ID)
-	p.Add(plan.Do(i18n.M("Add %s to %s", vm.Name, floating.Name), decort.AddFloatingIPMember(floating.ID, vm.ID), decort.FloatingIPHas(floating.ID, vm.ID)))
+	p.Add(plan.Do(i18n.M("Add %s to %s", vm.Name, floating.Name), decort.AddFloatingIPMember(floating.ID, vm.ID),
+		decort.FloatingIPHas(floating.ID, vm.ID)))
 }
 
 func removeMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
 	p.Touch(kinds.VM, vm.ID)
-	p.Add(plan.Do(i18n.M("Remove %s from %s", vm.Name, floating.Name), decort.RemoveFloatingIPMember(floating.ID, vm.ID),
+	p.Add(plan.Do(i18n.M("Remove %s from %s", vm.Name, floating.Name),
+		decort.RemoveFloatingIPMember(floating.ID, vm.ID),
 		decort.FloatingIPLacks(floating.ID, vm.ID)).With(plan.Removal))
 }
 
@@ -72,8 +77,9 @@ var addFloatingMember = resource.Action[decort.FloatingIP, decort.VM]{
 }
 
 var removeFloatingMember = resource.Action[decort.FloatingIP, decort.Object]{
-	Slug: "remove-member", Title: "Remove", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.FloatingIP],
-	Form: func(f *resource.Form, floating decort.FloatingIP, vm *decort.Object) { memberField(f, vm, floating) },
+	Slug: "remove-member", Title: "Remove", Place: display.InPanel, Danger: true,
+	Blocked: state.Unusable[decort.FloatingIP],
+	Form:    func(f *resource.Form, floating decort.FloatingIP, vm *decort.Object) { memberField(f, vm, floating) },
 	Plan: func(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) error {
 		removeMember(p, floating, vm)
 		if len(floating.MemberIDs) == 1 {

@@ -25,8 +25,9 @@ const (
 
 // networkField declares the range of a new network.
 func networkField(f *resource.Form, into *string) *form.Input[string] {
-	return f.CIDR(into, "network", "Network").Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= smallestNetwork },
-		"This leaves no address for a VM. Use /%s or a larger network.", smallestNetwork)
+	return f.CIDR(into, "network", "Network").
+		Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= smallestNetwork },
+			"This leaves no address for a VM. Use /%s or a larger network.", smallestNetwork)
 }
 
 // firstRows cuts a list of what is in a network to what a page can show, and says so.
@@ -39,10 +40,12 @@ func firstRows[T any](content *display.Content, all []T) []T {
 }
 
 func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID) display.Content {
-	content := display.Content{Table: display.NewTable("No VM is attached to it.", "Name", "State", "Address", "Resource group", "Account")}
+	content := display.Content{Table: display.NewTable("No VM is attached to it.", "Name", "State", "Address",
+		"Resource group", "Account")}
 	for _, vm := range firstRows(&content, attached) {
 		content.Table.Add(display.Link(kinds.VM, vm.ID, vm.Name), state.PowerBadge(vm.Status, vm.TechStatus),
-			display.Each(vm.AddressesIn(netType, network), display.Mono[string]), kinds.GroupLink(vm.Owner), kinds.AccountLink(vm.Owner))
+			display.Each(vm.AddressesIn(netType, network), display.Mono[string]), kinds.GroupLink(vm.Owner),
+			kinds.AccountLink(vm.Owner))
 	}
 	return content
 }
@@ -78,7 +81,8 @@ func hostOf(cidr string) func(string) error {
 	return func(ip string) error {
 		network, err := netip.ParsePrefix(cidr)
 		address, _ := netip.ParseAddr(ip)
-		if err == nil && network.Contains(address) && (!network.Contains(address.Prev()) || !network.Contains(address.Next())) {
+		if err == nil && network.Contains(address) &&
+			(!network.Contains(address.Prev()) || !network.Contains(address.Next())) {
 			return i18n.M("%s is the first or last address of %s, which no host can have.", ip, cidr)
 		}
 		return form.Inside(cidr)(ip)
@@ -86,7 +90,9 @@ func hostOf(cidr string) func(string) error {
 }
 
 // numberedPartField is partField for parts that have an ID and no name.
-func numberedPartField[T any](f *resource.Form, into *T, name string, label i18n.Key, parts []T, describe func(T) (decort.ID, string)) {
+func numberedPartField[T any](
+	f *resource.Form, into *T, name string, label i18n.Key, parts []T, describe func(T) (decort.ID, string),
+) {
 	choices := make([]form.Choice[int], len(parts))
 	for i, part := range parts {
 		id, text := describe(part)

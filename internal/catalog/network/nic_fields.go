@@ -28,7 +28,9 @@ func TypeField(f *resource.Form, into *decort.NetType, types ...decort.NetType) 
 }
 
 // AddressedFields asks for a network of nic's type, and perhaps an address in it.
-func AddressedFields(f *resource.Form, nic *NICInput, private resource.Scope[decort.Vins], external resource.Scope[decort.Extnet]) {
+func AddressedFields(
+	f *resource.Form, nic *NICInput, private resource.Scope[decort.Vins], external resource.Scope[decort.Extnet],
+) {
 	var cidr string
 	if nic.NetType == decort.NetExtnet {
 		var network decort.Extnet
@@ -62,13 +64,16 @@ func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNI
 
 // addressHolder names the VM or floating IP that has an address in a network, if the caller can see one.
 func addressHolder(c *decort.Client, ctx context.Context, at decort.NewNIC) (string, error) {
-	holders, err := decort.All(ctx, c, (*decort.Client).VMs, decort.Query{IP: at.IP}, func(vm decort.VM) bool { return len(vm.NICsLike(at)) > 0 })
+	holders, err := decort.All(ctx, c, (*decort.Client).VMs, decort.Query{IP: at.IP}, func(vm decort.VM) bool {
+		return len(vm.NICsLike(at)) > 0
+	})
 	if len(holders) > 0 {
 		return holders[0].Name, nil
 	}
-	floating, floatingErr := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{IP: at.IP}, func(f decort.FloatingIP) bool {
-		return f.NetType == at.NetType && f.NetID == at.NetID && f.IP == at.IP && !f.Status.Gone()
-	})
+	floating, floatingErr := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{IP: at.IP},
+		func(f decort.FloatingIP) bool {
+			return f.NetType == at.NetType && f.NetID == at.NetID && f.IP == at.IP && !f.Status.Gone()
+		})
 	if len(floating) > 0 {
 		return floating[0].Name, nil
 	}

@@ -13,7 +13,8 @@ func QoSValue(q decort.QoS) display.Value {
 	if q == (decort.QoS{}) {
 		return display.Say("unlimited")
 	}
-	return display.Say("out %s, in %s, burst %s kbit", rateWords(q.EgressRate), rateWords(q.IngressRate), q.IngressBurst)
+	return display.Say("out %s, in %s, burst %s kbit", rateWords(q.EgressRate),
+		rateWords(q.IngressRate), q.IngressBurst)
 }
 
 func rateWords(kbit int) i18n.Message {
@@ -25,8 +26,10 @@ func rateWords(kbit int) i18n.Message {
 
 // QoSFields asks for traffic limits.
 func QoSFields(f *resource.Form, into *decort.QoS, current decort.QoS) {
-	f.Int(&into.EgressRate, "egress_rate", "Outgoing rate, kbit/s").Default(current.EgressRate).Min(0).Hint("0 means no limit.")
-	f.Int(&into.IngressRate, "ingress_rate", "Incoming rate, kbit/s").Default(current.IngressRate).Min(0).Hint("0 means no limit.")
+	f.Int(&into.EgressRate, "egress_rate", "Outgoing rate, kbit/s").Default(current.EgressRate).Min(0).
+		Hint("0 means no limit.")
+	f.Int(&into.IngressRate, "ingress_rate", "Incoming rate, kbit/s").Default(current.IngressRate).Min(0).
+		Hint("0 means no limit.")
 	f.Int(&into.IngressBurst, "ingress_burst", "Incoming burst, kbit").Default(current.IngressBurst).Min(0)
 }
 

@@ -48,7 +48,8 @@ func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (disp
 		table.Headings = table.Headings[:2]
 	}
 	for _, route := range routes {
-		cells := []display.Value{display.Mono(route.Destination), display.Mono(route.Gateway), display.Each(route.VMIDs, names.link)}
+		cells := []display.Value{display.Mono(route.Destination), display.Mono(route.Gateway),
+			display.Each(route.VMIDs, names.link)}
 		table.Add(cells[:len(table.Headings)]...).Offer(fillWith("route", route.ID), offers...)
 	}
 	return display.Content{Table: table}, err
@@ -79,7 +80,9 @@ func routeRows(f *resource.Form, into *[]decort.Route, cidr string) {
 // routeField returns the other routes.
 func (r routing[T]) routeField(f *resource.Form, into *decort.StaticRoute, network T) (others []decort.StaticRoute) {
 	routes := resource.Load(f, r.table.List, network.Identity().ID)
-	numberedPartField(f, into, "route", "Route", routes, func(route decort.StaticRoute) (decort.ID, string) { return route.ID, routeWords(route.Route) })
+	numberedPartField(f, into, "route", "Route", routes, func(route decort.StaticRoute) (decort.ID, string) {
+		return route.ID, routeWords(route.Route)
+	})
 	return slices.DeleteFunc(routes, func(route decort.StaticRoute) bool { return route.ID == into.ID })
 }
 
@@ -90,11 +93,13 @@ func (r routing[T]) addStep(network T, route decort.Route, vms []decort.ID) plan
 
 func (r routing[T]) deleteStep(network T, route decort.StaticRoute) plan.Step {
 	id := network.Identity().ID
-	return plan.Do(i18n.M("Delete the route %s", routeWords(route.Route)), r.table.Delete(id, route.ID), r.table.Lacks(id, route.ID)).With(plan.Removal)
+	return plan.Do(i18n.M("Delete the route %s", routeWords(route.Route)), r.table.Delete(id, route.ID),
+		r.table.Lacks(id, route.ID)).With(plan.Removal)
 }
 
 func (r routing[T]) addAction() resource.Operation[T] {
-	return resource.Action[T, decort.Route]{Slug: "add-route", Title: "Add route", Modes: r.modes, Blocked: state.Unusable[T],
+	return resource.Action[T, decort.Route]{Slug: "add-route", Title: "Add route", Modes: r.modes,
+		Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *decort.Route) {
 			routeFields(f, in, decort.Route{}, r.cidr(network), resource.Load(f, r.table.List, network.Identity().ID))
 		},
@@ -116,7 +121,8 @@ type routeChange struct {
 
 // editAction is a delete and an add, as the platform has no edit. If the add fails, the old route comes back.
 func (r routing[T]) editAction() resource.Operation[T] {
-	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
+	return resource.Action[T, routeChange]{Slug: "edit-route", Title: "Edit route", Modes: r.modes,
+		Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
 			others := r.routeField(f, &in.was, network)
 			if f.Valid() {
@@ -134,13 +140,15 @@ func (r routing[T]) editAction() resource.Operation[T] {
 			if in.fixedAccess && len(in.was.VMIDs) > 0 {
 				p.Warn("The new route cannot be granted to the old one's VMs on this platform.")
 			}
-			p.Add(r.deleteStep(network, in.was), r.addStep(network, in.to, in.vms), r.addStep(network, in.was.Route, in.vms).Run(plan.OnFailure))
+			p.Add(r.deleteStep(network, in.was), r.addStep(network, in.to, in.vms),
+				r.addStep(network, in.was.Route, in.vms).Run(plan.OnFailure))
 			return nil
 		}}
 }
 
 func (r routing[T]) deleteAction() resource.Operation[T] {
-	return resource.Action[T, decort.StaticRoute]{Slug: "delete-route", Title: "Delete route", Modes: r.modes, Place: display.InPanel, Danger: true, Blocked: state.Unusable[T],
+	return resource.Action[T, decort.StaticRoute]{Slug: "delete-route", Title: "Delete route", Modes: r.modes,
+		Place: display.InPanel, Danger: true, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, route *decort.StaticRoute) { r.routeField(f, route, network) },
 		Plan: func(p *plan.Plan, network T, route decort.StaticRoute) error {
 			p.Add(r.deleteStep(network, route))
@@ -149,7 +157,8 @@ func (r routing[T]) deleteAction() resource.Operation[T] {
 }
 
 func (r routing[T]) accessAction() resource.Operation[T] {
-	return resource.Action[T, routeChange]{Slug: "route-access", Title: "Choose its VMs", Modes: r.modes, Place: display.InPanel, Blocked: state.Unusable[T],
+	return resource.Action[T, routeChange]{Slug: "route-access", Title: "Choose its VMs", Modes: r.modes,
+		Place: display.InPanel, Blocked: state.Unusable[T],
 		Form: func(f *resource.Form, network T, in *routeChange) {
 			in.fixedAccess = f.Has(decort.V42)
 			r.routeField(f, &in.was, network)
@@ -163,7 +172,9 @@ func (r routing[T]) accessAction() resource.Operation[T] {
 			}
 			in.names = namesOf(attached)
 			form.SomeOf(f.Form, &in.vms, "vms", "Granted to", choices...).Optional().
-				Default(slices.DeleteFunc(slices.Clone(in.was.VMIDs), func(id decort.ID) bool { return in.names[id] == "" }))
+				Default(slices.DeleteFunc(slices.Clone(in.was.VMIDs), func(id decort.ID) bool {
+					return in.names[id] == ""
+				}))
 		},
 		Plan: func(p *plan.Plan, network T, in routeChange) error {
 			if in.fixedAccess {
@@ -176,8 +187,12 @@ func (r routing[T]) accessAction() resource.Operation[T] {
 }
 
 // planAccess changes the access of those among vms that the form showed and that are not in except.
-func (r routing[T]) planAccess(p *plan.Plan, network T, in routeChange, title i18n.Key, vms, except []decort.ID, granted bool) {
-	vms = slices.DeleteFunc(slices.Clone(vms), func(id decort.ID) bool { return in.names[id] == "" || slices.Contains(except, id) })
+func (r routing[T]) planAccess(
+	p *plan.Plan, network T, in routeChange, title i18n.Key, vms, except []decort.ID, granted bool,
+) {
+	vms = slices.DeleteFunc(slices.Clone(vms), func(id decort.ID) bool {
+		return in.names[id] == "" || slices.Contains(except, id)
+	})
 	if len(vms) == 0 {
 		return
 	}

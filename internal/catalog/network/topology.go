@@ -61,7 +61,8 @@ func loadTopology(ctx context.Context, c *decort.Client, g decort.Group) (conten
 	}
 	for _, b := range balancing {
 		spot := spotOf(kinds.Balancer, "split", b.Object, state.PowerBadge(b.Status, b.TechStatus))
-		wires.join(spot, decort.NIC{NetType: decort.NetExtnet, NetID: b.ExtnetID, IP: b.FrontAddress()}, decort.NIC{NetType: decort.NetVins, NetID: b.VinsID, IP: b.BackAddress()})
+		wires.join(spot, decort.NIC{NetType: decort.NetExtnet, NetID: b.ExtnetID, IP: b.FrontAddress()},
+			decort.NIC{NetType: decort.NetVins, NetID: b.VinsID, IP: b.BackAddress()})
 	}
 	for _, k := range clustered {
 		nic := decort.NIC{NetType: decort.NetVins, NetID: k.VinsID}
@@ -88,7 +89,8 @@ func loadTopology(ctx context.Context, c *decort.Client, g decort.Group) (conten
 }
 
 func liveIn[T kinds.Owned](ctx context.Context, c *decort.Client, list decort.Lister[T], g decort.Group) ([]T, error) {
-	return decort.All(ctx, c, list, kinds.InGroup(g), func(r T) bool { return r.OwnedBy().GroupID == g.ID && !r.Identity().Status.Gone() })
+	return decort.All(ctx, c, list, kinds.InGroup(g),
+		func(r T) bool { return r.OwnedBy().GroupID == g.ID && !r.Identity().Status.Gone() })
 }
 
 func spotOf(kind, icon string, o decort.Object, badge display.Value) display.TopologyItem {
@@ -135,7 +137,8 @@ func (w wiring) segments(ctx context.Context, c *decort.Client) ([]display.Topol
 		segment := display.TopologyNetwork{Place: places.found[n].TopologyItem, Members: w[n]}
 		for _, below := range networks {
 			if n.id > 0 && places.found[below].uplink == n {
-				segment.Below = append(segment.Below, display.TopologyNetwork{Place: places.found[below].TopologyItem, Members: w[below]})
+				segment.Below = append(segment.Below,
+					display.TopologyNetwork{Place: places.found[below].TopologyItem, Members: w[below]})
 			}
 		}
 		top = append(top, segment)
@@ -161,7 +164,8 @@ func (b *placeBook) read(ctx context.Context, c *decort.Client, networks []netwo
 		reading.Go(func() error {
 			p, err := placeOf(ctx, c, n)
 			if errors.Is(err, decort.ErrNotFound) || errors.Is(err, decort.ErrForbidden) {
-				p, err = bareNetwork(n), nil // a group's members may be in a network of the account, which its users cannot read
+				// a group's members may be in a network of the account, which its users cannot read
+				p, err = bareNetwork(n), nil
 			}
 			b.mu.Lock()
 			defer b.mu.Unlock()
@@ -181,7 +185,8 @@ func placeOf(ctx context.Context, c *decort.Client, n network) (p place, err err
 		return p, err
 	case decort.NetVins:
 		v, err := c.VinsDetail(ctx, n.id)
-		p.TopologyItem, p.uplink = spotOf(kinds.Vins, "network", v.Object, state.StatusBadge(v)), network{decort.NetExtnet, v.ExtnetID}
+		p.TopologyItem, p.uplink = spotOf(kinds.Vins, "network", v.Object, state.StatusBadge(v)),
+			network{decort.NetExtnet, v.ExtnetID}
 		p.Address = v.Network
 		if v.ExternalIP != "" {
 			p.Address += " → " + v.ExternalIP

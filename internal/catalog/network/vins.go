@@ -15,30 +15,36 @@ import (
 
 // Vins is the kind for private networks.
 var Vins = &resource.Kind[decort.Vins]{
-	Info: resource.Info{Slug: kinds.Vins, Title: "Private networks", Section: kinds.NetworkSection, Icon: "network", ByIP: true,
+	Info: resource.Info{Slug: kinds.Vins, Title: "Private networks", Section: kinds.NetworkSection,
+		Icon: "network", ByIP: true,
 		Filters: []resource.Filter{kinds.ByState("DELETED"), kinds.ByAccount, kinds.ByGroup}},
-	Source: resource.Source[decort.Vins]{List: kinds.VinsSource.List, Get: resource.ByID((*decort.Client).VinsDetail), Describe: kinds.VinsSource.Describe},
-	State:  state.StatusBadge[decort.Vins],
+	Source: resource.Source[decort.Vins]{List: kinds.VinsSource.List, Get: resource.ByID((*decort.Client).VinsDetail),
+		Describe: kinds.VinsSource.Describe},
+	State: state.StatusBadge[decort.Vins],
 	Columns: []resource.Column[decort.Vins]{
 		{Key: "network", Title: "Network", Value: func(v decort.Vins) display.Value { return display.Mono(v.Network) }},
-		{Key: "ip", Title: "External address", Value: func(v decort.Vins) display.Value { return display.Mono(v.ExternalIP) }},
+		{Key: "ip", Title: "External address", Value: func(v decort.Vins) display.Value {
+			return display.Mono(v.ExternalIP)
+		}},
 		show.GroupColumn[decort.Vins](), show.AccountColumn[decort.Vins](""), show.CreatedColumn[decort.Vins](),
 	},
 	Facts: vinsFacts,
 	Tabs: []resource.Tab[decort.Vins]{
-		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Vins]{uplinkPanel, routerPanel, vinsVMsPanel}},
+		{Slug: "overview", Title: "Overview",
+			Panels: []resource.Panel[decort.Vins]{uplinkPanel, routerPanel, vinsVMsPanel}},
 		{Slug: "addresses", Title: "Addresses", Panels: []resource.Panel[decort.Vins]{reservationsPanel}},
 		{Slug: "nat", Title: "NAT rules", Panels: []resource.Panel[decort.Vins]{natPanel}},
 		vinsRouting.tab(),
 		show.AuditTab[decort.Vins]((*decort.Client).VinsAudit),
 	},
 	Creates: []resource.Operation[resource.New]{createVins, raiseRouters},
-	Actions: slices.Concat(uplinkActions, reservationActions, natActions, vinsRouting.actions(), routerActions, []resource.Operation[decort.Vins]{
-		actions.Enable[decort.Vins](decort.VinsStatus, decort.EnableVins),
-		actions.Disable[decort.Vins](decort.VinsStatus, decort.DisableVins),
-		actions.Restore[decort.Vins](decort.VinsStatus, decort.RestoreVins, nil),
-		deleteVins,
-	}),
+	Actions: slices.Concat(uplinkActions, reservationActions, natActions, vinsRouting.actions(), routerActions,
+		[]resource.Operation[decort.Vins]{
+			actions.Enable[decort.Vins](decort.VinsStatus, decort.EnableVins),
+			actions.Disable[decort.Vins](decort.VinsStatus, decort.DisableVins),
+			actions.Restore[decort.Vins](decort.VinsStatus, decort.RestoreVins, nil),
+			deleteVins,
+		}),
 	Bulk: actions.BinInBulk[decort.Vins](),
 }
 

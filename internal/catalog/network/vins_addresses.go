@@ -85,34 +85,41 @@ func reservationUse(kind decort.ReservationType) display.Value {
 var reservationsPanel = resource.Panel[decort.Vins]{Title: "Taken addresses", Actions: []string{"reserve"},
 	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
 		a, err := readVinsAddresses(c, ctx, v)
-		content := display.Content{Table: display.NewTable("No address is taken.", "Address", "Purpose", "Held by", "MAC")}
+		content := display.Content{Table: display.NewTable("No address is taken.", "Address", "Purpose",
+			"Held by", "MAC")}
 		for _, r := range firstRows(&content, a.taken) {
 			if holder, held := a.holders[r.IP]; held {
 				content.Table.Add(display.Mono(r.IP), display.Say("In use"), holder, display.Mono(r.MAC))
 			} else {
-				content.Table.Add(display.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID), display.Mono(r.MAC)).Offer(url.Values{"ips": {r.IP}}, "release")
+				content.Table.Add(display.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID),
+					display.Mono(r.MAC)).
+					Offer(url.Values{"ips": {r.IP}}, "release")
 			}
 		}
 		return content, err
 	}}
 
 // addressesField is a list of hosts of a network, each of which must also pass check.
-func addressesField(f *resource.Form, into *[]string, name string, label i18n.Key, cidr string, check func(ip string) error) *form.Input[[]string] {
-	return form.List(f.Form, into, name, label, form.ParseIP, func(ip string) string { return ip }).Check(func(ips []string) error {
-		for _, ip := range ips {
-			if err := hostOf(cidr)(ip); err != nil {
-				return err
+func addressesField(
+	f *resource.Form, into *[]string, name string, label i18n.Key, cidr string, check func(ip string) error,
+) *form.Input[[]string] {
+	return form.List(f.Form, into, name, label, form.ParseIP, func(ip string) string { return ip }).
+		Check(func(ips []string) error {
+			for _, ip := range ips {
+				if err := hostOf(cidr)(ip); err != nil {
+					return err
+				}
+				if err := check(ip); err != nil {
+					return err
+				}
 			}
-			if err := check(ip); err != nil {
-				return err
-			}
-		}
-		return nil
-	}).Hint("Part them with commas, spaces or new lines.")
+			return nil
+		}).Hint("Part them with commas, spaces or new lines.")
 }
 
 func excludeStep(vins decort.ID, ip string) plan.Step {
-	return reserveStep(i18n.M("Keep %s from being given out", ip), vins, decort.Reservation{Type: decort.ReservedExclude, IP: ip})
+	return reserveStep(i18n.M("Keep %s from being given out", ip), vins,
+		decort.Reservation{Type: decort.ReservedExclude, IP: ip})
 }
 
 func reserveStep(title i18n.Message, vins decort.ID, r decort.Reservation) plan.Step {
@@ -142,7 +149,8 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 			return
 		}
 		f.MAC(&in.mac, "mac", "MAC").Hint("The platform picks the address.").
-			Must(func(mac string) bool { return !a.has(decort.Reservation{MAC: mac}) }, "This MAC has an address here already.")
+			Must(func(mac string) bool { return !a.has(decort.Reservation{MAC: mac}) },
+				"This MAC has an address here already.")
 		if in.kind == decort.ReservedDHCP {
 			resource.Pick(f, &in.vm, "vm", "VM", kinds.VMSource, resource.Scope[decort.VM]{
 				Query: aroundVins(v),
@@ -155,7 +163,8 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 			p.Add(excludeStep(v.ID, ip))
 		}
 		if in.mac != "" {
-			p.Add(reserveStep(i18n.M("Reserve an address for %s", in.mac), v.ID, decort.Reservation{Type: in.kind, MAC: in.mac, VMID: in.vm.ID}).
+			p.Add(reserveStep(i18n.M("Reserve an address for %s", in.mac), v.ID,
+				decort.Reservation{Type: in.kind, MAC: in.mac, VMID: in.vm.ID}).
 				Set("Purpose", reservationUse(in.kind).Text).Set("VM", i18n.Raw(in.vm.Name)))
 		}
 		return nil
@@ -164,7 +173,8 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 
 // releaseIP names each address in a call of its own, so the call that releases them all is out of reach.
 var releaseIP = resource.Action[decort.Vins, []string]{
-	Slug: "release", Title: "Release address", Place: display.InPanel, Danger: true, Blocked: state.Unusable[decort.Vins],
+	Slug: "release", Title: "Release address", Place: display.InPanel, Danger: true,
+	Blocked: state.Unusable[decort.Vins],
 	Form: func(f *resource.Form, v decort.Vins, ips *[]string) {
 		a := resource.Load(f, readVinsAddresses, v)
 		addressesField(f, ips, "ips", "Addresses", v.Network, func(ip string) error {
@@ -179,7 +189,8 @@ var releaseIP = resource.Action[decort.Vins, []string]{
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, ips []string) error {
 		for _, ip := range ips {
-			p.Add(plan.Do(i18n.M("Release %s", ip), decort.ReleaseIP(v.ID, ip), decort.VinsLacksReservation(v.ID, ip)).With(plan.Removal))
+			p.Add(plan.Do(i18n.M("Release %s", ip), decort.ReleaseIP(v.ID, ip), decort.VinsLacksReservation(v.ID, ip)).
+				With(plan.Removal))
 		}
 		return nil
 	},

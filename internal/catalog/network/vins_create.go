@@ -45,14 +45,17 @@ func (in createVinsInput) lookup() decort.Lookup {
 	return decort.FindAccountVins(in.account.ID, in.Name)
 }
 
-var createVins = resource.Action[resource.New, createVinsInput]{Slug: "create", Title: "Create network", Form: createVinsForm, Plan: planCreateVins}
+var createVins = resource.Action[resource.New, createVinsInput]{Slug: "create", Title: "Create network",
+	Form: createVinsForm, Plan: planCreateVins}
 
 func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 	name := fields.Name(f, &in.Name)
 	var scope string
-	form.OneOf(f.Form, &scope, "scope", "Belongs to", form.Named(ofGroup, "One resource group"), form.Named(ofAccount, "A whole account")).Default(ofGroup)
+	form.OneOf(f.Form, &scope, "scope", "Belongs to", form.Named(ofGroup, "One resource group"),
+		form.Named(ofAccount, "A whole account")).Default(ofGroup)
 	if scope == ofAccount {
-		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested().
+		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested().
 			Hint("All its groups in the grid can use the network. An uplink can be connected afterwards.")
 		fields.Grid(f, &in.grid)
 	} else {
@@ -72,7 +75,8 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 
 	f.Folded("More options")
 	fields.Description(f, &in.Description, "")
-	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").Default(defaultPreReservations).Min(0)
+	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").
+		Default(defaultPreReservations).Min(0)
 	if in.CIDR != "" {
 		newVinsParts(f, in)
 	}
@@ -80,7 +84,9 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 
 // newVinsParts declares what needs the network's addresses to be known. Each row is checked against those above it.
 func newVinsParts(f *resource.Form, in *createVinsInput) {
-	addressesField(f, &in.excluded, "excluded", "Addresses never to give out", in.CIDR, func(string) error { return nil }).Optional()
+	addressesField(f, &in.excluded, "excluded", "Addresses never to give out", in.CIDR, func(string) error {
+		return nil
+	}).Optional()
 	routeRows(f, &in.Routes, in.CIDR)
 	if !in.connect {
 		return
@@ -103,7 +109,8 @@ func planCreateVins(p *plan.Plan, _ resource.New, in createVinsInput) error {
 	if in.group.ID != 0 {
 		call = decort.CreateVinsInGroup(in.group.ID, in.NewVins, uplink)
 	}
-	create := plan.Do(i18n.M("Create %s in %s", in.Name, cmp.Or(in.group.Name, in.account.Name)), call, decort.VinsStatus(p.NextID(), decort.InService...)).
+	create := plan.Do(i18n.M("Create %s in %s", in.Name, cmp.Or(in.group.Name, in.account.Name)), call,
+		decort.VinsStatus(p.NextID(), decort.InService...)).
 		Set("Network", i18n.Raw(in.CIDR)).Set("Uplink", uplinkWords)
 	for _, route := range in.Routes {
 		create = create.Set("Route", i18n.Raw(routeWords(route)))

@@ -34,21 +34,28 @@ func aroundVins(v decort.Vins) decort.Query {
 }
 
 func clustersIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.Cluster, error) {
-	return decort.All(ctx, c, (*decort.Client).Clusters, aroundVins(v), func(k decort.Cluster) bool { return k.VinsID == v.ID })
-}
-
-func balancersIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.Balancer, error) {
-	return decort.All(ctx, c, (*decort.Client).Balancers, aroundVins(v), func(b decort.Balancer) bool { return b.VinsID == v.ID })
-}
-
-func floatingIPsIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.FloatingIP, error) {
-	return decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{AccountID: v.AccountID}, func(f decort.FloatingIP) bool {
-		return f.NetType == decort.NetVins && f.NetID == v.ID
+	return decort.All(ctx, c, (*decort.Client).Clusters, aroundVins(v), func(k decort.Cluster) bool {
+		return k.VinsID == v.ID
 	})
 }
 
+func balancersIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.Balancer, error) {
+	return decort.All(ctx, c, (*decort.Client).Balancers, aroundVins(v), func(b decort.Balancer) bool {
+		return b.VinsID == v.ID
+	})
+}
+
+func floatingIPsIn(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.FloatingIP, error) {
+	return decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{AccountID: v.AccountID},
+		func(f decort.FloatingIP) bool {
+			return f.NetType == decort.NetVins && f.NetID == v.ID
+		})
+}
+
 func groupsDefaultingTo(c *decort.Client, ctx context.Context, v decort.Vins) ([]decort.Group, error) {
-	return decort.All(ctx, c, (*decort.Client).Groups, aroundVins(v), func(g decort.Group) bool { return g.DefaultNetType == decort.DefNetPrivate && g.DefaultNetID == v.ID })
+	return decort.All(ctx, c, (*decort.Client).Groups, aroundVins(v), func(g decort.Group) bool {
+		return g.DefaultNetType == decort.DefNetPrivate && g.DefaultNetID == v.ID
+	})
 }
 
 // loadVinsDependants leaves to the controller the kinds that the caller may not list, but for VMs.
@@ -69,7 +76,8 @@ var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 		in.vinsDependants = loadVinsDependants(f, v)
 		detach := f.Bool(&in.detach, "detach", "Detach its VMs from it").Default(false)
 		if len(in.vms) > 0 && in.obstacle() == nil {
-			detach.Must(func(on bool) bool { return on }, "VMs are attached to it (%s). Detach them first, or tick this.", someNames(in.vms))
+			detach.Must(func(on bool) bool { return on },
+				"VMs are attached to it (%s). Detach them first, or tick this.", someNames(in.vms))
 		}
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in deleteVinsInput) error {
@@ -77,7 +85,8 @@ var deleteVins = resource.Action[decort.Vins, deleteVinsInput]{
 			return err
 		}
 		force := len(in.vms) > 0
-		step := actions.DeleteStep(p, in.permanently, decort.DeleteVins(v.ID, in.permanently, force), decort.VinsStatus, v.ID)
+		step := actions.DeleteStep(p, in.permanently, decort.DeleteVins(v.ID, in.permanently, force),
+			decort.VinsStatus, v.ID)
 		if force {
 			step.Impact, p.Irreversible = plan.Downtime, true // a restore does not attach them again
 		}

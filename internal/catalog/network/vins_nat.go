@@ -21,13 +21,16 @@ var natPanel = resource.Panel[decort.Vins]{Title: "NAT rules", Actions: []string
 	Load: func(ctx context.Context, c *decort.Client, v decort.Vins) (display.Content, error) {
 		table := display.NewTable("No port is forwarded.", "Protocol", "From outside", "Inside", "VM")
 		if v.ExtnetID == 0 {
-			return display.Content{Note: i18n.M("It has no uplink. Connect it to an external network first."), Table: table}, nil
+			return display.Content{Note: i18n.M("It has no uplink. Connect it to an external network first."),
+				Table: table}, nil
 		}
 		rules, err := c.NATRules(ctx, v.ID)
 		slices.SortFunc(rules, func(a, b decort.NATRule) int { return cmp.Compare(a.PublicStart, b.PublicStart) })
 		for _, r := range rules {
-			table.Add(display.Text(r.Protocol), display.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()), display.Mono(natTarget(r.NATSpec)),
-				display.Link(kinds.VM, r.VMID, r.VMName)).Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
+			table.Add(display.Text(r.Protocol), display.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()),
+				display.Mono(natTarget(r.NATSpec)),
+				display.Link(kinds.VM, r.VMID, r.VMName)).
+				Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
 		}
 		return display.Content{Table: table}, err
 	}}
@@ -46,7 +49,8 @@ func natWords(s decort.NATSpec) string {
 
 // natFields declares a rule that must not clash with the others. was gives the defaults, unless it is zero.
 func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr string, others []decort.NATRule) {
-	form.OneOf(f.Form, &into.Protocol, "protocol", "Protocol", form.Literal("tcp", "udp")...).Default(cmp.Or(was.Protocol, "tcp"))
+	form.OneOf(f.Form, &into.Protocol, "protocol", "Protocol", form.Literal("tcp", "udp")...).
+		Default(cmp.Or(was.Protocol, "tcp"))
 	var ports form.Ports
 	public := f.Ports(&ports, "ports", "Public port").Check(func(r form.Ports) error {
 		for _, other := range others {
@@ -64,23 +68,29 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 		local.Default(was.LocalPort)
 	}
 	local.Hint("A range maps upward from it. Empty means the same as outside.").
-		Must(func(port int) bool { return port+ports.Last-ports.First <= form.MaxPort }, "From here, the range would pass port %s.", form.MaxPort)
+		Must(func(port int) bool { return port+ports.Last-ports.First <= form.MaxPort },
+			"From here, the range would pass port %s.", form.MaxPort)
 	into.PublicStart, into.PublicEnd, into.LocalPort = ports.First, ports.Last, cmp.Or(into.LocalPort, ports.First)
 }
 
-// natRuleField takes only a rule that exists, so the ID that deletes them all is out of reach. It returns the other rules.
+// natRuleField takes only a rule that exists, so the ID that deletes them
+// all is out of reach. It returns the other rules.
 func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
 	rules := resource.Load(f, (*decort.Client).NATRules, v.ID)
-	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) { return r.ID, natWords(r.NATSpec) })
+	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) {
+		return r.ID, natWords(r.NATSpec)
+	})
 	return slices.DeleteFunc(rules, func(r decort.NATRule) bool { return r.ID == into.ID })
 }
 
 func addNATStep(vins decort.ID, s decort.NATSpec) plan.Step {
-	return plan.Do(i18n.M("Add the NAT rule %s", natWords(s)), decort.AddNATRule(vins, s), decort.VinsHasNATRule(vins, s))
+	return plan.Do(i18n.M("Add the NAT rule %s", natWords(s)), decort.AddNATRule(vins, s),
+		decort.VinsHasNATRule(vins, s))
 }
 
 func deleteNATStep(vins decort.ID, rule decort.NATRule) plan.Step {
-	return plan.Do(i18n.M("Delete the NAT rule %s", natWords(rule.NATSpec)), decort.DeleteNATRule(vins, rule), decort.VinsLacksNATRule(vins, rule.ID)).With(plan.Removal)
+	return plan.Do(i18n.M("Delete the NAT rule %s", natWords(rule.NATSpec)), decort.DeleteNATRule(vins, rule),
+		decort.VinsLacksNATRule(vins, rule.ID)).With(plan.Removal)
 }
 
 var addNATRule = resource.Action[decort.Vins, decort.NATSpec]{
@@ -110,7 +120,8 @@ var editNATRule = resource.Action[decort.Vins, editNATInput]{
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in editNATInput) error {
 		if in.to != in.was.NATSpec {
-			p.Add(deleteNATStep(v.ID, in.was), addNATStep(v.ID, in.to), addNATStep(v.ID, in.was.NATSpec).Run(plan.OnFailure))
+			p.Add(deleteNATStep(v.ID, in.was), addNATStep(v.ID, in.to), addNATStep(v.ID, in.was.NATSpec).
+				Run(plan.OnFailure))
 		}
 		return nil
 	},

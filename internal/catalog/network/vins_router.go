@@ -26,7 +26,8 @@ var routerPanel = resource.Panel[decort.Vins]{Title: "Router", Actions: []string
 			display.Is("Limits for new interfaces", QoSValue(v.DefaultQoS)),
 		}
 		if c.Mode() == decort.Admin {
-			facts = append(facts, display.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, r.StackID)))
+			facts = append(facts,
+				display.Is("Stack", kinds.NamedLink(ctx, c, kinds.Stack, (*decort.Client).Stack, r.StackID)))
 		}
 		return display.Content{Facts: facts}, nil
 	}}
@@ -36,11 +37,15 @@ func whenRouterBusy(v decort.Vins) i18n.Key {
 }
 
 func unlessRouterRuns(v decort.Vins) i18n.Key {
-	return cmp.Or(whenRouterBusy(v), state.OnlyIf(v.Router.TechStatus != decort.Stopped && v.Router.TechStatus != decort.Down, "Its router is not running."))
+	return cmp.Or(whenRouterBusy(v), state.OnlyIf(v.Router.TechStatus != decort.Stopped &&
+		v.Router.TechStatus != decort.Down, "Its router is not running."))
 }
 
 // routerAction is one call that cuts the network's DHCP, uplink and NAT. until is "" if it leaves no trace to check.
-func routerAction(slug string, title, step i18n.Key, modes resource.Modes, blocked func(decort.Vins) i18n.Key, call actions.PlainCall, until decort.TechStatus) resource.Operation[decort.Vins] {
+func routerAction(
+	slug string, title, step i18n.Key, modes resource.Modes, blocked func(decort.Vins) i18n.Key, call actions.PlainCall,
+	until decort.TechStatus,
+) resource.Operation[decort.Vins] {
 	action := actions.OneStep(slug, title, display.InMenu, blocked, func(v decort.Vins) plan.Step {
 		s := plan.Do(i18n.M(step, v.Name), call(v.ID), nil)
 		if until != "" {
@@ -57,13 +62,19 @@ func routerAction(slug string, title, step i18n.Key, modes resource.Modes, block
 
 // Users can restart and redeploy a router. Only an admin can start, stop or reset it.
 var routerActions = []resource.Operation[decort.Vins]{
-	routerAction("restart-router", "Restart router", "Restart the router of %s", "", unlessRouterRuns, decort.RestartRouter, ""),
-	routerAction("redeploy-router", "Redeploy router", "Replace the router of %s with a new one", "", whenRouterBusy, decort.RedeployRouter, ""),
-	routerAction("reset-router", "Reset router", "Reset the router of %s at once", resource.AdminOnly, unlessRouterRuns, decort.ResetRouter, ""),
-	routerAction("stop-router", "Stop router", "Stop the router of %s", resource.AdminOnly, unlessRouterRuns, decort.StopRouter, decort.Stopped),
-	routerAction("start-router", "Start router", "Start the router of %s", resource.AdminOnly, func(v decort.Vins) i18n.Key {
-		return cmp.Or(whenRouterBusy(v), state.OnlyIf(v.Router.TechStatus != decort.Started, "Its router is running already."))
-	}, decort.StartRouter, decort.Started),
+	routerAction("restart-router", "Restart router", "Restart the router of %s", "", unlessRouterRuns,
+		decort.RestartRouter, ""),
+	routerAction("redeploy-router", "Redeploy router", "Replace the router of %s with a new one", "", whenRouterBusy,
+		decort.RedeployRouter, ""),
+	routerAction("reset-router", "Reset router", "Reset the router of %s at once", resource.AdminOnly, unlessRouterRuns,
+		decort.ResetRouter, ""),
+	routerAction("stop-router", "Stop router", "Stop the router of %s", resource.AdminOnly, unlessRouterRuns,
+		decort.StopRouter, decort.Stopped),
+	routerAction("start-router", "Start router", "Start the router of %s", resource.AdminOnly,
+		func(v decort.Vins) i18n.Key {
+			return cmp.Or(whenRouterBusy(v),
+				state.OnlyIf(v.Router.TechStatus != decort.Started, "Its router is running already."))
+		}, decort.StartRouter, decort.Started),
 	limitVinsTraffic,
 }
 
@@ -89,10 +100,12 @@ var limitVinsTraffic = resource.Action[decort.Vins, vinsQoSInput]{
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in vinsQoSInput) error {
 		if in.QoS != v.DefaultQoS {
-			p.Add(defaultQoSStep(decort.SetVinsDefaultQoS(v.ID, in.QoS), decort.VinsHasDefaultQoS(v.ID, in.QoS), v.DefaultQoS, in.QoS))
+			p.Add(defaultQoSStep(decort.SetVinsDefaultQoS(v.ID, in.QoS), decort.VinsHasDefaultQoS(v.ID, in.QoS),
+				v.DefaultQoS, in.QoS))
 		}
 		if in.existing && in.QoS != v.Router.QoS {
-			p.Add(plan.Do(i18n.M("Set the limits of the interfaces that exist"), decort.SetVinsQoS(v.ID, in.QoS), decort.VinsHasQoS(v.ID, in.QoS)).
+			p.Add(plan.Do(i18n.M("Set the limits of the interfaces that exist"), decort.SetVinsQoS(v.ID, in.QoS),
+				decort.VinsHasQoS(v.ID, in.QoS)).
 				WithReadBack().Change("Traffic limits", QoSValue(v.Router.QoS).Message(), QoSValue(in.QoS).Message()))
 		}
 		return nil

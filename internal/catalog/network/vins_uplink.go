@@ -24,7 +24,8 @@ var uplinkPanel = resource.Panel[decort.Vins]{Title: "Uplink", Actions: []string
 		go func() { name <- kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, v.ExtnetID) }()
 		uplinks, err := c.Uplinks(ctx, v.ID)
 		extnet := <-name
-		table := display.NewTable("It has no uplink, so its VMs cannot reach the outside through it.", "External network", "Address", "Gateway")
+		table := display.NewTable("It has no uplink, so its VMs cannot reach the outside through it.",
+			"External network", "Address", "Gateway")
 		for _, u := range uplinks {
 			table.Add(extnet, display.Mono(u.IP), display.Mono(u.Gateway)).Offer(nil, "change-uplink", "disconnect")
 		}
@@ -32,7 +33,8 @@ var uplinkPanel = resource.Panel[decort.Vins]{Title: "Uplink", Actions: []string
 	}}
 
 func unlessConnected(v decort.Vins) i18n.Key {
-	return cmp.Or(state.Unusable(v), state.OnlyIf(v.ExtnetID != 0, "It has no uplink. Connect it to an external network first."))
+	return cmp.Or(state.Unusable(v),
+		state.OnlyIf(v.ExtnetID != 0, "It has no uplink. Connect it to an external network first."))
 }
 
 // An uplinkInput has no extnet if the default one will do.
@@ -67,18 +69,22 @@ func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
 		Must(func(string) bool { return picked.Field.Value() != "" }, "Choose the external network that it is in.").
 		Check(hostOf(in.extnet.CIDR)).
 		Must(func(ip string) bool {
-			return ip == v.ExternalIP || ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
-				return r.IP == ip && (reservedFor(r) != display.KeptForAccount || r.AccountID != v.AccountID) // the account may use what is kept for it
-			})
+			return ip == v.ExternalIP ||
+				ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
+					// the account may use what is kept for it
+					return r.IP == ip && (reservedFor(r) != display.KeptForAccount || r.AccountID != v.AccountID)
+				})
 		}, "This address is taken.")
 }
 
 func connectStep(vins decort.ID, in uplinkInput) plan.Step {
-	return plan.Do(i18n.M("Connect the uplink"), decort.ConnectVins(vins, in.uplink()), decort.VinsUplinked(vins, in.uplink()))
+	return plan.Do(i18n.M("Connect the uplink"), decort.ConnectVins(vins, in.uplink()),
+		decort.VinsUplinked(vins, in.uplink()))
 }
 
 func disconnectStep(v decort.Vins) plan.Step {
-	return plan.Do(i18n.M("Disconnect the uplink and give up %s", v.ExternalIP), decort.DisconnectVins(v.ID), decort.VinsConnected(v.ID, false)).With(plan.Downtime)
+	return plan.Do(i18n.M("Disconnect the uplink and give up %s", v.ExternalIP), decort.DisconnectVins(v.ID),
+		decort.VinsConnected(v.ID, false)).With(plan.Downtime)
 }
 
 var connectVins = resource.Action[decort.Vins, uplinkInput]{
@@ -96,7 +102,9 @@ var connectVins = resource.Action[decort.Vins, uplinkInput]{
 	},
 }
 
-// changeUplink disconnects and then connects. It is not known whether NAT rules outlive a disconnect, so it takes them off and puts them back itself.
+// changeUplink disconnects and then connects.
+// It is not known whether NAT rules outlive a disconnect, so it takes them off and puts
+// them back itself.
 var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 	Slug: "change-uplink", Title: "Change uplink", Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
@@ -114,7 +122,8 @@ var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 		former := decort.Uplink{ExtnetID: v.ExtnetID, IP: v.ExternalIP}
 		p.Add(disconnectStep(v),
 			connectStep(v.ID, in).Change("Uplink", i18n.Raw(strings.TrimSpace(in.was+" "+v.ExternalIP)), in.words()),
-			plan.Do(i18n.M("Connect the former uplink again"), decort.ConnectVins(v.ID, former), decort.VinsConnected(v.ID, true)).Run(plan.OnFailure))
+			plan.Do(i18n.M("Connect the former uplink again"), decort.ConnectVins(v.ID, former),
+				decort.VinsConnected(v.ID, true)).Run(plan.OnFailure))
 		for _, rule := range in.rules {
 			p.Add(addNATStep(v.ID, rule.NATSpec).Run(plan.Always))
 		}

@@ -47,7 +47,10 @@ func (r *gaugeReader) read(into *[]display.Figure, gauges ...resource.FigureRead
 }
 
 // readStrips gives the board a strip for each of the first records of a list.
-func readStrips[T any](r *gaugeReader, board *display.Overview, list decort.Lister[T], most int, strip func(T) (display.FigureRow, []resource.FigureReader)) (total int) {
+func readStrips[T any](
+	r *gaugeReader, board *display.Overview, list decort.Lister[T], most int,
+	strip func(T) (display.FigureRow, []resource.FigureReader),
+) (total int) {
 	page, err := list(r.client, r.ctx, decort.Query{Size: most})
 	if err != nil {
 		board.Failure, _ = plan.Explain(err)
@@ -78,22 +81,24 @@ func countOf[T any](ctx context.Context, c *decort.Client, list decort.Lister[T]
 
 // counting is a gauge of the length of the very list that its figure leads to.
 func counting[T any](list decort.Lister[T], figure display.Figure) resource.FigureReader {
-	return resource.FigureReader{Figure: figure, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
-		n, err := countOf(ctx, c, list, f.To.List.Query)
-		f.Amount = display.Count(n)
-		if n == 0 {
-			f.Tone = ""
-		}
-		return []display.Figure{f}, err
-	}}
+	return resource.FigureReader{Figure: figure,
+		Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+			n, err := countOf(ctx, c, list, f.To.List.Query)
+			f.Amount = display.Count(n)
+			if n == 0 {
+				f.Tone = ""
+			}
+			return []display.Figure{f}, err
+		}}
 }
 
 // droppingZeros leaves out the figures that count nothing.
 func droppingZeros(g resource.FigureReader) resource.FigureReader {
-	return resource.FigureReader{Figure: g.Figure, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
-		figures, err := g.Read(ctx, c, f)
-		return slices.DeleteFunc(figures, func(f display.Figure) bool { return f.Amount.Number == 0 }), err
-	}}
+	return resource.FigureReader{Figure: g.Figure,
+		Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+			figures, err := g.Read(ctx, c, f)
+			return slices.DeleteFunc(figures, func(f display.Figure) bool { return f.Amount.Number == 0 }), err
+		}}
 }
 
 func countVMs(label i18n.Key, q decort.Query, tone display.Tone, note display.Value) resource.FigureReader {
@@ -111,7 +116,8 @@ func fullest(figures []display.Figure) []display.Figure {
 		return cmp.Compare(b.Meter.Used/b.Meter.Limit, a.Meter.Used/a.Meter.Limit)
 	})
 	if more := len(figures) - shownConcerns; more > 0 {
-		rest := display.Figure{Label: i18n.M("More that are nearly full"), To: listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
+		rest := display.Figure{Label: i18n.M("More that are nearly full"),
+			To:     listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
 			Amount: display.Count(more), Tone: display.Caution}
 		figures = append(figures[:shownConcerns], rest)
 	}
@@ -121,12 +127,16 @@ func fullest(figures []display.Figure) []display.Figure {
 var (
 	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), display.Bad, display.Value{}))
 
-	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, display.Bad, display.Value{}))
+	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, display.Bad,
+		display.Value{}))
 
 	likelyWaste = []resource.FigureReader{
-		droppingZeros(resource.FigureReader{Figure: figureOf("Unattached disks", kinds.Disk, decort.Query{Unattached: true}), Read: readUnattachedDisks}),
-		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "", display.Say("Their disks still take space"))),
-		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "", display.Say("Kept until they are destroyed"))),
+		droppingZeros(resource.FigureReader{Figure: figureOf("Unattached disks", kinds.Disk,
+			decort.Query{Unattached: true}), Read: readUnattachedDisks}),
+		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "",
+			display.Say("Their disks still take space"))),
+		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "",
+			display.Say("Kept until they are destroyed"))),
 	}
 )
 

@@ -49,10 +49,11 @@ func platformOverview(ctx context.Context, c *decort.Client) display.Overview {
 func gridStrip(g decort.Grid) (display.FigureRow, []resource.FigureReader) {
 	page, within := display.Link(kinds.Grid, g.ID, g.Name), decort.Query{GridID: g.GID}
 	gauge := func(start display.Figure, fill func(context.Context, *decort.Client, decort.Grid, *display.Figure) error) resource.FigureReader {
-		return resource.FigureReader{Figure: start, Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
-			err := fill(ctx, c, g, &f)
-			return []display.Figure{f}, err
-		}}
+		return resource.FigureReader{Figure: start,
+			Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+				err := fill(ctx, c, g, &f)
+				return []display.Figure{f}, err
+			}}
 	}
 	return display.FigureRow{Name: page, Detail: display.Text(g.Location)}, []resource.FigureReader{
 		gauge(figureOf("Memory", kinds.Node, within), fillMemory),
@@ -98,7 +99,8 @@ func countByState(nodes []decort.Node) map[decort.Status]int {
 
 // nodesIn leads to a grid's nodes in a state, or to all of them if the list's filter does not know that state.
 func nodesIn(gid decort.ID, status decort.Status) decort.Query {
-	if !slices.Contains([]decort.Status{decort.Enabled, decort.Restricted, decort.Maintenance, decort.Installing}, status) {
+	if !slices.Contains([]decort.Status{decort.Enabled, decort.Restricted, decort.Maintenance, decort.Installing},
+		status) {
 		status = ""
 	}
 	return decort.Query{GridID: gid, State: string(status)}
@@ -125,7 +127,8 @@ func readTroubledNodes(ctx context.Context, c *decort.Client, _ display.Figure) 
 	for _, status := range slices.Sorted(maps.Keys(counts)) {
 		if !slices.Contains(decort.InService, status) && !status.Gone() {
 			f := figureOf("Nodes out of service", kinds.Node, nodesIn(0, status))
-			f.Amount, f.Tone, f.Note = display.Count(counts[status]), display.Caution, display.Value{Text: state.Badge(status).Text}
+			f.Amount, f.Tone, f.Note = display.Count(counts[status]), display.Caution,
+				display.Value{Text: state.Badge(status).Text}
 			figures = append(figures, f)
 		}
 	}
@@ -134,7 +137,9 @@ func readTroubledNodes(ctx context.Context, c *decort.Client, _ display.Figure) 
 
 // sepFigures shows how full each enabled SEP of a grid is, or with gid 0, of every grid.
 func sepFigures(ctx context.Context, c *decort.Client, gid decort.ID) ([]display.Figure, error) {
-	seps, err := decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, func(s decort.SEP) bool { return state.Usable(s) && (gid == 0 || s.GID == gid) })
+	seps, err := decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, func(s decort.SEP) bool {
+		return state.Usable(s) && (gid == 0 || s.GID == gid)
+	})
 	figures := make([]display.Figure, len(seps))
 	var reads errgroup.Group
 	reads.SetLimit(sepsAtOnce)
@@ -146,7 +151,8 @@ func sepFigures(ctx context.Context, c *decort.Client, gid decort.ID) ([]display
 				meter.Limit = known
 			}
 			link := display.Link(kinds.SEP, sep.ID, sep.Name)
-			figures[i] = display.Figure{Label: link.Text, To: link, Note: display.Say("Storage is nearly full")}.Against(meter)
+			figures[i] = display.Figure{Label: link.Text, To: link,
+				Note: display.Say("Storage is nearly full")}.Against(meter)
 			return err
 		})
 	}
@@ -193,7 +199,8 @@ func readFullExtnets(ctx context.Context, c *decort.Client, _ display.Figure) (f
 	for _, e := range networks {
 		if taken, ok := network.TakenAddresses(e); ok {
 			link := display.Link(kinds.Extnet, e.ID, e.Name)
-			figures = append(figures, display.Figure{Label: link.Text, To: link, Note: display.Say("Few addresses are left")}.Against(taken))
+			figures = append(figures,
+				display.Figure{Label: link.Text, To: link, Note: display.Say("Few addresses are left")}.Against(taken))
 		}
 	}
 	return fullest(figures), err

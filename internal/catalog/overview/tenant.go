@@ -63,7 +63,8 @@ func accountQuota(ctx context.Context, c *decort.Client, id decort.ID) (quota.Qu
 }
 
 // quotaLists are the measures that always show, with the kind that takes each up. The others show if they have a limit.
-var quotaLists = map[i18n.Key]string{quota.CPU.Label: kinds.VM, quota.RAM.Label: kinds.VM, quota.DiskMax.Label: kinds.Disk, quota.PublicIPs.Label: kinds.Extnet}
+var quotaLists = map[i18n.Key]string{quota.CPU.Label: kinds.VM, quota.RAM.Label: kinds.VM,
+	quota.DiskMax.Label: kinds.Disk, quota.PublicIPs.Label: kinds.Extnet}
 
 func accountStrip(a decort.Account) (display.FigureRow, []resource.FigureReader) {
 	page := display.Link(kinds.Account, a.ID, a.Name)
@@ -95,7 +96,8 @@ func accountStrip(a decort.Account) (display.FigureRow, []resource.FigureReader)
 func tightest(q quota.Quota, page display.Value, note i18n.Key) display.Figure {
 	var figures []display.Figure
 	for _, m := range quota.Measures {
-		figures = append(figures, display.Figure{Label: page.Text, To: page, Note: display.Say(note, m.Label)}.Against(q.Meter(m, 0)))
+		figures = append(figures,
+			display.Figure{Label: page.Text, To: page, Note: display.Say(note, m.Label)}.Against(q.Meter(m, 0)))
 	}
 	return append(fullest(figures), display.Figure{})[0]
 }
@@ -120,7 +122,8 @@ func readFullGroups(ctx context.Context, c *decort.Client, _ display.Figure) ([]
 		return nil, err
 	}
 	figureFor := func(use decort.GroupQuotaUse, name string) display.Figure {
-		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, display.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
+		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, display.Link(kinds.Group, use.GroupID, name),
+			"Quota of the resource group: %s")
 	}
 	uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" })
 	if len(uses) == 0 {

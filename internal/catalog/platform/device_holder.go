@@ -49,7 +49,10 @@ func (r *release) ask(f *resource.Form, holder decort.ID) {
 		r.holder.ID, r.holder.Name = holder, "#"+holder.String()
 	}
 	if !r.force && (!found || vmstep.WhenBusy(r.holder) != "" || r.holder.TechStatus == decort.Paused) {
-		f.Reject(form.Fault{Field: force.Field.Name, Message: i18n.M("%s holds it and cannot give it up in its present state. See to that VM first, or use force.", r.holder.Name)})
+		f.Reject(form.Fault{Field: force.Field.Name,
+			Message: i18n.M(
+				"%s holds it and cannot give it up in its present state. See to that VM first, or use force.",
+				r.holder.Name)})
 	}
 }
 

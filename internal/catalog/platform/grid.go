@@ -17,21 +17,27 @@ import (
 
 // Grids is the kind for grids, the platform's locations.
 var Grids = &resource.Kind[decort.Grid]{
-	Info:   resource.Info{Slug: kinds.Grid, Title: "Grids", Section: kinds.PlatformSection, Icon: "map-pin", Modes: resource.AdminOnly},
+	Info: resource.Info{Slug: kinds.Grid, Title: "Grids", Section: kinds.PlatformSection, Icon: "map-pin",
+		Modes: resource.AdminOnly},
 	Source: resource.Source[decort.Grid]{List: (*decort.Client).Grids, Get: resource.ByID((*decort.Client).Grid)},
 	Columns: []resource.Column[decort.Grid]{
-		{Key: "location", Title: "Location", Value: func(g decort.Grid) display.Value { return display.Text(g.Location) }},
-		reservedColumn("cpu", quota.CPU), reservedColumn("ram", quota.RAM), reservedColumn("disk", quota.DiskMax), reservedColumn("ip", quota.PublicIPs),
+		{Key: "location", Title: "Location", Value: func(g decort.Grid) display.Value {
+			return display.Text(g.Location)
+		}},
+		reservedColumn("cpu", quota.CPU), reservedColumn("ram", quota.RAM), reservedColumn("disk", quota.DiskMax),
+		reservedColumn("ip", quota.PublicIPs),
 	},
 	Facts: func(ctx context.Context, c *decort.Client, g decort.Grid) []display.Fact {
-		return show.WithOrigin(g, display.Is("Platform status", platformStatus(ctx, c)), display.Is("Location", display.Text(g.Location)))
+		return show.WithOrigin(g, display.Is("Platform status", platformStatus(ctx, c)),
+			display.Is("Location", display.Text(g.Location)))
 	},
 	Tabs: []resource.Tab[decort.Grid]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Grid]{gridConsumptionPanel}},
 		{Slug: "settings", Title: "Settings", Panels: []resource.Panel[decort.Grid]{gridSettingsPanel}},
 		{Slug: "emails", Title: "E-mail list", Panels: []resource.Panel[decort.Grid]{emailsPanel}},
 	},
-	Actions: []resource.Operation[decort.Grid]{renameGrid, setGridRatios, changeGridSetting, checkGridVMs, restartGridServices, purgeGridLogs},
+	Actions: []resource.Operation[decort.Grid]{renameGrid, setGridRatios, changeGridSetting, checkGridVMs,
+		restartGridServices, purgeGridLogs},
 	SecretAccesses: []resource.SecretAccess[decort.Grid]{
 		gridArchive("diagnosis", "Download diagnosis", (*decort.Client).Diagnosis),
 		gridArchive("backup", "Download backup", (*decort.Client).Backup),
@@ -39,12 +45,13 @@ var Grids = &resource.Kind[decort.Grid]{
 }
 
 func reservedColumn(key string, m quota.Measure) resource.Column[decort.Grid] {
-	return resource.Column[decort.Grid]{Key: key, Title: m.Label, Numeric: true, Value: func(g decort.Grid) display.Value {
-		if g.Resources == nil {
-			return display.Value{}
-		}
-		return m.Show(m.Of(g.Resources.Reserved))
-	}}
+	return resource.Column[decort.Grid]{Key: key, Title: m.Label, Numeric: true,
+		Value: func(g decort.Grid) display.Value {
+			if g.Resources == nil {
+				return display.Value{}
+			}
+			return m.Show(m.Of(g.Resources.Reserved))
+		}}
 }
 
 func platformStatus(ctx context.Context, c *decort.Client) display.Value {
@@ -58,7 +65,9 @@ func platformStatus(ctx context.Context, c *decort.Client) display.Value {
 }
 
 // gridArchive is a download that is streamed, and audited as the secret that it is.
-func gridArchive(slug string, title i18n.Key, open func(*decort.Client, context.Context, decort.Grid) (*decort.Archive, error)) resource.SecretAccess[decort.Grid] {
+func gridArchive(
+	slug string, title i18n.Key, open func(*decort.Client, context.Context, decort.Grid) (*decort.Archive, error),
+) resource.SecretAccess[decort.Grid] {
 	return resource.SecretAccess[decort.Grid]{Slug: slug, Title: title, Form: display.Download,
 		Fetch: func(ctx context.Context, c *decort.Client, g decort.Grid) (resource.Secret, error) {
 			archive, err := open(c, ctx, g)
@@ -66,7 +75,8 @@ func gridArchive(slug string, title i18n.Key, open func(*decort.Client, context.
 				return resource.Secret{}, err
 			}
 			name := fmt.Sprintf("%s-%s-%s.tar.gz", slug, g.Name, time.Now().UTC().Format("20060102-150405"))
-			return resource.Secret{FileName: name, MediaType: "application/gzip", Size: archive.Size, Body: archive}, nil
+			return resource.Secret{FileName: name, MediaType: "application/gzip", Size: archive.Size,
+				Body: archive}, nil
 		}}
 }
 
@@ -98,5 +108,6 @@ func amountsTable(titles ...i18n.Key) *display.Table {
 var emailsPanel = resource.Panel[decort.Grid]{Title: "E-mail addresses of the platform's users",
 	Load: func(ctx context.Context, c *decort.Client, _ decort.Grid) (display.Content, error) {
 		emails, err := c.Emails(ctx, decort.Query{})
-		return display.Content{Note: i18n.M("The list is the same for every grid. It has %s {address|addresses}.", len(emails.Items)), Text: strings.Join(emails.Items, ", ")}, err
+		return display.Content{Note: i18n.M("The list is the same for every grid. It has %s {address|addresses}.",
+			len(emails.Items)), Text: strings.Join(emails.Items, ", ")}, err
 	}}

@@ -33,7 +33,8 @@ type gridRatios struct {
 var setGridRatios = resource.Action[decort.Grid, gridRatios]{Slug: "ratios", Title: "Set allocation ratios",
 	Form: func(f *resource.Form, _ decort.Grid, in *gridRatios) {
 		ratio := func(into *float64, name string, label i18n.Key) {
-			form.Declare(f.Form, into, name, label, form.TextBox, quota.ParseRatio, quota.SpellRatio).Optional().Hint("Leave it empty to keep it as it is.")
+			form.Declare(f.Form, into, name, label, form.TextBox, quota.ParseRatio, quota.SpellRatio).Optional().
+				Hint("Leave it empty to keep it as it is.")
 		}
 		form.OneOf(f.Form, &in.allocation, "cpu_allocation", "CPU allocation", quota.CPUAllocations...).Optional().
 			Hint("Strict starts no VM on a node that is past the ratio.")
@@ -48,7 +49,8 @@ var setGridRatios = resource.Action[decort.Grid, gridRatios]{Slug: "ratios", Tit
 			}
 		}
 		if in.allocation != "" {
-			set("CPU allocation", show.WordsFor(quota.CPUAllocations, in.allocation), decort.SetGridCPUAllocation(g, in.allocation))
+			set("CPU allocation", show.WordsFor(quota.CPUAllocations, in.allocation),
+				decort.SetGridCPUAllocation(g, in.allocation))
 		}
 		set("vCPUs per core", i18n.Raw(quota.SpellRatio(in.cpu)), decort.SetGridCPURatio(g, in.cpu))
 		set("vCPUs per core, for VMs", i18n.Raw(quota.SpellRatio(in.vmCPU)), decort.SetGridVMCPURatio(g, in.vmCPU))
@@ -79,18 +81,23 @@ var purgeGridLogs = resource.Action[decort.Grid, logAge]{Slug: "purge-logs", Tit
 	},
 	Plan: func(p *plan.Plan, g decort.Grid, in logAge) error {
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Purge the old logs of %s", g.Name), decort.PurgeLogs(g, in.count, in.unit), nil).With(plan.Removal).
+		p.Add(plan.Do(i18n.M("Purge the old logs of %s", g.Name), decort.PurgeLogs(g, in.count, in.unit), nil).
+			With(plan.Removal).
 			Set("Older than", i18n.Raw(in.count)).Set("Counted in", show.WordsFor(ageUnits, in.unit)))
 		return nil
 	}}
 
-var restartGridServices = resource.Action[decort.Grid, decort.Node]{Slug: "restart-services", Title: "Restart services", Danger: true,
+var restartGridServices = resource.Action[decort.Grid, decort.Node]{Slug: "restart-services",
+	Title: "Restart services", Danger: true,
 	Form: func(f *resource.Form, g decort.Grid, node *decort.Node) {
 		resource.Pick(f, node, "node", "Node", nodeSource,
-			resource.Scope[decort.Node]{Query: decort.Query{GridID: g.GID}, Keep: func(n decort.Node) bool { return n.GID == g.GID }})
+			resource.Scope[decort.Node]{Query: decort.Query{GridID: g.GID}, Keep: func(n decort.Node) bool {
+				return n.GID == g.GID
+			}})
 	},
 	Plan: func(p *plan.Plan, g decort.Grid, node decort.Node) error {
 		p.Touch(kinds.Node, node.ID)
-		p.Add(plan.Do(i18n.M("Restart the platform's services on %s", node.Name), decort.RestartServices(g, node.ID), nil).With(plan.Downtime))
+		p.Add(plan.Do(i18n.M("Restart the platform's services on %s", node.Name), decort.RestartServices(g, node.ID),
+			nil).With(plan.Downtime))
 		return nil
 	}}

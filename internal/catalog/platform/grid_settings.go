@@ -88,17 +88,21 @@ func settingEditor(s decort.GridSetting) func(*resource.Form) json.RawMessage {
 	switch was := string(s.Value); {
 	case s.Secret && s.IsText:
 		return editWith(func(f *resource.Form, into *string) {
-			f.Password(into, "secret", "New value").Must(func(text string) bool { return !decort.IsMask(text) }, "This is a mask, not the secret itself.")
+			f.Password(into, "secret", "New value").
+				Must(func(text string) bool { return !decort.IsMask(text) }, "This is a mask, not the secret itself.")
 		})
 	case s.IsText:
 		return editWith(func(f *resource.Form, into *string) {
 			f.Text(into, "value", "New value").Default(settingValue(s).Text.Text).Optional()
 		})
 	case was == "true" || was == "false":
-		return editWith(func(f *resource.Form, into *bool) { f.Bool(into, "value", "Turned on").Default(was == "true") })
+		return editWith(func(f *resource.Form, into *bool) {
+			f.Bool(into, "value", "Turned on").Default(was == "true")
+		})
 	case jsonNumber.MatchString(was):
 		return editWith(func(f *resource.Form, into *json.Number) {
-			form.Declare(f.Form, into, "value", "New value", form.TextBox, parseSettingNumber, json.Number.String).Default(json.Number(was))
+			form.Declare(f.Form, into, "value", "New value", form.TextBox, parseSettingNumber, json.Number.String).
+				Default(json.Number(was))
 		})
 	case isList && len(items) > 0 && !strings.Contains(was, `"`):
 		return editWith(func(f *resource.Form, into *[]json.Number) {
@@ -131,13 +135,15 @@ type settingChange struct {
 }
 
 // changeGridSetting sends all the settings back with one changed, as the platform overwrites them.
-var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setting", Title: "Change", Place: display.InPanel, Since: decort.V42,
+var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setting", Title: "Change",
+	Place: display.InPanel, Since: decort.V42,
 	Form: func(f *resource.Form, g decort.Grid, in *settingChange) {
 		in.all = resource.Load(f, (*decort.Client).GridSettings, g.ID)
 		var choices []form.Choice[*decort.GridSetting]
 		for _, s := range in.all.List() {
 			if settingEditor(s) != nil {
-				choices = append(choices, form.Choice[*decort.GridSetting]{Value: &s, Key: s.Name(), Label: i18n.Raw(s.Name())})
+				choices = append(choices,
+					form.Choice[*decort.GridSetting]{Value: &s, Key: s.Name(), Label: i18n.Raw(s.Name())})
 			}
 		}
 		var chosen *decort.GridSetting
@@ -150,14 +156,18 @@ var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setti
 	Plan: func(p *plan.Plan, g decort.Grid, in settingChange) error {
 		s, changed := in.setting, in.all.With(in.setting.Path, in.value)
 		if name := changed.Masked(); name != "" {
-			return i18n.M("The controller gives %s masked. Saving the settings would put the mask in place of the secret.", name)
+			return i18n.M(
+				"The controller gives %s masked. Saving the settings would put the mask in place of the secret.", name)
 		}
 		// To call a secret unchanged would confirm a guess at it.
 		if !s.Secret && in.all.Has(s.Path, in.value) {
 			return nil
 		}
-		step := plan.Do(i18n.M("Change the setting %s", s.Name()), decort.StoreGridSettings(g, changed), decort.GridSet(g.ID, decort.SettingIs{Path: s.Path, Value: in.value}))
-		now := changed.List()[slices.IndexFunc(changed.List(), func(other decort.GridSetting) bool { return slices.Equal(other.Path, s.Path) })]
+		step := plan.Do(i18n.M("Change the setting %s", s.Name()), decort.StoreGridSettings(g, changed),
+			decort.GridSet(g.ID, decort.SettingIs{Path: s.Path, Value: in.value}))
+		now := changed.List()[slices.IndexFunc(changed.List(), func(other decort.GridSetting) bool {
+			return slices.Equal(other.Path, s.Path)
+		})]
 		p.Add(step.WithReadBack().Change("Value", settingValue(s).Text, settingValue(now).Text))
 		p.Warn("The platform stores all settings at once. The others, secrets too, go back as they are when the job runs.")
 		return nil

@@ -31,7 +31,8 @@ var emptyNode = resource.Action[decort.Node, emptyInput]{
 	Blocked: func(n decort.Node) i18n.Key { return state.OnlyIf(n.StackID > 0, "This node hosts no VMs.") },
 	Form: func(f *resource.Form, n decort.Node, in *emptyInput) {
 		in.targets = targetsField(f, n)
-		f.Int(&in.batch.AtOnce, "at_once", "How many at a time").Default(defaultMigrationsAtOnce).Range(1, maxMigrationsAtOnce)
+		f.Int(&in.batch.AtOnce, "at_once", "How many at a time").Default(defaultMigrationsAtOnce).
+			Range(1, maxMigrationsAtOnce)
 		f.Bool(&in.batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
 		if !f.Valid() || n.StackID <= 0 { // a job for later is not Blocked, and the stack 0 would match every VM that has none
 			return
@@ -51,14 +52,19 @@ func targetsField(f *resource.Form, from decort.Node) []*migrationTarget {
 	var all, chosen []*migrationTarget
 	var choices []form.Choice[*migrationTarget]
 	for _, stack := range resource.Load(f, (*decort.Client).Stacks, decort.Query{}).Items {
-		if node, ok := byStack[stack.ID]; ok && node.ID != from.ID && stack.Status == decort.Enabled && !node.OutOfService() {
+		if node, ok := byStack[stack.ID]; ok && node.ID != from.ID && stack.Status == decort.Enabled &&
+			!node.OutOfService() {
 			target := &migrationTarget{stack: stack, node: node}
 			all = append(all, target)
-			choices = append(choices, form.Choice[*migrationTarget]{Value: target, Key: node.Name, Label: i18n.M("%s: %s", node.Name, compute.FreeMemory(node))})
+			choices = append(choices, form.Choice[*migrationTarget]{Value: target, Key: node.Name,
+				Label: i18n.M("%s: %s", node.Name, compute.FreeMemory(node))})
 		}
 	}
-	form.SomeOf(f.Form, &chosen, "targets", "Target nodes", choices...).Optional().Hint("With none ticked, any of them may be used.")
-	return slices.DeleteFunc(all, func(t *migrationTarget) bool { return len(chosen) > 0 && !slices.Contains(chosen, t) })
+	form.SomeOf(f.Form, &chosen, "targets", "Target nodes", choices...).Optional().
+		Hint("With none ticked, any of them may be used.")
+	return slices.DeleteFunc(all, func(t *migrationTarget) bool {
+		return len(chosen) > 0 && !slices.Contains(chosen, t)
+	})
 }
 
 // loadAffinities reads the required rules of the VMs that have a label, and where the VMs that they name run.
@@ -97,11 +103,13 @@ func planEmptying(p *plan.Plan, n decort.Node, in emptyInput) error {
 	for _, move := range in.moves {
 		children = append(children, move.child())
 	}
-	title := i18n.M("Migrate %s of %s VMs, %s at a time", len(in.moves), len(in.moves)+len(in.stays), min(in.batch.AtOnce, len(in.moves)))
+	title := i18n.M("Migrate %s of %s VMs, %s at a time", len(in.moves), len(in.moves)+len(in.stays),
+		min(in.batch.AtOnce, len(in.moves)))
 	if err := p.RunEach(title, in.batch, children); err != nil {
 		return err
 	}
-	p.Steps[0] = p.Steps[0].Set("Left out", i18n.Raw(plan.Some(p.Refused, 10, func(a plan.Affected) string { return a.Name })))
+	p.Steps[0] = p.Steps[0].Set("Left out",
+		i18n.Raw(plan.Some(p.Refused, 10, func(a plan.Affected) string { return a.Name })))
 	p.Add(plan.List(i18n.M("List the VMs on %s again", n.Name), end))
 	in.warn(p, n)
 	return nil
@@ -128,7 +136,8 @@ func (m migration) child() plan.Child {
 	return plan.Child{
 		Request: plan.Request{Kind: kinds.VM, ID: m.vm.Key(), Action: compute.MigrateSlug, SkipIfDone: true,
 			Input: url.Values{"stack": {m.to.Key()}, "from_stack": {m.vm.StackID.String()}}},
-		Plan: plan.Plan{Title: i18n.M(compute.MigrateVM.Title), Subject: m.vm.Name, Steps: []plan.Step{compute.MigrateStep(m.vm, m.to)},
+		Plan: plan.Plan{Title: i18n.M(compute.MigrateVM.Title), Subject: m.vm.Name,
+			Steps:     []plan.Step{compute.MigrateStep(m.vm, m.to)},
 			Resources: []string{plan.Resource(kinds.VM, m.vm.Key())}},
 	}
 }

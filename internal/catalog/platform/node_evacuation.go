@@ -68,16 +68,21 @@ func (e *evacuation) place(vms []decort.VM, devices []decort.PCIDevice, a affini
 
 // whyTied is zero for a VM that is free to leave its node.
 func whyTied(vm decort.VM, devices []decort.PCIDevice, a affinities) i18n.Message {
-	if i := slices.IndexFunc(devices, func(d decort.PCIDevice) bool { return d.VMID == vm.ID && !d.Status.Gone() }); i >= 0 {
+	if i := slices.IndexFunc(devices, func(d decort.PCIDevice) bool {
+		return d.VMID == vm.ID && !d.Status.Gone()
+	}); i >= 0 {
 		return i18n.M(compute.HoldsAPCIDevice, devices[i].Name)
 	}
 	return i18n.Message{Key: cmp.Or(compute.WhenImmovable(vm),
-		state.OnlyIf(len(a.rules[vm.ID].SameNode) == 0 || compute.RAMInUse(vm) == 0, "A required affinity rule keeps it with other VMs."))}
+		state.OnlyIf(len(a.rules[vm.ID].SameNode) == 0 || compute.RAMInUse(vm) == 0,
+			"A required affinity rule keeps it with other VMs."))}
 }
 
 // send gives the VM to the target with the most room, or says why none will do.
 func (e *evacuation) send(vm decort.VM, a affinities) (whyNot i18n.Message) {
-	able := slices.DeleteFunc(slices.Clone(e.targets), func(t *migrationTarget) bool { return !compute.CanRun(t.stack, vm) })
+	able := slices.DeleteFunc(slices.Clone(e.targets), func(t *migrationTarget) bool {
+		return !compute.CanRun(t.stack, vm)
+	})
 	if len(able) == 0 {
 		return i18n.M("No other node can run it.")
 	}

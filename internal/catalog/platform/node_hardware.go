@@ -33,12 +33,14 @@ func asReported(c *decort.Client, document json.RawMessage) display.Content {
 	if json.Indent(&text, document, "", "  ") != nil || slices.Contains([]string{"null", "{}", "[]"}, text.String()) {
 		return unreported(c)
 	}
-	return display.Content{Note: i18n.M("The console does not know this form, and shows it as the platform sent it."), Text: text.String()}
+	return display.Content{Note: i18n.M("The console does not know this form, and shows it as the platform sent it."),
+		Text: text.String()}
 }
 
 func nodeProcessors(_ context.Context, c *decort.Client, n decort.Node) (content display.Content, _ error) {
 	if cpus := n.Processors(); cpus.Cores > 0 {
-		content.Facts = []display.Fact{display.Is("Sockets", display.Count(cpus.Sockets)), display.Is("Cores", display.Count(cpus.Cores)),
+		content.Facts = []display.Fact{display.Is("Sockets", display.Count(cpus.Sockets)),
+			display.Is("Cores", display.Count(cpus.Cores)),
 			display.Is("Clock speed", display.Say("%s MHz", i18n.Number(cpus.MHz)))}
 	} else {
 		content = asReported(c, n.CPUInfo)
@@ -69,7 +71,8 @@ func nodeNICs(_ context.Context, c *decort.Client, n decort.Node) (display.Conte
 	}
 	table := display.NewTable("Nothing here yet.", "Name", "Driver", "PCI address", "NUMA node", "Virtual functions")
 	for _, nic := range nics {
-		table.Add(display.Text(nic.Name), display.Text(nic.Driver), display.Mono(nic.PCISlot), display.Count(nic.NUMANode), display.Say("%s of %s", nic.VFs, nic.MaxVFs))
+		table.Add(display.Text(nic.Name), display.Text(nic.Driver), display.Mono(nic.PCISlot),
+			display.Count(nic.NUMANode), display.Say("%s of %s", nic.VFs, nic.MaxVFs))
 	}
 	return display.Content{Table: table, Facts: []display.Fact{
 		display.Is("Network mode", display.Text(n.NetworkMode)), display.Is("SR-IOV", display.Flag(n.SRIOV))}}, nil
@@ -82,11 +85,13 @@ func nodeDPDK(_ context.Context, c *decort.Client, n decort.Node) (display.Conte
 	}
 	table := display.NewTable("Nothing here yet.", "Bridge", "Network cards", "NUMA node")
 	for _, name := range slices.Sorted(maps.Keys(dpdk.Bridges)) {
-		table.Add(display.Text(name), display.Each(dpdk.Bridges[name].Interfaces, display.Text), display.Count(dpdk.Bridges[name].NUMANode))
+		table.Add(display.Text(name), display.Each(dpdk.Bridges[name].Interfaces, display.Text),
+			display.Count(dpdk.Bridges[name].NUMANode))
 	}
 	return display.Content{Table: table, Facts: []display.Fact{
 		display.Is("Polling CPUs", display.Text(dpdk.PollCPUs.String())),
-		display.Is("Huge page memory", display.Each(slices.Sorted(maps.Keys(dpdk.HugePages)), func(cell string) display.Value {
-			return display.Say("%s: %s", cell, i18n.Number(float64(dpdk.HugePages[cell])))
-		}))}}, nil
+		display.Is("Huge page memory",
+			display.Each(slices.Sorted(maps.Keys(dpdk.HugePages)), func(cell string) display.Value {
+				return display.Say("%s: %s", cell, i18n.Number(float64(dpdk.HugePages[cell])))
+			}))}}, nil
 }

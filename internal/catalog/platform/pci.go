@@ -23,14 +23,20 @@ import (
 
 // PCIDevices is the kind for PCI devices.
 var PCIDevices = &resource.Kind[decort.PCIDevice]{
-	Info: resource.Info{Slug: kinds.PCIDevice, Title: "PCI devices", Section: kinds.PlatformSection, Icon: "microchip", Modes: resource.AdminOnly,
+	Info: resource.Info{Slug: kinds.PCIDevice, Title: "PCI devices", Section: kinds.PlatformSection, Icon: "microchip",
+		Modes:   resource.AdminOnly,
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED"), kinds.ByGroup}},
-	Source: resource.Source[decort.PCIDevice]{List: (*decort.Client).DescribedPCIDevices, Get: resource.ByID((*decort.Client).PCIDevice)},
-	State:  state.StatusBadge[decort.PCIDevice],
+	Source: resource.Source[decort.PCIDevice]{List: (*decort.Client).DescribedPCIDevices,
+		Get: resource.ByID((*decort.Client).PCIDevice)},
+	State: state.StatusBadge[decort.PCIDevice],
 	Columns: []resource.Column[decort.PCIDevice]{
 		{Key: "node", Title: "Node", Value: deviceNode},
-		{Key: "address", Title: "PCI address", Value: func(d decort.PCIDevice) display.Value { return display.Mono(d.HWPath) }},
-		{Key: "vm", Title: "Virtual machine", Value: func(d decort.PCIDevice) display.Value { return holderValue(d.VMID) }},
+		{Key: "address", Title: "PCI address", Value: func(d decort.PCIDevice) display.Value {
+			return display.Mono(d.HWPath)
+		}},
+		{Key: "vm", Title: "Virtual machine", Value: func(d decort.PCIDevice) display.Value {
+			return holderValue(d.VMID)
+		}},
 		show.GroupColumn[decort.PCIDevice](),
 		show.AccountColumn[decort.PCIDevice](resource.AdminOnly),
 	},
@@ -69,7 +75,9 @@ func parsePCIAddress(text string) (string, error) {
 }
 
 func devicesOnStack(c *decort.Client, ctx context.Context, stack decort.ID) ([]decort.PCIDevice, error) {
-	return decort.All(ctx, c, (*decort.Client).PCIDevices, decort.Query{}, func(d decort.PCIDevice) bool { return d.StackID == stack && !d.Status.Gone() })
+	return decort.All(ctx, c, (*decort.Client).PCIDevices, decort.Query{}, func(d decort.PCIDevice) bool {
+		return d.StackID == stack && !d.Status.Gone()
+	})
 }
 
 type pciDeviceInput struct {
@@ -85,10 +93,13 @@ var createPCIDevice = resource.Action[resource.New, pciDeviceInput]{
 		fields.Group(f, &in.group).Hint("Only a VM of this group, on this node, can be given the device.")
 		fields.MustBeFree(f, name, decort.FindPCIDevice(in.group.ID, in.Name), 0)
 		compute.NodeField(f, &in.stack, in.group.GID)
-		address := form.Declare(f.Form, &in.HWPath, "address", "PCI address", form.TextBox, parsePCIAddress, strings.Clone).Example("0000:3b:00.0")
+		address := form.Declare(f.Form, &in.HWPath, "address", "PCI address", form.TextBox, parsePCIAddress,
+			strings.Clone).Example("0000:3b:00.0")
 		if address.OK() && in.stack.ID != 0 {
 			others, _ := resource.LoadIfAllowed(f, devicesOnStack, in.stack.ID)
-			if i := slices.IndexFunc(others, func(d decort.PCIDevice) bool { return strings.EqualFold(d.HWPath, in.HWPath) }); i >= 0 {
+			if i := slices.IndexFunc(others, func(d decort.PCIDevice) bool {
+				return strings.EqualFold(d.HWPath, in.HWPath)
+			}); i >= 0 {
 				address.Must(func(string) bool { return false }, "%s has this address.", others[i].Name)
 			}
 		}
@@ -123,7 +134,8 @@ var disablePCIDevice = resource.Action[decort.PCIDevice, release]{
 	},
 	Plan: func(p *plan.Plan, d decort.PCIDevice, r release) error {
 		return r.then(p, compute.DetachDeviceStep(d.VMID, d),
-			plan.Do(i18n.M("Disable %s", d.Name), decort.DisablePCIDevice(d.ID, r.force), decort.PCIDeviceStatus(d.ID, decort.Disabled)))
+			plan.Do(i18n.M("Disable %s", d.Name), decort.DisablePCIDevice(d.ID, r.force),
+				decort.PCIDeviceStatus(d.ID, decort.Disabled)))
 	},
 }
 
@@ -133,6 +145,7 @@ var deletePCIDevice = resource.Action[decort.PCIDevice, release]{
 	Plan: func(p *plan.Plan, d decort.PCIDevice, r release) error {
 		p.Irreversible = true
 		return r.then(p, compute.DetachDeviceStep(d.VMID, d),
-			plan.Do(i18n.M("Destroy %s", d.Name), decort.DeletePCIDevice(d.ID, r.force), decort.PCIDeviceStatus(d.ID, decort.Removed(false)...)).With(plan.Removal))
+			plan.Do(i18n.M("Destroy %s", d.Name), decort.DeletePCIDevice(d.ID, r.force),
+				decort.PCIDeviceStatus(d.ID, decort.Removed(false)...)).With(plan.Removal))
 	},
 }

@@ -22,9 +22,13 @@ var Stacks = &resource.Kind[decort.Stack]{
 	State:  state.StatusBadge[decort.Stack],
 	Columns: []resource.Column[decort.Stack]{
 		{Key: "type", Title: "Type", Value: func(s decort.Stack) display.Value { return display.Text(s.Type) }},
-		{Key: "drivers", Title: "Drivers", Modes: resource.AdminOnly, Value: func(s decort.Stack) display.Value { return show.DriverNames(s.Drivers) }},
-		{Key: "cpu_ratio", Title: "CPU overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) display.Value { return overcommit(s.CPURatio) }},
-		{Key: "ram_ratio", Title: "Memory overcommit", Modes: resource.AdminOnly, Numeric: true, Value: func(s decort.Stack) display.Value { return overcommit(s.RAMRatio) }},
+		{Key: "drivers", Title: "Drivers", Modes: resource.AdminOnly, Value: func(s decort.Stack) display.Value {
+			return show.DriverNames(s.Drivers)
+		}},
+		{Key: "cpu_ratio", Title: "CPU overcommit", Modes: resource.AdminOnly, Numeric: true,
+			Value: func(s decort.Stack) display.Value { return overcommit(s.CPURatio) }},
+		{Key: "ram_ratio", Title: "Memory overcommit", Modes: resource.AdminOnly, Numeric: true,
+			Value: func(s decort.Stack) display.Value { return overcommit(s.RAMRatio) }},
 	},
 	Facts: func(ctx context.Context, c *decort.Client, s decort.Stack) []display.Fact {
 		return show.WithOrigin(s,
@@ -38,11 +42,13 @@ var Stacks = &resource.Kind[decort.Stack]{
 	},
 	Tabs: []resource.Tab[decort.Stack]{
 		{Slug: "vms", Title: "Virtual machines", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Stack]{
-			{Title: "Virtual machines", Load: func(ctx context.Context, c *decort.Client, s decort.Stack) (display.Content, error) {
-				hosted, err := c.StackVMs(ctx, s.ID)
-				return show.VMsContent("No VM is on this stack.", hosted), err
-			}}}},
-		{Slug: "software", Title: "Software", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Stack]{show.TablePanel("Software", stackPackages)}},
+			{Title: "Virtual machines",
+				Load: func(ctx context.Context, c *decort.Client, s decort.Stack) (display.Content, error) {
+					hosted, err := c.StackVMs(ctx, s.ID)
+					return show.VMsContent("No VM is on this stack.", hosted), err
+				}}}},
+		{Slug: "software", Title: "Software", Modes: resource.AdminOnly,
+			Panels: []resource.Panel[decort.Stack]{show.TablePanel("Software", stackPackages)}},
 	},
 }
 

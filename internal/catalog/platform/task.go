@@ -12,21 +12,29 @@ import (
 
 // Tasks is the kind for the controller's own tasks.
 var Tasks = &resource.Kind[decort.TaskRecord]{
-	Info:   resource.Info{Slug: kinds.Task, Title: "Running tasks", Section: kinds.PlatformSection, Icon: "activity", Modes: resource.AdminOnly},
+	Info: resource.Info{Slug: kinds.Task, Title: "Running tasks", Section: kinds.PlatformSection, Icon: "activity",
+		Modes: resource.AdminOnly},
 	Source: resource.Source[decort.TaskRecord]{List: (*decort.Client).RunningTasks, Get: (*decort.Client).TaskRecord},
 	State:  taskBadge,
 	Columns: []resource.Column[decort.TaskRecord]{
 		{Key: "stage", Title: "Stage", Value: func(t decort.TaskRecord) display.Value { return display.Text(t.Stage) }},
-		{Key: "user", Title: "Started by", Value: func(t decort.TaskRecord) display.Value { return kinds.UserLink(t.StartedBy) }},
-		{Key: "updated", Title: "Last progress", Value: func(t decort.TaskRecord) display.Value { return display.When(t.UpdatedAt) }},
+		{Key: "user", Title: "Started by", Value: func(t decort.TaskRecord) display.Value {
+			return kinds.UserLink(t.StartedBy)
+		}},
+		{Key: "updated", Title: "Last progress", Value: func(t decort.TaskRecord) display.Value {
+			return display.When(t.UpdatedAt)
+		}},
 	},
 	Facts: func(_ context.Context, _ *decort.Client, t decort.TaskRecord) []display.Fact {
 		return []display.Fact{
 			display.Is("Stage", display.Text(t.Stage)), display.Is("Error", display.Text(t.Error)),
-			display.Is("Started by", kinds.UserLink(t.StartedBy)), display.Is("Last progress", display.When(t.UpdatedAt)),
+			display.Is("Started by", kinds.UserLink(t.StartedBy)),
+			display.Is("Last progress", display.When(t.UpdatedAt)),
 		}
 	},
-	Tabs: []resource.Tab[decort.TaskRecord]{{Slug: "log", Title: "Log", Panels: []resource.Panel[decort.TaskRecord]{{Title: "Log", Load: taskLog}}}},
+	Tabs: []resource.Tab[decort.TaskRecord]{
+		{Slug: "log", Title: "Log", Panels: []resource.Panel[decort.TaskRecord]{{Title: "Log", Load: taskLog}}},
+	},
 }
 
 // taskBadge goes by the error, not the status: a task that has completed with one has failed.

@@ -21,14 +21,20 @@ import (
 
 // VGPUs is the kind for virtual GPUs.
 var VGPUs = &resource.Kind[decort.VGPU]{
-	Info: resource.Info{Slug: kinds.VGPU, Title: "Virtual GPUs", Section: kinds.PlatformSection, Icon: "gpu", Modes: resource.AdminOnly,
+	Info: resource.Info{Slug: kinds.VGPU, Title: "Virtual GPUs", Section: kinds.PlatformSection, Icon: "gpu",
+		Modes:   resource.AdminOnly,
 		Filters: []resource.Filter{kinds.ByState("ALLOCATED"), kinds.ByAccount, kinds.ByGroup}},
-	Source: resource.Source[decort.VGPU]{List: (*decort.Client).DescribedVGPUs, Get: resource.ByID((*decort.Client).VGPU)},
-	State:  vgpuState,
+	Source: resource.Source[decort.VGPU]{List: (*decort.Client).DescribedVGPUs,
+		Get: resource.ByID((*decort.Client).VGPU)},
+	State: vgpuState,
 	Columns: []resource.Column[decort.VGPU]{
 		{Key: "type", Title: "Type", Value: vgpuType},
-		{Key: "ram", Title: "Memory", Numeric: true, Value: func(g decort.VGPU) display.Value { return display.MB(g.RAM) }},
-		{Key: "card", Title: "Physical GPU", Numeric: true, Value: func(g decort.VGPU) display.Value { return show.UnlistedID(g.CardID) }},
+		{Key: "ram", Title: "Memory", Numeric: true, Value: func(g decort.VGPU) display.Value {
+			return display.MB(g.RAM)
+		}},
+		{Key: "card", Title: "Physical GPU", Numeric: true, Value: func(g decort.VGPU) display.Value {
+			return show.UnlistedID(g.CardID)
+		}},
 		{Key: "vm", Title: "Virtual machine", Value: func(g decort.VGPU) display.Value { return holderValue(g.VMID) }},
 		show.GroupColumn[decort.VGPU](),
 		show.AccountColumn[decort.VGPU](resource.AdminOnly),
@@ -90,16 +96,22 @@ var createVGPU = resource.Action[resource.New, vgpuInput]{
 		const hint = "An ID, as the platform does not list these. Other vGPUs use: %s."
 		fields.Group(f, &in.group)
 		others, _ := resource.LoadIfAllowed(f, (*decort.Client).VGPUs, decort.Query{})
-		f.Int(&in.card, "card", "Physical GPU").Min(1).Hint(hint, idsInUse(others.Items, func(g decort.VGPU) decort.ID { return g.CardID }))
-		f.Int(&in.profile, "profile", "vGPU profile").Optional().Min(1).Hint(hint, idsInUse(others.Items, decort.VGPU.ProfileID))
-		f.Bool(&in.allocate, "allocate", "Allocate it now").Default(true).Hint("Only an allocated vGPU can be attached to a VM.")
+		f.Int(&in.card, "card", "Physical GPU").Min(1).
+			Hint(hint, idsInUse(others.Items, func(g decort.VGPU) decort.ID { return g.CardID }))
+		f.Int(&in.profile, "profile", "vGPU profile").Optional().Min(1).
+			Hint(hint, idsInUse(others.Items, decort.VGPU.ProfileID))
+		f.Bool(&in.allocate, "allocate", "Allocate it now").Default(true).
+			Hint("Only an allocated vGPU can be attached to a VM.")
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in vgpuInput) error {
 		const name = "vGPU"
-		gpu := decort.NewVGPU{GroupID: in.group.ID, CardID: decort.ID(in.card), ProfileID: decort.ID(in.profile), Allocate: in.allocate}
+		gpu := decort.NewVGPU{GroupID: in.group.ID, CardID: decort.ID(in.card), ProfileID: decort.ID(in.profile),
+			Allocate: in.allocate}
 		p.Create(kinds.VGPU, decort.FindVGPU(gpu.GroupID, name),
-			plan.Do(i18n.M("Create %s in %s", name, in.group.Name), decort.CreateVGPU(gpu), decort.VGPUAllocated(p.NextID(), in.allocate)).
-				Set("Physical GPU", show.UnlistedID(gpu.CardID).Text).Set("vGPU profile", show.UnlistedID(gpu.ProfileID).Text).Set("Allocate it now", i18n.YesNo(in.allocate)))
+			plan.Do(i18n.M("Create %s in %s", name, in.group.Name), decort.CreateVGPU(gpu),
+				decort.VGPUAllocated(p.NextID(), in.allocate)).
+				Set("Physical GPU", show.UnlistedID(gpu.CardID).Text).Set("vGPU profile",
+				show.UnlistedID(gpu.ProfileID).Text).Set("Allocate it now", i18n.YesNo(in.allocate)))
 		return nil
 	},
 }
@@ -109,7 +121,8 @@ var allocateVGPU = actions.OneStep("allocate", "Allocate", display.Primary,
 		return cmp.Or(state.Unusable(g), state.OnlyIf(g.Status != decort.Allocated, "It is allocated already."))
 	},
 	func(g decort.VGPU) plan.Step {
-		return plan.Do(i18n.M("Reserve a part of the physical GPU for %s", g.Name), decort.AllocateVGPU(g.ID), decort.VGPUAllocated(g.ID, true))
+		return plan.Do(i18n.M("Reserve a part of the physical GPU for %s", g.Name), decort.AllocateVGPU(g.ID),
+			decort.VGPUAllocated(g.ID, true))
 	})
 
 func askToReleaseVGPU(f *resource.Form, g decort.VGPU, r *release) { r.ask(f, g.VMID) }
@@ -121,7 +134,8 @@ var deallocateVGPU = resource.Action[decort.VGPU, release]{
 	},
 	Plan: func(p *plan.Plan, g decort.VGPU, r release) error {
 		return r.then(p, compute.DetachVGPUStep(g.VMID, g.ID),
-			plan.Do(i18n.M("Free the part of the physical GPU that %s takes", g.Name), decort.DeallocateVGPU(g.ID, r.force), decort.VGPUAllocated(g.ID, false)))
+			plan.Do(i18n.M("Free the part of the physical GPU that %s takes", g.Name),
+				decort.DeallocateVGPU(g.ID, r.force), decort.VGPUAllocated(g.ID, false)))
 	},
 }
 
@@ -130,6 +144,7 @@ var destroyVGPU = resource.Action[decort.VGPU, release]{
 	Plan: func(p *plan.Plan, g decort.VGPU, r release) error {
 		p.Irreversible = true
 		return r.then(p, compute.DetachVGPUStep(g.VMID, g.ID),
-			plan.Do(i18n.M("Destroy %s", g.Name), decort.DestroyVGPU(g.ID, r.force), decort.VGPUStatus(g.ID, decort.Removed(false)...)).With(plan.Removal))
+			plan.Do(i18n.M("Destroy %s", g.Name), decort.DestroyVGPU(g.ID, r.force),
+				decort.VGPUStatus(g.ID, decort.Removed(false)...)).With(plan.Removal))
 	},
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // CPUAllocations are the ways in which vCPUs can be allocated.
-var CPUAllocations = []form.Choice[decort.CPUAllocation]{form.Named(decort.LooseCPU, "Loose"), form.Named(decort.StrictCPU, "Strict")}
+var CPUAllocations = []form.Choice[decort.CPUAllocation]{form.Named(decort.LooseCPU, "Loose"),
+	form.Named(decort.StrictCPU, "Strict")}
 
 // SpellRatio words a CPU allocation ratio as its field shows it. None is an empty field.
 func SpellRatio(ratio float64) string {

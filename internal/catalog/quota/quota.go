@@ -31,13 +31,22 @@ type Measure struct {
 
 // What has a quota. Disks have two measures, and it is not known which one a platform enforces.
 var (
-	CPU       = Measure{"vCPUs", display.Count[float64], func(l decort.Limits) float64 { return l.CPU }, func(u decort.Usage) float64 { return u.CPU }}
-	RAM       = Measure{"Memory", display.MB[float64], func(l decort.Limits) float64 { return l.RAM }, func(u decort.Usage) float64 { return u.RAM }}
-	DiskMax   = Measure{"Disks, full size", display.GB[float64], diskMaxLimit, func(u decort.Usage) float64 { return u.DiskMax }}
-	DiskUsed  = Measure{"Disks, space used", display.GB[float64], func(l decort.Limits) float64 { return l.DiskUsed }, func(u decort.Usage) float64 { return u.DiskUsed }}
-	PublicIPs = Measure{"Public addresses", display.Count[float64], func(l decort.Limits) float64 { return l.PublicIPs }, func(u decort.Usage) float64 { return u.PublicIPs }}
-	Traffic   = Measure{"Traffic", display.GB[float64], func(l decort.Limits) float64 { return l.Traffic }, func(u decort.Usage) float64 { return u.Traffic }}
-	GPUs      = Measure{"GPUs", display.Count[float64], func(l decort.Limits) float64 { return l.GPUs }, func(u decort.Usage) float64 { return u.GPUs }}
+	CPU = Measure{"vCPUs", display.Count[float64], func(l decort.Limits) float64 { return l.CPU },
+		func(u decort.Usage) float64 { return u.CPU }}
+	RAM = Measure{"Memory", display.MB[float64], func(l decort.Limits) float64 { return l.RAM },
+		func(u decort.Usage) float64 { return u.RAM }}
+	DiskMax = Measure{"Disks, full size", display.GB[float64], diskMaxLimit, func(u decort.Usage) float64 {
+		return u.DiskMax
+	}}
+	DiskUsed = Measure{"Disks, space used", display.GB[float64], func(l decort.Limits) float64 { return l.DiskUsed },
+		func(u decort.Usage) float64 { return u.DiskUsed }}
+	PublicIPs = Measure{"Public addresses", display.Count[float64], func(l decort.Limits) float64 {
+		return l.PublicIPs
+	}, func(u decort.Usage) float64 { return u.PublicIPs }}
+	Traffic = Measure{"Traffic", display.GB[float64], func(l decort.Limits) float64 { return l.Traffic },
+		func(u decort.Usage) float64 { return u.Traffic }}
+	GPUs = Measure{"GPUs", display.Count[float64], func(l decort.Limits) float64 { return l.GPUs },
+		func(u decort.Usage) float64 { return u.GPUs }}
 
 	// Measures are all of them, in the order in which pages show them.
 	Measures = []Measure{CPU, RAM, DiskMax, DiskUsed, PublicIPs, Traffic, GPUs}
@@ -52,7 +61,8 @@ func diskMaxLimit(l decort.Limits) float64 {
 
 // Meter shows one measure against its limit, with a planned change.
 func (q Quota) Meter(m Measure, change float64) display.Meter {
-	meter := display.Meter{Label: i18n.M(m.Label), Used: m.Of(q.Held), Change: change, Limit: decort.Unlimited, Show: m.Show}
+	meter := display.Meter{Label: i18n.M(m.Label), Used: m.Of(q.Held), Change: change,
+		Limit: decort.Unlimited, Show: m.Show}
 	if q.Limits != nil {
 		meter.Limit = m.limit(*q.Limits)
 	}
@@ -68,7 +78,8 @@ func (q Quota) Meters() []display.Meter {
 	return meters
 }
 
-// readQuotas reads, side by side, the quotas that apply to an owner. One that the caller may not see is left to the controller.
+// readQuotas reads, side by side, the quotas that apply to an owner.
+// One that the caller may not see is left to the controller.
 func readQuotas(c *decort.Client, ctx context.Context, owner decort.Owner) ([]Quota, error) {
 	var account decort.Account
 	var group decort.Group
@@ -76,7 +87,8 @@ func readQuotas(c *decort.Client, ctx context.Context, owner decort.Owner) ([]Qu
 	var reads errgroup.Group
 	read := func(f func() error) {
 		reads.Go(func() error {
-			if err := f(); !errors.Is(err, decort.ErrForbidden) && !errors.Is(err, decort.ErrNotFound) && !errors.Is(err, decort.ErrNoRoute) {
+			if err := f(); !errors.Is(err, decort.ErrForbidden) && !errors.Is(err, decort.ErrNotFound) &&
+				!errors.Is(err, decort.ErrNoRoute) {
 				return err
 			}
 			return nil
@@ -124,15 +136,18 @@ func needRoom(f *resource.Form, quotas []Quota, demands []Demand) {
 	for _, d := range demands {
 		tightest, meter := quotas[0], quotas[0].Meter(d.measure, float64(d.Amount))
 		for _, q := range quotas[1:] {
-			if m := q.Meter(d.measure, float64(d.Amount)); m.Limit >= 0 && (meter.Limit < 0 || m.Limit-m.Used < meter.Limit-meter.Used) {
+			if m := q.Meter(d.measure, float64(d.Amount)); m.Limit >= 0 &&
+				(meter.Limit < 0 || m.Limit-m.Used < meter.Limit-meter.Used) {
 				tightest, meter = q, m
 			}
 		}
 		meter.Label = i18n.M("%s (%s)", d.measure.Label, tightest.holder)
 		f.Show(meter)
 		if over := meter.Over(); over > 0 {
-			f.Reject(form.Fault{Field: d.field, Message: i18n.M("Over the quota of %s. %s: the limit is %s, and this needs %s more.",
-				tightest.holder, d.measure.Label, d.measure.Show(meter.Limit).Message(), d.measure.Show(over).Message())})
+			f.Reject(form.Fault{Field: d.field,
+				Message: i18n.M("Over the quota of %s. %s: the limit is %s, and this needs %s more.",
+					tightest.holder, d.measure.Label, d.measure.Show(meter.Limit).Message(),
+					d.measure.Show(over).Message())})
 		}
 	}
 }

@@ -25,7 +25,8 @@ func sourceAmong[T decort.Record](records []T) resource.Source[T] {
 	return resource.Source[T]{
 		List: func(_ *decort.Client, _ context.Context, q decort.Query) (decort.Page[T], error) {
 			found := slices.DeleteFunc(slices.Clone(records), func(r T) bool {
-				return q.ID != 0 && q.ID != r.Identity().ID || !strings.Contains(strings.ToLower(r.Identity().Name), strings.ToLower(q.Name))
+				return q.ID != 0 && q.ID != r.Identity().ID ||
+					!strings.Contains(strings.ToLower(r.Identity().Name), strings.ToLower(q.Name))
 			})
 			return decort.Page[T]{Items: found, Total: len(found)}, nil
 		},
@@ -47,12 +48,15 @@ type chosenGroup struct {
 // serviceGroupField reports whether a group is chosen, as the fields after it take their defaults from that.
 func serviceGroupField(f *resource.Form, s decort.Service, into *chosenGroup) bool {
 	into.all = resource.Load(f, (*decort.Client).ServiceGroups, s)
-	return resource.Pick(f, &into.ServiceGroup, serviceGroupParam, "Group", sourceAmong(into.all), resource.Scope[decort.ServiceGroup]{}).Suggested().OK()
+	return resource.Pick(f, &into.ServiceGroup, serviceGroupParam, "Group", sourceAmong(into.all),
+		resource.Scope[decort.ServiceGroup]{}).Suggested().OK()
 }
 
 func serviceGroupNameField(f *resource.Form, s decort.Service, into *string, own decort.ID) *form.Input[string] {
 	return fields.Name(f, into).Must(func(name string) bool {
-		return !slices.ContainsFunc(s.Groups, func(g decort.ServiceGroupSummary) bool { return g.Name == name && g.ID != own })
+		return !slices.ContainsFunc(s.Groups, func(g decort.ServiceGroupSummary) bool {
+			return g.Name == name && g.ID != own
+		})
 	}, "This name is taken.")
 }
 
@@ -69,14 +73,17 @@ func choicesAmong[T decort.Record](records []T, keep func(T) bool) (choices obje
 }
 
 // field keeps on offer what is ticked now, so that saving the form never drops what it could not show.
-func (objects objectChoices) field(f *resource.Form, into *[]decort.ID, name string, label i18n.Key, current []decort.ID) *form.Input[[]decort.ID] {
+func (objects objectChoices) field(
+	f *resource.Form, into *[]decort.ID, name string, label i18n.Key, current []decort.ID,
+) *form.Input[[]decort.ID] {
 	var choices []form.Choice[decort.ID]
 	for _, o := range objects {
 		choices = append(choices, form.Choice[decort.ID]{Value: o.ID, Key: o.Key(), Label: i18n.Raw(o.Name)})
 	}
 	for _, id := range current {
 		if !decort.HasID(objects, id) {
-			choices = append(choices, form.Choice[decort.ID]{Value: id, Key: id.String(), Label: i18n.Raw(nameAmong(objects, id))})
+			choices = append(choices,
+				form.Choice[decort.ID]{Value: id, Key: id.String(), Label: i18n.Raw(nameAmong(objects, id))})
 		}
 	}
 	return form.SomeOf(f.Form, into, name, label, choices...).Optional().Default(current)
@@ -132,7 +139,8 @@ func mustShareGrid(f *resource.Form, field string, s decort.Service, network str
 
 // groupDemands is what so many more VMs of a group take.
 func groupDemands(count int, size decort.ServiceGroupSettings, extnets int) []quota.Demand {
-	demands := []quota.Demand{quota.CPU.Demand(count*size.CPU, "count"), quota.RAM.Demand(count*size.RAM, "count"), quota.DiskMax.Demand(count*size.DiskGB, "count")}
+	demands := []quota.Demand{quota.CPU.Demand(count*size.CPU, "count"), quota.RAM.Demand(count*size.RAM, "count"),
+		quota.DiskMax.Demand(count*size.DiskGB, "count")}
 	if extnets > 0 {
 		demands = append(demands, quota.PublicIPs.Demand(count*extnets, "count"))
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 func startGroupStep(g decort.ServiceGroupID, name string) plan.Step {
-	return plan.Do(i18n.M("Start the group %s", name), decort.StartServiceGroup(g), decort.ServiceGroupPower(g, decort.Started))
+	return plan.Do(i18n.M("Start the group %s", name), decort.StartServiceGroup(g),
+		decort.ServiceGroupPower(g, decort.Started))
 }
 
 func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
@@ -24,7 +25,8 @@ func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
 	if force {
 		title = i18n.M("Cut the power of the group %s; unsaved data is lost", g.Name)
 	}
-	return plan.Do(title, decort.StopServiceGroup(g.Address(), force), decort.ServiceGroupPower(g.Address(), decort.Stopped)).With(plan.Downtime)
+	return plan.Do(title, decort.StopServiceGroup(g.Address(), force),
+		decort.ServiceGroupPower(g.Address(), decort.Stopped)).With(plan.Downtime)
 }
 
 func onlyGroupField(f *resource.Form, s decort.Service, g *chosenGroup) { serviceGroupField(f, s, g) }
@@ -79,7 +81,8 @@ type scaleGroupInput struct {
 var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
 	Slug: "scale-group", Title: "Change number of VMs", Place: display.InPanel, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, in *scaleGroupInput) {
-		if serviceGroupField(f, s, &in.chosenGroup) && f.Int(&in.count, "count", "Number of VMs").Default(len(in.VMs)).Range(1, maxServiceGroupVMs).OK() {
+		if serviceGroupField(f, s, &in.chosenGroup) && f.Int(&in.count, "count", "Number of VMs").Default(len(in.VMs)).
+			Range(1, maxServiceGroupVMs).OK() {
 			quota.Need(f, s.Owner, groupDemands(in.count-len(in.VMs), in.ServiceGroupSettings, len(in.ExtnetIDs))...)
 		}
 	},
@@ -87,7 +90,8 @@ var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
 		if in.count == len(in.VMs) {
 			return nil
 		}
-		step := plan.Do(i18n.M("Scale the group %s", in.Name), decort.ResizeServiceGroup(in.Address(), in.count), decort.ServiceGroupCount(in.Address(), in.count)).
+		step := plan.Do(i18n.M("Scale the group %s", in.Name), decort.ResizeServiceGroup(in.Address(), in.count),
+			decort.ServiceGroupCount(in.Address(), in.count)).
 			Change("Number of VMs", i18n.Raw(len(in.VMs)), i18n.Raw(in.count))
 		if in.count < len(in.VMs) {
 			step, p.Irreversible = step.With(plan.Removal), true
@@ -121,20 +125,23 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 		f.DiskSize(&in.to.DiskGB, "disk", "Boot disk").Default(in.DiskGB).Min(in.DiskGB)
 		n := len(in.VMs)
 		if f.Valid() {
-			quota.Need(f, s.Owner, quota.CPU.Demand(n*(in.to.CPU-in.CPU), "cpu"), quota.RAM.Demand(n*(in.to.RAM-in.RAM), "ram"),
+			quota.Need(f, s.Owner, quota.CPU.Demand(n*(in.to.CPU-in.CPU), "cpu"),
+				quota.RAM.Demand(n*(in.to.RAM-in.RAM), "ram"),
 				quota.DiskMax.Demand(n*(in.to.DiskGB-in.DiskGB), "disk"))
 		}
 	},
 	Plan: func(p *plan.Plan, s decort.Service, in editGroupInput) error {
 		was, to := in.ServiceGroup, in.to
 		step := plan.Do(i18n.M("Update the group %s", was.Name), decort.UpdateServiceGroup(was, to),
-			decort.ServiceGroupIs(was.Address(), decort.ServiceGroupEdit{Name: to.Name, ServiceGroupSettings: to.ServiceGroupSettings})).
+			decort.ServiceGroupIs(was.Address(),
+				decort.ServiceGroupEdit{Name: to.Name, ServiceGroupSettings: to.ServiceGroupSettings})).
 			Change("Name", i18n.Raw(was.Name), i18n.Raw(to.Name)).Change("Role", i18n.Raw(was.Role), i18n.Raw(to.Role)).
 			Change("vCPUs", i18n.Raw(was.CPU), i18n.Raw(to.CPU)).Change("Memory", i18n.MB(was.RAM), i18n.MB(to.RAM)).
 			Change("Boot disk", i18n.GB(was.DiskGB), i18n.GB(to.DiskGB))
 		touchServiceVMs(p, s.VMsOf(was.ID))
 		if to.CPU < was.CPU { // a running VM cannot give up vCPUs
-			return whileAllStopped(p, s.VMsOf(was.ID), stopGroupStep(was, false), step, startGroupStep(was.Address(), to.Name))
+			return whileAllStopped(p, s.VMsOf(was.ID), stopGroupStep(was, false), step,
+				startGroupStep(was.Address(), to.Name))
 		}
 		if to.Name != was.Name || to.ServiceGroupSettings != was.ServiceGroupSettings {
 			p.Add(step)
@@ -144,7 +151,8 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 }
 
 var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "remove-group", Title: "Remove group", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank, Form: onlyGroupField,
+	Slug: "remove-group", Title: "Remove group", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank,
+	Form: onlyGroupField,
 	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
 		for _, child := range g.all {
 			if slices.Contains(child.ParentIDs, g.ID) {
@@ -152,7 +160,8 @@ var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
 			}
 		}
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Destroy the group %s", g.Name), decort.RemoveServiceGroup(g.Address()), decort.ServiceLacksGroup(s.ID, g.ID)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Destroy the group %s", g.Name), decort.RemoveServiceGroup(g.Address()),
+			decort.ServiceLacksGroup(s.ID, g.ID)).With(plan.Removal))
 		affectServiceVMs(p, s.VMsOf(g.ID), "is deleted with it")
 		return nil
 	},
@@ -167,7 +176,8 @@ var removeServiceVM = resource.Action[decort.Service, decort.ServiceVM]{
 		p.Irreversible = true
 		p.Touch(kinds.VM, vm.ID)
 		p.Add(plan.Do(i18n.M("Destroy %s of the group %s", vm.Name, vm.GroupName),
-			decort.RemoveServiceVM(decort.ServiceGroupID{Service: s.ID, Group: vm.GroupID}, vm.ID), decort.ServiceLacksVM(s.ID, vm.ID)).With(plan.Removal))
+			decort.RemoveServiceVM(decort.ServiceGroupID{Service: s.ID, Group: vm.GroupID}, vm.ID),
+			decort.ServiceLacksVM(s.ID, vm.ID)).With(plan.Removal))
 		return nil
 	},
 }

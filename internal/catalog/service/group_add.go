@@ -25,7 +25,8 @@ type addServiceGroupInput struct {
 }
 
 var addServiceGroup = resource.Action[decort.Service, addServiceGroupInput]{
-	Slug: "add-group", Title: "Add group", Blocked: whenServiceBusy, Form: addServiceGroupForm, Plan: planAddServiceGroup,
+	Slug: "add-group", Title: "Add group", Blocked: whenServiceBusy, Form: addServiceGroupForm,
+	Plan: planAddServiceGroup,
 }
 
 func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroupInput) {
@@ -37,7 +38,8 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	f.Section("Each VM")
 	compute.CPUField(f, &in.CPU, "cpu").Default(2)
 	compute.RAMField(f, &in.RAM, "ram").Default(2048).Hint("Such as 512 MB or 4 GB.")
-	f.DiskSize(&in.DiskGB, "disk", "Boot disk").Optional().Min(max(in.Image.SizeGB, 1)).Hint("Empty means the size of the image.")
+	f.DiskSize(&in.DiskGB, "disk", "Boot disk").Optional().Min(max(in.Image.SizeGB, 1)).
+		Hint("Empty means the size of the image.")
 	in.DiskGB = cmp.Or(in.DiskGB, in.Image.SizeGB)
 
 	f.Section("Network")
@@ -69,10 +71,12 @@ func planAddServiceGroup(p *plan.Plan, s decort.Service, in addServiceGroupInput
 	}
 	made := decort.ServiceGroupID{Service: s.ID, Group: p.NextID()}
 	p.Create(serviceGroupKind, decort.FindServiceGroup(s.ID, group.Name),
-		plan.Do(i18n.M("Add the group %s", group.Name), decort.AddServiceGroup(s.ID, group), decort.ServiceGroupCount(made, group.Count)).
+		plan.Do(i18n.M("Add the group %s", group.Name), decort.AddServiceGroup(s.ID, group),
+			decort.ServiceGroupCount(made, group.Count)).
 			Set("Number of VMs", i18n.Raw(group.Count)).Set("Image", i18n.Raw(group.Image.Name)).
 			Set("vCPUs", i18n.Raw(group.CPU)).Set("Memory", i18n.MB(group.RAM)).Set("Boot disk", i18n.GB(group.DiskGB)).
-			Set("Private networks", in.networks.vins.names(group.VinsIDs)).Set("External networks", in.networks.extnets.names(group.ExtnetIDs)))
+			Set("Private networks", in.networks.vins.names(group.VinsIDs)).
+			Set("External networks", in.networks.extnets.names(group.ExtnetIDs)))
 	for _, parent := range in.parents {
 		p.Add(addParentStep(s, made, group.Name, parent))
 	}

@@ -36,7 +36,8 @@ func whenServiceBlank(s decort.Service) i18n.Key {
 }
 
 func whenServiceCannotStart(s decort.Service) i18n.Key {
-	return cmp.Or(whenServiceBlank(s), state.OnlyIf(s.Status != decort.Created, "It is not enabled yet."), state.OnlyIf(!s.VMs.All(decort.Started), "It is running already."))
+	return cmp.Or(whenServiceBlank(s), state.OnlyIf(s.Status != decort.Created, "It is not enabled yet."),
+		state.OnlyIf(!s.VMs.All(decort.Started), "It is running already."))
 }
 
 func whenServiceStopped(s decort.Service) i18n.Key {
@@ -76,11 +77,13 @@ func enableServiceStep(id decort.ID, name string) plan.Step {
 }
 
 func startServiceStep(s decort.Service) plan.Step {
-	return plan.Do(i18n.M("Start %s, each group after its parents", s.Name), decort.StartService(s.ID), decort.ServicePower(s.ID, decort.Started))
+	return plan.Do(i18n.M("Start %s, each group after its parents", s.Name), decort.StartService(s.ID),
+		decort.ServicePower(s.ID, decort.Started))
 }
 
 func stopServiceStep(s decort.Service) plan.Step {
-	return plan.Do(i18n.M("Stop %s", s.Name), decort.StopService(s.ID), decort.ServicePower(s.ID, decort.Stopped)).With(plan.Downtime)
+	return plan.Do(i18n.M("Stop %s", s.Name), decort.StopService(s.ID), decort.ServicePower(s.ID, decort.Stopped)).
+		With(plan.Downtime)
 }
 
 var (
@@ -102,7 +105,8 @@ var (
 			return cmp.Or(state.OnlyIf(s.Status != decort.Disabled, "It is disabled already."), whenServiceBusy(s))
 		},
 		func(s decort.Service) plan.Step {
-			return plan.Do(i18n.M("Disable %s, which stops all its VMs", s.Name), decort.DisableService(s.ID), decort.ServiceStatus(s.ID, decort.Disabled)).
+			return plan.Do(i18n.M("Disable %s, which stops all its VMs", s.Name), decort.DisableService(s.ID),
+				decort.ServiceStatus(s.ID, decort.Disabled)).
 				With(plan.Downtime)
 		})
 
@@ -141,7 +145,8 @@ var createService = resource.Action[resource.New, createServiceInput]{
 		fields.Group(f, &in.group)
 		fields.MustBeFree(f, name, decort.FindService(in.group.ID, in.Name), 0)
 		f.Section("SSH access to all its VMs")
-		f.Text(&in.SSHUser, "ssh_user", "SSH user").Optional().Must(loginName.MatchString, "Use Latin letters, digits, dots, dashes and underscores.")
+		f.Text(&in.SSHUser, "ssh_user", "SSH user").Optional().
+			Must(loginName.MatchString, "Use Latin letters, digits, dots, dashes and underscores.")
 		f.SSHKeys(&in.keys, "ssh_key", "SSH public key").Optional().Example("ssh-ed25519 AAAA… name@host").
 			Must(func(keys []string) bool { return len(keys) <= 1 }, "A service takes only one key.")
 	},
@@ -155,7 +160,8 @@ var createService = resource.Action[resource.New, createServiceInput]{
 			return form.Invalid("ssh_user", "Say whose key this is.")
 		}
 		id := p.Create(kinds.Service, decort.FindService(service.GroupID, service.Name),
-			plan.Do(i18n.M("Create %s in %s", service.Name, in.group.Name), decort.CreateService(service), decort.ServiceStatus(p.NextID(), decort.InService...)).
+			plan.Do(i18n.M("Create %s in %s", service.Name, in.group.Name), decort.CreateService(service),
+				decort.ServiceStatus(p.NextID(), decort.InService...)).
 				Set("SSH user", i18n.Raw(service.SSHUser)))
 		p.Add(enableServiceStep(id, service.Name))
 		return nil

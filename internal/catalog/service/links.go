@@ -65,7 +65,8 @@ var setServiceGroupParents = resource.Action[decort.Service, groupParentsInput]{
 		}
 		for _, parent := range idsBesides(in.parents, in.ParentIDs) {
 			if slices.Contains(in.dependants(), parent) {
-				return form.Invalid("parents", "%s starts after %s, so each would wait for the other.", nameAmong(s.Groups, parent), in.Name)
+				return form.Invalid("parents", "%s starts after %s, so each would wait for the other.",
+					nameAmong(s.Groups, parent), in.Name)
 			}
 			p.Add(addParentStep(s, in.Address(), in.Name, parent))
 		}
@@ -92,15 +93,18 @@ var setServiceGroupNetworks = resource.Action[decort.Service, groupNetworksInput
 	Plan: func(p *plan.Plan, s decort.Service, in groupNetworksInput) error {
 		g, to := in.Address(), in.to
 		replace := func(label i18n.Key, offered objectChoices, before, after []decort.ID, call decort.Call, until *decort.Check) {
-			step := plan.Do(i18n.M("Change the networks of the group %s", in.Name), call, until).Change(label, offered.names(before), offered.names(after))
+			step := plan.Do(i18n.M("Change the networks of the group %s", in.Name), call, until).
+				Change(label, offered.names(before), offered.names(after))
 			if len(idsBesides(before, after)) > 0 {
 				p.Add(step.With(plan.Removal))
 			} else if len(after) > len(before) {
 				p.Add(step)
 			}
 		}
-		replace("Private networks", to.vins, in.VinsIDs, to.vinsIDs, decort.SetServiceGroupVins(g, to.vinsIDs), decort.ServiceGroupInVins(g, to.vinsIDs))
-		replace("External networks", to.extnets, in.ExtnetIDs, to.extnetIDs, decort.SetServiceGroupExtnets(g, to.extnetIDs), decort.ServiceGroupInExtnets(g, to.extnetIDs))
+		replace("Private networks", to.vins, in.VinsIDs, to.vinsIDs, decort.SetServiceGroupVins(g, to.vinsIDs),
+			decort.ServiceGroupInVins(g, to.vinsIDs))
+		replace("External networks", to.extnets, in.ExtnetIDs, to.extnetIDs,
+			decort.SetServiceGroupExtnets(g, to.extnetIDs), decort.ServiceGroupInExtnets(g, to.extnetIDs))
 		if len(to.vinsIDs) == 0 { // so that the group is never without a network
 			slices.Reverse(p.Steps)
 		}

@@ -18,12 +18,16 @@ import (
 
 // Kind declares basic services.
 var Kind = &resource.Kind[decort.Service]{
-	Info: resource.Info{Slug: kinds.Service, Title: "Basic services", Section: kinds.ComputeSection, Icon: "boxes", Modes: resource.UserOnly,
+	Info: resource.Info{Slug: kinds.Service, Title: "Basic services", Section: kinds.ComputeSection, Icon: "boxes",
+		Modes:   resource.UserOnly,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount, kinds.ByGroup}},
-	Source: resource.Source[decort.Service]{List: (*decort.Client).Services, Get: resource.ByID((*decort.Client).ServiceWithCluster)},
-	State:  func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
+	Source: resource.Source[decort.Service]{List: (*decort.Client).Services,
+		Get: resource.ByID((*decort.Client).ServiceWithCluster)},
+	State: func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
 	Columns: []resource.Column[decort.Service]{
-		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) display.Value { return display.Count(len(s.Groups)) }},
+		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) display.Value {
+			return display.Count(len(s.Groups))
+		}},
 		{Key: "manager", Title: "Managed by", Value: func(s decort.Service) display.Value {
 			if s.UserManaged {
 				return display.Say("Its owner")
@@ -45,20 +49,26 @@ var Kind = &resource.Kind[decort.Service]{
 	Tabs: []resource.Tab[decort.Service]{
 		{Slug: "groups", Title: "VM groups", Panels: []resource.Panel[decort.Service]{
 			{Title: "VM groups", Actions: []string{addServiceGroup.Slug}, Load: serviceGroupsContent}}},
-		{Slug: "vms", Title: "Virtual machines", Panels: []resource.Panel[decort.Service]{{Title: "Virtual machines", Load: serviceVMsContent}}},
+		{Slug: "vms", Title: "Virtual machines",
+			Panels: []resource.Panel[decort.Service]{{Title: "Virtual machines", Load: serviceVMsContent}}},
 		{Slug: "snapshots", Title: "Snapshots", Panels: []resource.Panel[decort.Service]{serviceSnapshotsPanel}},
 	},
 	Creates: []resource.Operation[resource.New]{createService},
 	Actions: []resource.Operation[decort.Service]{
-		enableService, startService, stopService, addServiceGroup, snapshotService, disableService, restoreService, deleteService,
-		scaleServiceGroup, editServiceGroup, setServiceGroupParents, setServiceGroupNetworks, startServiceGroup, stopServiceGroup,
+		enableService, startService, stopService, addServiceGroup, snapshotService, disableService,
+		restoreService, deleteService,
+		scaleServiceGroup, editServiceGroup, setServiceGroupParents, setServiceGroupNetworks, startServiceGroup,
+		stopServiceGroup,
 		removeServiceGroup, removeServiceVM, rollBackService, deleteServiceSnapshot,
 	},
-	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Service) decort.TechStatus { return r.TechStatus }), actions.BinInBulk[decort.Service]()),
+	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Service) decort.TechStatus { return r.TechStatus }),
+		actions.BinInBulk[decort.Service]()),
 }
 
 // linker lists a kind once, for a table that links to many of it. If that fails, IDs have to do.
-func linker[T decort.Record](ctx context.Context, c *decort.Client, kind string, list decort.Lister[T], q decort.Query) func(decort.ID) display.Value {
+func linker[T decort.Record](
+	ctx context.Context, c *decort.Client, kind string, list decort.Lister[T], q decort.Query,
+) func(decort.ID) display.Value {
 	page, _ := list(c, ctx, q)
 	return func(id decort.ID) display.Value { return display.Link(kind, id, nameAmong(page.Items, id)) }
 }
@@ -81,15 +91,18 @@ func serviceGroupsContent(ctx context.Context, c *decort.Client, s decort.Servic
 	all, err := c.ServiceGroups(ctx, s)
 	naming.Wait()
 
-	table := display.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Role", "VMs", "Image", "Networks", "Starts after")
+	table := display.NewTable("It has no group yet. Add one to give it VMs.", "Name", "State", "Role", "VMs", "Image",
+		"Networks", "Starts after")
 	for _, g := range all {
 		badge := state.PowerBadge(g.Status, g.TechStatus)
 		if !g.Consistent {
 			badge = display.Join(badge, display.Badge(display.Caution, "VMs differ from its settings"))
 		}
 		table.Add(display.Text(g.Name), badge, display.Text(g.Role),
-			display.Say("%s × (%s vCPU, %s, %s disk)", len(g.VMs), g.CPU, display.MB(g.RAM).Message(), display.GB(g.DiskGB).Message()),
-			image(g.ImageID), display.Join(slices.Concat(display.Each(g.VinsIDs, vins).Parts, display.Each(g.ExtnetIDs, extnet).Parts)...),
+			display.Say("%s × (%s vCPU, %s, %s disk)", len(g.VMs), g.CPU, display.MB(g.RAM).Message(),
+				display.GB(g.DiskGB).Message()),
+			image(g.ImageID), display.Join(slices.Concat(display.Each(g.VinsIDs, vins).Parts,
+				display.Each(g.ExtnetIDs, extnet).Parts)...),
 			display.Each(g.ParentIDs, func(id decort.ID) display.Value { return display.Text(nameAmong(all, id)) })).
 			Offer(url.Values{serviceGroupParam: {g.Key()}}, serviceGroupOffers(s.VMsOf(g.ID))...)
 	}
@@ -97,7 +110,8 @@ func serviceGroupsContent(ctx context.Context, c *decort.Client, s decort.Servic
 }
 
 func serviceGroupOffers(vms decort.ServiceVMs) []string {
-	slugs := []string{scaleServiceGroup.Slug, editServiceGroup.Slug, setServiceGroupNetworks.Slug, setServiceGroupParents.Slug}
+	slugs := []string{scaleServiceGroup.Slug, editServiceGroup.Slug, setServiceGroupNetworks.Slug,
+		setServiceGroupParents.Slug}
 	if !vms.All(decort.Started) {
 		slugs = append(slugs, startServiceGroup.Slug)
 	}

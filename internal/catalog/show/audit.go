@@ -22,7 +22,8 @@ func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource
 		entries, err := read(c, ctx, record.Identity().ID)
 		return AuditContent(entries), err
 	}
-	return resource.Tab[T]{Slug: "audit", Title: "Audit", Panels: []resource.Panel[T]{{Title: "Calls recorded by the platform", Load: load}}}
+	return resource.Tab[T]{Slug: "audit", Title: "Audit",
+		Panels: []resource.Panel[T]{{Title: "Calls recorded by the platform", Load: load}}}
 }
 
 // AuditContent is a table of the latest entries, newest first.

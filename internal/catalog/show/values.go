@@ -41,7 +41,8 @@ func NodeMemoryMeter(label i18n.Message, n decort.Node) display.Meter {
 	return display.Meter{Label: label, Used: n.UsedRAM(), Limit: n.Consumption.Total.RAM, Show: display.MB[float64]}
 }
 
-// WordsFor words some values by their choices' labels, in the order of the choices. Unknown ones follow as they are spelt.
+// WordsFor words some values by their choices' labels, in the order of the
+// choices. Unknown ones follow as they are spelt.
 func WordsFor[T ~string](choices []form.Choice[T], values ...T) i18n.Message {
 	var words i18n.Message
 	unknown := slices.Sorted(slices.Values(values))

@@ -12,7 +12,8 @@ const shownVMs = 200
 
 // VMsContent shows VMs that the VM list has no filter for.
 func VMsContent(empty i18n.Key, found []decort.VM) display.Content {
-	content := display.Content{Table: display.NewTable(empty, "Name", "State", "vCPUs", "Memory", "Resource group", "Account")}
+	content := display.Content{Table: display.NewTable(empty, "Name", "State", "vCPUs", "Memory",
+		"Resource group", "Account")}
 	if len(found) > shownVMs {
 		content.Note, found = i18n.M("The first %s of %s.", shownVMs, len(found)), found[:shownVMs]
 	}

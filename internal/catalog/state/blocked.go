@@ -48,7 +48,8 @@ func Unusable[T decort.Record](record T) i18n.Key { return whenUnusable(record.I
 
 // NotDeleted blocks an action on anything that is not in the recycle bin.
 func NotDeleted[T decort.Record](record T) i18n.Key {
-	return cmp.Or(Unsettled(record), OnlyIf(record.Identity().Status == decort.Deleted, "It is not in the recycle bin."))
+	return cmp.Or(Unsettled(record),
+		OnlyIf(record.Identity().Status == decort.Deleted, "It is not in the recycle bin."))
 }
 
 // Usable is a picker's Keep for what can be built on.

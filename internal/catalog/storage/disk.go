@@ -19,14 +19,19 @@ import (
 
 // Disks is the kind for disks.
 var Disks = &resource.Kind[decort.Disk]{
-	Info:   resource.Info{Slug: kinds.Disk, Title: "Disks", Section: kinds.StorageSection, Icon: "hard-drive", Filters: []resource.Filter{byDiskState(), kinds.ByAccount, bySEP}},
+	Info: resource.Info{Slug: kinds.Disk, Title: "Disks", Section: kinds.StorageSection, Icon: "hard-drive",
+		Filters: []resource.Filter{byDiskState(), kinds.ByAccount, bySEP}},
 	Source: kinds.DiskSource,
 	State:  diskState,
 	Columns: []resource.Column[decort.Disk]{
 		{Key: "vms", Title: "Attached to", Value: diskHolders},
 		{Key: "role", Title: "Role", Value: DiskRole},
-		{Key: "size", Title: "Size", Numeric: true, Value: func(d decort.Disk) display.Value { return display.GB(d.SizeGB) }},
-		{Key: "used", Title: "Used", Numeric: true, Value: func(d decort.Disk) display.Value { return display.GB(d.UsedGB) }},
+		{Key: "size", Title: "Size", Numeric: true, Value: func(d decort.Disk) display.Value {
+			return display.GB(d.SizeGB)
+		}},
+		{Key: "used", Title: "Used", Numeric: true, Value: func(d decort.Disk) display.Value {
+			return display.GB(d.UsedGB)
+		}},
 		{Key: "pool", Title: "Pool", Value: func(d decort.Disk) display.Value { return display.Text(d.Pool) }},
 		show.AccountColumn[decort.Disk](resource.AdminOnly),
 		show.CreatedColumn[decort.Disk](),
@@ -44,7 +49,8 @@ var Disks = &resource.Kind[decort.Disk]{
 		diskSpacePanel, show.TablePanel("I/O limits", limitsTable, "limit"), diskSnapshotsPanel}}},
 	Creates: []resource.Operation[resource.New]{createDisk},
 	Actions: []resource.Operation[decort.Disk]{
-		attachDisk, growDisk, detachDisk, renameDisk, limitDisk, shareDisk, unshareDisk, rollBackDisk, deleteDiskSnapshot, restoreDisk, deleteDisk},
+		attachDisk, growDisk, detachDisk, renameDisk, limitDisk, shareDisk, unshareDisk, rollBackDisk,
+		deleteDiskSnapshot, restoreDisk, deleteDisk},
 	Bulk: actions.BinInBulk[decort.Disk](),
 }
 
@@ -101,6 +107,7 @@ func diskHolders(d decort.Disk) display.Value {
 
 var diskSpacePanel = resource.Panel[decort.Disk]{Title: "Space", Actions: []string{"grow"},
 	Load: func(_ context.Context, _ *decort.Client, d decort.Disk) (display.Content, error) {
-		used := display.Meter{Label: i18n.M("Used, with snapshots"), Used: d.UsedGB, Limit: float64(d.SizeGB), Show: display.GB[float64]}
+		used := display.Meter{Label: i18n.M("Used, with snapshots"), Used: d.UsedGB, Limit: float64(d.SizeGB),
+			Show: display.GB[float64]}
 		return display.Content{Meters: []display.Meter{used}}, nil
 	}}

@@ -18,10 +18,12 @@ import (
 // MaxDataDisks is how many data disks a VM can have.
 const MaxDataDisks = 12
 
-// Attachable reports whether a VM could take a disk: one of its account and grid that is free or shared, and not its own already.
+// Attachable reports whether a VM could take a disk: one of its account and
+// grid that is free or shared, and not its own already.
 func Attachable(vm decort.VM, d decort.Disk) bool {
 	_, held := d.VMs[vm.ID]
-	return state.Usable(vm) && state.Usable(d) && !held && d.AccountID == vm.AccountID && d.GID == vm.GID && (len(d.VMs) == 0 || d.Shareable)
+	return state.Usable(vm) && state.Usable(d) && !held && d.AccountID == vm.AccountID && d.GID == vm.GID &&
+		(len(d.VMs) == 0 || d.Shareable)
 }
 
 // WhenNoSlot says why a VM has no room for another disk of a type.
@@ -41,10 +43,12 @@ func PlanAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
 	p.Touch(kinds.VM, vm.ID)
 	p.Touch(kinds.Disk, d.ID)
 	if d.IsBoot() && WhenNoSlot(vm, decort.BootDisk) == nil {
-		p.Add(plan.Do(i18n.M("Attach %s to %s as its boot disk", d.Name, vm.Name), decort.AttachBootDisk(vm.ID, d.ID), decort.VMHasDisk(vm.ID, d.ID)))
+		p.Add(plan.Do(i18n.M("Attach %s to %s as its boot disk", d.Name, vm.Name), decort.AttachBootDisk(vm.ID, d.ID),
+			decort.VMHasDisk(vm.ID, d.ID)))
 		return nil
 	}
-	p.Add(plan.Do(i18n.M("Attach %s to %s", d.Name, vm.Name), decort.AttachDisk(vm.ID, d.ID), decort.VMHasDisk(vm.ID, d.ID)))
+	p.Add(plan.Do(i18n.M("Attach %s to %s", d.Name, vm.Name), decort.AttachDisk(vm.ID, d.ID),
+		decort.VMHasDisk(vm.ID, d.ID)))
 	if len(d.VMs) > 0 {
 		p.Warn("Another VM uses this disk. Writing from both needs a cluster file system, or the data will be damaged.")
 	}
@@ -64,11 +68,15 @@ func NeedRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field strin
 var attachDisk = resource.Action[decort.Disk, decort.VM]{
 	Slug: "attach", Title: "Attach to a VM", Place: display.Primary,
 	Blocked: func(d decort.Disk) i18n.Key {
-		return cmp.Or(state.Unusable(d), whenBootedFrom(d), state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "It is attached already. Detach it or share it first."))
+		return cmp.Or(state.Unusable(d), whenBootedFrom(d),
+			state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "It is attached already. Detach it or share it first."))
 	},
 	Form: func(f *resource.Form, d decort.Disk, vm *decort.VM) {
-		scope := resource.Scope[decort.VM]{Query: decort.Query{AccountID: d.AccountID}, Keep: func(vm decort.VM) bool { return Attachable(vm, d) }}
-		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMSource, scope).Hint("One of the same account and location.")
+		scope := resource.Scope[decort.VM]{Query: decort.Query{AccountID: d.AccountID}, Keep: func(vm decort.VM) bool {
+			return Attachable(vm, d)
+		}}
+		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMSource, scope).
+			Hint("One of the same account and location.")
 		if picked.OK() {
 			NeedRoomToAttach(f, *vm, d, "vm")
 		}
@@ -106,7 +114,8 @@ var detachDisk = resource.Action[decort.Disk, []decort.VM]{
 
 // DetachDiskStep takes a disk from a VM, and keeps it.
 func DetachDiskStep(vm decort.VM, d decort.Disk) plan.Step {
-	return plan.Do(i18n.M("Detach %s from %s", d.Name, vm.Name), decort.DetachDisk(vm.ID, d.ID), decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal)
+	return plan.Do(i18n.M("Detach %s from %s", d.Name, vm.Name), decort.DetachDisk(vm.ID, d.ID),
+		decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal)
 }
 
 func loadHolders(f *resource.Form, ids ...decort.ID) []decort.VM {
@@ -121,7 +130,8 @@ func loadHolders(f *resource.Form, ids ...decort.ID) []decort.VM {
 func whileHoldersStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) error {
 	for _, vm := range holders {
 		p.Touch(kinds.VM, vm.ID)
-		if reason := cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst)); reason != "" {
+		if reason := cmp.Or(vmstep.WhenBusy(vm),
+			state.OnlyIf(vm.TechStatus != decort.Paused, vmstep.ResumeFirst)); reason != "" {
 			return i18n.M("%s: %s", vm.Name, reason)
 		}
 		if vm.TechStatus == decort.Started {

@@ -22,7 +22,8 @@ var renameDisk = resource.Action[decort.Disk, string]{
 	Form: func(f *resource.Form, d decort.Disk, name *string) { fields.Name(f, name).Default(d.Name) },
 	Plan: func(p *plan.Plan, d decort.Disk, name string) error {
 		if name != d.Name {
-			p.Add(plan.Do(i18n.M("Rename the disk"), decort.RenameDisk(d.ID, name), decort.DiskNamed(d.ID, name)).Change("Name", i18n.Raw(d.Name), i18n.Raw(name)))
+			p.Add(plan.Do(i18n.M("Rename the disk"), decort.RenameDisk(d.ID, name), decort.DiskNamed(d.ID, name)).
+				Change("Name", i18n.Raw(d.Name), i18n.Raw(name)))
 		}
 		return nil
 	},
@@ -45,7 +46,8 @@ var growDisk = resource.Action[decort.Disk, int]{
 		p.Add(GrowDiskStep(d, size, decort.GrowDisk(d.ID, size), decort.DiskSized(d.ID, size)))
 		for _, id := range holderIDs(d) {
 			p.Touch(kinds.VM, id)
-			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]}, "may see the new size only after a stop and a start")
+			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]},
+				"may see the new size only after a stop and a start")
 		}
 		return nil
 	},
@@ -65,7 +67,8 @@ func GrownSizeField(f *resource.Form, into *int, d decort.Disk, owner decort.Own
 
 // GrowDiskStep grows a disk by the given call.
 func GrowDiskStep(d decort.Disk, size int, call decort.Call, until *decort.Check) plan.Step {
-	return plan.Do(i18n.M("Grow the disk %s", d.Name), call, until).Change("Size", i18n.GB(d.SizeGB), i18n.GB(size)).Warn(GrowInGuest)
+	return plan.Do(i18n.M("Grow the disk %s", d.Name), call, until).Change("Size", i18n.GB(d.SizeGB), i18n.GB(size)).
+		Warn(GrowInGuest)
 }
 
 func shareStep(id decort.ID, name string) plan.Step {
@@ -75,28 +78,33 @@ func shareStep(id decort.ID, name string) plan.Step {
 var (
 	shareDisk = actions.OneStep("share", "Share between VMs", display.InMenu,
 		func(d decort.Disk) i18n.Key {
-			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Type == decort.DataDisk, onlyDataIsShared), state.OnlyIf(!d.Shareable, "It is shared already."))
+			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Type == decort.DataDisk, onlyDataIsShared),
+				state.OnlyIf(!d.Shareable, "It is shared already."))
 		},
 		func(d decort.Disk) plan.Step { return shareStep(d.ID, d.Name) })
 
 	unshareDisk = actions.OneStep("unshare", "Stop sharing", display.InMenu,
 		func(d decort.Disk) i18n.Key {
-			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Shareable, "It is not shared."), state.OnlyIf(len(d.VMs) < 2, "Several VMs use it. Detach it from all but one first."))
+			return cmp.Or(state.Unusable(d), state.OnlyIf(d.Shareable, "It is not shared."),
+				state.OnlyIf(len(d.VMs) < 2, "Several VMs use it. Detach it from all but one first."))
 		},
 		func(d decort.Disk) plan.Step {
-			return plan.Do(i18n.M("Keep %s to one VM", d.Name), decort.UnshareDisk(d.ID), decort.DiskShared(d.ID, false))
+			return plan.Do(i18n.M("Keep %s to one VM", d.Name), decort.UnshareDisk(d.ID),
+				decort.DiskShared(d.ID, false))
 		})
 
 	restoreDisk = actions.OneStep("restore", "Restore", display.Primary,
 		func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
 		func(d decort.Disk) plan.Step {
-			return plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID), decort.DiskStatus(d.ID, decort.DiskInService...))
+			return plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID),
+				decort.DiskStatus(d.ID, decort.DiskInService...))
 		})
 )
 
 // whenDeletedWithVM blocks restoring and destroying, which work only on an unattached disk.
 func whenDeletedWithVM(d decort.Disk) i18n.Key {
-	return state.OnlyIf(d.Status != decort.Deleted || len(d.VMs) == 0, "It was deleted with its VM. Restore or destroy the VM.")
+	return state.OnlyIf(d.Status != decort.Deleted ||
+		len(d.VMs) == 0, "It was deleted with its VM. Restore or destroy the VM.")
 }
 
 type deleteDiskInput struct {
@@ -121,7 +129,8 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 			p.Affect(kinds.VM, vm.Object, "loses this disk")
 		}
 		AffectDiskSnapshots(p, d)
-		return whileHoldersStopped(p, in.holders, append(steps, actions.DeleteStep(p, in.permanently, decort.DeleteDisk(d.ID, in.permanently), decort.DiskStatus, d.ID))...)
+		return whileHoldersStopped(p, in.holders, append(steps,
+			actions.DeleteStep(p, in.permanently, decort.DeleteDisk(d.ID, in.permanently), decort.DiskStatus, d.ID))...)
 	},
 }
 

@@ -27,7 +27,8 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 	Slug: "create", Title: "Create disk",
 	Form: func(f *resource.Form, _ resource.New, in *createDiskInput) {
 		fields.Name(f, &in.Name)
-		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
+		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
 		fields.Grid(f, &in.grid)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(1).Hint("Such as 50 GB or 2 TB.")
 		fields.StoragePolicy(f, &in.policy, in.account.ID)
@@ -36,7 +37,8 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 		f.Folded("More options")
 		fields.Description(f, &in.Description, "")
 		form.OneOf(f.Form, &in.Type, "type", "Role",
-			form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot"), form.Named(decort.TemporaryDisk, "Temporary")).Default(decort.DataDisk)
+			form.Named(decort.DataDisk, "Data"), form.Named(decort.BootDisk, "Boot"),
+			form.Named(decort.TemporaryDisk, "Temporary")).Default(decort.DataDisk)
 		shared.Must(func(on bool) bool { return !on || in.Type == decort.DataDisk }, onlyDataIsShared)
 		PoolFields(f, &in.NewDisk, 0)
 
@@ -73,11 +75,13 @@ func PoolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
 
 // PlanDisk adds the step that makes an unattached disk.
 func PlanDisk(p *plan.Plan, disk decort.NewDisk, account, gid decort.ID, policy decort.StoragePolicy) decort.ID {
-	step := NewDiskStep(disk, decort.CreateDisk(disk, account, gid, policy.ID), decort.DiskStatus(p.NextID(), decort.DiskInService...))
+	step := NewDiskStep(disk, decort.CreateDisk(disk, account, gid, policy.ID),
+		decort.DiskStatus(p.NextID(), decort.DiskInService...))
 	return p.Create(kinds.Disk, decort.FindDisk(account, disk.Name), step.Set("Storage policy", i18n.Raw(policy.Name)))
 }
 
 // NewDiskStep creates a disk by the given call.
 func NewDiskStep(disk decort.NewDisk, call decort.Call, until *decort.Check) plan.Step {
-	return plan.Do(i18n.M("Create the disk %s", disk.Name), call, until).Set("Size", i18n.GB(disk.SizeGB)).Set("Pool", i18n.Raw(disk.Pool))
+	return plan.Do(i18n.M("Create the disk %s", disk.Name), call, until).Set("Size", i18n.GB(disk.SizeGB)).
+		Set("Pool", i18n.Raw(disk.Pool))
 }

@@ -51,7 +51,9 @@ func ioKinds(l *decort.IOLimits) []ioKind {
 		total: ioLimit{"total_speed", "Speed, total", "Burst speed, total", &l.TotalBytes, &l.BurstTotalBytes},
 		read:  ioLimit{"read_speed", "Speed, reading", "Burst speed, reading", &l.ReadBytes, &l.BurstReadBytes},
 		write: ioLimit{"write_speed", "Speed, writing", "Burst speed, writing", &l.WriteBytes, &l.BurstWriteBytes},
-		parse: parseSpeed, format: formatSpeed, word: func(n int) i18n.Message { return i18n.M("%s/s", i18n.MB(float64(n)/bytesInMB)) },
+		parse: parseSpeed, format: formatSpeed, word: func(n int) i18n.Message {
+			return i18n.M("%s/s", i18n.MB(float64(n)/bytesInMB))
+		},
 	}}
 }
 
@@ -76,7 +78,8 @@ func formatSpeed(bytes int) string {
 }
 
 func (k ioKind) field(f *resource.Form, into *int, name string, label i18n.Key, current int) *form.Input[int] {
-	field := form.Declare(f.Form, into, name, label, form.TextBox, k.parse, k.format).Optional().Must(func(n int) bool { return n >= 0 }, "Use at least %s.", 0)
+	field := form.Declare(f.Form, into, name, label, form.TextBox, k.parse, k.format).Optional().
+		Must(func(n int) bool { return n >= 0 }, "Use at least %s.", 0)
 	if current != 0 {
 		field.Default(current)
 	}
@@ -92,7 +95,8 @@ func limitFields(f *resource.Form, into *decort.IOLimits, now decort.IOLimits) {
 	for i, k := range ioKinds(into) {
 		k.field(f, k.total.steady, k.total.name, k.total.label, *k.total.steady).Hint(hints[i])
 		for _, l := range []ioLimit{k.read, k.write} {
-			k.field(f, l.steady, l.name, l.label, *l.steady).Must(func(n int) bool { return n == 0 || *k.total.steady == 0 }, totalOrParts)
+			k.field(f, l.steady, l.name, l.label, *l.steady).
+				Must(func(n int) bool { return n == 0 || *k.total.steady == 0 }, totalOrParts)
 		}
 	}
 }
@@ -108,7 +112,8 @@ func AllLimitFields(f *resource.Form, into *decort.IOLimits, now decort.IOLimits
 				Must(func(n int) bool { return n == 0 || n >= *l.steady }, "A burst cannot be below the steady limit.")
 		}
 	}
-	f.Int(&into.OperationBytes, "operation_bytes", "Bytes in one operation").Optional().Min(0).Default(now.OperationBytes).
+	f.Int(&into.OperationBytes, "operation_bytes", "Bytes in one operation").Optional().Min(0).
+		Default(now.OperationBytes).
 		Hint("A larger request counts as several. With 0, each counts as one.")
 }
 
@@ -122,7 +127,8 @@ func LimitSteps(id decort.ID, name string, was, to decort.IOLimits) []plan.Step 
 	for i, k := range ioKinds(&was) {
 		for j, old := range k.limits() {
 			l := after[i].limits()[j]
-			step = step.Change(l.label, k.show(*old.steady), k.show(*l.steady)).Change(l.burstLabel, k.show(*old.burst), k.show(*l.burst))
+			step = step.Change(l.label, k.show(*old.steady), k.show(*l.steady)).
+				Change(l.burstLabel, k.show(*old.burst), k.show(*l.burst))
 		}
 	}
 	return []plan.Step{step.Change("Bytes in one operation", i18n.Raw(was.OperationBytes), i18n.Raw(to.OperationBytes))}

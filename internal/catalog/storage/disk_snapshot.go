@@ -19,7 +19,8 @@ import (
 var diskSnapshotsPanel = show.TablePanel("Snapshots", func(d decort.Disk) *display.Table {
 	table := display.NewTable("It has no snapshot. A snapshot of a VM covers all its disks.", "Label", "Taken")
 	for _, s := range vmstep.NewestFirst(d.Snapshots) {
-		table.Add(display.Text(s.Label), display.When(s.At)).Offer(url.Values{"label": {s.Label}}, "rollback", "delete-snapshot")
+		table.Add(display.Text(s.Label), display.When(s.At)).
+			Offer(url.Values{"label": {s.Label}}, "rollback", "delete-snapshot")
 	}
 	return table
 })
@@ -43,18 +44,22 @@ var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
 		for _, vm := range in.holders {
 			p.Affect(kinds.VM, vm.Object, "keeps its other disks as they are")
 		}
-		return whileHoldersStopped(p, in.holders, vmstep.RollBack(p, in.label, d.Snapshots, decort.RollBackDisk(d.ID, in.label)))
+		return whileHoldersStopped(p, in.holders,
+			vmstep.RollBack(p, in.label, d.Snapshots, decort.RollBackDisk(d.ID, in.label)))
 	},
 }
 
 var deleteDiskSnapshot = resource.Action[decort.Disk, string]{
-	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
-	Form: func(f *resource.Form, d decort.Disk, label *string) { vmstep.SnapshotField(f, label, d.Snapshots) },
+	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true,
+	Blocked: unlessDiskHasSnapshots,
+	Form:    func(f *resource.Form, d decort.Disk, label *string) { vmstep.SnapshotField(f, label, d.Snapshots) },
 	Plan: func(p *plan.Plan, d decort.Disk, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, d.Snapshots, decort.DeleteDiskSnapshot(d.ID, label), decort.DiskLacksSnapshot(d.ID, label)))
+		p.Add(vmstep.DeleteSnapshot(p, label, d.Snapshots, decort.DeleteDiskSnapshot(d.ID, label),
+			decort.DiskLacksSnapshot(d.ID, label)))
 		for _, id := range holderIDs(d) {
 			p.Touch(kinds.VM, id)
-			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]}, "can no longer roll this disk back to the snapshot")
+			p.Affect(kinds.VM, decort.Object{ID: id, Name: d.VMs[id]},
+				"can no longer roll this disk back to the snapshot")
 		}
 		return nil
 	},

@@ -24,25 +24,32 @@ var Images = &resource.Kind[decort.Image]{
 	State:  state.StatusBadge[decort.Image],
 	Columns: []resource.Column[decort.Image]{
 		{Key: "type", Title: "Type", Value: imageType},
-		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) display.Value { return display.GB(i.SizeGB) }},
+		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) display.Value {
+			return display.GB(i.SizeGB)
+		}},
 		{Key: "drivers", Title: "Drivers", Value: imageDrivers},
 		{Key: "visibility", Title: "Available to", Value: func(i decort.Image) display.Value {
 			if i.AccountID == 0 {
 				return display.Say("Everyone")
 			}
-			return display.Value{Text: i18n.M("One account"), Link: display.Ref{Kind: kinds.Account, ID: i.AccountID.String()}}
+			return display.Value{Text: i18n.M("One account"),
+				Link: display.Ref{Kind: kinds.Account, ID: i.AccountID.String()}}
 		}},
 	},
-	Facts:   imageFacts,
-	Tabs:    []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used", Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}, imageReachTab},
-	Creates: []resource.Operation[resource.New]{createImage, createCDImage, createVirtualImage, imageFromBlankVM, imageFromDisk},
+	Facts: imageFacts,
+	Tabs: []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used",
+		Panels: []resource.Panel[decort.Image]{{Title: "Where it is used", Load: imageUse}}}, imageReachTab},
+	Creates: []resource.Operation[resource.New]{createImage, createCDImage, createVirtualImage,
+		imageFromBlankVM, imageFromDisk},
 	Actions: []resource.Operation[decort.Image]{
-		enableImage, linkImage, renameImage, editImage, shareImage, unshareImage, setImageStacks, setImageComputeCI, disableImage, deleteImage},
+		enableImage, linkImage, renameImage, editImage, shareImage, unshareImage, setImageStacks, setImageComputeCI,
+		disableImage, deleteImage},
 	Bulk: actions.BinInBulk[decort.Image](),
 }
 
 var imageTypes = map[string]display.Value{
-	"linux": display.Text("Linux"), "windows": display.Text("Windows"), "other": display.Say("Other OS"), "cdrom": display.Say("CD image"),
+	"linux": display.Text("Linux"), "windows": display.Text("Windows"), "other": display.Say("Other OS"),
+	"cdrom": display.Say("CD image"),
 }
 
 func imageType(i decort.Image) display.Value {
@@ -75,19 +82,24 @@ func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display
 		display.Is("Available to", availableTo), display.Is("Architecture", display.Text(i.Architecture)),
 	}
 	if !i.IsCD() {
-		facts = append(facts, display.Is("Firmware", display.Text(strings.ToUpper(i.BootType))), display.Is("Drivers", imageDrivers(i)),
-			display.Is("Resize while running", display.Flag(i.HotResize)), display.Is("User name", display.Mono(i.Username)))
+		facts = append(facts, display.Is("Firmware", display.Text(strings.ToUpper(i.BootType))),
+			display.Is("Drivers", imageDrivers(i)),
+			display.Is("Resize while running", display.Flag(i.HotResize)),
+			display.Is("User name", display.Mono(i.Username)))
 	}
 	if c.Mode() == decort.Admin {
-		facts = append(facts, display.Is("Bootable", display.Flag(i.Bootable)), display.Is("Compute CI", show.UnlistedID(i.ComputeCI)))
+		facts = append(facts, display.Is("Bootable", display.Flag(i.Bootable)),
+			display.Is("Compute CI", show.UnlistedID(i.ComputeCI)))
 	}
-	return show.WithOrigin(i, append(facts, display.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)), display.Is("Description", display.Text(i.Description)))...)
+	return show.WithOrigin(i, append(facts, display.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)),
+		display.Is("Description", display.Text(i.Description)))...)
 }
 
 func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content display.Content, err error) {
 	switch {
 	case i.IsVirtual():
-		return display.Content{Note: i18n.M("A new VM is made from the image that this one points at, and is listed on that image's page.")}, nil
+		return display.Content{Note: i18n.M(
+			"A new VM is made from the image that this one points at, and is listed on that image's page.")}, nil
 	case i.IsCD() && c.Version() < decort.V42:
 		return display.Content{Note: i18n.M("This platform does not tell which VMs have a CD in their drive.")}, nil
 	}
@@ -99,6 +111,8 @@ func imageUse(ctx context.Context, c *decort.Client, i decort.Image) (content di
 	err = reads.Wait()
 	content = show.VMsContent("No VM that you can see uses it.", users)
 	content.Facts = []display.Fact{display.Is("Virtual images that point at it",
-		display.Each(links, func(link decort.Image) display.Value { return display.Link(kinds.Image, link.ID, link.Name) }))}
+		display.Each(links, func(link decort.Image) display.Value {
+			return display.Link(kinds.Image, link.ID, link.Name)
+		}))}
 	return content, err
 }

@@ -19,42 +19,49 @@ import (
 	"decort-console/internal/resource"
 )
 
-var imageReachTab = resource.Tab[decort.Image]{Slug: "availability", Title: "Availability", Modes: resource.AdminOnly, Panels: []resource.Panel[decort.Image]{
-	{Title: "Shared with", Actions: []string{"share"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
-		table := display.NewTable("It is not shared with another account.", "Account")
-		if i.AccountID == 0 {
-			table.Empty = "Every account may use it."
-		}
-		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith).only(i.SharedWith) {
-			table.Add(display.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "unshare")
-		}
-		return display.Content{Table: table}, nil
-	}},
-	{Title: "Stacks", Actions: []string{"stacks"}, Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
-		found, err := c.ImageStacks(ctx, i.ID)
-		table := display.NewTable("No stack has it.", "Stack", "State")
-		for _, stack := range found {
-			table.Add(display.Link(kinds.Stack, stack.ID, stack.Name), state.Badge(stack.Status))
-		}
-		return display.Content{Table: table}, err
-	}},
-}}
+var imageReachTab = resource.Tab[decort.Image]{Slug: "availability", Title: "Availability", Modes: resource.AdminOnly,
+	Panels: []resource.Panel[decort.Image]{
+		{Title: "Shared with", Actions: []string{"share"},
+			Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
+				table := display.NewTable("It is not shared with another account.", "Account")
+				if i.AccountID == 0 {
+					table.Empty = "Every account may use it."
+				}
+				for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith).only(i.SharedWith) {
+					table.Add(display.Link(kinds.Account, account.ID, account.Name)).
+						Offer(url.Values{"account": {account.Key()}}, "unshare")
+				}
+				return display.Content{Table: table}, nil
+			}},
+		{Title: "Stacks", Actions: []string{"stacks"},
+			Load: func(ctx context.Context, c *decort.Client, i decort.Image) (display.Content, error) {
+				found, err := c.ImageStacks(ctx, i.ID)
+				table := display.NewTable("No stack has it.", "Stack", "State")
+				for _, stack := range found {
+					table.Add(display.Link(kinds.Stack, stack.ID, stack.Name), state.Badge(stack.Status))
+				}
+				return display.Content{Table: table}, err
+			}},
+	}}
 
 // whenImageGone lets an admin prepare an image while it is disabled.
 func whenImageGone(i decort.Image) i18n.Key {
 	return cmp.Or(state.Unsettled(i), state.OnlyIf(i.Status != decort.Deleted, "It has been deleted."))
 }
 
-var enableImage = resource.Limited(resource.AdminOnly, actions.Enable[decort.Image](decort.ImageStatus, decort.EnableImage))
+var enableImage = resource.Limited(resource.AdminOnly,
+	actions.Enable[decort.Image](decort.ImageStatus, decort.EnableImage))
 
 // disableImage causes no downtime: the VMs made from it go on.
-var disableImage = resource.Limited[decort.Image](resource.AdminOnly, actions.OneStep("disable", "Disable", display.InMenu,
-	func(i decort.Image) i18n.Key {
-		return cmp.Or(whenImageGone(i), state.OnlyIf(i.Status != decort.Disabled, "It is disabled already."))
-	},
-	func(i decort.Image) plan.Step {
-		return plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID), decort.ImageStatus(i.ID, decort.Disabled)).WithReadBack()
-	}))
+var disableImage = resource.Limited[decort.Image](resource.AdminOnly,
+	actions.OneStep("disable", "Disable", display.InMenu,
+		func(i decort.Image) i18n.Key {
+			return cmp.Or(whenImageGone(i), state.OnlyIf(i.Status != decort.Disabled, "It is disabled already."))
+		},
+		func(i decort.Image) plan.Step {
+			return plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID),
+				decort.ImageStatus(i.ID, decort.Disabled)).WithReadBack()
+		}))
 
 type editImageInput struct {
 	decort.ImageSettings
@@ -73,7 +80,8 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 	Slug: "edit", Title: "Edit", Modes: resource.AdminOnly, Blocked: whenImageGone,
 	Form: func(f *resource.Form, i decort.Image, in *editImageInput) {
 		fields.Name(f, &in.Name).Default(i.Name)
-		owner := resource.Pick(f, &in.owner, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{})
+		owner := resource.Pick(f, &in.owner, "account", "Account", kinds.AccountSource,
+			resource.Scope[decort.Account]{})
 		owner.Optional().Hint("With no account, everyone can use the image.")
 		if i.AccountID != 0 {
 			in.former, _ = resource.LoadIfAllowed(f, (*decort.Client).Account, i.AccountID)
@@ -94,9 +102,12 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 		f.Password(&in.password, "password", "Guest password").Optional().Hint("Empty keeps the present one.")
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in editImageInput) error {
-		step := plan.Do(i18n.M("Update %s", i.Name), decort.EditImage(i.ID, in.ImageSettings, in.password), decort.ImageSet(i.ID, in.ImageSettings)).WithReadBack().
-			Change("Name", i18n.Raw(i.Name), i18n.Raw(in.Name)).Change("Available to", imageAudience(in.former), imageAudience(in.owner)).
-			Change("Bootable", i18n.YesNo(i.Bootable), i18n.YesNo(in.Bootable)).Change("Resize while running", i18n.YesNo(i.HotResize), i18n.YesNo(in.HotResize)).
+		step := plan.Do(i18n.M("Update %s", i.Name), decort.EditImage(i.ID, in.ImageSettings, in.password),
+			decort.ImageSet(i.ID, in.ImageSettings)).WithReadBack().
+			Change("Name", i18n.Raw(i.Name), i18n.Raw(in.Name)).
+			Change("Available to", imageAudience(in.former), imageAudience(in.owner)).
+			Change("Bootable", i18n.YesNo(i.Bootable), i18n.YesNo(in.Bootable)).
+			Change("Resize while running", i18n.YesNo(i.HotResize), i18n.YesNo(in.HotResize)).
 			Change("User name", i18n.Raw(i.Username), i18n.Raw(in.Username))
 		if in.password != "" {
 			step = step.Set("Changed", i18n.M("Guest password"))
@@ -127,10 +138,12 @@ var shareImage = resource.Action[decort.Image, decort.Account]{
 	},
 	Form: func(f *resource.Form, i decort.Image, account *decort.Account) {
 		resource.Pick(f, account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
-			Must(func(a decort.Account) bool { return a.ID != i.AccountID && !slices.Contains(i.SharedWith, a.ID) }, "It has access already.")
+			Must(func(a decort.Account) bool { return a.ID != i.AccountID && !slices.Contains(i.SharedWith, a.ID) },
+				"It has access already.")
 	},
 	Plan: func(p *plan.Plan, i decort.Image, account decort.Account) error {
-		p.Add(imageShareStep(i18n.M("Let %s use %s", account.Name, i.Name), i, append(slices.Clone(i.SharedWith), account.ID)))
+		p.Add(imageShareStep(i18n.M("Let %s use %s", account.Name, i.Name), i,
+			append(slices.Clone(i.SharedWith), account.ID)))
 		return nil
 	},
 }
@@ -144,7 +157,8 @@ var unshareImage = resource.Action[decort.Image, decort.Object]{
 		*account, _ = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(i.SharedWith))
 	},
 	Plan: func(p *plan.Plan, i decort.Image, account decort.Object) error {
-		p.Add(imageShareStep(i18n.M("Stop %s from using %s", account.Name, i.Name), i, except(i.SharedWith, []decort.ID{account.ID})))
+		p.Add(imageShareStep(i18n.M("Stop %s from using %s", account.Name, i.Name), i,
+			except(i.SharedWith, []decort.ID{account.ID})))
 		return nil
 	},
 }
@@ -159,11 +173,14 @@ var setImageStacks = resource.Action[decort.Image, imageStacksInput]{
 	Form: func(f *resource.Form, i decort.Image, in *imageStacksInput) {
 		in.present = rollOf(resource.Load(f, (*decort.Client).ImageStacks, i.ID)).ids()
 		all := resource.Load(f, (*decort.Client).Stacks, decort.Query{}).Items
-		in.stacks = rollOf(slices.DeleteFunc(all, func(s decort.Stack) bool { return s.GID != i.GID })).including(in.present)
-		form.SomeOf(f.Form, &in.wanted, "stacks", "Stacks", fields.IDChoices(in.stacks)...).Default(in.present).Optional()
+		in.stacks = rollOf(slices.DeleteFunc(all, func(s decort.Stack) bool { return s.GID != i.GID })).
+			including(in.present)
+		form.SomeOf(f.Form, &in.wanted, "stacks", "Stacks", fields.IDChoices(in.stacks)...).
+			Default(in.present).Optional()
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in imageStacksInput) error {
-		step := plan.Do(i18n.M("Set the stacks that have %s", i.Name), decort.SetImageStacks(i.ID, in.wanted), decort.ImageOnStacks(i.ID, in.wanted)).WithReadBack().
+		step := plan.Do(i18n.M("Set the stacks that have %s", i.Name), decort.SetImageStacks(i.ID, in.wanted),
+			decort.ImageOnStacks(i.ID, in.wanted)).WithReadBack().
 			Set("Added", in.stacks.only(except(in.wanted, in.present)).words())
 		if dropped := except(in.present, in.wanted); len(dropped) > 0 {
 			step = step.Set("Taken off", in.stacks.only(dropped).words()).With(plan.Removal)
@@ -183,7 +200,8 @@ var setImageComputeCI = resource.Action[decort.Image, int]{
 	},
 	Plan: func(p *plan.Plan, i decort.Image, item int) error {
 		if id := decort.ID(item); id != max(i.ComputeCI, 0) {
-			p.Add(plan.Do(i18n.M("Update %s", i.Name), decort.SetImageComputeCI(i.ID, id), decort.ImageHasComputeCI(i.ID, id)).
+			p.Add(plan.Do(i18n.M("Update %s", i.Name), decort.SetImageComputeCI(i.ID, id),
+				decort.ImageHasComputeCI(i.ID, id)).
 				Change("Compute CI", show.UnlistedID(i.ComputeCI).Text, show.UnlistedID(id).Text))
 		}
 		return nil

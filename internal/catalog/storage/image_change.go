@@ -20,7 +20,8 @@ func whenImageReadOnly(i decort.Image) i18n.Key {
 }
 
 func whenImageFixed(i decort.Image) i18n.Key {
-	return cmp.Or(whenImageReadOnly(i), state.OnlyIf(i.Status != decort.Deleted, "It has been deleted."), state.Unusable(i))
+	return cmp.Or(whenImageReadOnly(i), state.OnlyIf(i.Status != decort.Deleted, "It has been deleted."),
+		state.Unusable(i))
 }
 
 type linkImageInput struct{ from, to decort.Image }
@@ -39,7 +40,8 @@ var linkImage = resource.Action[decort.Image, linkImageInput]{
 			return nil
 		}
 		p.Touch(kinds.Image, in.to.ID)
-		p.Add(plan.Do(i18n.M("Point %s at %s", i.Name, in.to.Name), decort.LinkImage(i.ID, in.to.ID), decort.ImageLinked(i.ID, in.to.ID)).
+		p.Add(plan.Do(i18n.M("Point %s at %s", i.Name, in.to.Name), decort.LinkImage(i.ID, in.to.ID),
+			decort.ImageLinked(i.ID, in.to.ID)).
 			Change("Points at", i18n.Raw(in.from.Name), i18n.Raw(in.to.Name)))
 		return nil
 	},

@@ -57,7 +57,8 @@ func (in copyImageInput) plan(p *plan.Plan, owner decort.Owner, call decort.Call
 var imageFromBlankVM = resource.Action[resource.New, copyImageInput]{
 	Slug: "from-vm", Title: "Make image from a blank VM", Modes: resource.AdminOnly, Since: decort.V42,
 	Form: func(f *resource.Form, _ resource.New, in *copyImageInput) {
-		resource.Pick(f, &in.vm, "vm", "Virtual machine", kinds.VMSource, resource.Scope[decort.VM]{Keep: func(vm decort.VM) bool { return state.Usable(vm) && vm.ImageID <= 0 }}).
+		resource.Pick(f, &in.vm, "vm", "Virtual machine", kinds.VMSource,
+			resource.Scope[decort.VM]{Keep: func(vm decort.VM) bool { return state.Usable(vm) && vm.ImageID <= 0 }}).
 			Hint("One that began with an empty disk. For any other, make a template on the VM's own page.")
 		in.declare(f, in.vm.Owner)
 	},
@@ -78,10 +79,12 @@ var imageFromBlankVM = resource.Action[resource.New, copyImageInput]{
 var imageFromDisk = resource.Action[resource.New, copyImageInput]{
 	Slug: "from-disk", Title: "Make image from a disk", Modes: resource.AdminOnly, Since: decort.V42,
 	Form: func(f *resource.Form, _ resource.New, in *copyImageInput) {
-		resource.Pick(f, &in.disk, "disk", "Disk", kinds.DiskSource, resource.Scope[decort.Disk]{Keep: state.Usable[decort.Disk]})
+		resource.Pick(f, &in.disk, "disk", "Disk", kinds.DiskSource,
+			resource.Scope[decort.Disk]{Keep: state.Usable[decort.Disk]})
 		for _, id := range slices.Sorted(maps.Keys(in.disk.VMs)) {
 			if vm, ok := resource.LoadIfAllowed(f, (*decort.Client).VM, id); ok && vm.TechStatus != decort.Stopped {
-				f.Reject(form.Fault{Field: "disk", Message: i18n.M("%s may be writing to it. Stop the VM first.", vm.Name)})
+				f.Reject(form.Fault{Field: "disk",
+					Message: i18n.M("%s may be writing to it. Stop the VM first.", vm.Name)})
 			}
 		}
 		in.declare(f, in.disk.Owner)

@@ -57,7 +57,8 @@ var createCDImage = resource.Action[resource.New, createImageInput]{
 func (in *createImageInput) sourceFields(f *resource.Form) {
 	fields.Name(f, &in.Name)
 	imageURLField(f, &in.URL)
-	account := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]})
+	account := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+		resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]})
 	if f.Admin() {
 		account.Optional().Hint("With no account, everyone can use the image.")
 	} else {
@@ -69,9 +70,12 @@ func (in *createImageInput) sourceFields(f *resource.Form) {
 
 func guestSystemFields(f *resource.Form, in *decort.NewImage) {
 	f.Section("Guest system")
-	form.OneOf(f.Form, &in.Type, "type", "Operating system", form.Choice[string]{Value: "linux", Key: "linux", Label: imageTypes["linux"].Text},
-		form.Choice[string]{Value: "windows", Key: "windows", Label: imageTypes["windows"].Text}, form.Named("other", "Other OS")).Default("linux")
-	form.OneOf(f.Form, &in.BootType, "firmware", "Firmware", form.Named("bios", "BIOS"), form.Named("uefi", "UEFI")).Default("bios")
+	form.OneOf(f.Form, &in.Type, "type", "Operating system",
+		form.Choice[string]{Value: "linux", Key: "linux", Label: imageTypes["linux"].Text},
+		form.Choice[string]{Value: "windows", Key: "windows", Label: imageTypes["windows"].Text},
+		form.Named("other", "Other OS")).Default("linux")
+	form.OneOf(f.Form, &in.BootType, "firmware", "Firmware", form.Named("bios", "BIOS"), form.Named("uefi", "UEFI")).
+		Default("bios")
 	f.Bool(&in.HotResize, "hot_resize", "Its VMs can be resized while they run")
 }
 
@@ -88,7 +92,8 @@ func guestLoginFields(f *resource.Form, in *decort.NewImage) {
 }
 
 func imageDriverFields(f *resource.Form, in *decort.NewImage) {
-	form.OneOf(f.Form, &in.Architecture, "architecture", "Architecture", form.Literal("X86_64", decort.ArchPPC)...).Default("X86_64")
+	form.OneOf(f.Form, &in.Architecture, "architecture", "Architecture", form.Literal("X86_64", decort.ArchPPC)...).
+		Default("X86_64")
 	form.SomeOf(f.Form, &in.Drivers, "drivers", "Drivers", form.Named(decort.DriverX86, "Ordinary VMs (KVM_X86)"),
 		form.Named(decort.DriverStateless, "Stateless VMs (SVA_KVM_X86)")).Default([]string{decort.DriverX86})
 }
@@ -96,17 +101,20 @@ func imageDriverFields(f *resource.Form, in *decort.NewImage) {
 // imageURLField takes an address that only the platform fetches. It may be signed, so the browser does not keep it.
 func imageURLField(f *resource.Form, into *string) {
 	var hasPassword bool
-	field := f.Text(into, "url", "URL").Example("https://example.com/images/debian-12.qcow2").Check(func(text string) error {
-		address, err := url.Parse(text)
-		switch {
-		case err != nil || address.Hostname() == "" || strings.Contains(text, " ") || !slices.Contains([]string{"http", "https", "ftp"}, address.Scheme):
-			return i18n.M("Use an address that starts with https://, http:// or ftp:// and has no spaces.")
-		case address.User != nil:
-			hasPassword = true
-			return i18n.M("Leave the user name and password out of the address. They have fields of their own below.")
-		}
-		return nil
-	}).Field
+	field := f.Text(into, "url", "URL").Example("https://example.com/images/debian-12.qcow2").
+		Check(func(text string) error {
+			address, err := url.Parse(text)
+			switch {
+			case err != nil || address.Hostname() == "" || strings.Contains(text, " ") ||
+				!slices.Contains([]string{"http", "https", "ftp"}, address.Scheme):
+				return i18n.M("Use an address that starts with https://, http:// or ftp:// and has no spaces.")
+			case address.User != nil:
+				hasPassword = true
+				return i18n.M(
+					"Leave the user name and password out of the address. They have fields of their own below.")
+			}
+			return nil
+		}).Field
 	field.Secret = true
 	if hasPassword {
 		field.Values = nil
@@ -130,7 +138,8 @@ func (in createImageInput) plan(p *plan.Plan, download decort.Call) {
 	ended := decort.ImageStatus(p.NextID(), append(decort.Removed(false), decort.Created)...)
 	id := p.Create(kinds.Image, decort.FindImage(in.AccountID, in.Name),
 		plan.Do(i18n.M("Download the image %s", in.Name), download, ended).
-			Set("URL", i18n.Raw(source)).Set("Available to", imageAudience(in.account)).Set("Grid", i18n.Raw(in.grid.Name)).
+			Set("URL", i18n.Raw(source)).Set("Available to", imageAudience(in.account)).
+			Set("Grid", i18n.Raw(in.grid.Name)).
 			Set("Operating system", imageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
 	p.Add(plan.Verify(i18n.M("Check that the download gave a usable image"), decort.ImageStatus(id, decort.Created)))
 }
@@ -143,13 +152,15 @@ type virtualImageInput struct {
 var createVirtualImage = resource.Action[resource.New, virtualImageInput]{
 	Slug: "create-virtual", Title: "Create virtual image",
 	Form: func(f *resource.Form, _ resource.New, in *virtualImageInput) {
-		fields.Name(f, &in.name).Hint("A virtual image is a lasting name for another image. Point it at each new build.")
+		fields.Name(f, &in.name).
+			Hint("A virtual image is a lasting name for another image. Point it at each new build.")
 		imageTargetField(f, &in.target)
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in virtualImageInput) error {
 		p.Touch(kinds.Image, in.target.ID)
 		p.Create(kinds.Image, decort.FindVirtualImage(in.target.ID, in.name),
-			plan.Do(i18n.M("Create the virtual image %s", in.name), decort.CreateVirtualImage(in.name, in.target.ID), decort.ImageLinked(p.NextID(), in.target.ID)).
+			plan.Do(i18n.M("Create the virtual image %s", in.name), decort.CreateVirtualImage(in.name, in.target.ID),
+				decort.ImageLinked(p.NextID(), in.target.ID)).
 				Set("Points at", i18n.Raw(in.target.Name)))
 		return nil
 	},

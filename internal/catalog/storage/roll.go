@@ -20,7 +20,8 @@ func rollOf[T decort.Record](records []T) (r roll) {
 	return r
 }
 
-// rollFor reads a roll, if there is any ID to name. One that the list lacks, or that cannot be read, goes by its number.
+// rollFor reads a roll, if there is any ID to name.
+// One that the list lacks, or that cannot be read, goes by its number.
 func rollFor[T decort.Record](ctx context.Context, c *decort.Client, list decort.Lister[T], ids []decort.ID) roll {
 	if len(ids) == 0 {
 		return nil

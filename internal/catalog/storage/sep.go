@@ -20,7 +20,9 @@ import (
 const PoolsAtOnce = 8
 
 var bySEP = func() resource.Filter {
-	filter := resource.FilterBy("sep", "Storage endpoint", kinds.SEP, func(q *decort.Query) *decort.ID { return &q.SEPID })
+	filter := resource.FilterBy("sep", "Storage endpoint", kinds.SEP, func(q *decort.Query) *decort.ID {
+		return &q.SEPID
+	})
 	filter.Modes = resource.AdminOnly
 	return filter.Checked(func(item resource.Item, q decort.Query) bool {
 		switch record := item.Record.(type) {
@@ -35,33 +37,46 @@ var bySEP = func() resource.Filter {
 
 // SEPs is the kind for storage endpoints.
 var SEPs = &resource.Kind[decort.SEP]{
-	Info: resource.Info{Slug: kinds.SEP, Title: "Storage endpoints", Section: kinds.StorageSection, Icon: "database", Modes: resource.AdminOnly,
+	Info: resource.Info{Slug: kinds.SEP, Title: "Storage endpoints", Section: kinds.StorageSection, Icon: "database",
+		Modes:   resource.AdminOnly,
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED"), kinds.ByGrid}},
 	Source: resource.Source[decort.SEP]{List: (*decort.Client).SEPs, Get: resource.ByID((*decort.Client).SEP)},
 	State:  state.StatusBadge[decort.SEP],
 	Columns: []resource.Column[decort.SEP]{
 		{Key: "type", Title: "Type", Value: sepType},
 		{Key: "access", Title: "Available to", Value: sepAudience},
-		{Key: "consumers", Title: "Consumer nodes", Numeric: true, Value: func(s decort.SEP) display.Value { return display.Count(len(s.Consumers)) }},
-		{Key: "providers", Title: "Provider nodes", Numeric: true, Value: func(s decort.SEP) display.Value { return display.Count(len(s.Providers)) }},
-		{Key: "description", Title: "Description", Value: func(s decort.SEP) display.Value { return display.Text(s.Description) }},
+		{Key: "consumers", Title: "Consumer nodes", Numeric: true, Value: func(s decort.SEP) display.Value {
+			return display.Count(len(s.Consumers))
+		}},
+		{Key: "providers", Title: "Provider nodes", Numeric: true, Value: func(s decort.SEP) display.Value {
+			return display.Count(len(s.Providers))
+		}},
+		{Key: "description", Title: "Description", Value: func(s decort.SEP) display.Value {
+			return display.Text(s.Description)
+		}},
 	},
 	Facts: func(ctx context.Context, c *decort.Client, s decort.SEP) []display.Fact {
-		return show.WithOrigin(s, display.Is("Type", sepType(s)), display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+		return show.WithOrigin(s, display.Is("Type", sepType(s)),
+			display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
 			display.Is("Available to", sepAudience(s)), display.Is("Description", display.Text(s.Description)))
 	},
 	Tabs: []resource.Tab[decort.SEP]{
 		{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.SEP]{
-			{Title: "Consumption", Actions: []string{"update-capacity"}, Load: sepConsumption}, {Title: "Pools", Load: sepPools}}},
-		{Slug: "contents", Title: "Disks and images", Panels: []resource.Panel[decort.SEP]{show.RelatedPanel("Disks", kinds.Disk, onSEP), show.RelatedPanel("Images", kinds.Image, onSEP)}},
+			{Title: "Consumption", Actions: []string{"update-capacity"}, Load: sepConsumption},
+			{Title: "Pools", Load: sepPools}}},
+		{Slug: "contents", Title: "Disks and images",
+			Panels: []resource.Panel[decort.SEP]{show.RelatedPanel("Disks", kinds.Disk, onSEP),
+				show.RelatedPanel("Images", kinds.Image, onSEP)}},
 		{Slug: "nodes", Title: "Nodes", Panels: sepNodePanels},
 		{Slug: "access", Title: "Access", Panels: sepAccessPanels},
 		{Slug: "config", Title: "Configuration", Panels: []resource.Panel[decort.SEP]{sepConfigPanel}},
 	},
 	Creates: []resource.Operation[resource.New]{createSEP},
 	Actions: []resource.Operation[decort.SEP]{
-		actions.Enable[decort.SEP](decort.SEPStatus, decort.EnableSEP), actions.Disable[decort.SEP](decort.SEPStatus, decort.DisableSEP), updateSEPCapacity,
-		setSEPConsumers, addSEPProviders, grantSEP, revokeSEP, openSEP, grantPool, revokePool, editSEPConfig, setSEPConfigField, decommissionSEP, deleteSEP},
+		actions.Enable[decort.SEP](decort.SEPStatus, decort.EnableSEP),
+		actions.Disable[decort.SEP](decort.SEPStatus, decort.DisableSEP), updateSEPCapacity,
+		setSEPConsumers, addSEPProviders, grantSEP, revokeSEP, openSEP, grantPool, revokePool, editSEPConfig,
+		setSEPConfigField, decommissionSEP, deleteSEP},
 	SecretAccesses: []resource.SecretAccess[decort.SEP]{downloadSEPConfig},
 }
 
@@ -95,7 +110,8 @@ func sepConsumption(ctx context.Context, c *decort.Client, s decort.SEP) (displa
 	use, err := c.SEPConsumption(ctx, s.ID)
 	total := use.Total
 	return display.Content{Meters: []display.Meter{
-		storageMeter(i18n.M("Capacity"), total.UsedGB, total.CapacityGB), storageMeter(i18n.M("Usage limit"), total.UsedGB, total.LimitGB)}}, err
+		storageMeter(i18n.M("Capacity"), total.UsedGB, total.CapacityGB),
+		storageMeter(i18n.M("Usage limit"), total.UsedGB, total.LimitGB)}}, err
 }
 
 func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content display.Content, err error) {
@@ -111,7 +127,8 @@ func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content disp
 	for _, name := range names {
 		pool := use.Pools[name]
 		content.Meters = append(content.Meters, storageMeter(i18n.Raw(name), pool.UsedGB, pool.LimitGB))
-		content.Table.Add(display.Text(name), display.Count(pool.Disks), display.GB(pool.DiskGB), display.Count(pool.Snapshots), display.GB(pool.SnapshotGB))
+		content.Table.Add(display.Text(name), display.Count(pool.Disks), display.GB(pool.DiskGB),
+			display.Count(pool.Snapshots), display.GB(pool.SnapshotGB))
 	}
 	return content, err
 }

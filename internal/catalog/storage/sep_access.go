@@ -32,7 +32,8 @@ func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (display.C
 	table := display.NewTable("Every account may use it.", "Account")
 	if !s.OpenToAll() {
 		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, s.SharedWith).only(s.SharedWith) {
-			table.Add(display.Link(kinds.Account, account.ID, account.Name)).Offer(url.Values{"account": {account.Key()}}, "revoke")
+			table.Add(display.Link(kinds.Account, account.ID, account.Name)).
+				Offer(url.Values{"account": {account.Key()}}, "revoke")
 		}
 	}
 	return display.Content{Table: table}, nil
@@ -44,7 +45,8 @@ func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (display.Co
 	for _, pool := range pools {
 		accountIDs, groupIDs = append(accountIDs, pool.AccountIDs...), append(groupIDs, pool.GroupIDs...)
 	}
-	accounts, groups := rollFor(ctx, c, (*decort.Client).Accounts, accountIDs), rollFor(ctx, c, (*decort.Client).Groups, groupIDs)
+	accounts, groups := rollFor(ctx, c, (*decort.Client).Accounts, accountIDs),
+		rollFor(ctx, c, (*decort.Client).Groups, groupIDs)
 	table := display.NewTable("It has no pool. Pools are set in its configuration.", "Pool", "Available to", "Type")
 	for _, pool := range pools {
 		add := func(holders roll, kind, field string, what display.Value) {
@@ -107,10 +109,12 @@ var revokeSEP = resource.Action[decort.SEP, decort.Object]{
 	},
 }
 
-var openSEP = actions.OneStep("open", "Open to all", display.InPanel, unlessSEPRestricted, func(s decort.SEP) plan.Step {
-	return plan.Do(i18n.M("Let every account use %s", s.Name), decort.GrantSEP(s.ID, 0), decort.SEPOpen(s.ID, true)).
-		Change("Available to", sepAudience(s).Text, i18n.M("Everyone")).With(plan.Removal).WithReadBack()
-})
+var openSEP = actions.OneStep("open", "Open to all", display.InPanel, unlessSEPRestricted,
+	func(s decort.SEP) plan.Step {
+		return plan.Do(i18n.M("Let every account use %s", s.Name), decort.GrantSEP(s.ID, 0),
+			decort.SEPOpen(s.ID, true)).
+			Change("Available to", sepAudience(s).Text, i18n.M("Everyone")).With(plan.Removal).WithReadBack()
+	})
 
 type poolGrantInput struct {
 	pool           decort.Pool
@@ -129,7 +133,8 @@ func (in poolGrantInput) grant() (decort.PoolGrant, string, error) {
 	if (in.account.ID == 0) == (in.group.ID == 0) {
 		return decort.PoolGrant{}, "", form.Invalid("account", "Choose either an account or a resource group.")
 	}
-	return decort.PoolGrant{Pool: in.pool.Name, AccountID: in.account.ID, GroupID: in.group.ID}, in.account.Name + in.group.Name, nil
+	return decort.PoolGrant{Pool: in.pool.Name, AccountID: in.account.ID, GroupID: in.group.ID}, in.account.Name +
+		in.group.Name, nil
 }
 
 var grantPool = resource.Action[decort.SEP, poolGrantInput]{
@@ -138,9 +143,11 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 		in.poolField(f, s)
 		var account decort.Account
 		var group decort.Group
-		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).Optional().
+		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
+			Optional().
 			Hint("Choose either an account or a resource group.")
-		resource.Pick(f, &group, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{Keep: func(g decort.Group) bool { return g.GID == s.GID }}).Optional()
+		resource.Pick(f, &group, "group", "Resource group", kinds.GroupSource,
+			resource.Scope[decort.Group]{Keep: func(g decort.Group) bool { return g.GID == s.GID }}).Optional()
 		in.account, in.group = account.Object, group.Object
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in poolGrantInput) error {
@@ -151,7 +158,8 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 0 {
 			p.Warn(firstOnList)
 		}
-		p.Add(plan.Do(i18n.M("Let %s use %s", holder, grant.Pool), decort.GrantPool(s.ID, grant), decort.PoolGranted(s.ID, grant, true)))
+		p.Add(plan.Do(i18n.M("Let %s use %s", holder, grant.Pool), decort.GrantPool(s.ID, grant),
+			decort.PoolGranted(s.ID, grant, true)))
 		return nil
 	},
 }
@@ -161,8 +169,10 @@ var revokePool = resource.Action[decort.SEP, poolGrantInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
 		in.poolField(f, s)
 		var account, group *form.Input[decort.ID]
-		in.account, account = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(in.pool.AccountIDs))
-		in.group, group = listedField(f, "group", "Resource group", peekRoll(f, (*decort.Client).Groups).only(in.pool.GroupIDs))
+		in.account, account = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).
+			only(in.pool.AccountIDs))
+		in.group, group = listedField(f, "group", "Resource group", peekRoll(f, (*decort.Client).Groups).
+			only(in.pool.GroupIDs))
 		account.Optional()
 		group.Optional()
 	},
@@ -174,7 +184,8 @@ var revokePool = resource.Action[decort.SEP, poolGrantInput]{
 		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 1 {
 			p.Warn(lastOnList)
 		}
-		p.Add(plan.Do(i18n.M("Stop %s from using %s", holder, grant.Pool), decort.RevokePool(s.ID, grant), decort.PoolGranted(s.ID, grant, false)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Stop %s from using %s", holder, grant.Pool), decort.RevokePool(s.ID, grant),
+			decort.PoolGranted(s.ID, grant, false)).With(plan.Removal))
 		return nil
 	},
 }

@@ -28,9 +28,11 @@ var sepConfigPanel = resource.Panel[decort.SEP]{Title: "Configuration", Actions:
 		config, err := c.SEPConfig(ctx, s.ID)
 		table := display.NewTable("Nothing here yet.", "Field", "Value")
 		for _, field := range config.Fields() {
-			table.Add(display.Mono(field), display.Value{Text: shortField(config, field)}).Offer(url.Values{"field": {field}}, "set-field")
+			table.Add(display.Mono(field), display.Value{Text: shortField(config, field)}).
+				Offer(url.Values{"field": {field}}, "set-field")
 		}
-		return display.Content{Note: i18n.M("Whatever may be a secret is hidden. The download has it all, and is audited."), Table: table}, err
+		return display.Content{Note: i18n.M(
+			"Whatever may be a secret is hidden. The download has it all, and is audited."), Table: table}, err
 	}}
 
 func shortField(config decort.SEPConfig, field string) i18n.Message {
@@ -41,7 +43,8 @@ func shortField(config decort.SEPConfig, field string) i18n.Message {
 	return i18n.Raw(string(text))
 }
 
-var downloadSEPConfig = resource.SecretAccess[decort.SEP]{Slug: "config", Title: "Download configuration", Form: display.Download,
+var downloadSEPConfig = resource.SecretAccess[decort.SEP]{Slug: "config", Title: "Download configuration",
+	Form: display.Download,
 	Fetch: func(ctx context.Context, c *decort.Client, s decort.SEP) (resource.Secret, error) {
 		config, err := c.SEPConfig(ctx, s.ID)
 		return resource.File(s.Name+".json", "application/json", config.Reveal()+"\n"), err
@@ -52,7 +55,8 @@ func sepConfigField(f *resource.Form, into *decort.SEPConfig, stored decort.SEPC
 	return f.Document(new(string), "config", "Configuration").Check(func(text string) error {
 		config, err := decort.ParseSEPConfig(text)
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok { // its own words would quote the text
-			return i18n.M("This is not valid JSON. Look at line %s.", strings.Count(text[:max(syntax.Offset-1, 0)], "\n")+1)
+			return i18n.M("This is not valid JSON. Look at line %s.",
+				strings.Count(text[:max(syntax.Offset-1, 0)], "\n")+1)
 		} else if err != nil || len(config.Fields()) == 0 {
 			return i18n.M("Use a JSON object with at least one field.")
 		}
@@ -80,7 +84,8 @@ func (in sepConfigInput) plan(p *plan.Plan, s decort.SEP, store decort.Call) {
 	if len(changed) == 0 {
 		return
 	}
-	step := plan.Do(i18n.M("Store the configuration of %s", s.Name), store, decort.SEPConfigChanged(s.ID, in.stored)).WithReadBack()
+	step := plan.Do(i18n.M("Store the configuration of %s", s.Name), store, decort.SEPConfigChanged(s.ID, in.stored)).
+		WithReadBack()
 	for _, field := range changed {
 		before, after := shortField(in.stored, field), shortField(in.wanted, field)
 		switch {
@@ -96,7 +101,8 @@ func (in sepConfigInput) plan(p *plan.Plan, s decort.SEP, store decort.Call) {
 			step = step.Change("Changed", i18n.M("%s: %s", field, before), after)
 		}
 	}
-	p.Add(plan.Do(i18n.M("Have the platform check the new configuration"), decort.ValidateSEPConfig(s.ID, in.wanted), nil), step)
+	p.Add(plan.Do(i18n.M("Have the platform check the new configuration"), decort.ValidateSEPConfig(s.ID, in.wanted),
+		nil), step)
 }
 
 var editSEPConfig = resource.Action[decort.SEP, sepConfigInput]{
@@ -117,8 +123,10 @@ var setSEPConfigField = resource.Action[decort.SEP, sepConfigInput]{
 		in.stored = resource.Load(f, (*decort.Client).SEPConfig, s.ID)
 		f.Text(&in.field, "field", "Field")
 		var as decort.FieldType
-		chosen := form.OneOf(f.Form, &as, "type", "Type", form.Named(decort.TextField, "Text"), form.Named(decort.NumberField, "Whole number"),
-			form.Named(decort.FlagField, "True or false"), form.Named(decort.ListField, "JSON list"), form.Named(decort.ObjectField, "JSON object"))
+		chosen := form.OneOf(f.Form, &as, "type", "Type", form.Named(decort.TextField, "Text"),
+			form.Named(decort.NumberField, "Whole number"),
+			form.Named(decort.FlagField, "True or false"), form.Named(decort.ListField, "JSON list"),
+			form.Named(decort.ObjectField, "JSON object"))
 		if present := in.stored.TypeOf(in.field); present != "" {
 			chosen.Optional().Hint("Empty keeps its type. A new field is text.")
 			as = cmp.Or(as, present)
@@ -127,7 +135,8 @@ var setSEPConfigField = resource.Action[decort.SEP, sepConfigInput]{
 		if as == decort.TextField && in.field != "" && decort.HidesText(in.field) {
 			value = f.Password(new(string), "value", "Value")
 		} else {
-			value = f.Document(new(string), "value", "Value").Default(in.stored.Show(in.field)).Hint(maskHint, decort.Mask)
+			value = f.Document(new(string), "value", "Value").Default(in.stored.Show(in.field)).
+				Hint(maskHint, decort.Mask)
 		}
 		value.Check(func(text string) (err error) {
 			wanted, ok := in.stored.With(in.field, as, asJSON(as, text))

@@ -39,7 +39,8 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 		fields.MustBeFree(f, name, decort.FindSEP(in.GID, in.Name), 0)
 		form.OneOf(f.Form, &in.Type, "type", "Type", form.Literal(decort.SEPTypes(f.Has(decort.V42))...)...)
 		fields.Description(f, &in.Description, "")
-		config := sepConfigField(f, &in.Config, decort.SEPConfig{}).Hint("A JSON object, as the guide to this type of storage gives it.")
+		config := sepConfigField(f, &in.Config, decort.SEPConfig{}).
+			Hint("A JSON object, as the guide to this type of storage gives it.")
 		if !f.Has(decort.V42) { // only older platforms accept one with no configuration
 			config.Optional()
 		}
@@ -51,8 +52,10 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 		in.nodes = rollOf(nodes.Items)
 		if len(in.nodes) > 0 {
 			f.Section("Nodes")
-			form.SomeOf(f.Form, &in.Consumers, "consumers", "Consumer nodes", fields.IDChoices(in.nodes)...).Optional().Hint(consumersHint)
-			form.SomeOf(f.Form, &in.Providers, "providers", "Provider nodes", fields.IDChoices(in.nodes)...).Optional().Hint(providersHint)
+			form.SomeOf(f.Form, &in.Consumers, "consumers", "Consumer nodes", fields.IDChoices(in.nodes)...).Optional().
+				Hint(consumersHint)
+			form.SomeOf(f.Form, &in.Providers, "providers", "Provider nodes", fields.IDChoices(in.nodes)...).Optional().
+				Hint(providersHint)
 		}
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in createSEPInput) error {
@@ -61,23 +64,32 @@ var createSEP = resource.Action[resource.New, createSEPInput]{
 			status = decort.Enabled
 		}
 		p.Create(kinds.SEP, decort.FindSEP(in.GID, in.Name),
-			plan.Do(i18n.M("Add the storage endpoint %s", in.Name), decort.CreateSEP(in.NewSEP), decort.SEPStatus(p.NextID(), status)).
-				Set("Grid", i18n.Raw(in.grid.Name)).Set("Type", i18n.Raw(strings.ToUpper(in.Type))).Set("State", state.Badge(status).Text).
-				Set("Consumer nodes", in.nodes.only(in.Consumers).words()).Set("Provider nodes", in.nodes.only(in.Providers).words()))
+			plan.Do(i18n.M("Add the storage endpoint %s", in.Name), decort.CreateSEP(in.NewSEP),
+				decort.SEPStatus(p.NextID(), status)).
+				Set("Grid", i18n.Raw(in.grid.Name)).Set("Type", i18n.Raw(strings.ToUpper(in.Type))).
+				Set("State", state.Badge(status).Text).
+				Set("Consumer nodes", in.nodes.only(in.Consumers).words()).
+				Set("Provider nodes", in.nodes.only(in.Providers).words()))
 		return nil
 	},
 }
 
-var updateSEPCapacity = actions.OneStep("update-capacity", "Update capacity", display.InPanel, whenSEPFixed, func(s decort.SEP) plan.Step {
-	return plan.Do(i18n.M("Have the platform work out the capacity of %s anew", s.Name), decort.UpdateSEPCapacity(s.ID), nil)
-})
+var updateSEPCapacity = actions.OneStep("update-capacity", "Update capacity", display.InPanel, whenSEPFixed,
+	func(s decort.SEP) plan.Step {
+		return plan.Do(i18n.M("Have the platform work out the capacity of %s anew", s.Name),
+			decort.UpdateSEPCapacity(s.ID), nil)
+	})
 
 func disksOnSEP(c *decort.Client, ctx context.Context, s decort.SEP) ([]decort.Disk, error) {
-	return decort.All(ctx, c, (*decort.Client).Disks, onSEP(s), func(d decort.Disk) bool { return d.SepID == s.ID && !d.Status.Final() })
+	return decort.All(ctx, c, (*decort.Client).Disks, onSEP(s), func(d decort.Disk) bool {
+		return d.SepID == s.ID && !d.Status.Final()
+	})
 }
 
 func imagesOnSEP(c *decort.Client, ctx context.Context, s decort.SEP) ([]decort.Image, error) {
-	return decort.All(ctx, c, (*decort.Client).Images, onSEP(s), func(i decort.Image) bool { return i.SEPID == s.ID && !i.Status.Final() })
+	return decort.All(ctx, c, (*decort.Client).Images, onSEP(s), func(i decort.Image) bool {
+		return i.SEPID == s.ID && !i.Status.Final()
+	})
 }
 
 // holdersOf gives the names of the VMs that hold any of the disks.
@@ -123,7 +135,8 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		p.Irreversible = true
 		p.Add(plan.Do(title, decort.DecommissionSEP(s.ID, in.erase), nil).With(plan.Removal))
 		holders := holdersOf(in.disks)
-		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted, len(holders), len(in.images))
+		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted,
+			len(holders), len(in.images))
 		for _, id := range slices.Sorted(maps.Keys(holders)) {
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
 		}
@@ -144,13 +157,15 @@ var deleteSEP = resource.Action[decort.SEP, sepContents]{
 	Form: func(f *resource.Form, s decort.SEP, in *sepContents) { in.load(f, s) },
 	Plan: func(p *plan.Plan, s decort.SEP, in sepContents) error {
 		if len(in.disks)+len(in.images) > 0 {
-			return i18n.M("It still holds %s {disk|disks} and %s {image|images}. Move them, or decommission it first.", len(in.disks), len(in.images))
+			return i18n.M("It still holds %s {disk|disks} and %s {image|images}. Move them, or decommission it first.",
+				len(in.disks), len(in.images))
 		}
 		if in.counted > 0 {
 			p.Warn("It still counts %s {disk|disks}, which may be in the recycle bin.", in.counted)
 		}
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Destroy %s", s.Name), decort.DeleteSEP(s.ID), decort.SEPStatus(s.ID, decort.Removed(false)...)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Destroy %s", s.Name), decort.DeleteSEP(s.ID),
+			decort.SEPStatus(s.ID, decort.Removed(false)...)).With(plan.Removal))
 		return nil
 	},
 }

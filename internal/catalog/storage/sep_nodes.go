@@ -21,18 +21,25 @@ const (
 )
 
 var sepNodePanels = []resource.Panel[decort.SEP]{
-	sepNodePanel("Consumer nodes", "consumers", "No node uses it.", func(s decort.SEP) []decort.ID { return s.Consumers }),
-	sepNodePanel("Provider nodes", "add-providers", "No node serves it.", func(s decort.SEP) []decort.ID { return s.Providers }),
+	sepNodePanel("Consumer nodes", "consumers", "No node uses it.", func(s decort.SEP) []decort.ID {
+		return s.Consumers
+	}),
+	sepNodePanel("Provider nodes", "add-providers", "No node serves it.", func(s decort.SEP) []decort.ID {
+		return s.Providers
+	}),
 }
 
-func sepNodePanel(title i18n.Key, action string, empty i18n.Key, ids func(decort.SEP) []decort.ID) resource.Panel[decort.SEP] {
-	return resource.Panel[decort.SEP]{Title: title, Actions: []string{action}, Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
-		table := display.NewTable(empty, "Node", "State")
-		for _, node := range rollFor(ctx, c, (*decort.Client).Nodes, ids(s)).only(ids(s)) {
-			table.Add(display.Link(kinds.Node, node.ID, node.Name), state.Badge(node.Status))
-		}
-		return display.Content{Table: table}, nil
-	}}
+func sepNodePanel(
+	title i18n.Key, action string, empty i18n.Key, ids func(decort.SEP) []decort.ID,
+) resource.Panel[decort.SEP] {
+	return resource.Panel[decort.SEP]{Title: title, Actions: []string{action},
+		Load: func(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
+			table := display.NewTable(empty, "Node", "State")
+			for _, node := range rollFor(ctx, c, (*decort.Client).Nodes, ids(s)).only(ids(s)) {
+				table.Add(display.Link(kinds.Node, node.ID, node.Name), state.Badge(node.Status))
+			}
+			return display.Content{Table: table}, nil
+		}}
 }
 
 func nodesOfGrid(f *resource.Form, gid decort.ID) []decort.Node {
@@ -51,26 +58,32 @@ var setSEPConsumers = resource.Action[decort.SEP, sepConsumersInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *sepConsumersInput) {
 		nodes := nodesOfGrid(f, s.GID)
 		in.nodes = rollOf(nodes).including(s.Consumers)
-		form.SomeOf(f.Form, &in.wanted, "nodes", "Consumer nodes", fields.IDChoices(in.nodes)...).Default(s.Consumers).Optional().Hint(consumersHint)
+		form.SomeOf(f.Form, &in.wanted, "nodes", "Consumer nodes", fields.IDChoices(in.nodes)...).Default(s.Consumers).
+			Optional().Hint(consumersHint)
 		if dropped := except(s.Consumers, in.wanted); f.Valid() && len(dropped) > 0 {
-			in.stranded = vmsUsing(f, s, slices.DeleteFunc(nodes, func(n decort.Node) bool { return n.StackID <= 0 || !slices.Contains(dropped, n.ID) }))
+			in.stranded = vmsUsing(f, s, slices.DeleteFunc(nodes, func(n decort.Node) bool {
+				return n.StackID <= 0 || !slices.Contains(dropped, n.ID)
+			}))
 		}
 	},
 	// The new ones are added and the dropped ones removed.
 	Plan: func(p *plan.Plan, s decort.SEP, in sepConsumersInput) error {
 		for _, vm := range in.stranded {
 			if vm.TechStatus != decort.Stopped {
-				return form.Invalid("nodes", "%s has a disk here and runs on a node that would lose it. Move or stop the VM first.", vm.Name)
+				return form.Invalid("nodes",
+					"%s has a disk here and runs on a node that would lose it. Move or stop the VM first.", vm.Name)
 			}
 			p.Affect(kinds.VM, vm.Object, "can no longer start on its node")
 		}
 		if added := except(in.wanted, s.Consumers); len(added) > 0 {
 			p.Add(plan.Do(i18n.M("Connect nodes to %s", s.Name), decort.AddSEPConsumers(s.ID, added),
-				decort.SEPConsumedBy(s.ID, decort.Membership{IDs: added, On: true})).Set("Nodes", in.nodes.only(added).words()))
+				decort.SEPConsumedBy(s.ID, decort.Membership{IDs: added, On: true})).
+				Set("Nodes", in.nodes.only(added).words()))
 		}
 		if dropped := except(s.Consumers, in.wanted); len(dropped) > 0 {
 			p.Add(plan.Do(i18n.M("Disconnect nodes from %s", s.Name), decort.RemoveSEPConsumers(s.ID, dropped),
-				decort.SEPConsumedBy(s.ID, decort.Membership{IDs: dropped})).Set("Nodes", in.nodes.only(dropped).words()).With(plan.Removal))
+				decort.SEPConsumedBy(s.ID, decort.Membership{IDs: dropped})).
+				Set("Nodes", in.nodes.only(dropped).words()).With(plan.Removal))
 		}
 		return nil
 	},
@@ -82,7 +95,8 @@ func vmsUsing(f *resource.Form, s decort.SEP, nodes []decort.Node) (found []deco
 	holders := holdersOf(disks)
 	for _, node := range nodes {
 		hosted, _ := resource.LoadIfAllowed(f, (*decort.Client).StackVMs, node.StackID)
-		found = append(found, slices.DeleteFunc(hosted, func(vm decort.VM) bool { _, holds := holders[vm.ID]; return !holds })...)
+		found = append(found,
+			slices.DeleteFunc(hosted, func(vm decort.VM) bool { _, holds := holders[vm.ID]; return !holds })...)
 	}
 	return found
 }
@@ -92,7 +106,8 @@ var addSEPProviders = resource.Action[decort.SEP, roll]{
 	Form: func(f *resource.Form, s decort.SEP, added *roll) {
 		nodes := rollOf(nodesOfGrid(f, s.GID))
 		var ids []decort.ID
-		form.SomeOf(f.Form, &ids, "nodes", "Provider nodes", fields.IDChoices(nodes.only(except(nodes.ids(), s.Providers)))...).Hint(providersHint)
+		form.SomeOf(f.Form, &ids, "nodes", "Provider nodes",
+			fields.IDChoices(nodes.only(except(nodes.ids(), s.Providers)))...).Hint(providersHint)
 		*added = nodes.only(ids)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, added roll) error {

@@ -28,13 +28,19 @@ var Accounts = &resource.Kind[decort.Account]{
 	Source: resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: kinds.AccountSource.Get},
 	State:  state.StatusBadge[decort.Account],
 	Columns: []resource.Column[decort.Account]{
-		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) display.Value { return access.Administrators(a.ACL) }},
-		useColumn("cpu_used", "vCPUs", quota.CPU), limitColumn[decort.Account]("cpu", "vCPU quota", quota.CPU, resource.AdminOnly),
-		useColumn("ram_used", "Memory", quota.RAM), limitColumn[decort.Account]("ram", "Memory quota", quota.RAM, resource.AdminOnly),
-		useColumn("disk_used", "Disks", quota.Disk), limitColumn[decort.Account]("disk", "Disk quota", quota.Disk, resource.AdminOnly),
+		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) display.Value {
+			return access.Administrators(a.ACL)
+		}},
+		useColumn("cpu_used", "vCPUs", quota.CPU),
+		limitColumn[decort.Account]("cpu", "vCPU quota", quota.CPU, resource.AdminOnly),
+		useColumn("ram_used", "Memory", quota.RAM),
+		limitColumn[decort.Account]("ram", "Memory quota", quota.RAM, resource.AdminOnly),
+		useColumn("disk_used", "Disks", quota.Disk),
+		limitColumn[decort.Account]("disk", "Disk quota", quota.Disk, resource.AdminOnly),
 	},
 	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []display.Fact {
-		return show.WithOrigin(a, display.Is("Company", display.Text(a.Company)), display.Is("Administrators", access.Administrators(a.ACL)))
+		return show.WithOrigin(a, display.Is("Company", display.Text(a.Company)),
+			display.Is("Administrators", access.Administrators(a.ACL)))
 	},
 	Tabs: slices.Concat(
 		[]resource.Tab[decort.Account]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Account]{
@@ -43,10 +49,12 @@ var Accounts = &resource.Kind[decort.Account]{
 			allowancePanel[decort.Account](),
 		}}},
 		accountContentTabs,
-		[]resource.Tab[decort.Account]{accountAccess.Tab(), show.AuditTab[decort.Account]((*decort.Client).AccountAudit)}),
+		[]resource.Tab[decort.Account]{accountAccess.Tab(),
+			show.AuditTab[decort.Account]((*decort.Client).AccountAudit)}),
 	Creates: []resource.Operation[resource.New]{onboardCustomer, createAccount},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.Account]{editAccount, quotaAction[decort.Account](accountQuotas, (*decort.Client).AccountConsumption), allowanceAction[decort.Account]()},
+		[]resource.Operation[decort.Account]{editAccount, quotaAction[decort.Account](accountQuotas,
+			(*decort.Client).AccountConsumption), allowanceAction[decort.Account]()},
 		accountAccess.Actions(),
 		[]resource.Operation[decort.Account]{
 			actions.Enable[decort.Account](decort.AccountStatus, decort.EnableAccount),
@@ -71,7 +79,8 @@ var editAccount = resource.Action[decort.Account, decort.AccountSettings]{
 		if in != a.Settings() {
 			p.Add(plan.Do(i18n.M("Update %s", a.Name), decort.UpdateAccount(a, in), decort.AccountSet(a.ID, in)).
 				Change("Name", i18n.Raw(a.Name), i18n.Raw(in.Name)).
-				Change("E-mail users when they are given access", i18n.YesNo(a.SendAccessEmails), i18n.YesNo(in.SendAccessEmails)))
+				Change("E-mail users when they are given access", i18n.YesNo(a.SendAccessEmails),
+					i18n.YesNo(in.SendAccessEmails)))
 		}
 		return nil
 	},
@@ -83,7 +92,8 @@ var deleteAccount = resource.Action[decort.Account, deleteHolderInput]{
 		in.declare(f, a.Status, decort.Owner{AccountID: a.ID})
 	},
 	Plan: func(p *plan.Plan, a decort.Account, in deleteHolderInput) error {
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteAccount(a.ID, in.permanently), decort.AccountStatus, a.ID))
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteAccount(a.ID, in.permanently),
+			decort.AccountStatus, a.ID))
 		in.list(p)
 		return nil
 	},

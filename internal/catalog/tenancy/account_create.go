@@ -37,7 +37,8 @@ func (in *createAccountInput) declareOwner(f *resource.Form) {
 	f.Bool(&in.newOwner, "new_owner", "The owner is a new user, who signs in through an SSO")
 	if in.newOwner {
 		newUsernameField(f, &in.Owner, "owner", "Owner").
-			Must(func(name string) bool { return strings.Contains(strings.Trim(name, "@"), "@") }, "For sign-in through an SSO, end it with @ and the SSO's name.")
+			Must(func(name string) bool { return strings.Contains(strings.Trim(name, "@"), "@") },
+				"For sign-in through an SSO, end it with @ and the SSO's name.")
 	} else {
 		access.UserField(f, &in.Owner, "owner", "Owner", nil)
 	}
@@ -60,12 +61,15 @@ func (in createAccountInput) create(p *plan.Plan) decort.Object {
 	}
 	in.Quotas = in.quotas.to
 	settled := decort.AccountStatus(p.NextID(), append(slices.Clone(decort.InService), decort.Disabled)...)
-	step := plan.Do(i18n.M("Create the account %s", in.Name), decort.CreateAccount(in.NewAccount), settled).Set("Owner", i18n.Raw(in.Owner))
-	return decort.Object{Name: in.Name, ID: p.Create(kinds.Account, decort.FindAccount(in.Name), in.quotas.describe(p, step))}
+	step := plan.Do(i18n.M("Create the account %s", in.Name), decort.CreateAccount(in.NewAccount), settled).
+		Set("Owner", i18n.Raw(in.Owner))
+	return decort.Object{Name: in.Name,
+		ID: p.Create(kinds.Account, decort.FindAccount(in.Name), in.quotas.describe(p, step))}
 }
 
 func (in createAccountInput) addUsers(p *plan.Plan, account decort.Object) error {
-	return access.AddGrants(p, decort.AccountGuard, account, []decort.Grant{{User: in.Owner, Right: decort.AdminRight}}, in.users)
+	return access.AddGrants(p, decort.AccountGuard, account, []decort.Grant{{User: in.Owner, Right: decort.AdminRight}},
+		in.users)
 }
 
 func disableNew(o decort.Object, status actions.StatusCheck, disable actions.PlainCall) plan.Step {

@@ -42,37 +42,44 @@ func parsePoolName(text string) (decort.PoolName, error) {
 }
 
 func allowancePanel[T decort.Holder]() resource.Panel[T] {
-	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"}, Load: func(_ context.Context, _ *decort.Client, holder T) (display.Content, error) {
-		a := holder.Allowed()
-		return display.Content{Facts: []display.Fact{
-			display.Is("Resource types", display.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
-			display.Is("CPU allocation", display.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
-			display.Is("vCPUs per core", display.Text(quota.SpellRatio(a.CPURatio))),
-			display.Is("Storage pools", display.Value{Text: poolWords(a.Pools)}),
-		}}, nil
-	}}
+	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"},
+		Load: func(_ context.Context, _ *decort.Client, holder T) (display.Content, error) {
+			a := holder.Allowed()
+			return display.Content{Facts: []display.Fact{
+				display.Is("Resource types", display.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
+				display.Is("CPU allocation", display.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
+				display.Is("vCPUs per core", display.Text(quota.SpellRatio(a.CPURatio))),
+				display.Is("Storage pools", display.Value{Text: poolWords(a.Pools)}),
+			}}, nil
+		}}
 }
 
 func allowanceAction[T decort.Holder]() resource.Operation[T] {
-	return resource.Action[T, decort.Allowance]{Slug: "allowance", Title: "Change what it may use", Modes: resource.AdminOnly, Blocked: state.UnsettledOrDeleted[T],
+	return resource.Action[T, decort.Allowance]{Slug: "allowance", Title: "Change what it may use",
+		Modes: resource.AdminOnly, Blocked: state.UnsettledOrDeleted[T],
 		Form: func(f *resource.Form, holder T, in *decort.Allowance) {
 			was := holder.Allowed()
-			form.SomeOf(f.Form, &in.Types, "types", "Resource types", resourceTypes...).Default(was.Types).Hint("At least one. What exists already is not removed.")
-			form.OneOf(f.Form, &in.CPUAllocation, "cpu_allocation", "CPU allocation", quota.CPUAllocations...).Default(was.CPUAllocation).Optional().
+			form.SomeOf(f.Form, &in.Types, "types", "Resource types", resourceTypes...).Default(was.Types).
+				Hint("At least one. What exists already is not removed.")
+			form.OneOf(f.Form, &in.CPUAllocation, "cpu_allocation", "CPU allocation", quota.CPUAllocations...).
+				Default(was.CPUAllocation).Optional().
 				Hint("Strict starts no VM on a node that is past the ratio.")
-			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, quota.ParseRatio, quota.SpellRatio).Default(was.CPURatio).Optional()
+			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, quota.ParseRatio,
+				quota.SpellRatio).Default(was.CPURatio).Optional()
 			allowedPoolsField(f, &in.Pools, holder)
 		},
 		Plan: func(p *plan.Plan, holder T, in decort.Allowance) error {
 			was := holder.Allowed()
 			set := func(label i18n.Key, before, after i18n.Message, call decort.Call, want decort.Terms) {
-				if step := plan.Do(i18n.M("Update %s", p.Subject), call, holder.Meets(want)).Change(label, before, after); len(step.Changes) > 0 && !after.IsZero() {
+				if step := plan.Do(i18n.M("Update %s", p.Subject), call, holder.Meets(want)).
+					Change(label, before, after); len(step.Changes) > 0 && !after.IsZero() {
 					p.Add(step)
 				}
 			}
 			set("Resource types", show.WordsFor(resourceTypes, was.Types...), show.WordsFor(resourceTypes, in.Types...),
 				decort.SetResourceTypes(holder, in.Types), decort.Terms{Types: in.Types})
-			set("CPU allocation", show.WordsFor(quota.CPUAllocations, was.CPUAllocation), show.WordsFor(quota.CPUAllocations, in.CPUAllocation),
+			set("CPU allocation", show.WordsFor(quota.CPUAllocations, was.CPUAllocation),
+				show.WordsFor(quota.CPUAllocations, in.CPUAllocation),
 				decort.SetCPUAllocation(holder, in.CPUAllocation), decort.Terms{CPUAllocation: in.CPUAllocation})
 			set("vCPUs per core", i18n.Raw(quota.SpellRatio(was.CPURatio)), i18n.Raw(quota.SpellRatio(in.CPURatio)),
 				decort.SetCPURatio(holder, in.CPURatio), decort.Terms{CPURatio: in.CPURatio})

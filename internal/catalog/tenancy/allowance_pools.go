@@ -16,7 +16,9 @@ import (
 
 // poolChoices lists the pools of every SEP that is in a grid, or in any if gid is 0.
 func poolChoices(c *decort.Client, ctx context.Context, gid decort.ID) ([]form.Choice[decort.PoolName], error) {
-	found, err := decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, func(s decort.SEP) bool { return state.Usable(s) && (gid == 0 || s.GID == gid) })
+	found, err := decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, func(s decort.SEP) bool {
+		return state.Usable(s) && (gid == 0 || s.GID == gid)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +30,8 @@ func poolChoices(c *decort.Client, ctx context.Context, gid decort.ID) ([]form.C
 			pools, err := c.PoolNames(ctx, sep.ID)
 			for _, pool := range pools {
 				name := decort.PoolOf(sep.Key(), pool)
-				choices[i] = append(choices[i], form.Choice[decort.PoolName]{Value: name, Key: string(name), Label: i18n.Raw(sep.Name + " / " + pool)})
+				choices[i] = append(choices[i], form.Choice[decort.PoolName]{Value: name, Key: string(name),
+					Label: i18n.Raw(sep.Name + " / " + pool)})
 			}
 			return err
 		})
@@ -37,21 +40,25 @@ func poolChoices(c *decort.Client, ctx context.Context, gid decort.ID) ([]form.C
 	return slices.Concat(choices...), err
 }
 
-// allowedPoolsField takes typed names if the pools cannot be listed, so that one broken SEP does not block the whole form.
+// allowedPoolsField takes typed names if the pools cannot be listed, so that
+// one broken SEP does not block the whole form.
 func allowedPoolsField(f *resource.Form, into *[]decort.PoolName, holder decort.Holder) {
 	var gid decort.ID
 	if group, ok := holder.(decort.Group); ok {
 		gid = group.GID
 	}
-	choices := resource.Load(f, func(c *decort.Client, ctx context.Context, gid decort.ID) ([]form.Choice[decort.PoolName], error) {
-		if choices, err := poolChoices(c, ctx, gid); err == nil {
-			return choices, nil
-		}
-		return nil, nil
-	}, gid)
+	choices := resource.Load(f,
+		func(c *decort.Client, ctx context.Context, gid decort.ID) ([]form.Choice[decort.PoolName], error) {
+			if choices, err := poolChoices(c, ctx, gid); err == nil {
+				return choices, nil
+			}
+			return nil, nil
+		}, gid)
 	was := holder.Allowed().Pools
 	if len(choices) == 0 {
-		form.List(f.Form, into, "pools", "Storage pools", parsePoolName, func(p decort.PoolName) string { return string(p) }).
+		form.List(f.Form, into, "pools", "Storage pools", parsePoolName, func(p decort.PoolName) string {
+			return string(p)
+		}).
 			Default(was).Optional().Hint("Use the SEP's ID and the pool's name, such as sep3_ssd.")
 		return
 	}
@@ -60,5 +67,6 @@ func allowedPoolsField(f *resource.Form, into *[]decort.PoolName, holder decort.
 			choices = append(choices, form.Literal(pool)...)
 		}
 	}
-	form.SomeOf(f.Form, into, "pools", "Storage pools", choices...).Default(was).Optional().Hint("With none ticked, it may use any.")
+	form.SomeOf(f.Form, into, "pools", "Storage pools", choices...).Default(was).Optional().
+		Hint("With none ticked, it may use any.")
 }

@@ -27,21 +27,26 @@ const listedContents = 100
 var (
 	accountContentTabs = []resource.Tab[decort.Account]{
 		{Slug: "compute", Title: kinds.ComputeSection, Panels: []resource.Panel[decort.Account]{
-			show.RelatedPanel("Virtual machines", kinds.VM, inAccount), heldClusters.panel(), show.RelatedPanel("Basic services", kinds.Service, inAccount)}},
-		{Slug: "storage", Title: kinds.StorageSection, Panels: []resource.Panel[decort.Account]{show.RelatedPanel("Disks", kinds.Disk, inAccount), heldImages.panel()}},
+			show.RelatedPanel("Virtual machines", kinds.VM, inAccount), heldClusters.panel(),
+			show.RelatedPanel("Basic services", kinds.Service, inAccount)}},
+		{Slug: "storage", Title: kinds.StorageSection,
+			Panels: []resource.Panel[decort.Account]{show.RelatedPanel("Disks", kinds.Disk, inAccount),
+				heldImages.panel()}},
 		{Slug: "network", Title: kinds.NetworkSection, Panels: networkContents(inAccount)},
 	}
 	groupContentTabs = []resource.Tab[decort.Group]{
 		network.TopologyTab,
 		{Slug: "compute", Title: kinds.ComputeSection, Panels: []resource.Panel[decort.Group]{
-			show.RelatedPanel("Virtual machines", kinds.VM, kinds.InGroup), show.RelatedPanel("Kubernetes clusters", kinds.Cluster, kinds.InGroup), show.RelatedPanel("Basic services", kinds.Service, kinds.InGroup)}},
+			show.RelatedPanel("Virtual machines", kinds.VM, kinds.InGroup), show.RelatedPanel("Kubernetes clusters",
+				kinds.Cluster, kinds.InGroup), show.RelatedPanel("Basic services", kinds.Service, kinds.InGroup)}},
 		{Slug: "network", Title: kinds.NetworkSection, Panels: networkContents(kinds.InGroup)},
 	}
 )
 
 func networkContents[T any](within func(T) decort.Query) []resource.Panel[T] {
 	return []resource.Panel[T]{
-		show.RelatedPanel("Private networks", kinds.Vins, within), show.RelatedPanel("Load balancers", kinds.Balancer, within), show.RelatedPanel("Floating IPs", kinds.FloatingIP, within)}
+		show.RelatedPanel("Private networks", kinds.Vins, within), show.RelatedPanel("Load balancers", kinds.Balancer,
+			within), show.RelatedPanel("Floating IPs", kinds.FloatingIP, within)}
 }
 
 // A holding is an account or a group whose contents are asked for.
@@ -72,14 +77,18 @@ type contentKind struct {
 	read        func(context.Context, *decort.Client, holding) ([]decort.Object, error)
 }
 
-func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner) func(context.Context, *decort.Client, holding) ([]decort.Object, error) {
+func heldBy[T decort.Record](
+	list decort.Lister[T], ownerOf func(T) decort.Owner,
+) func(context.Context, *decort.Client, holding) ([]decort.Object, error) {
 	return func(ctx context.Context, c *decort.Client, h holding) ([]decort.Object, error) {
 		q := decort.Query{AccountID: h.AccountID, GroupID: h.GroupID}
-		records, err := decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && !r.Identity().Status.Gone() })
+		records, err := decort.All(ctx, c, list, q,
+			func(r T) bool { return h.has(ownerOf(r)) && !r.Identity().Status.Gone() })
 		q.Deleted = true
 		if err == nil && h.withBin {
 			var binned []T
-			binned, err = decort.All(ctx, c, list, q, func(r T) bool { return h.has(ownerOf(r)) && r.Identity().Status == decort.Deleted })
+			binned, err = decort.All(ctx, c, list, q,
+				func(r T) bool { return h.has(ownerOf(r)) && r.Identity().Status == decort.Deleted })
 			records = append(records, binned...)
 		}
 		objects := make([]decort.Object, len(records))
@@ -91,35 +100,48 @@ func heldBy[T decort.Record](list decort.Lister[T], ownerOf func(T) decort.Owner
 }
 
 var (
-	heldGroups   = contentKind{slug: kinds.Group, title: "Resource groups", counted: "%s resource {group|groups}", accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
-	heldClusters = contentKind{slug: kinds.Cluster, title: "Kubernetes clusters", counted: "%s Kubernetes {cluster|clusters}", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)}
-	heldImages   = contentKind{slug: kinds.Image, title: "Images", counted: "%s {image|images}", accountOnly: true, read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner { return decort.Owner{AccountID: i.AccountID} })}
+	heldGroups = contentKind{slug: kinds.Group, title: "Resource groups", counted: "%s resource {group|groups}",
+		accountOnly: true, read: heldBy((*decort.Client).Groups, decort.Group.OwnedBy)}
+	heldClusters = contentKind{slug: kinds.Cluster, title: "Kubernetes clusters",
+		counted: "%s Kubernetes {cluster|clusters}", read: heldBy((*decort.Client).Clusters, decort.Cluster.OwnedBy)}
+	heldImages = contentKind{slug: kinds.Image, title: "Images", counted: "%s {image|images}", accountOnly: true,
+		read: heldBy((*decort.Client).Images, func(i decort.Image) decort.Owner {
+			return decort.Owner{AccountID: i.AccountID}
+		})}
 
 	contentKinds = []contentKind{
 		heldClusters,
-		{slug: kinds.Service, title: "Basic services", counted: "%s basic {service|services}", modes: resource.UserOnly, read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
-		{slug: kinds.VM, title: "Virtual machines", counted: "%s virtual {machine|machines}", read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
-		{slug: kinds.Balancer, title: "Load balancers", counted: "%s load {balancer|balancers}", read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
-		{slug: kinds.Vins, title: "Private networks", counted: "%s private {network|networks}", read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
-		{slug: kinds.FloatingIP, title: "Floating IPs", counted: "%s floating {IP|IPs}", read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
-		{slug: kinds.Disk, title: "Disks", counted: "%s {disk|disks}", accountOnly: true, read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
+		{slug: kinds.Service, title: "Basic services", counted: "%s basic {service|services}", modes: resource.UserOnly,
+			read: heldBy((*decort.Client).Services, decort.Service.OwnedBy)},
+		{slug: kinds.VM, title: "Virtual machines", counted: "%s virtual {machine|machines}",
+			read: heldBy((*decort.Client).VMs, decort.VM.OwnedBy)},
+		{slug: kinds.Balancer, title: "Load balancers", counted: "%s load {balancer|balancers}",
+			read: heldBy((*decort.Client).Balancers, decort.Balancer.OwnedBy)},
+		{slug: kinds.Vins, title: "Private networks", counted: "%s private {network|networks}",
+			read: heldBy((*decort.Client).VinsList, decort.Vins.OwnedBy)},
+		{slug: kinds.FloatingIP, title: "Floating IPs", counted: "%s floating {IP|IPs}",
+			read: heldBy((*decort.Client).FloatingIPs, decort.FloatingIP.OwnedBy)},
+		{slug: kinds.Disk, title: "Disks", counted: "%s {disk|disks}", accountOnly: true,
+			read: heldBy((*decort.Client).Disks, decort.Disk.OwnedBy)},
 		heldImages,
 	}
 )
 
 // panel lists what an account has of a kind whose list has no filter by account.
 func (k contentKind) panel() resource.Panel[decort.Account] {
-	return resource.Panel[decort.Account]{Title: k.title, Load: func(ctx context.Context, c *decort.Client, a decort.Account) (display.Content, error) {
-		objects, err := k.read(ctx, c, holding{Owner: decort.Owner{AccountID: a.ID}})
-		content := display.Content{Table: display.NewTable("Nothing here yet.", "Name", "State")}
-		if len(objects) > listedContents {
-			content.Note, objects = i18n.M("The first %s of %s.", listedContents, len(objects)), objects[:listedContents]
-		}
-		for _, o := range objects {
-			content.Table.Add(display.Link(k.slug, o.ID, o.Name), state.Badge(o.Status))
-		}
-		return content, err
-	}}
+	return resource.Panel[decort.Account]{Title: k.title,
+		Load: func(ctx context.Context, c *decort.Client, a decort.Account) (display.Content, error) {
+			objects, err := k.read(ctx, c, holding{Owner: decort.Owner{AccountID: a.ID}})
+			content := display.Content{Table: display.NewTable("Nothing here yet.", "Name", "State")}
+			if len(objects) > listedContents {
+				content.Note, objects = i18n.M("The first %s of %s.", listedContents, len(objects)),
+					objects[:listedContents]
+			}
+			for _, o := range objects {
+				content.Table.Add(display.Link(k.slug, o.ID, o.Name), state.Badge(o.Status))
+			}
+			return content, err
+		}}
 }
 
 // contents are what is held of one kind. unknown is set if the caller may not list it.
@@ -173,7 +195,8 @@ func (in *deleteHolderInput) declare(f *resource.Form, status decort.Status, own
 	}
 	field := f.Bool(&in.withContents, "with_contents", "Delete all that is in it").Default(false)
 	if !held.IsZero() {
-		field.Hint("It is not empty: it holds %s.", held).Must(func(on bool) bool { return on }, "It is not empty: it holds %s.", held)
+		field.Hint("It is not empty: it holds %s.", held).
+			Must(func(on bool) bool { return on }, "It is not empty: it holds %s.", held)
 	}
 }
 
@@ -193,7 +216,9 @@ func (in deleteHolderInput) list(p *plan.Plan) {
 		}
 	}
 	holds := func(slug string) bool {
-		return slices.ContainsFunc(in.contents, func(found contents) bool { return found.slug == slug && len(found.objects) > 0 })
+		return slices.ContainsFunc(in.contents, func(found contents) bool {
+			return found.slug == slug && len(found.objects) > 0
+		})
 	}
 	if holds(kinds.VM) && !holds(kinds.Disk) {
 		p.Warn("Data disks may be deleted with their VMs. Detach those that you want to keep.")

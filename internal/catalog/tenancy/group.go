@@ -46,7 +46,8 @@ var Groups = &resource.Kind[decort.Group]{
 		[]resource.Tab[decort.Group]{groupAccess.Tab(), show.AuditTab[decort.Group]((*decort.Client).GroupAudit)}),
 	Creates: []resource.Operation[resource.New]{createGroup},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.Group]{editGroup, quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
+		[]resource.Operation[decort.Group]{editGroup,
+			quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
 			allowanceAction[decort.Group](), setDefaultNetwork},
 		groupAccess.Actions(),
 		[]resource.Operation[decort.Group]{
@@ -67,12 +68,15 @@ func groupFacts(ctx context.Context, c *decort.Client, g decort.Group) []display
 	var location display.Value
 	var reading sync.WaitGroup
 	reading.Go(func() {
-		found, _ := decort.All(ctx, c, (*decort.Client).Grids, decort.Query{}, func(grid decort.Grid) bool { return grid.GID == g.GID })
+		found, _ := decort.All(ctx, c, (*decort.Client).Grids, decort.Query{}, func(grid decort.Grid) bool {
+			return grid.GID == g.GID
+		})
 		location = display.Each(found, func(grid decort.Grid) display.Value { return display.Text(grid.Name) })
 	})
 	network, _ := defaultNetLink(c, ctx, g)
 	reading.Wait()
-	return show.WithOrigin(g, display.Is("Default network", network), display.Is("Location", location), display.Is("Description", display.Text(g.Description)))
+	return show.WithOrigin(g, display.Is("Default network", network), display.Is("Location", location),
+		display.Is("Description", display.Text(g.Description)))
 }
 
 // defaultNetLink has the shape of a read, so that a form can load it. It never fails.
@@ -104,8 +108,10 @@ var editGroup = resource.Action[decort.Group, decort.GroupSettings]{
 	Plan: func(p *plan.Plan, g decort.Group, in decort.GroupSettings) error {
 		if in != g.Settings() {
 			p.Add(plan.Do(i18n.M("Update %s", g.Name), decort.UpdateGroup(g, in), decort.GroupSet(g.ID, in)).
-				Change("Name", i18n.Raw(g.Name), i18n.Raw(in.Name)).Change("Description", i18n.Raw(g.Description), i18n.Raw(in.Description)).
-				Change("Enter its VMs in the platform's registration system", i18n.YesNo(g.RegisterComputes), i18n.YesNo(in.RegisterComputes)))
+				Change("Name", i18n.Raw(g.Name), i18n.Raw(in.Name)).
+				Change("Description", i18n.Raw(g.Description), i18n.Raw(in.Description)).
+				Change("Enter its VMs in the platform's registration system", i18n.YesNo(g.RegisterComputes),
+					i18n.YesNo(in.RegisterComputes)))
 		}
 		return nil
 	},
@@ -121,8 +127,10 @@ type defaultNetInput struct {
 var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 	Slug: "default-network", Title: "Set the default network", Blocked: state.Unusable[decort.Group],
 	Form: func(f *resource.Form, g decort.Group, in *defaultNetInput) {
-		form.OneOf(f.Form, &in.kind, "type", "Type", defNetChoice(decort.DefNetPrivate, "Private network"), defNetChoice(decort.DefNetPublic, "External network")).
-			Default(decort.DefNetPrivate).Hint("New VMs join it unless they choose another. Existing ones stay as they are.")
+		form.OneOf(f.Form, &in.kind, "type", "Type", defNetChoice(decort.DefNetPrivate, "Private network"),
+			defNetChoice(decort.DefNetPublic, "External network")).
+			Default(decort.DefNetPrivate).
+			Hint("New VMs join it unless they choose another. Existing ones stay as they are.")
 		if in.kind == decort.DefNetPublic {
 			var network decort.Extnet
 			resource.Pick(f, &network, "extnet", "Network", kinds.WholeExtnetSource, extnetsIn(g.AccountID, g.GID))
@@ -143,7 +151,8 @@ var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 }
 
 func defaultNetStep(group decort.Object, to decort.DefaultNet) plan.Step {
-	return plan.Do(i18n.M("Set the default network of %s", group.Name), decort.SetDefaultNet(group.ID, to), decort.GroupDefaultsTo(group.ID, to))
+	return plan.Do(i18n.M("Set the default network of %s", group.Name), decort.SetDefaultNet(group.ID, to),
+		decort.GroupDefaultsTo(group.ID, to))
 }
 
 // deleteGroup sends force only if the person agreed to lose the contents.
@@ -153,7 +162,8 @@ var deleteGroup = resource.Action[decort.Group, deleteHolderInput]{
 		in.declare(f, g.Status, quota.OwnerIn(g))
 	},
 	Plan: func(p *plan.Plan, g decort.Group, in deleteHolderInput) error {
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteGroup(g.ID, in.permanently, in.withContents), decort.GroupStatus, g.ID))
+		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteGroup(g.ID, in.permanently, in.withContents),
+			decort.GroupStatus, g.ID))
 		in.list(p)
 		return nil
 	},

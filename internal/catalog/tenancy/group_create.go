@@ -35,7 +35,8 @@ var createGroup = resource.Action[resource.New, createGroupInput]{
 	Slug: "create", Title: "Create resource group",
 	Form: func(f *resource.Form, _ resource.New, in *createGroupInput) {
 		name := fields.Name(f, &in.Name)
-		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
+		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
+			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
 		fields.MustBeFree(f, name, decort.FindGroup(in.account.ID, in.Name), 0)
 		fields.Grid(f, &in.grid)
 		fields.Description(f, &in.Description, "")
@@ -66,7 +67,8 @@ func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet
 	return choice
 }
 
-// extnetsIn keeps to a group's grid, which only kinds.WholeExtnetSource tells a user. An account that is yet to be made, 0, gets the networks open to all.
+// extnetsIn keeps to a group's grid, which only kinds.WholeExtnetSource tells a user.
+// An account that is yet to be made, 0, gets the networks open to all.
 func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
 	scope := kinds.ExtnetsFor(account)
 	scope.Keep = func(e decort.Extnet) bool {
@@ -77,15 +79,22 @@ func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
 
 // declareNetwork offers a range and an uplink only for a private network, and an address only with an uplink.
 func (in *createGroupInput) declareNetwork(f *resource.Form) {
-	form.OneOf(f.Form, &in.DefNet, "network", "Default network", defNetChoice(decort.DefNetPrivate, "A new private network"),
-		defNetChoice(decort.DefNetPublic, "External network"), defNetChoice(decort.DefNetNone, "No network")).Default(decort.DefNetPrivate)
+	form.OneOf(f.Form, &in.DefNet, "network", "Default network",
+		defNetChoice(decort.DefNetPrivate, "A new private network"),
+		defNetChoice(decort.DefNetPublic, "External network"), defNetChoice(decort.DefNetNone, "No network")).
+		Default(decort.DefNetPrivate)
 	switch in.DefNet {
 	case decort.DefNetPublic:
-		resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource, extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means the default one.")
+		resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource,
+			extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means the default one.")
 	case decort.DefNetPrivate:
-		f.CIDR(&in.CIDR, "cidr", "Address range").Optional().Hint("It cannot be changed later. Empty lets the platform choose.").
-			Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= longestPrefix }, "This network has no room for VMs.")
-		resource.Pick(f, &in.extnet, "uplink", "Uplink", kinds.WholeExtnetSource, extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means no way out of the network.")
+		f.CIDR(&in.CIDR, "cidr", "Address range").Optional().
+			Hint("It cannot be changed later. Empty lets the platform choose.").
+			Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= longestPrefix },
+				"This network has no room for VMs.")
+		resource.Pick(f, &in.extnet, "uplink", "Uplink", kinds.WholeExtnetSource,
+			extnetsIn(in.account.ID, in.grid.GID)).
+			Optional().Hint("Empty means no way out of the network.")
 		if in.hasUplink() {
 			f.IP(&in.UplinkIP, "uplink_ip", "External address").Optional().Check(form.Inside(in.extnet.CIDR))
 		}
@@ -125,12 +134,16 @@ func (in createGroupInput) plan(p *plan.Plan) error {
 	} else if in.hasUplink() {
 		in.UplinkID, uplink = in.extnet.ID, strings.TrimSpace(in.extnet.Name+" "+in.UplinkIP)
 	}
-	step := plan.Do(i18n.M("Create the resource group %s in %s", in.Name, in.account.Name), decort.CreateGroup(in.NewGroup), decort.GroupStatus(p.NextID(), decort.InService...)).
-		Set("Location", i18n.Raw(in.grid.Name)).Set("Default network", in.networkSummary()).Set("Address range", i18n.Raw(in.CIDR)).Set("Uplink", i18n.Raw(uplink))
-	group := decort.Object{Name: in.Name, ID: p.Create(kinds.Group, decort.FindGroup(in.AccountID, in.Name), in.quotas.describe(p, step))}
+	step := plan.Do(i18n.M("Create the resource group %s in %s", in.Name, in.account.Name),
+		decort.CreateGroup(in.NewGroup), decort.GroupStatus(p.NextID(), decort.InService...)).
+		Set("Location", i18n.Raw(in.grid.Name)).Set("Default network", in.networkSummary()).
+		Set("Address range", i18n.Raw(in.CIDR)).Set("Uplink", i18n.Raw(uplink))
+	group := decort.Object{Name: in.Name,
+		ID: p.Create(kinds.Group, decort.FindGroup(in.AccountID, in.Name), in.quotas.describe(p, step))}
 	err := access.AddGrants(p, decort.GroupGuard, group, nil, in.users)
 	if chosenPublic {
-		p.Add(defaultNetStep(group, decort.DefaultNet{Type: decort.DefNetPublic, ID: in.extnet.ID}).Set("Default network", i18n.Raw(in.extnet.Name)))
+		p.Add(defaultNetStep(group, decort.DefaultNet{Type: decort.DefNetPublic, ID: in.extnet.ID}).
+			Set("Default network", i18n.Raw(in.extnet.Name)))
 	}
 	if in.disabled {
 		p.Add(disableNew(group, decort.GroupStatus, decort.DisableGroup))

@@ -127,7 +127,8 @@ func (in quotaInput) describe(p *plan.Plan, step plan.Step) plan.Step {
 		case limit == 0:
 			p.Warn("%s: 0 is sent as a limit, and may allow none. For no limit, leave the field empty.", s.Label)
 		case limit > 0 && limit < held:
-			p.Warn("%s: %s is in use, which is over the new limit. Nothing more can be added.", s.Label, s.Show(held).Message())
+			p.Warn("%s: %s is in use, which is over the new limit. Nothing more can be added.", s.Label,
+				s.Show(held).Message())
 		case above >= 0 && limit > above:
 			p.Warn("%s: the account's limit of %s still applies.", s.Label, s.Show(above).Message())
 		}
@@ -135,7 +136,9 @@ func (in quotaInput) describe(p *plan.Plan, step plan.Step) plan.Step {
 	return step
 }
 
-func quotaAction[T decort.Holder](settings []quotaSetting, consumption decort.Getter[decort.Consumption]) resource.Operation[T] {
+func quotaAction[T decort.Holder](
+	settings []quotaSetting, consumption decort.Getter[decort.Consumption],
+) resource.Operation[T] {
 	return resource.Action[T, quotaInput]{Slug: "quota", Title: "Change quotas", Blocked: state.UnsettledOrDeleted[T],
 		Form: func(f *resource.Form, holder T, in *quotaInput) {
 			in.was = holder.Allowed().Limits
@@ -153,7 +156,8 @@ func quotaAction[T decort.Holder](settings []quotaSetting, consumption decort.Ge
 		},
 		Plan: func(p *plan.Plan, holder T, in quotaInput) error {
 			if in.to != (decort.Quotas{}) {
-				p.Add(in.describe(p, plan.Do(i18n.M("Change the quotas of %s", p.Subject), decort.SetQuotas(holder, in.to), holder.Meets(decort.Terms{Quotas: &in.to}))))
+				p.Add(in.describe(p, plan.Do(i18n.M("Change the quotas of %s", p.Subject),
+					decort.SetQuotas(holder, in.to), holder.Meets(decort.Terms{Quotas: &in.to}))))
 			}
 			return nil
 		}}

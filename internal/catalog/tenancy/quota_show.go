@@ -12,37 +12,42 @@ import (
 	"decort-console/internal/resource"
 )
 
-func limitColumn[T decort.Holder](key string, title i18n.Key, m quota.Measure, modes resource.Modes) resource.Column[T] {
+func limitColumn[T decort.Holder](
+	key string, title i18n.Key, m quota.Measure, modes resource.Modes,
+) resource.Column[T] {
 	return resource.Column[T]{Key: key, Title: title, Modes: modes, Numeric: true,
 		Value: func(holder T) display.Value { return limitValue(m, limitOf(m, holder.Allowed().Limits)) }}
 }
 
 func useColumn(key string, title i18n.Key, m quota.Measure) resource.Column[decort.Account] {
-	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true, Value: func(a decort.Account) display.Value {
-		if a.Use == nil {
-			return display.Value{}
-		}
-		return m.Show(m.Of(*a.Use))
-	}}
+	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true,
+		Value: func(a decort.Account) display.Value {
+			if a.Use == nil {
+				return display.Value{}
+			}
+			return m.Show(m.Of(*a.Use))
+		}}
 }
 
 // quotaPanel shows use against each limit, and the space taken in each storage pool.
 func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) resource.Panel[T] {
-	return resource.Panel[T]{Title: "Quota", Actions: []string{"quota"}, Load: func(ctx context.Context, c *decort.Client, holder T) (display.Content, error) {
-		use, err := consumption(c, ctx, holder.Identity().ID)
-		content := display.Content{Meters: quota.Quota{Limits: holder.Allowed().Limits, Held: use.Held()}.Meters()}
-		if pools := use.ByPool(); len(pools) > 0 {
-			var known decort.Page[decort.SEP]
-			if c.Mode() == decort.Admin {
-				known, _ = c.SEPs(ctx, decort.Query{}) // without them, pools go by the platform's names
+	return resource.Panel[T]{Title: "Quota", Actions: []string{"quota"},
+		Load: func(ctx context.Context, c *decort.Client, holder T) (display.Content, error) {
+			use, err := consumption(c, ctx, holder.Identity().ID)
+			content := display.Content{Meters: quota.Quota{Limits: holder.Allowed().Limits, Held: use.Held()}.Meters()}
+			if pools := use.ByPool(); len(pools) > 0 {
+				var known decort.Page[decort.SEP]
+				if c.Mode() == decort.Admin {
+					known, _ = c.SEPs(ctx, decort.Query{}) // without them, pools go by the platform's names
+				}
+				content.Table = display.NewTable("", "Storage pool", quota.DiskMax.Label, quota.DiskUsed.Label)
+				for _, pool := range pools {
+					content.Table.Add(poolValue(pool.Name, known.Items), display.GB(pool.DiskMax),
+						display.GB(pool.DiskUsed))
+				}
 			}
-			content.Table = display.NewTable("", "Storage pool", quota.DiskMax.Label, quota.DiskUsed.Label)
-			for _, pool := range pools {
-				content.Table.Add(poolValue(pool.Name, known.Items), display.GB(pool.DiskMax), display.GB(pool.DiskUsed))
-			}
-		}
-		return content, err
-	}}
+			return content, err
+		}}
 }
 
 // poolValue leads to the pool's SEP, if that is known.

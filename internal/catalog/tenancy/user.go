@@ -18,28 +18,41 @@ import (
 
 // Users is the kind for the platform's users.
 var Users = &resource.Kind[decort.PlatformUser]{
-	Info: resource.Info{Slug: kinds.User, Title: "Users", Section: kinds.TenancySection, Icon: "users", Modes: resource.AdminOnly,
+	Info: resource.Info{Slug: kinds.User, Title: "Users", Section: kinds.TenancySection, Icon: "users",
+		Modes:   resource.AdminOnly,
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED")}},
 	Source: resource.Source[decort.PlatformUser]{List: (*decort.Client).Users, Get: (*decort.Client).PlatformUser},
 	State:  state.StatusBadge[decort.PlatformUser],
 	Columns: []resource.Column[decort.PlatformUser]{
-		{Key: "description", Title: "Description", Value: func(u decort.PlatformUser) display.Value { return display.Text(u.Description) }},
-		{Key: "email", Title: "E-mail", Value: func(u decort.PlatformUser) display.Value { return display.Each(u.Emails, display.Text) }},
+		{Key: "description", Title: "Description", Value: func(u decort.PlatformUser) display.Value {
+			return display.Text(u.Description)
+		}},
+		{Key: "email", Title: "E-mail", Value: func(u decort.PlatformUser) display.Value {
+			return display.Each(u.Emails, display.Text)
+		}},
 		{Key: "type", Title: "Type", Value: userType},
 		{Key: "groups", Title: "Portal groups", Value: portalGroupsOf},
 	},
 	Facts: func(_ context.Context, _ *decort.Client, u decort.PlatformUser) []display.Fact {
 		return []display.Fact{
-			display.Is("Description", display.Text(u.Description)), display.Is("E-mail", display.Each(u.Emails, display.Text)),
-			display.Is("Type", userType(u)), display.Is("Portal groups", portalGroupsOf(u)), display.Is("In this console", consoleActivity(u)),
+			display.Is("Description", display.Text(u.Description)),
+			display.Is("E-mail", display.Each(u.Emails, display.Text)),
+			display.Is("Type", userType(u)), display.Is("Portal groups", portalGroupsOf(u)),
+			display.Is("In this console", consoleActivity(u)),
 		}
 	},
 	Tabs: []resource.Tab[decort.PlatformUser]{
-		{Slug: "api", Title: "API access", Panels: []resource.Panel[decort.PlatformUser]{apiGroupsPanel, openMethodsPanel}},
+		{Slug: "api", Title: "API access",
+			Panels: []resource.Panel[decort.PlatformUser]{apiGroupsPanel, openMethodsPanel}},
 		{Slug: "rights", Title: "Rights", Panels: []resource.Panel[decort.PlatformUser]{
-			rightsPanel("Accounts", kinds.Account, (*decort.Client).Accounts, func(a decort.Account) []decort.Grant { return a.ACL }),
-			rightsPanel("Resource groups", kinds.Group, (*decort.Client).Groups, func(g decort.Group) []decort.Grant { return g.ACL })}},
-		{Slug: "audit", Title: "Audit", Panels: []resource.Panel[decort.PlatformUser]{{Title: "Calls recorded by the platform", Load: userAudit}}},
+			rightsPanel("Accounts", kinds.Account, (*decort.Client).Accounts, func(a decort.Account) []decort.Grant {
+				return a.ACL
+			}),
+			rightsPanel("Resource groups", kinds.Group, (*decort.Client).Groups, func(g decort.Group) []decort.Grant {
+				return g.ACL
+			})}},
+		{Slug: "audit", Title: "Audit",
+			Panels: []resource.Panel[decort.PlatformUser]{{Title: "Calls recorded by the platform", Load: userAudit}}},
 	},
 	Creates: []resource.Operation[resource.New]{createUser},
 	Actions: []resource.Operation[decort.PlatformUser]{joinAPIGroup, leaveAPIGroup, deleteUser},
@@ -68,20 +81,24 @@ func consoleActivity(u decort.PlatformUser) display.Value {
 		display.Value{Text: i18n.M("Audit log"), URL: "../audit?person=" + name})
 }
 
-func rightsPanel[T decort.Record](title i18n.Key, kind string, list decort.Lister[T], acl func(T) []decort.Grant) resource.Panel[decort.PlatformUser] {
-	return resource.Panel[decort.PlatformUser]{Title: title, Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
-		held, err := decort.All(ctx, c, list, decort.Query{}, func(r T) bool { return decort.RightOf(acl(r), u.Name) != decort.NoRight })
-		table := display.NewTable("No right has been given here.", "Name", "Right")
-		for _, record := range held {
-			o := record.Identity()
-			name := display.Link(kind, o.ID, o.Name)
-			if inside, ok := any(record).(kinds.Owned); ok {
-				name.Text = i18n.Raw(inside.OwnedBy().AccountName + " / " + o.Name)
+func rightsPanel[T decort.Record](
+	title i18n.Key, kind string, list decort.Lister[T], acl func(T) []decort.Grant,
+) resource.Panel[decort.PlatformUser] {
+	return resource.Panel[decort.PlatformUser]{Title: title,
+		Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
+			held, err := decort.All(ctx, c, list, decort.Query{},
+				func(r T) bool { return decort.RightOf(acl(r), u.Name) != decort.NoRight })
+			table := display.NewTable("No right has been given here.", "Name", "Right")
+			for _, record := range held {
+				o := record.Identity()
+				name := display.Link(kind, o.ID, o.Name)
+				if inside, ok := any(record).(kinds.Owned); ok {
+					name.Text = i18n.Raw(inside.OwnedBy().AccountName + " / " + o.Name)
+				}
+				table.Add(name, access.RightValue(decort.RightOf(acl(record), u.Name)))
 			}
-			table.Add(name, access.RightValue(decort.RightOf(acl(record), u.Name)))
-		}
-		return display.Content{Table: table}, err
-	}}
+			return display.Content{Table: table}, err
+		}}
 }
 
 func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
@@ -130,7 +147,9 @@ var deleteUser = resource.Action[decort.PlatformUser, deleteUserInput]{
 			p.Warn("Their rights could not be listed. An account may be left with no administrator.")
 		}
 		p.Irreversible = true
-		p.Add(plan.Do(i18n.M("Delete the user %s", u.Name), decort.DeleteUser(u.Name), decort.UserActive(u.Name, false)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Delete the user %s", u.Name), decort.DeleteUser(u.Name),
+			decort.UserActive(u.Name, false)).
+			With(plan.Removal))
 		return nil
 	},
 }

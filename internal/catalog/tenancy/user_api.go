@@ -34,7 +34,8 @@ var apiGroupsPanel = resource.Panel[decort.PlatformUser]{Title: "API access grou
 		groups, err := c.APIGroupsOf(ctx, u.Name)
 		table := display.NewTable("This user is in no group.", "Name", "Description")
 		for _, g := range groups {
-			table.Add(display.Text(g.Name), display.Text(g.Description())).Offer(url.Values{"group": {g.Key()}}, leaveSlug)
+			table.Add(display.Text(g.Name), display.Text(g.Description())).
+				Offer(url.Values{"group": {g.Key()}}, leaveSlug)
 		}
 		return display.Content{Table: table}, err
 	}}
@@ -61,7 +62,8 @@ var joinAPIGroup = resource.Action[decort.PlatformUser, decort.APIGroup]{
 	},
 	Plan: func(p *plan.Plan, u decort.PlatformUser, group decort.APIGroup) error {
 		if !slices.Contains(u.APIGroupIDs, group.ID) {
-			p.Add(plan.Do(i18n.M("Add %s to the group %s", u.Name, group.Name), decort.JoinAPIGroup(u.Name, group.ID), decort.UserIn(u.Name, group.ID)))
+			p.Add(plan.Do(i18n.M("Add %s to the group %s", u.Name, group.Name), decort.JoinAPIGroup(u.Name, group.ID),
+				decort.UserIn(u.Name, group.ID)))
 			p.Warn("They will be able to call every method of the group, on any tenant's resources if it has admin methods.")
 		}
 		return nil
@@ -78,7 +80,8 @@ var leaveAPIGroup = resource.Action[decort.PlatformUser, decort.APIGroup]{
 		form.OneOf(f.Form, group, "group", "API access group", choices...)
 	},
 	Plan: func(p *plan.Plan, u decort.PlatformUser, group decort.APIGroup) error {
-		p.Add(plan.Do(i18n.M("Remove %s from the group %s", u.Name, group.Name), decort.LeaveAPIGroup(u.Name, group.ID), decort.UserNotIn(u.Name, group.ID)).With(plan.Removal))
+		p.Add(plan.Do(i18n.M("Remove %s from the group %s", u.Name, group.Name), decort.LeaveAPIGroup(u.Name, group.ID),
+			decort.UserNotIn(u.Name, group.ID)).With(plan.Removal))
 		if len(u.APIGroupIDs) == 1 {
 			p.Warn("This is their last group. They may be unable to use the platform at all.")
 		} else {

@@ -1,2 +1,3 @@
-// Package vmstep has the power and snapshot steps of a VM that other kinds' plans use too, and the reasons that block them.
+// Package vmstep has the power and snapshot steps of a VM that other kinds'
+// plans use too, and the reasons that block them.
 package vmstep

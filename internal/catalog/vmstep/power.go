@@ -30,7 +30,8 @@ func Start(id decort.ID) plan.Step {
 
 // Stop asks the guest to shut down, and waits until it has.
 func Stop(id decort.ID) plan.Step {
-	return plan.Do(i18n.M("Shut the VM down"), decort.StopVM(id, false), decort.VMPower(id, decort.Stopped)).With(plan.Downtime)
+	return plan.Do(i18n.M("Shut the VM down"), decort.StopVM(id, false), decort.VMPower(id, decort.Stopped)).
+		With(plan.Downtime)
 }
 
 // StopIfRunning decides on the live power state, and reports whether it added a stop.
@@ -44,7 +45,9 @@ func StopIfRunning(p *plan.Plan, vm decort.VM) (bool, error) {
 	return vm.TechStatus == decort.Started, nil
 }
 
-// WhileStopped adds steps that need the VM off. Only a VM that runs is stopped, and that is started again whatever happens.
+// WhileStopped adds steps that need the VM off.
+// Only a VM that runs is stopped, and that is started again whatever
+// happens.
 func WhileStopped(p *plan.Plan, vm decort.VM, steps ...plan.Step) error {
 	stopped, err := StopIfRunning(p, vm)
 	p.Add(steps...)

@@ -16,7 +16,9 @@ const NoSnapshot i18n.Key = "It has no snapshot."
 
 // NewestFirst returns the snapshots sorted by time, the latest first.
 func NewestFirst(snapshots []decort.Snapshot) []decort.Snapshot {
-	return slices.SortedStableFunc(slices.Values(snapshots), func(a, b decort.Snapshot) int { return cmp.Compare(b.At, a.At) })
+	return slices.SortedStableFunc(slices.Values(snapshots), func(a, b decort.Snapshot) int {
+		return cmp.Compare(b.At, a.At)
+	})
 }
 
 // SnapshotLabels lists the labels of snapshots.
@@ -41,7 +43,9 @@ func RollBack(p *plan.Plan, label string, from []decort.Snapshot, call decort.Ca
 }
 
 // DeleteSnapshot deletes a snapshot, which makes the plan irreversible.
-func DeleteSnapshot(p *plan.Plan, label string, from []decort.Snapshot, call decort.Call, until *decort.Check) plan.Step {
+func DeleteSnapshot(
+	p *plan.Plan, label string, from []decort.Snapshot, call decort.Call, until *decort.Check,
+) plan.Step {
 	p.Irreversible = true
 	return OnSnapshot(plan.Do(i18n.M("Delete the snapshot %s", label), call, until), takenAt(label, from))
 }
