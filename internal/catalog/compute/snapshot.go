@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"decort-console/internal/catalog/fields"
@@ -51,10 +50,6 @@ func vmDiskLink(vm decort.VM, id decort.ID) display.Value {
 		name = vm.Disks[i].Name
 	}
 	return display.Link(kinds.Disk, id, name)
-}
-
-func snapshotLabels(snapshots []decort.Snapshot) string {
-	return strings.Join(vmstep.SnapshotLabels(snapshots), ", ")
 }
 
 // disksIn splits a VM's disks by whether a snapshot covers them.
