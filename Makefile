@@ -1,13 +1,12 @@
 GO ?= go
 DEMO_FLAGS ?=
 TEST_FLAGS ?=
-TEST_PACKAGES ?= ./...
 BENCH_FLAGS ?=
 SEED ?= 1
 # BINDIR is where "go install" puts programs.
 BINDIR ?= $(or $(shell $(GO) env GOBIN),$(shell $(GO) env GOPATH)/bin)
 
-.PHONY: build install demo test test-short soak bench fuzz generate check-generated check-platforms lint
+.PHONY: build install demo test test-short test-race soak bench fuzz generate check-generated check-platforms lint
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/decort-console ./cmd/web
@@ -23,13 +22,21 @@ demo: build
 # With CONSOLE_TEST_STRICT=1 they fail instead.
 test:
 	@skips=$$(mktemp); \
-	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -parallel 6 -timeout 25m $(TEST_FLAGS) $(TEST_PACKAGES); status=$$?; \
+	CONSOLE_TEST_SKIPS=$$skips $(GO) test -count=1 -parallel 6 -timeout 25m $(TEST_FLAGS) ./...; status=$$?; \
 	if [ -s $$skips ]; then printf '\n======== SKIPPED: these tests did NOT run ========\n'; sort $$skips; fi; \
 	rm -f $$skips; exit $$status
 
 # The tests beside the packages, without those in e2e.
 test-short:
 	$(GO) test -short ./...
+
+# All of e2e would take too long under the race detector, so it gets the tests in which much happens at once.
+# The detector turns on pointer checks too. They slow SQLite's translated C, and our code has no unsafe pointers.
+RACE = -race -gcflags=all=-d=checkptr=0
+RACE_E2E = ^Test(TenCopies|JobsOnOneResource|Cancel|Retry|AChild|ABulk|TheSecondOfTwo|EventsArrive|ManyStreams|AWorkerThat|OnPostgreSQL.)
+test-race:
+	$(GO) test $(RACE) -count=1 ./internal/...
+	$(GO) test $(RACE) -count=1 -parallel 6 -run '$(RACE_E2E)' ./e2e
 
 # Go fuzzes one target at a time. A failing input is saved under its package's testdata, where "make test" then runs it.
 FUZZ_TIME ?= 5s
@@ -53,9 +60,10 @@ generate:
 check-generated:
 	$(GO) tool templ generate -check -path internal/views
 
+# Only the compiler's verdict matters here, so it does not optimize.
 check-platforms:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -o /dev/null ./cmd/web
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -o /dev/null ./cmd/web
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -gcflags='all=-N -l' -o /dev/null ./cmd/web
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -gcflags='all=-N -l' -o /dev/null ./cmd/web
 
 lint:
 	$(GO) vet ./...

@@ -112,8 +112,9 @@ func (s *Server) acceptedBefore(r *http.Request, c caller, bySession bool) bool 
 	return err == nil && stored != nil && !expired
 }
 
+// resumeJobs goes on if the request is abandoned, as the sign-in holds and will not be made again.
 func (s *Server) resumeJobs(ctx context.Context, user string, credential job.Credential) {
-	if err := s.Jobs.Resume(ctx, user, credential); err != nil {
+	if err := s.Jobs.Resume(context.WithoutCancel(ctx), user, credential); err != nil {
 		s.Log.Error("resuming jobs after a sign-in", "error", err)
 	}
 }
