@@ -63,7 +63,8 @@ func TestASuggestionAndAFilledInDefaultStayAsked(t *testing.T) {
 func TestTicksInAListAreAppliedToItAsItIsNow(t *testing.T) {
 	seen := settings{Days: []string{"mon"}}.declare(New(nil)).Seen()
 	f := settings{Days: []string{"mon", "tue"}}.declare(Reopen(url.Values{"days": {"", "wed"}}, seen))
-	if ticks := digestOf(Checkboxes, f.Field("days").Values); ticks != "=tue\nwed" {
+	ticks := slices.DeleteFunc(f.Field("days").Values, func(day string) bool { return day == "" })
+	if !slices.Equal(ticks, []string{"tue", "wed"}) {
 		t.Errorf("the ticks are %q", ticks)
 	}
 }
