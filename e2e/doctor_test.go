@@ -1,14 +1,12 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"decort-console/e2e/expect"
@@ -81,18 +79,8 @@ func TestDoctorSignsInEachWay(t *testing.T) {
 
 func TestDoctorNamesWhatDoesNotFit(t *testing.T) {
 	differing := func(controller http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			reply := httptest.NewRecorder()
-			controller.ServeHTTP(reply, r)
-			body := reply.Body.Bytes()
-			if strings.HasSuffix(r.URL.Path, "compute/list") {
-				body = bytes.ReplaceAll(body, []byte(`"techStatus"`), []byte(`"power"`))
-			} else if strings.HasSuffix(r.URL.Path, "compute/get") {
-				body = bytes.ReplaceAll(body, []byte(`"ram":4096`), []byte(`"ram":"4096"`))
-			}
-			w.WriteHeader(reply.Code)
-			_, _ = w.Write(body)
-		})
+		renamed := harness.Rewriting(controller, "compute/list", `"techStatus"`, `"power"`)
+		return harness.Rewriting(renamed, "compute/get", `"ram":4096`, `"ram":"4096"`)
 	}
 	w := harness.NewWorld(t, func(s *harness.Setup) { s.Proxy = differing })
 	w.Sim.Inject(sim.Fault{Path: "k8s/list", Status: 404, Body: "Could not find method"})

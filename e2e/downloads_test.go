@@ -70,15 +70,10 @@ func TestTheDiagnosisComesWholeOnEachVersion(t *testing.T) {
 func TestAnArchiveCutShortFails(t *testing.T) {
 	// A proxy that ends a broken reply as if it were whole.
 	tidy := func(controller http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if !strings.HasSuffix(r.URL.Path, "getDiagnosis") {
-				controller.ServeHTTP(w, r)
-				return
-			}
-			whole := httptest.NewRecorder()
-			controller.ServeHTTP(whole, r)
+		cutShort := func(w http.ResponseWriter, whole *httptest.ResponseRecorder) {
 			_, _ = w.Write(whole.Body.Bytes()[:50_000])
-		})
+		}
+		return harness.Intercepting(controller, "getDiagnosis", cutShort)
 	}
 	for name, cut := range map[string]harness.Option{"by a dropped connection": func(*harness.Setup) {},
 		"behind a proxy": func(s *harness.Setup) { s.Proxy = tidy }} {
@@ -159,18 +154,13 @@ func TestASlowReplyIsNotDropped(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, http2 bool) {
 		// The controller is silent before its first byte, and again in the middle.
 		hesitant := func(controller http.Handler) http.Handler {
-			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if !strings.HasSuffix(r.URL.Path, "getDiagnosis") {
-					controller.ServeHTTP(w, r)
-					return
-				}
-				whole := httptest.NewRecorder()
-				controller.ServeHTTP(whole, r)
+			inParts := func(w http.ResponseWriter, whole *httptest.ResponseRecorder) {
 				for whole.Body.Len() > 0 {
 					time.Sleep(stallTimeout * 3 / 2)
 					_, _ = w.Write(whole.Body.Next(150 << 10))
 				}
-			})
+			}
+			return harness.Intercepting(controller, "getDiagnosis", inParts)
 		}
 		w := harness.NewWorld(t, harness.WithVMs(1000), func(s *harness.Setup) { s.Proxy = hesitant })
 		olga := overNarrowLink(w, http2)

@@ -111,8 +111,10 @@ func (g *Gateway) take(path string) *GatewayRule {
 	return nil
 }
 
-// Rewriting is a proxy that replaces some text in the replies of one method.
-func Rewriting(next http.Handler, method, from, to string) http.Handler {
+// Intercepting is a proxy that records the controller's whole reply to one method, and lets answer write its own.
+func Intercepting(
+	next http.Handler, method string, answer func(http.ResponseWriter, *httptest.ResponseRecorder),
+) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, method) {
 			next.ServeHTTP(w, r)
@@ -120,6 +122,13 @@ func Rewriting(next http.Handler, method, from, to string) http.Handler {
 		}
 		reply := httptest.NewRecorder()
 		next.ServeHTTP(reply, r)
+		answer(w, reply)
+	})
+}
+
+// Rewriting is a proxy that replaces some text in the replies of one method.
+func Rewriting(next http.Handler, method, from, to string) http.Handler {
+	return Intercepting(next, method, func(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
 		maps.Copy(w.Header(), reply.Header())
 		w.WriteHeader(reply.Code)
 		_, _ = io.WriteString(w, strings.ReplaceAll(reply.Body.String(), from, to)) // the console may be gone

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"decort-console/internal/form"
@@ -182,8 +181,7 @@ func jobsAhead(r *http.Request, ahead []*job.Job) []views.Blocker {
 	var shown []views.Blocker
 	for _, j := range ahead {
 		blocker := blockerOf(r, j)
-		blocker.Cancellable = blocker.ID != "" && !j.SentAnything() &&
-			slices.Contains(j.Decisions(callerOf(r).User), job.Cancel)
+		blocker.Cancellable = blocker.ID != "" && !j.SentAnything() && mayDecide(j, answerOf(r, job.Cancel))
 		shown = append(shown, blocker)
 	}
 	return shown

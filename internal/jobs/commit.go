@@ -66,10 +66,7 @@ func saveParent(tx *store.Tx, parent *job.Job) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := steer(tx, parent); err != nil {
-		return err
-	}
-	return tx.Save(parent)
+	return steerAndSave(tx, parent)
 }
 
 // tellParent passes a change of a child on to its parent.
@@ -86,6 +83,10 @@ func tellParent(tx *store.Tx, child *job.Job) error {
 			return err
 		}
 	}
+	return steerAndSave(tx, parent)
+}
+
+func steerAndSave(tx *store.Tx, parent *job.Job) error {
 	if err := steer(tx, parent); err != nil {
 		return err
 	}

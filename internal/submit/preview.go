@@ -83,10 +83,11 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	if err != nil {
 		return nil, err
 	}
+	forLater := request.ForLater || !request.Later.IsZero()
 	others := &otherJobs{store: s.Store, later: request.Later, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
 	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: request.ForLater || !request.Later.IsZero(),
+		ForLater: forLater,
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
@@ -99,11 +100,11 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 		return nil, err
 	}
 	changed := draft.Plan.AllResources()
-	if _, err := others.queuedOn(ctx, changed); err != nil {
+	if err := others.read(ctx, changed); err != nil {
 		return nil, err
 	}
 	p := &Preview{Draft: draft, earlier: others.before(changed)}
-	if !request.ForLater && request.Later.IsZero() {
+	if !forLater {
 		p.Ahead = p.earlier
 	}
 	if !request.Later.IsZero() {
@@ -151,18 +152,26 @@ type otherJobs struct {
 	byID     map[string]*job.Job
 }
 
-// queuedOn reads the jobs on resources that it has not read yet, and tells on which resources any comes first.
-func (o *otherJobs) queuedOn(ctx context.Context, resources []string) (map[string]bool, error) {
+// read adds the jobs on those of the resources that it has not asked for yet.
+func (o *otherJobs) read(ctx context.Context, resources []string) error {
 	unread := slices.DeleteFunc(slices.Clone(resources), func(r string) bool { return o.askedFor[r] })
 	found, err := o.store.UnfinishedOn(ctx, unread)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, r := range unread {
 		o.askedFor[r] = true
 	}
 	for _, j := range found {
 		o.byID[j.ID] = j
+	}
+	return nil
+}
+
+// queuedOn tells on which of the resources a job comes first.
+func (o *otherJobs) queuedOn(ctx context.Context, resources []string) (map[string]bool, error) {
+	if err := o.read(ctx, resources); err != nil {
+		return nil, err
 	}
 	queued := map[string]bool{}
 	for _, j := range o.byID {

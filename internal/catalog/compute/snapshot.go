@@ -117,7 +117,7 @@ var deleteVMSnapshot = resource.Action[decort.VM, string]{
 	Blocked: unlessHasSnapshots,
 	Form:    rollBackVM.Form,
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, vm.Snapshots, decort.DeleteVMSnapshot(vm.ID, label),
+		p.Add(vmstep.DeleteSnapshot(p, label, vmstep.TakenAt(label, vm.Snapshots), decort.DeleteVMSnapshot(vm.ID, label),
 			decort.VMLacksSnapshot(vm.ID, label)))
 		return nil
 	},

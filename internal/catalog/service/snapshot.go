@@ -74,11 +74,8 @@ var deleteServiceSnapshot = resource.Action[decort.Service, decort.ServiceSnapsh
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true, Blocked: whenServiceBusy,
 	Form: serviceSnapshotField,
 	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
-		p.Irreversible = true
-		remove := plan.Do(i18n.M("Delete the snapshot %s", snapshot.Label),
-			decort.DeleteServiceSnapshot(s.ID, snapshot.Label),
-			decort.ServiceLacksSnapshot(s.ID, snapshot.Label))
-		p.Add(vmstep.OnSnapshot(remove, snapshot.At))
+		p.Add(vmstep.DeleteSnapshot(p, snapshot.Label, snapshot.At, decort.DeleteServiceSnapshot(s.ID, snapshot.Label),
+			decort.ServiceLacksSnapshot(s.ID, snapshot.Label)))
 		return nil
 	},
 }

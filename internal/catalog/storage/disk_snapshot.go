@@ -54,7 +54,7 @@ var deleteDiskSnapshot = resource.Action[decort.Disk, string]{
 	Blocked: unlessDiskHasSnapshots,
 	Form:    func(f *resource.Form, d decort.Disk, label *string) { vmstep.SnapshotField(f, label, d.Snapshots) },
 	Plan: func(p *plan.Plan, d decort.Disk, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, d.Snapshots, decort.DeleteDiskSnapshot(d.ID, label),
+		p.Add(vmstep.DeleteSnapshot(p, label, vmstep.TakenAt(label, d.Snapshots), decort.DeleteDiskSnapshot(d.ID, label),
 			decort.DiskLacksSnapshot(d.ID, label)))
 		for _, id := range holderIDs(d) {
 			p.Touch(kinds.VM, id)

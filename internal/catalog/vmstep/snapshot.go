@@ -21,33 +21,26 @@ func NewestFirst(snapshots []decort.Snapshot) []decort.Snapshot {
 	})
 }
 
-// SnapshotLabels lists the labels of snapshots.
-func SnapshotLabels(snapshots []decort.Snapshot) []string {
-	var labels []string
-	for _, s := range NewestFirst(snapshots) {
-		labels = append(labels, s.Label)
-	}
-	return labels
-}
-
 // SnapshotField chooses a snapshot that exists.
 func SnapshotField(f *resource.Form, into *string, from []decort.Snapshot) *form.Input[string] {
-	return form.OneOf(f.Form, into, "label", "Snapshot", form.Literal(SnapshotLabels(from)...)...)
+	var labels []string
+	for _, s := range NewestFirst(from) {
+		labels = append(labels, s.Label)
+	}
+	return form.OneOf(f.Form, into, "label", "Snapshot", form.Literal(labels...)...)
 }
 
 // RollBack has no check, as a rollback leaves no trace in what the platform tells.
 func RollBack(p *plan.Plan, label string, from []decort.Snapshot, call decort.Call) plan.Step {
 	p.Irreversible = true
 	p.Warn("All that was written after the snapshot %s is lost.", label)
-	return OnSnapshot(plan.Do(i18n.M("Roll back to the snapshot %s", label), call, nil), takenAt(label, from))
+	return OnSnapshot(plan.Do(i18n.M("Roll back to the snapshot %s", label), call, nil), TakenAt(label, from))
 }
 
 // DeleteSnapshot deletes a snapshot, which makes the plan irreversible.
-func DeleteSnapshot(
-	p *plan.Plan, label string, from []decort.Snapshot, call decort.Call, until *decort.Check,
-) plan.Step {
+func DeleteSnapshot(p *plan.Plan, label string, taken decort.Unix, call decort.Call, until *decort.Check) plan.Step {
 	p.Irreversible = true
-	return OnSnapshot(plan.Do(i18n.M("Delete the snapshot %s", label), call, until), takenAt(label, from))
+	return OnSnapshot(plan.Do(i18n.M("Delete the snapshot %s", label), call, until), taken)
 }
 
 // OnSnapshot makes a step one that loses data by a snapshot. It shows when that was taken,
@@ -56,7 +49,8 @@ func OnSnapshot(step plan.Step, taken decort.Unix) plan.Step {
 	return step.With(plan.Removal).Set("Created", i18n.Raw(taken.Time().UTC().Format("2006-01-02 15:04:05 UTC")))
 }
 
-func takenAt(label string, snapshots []decort.Snapshot) decort.Unix {
+// TakenAt is the time of the snapshot with a label, or 0 if there is none.
+func TakenAt(label string, snapshots []decort.Snapshot) decort.Unix {
 	for _, s := range snapshots {
 		if s.Label == label {
 			return s.At
