@@ -47,6 +47,7 @@ var Accounts = &resource.Kind[decort.Account]{
 			quotaPanel[decort.Account]((*decort.Client).AccountConsumption),
 			show.RelatedPanel("Resource groups", kinds.Group, inAccount),
 			allowancePanel[decort.Account](),
+			grantedPanel,
 		}}},
 		accountContentTabs,
 		[]resource.Tab[decort.Account]{accountAccess.Tab(),
