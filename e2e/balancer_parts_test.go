@@ -143,7 +143,7 @@ func TestBalancerServers(t *testing.T) {
 		{Do: shopWeb + "remove-servers", Input: `{"backend": "web", "servers": "web-03, web-01"}`,
 			Then: routesAre(httpRoute, officeRoute, "web roundrobin web-02@web-02:8080", reportsRoute)},
 		{Name: "another backend's server", Do: shopWeb + "remove-servers",
-			Input: `{"backend": "web", "servers": ["batch-01"]}`, Refused: "servers: batch-01: Choose one of"},
+			Input: `{"backend": "web", "servers": ["batch-01"]}`, Refused: "servers: batch-01: It is no longer there"},
 	})
 }
 

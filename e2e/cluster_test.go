@@ -136,7 +136,7 @@ func TestClusterCreate(t *testing.T) {
 			Input:   newCluster("edge", `, "workers": 30, "more_groups": [{"worker_group": "batch", "workers": 21}]`),
 			Refused: "more_groups.0.workers: The template allows at most 50"},
 		{Name: "a template of another account", Do: create, Input: newCluster("edge", ""),
-			Refused: "template: Kubernetes 1.31 was not found",
+			Refused: "template: Kubernetes 1.31 ", // a user cannot see it, and an admin cannot use it
 			Arrange: func(c *sim.Cloud) {
 				c.ClusterTemplate("Kubernetes 1.31").Sharing = sim.Sharing{c.Account("helios-media")}
 			}},

@@ -85,7 +85,7 @@ func TestFloatingIPRefusals(t *testing.T) {
 			return fmt.Sprintf(`{"vm": %d}`, c.VM("stage-app").ID)
 		}, Refused: "vm: stage-app cannot be used here"},
 		{Do: shop + "add-member", Input: `{"vm": "web-02"}`, Refused: "vm: "},
-		{Do: shop + "remove-member", InputFrom: shopMember("web-01", ""), Refused: "member: Choose one of"},
+		{Do: shop + "remove-member", InputFrom: shopMember("web-01", ""), Refused: "member: It is no longer there"},
 		{Do: shop + "rename", Input: `{"ip": "10.10.0.9"}`, Refused: "ip: There is no such field"},
 		{Do: shop + "delete", Refused: "confirm: This cannot be undone"},
 	})

@@ -100,7 +100,8 @@ func TestAllowance(t *testing.T) {
 			}},
 		{Name: "no type", Only: "admin", Do: staging + "/allowance", Input: `{"types": []}`,
 			Refused: "types: This is required"},
-		{Name: "a pool of another grid", Only: "admin", Do: staging + "/allowance", Refused: "_data01: Choose one of",
+		{Name: "a pool of another grid", Only: "admin", Do: staging + "/allowance",
+			Refused: "_data01: It is no longer there",
 			InputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"pools": "sep%d_data01"}`, c.SEPs.All()[1].ID)
 			}},

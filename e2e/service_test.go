@@ -206,7 +206,7 @@ func TestServiceParentsAndNetworks(t *testing.T) {
 			}},
 		{Name: "an added network keeps the others", Do: docflow + "group-networks", InputFrom: withExtnet(""),
 			Writes: []string{"bservice/groupUpdateExtnet"}, Then: networksAre("finance-net", "internet-north")},
-		{Name: "another location", Do: docflow + "group-networks", Refused: "extnets: internet is in another location",
+		{Name: "another location", Do: docflow + "group-networks", Refused: "internet" + elsewhere,
 			InputFrom: func(c *sim.Cloud) string {
 				return fmt.Sprintf(`{"group": "app", "extnets": [%d]}`, c.Extnets.All()[0].ID)
 			}},

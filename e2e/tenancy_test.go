@@ -143,7 +143,7 @@ func TestGroupCreateAndDefaultNetwork(t *testing.T) {
 			Then:    defaultNetIs("staging", "stage-net"),
 			Arrange: func(c *sim.Cloud) { c.Group("staging").DefaultNet = nil }},
 		{Name: "not another group's", Do: staging + "/default-network", Input: `{"vins": "prod-net"}`,
-			Refused: "vins: prod-net was not found"},
+			Refused: "It belongs to another resource group"},
 		{Name: "not another grid's", Do: staging + "/default-network",
 			Input: `{"type": "public", "extnet": "internet-north"}`, Refused: "extnet: internet-north "},
 		{Name: "it cannot be unset", Do: staging + "/default-network", Input: `{"type": "none"}`,

@@ -67,7 +67,7 @@ func TestUsers(t *testing.T) {
 			First:     []harness.ActionCase{{Do: viktor + "/join-api-group", Input: `{"group": "auditors"}`}},
 			InputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"group": %d}`, c.APIGroup("tenants").ID) },
 			Then:      isIn("viktor", "auditors")},
-		{Name: "not a member", Do: viktor + "/leave-api-group", Refused: "group: Choose one of",
+		{Name: "not a member", Do: viktor + "/leave-api-group", Refused: "group: It is no longer there",
 			InputFrom: func(c *sim.Cloud) string { return fmt.Sprintf(`{"group": %d}`, c.APIGroup("auditors").ID) }},
 
 		{Do: viktor + "/delete", Input: `{"confirm": "viktor@decs3o"}`, Writes: []string{"user/delete"},

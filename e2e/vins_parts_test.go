@@ -112,7 +112,8 @@ func TestVinsNAT(t *testing.T) {
 			Fails:  "not today", Then: natRulesAre("finance-net", seededNATRule)},
 		{Name: "delete one", Do: remove, First: []harness.ActionCase{ssh}, Input: `{"rule": 1}`,
 			Then: natRulesAre("finance-net", sshRule)},
-		{Name: "all of them cannot be named", Do: remove, Input: `{"rule": -1}`, Refused: "rule: Choose one of"},
+		{Name: "all of them cannot be named", Do: remove, Input: `{"rule": -1}`,
+			Refused: "rule: It is no longer there"},
 	})
 }
 

@@ -54,17 +54,18 @@ func TestDeviceRefusals(t *testing.T) {
 	const detach = "vms/gpu-01/detach-vgpu"
 	refusesAll(t, []harness.ActionCase{
 		{Do: detach, Refused: "vgpu: This is required"},
-		{Do: detach, Input: `{"vgpu": -1}`, Refused: "vgpu: Choose one of"},
-		{Do: detach, Input: `{"vgpu": 0}`, Refused: "vgpu: Choose one of"},
-		{Do: detach, InputFrom: vgpuNamed("slice-2"), Refused: "vgpu: Choose one of"},
+		{Do: detach, Input: `{"vgpu": -1}`, Refused: "vgpu: It is no longer there"},
+		{Do: detach, Input: `{"vgpu": 0}`, Refused: "vgpu: It is no longer there"},
+		{Do: detach, InputFrom: vgpuNamed("slice-2"), Refused: "vgpu: It is no longer there"},
 		{Do: "vms/web-01/detach-vgpu", Refused: "It has no vGPU"},
 		{Do: "vms/gpu-01/attach-vgpu", Only: "user", InputFrom: vgpuNamed("slice-1"),
 			Refused: "vgpu: This VM has it already"},
 		{Do: "vms/gpu-01/attach-device", Only: "user", InputFrom: deviceNamed("accelerator-1"),
 			Refused: "device: This VM has it already"},
-		{Do: "vms/web-01/attach-vgpu", Only: "admin", InputFrom: vgpuNamed("slice-1"), Refused: "vgpu: Choose one of"},
+		{Do: "vms/web-01/attach-vgpu", Only: "admin", InputFrom: vgpuNamed("slice-1"),
+			Refused: "vgpu: It is no longer there"},
 		{Do: "vms/web-01/attach-device", Only: "admin", InputFrom: deviceNamed("accelerator-2"),
-			Refused: "device: There is nothing to choose from"},
+			Refused: "There is nothing to choose from"},
 		{Do: "vms/cache-01/attach-vgpu", InputFrom: vgpuNamed("slice-2"), Refused: "paused"},
 	})
 }

@@ -144,7 +144,7 @@ func TestNICRefusals(t *testing.T) {
 		{Do: attach, Input: `{"vins": "prod-net", "ip": "10.11.0.5"}`, Refused: "ip: 10.11.0.5 is outside"},
 		{Do: attach, Input: `{"vins": "prod-net", "ip": "10.10.0.255"}`, Refused: "ip: The first and the last address"},
 		{Do: attach, Input: `{"vins": "prod-net", "ip": "10.10.0.240"}`, Refused: "ip: shop-vip has this address"},
-		{Do: attach, Input: `{"vins": "stage-net"}`, Refused: "vins: stage-net was not found"},
+		{Do: attach, Input: `{"vins": "stage-net"}`, Refused: "It belongs to another resource group"},
 		{Do: attach, Input: `{"vins": "prod-net", "mtu": 9000}`, Refused: "mtu: There is no such field"},
 		{Do: attach, InputFrom: jumboNIC, Refused: "type: A DPDK interface needs huge pages"},
 		{Do: "vms/new/create", Input: newVM(`, "network": "custom", "nics": [{"type": "dpdk", "dpdk": 1}]`),
@@ -155,7 +155,7 @@ func TestNICRefusals(t *testing.T) {
 			Input:   `{"type": "extnet", "extnet": "internet"}`,
 			Refused: "type: Over the quota of resource group staging"},
 		{Do: "vms/web-01/detach-nic", Refused: "nic: This is required"},
-		{Do: "vms/web-01/detach-nic", InputFrom: onNIC("web-02", 0, ""), Refused: "nic: Choose one of"},
+		{Do: "vms/web-01/detach-nic", InputFrom: onNIC("web-02", 0, ""), Refused: "nic: It is no longer there"},
 		{Do: "vms/cache-01/detach-all-nics", Refused: "paused"},
 		{Do: "vms/web-01/change-ip", InputFrom: onNIC("web-01", 0, `, "ip": "10.10.0.3"`),
 			Refused: "ip: web-02 has this address"},
@@ -204,7 +204,7 @@ func TestPortForwardRefusals(t *testing.T) {
 			Refused: "local_port: Use a value from 1 to 65525"},
 		{Do: "vms/stage-app/add-forward", Input: `{"public_ports": "9000"}`,
 			Refused: "private network that has an uplink"},
-		{Do: "vms/web-01/delete-forward", Input: `{"rule": -1}`, Refused: "rule: Choose one of"},
+		{Do: "vms/web-01/delete-forward", Input: `{"rule": -1}`, Refused: "rule: It is no longer there"},
 		{Do: "vms/web-01/delete-forward", Refused: "rule: This is required"},
 	})
 }

@@ -34,7 +34,7 @@ func TestVMTagsAndCustomFields(t *testing.T) {
 		{Name: "a key twice", Do: "vms/web-01/tag", Input: `{"tags": "a=b a=c"}`,
 			Refused: "tags: a=c: This key has another value"},
 		{Name: "an unknown key", Do: "vms/web-01/untag", Input: `{"key": "x"}`,
-			Refused: "key: Choose one of: env, role"},
+			Refused: "key: It is no longer there, or cannot be chosen here. There are: env, role"},
 
 		{Name: "the other fields stay exact", Do: set, Arrange: holding(`{"big":12345678901234567890,"o":{"a":[1]}}`),
 			Input: `{"key": "note", "value": "42"}`,

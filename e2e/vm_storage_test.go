@@ -68,7 +68,7 @@ func TestVMDisks(t *testing.T) {
 			Writes: []string{"compute/stop", "compute/diskDetach", "compute/start"},
 			Then:   allOf(diskIs("db-01-data", "CREATED"), powerIs("db-01", "STARTED"))},
 		{Name: "a boot disk of any name stays", Do: "vms/db-01/detach-disk", InputFrom: withDisk("db-01-system", ""),
-			Refused: "disk: Choose one of"},
+			Refused: "disk: It is no longer there"},
 		{Name: "a stopped VM stays stopped", Do: "vms/batch-01/delete-disk", First: spareOnBatch,
 			InputFrom: withDisk("spare-data", ""),
 			Writes:    []string{"compute/diskDel"},
@@ -110,7 +110,7 @@ func TestVMSnapshots(t *testing.T) {
 		{Name: "a rollback needs the name typed", Do: "vms/db-01/rollback", Input: `{"label": "weekly"}`,
 			Refused: "cannot be undone"},
 		{Name: "no such label", Do: "vms/db-01/rollback", Input: `{"label": "daily"}`,
-			Refused: "label: Choose one of: weekly, before-upgrade"},
+			Refused: "label: It is no longer there, or cannot be chosen here. There are: weekly, before-upgrade"},
 	})
 }
 

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"slices"
 	"strings"
 
 	"decort-console/internal/i18n"
@@ -12,15 +13,29 @@ type Choice[T comparable] struct {
 	// Key stands for the value in HTML and JSON.
 	Key   string
 	Label i18n.Message
+	// Fixed is set on a member of an enumeration. Any other choice stands for something that
+	// exists now, such as a rule or a disk, and may be gone by the time that the form is sent.
+	Fixed bool
+	// A choice with a Refusal is not offered. It is there to tell someone who asks for it why not.
+	Refusal i18n.Message
 }
 
 // Named is a choice with a label of ours.
 func Named[T ~string](value T, label i18n.Key) Choice[T] {
-	return Choice[T]{Value: value, Key: string(value), Label: i18n.M(label)}
+	return Choice[T]{Value: value, Key: string(value), Label: i18n.M(label), Fixed: true}
 }
 
 // Literal makes choices that are shown as they are spelt.
 func Literal[T ~string](values ...T) []Choice[T] {
+	choices := Existing(values...)
+	for i := range choices {
+		choices[i].Fixed = true
+	}
+	return choices
+}
+
+// Existing is Literal for the names of things that come and go, such as snapshots.
+func Existing[T ~string](values ...T) []Choice[T] {
 	choices := make([]Choice[T], len(values))
 	for i, value := range values {
 		choices[i] = Choice[T]{Value: value, Key: string(value), Label: i18n.Raw(value)}
@@ -32,24 +47,46 @@ type choices[T comparable] []Choice[T]
 
 // parse prefers the exact key, as names on the platform may differ only in case.
 func (cs choices[T]) parse(text string) (value T, err error) {
+	i := slices.IndexFunc(cs, func(c Choice[T]) bool { return c.Key == text })
+	alike := slices.DeleteFunc(slices.Clone(cs), func(c Choice[T]) bool { return !strings.EqualFold(c.Key, text) })
+	switch {
+	case i >= 0:
+		return cs[i].take()
+	case len(alike) == 1:
+		return alike[0].take()
+	}
+	return value, cs.offered().notAmong()
+}
+
+func (c Choice[T]) take() (value T, err error) {
+	if !c.Refusal.IsZero() {
+		return value, c.Refusal
+	}
+	return c.Value, nil
+}
+
+func (cs choices[T]) offered() choices[T] {
+	return slices.DeleteFunc(slices.Clone(cs), func(c Choice[T]) bool { return !c.Refusal.IsZero() })
+}
+
+// notAmong refuses a value that is none of the choices. It lists what exists only if the keys are names:
+// a row of IDs tells a person nothing.
+func (cs choices[T]) notAmong() i18n.Message {
 	var keys []string
-	var alike []T
+	fixed, named := true, true
 	for _, c := range cs {
-		if c.Key == text {
-			return c.Value, nil
-		}
-		if strings.EqualFold(c.Key, text) {
-			alike = append(alike, c.Value)
-		}
 		keys = append(keys, c.Key)
+		fixed, named = fixed && c.Fixed, named && c.Key == c.Label.Error()
 	}
-	if len(alike) == 1 {
-		return alike[0], nil
+	switch {
+	case len(cs) == 0:
+		return i18n.M("It is no longer there, or cannot be chosen here. There is nothing to choose from.")
+	case fixed:
+		return i18n.M("Choose one of: %s.", strings.Join(keys, ", "))
+	case named:
+		return i18n.M("It is no longer there, or cannot be chosen here. There are: %s.", strings.Join(keys, ", "))
 	}
-	if len(keys) == 0 {
-		return value, i18n.M("There is nothing to choose from.")
-	}
-	return value, i18n.M("Choose one of: %s.", strings.Join(keys, ", "))
+	return i18n.M("It is no longer there, or cannot be chosen here.")
 }
 
 func (cs choices[T]) format(value T) string {
@@ -62,9 +99,9 @@ func (cs choices[T]) format(value T) string {
 }
 
 func (cs choices[T]) options() []Option {
-	options := make([]Option, len(cs))
-	for i, c := range cs {
-		options[i] = Option{Value: c.Key, Label: c.Label}
+	options := make([]Option, 0, len(cs))
+	for _, c := range cs.offered() {
+		options = append(options, Option{Value: c.Key, Label: c.Label})
 	}
 	return options
 }

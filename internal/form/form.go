@@ -47,7 +47,8 @@ type Field struct {
 	Placeholder string
 	Required    bool
 	// Secret input is never kept in the browser.
-	Secret  bool
+	Secret bool
+	// Options are the choices of a Select or of Checkboxes, and the suggestions of a TextBox.
 	Options []Option
 	// Chosen is what a Picker's value stands for.
 	Chosen Option

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
@@ -13,8 +15,9 @@ import (
 )
 
 const (
-	pickerOptions  = 20
-	pickerPageSize = 100
+	pickerOptions     = 20
+	pickerPageSize    = 100
+	pickerReadsAtOnce = 8
 )
 
 // A Form is a form that can read the controller, for pickers and for what a plan must know.
@@ -75,6 +78,59 @@ type Scope[T any] struct {
 	// Query is sent to the controller, which may ignore it. Keep decides on each record's own fields, and may be nil.
 	Query decort.Query
 	Keep  func(T) bool
+	// WhyNot words the cause when Keep refuses a record. It may be nil.
+	WhyNot func(T) i18n.Key
+	// Complete adds to a record what Keep needs and a list leaves out. It may be nil. Keep must
+	// pass a record that lacks it, so that only those that are otherwise fit cost a call.
+	Complete func(*decort.Client, context.Context, T) (T, error)
+}
+
+// ScopeUnless keeps the records against which whyNot has nothing to say.
+func ScopeUnless[T any](query decort.Query, whyNot func(T) i18n.Key) Scope[T] {
+	return Scope[T]{Query: query, WhyNot: whyNot, Keep: func(record T) bool { return whyNot(record) == "" }}
+}
+
+// complete fills in, in place, the records that the scope keeps so far.
+// One that the caller may not read stays as it is.
+func (s Scope[T]) complete(c *decort.Client, ctx context.Context, records []T) ([]T, error) {
+	var reads errgroup.Group
+	reads.SetLimit(pickerReadsAtOnce)
+	for i, record := range records {
+		if s.Complete == nil || !s.keeps(record) {
+			continue
+		}
+		reads.Go(func() error {
+			whole, err := s.Complete(c, ctx, record)
+			if err == nil {
+				records[i] = whole
+			} else if invisible(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	return records, reads.Wait()
+}
+
+// refusal is zero for a record that a picker with that scope takes.
+func refusal[T decort.Record](scope Scope[T], record T) i18n.Message {
+	switch name := record.Identity().Name; {
+	case !record.Identity().Status.Gone() && scope.keeps(record):
+		return i18n.Message{}
+	case scope.WhyNot != nil && scope.WhyNot(record) != "":
+		return i18n.M("%s cannot be used here. %s", name, i18n.M(scope.WhyNot(record)))
+	default:
+		return i18n.M("%s cannot be used here.", name)
+	}
+}
+
+// Choices is a picker's options for a list that is short enough to tick. Those out of scope come with their Refusal.
+func Choices[T decort.Record](f *Form, from Source[T], scope Scope[T]) (choices []form.Choice[decort.ID]) {
+	for _, record := range Load(f, scope.complete, Load(f, from.List, scope.Query).Items) {
+		choices = append(choices, form.Choice[decort.ID]{Value: record.Identity().ID, Key: record.Key(),
+			Label: i18n.Raw(record.Identity().Name), Refusal: refusal(scope, record)})
+	}
+	return choices
 }
 
 func (s Scope[T]) keeps(record T) bool { return s.Keep == nil || s.Keep(record) }
@@ -151,7 +207,15 @@ func (p *picker[T]) search(text string) (records []T, more bool, err error) {
 			return nil, false, err
 		}
 		last := len(page.Items) == 0 || q.Page*q.Size >= page.Total || len(page.Items) >= page.Total
-		records = append(records, slices.DeleteFunc(page.Items, func(r T) bool { return !p.usable(r) })...)
+		for some := range slices.Chunk(page.Items, pickerOptions+1) {
+			if len(records) > pickerOptions {
+				break
+			}
+			if _, err := p.complete(some...); err != nil {
+				return nil, false, err
+			}
+			records = append(records, slices.DeleteFunc(some, func(r T) bool { return !p.usable(r) })...)
+		}
 		if last {
 			break
 		}
@@ -159,8 +223,19 @@ func (p *picker[T]) search(text string) (records []T, more bool, err error) {
 	return records[:min(len(records), pickerOptions)], len(records) > pickerOptions, nil
 }
 
-func (p *picker[T]) usable(record T) bool {
-	return !record.Identity().Status.Gone() && p.scope.keeps(record)
+func (p *picker[T]) complete(records ...T) ([]T, error) {
+	return p.scope.complete(p.form.client, p.form.ctx, records)
+}
+
+func (p *picker[T]) usable(record T) bool { return refusal(p.scope, record).IsZero() }
+
+func (p *picker[T]) get(key string) (T, error) {
+	record, err := p.source.Get(p.form.client, p.form.ctx, key)
+	if err != nil {
+		return record, err
+	}
+	whole, err := p.complete(record)
+	return whole[0], err
 }
 
 func (p *picker[T]) options(text string) ([]form.Option, bool, error) {
@@ -177,7 +252,7 @@ func (p *picker[T]) parse(text string) (T, error) {
 	if record, ok := p.known[text]; ok {
 		return record, nil
 	}
-	record, err := p.source.Get(p.form.client, p.form.ctx, text)
+	record, err := p.get(text)
 	if invisible(err) {
 		record, err = p.byName(text)
 	}
@@ -190,7 +265,7 @@ func (p *picker[T]) parse(text string) (T, error) {
 		p.form.err = err
 		return record, err
 	case !p.usable(record):
-		return record, i18n.M("%s cannot be used here.", record.Identity().Name)
+		return record, refusal(p.scope, record)
 	}
 	p.known[text], p.known[record.Key()] = record, record
 	return record, nil
@@ -200,8 +275,16 @@ func (p *picker[T]) byName(name string) (record T, err error) {
 	q := p.scope.Query
 	q.Name = name
 	found, err := decort.All(p.form.ctx, p.form.client, p.source.List, q, func(r T) bool {
-		return strings.EqualFold(r.Identity().Name, name) && p.usable(r)
+		return strings.EqualFold(r.Identity().Name, name) && !r.Identity().Status.Gone()
 	})
+	if err == nil && len(found) > 1 {
+		found, err = p.complete(found...)
+	}
+	if slices.ContainsFunc(found, p.usable) {
+		found = slices.DeleteFunc(found, func(r T) bool { return !p.usable(r) })
+	} else if err == nil && len(found) > 0 {
+		return record, refusal(p.scope, found[0])
+	}
 	switch {
 	case err != nil:
 		return record, err
@@ -210,5 +293,5 @@ func (p *picker[T]) byName(name string) (record T, err error) {
 	case len(found) > 1:
 		return record, i18n.M("More than one is named %s. Give its ID.", name)
 	}
-	return p.source.Get(p.form.client, p.form.ctx, found[0].Key())
+	return p.get(found[0].Key())
 }

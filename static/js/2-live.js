@@ -24,9 +24,21 @@ let contentStale = false;
 let streamStale = false;
 const showStale = () => ($("#stale").hidden = !contentStale && !streamStale);
 
+// showGone leaves only the page's heading, so that no state or button outlives its subject. The page goes on asking.
+function showGone() {
+  if ($("#gone")) return;
+  const notice = make("p", { id: "gone", className: "notice caution", role: "status", textContent: words.gone });
+  const title = make("div", { className: "title" });
+  title.append(make("h1", { textContent: $("#live h1")?.textContent ?? document.title }));
+  const heading = make("header", { className: "heading" });
+  heading.append(title);
+  $("#live").replaceChildren(heading, notice);
+}
+
 const refreshContent = single(async () => {
   if (!$("#live") || document.hidden) return;
   const status = await refreshPart($("#live"), "innerMorph");
+  if (status === 404 || status === 403) showGone();
   contentStale = status === 0 || status >= 500;
   showStale();
 }, 200);

@@ -64,7 +64,7 @@ func freePartName[P decort.Part](siblings []P, names ...string) string {
 // the only option, since the other fields hold its values and must not be carried over to another.
 func partField[P decort.Part](f *resource.Form, into *P, name string, label i18n.Key, parts []P) (found bool) {
 	var chosen string
-	field := form.OneOf(f.Form, &chosen, name, label, form.Literal(partNames(parts)...)...).Field
+	field := form.OneOf(f.Form, &chosen, name, label, form.Existing(partNames(parts)...)...).Field
 	*into, found = decort.PartNamed(parts, chosen)
 	if found {
 		field.Options = []form.Option{{Value: chosen, Label: i18n.Raw(chosen)}}

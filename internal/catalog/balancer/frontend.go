@@ -92,7 +92,7 @@ func planFrontendRemoval(p *plan.Plan, id decort.ID, frontend decort.Frontend) {
 }
 
 func backendChoiceField(f *resource.Form, into *string, b decort.Balancer) *form.Input[string] {
-	return form.OneOf(f.Form, into, "backend", "Backend", form.Literal(partNames(b.Backends)...)...)
+	return form.OneOf(f.Form, into, "backend", "Backend", form.Existing(partNames(b.Backends)...)...)
 }
 
 func warnIfNoServers(p *plan.Plan, b decort.Balancer, name string) {

@@ -65,11 +65,11 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 	owner := quota.OwnerIn(in.group)
 
 	f.Section("Network")
-	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource, kinds.ExtnetsFor(owner.AccountID)).
-		Optional().
+	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource,
+		kinds.ExtnetsFor(owner.AccountID, in.group.GID)).Optional().
 		Hint("Where clients come from. Leave it empty for an internal balancer.")
-	resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(owner)).Optional().
-		Hint("Where the servers are.")
+	resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(owner, in.group.GID)).
+		Optional().Hint("Where the servers are.")
 	f.Bool(&in.HighlyAvailable, "highly_available", "High availability").
 		Hint("Two nodes that share an address. It takes three addresses in each network.")
 

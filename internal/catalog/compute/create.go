@@ -71,7 +71,7 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		Default(defaultNetwork)
 	if in.network == chosenNetworks {
 		form.Rows(f.Form, &in.nics, "nics", "Network interfaces", 1, MaxNICs, func(nic *network.NICInput) {
-			nicFields(f, nic, owner)
+			nicFields(f, nic, owner, in.group.GID)
 		})
 	}
 
@@ -84,7 +84,8 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	f.Folded("More options")
 	fields.Description(f, &in.Description, "")
 	form.Rows(f.Form, &in.disks, "disks", "Existing disks to attach", 0, storage.MaxDataDisks, func(disk *decort.Disk) {
-		resource.Pick(f, disk, "disk", "Disk", kinds.UnattachedDiskSource, kinds.DisksOf(owner.AccountID))
+		resource.Pick(f, disk, "disk", "Disk", kinds.UnattachedDiskSource,
+			kinds.DisksOf(owner.AccountID, in.group.GID))
 	})
 
 	driverField(f, in)
@@ -126,7 +127,7 @@ func bootDiskFields(f *resource.Form, in *createVMInput) {
 		bootPoolFields(f, in)
 		return
 	}
-	resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, kinds.BootImages)
+	resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, kinds.BootImagesFor(in.group.AccountID))
 	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).
 		Hint("Empty means the size of the image.")
 }
@@ -139,6 +140,7 @@ func bootPoolFields(f *resource.Form, in *createVMInput) {
 		sep.Optional().Hint("Empty means that of the image.")
 		pool.Optional().Must(func(string) bool { return in.SepID != 0 }, "A pool counts only with a storage endpoint.")
 	}
+	kinds.OnlySEPsIn(f, in.group.GID)
 }
 
 // driverField starts from what the image is built for.

@@ -29,7 +29,7 @@ var attachNIC = resource.Action[decort.VM, network.NICInput]{
 			state.OnlyIf(len(vm.NICs) < MaxNICs, "It has as many interfaces as a VM can."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, in *network.NICInput) {
-		nicFields(f, in, vm.Owner)
+		nicFields(f, in, vm.Owner, vm.GID)
 		if reason := whenHugePagesMissing(in.NetType, vm.HugePages); reason != "" {
 			f.Reject(form.Fault{Field: "type", Message: i18n.M(reason)})
 		}
@@ -147,7 +147,7 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 		cidr := networkCIDR(f, in.nic)
 		ip.Example(cidr)
 		if in.to.IP != in.nic.IP {
-			network.MustBeFreeAddress(f, ip, in.to, cidr)
+			network.MustBeFreeAddress(f, ip, in.to, cidr, vm.AccountID)
 		}
 		in.forwards = forwardsTo(f, vm, in.nic)
 	},

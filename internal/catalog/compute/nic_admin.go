@@ -93,7 +93,8 @@ var tuneNIC = resource.Action[decort.VM, virtioInput]{
 func ringSizeField(f *resource.Form, into *int, name string, label i18n.Key) {
 	var choices []form.Choice[int]
 	for _, size := range []int{256, 512, 1024} {
-		choices = append(choices, form.Choice[int]{Value: size, Key: strconv.Itoa(size), Label: unlessZero(size)})
+		choices = append(choices,
+			form.Choice[int]{Value: size, Key: strconv.Itoa(size), Label: unlessZero(size), Fixed: true})
 	}
 	form.OneOf(f.Form, into, name, label, choices...).Optional()
 }

@@ -23,7 +23,7 @@ func whenHugePagesMissing(netType decort.NetType, hugePages bool) i18n.Key {
 // nicFields asks for a new interface.
 // Each type has its own field for the network, so that an ID chosen for one is never
 // read as another's.
-func nicFields(f *resource.Form, nic *network.NICInput, owner decort.Owner) {
+func nicFields(f *resource.Form, nic *network.NICInput, owner decort.Owner, gid decort.ID) {
 	types := []decort.NetType{decort.NetVins, decort.NetExtnet}
 	if f.Has(decort.V42) {
 		types = append(types, decort.NetVFNIC, decort.NetDPDK)
@@ -38,7 +38,7 @@ func nicFields(f *resource.Form, nic *network.NICInput, owner decort.Owner) {
 		nic.NetworkName = "DPDK #" + nic.NetID.String()
 		mtuField(f, &nic.MTU).Optional().Hint("Empty leaves it to the platform.")
 	default:
-		network.AddressedFields(f, nic, kinds.VinsFor(owner), kinds.ExtnetsFor(owner.AccountID))
+		network.AddressedFields(f, nic, kinds.VinsFor(owner, gid), kinds.ExtnetsFor(owner.AccountID, gid))
 	}
 }
 
@@ -57,9 +57,11 @@ func typedID(f *resource.Form, name string, label i18n.Key) decort.ID {
 func nicField(f *resource.Form, into *decort.NIC, vm decort.VM, types ...decort.NetType) {
 	var choices []form.Choice[decort.NIC]
 	for _, nic := range vm.NICs {
-		if len(types) == 0 || slices.Contains(types, nic.NetType) {
-			choices = append(choices, form.Choice[decort.NIC]{Value: nic, Key: nic.MAC, Label: nicLabel(nic)})
+		choice := form.Choice[decort.NIC]{Value: nic, Key: nic.MAC, Label: nicLabel(nic)}
+		if len(types) > 0 && !slices.Contains(types, nic.NetType) {
+			choice.Refusal = i18n.M("This cannot be done to an interface of that type.")
 		}
+		choices = append(choices, choice)
 	}
 	form.OneOf(f.Form, into, "nic", "Network interface", choices...)
 }

@@ -104,7 +104,7 @@ var untagVM = resource.Action[decort.VM, string]{
 		return cmp.Or(state.Unusable(vm), state.OnlyIf(len(vm.Tags) > 0, "It has no tag."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, key *string) {
-		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.Tags)...)...)
+		form.OneOf(f.Form, key, "key", "Key", form.Existing(sortedKeys(vm.Tags)...)...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
 		p.Add(plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(vm.ID, key), decort.VMLacksTag(vm.ID, key)).
@@ -173,7 +173,7 @@ var removeCustomField = resource.Action[decort.VM, string]{
 		return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.CustomFields) > 0, "It has no custom field."))
 	},
 	Form: func(f *resource.Form, vm decort.VM, key *string) {
-		form.OneOf(f.Form, key, "key", "Key", form.Literal(sortedKeys(vm.CustomFields)...)...)
+		form.OneOf(f.Form, key, "key", "Key", form.Existing(sortedKeys(vm.CustomFields)...)...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
 		p.Add(customFieldStep(i18n.M("Remove the custom field %s", key), vm, decort.CustomField{Key: key}).

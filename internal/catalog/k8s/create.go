@@ -51,8 +51,8 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 
 	f.Section("Control plane")
 	form.OneOf(f.Form, &in.Masters.Count, "masters", "Masters",
-		form.Choice[int]{Value: 1, Key: "1", Label: i18n.Raw(1)},
-		form.Choice[int]{Value: 3, Key: "3", Label: i18n.M("3, highly available")}).Default(1).
+		form.Choice[int]{Value: 1, Key: "1", Label: i18n.Raw(1), Fixed: true},
+		form.Choice[int]{Value: 3, Key: "3", Label: i18n.M("3, highly available"), Fixed: true}).Default(1).
 		Must(func(n int) bool { return n <= cmp.Or(in.template.MaxMasters, n) },
 			"This template allows at most %s {master|masters}.", in.template.MaxMasters).
 		Hint("Masters cannot be added later.")
@@ -66,6 +66,7 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	f.Folded("Network")
 	in.networkFields(f)
 	nodeStorageFields(f, &in.storage)
+	kinds.OnlySEPsIn(f, in.group.GID)
 	f.Folded("API certificate and OIDC")
 	form.List(f.Form, &in.SANs, "sans", "More names for the API's certificate", parseSAN, strings.Clone).Optional().
 		Example("k8s.example.com")
@@ -102,10 +103,11 @@ func (in *createClusterInput) networkFields(f *resource.Form) {
 		Must(func(on bool) bool { return !on || in.WithBalancer }, "This needs the load balancer.")
 	f.Bool(&in.ExtnetOnly, "extnet_only", "Put the nodes in the external network, with no private one")
 	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource,
-		kinds.ExtnetsFor(in.group.AccountID)).
+		kinds.ExtnetsFor(in.group.AccountID, in.group.GID)).
 		Optional().Hint("Empty means the default one.")
 	if !in.ExtnetOnly {
-		resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(in.group))).
+		resource.Pick(f, &in.vins, "vins", "Private network", kinds.VinsSource,
+			kinds.VinsFor(quota.OwnerIn(in.group), in.group.GID)).
 			Optional().Hint("Empty makes a new one.")
 	}
 }

@@ -70,7 +70,7 @@ var createFloatingIP = resource.Action[resource.New, floatingIPInput]{
 		private := resource.Scope[decort.Vins]{Query: decort.Query{AccountID: account}, Keep: func(v decort.Vins) bool {
 			return state.Usable(v) && (account == 0 || v.AccountID == account)
 		}}
-		AddressedFields(f, &in.at, private, kinds.ExtnetsFor(account))
+		AddressedFields(f, &in.at, private, kinds.ExtnetsFor(account, 0))
 		fields.Description(f, &in.Description, "")
 		if in.at.NetType == decort.NetExtnet {
 			quota.Need(f, decort.Owner{AccountID: account}, quota.PublicIPs.Demand(1, "type"))

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -36,14 +37,19 @@ var floatingMembersPanel = resource.Panel[decort.FloatingIP]{Title: "VMs that sh
 		return display.Content{Table: table}, nil
 	}}
 
-// newMemberField picks a VM of the account that is on the address's network and is not a member yet.
+// newMemberField picks a VM of the account that has an interface to spare in the address's network.
 func newMemberField(f *resource.Form, into *decort.VM, floating decort.FloatingIP) {
-	resource.Pick(f, into, "vm", "VM to add", kinds.VMSource,
-		resource.Scope[decort.VM]{Query: decort.Query{AccountID: floating.AccountID}, Keep: func(vm decort.VM) bool {
-			return state.Usable(vm) && vm.AccountID == floating.AccountID &&
-				!slices.Contains(floating.MemberIDs, vm.ID) &&
-				len(vm.NICsLike(decort.NewNIC{NetType: floating.NetType, NetID: floating.NetID})) > 0
-		}}).Hint("One that has an interface in the same network.")
+	scope := resource.ScopeUnless(decort.Query{AccountID: floating.AccountID}, func(vm decort.VM) i18n.Key {
+		nics := vm.NICsLike(decort.NewNIC{NetType: floating.NetType, NetID: floating.NetID})
+		spare := slices.ContainsFunc(nics, func(nic decort.NIC) bool { return nic.FloatingIPID == 0 })
+		return cmp.Or(state.Unusable(vm),
+			state.OnlyIf(vm.AccountID == floating.AccountID, "It belongs to another account."),
+			state.OnlyIf(!slices.Contains(floating.MemberIDs, vm.ID), "It shares this address already."),
+			state.OnlyIf(len(nics) > 0, "It has no interface in this network."),
+			state.OnlyIf(spare || f.StateMayChange(), "Its interface in this network is in another floating IP."))
+	})
+	resource.Pick(f, into, "vm", "VM to add", kinds.VMSource, scope).
+		Hint("One that has an interface in the same network.")
 }
 
 func memberField(f *resource.Form, into *decort.Object, floating decort.FloatingIP) {

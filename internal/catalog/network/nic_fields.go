@@ -27,7 +27,7 @@ func TypeField(f *resource.Form, into *decort.NetType, types ...decort.NetType) 
 	form.OneOf(f.Form, into, "type", "Type", choices...).Default(types[0])
 }
 
-// AddressedFields asks for a network of nic's type, and perhaps an address in it.
+// AddressedFields asks for a network of nic's type, and perhaps an address in it for the scopes' account.
 func AddressedFields(
 	f *resource.Form, nic *NICInput, private resource.Scope[decort.Vins], external resource.Scope[decort.Extnet],
 ) {
@@ -42,11 +42,15 @@ func AddressedFields(
 		nic.NetID, nic.NetworkName, cidr = network.ID, network.Name, network.Network
 	}
 	ip := f.IP(&nic.IP, "ip", "Address").Optional().Hint("Empty means any free address.")
-	MustBeFreeAddress(f, ip, nic.NewNIC, cidr)
+	MustBeFreeAddress(f, ip, nic.NewNIC, cidr, external.Query.AccountID)
 }
 
 // MustBeFreeAddress faults an address that no host of the network can have, or that something is known to hold.
-func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNIC, cidr string) {
+// It offers those that are kept for the account.
+func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNIC, cidr string, account decort.ID) {
+	if at.NetType == decort.NetExtnet {
+		offerKept(f, ip.Field, decort.Holding{ExtnetID: at.NetID, AccountID: account})
+	}
 	ip.Check(form.Inside(cidr))
 	if network, err := netip.ParsePrefix(cidr); err == nil {
 		ip.Must(func(text string) bool {
@@ -59,6 +63,11 @@ func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNI
 	}
 	if holder, _ := resource.LoadIfAllowed(f, addressHolder, at); holder != "" {
 		ip.Must(func(string) bool { return false }, "%s has this address.", holder)
+		return
+	}
+	taken, _ := resource.LoadIfAllowed(f, readTaken, at)
+	if why := taken.whyNotFree(at.IP, account); why != "" {
+		ip.Must(func(string) bool { return false }, why, at.IP)
 	}
 }
 

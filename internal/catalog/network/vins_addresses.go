@@ -154,7 +154,7 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 		if in.kind == decort.ReservedDHCP {
 			resource.Pick(f, &in.vm, "vm", "VM", kinds.VMSource, resource.Scope[decort.VM]{
 				Query: aroundVins(v),
-				Keep:  func(vm decort.VM) bool { return kinds.VinsFor(vm.Owner).Keep(v) },
+				Keep:  func(vm decort.VM) bool { return kinds.VinsFor(vm.Owner, vm.GID).Keep(v) },
 			}).Optional()
 		}
 	},

@@ -69,6 +69,7 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 		f.Bool(&in.connect, "connect", "Connect it to an external network")
 		if in.connect {
 			uplinkFields(f, &in.uplink, decort.Vins{Owner: quota.OwnerIn(in.group), GID: in.group.GID})
+			offerKept(f, f.Field("ip"), decort.Holding{ExtnetID: in.uplink.extnet.ID, AccountID: in.group.AccountID})
 			quota.Need(f, quota.OwnerIn(in.group), quota.PublicIPs.Demand(1, "connect"))
 		}
 	}
@@ -84,9 +85,8 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 
 // newVinsParts declares what needs the network's addresses to be known. Each row is checked against those above it.
 func newVinsParts(f *resource.Form, in *createVinsInput) {
-	addressesField(f, &in.excluded, "excluded", "Addresses never to give out", in.CIDR, func(string) error {
-		return nil
-	}).Optional()
+	addressesField(f, &in.excluded, "excluded", "Addresses never to give out", in.CIDR, notFirstHost(in.CIDR)).
+		Optional()
 	routeRows(f, &in.Routes, in.CIDR)
 	if !in.connect {
 		return

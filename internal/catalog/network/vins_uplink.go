@@ -57,7 +57,7 @@ func (in uplinkInput) words() i18n.Message {
 
 // uplinkFields read the whole external network, as only that tells a user its grid and its taken addresses.
 func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
-	scope := kinds.ExtnetsFor(v.AccountID)
+	scope := kinds.ExtnetsFor(v.AccountID, v.GID)
 	open := scope.Keep
 	scope.Keep = func(e decort.Extnet) bool { return open(e) && (e.GID == 0 || v.GID == 0 || e.GID == v.GID) }
 	picked := resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource, scope)

@@ -143,7 +143,8 @@ var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setti
 		for _, s := range in.all.List() {
 			if settingEditor(s) != nil {
 				choices = append(choices,
-					form.Choice[*decort.GridSetting]{Value: &s, Key: s.Name(), Label: i18n.Raw(s.Name())})
+					form.Choice[*decort.GridSetting]{Value: &s, Key: s.Name(), Label: i18n.Raw(s.Name()),
+						Fixed: true})
 			}
 		}
 		var chosen *decort.GridSetting

@@ -56,7 +56,7 @@ func targetsField(f *resource.Form, from decort.Node) []*migrationTarget {
 			!node.OutOfService() {
 			target := &migrationTarget{stack: stack, node: node}
 			all = append(all, target)
-			choices = append(choices, form.Choice[*migrationTarget]{Value: target, Key: node.Name,
+			choices = append(choices, form.Choice[*migrationTarget]{Value: target, Key: node.Name, Fixed: true,
 				Label: i18n.M("%s: %s", node.Name, compute.FreeMemory(node))})
 		}
 	}

@@ -76,17 +76,19 @@ func choicesAmong[T decort.Record](records []T, keep func(T) bool) (choices obje
 func (objects objectChoices) field(
 	f *resource.Form, into *[]decort.ID, name string, label i18n.Key, current []decort.ID,
 ) *form.Input[[]decort.ID] {
-	var choices []form.Choice[decort.ID]
-	for _, o := range objects {
-		choices = append(choices, form.Choice[decort.ID]{Value: o.ID, Key: o.Key(), Label: i18n.Raw(o.Name)})
-	}
-	for _, id := range current {
+	return form.SomeOf(f.Form, into, name, label, append(fields.IDChoices(objects), objects.unlisted(current)...)...).
+		Optional().Default(current)
+}
+
+// unlisted makes choices of the IDs that are not among the objects.
+func (objects objectChoices) unlisted(ids []decort.ID) (choices []form.Choice[decort.ID]) {
+	for _, id := range ids {
 		if !decort.HasID(objects, id) {
 			choices = append(choices,
 				form.Choice[decort.ID]{Value: id, Key: id.String(), Label: i18n.Raw(nameAmong(objects, id))})
 		}
 	}
-	return form.SomeOf(f.Form, into, name, label, choices...).Optional().Default(current)
+	return choices
 }
 
 func (objects objectChoices) names(ids []decort.ID) i18n.Message {
@@ -109,19 +111,10 @@ type groupNetworks struct {
 }
 
 func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks, current decort.ServiceGroup) {
-	private, external := kinds.VinsFor(s.Owner), kinds.ExtnetsFor(s.AccountID)
-	into.vins = choicesAmong(resource.Load(f, (*decort.Client).VinsList, private.Query).Items, private.Keep)
-	into.extnets = choicesAmong(resource.Load(f, (*decort.Client).Extnets, external.Query).Items, external.Keep)
-	into.vins.field(f, &into.vinsIDs, "vins", "Private networks", current.VinsIDs)
-	into.extnets.field(f, &into.extnetIDs, "extnets", "External networks", current.ExtnetIDs)
-	for _, id := range idsBesides(into.vinsIDs, current.VinsIDs) {
-		vins, _ := resource.LoadIfAllowed(f, (*decort.Client).VinsDetail, id)
-		mustShareGrid(f, "vins", s, vins.Name, vins.GID)
-	}
-	for _, id := range idsBesides(into.extnetIDs, current.ExtnetIDs) {
-		extnet, _ := resource.LoadIfAllowed(f, (*decort.Client).ExtnetDetail, id)
-		mustShareGrid(f, "extnets", s, extnet.Name, extnet.GID)
-	}
+	into.vins = networksField(f, &into.vinsIDs, "vins", "Private networks", current.VinsIDs,
+		resource.Choices(f, kinds.VinsSource, kinds.VinsFor(s.Owner, s.GID)))
+	into.extnets = networksField(f, &into.extnetIDs, "extnets", "External networks", current.ExtnetIDs,
+		resource.Choices(f, kinds.ExtnetSource, kinds.ExtnetsFor(s.AccountID, s.GID)))
 	switch count := len(into.vinsIDs) + len(into.extnetIDs); {
 	case count == 0 && f.Field("extnets").Error.IsZero():
 		f.Reject(form.Fault{Field: "vins", Message: i18n.M("Choose at least one network, private or external.")})
@@ -130,11 +123,20 @@ func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks,
 	}
 }
 
-// mustShareGrid is asked of each chosen network, since a user's list does not tell its grid.
-func mustShareGrid(f *resource.Form, field string, s decort.Service, network string, grid decort.ID) {
-	if grid != 0 && grid != s.GID {
-		f.Reject(form.Fault{Field: field, Message: i18n.M("%s is in another location than the service.", network)})
+// networksField offers the choices that can be used and those that are ticked now.
+// It returns them all, for their names.
+func networksField(
+	f *resource.Form, into *[]decort.ID, name string, label i18n.Key, current []decort.ID,
+	choices []form.Choice[decort.ID],
+) (named objectChoices) {
+	for i, choice := range choices {
+		named = append(named, decort.Object{ID: choice.Value, Name: choice.Label.Error()})
+		if slices.Contains(current, choice.Value) {
+			choices[i].Refusal = i18n.Message{}
+		}
 	}
+	form.SomeOf(f.Form, into, name, label, append(choices, named.unlisted(current)...)...).Optional().Default(current)
+	return named
 }
 
 // groupDemands is what so many more VMs of a group take.

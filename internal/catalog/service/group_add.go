@@ -31,8 +31,10 @@ var addServiceGroup = resource.Action[decort.Service, addServiceGroupInput]{
 
 func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroupInput) {
 	serviceGroupNameField(f, s, &in.Name, 0)
-	resource.Pick(f, &in.Image, "image", "Image", kinds.ImageSource, resource.Scope[decort.Image]{
-		Keep: func(i decort.Image) bool { return kinds.BootImages.Keep(i) && i.ServiceDriver() != "" }})
+	images := kinds.BootImagesFor(s.AccountID)
+	bootable := images.Keep
+	images.Keep = func(i decort.Image) bool { return bootable(i) && i.ServiceDriver() != "" }
+	resource.Pick(f, &in.Image, "image", "Image", kinds.ImageSource, images)
 	f.Int(&in.Count, "count", "Number of VMs").Default(1).Range(1, maxServiceGroupVMs)
 
 	f.Section("Each VM")
@@ -58,6 +60,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	f.Int(&in.StartTimeout, "start_timeout", "Start time-out, seconds").Optional().Min(0)
 	compute.CloudInitFields(f, &in.sshKeys, &in.CloudInit)
 	fields.OptionalPool(f, &in.SEPID, &in.Pool)
+	kinds.OnlySEPsIn(f, s.GID)
 
 	quota.Need(f, s.Owner, groupDemands(in.Count, in.ServiceGroupSettings, len(in.networks.extnetIDs))...)
 }

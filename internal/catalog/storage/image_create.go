@@ -71,8 +71,8 @@ func (in *createImageInput) sourceFields(f *resource.Form) {
 func guestSystemFields(f *resource.Form, in *decort.NewImage) {
 	f.Section("Guest system")
 	form.OneOf(f.Form, &in.Type, "type", "Operating system",
-		form.Choice[string]{Value: "linux", Key: "linux", Label: imageTypes["linux"].Text},
-		form.Choice[string]{Value: "windows", Key: "windows", Label: imageTypes["windows"].Text},
+		form.Choice[string]{Value: "linux", Key: "linux", Fixed: true, Label: imageTypes["linux"].Text},
+		form.Choice[string]{Value: "windows", Key: "windows", Fixed: true, Label: imageTypes["windows"].Text},
 		form.Named("other", "Other OS")).Default("linux")
 	form.OneOf(f.Form, &in.BootType, "firmware", "Firmware", form.Named("bios", "BIOS"), form.Named("uefi", "UEFI")).
 		Default("bios")

@@ -137,7 +137,7 @@ var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 			in.network = network.Identity()
 		} else {
 			var network decort.Vins
-			resource.Pick(f, &network, "vins", "Network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(g)))
+			resource.Pick(f, &network, "vins", "Network", kinds.VinsSource, kinds.VinsFor(quota.OwnerIn(g), g.GID))
 			in.network = network.Identity()
 		}
 		in.was = resource.Load(f, defaultNetLink, g)

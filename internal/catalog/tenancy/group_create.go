@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/network"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -67,13 +68,11 @@ func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet
 	return choice
 }
 
-// extnetsIn keeps to a group's grid, which only kinds.WholeExtnetSource tells a user.
-// An account that is yet to be made, 0, gets the networks open to all.
+// extnetsIn gives an account that is yet to be made, 0, the networks that are open to all.
 func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
-	scope := kinds.ExtnetsFor(account)
-	scope.Keep = func(e decort.Extnet) bool {
-		return state.Usable(e) && e.OpenTo(account) && (e.GID == 0 || gid == 0 || e.GID == gid)
-	}
+	scope := kinds.ExtnetsFor(account, gid)
+	fit := scope.Keep
+	scope.Keep = func(e decort.Extnet) bool { return fit(e) && e.OpenTo(account) }
 	return scope
 }
 
@@ -96,7 +95,9 @@ func (in *createGroupInput) declareNetwork(f *resource.Form) {
 			extnetsIn(in.account.ID, in.grid.GID)).
 			Optional().Hint("Empty means no way out of the network.")
 		if in.hasUplink() {
-			f.IP(&in.UplinkIP, "uplink_ip", "External address").Optional().Check(form.Inside(in.extnet.CIDR))
+			ip := f.IP(&in.UplinkIP, "uplink_ip", "External address").Optional()
+			at := decort.NewNIC{NetType: decort.NetExtnet, NetID: in.extnet.ID, IP: in.UplinkIP}
+			network.MustBeFreeAddress(f, ip, at, in.extnet.CIDR, in.account.ID)
 		}
 	}
 }

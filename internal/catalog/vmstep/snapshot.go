@@ -27,7 +27,7 @@ func SnapshotField(f *resource.Form, into *string, from []decort.Snapshot) *form
 	for _, s := range NewestFirst(from) {
 		labels = append(labels, s.Label)
 	}
-	return form.OneOf(f.Form, into, "label", "Snapshot", form.Literal(labels...)...)
+	return form.OneOf(f.Form, into, "label", "Snapshot", form.Existing(labels...)...)
 }
 
 // RollBack has no check, as a rollback leaves no trace in what the platform tells.
