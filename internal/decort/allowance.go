@@ -2,6 +2,7 @@ package decort
 
 import (
 	"slices"
+	"strings"
 )
 
 // An Allowance is what an account or a resource group may use. Only an admin sets more of it than its Limits.
@@ -43,6 +44,11 @@ type PoolName string
 
 // PoolOf names a pool of the SEP with that ID.
 func PoolOf(sep, pool string) PoolName { return PoolName("sep" + sep + "_" + pool) }
+
+// In gives the pool's own name, if it is one of that SEP's.
+func (p PoolName) In(sep ID) (pool string, ok bool) {
+	return strings.CutPrefix(string(p), string(PoolOf(sep.String(), "")))
+}
 
 // UnmarshalJSON takes any value, as a user's reply gives these no fixed type.
 func (p *PoolName) UnmarshalJSON(value []byte) error {

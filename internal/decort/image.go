@@ -31,6 +31,8 @@ type Image struct {
 	ComputeCI  ID   `json:"computeciId,omitempty"`
 	// ReadOnly is set, by a get, for an image of the platform's in user mode.
 	ReadOnly bool `json:"-"`
+	// Foreign is set, by ImagesMarkingForeign, for an image that a user sees only because it is shared with them.
+	Foreign bool `json:"-"`
 }
 
 // IsCD reports whether the image goes into a drive instead of onto a boot disk.

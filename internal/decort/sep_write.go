@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // SEPTypes lists the kinds of storage that a platform knows.
@@ -95,11 +96,14 @@ func (c *Client) Pool(ctx context.Context, ref PoolRef) (Pool, error) {
 
 // PoolNames lists a SEP's pools. No method does that, and the consumption may leave out a pool that holds nothing.
 func (c *Client) PoolNames(ctx context.Context, sep ID) ([]string, error) {
+	var config SEPConfig
+	var reading sync.WaitGroup
+	reading.Go(func() { config, _ = c.SEPConfig(ctx, sep) }) // an admin may well lack the right to it
 	use, err := c.SEPConsumption(ctx, sep)
+	reading.Wait()
 	if err != nil {
 		return nil, err
 	}
-	config, _ := c.SEPConfig(ctx, sep) // an admin may well lack the right to it
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(config.poolNames(), maps.Keys(use.Pools))))), nil
 }
 

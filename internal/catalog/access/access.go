@@ -96,10 +96,21 @@ type regrantInput struct {
 	was     decort.Grant
 	right   decort.Right
 	within  bool
+	// below are the grants on what is inside an account or a group.
+	below Rights
 }
 
 func (a Control[T]) granteeField(f *resource.Form, record T, in *regrantInput) {
-	in.present = resource.Load(f, a.Guard.Read, record.Identity().ID)
+	survey, id := SurveyFor(f), record.Identity().ID
+	Require(survey, &in.present, a.Guard.Read, id)
+	switch any(record).(type) {
+	case decort.Account:
+		in.below.OnGroups(survey, id)
+		in.below.OnVMs(survey, decort.Owner{AccountID: id})
+	case decort.Group:
+		in.below.OnVMs(survey, decort.Owner{GroupID: id})
+	}
+	in.below.Unread = survey.Finish(f)
 	choices := make([]form.Choice[decort.Grant], len(in.present.Own))
 	for i, g := range in.present.Own {
 		choices[i] = form.Choice[decort.Grant]{Value: g, Key: g.User, Label: i18n.Raw(g.User)}
@@ -122,6 +133,17 @@ func (a Control[T]) checkLoss(p *plan.Plan, in regrantInput) error {
 		p.Warn("%s keeps a right that comes from the resource group or the account: %s.", in.was.User,
 			RightValue(above).Text)
 	}
+	if compareRights(in.right, in.was.Right) > 0 {
+		return nil
+	}
+	if below := in.below.Of(in.was.User); in.within {
+		for _, held := range below {
+			held.AffectLost(p)
+		}
+	} else {
+		AffectKeptBelow(p, below, in.was.User, in.right)
+	}
+	in.below.WarnOfGaps(p)
 	return nil
 }
 
@@ -141,7 +163,8 @@ func (a Control[T]) planChange(p *plan.Plan, record T, in regrantInput) error {
 			Change("Right", before, after))
 		return a.checkLoss(p, in)
 	}
-	p.Add(a.revokeStep(o, to.User, a.Guard.Revoke), grantStep(a.Guard, o, to), // a right cannot be changed in place
+	// A right cannot be changed in place.
+	p.Add(revokeStep(a.Guard, o, to.User, a.Guard.Revoke), grantStep(a.Guard, o, to),
 		plan.Do(i18n.M("Give %s the former right back", to.User), a.Guard.Grant(o.ID, in.was),
 			a.Guard.Holds(o.ID, in.was)).Run(plan.OnFailure))
 	if in.was.Right == decort.AdminRight && in.fromAbove() != decort.AdminRight {
@@ -151,9 +174,11 @@ func (a Control[T]) planChange(p *plan.Plan, record T, in regrantInput) error {
 	return a.checkLoss(p, in)
 }
 
-func (a Control[T]) revokeStep(o decort.Object, user string, revoke func(decort.ID, string) decort.Call) plan.Step {
+func revokeStep(
+	guard decort.Guard, o decort.Object, user string, revoke func(decort.ID, string) decort.Call,
+) plan.Step {
 	return plan.Do(i18n.M("Revoke the access of %s to %s", user, o.Name), revoke(o.ID, user),
-		a.Guard.Holds(o.ID, decort.Grant{User: user})).With(plan.Removal)
+		guard.Holds(o.ID, decort.Grant{User: user})).With(plan.Removal)
 }
 
 func (a Control[T]) revokeForm(f *resource.Form, record T, in *regrantInput) {
@@ -168,7 +193,7 @@ func (a Control[T]) planRevoke(p *plan.Plan, record T, in regrantInput) error {
 	if in.within {
 		revoke = a.Guard.RevokeWithin
 	}
-	p.Add(a.revokeStep(record.Identity(), in.was.User, revoke))
+	p.Add(revokeStep(a.Guard, record.Identity(), in.was.User, revoke))
 	var protected error
 	if in.was.Removable != nil && !*in.was.Removable {
 		protected = form.Invalid("user", "The platform does not allow %s to be removed.", in.was.User)

@@ -50,7 +50,7 @@ var ClusterTemplates = &resource.Kind[decort.ClusterTemplate]{
 	Actions: []resource.Operation[decort.ClusterTemplate]{
 		resource.Limited(resource.AdminOnly,
 			actions.Enable[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.EnableClusterTemplate)),
-		resource.Limited(resource.AdminOnly, disableClusterTemplate),
+		disableClusterTemplate,
 		resource.Limited(resource.AdminOnly,
 			actions.Restore[decort.ClusterTemplate](decort.ClusterTemplateStatus, decort.RestoreClusterTemplate, nil)),
 		deleteClusterTemplate,

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
-	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -79,19 +79,51 @@ func nodeImageFields(f *resource.Form, role string, label i18n.Key, image *decor
 			"The image works only with %s.", strings.Join(image.Drivers, ", "))
 }
 
+// templateUsers is what rests on a template.
+type templateUsers struct {
+	clusters []decort.Cluster
+	accounts []decort.Account
+	unread   access.Unread
+}
+
+func (u *templateUsers) load(f *resource.Form, t decort.ClusterTemplate) {
+	survey := access.SurveyFor(f)
+	access.Read(survey, "Kubernetes clusters", &u.clusters, clustersMadeFrom, t.ID)
+	if len(t.SharedWith) > 0 {
+		access.List(survey, "Accounts", &u.accounts, (*decort.Client).Accounts, decort.Query{}, access.Live)
+	}
+	u.unread = survey.Finish(f)
+}
+
+func (u templateUsers) affect(p *plan.Plan, t decort.ClusterTemplate) {
+	for _, k := range u.clusters {
+		p.Affect(kinds.Cluster, k.Object, "was made from it, and may be unable to add nodes")
+	}
+	access.AffectAccounts(p, u.accounts, t.SharedWith, "can no longer make clusters from it")
+	u.unread.Warn(p)
+}
+
 // disableClusterTemplate causes no downtime: the clusters made from it go on.
-var disableClusterTemplate = actions.OneStep("disable", "Disable", display.InMenu,
-	func(t decort.ClusterTemplate) i18n.Key {
+var disableClusterTemplate = resource.Action[decort.ClusterTemplate, templateUsers]{
+	Slug: "disable", Title: "Disable", Modes: resource.AdminOnly,
+	Blocked: func(t decort.ClusterTemplate) i18n.Key {
 		return cmp.Or(state.OnlyIf(t.Status != decort.Disabled, "It is disabled already."), state.Unusable(t))
 	},
-	func(t decort.ClusterTemplate) plan.Step {
-		return plan.Do(i18n.M("Stop offering %s for new clusters", t.Name), decort.DisableClusterTemplate(t.ID),
-			decort.ClusterTemplateStatus(t.ID, decort.Disabled))
-	})
+	Form: func(f *resource.Form, t decort.ClusterTemplate, users *templateUsers) { users.load(f, t) },
+	Plan: func(p *plan.Plan, t decort.ClusterTemplate, users templateUsers) error {
+		p.Add(plan.Do(i18n.M("Stop offering %s for new clusters", t.Name), decort.DisableClusterTemplate(t.ID),
+			decort.ClusterTemplateStatus(t.ID, decort.Disabled)))
+		users.affect(p, t)
+		if len(p.Affected) > 0 { // a warning has the plan confirmed, which a step with no impact would not
+			p.Warn("The clusters that were made from it keep running.")
+		}
+		return nil
+	},
+}
 
 type deleteClusterTemplateInput struct {
 	permanently bool
-	clusters    []decort.Cluster
+	users       templateUsers
 }
 
 var deleteClusterTemplate = resource.Action[decort.ClusterTemplate, deleteClusterTemplateInput]{
@@ -99,14 +131,12 @@ var deleteClusterTemplate = resource.Action[decort.ClusterTemplate, deleteCluste
 	Blocked: state.Unsettled[decort.ClusterTemplate],
 	Form: func(f *resource.Form, t decort.ClusterTemplate, in *deleteClusterTemplateInput) {
 		fields.Permanently(f, &in.permanently, t.Status)
-		in.clusters, _ = resource.LoadIfAllowed(f, clustersMadeFrom, t.ID)
+		in.users.load(f, t)
 	},
 	Plan: func(p *plan.Plan, t decort.ClusterTemplate, in deleteClusterTemplateInput) error {
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteClusterTemplate(t.ID, in.permanently),
 			decort.ClusterTemplateStatus, t.ID))
-		for _, k := range in.clusters {
-			p.Affect(kinds.Cluster, k.Object, "was made from it, and may be unable to add nodes")
-		}
+		in.users.affect(p, t)
 		return nil
 	},
 }

@@ -33,6 +33,7 @@ func holderFact(ctx context.Context, c *decort.Client, vm decort.ID) display.Fac
 // A release is how a device is taken from the VM that holds it, if one does.
 type release struct {
 	holder decort.VM
+	unread bool
 	force  bool
 }
 
@@ -46,7 +47,7 @@ func (r *release) ask(f *resource.Form, holder decort.ID) {
 	var found bool
 	r.holder, found = resource.LoadIfAllowed(f, (*decort.Client).VM, holder)
 	if !found {
-		r.holder.ID, r.holder.Name = holder, "#"+holder.String()
+		r.holder.ID, r.holder.Name, r.unread = holder, "#"+holder.String(), true
 	}
 	if !r.force && (!found || vmstep.WhenBusy(r.holder) != "" || r.holder.TechStatus == decort.Paused) {
 		f.Reject(form.Fault{Field: force.Field.Name,
@@ -64,6 +65,9 @@ func (r release) then(p *plan.Plan, detach, step plan.Step) error {
 	}
 	p.Touch(kinds.VM, r.holder.ID)
 	p.Affect(kinds.VM, r.holder.Object, "loses the device")
+	if r.unread {
+		p.Warn("The VM that holds it could not be read, so it is named by its ID.")
+	}
 	if !r.force {
 		return vmstep.WhileStopped(p, r.holder, detach, step)
 	}

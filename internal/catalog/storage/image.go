@@ -3,9 +3,11 @@ package storage
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
@@ -20,21 +22,16 @@ import (
 var Images = &resource.Kind[decort.Image]{
 	Info: resource.Info{Slug: kinds.Image, Title: "Images", Section: kinds.StorageSection, Icon: "disc-3",
 		Filters: []resource.Filter{kinds.ByState("CREATED", "CREATING", "DISABLED", "DELETED"), bySEP}},
-	Source: kinds.ImageSource,
-	State:  state.StatusBadge[decort.Image],
+	Source: resource.Source[decort.Image]{List: (*decort.Client).ImagesMarkingForeign, Get: kinds.ImageSource.Get,
+		Describe: kinds.ImageSource.Describe},
+	State: state.StatusBadge[decort.Image],
 	Columns: []resource.Column[decort.Image]{
 		{Key: "type", Title: "Type", Value: imageType},
 		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) display.Value {
 			return display.GB(i.SizeGB)
 		}},
 		{Key: "drivers", Title: "Drivers", Value: imageDrivers},
-		{Key: "visibility", Title: "Available to", Value: func(i decort.Image) display.Value {
-			if i.AccountID == 0 {
-				return display.Say("Everyone")
-			}
-			return display.Value{Text: i18n.M("One account"),
-				Link: display.Ref{Kind: kinds.Account, ID: i.AccountID.String()}}
-		}},
+		{Key: "visibility", Title: "Available to", Value: imageVisibility},
 	},
 	Facts: imageFacts,
 	Tabs: []resource.Tab[decort.Image]{{Slug: "use", Title: "Where it is used",
@@ -69,14 +66,54 @@ func imageDrivers(i decort.Image) display.Value {
 	return show.DriverNames(i.Drivers)
 }
 
-func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display.Fact {
-	owner := make(chan display.Value, 1)
-	go func() { owner <- kinds.NamedLink(ctx, c, kinds.Account, (*decort.Client).Account, i.AccountID) }()
-	target := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, i.TargetID)
-	availableTo := <-owner
-	if i.AccountID == 0 {
-		availableTo = display.Say("Everyone")
+const sharedWithYou i18n.Key = "Shared with you"
+
+// imageVisibility has no name in it, as that would take a call for each row.
+func imageVisibility(i decort.Image) display.Value {
+	owner := display.Ref{Kind: kinds.Account, ID: i.AccountID.String()}
+	switch {
+	case i.AccountID == 0:
+		return display.Say("Everyone")
+	case i.Foreign:
+		return display.Say(sharedWithYou)
+	case len(i.SharedWith) > 0:
+		return display.Value{Text: i18n.M("%s {account|accounts}", 1+len(i.SharedWith)), Link: owner}
 	}
+	return display.Value{Text: i18n.M("One account"), Link: owner}
+}
+
+// imageAccounts names those that may use an image. One that the caller cannot read is never shown by its ID.
+func imageAccounts(ctx context.Context, c *decort.Client, i decort.Image) display.Value {
+	if i.AccountID == 0 {
+		return display.Say("Everyone")
+	}
+	var known roll
+	var listing sync.WaitGroup
+	listing.Go(func() { known = rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith) })
+	owner, err := c.Account(ctx, i.AccountID)
+	listing.Wait()
+	foreign := c.Mode() != decort.Admin && access.Hidden(err) && len(i.SharedWith) > 0
+	parts := []display.Value{display.Link(kinds.Account, owner.ID, owner.Name)}
+	if foreign {
+		parts[0] = display.Say(sharedWithYou)
+	} else if err != nil {
+		parts[0] = display.Say("An account that could not be read")
+	}
+	unknown := except(i.SharedWith, known.ids())
+	for _, account := range known.only(except(i.SharedWith, unknown)) {
+		parts = append(parts, display.Link(kinds.Account, account.ID, account.Name))
+	}
+	if len(unknown) > 0 && !foreign { // who else has it is its owner's business
+		parts = append(parts, display.Say("%s other {account|accounts}", len(unknown)))
+	}
+	return display.Join(parts...)
+}
+
+func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display.Fact {
+	accounts := make(chan display.Value, 1)
+	go func() { accounts <- imageAccounts(ctx, c, i) }()
+	target := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, i.TargetID)
+	availableTo := <-accounts
 	facts := []display.Fact{
 		display.Is("Type", imageType(i)), display.Is("Points at", target), display.Is("Size", display.GB(i.SizeGB)),
 		display.Is("Available to", availableTo), display.Is("Architecture", display.Text(i.Architecture)),

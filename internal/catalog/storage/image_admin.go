@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -53,20 +54,31 @@ var enableImage = resource.Limited(resource.AdminOnly,
 	actions.Enable[decort.Image](decort.ImageStatus, decort.EnableImage))
 
 // disableImage causes no downtime: the VMs made from it go on.
-var disableImage = resource.Limited[decort.Image](resource.AdminOnly,
-	actions.OneStep("disable", "Disable", display.InMenu,
-		func(i decort.Image) i18n.Key {
-			return cmp.Or(whenImageGone(i), state.OnlyIf(i.Status != decort.Disabled, "It is disabled already."))
-		},
-		func(i decort.Image) plan.Step {
-			return plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID),
-				decort.ImageStatus(i.ID, decort.Disabled)).WithReadBack()
-		}))
+var disableImage = resource.Action[decort.Image, imageUsers]{
+	Slug: "disable", Title: "Disable", Modes: resource.AdminOnly,
+	Blocked: func(i decort.Image) i18n.Key {
+		return cmp.Or(whenImageGone(i), state.OnlyIf(i.Status != decort.Disabled, "It is disabled already."))
+	},
+	Form: func(f *resource.Form, i decort.Image, users *imageUsers) { users.load(f, i) },
+	Plan: func(p *plan.Plan, i decort.Image, users imageUsers) error {
+		p.Add(plan.Do(i18n.M("Stop offering %s for new VMs", i.Name), decort.DisableImage(i.ID),
+			decort.ImageStatus(i.ID, decort.Disabled)).WithReadBack())
+		users.affectAll(p, i, effectOnVM(i))
+		if len(p.Affected) > 0 {
+			p.Warn(vmsGoOn)
+		}
+		return nil
+	},
+}
+
+// vmsGoOn also has the plan confirmed, which a step with no impact would not.
+const vmsGoOn i18n.Key = "The VMs that were made from it keep running."
 
 type editImageInput struct {
 	decort.ImageSettings
 	password      string
 	owner, former decort.Account
+	users         imageUsers
 }
 
 func imageAudience(owner decort.Account) i18n.Message {
@@ -80,15 +92,22 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 	Slug: "edit", Title: "Edit", Modes: resource.AdminOnly, Blocked: whenImageGone,
 	Form: func(f *resource.Form, i decort.Image, in *editImageInput) {
 		fields.Name(f, &in.Name).Default(i.Name)
+		survey := access.SurveyFor(f)
+		if i.AccountID != 0 {
+			access.Read(survey, "Accounts", &in.former, (*decort.Client).Account, i.AccountID)
+		}
 		owner := resource.Pick(f, &in.owner, "account", "Account", kinds.AccountSource,
 			resource.Scope[decort.Account]{})
 		owner.Optional().Hint("With no account, everyone can use the image.")
+		survey.Finish(f)
 		if i.AccountID != 0 {
-			in.former, _ = resource.LoadIfAllowed(f, (*decort.Client).Account, i.AccountID)
 			in.former.ID = i.AccountID // an owner that cannot be read must not turn into everyone
 			owner.Default(in.former)
 		}
 		in.AccountID = in.owner.ID
+		if in.AccountID != 0 && in.AccountID != i.AccountID {
+			in.users.load(f, i)
+		}
 		f.Bool(&in.Bootable, "bootable", "A VM can boot from it").Default(i.Bootable)
 		in.Username, in.HotResize = i.Username, i.HotResize
 		if i.IsCD() {
@@ -120,6 +139,9 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 			p.Warn("Every account will be able to read what is on the disk, with any keys and passwords.")
 		default:
 			p.Warn("Other accounts lose it, unless it is shared with them.")
+			moved := i
+			moved.AccountID = in.AccountID
+			in.users.affectShutOut(p, i, moved)
 		}
 		p.Add(step)
 		return nil
@@ -148,17 +170,26 @@ var shareImage = resource.Action[decort.Image, decort.Account]{
 	},
 }
 
-var unshareImage = resource.Action[decort.Image, decort.Object]{
+type unshareImageInput struct {
+	account decort.Object
+	users   imageUsers
+}
+
+var unshareImage = resource.Action[decort.Image, unshareImageInput]{
 	Slug: "unshare", Title: "Revoke access", Modes: resource.AdminOnly, Place: display.InPanel, Danger: true,
 	Blocked: func(i decort.Image) i18n.Key {
 		return cmp.Or(whenImageGone(i), state.OnlyIf(len(i.SharedWith) > 0, "It is not shared with another account."))
 	},
-	Form: func(f *resource.Form, i decort.Image, account *decort.Object) {
-		*account, _ = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(i.SharedWith))
+	Form: func(f *resource.Form, i decort.Image, in *unshareImageInput) {
+		in.users.load(f, i)
+		in.account, _ = listedField(f, "account", "Account", rollOf(in.users.accounts).only(i.SharedWith))
 	},
-	Plan: func(p *plan.Plan, i decort.Image, account decort.Object) error {
-		p.Add(imageShareStep(i18n.M("Stop %s from using %s", account.Name, i.Name), i,
-			except(i.SharedWith, []decort.ID{account.ID})))
+	Plan: func(p *plan.Plan, i decort.Image, in unshareImageInput) error {
+		unshared := i
+		unshared.SharedWith = except(i.SharedWith, []decort.ID{in.account.ID})
+		p.Add(imageShareStep(i18n.M("Stop %s from using %s", in.account.Name, i.Name), i, unshared.SharedWith))
+		p.Warn(vmsGoOn)
+		in.users.affectShutOut(p, i, unshared)
 		return nil
 	},
 }

@@ -61,8 +61,7 @@ var renameImage = resource.Action[decort.Image, string]{
 
 type deleteImageInput struct {
 	permanently bool
-	vms         []decort.VM
-	links       []decort.Image
+	imageUsers
 }
 
 var deleteImage = resource.Action[decort.Image, deleteImageInput]{
@@ -70,8 +69,7 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 	Blocked: func(i decort.Image) i18n.Key { return cmp.Or(whenImageReadOnly(i), state.Unsettled(i)) },
 	Form: func(f *resource.Form, i decort.Image, in *deleteImageInput) {
 		fields.Permanently(f, &in.permanently, i.Status)
-		in.vms, _ = resource.LoadIfAllowed(f, (*decort.Client).ImageVMs, i)
-		in.links, _ = resource.LoadIfAllowed(f, (*decort.Client).ImageLinks, i.ID)
+		in.load(f, i)
 	},
 	Plan: func(p *plan.Plan, i decort.Image, in deleteImageInput) error {
 		if in.permanently && i.IsCD() && len(in.vms) > 0 { // a CD that is in use cannot be destroyed
@@ -82,12 +80,7 @@ var deleteImage = resource.Action[decort.Image, deleteImageInput]{
 		if !in.permanently {
 			p.Warn("The platform has no call that takes an image out of the recycle bin.")
 		}
-		for _, link := range in.links {
-			p.Affect(kinds.Image, link.Object, "points at it, and will stop working")
-		}
-		for _, vm := range in.vms {
-			p.Affect(kinds.VM, vm.Object, "uses it")
-		}
+		in.affectAll(p, i, "uses it")
 		return nil
 	},
 }

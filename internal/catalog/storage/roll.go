@@ -7,7 +7,6 @@ import (
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
-	"decort-console/internal/resource"
 )
 
 // A roll names the IDs that a record holds, from one read of their list.
@@ -27,12 +26,6 @@ func rollFor[T decort.Record](ctx context.Context, c *decort.Client, list decort
 		return nil
 	}
 	page, _ := list(c, ctx, decort.Query{})
-	return rollOf(page.Items)
-}
-
-// peekRoll is rollFor in a form.
-func peekRoll[T decort.Record](f *resource.Form, list decort.Lister[T]) roll {
-	page, _ := resource.LoadIfAllowed(f, list, decort.Query{})
 	return rollOf(page.Items)
 }
 

@@ -74,7 +74,7 @@ var SEPs = &resource.Kind[decort.SEP]{
 	Creates: []resource.Operation[resource.New]{createSEP},
 	Actions: []resource.Operation[decort.SEP]{
 		actions.Enable[decort.SEP](decort.SEPStatus, decort.EnableSEP),
-		actions.Disable[decort.SEP](decort.SEPStatus, decort.DisableSEP), updateSEPCapacity,
+		disableSEP, updateSEPCapacity,
 		setSEPConsumers, addSEPProviders, grantSEP, revokeSEP, openSEP, grantPool, revokePool, editSEPConfig,
 		setSEPConfigField, decommissionSEP, deleteSEP},
 	SecretAccesses: []resource.SecretAccess[decort.SEP]{downloadSEPConfig},
@@ -133,7 +133,8 @@ func sepPools(ctx context.Context, c *decort.Client, s decort.SEP) (content disp
 	return content, err
 }
 
-func readPools(ctx context.Context, c *decort.Client, sep decort.ID) ([]decort.Pool, error) {
+// ReadPools reads each pool of a SEP, with who may use it.
+func ReadPools(ctx context.Context, c *decort.Client, sep decort.ID) ([]decort.Pool, error) {
 	names, err := c.PoolNames(ctx, sep)
 	if err != nil {
 		return nil, err

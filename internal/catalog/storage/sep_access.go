@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -26,6 +27,7 @@ const (
 var sepAccessPanels = []resource.Panel[decort.SEP]{
 	{Title: "Accounts", Actions: []string{"grant", "open"}, Load: sepAccounts},
 	{Title: "Pools", Actions: []string{"grant-pool"}, Load: poolGrants},
+	{Title: "Allowances that name its pools", Load: sepAllowances},
 }
 
 func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
@@ -40,7 +42,7 @@ func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (display.C
 }
 
 func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
-	pools, err := readPools(ctx, c, s.ID)
+	pools, err := ReadPools(ctx, c, s.ID)
 	var accountIDs, groupIDs []decort.ID
 	for _, pool := range pools {
 		accountIDs, groupIDs = append(accountIDs, pool.AccountIDs...), append(groupIDs, pool.GroupIDs...)
@@ -64,15 +66,28 @@ func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (display.Co
 	return display.Content{Table: table}, err
 }
 
-var grantSEP = resource.Action[decort.SEP, decort.Account]{
+type sepGrantInput struct {
+	account decort.Object
+	users   sepUsers
+}
+
+var grantSEP = resource.Action[decort.SEP, sepGrantInput]{
 	Slug: "grant", Title: "Give access", Place: display.InPanel, Blocked: whenSEPFixed,
-	Form: func(f *resource.Form, s decort.SEP, account *decort.Account) {
-		resource.Pick(f, account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
+	Form: func(f *resource.Form, s decort.SEP, in *sepGrantInput) {
+		survey := access.SurveyFor(f)
+		if s.OpenToAll() {
+			in.users.read(survey, s)
+		}
+		var account decort.Account
+		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
 			Must(func(a decort.Account) bool { return !slices.Contains(s.SharedWith, a.ID) }, "It has access already.")
+		in.account, in.users.unread = account.Object, survey.Finish(f)
 	},
-	Plan: func(p *plan.Plan, s decort.SEP, account decort.Account) error {
+	Plan: func(p *plan.Plan, s decort.SEP, in sepGrantInput) error {
+		account := in.account
 		if s.OpenToAll() {
 			p.Warn(firstOnList)
+			in.users.affectShutOut(p, s, "", everyone, onlyAccounts(append(slices.Clone(s.SharedWith), account.ID)...))
 		}
 		p.Add(plan.Do(i18n.M("Let %s use %s", account.Name, s.Name), decort.GrantSEP(s.ID, account.ID),
 			decort.SEPSharedWith(s.ID, decort.Membership{IDs: []decort.ID{account.ID}, On: true})))
@@ -94,15 +109,22 @@ func listedField(f *resource.Form, name string, label i18n.Key, holders roll) (d
 	return holders.find(id), field
 }
 
-var revokeSEP = resource.Action[decort.SEP, decort.Object]{
+var revokeSEP = resource.Action[decort.SEP, sepGrantInput]{
 	Slug: "revoke", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: unlessSEPRestricted,
-	Form: func(f *resource.Form, s decort.SEP, account *decort.Object) {
-		*account, _ = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).only(s.SharedWith))
+	Form: func(f *resource.Form, s decort.SEP, in *sepGrantInput) {
+		survey := access.SurveyFor(f)
+		in.users.read(survey, s)
+		in.users.unread = survey.Finish(f)
+		in.account, _ = listedField(f, "account", "Account", rollOf(in.users.accounts).only(s.SharedWith))
 	},
-	Plan: func(p *plan.Plan, s decort.SEP, account decort.Object) error {
+	Plan: func(p *plan.Plan, s decort.SEP, in sepGrantInput) error {
+		account := in.account
 		if len(s.SharedWith) == 1 {
 			p.Warn(lastOnList)
 		}
+		// The last one is named too, as it is unconfirmed that an empty list opens the SEP.
+		p.Affect(kinds.Account, account, losesStorage)
+		in.users.affectShutOut(p, s, "", onlyAccounts(account.ID), onlyAccounts())
 		p.Add(plan.Do(i18n.M("Stop %s from using %s", account.Name, s.Name), decort.RevokeSEP(s.ID, account.ID),
 			decort.SEPSharedWith(s.ID, decort.Membership{IDs: []decort.ID{account.ID}})).With(plan.Removal))
 		return nil
@@ -119,13 +141,18 @@ var openSEP = actions.OneStep("open", "Open to all", display.InPanel, unlessSEPR
 type poolGrantInput struct {
 	pool           decort.Pool
 	account, group decort.Object
+	users          sepUsers
 }
 
-func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) {
+// poolField starts to read the pool and its users, which are there once the survey has finished.
+func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) *access.Survey {
 	var name string
+	survey := access.SurveyFor(f)
 	if fields.Pool(f, &name, s.ID).OK() {
-		in.pool = resource.Load(f, (*decort.Client).Pool, decort.PoolRef{SEPID: s.ID, Name: name})
+		access.Require(survey, &in.pool, (*decort.Client).Pool, decort.PoolRef{SEPID: s.ID, Name: name})
+		in.users.read(survey, s)
 	}
+	return survey
 }
 
 // grant gives the grant and its holder's name. Access is per account or per group.
@@ -137,10 +164,40 @@ func (in poolGrantInput) grant() (decort.PoolGrant, string, error) {
 		in.group.Name, nil
 }
 
+// grantee is the ID of an account or a group as a list, which is empty if none was chosen.
+func grantee(o decort.Object) []decort.ID {
+	if o.ID == 0 {
+		return nil
+	}
+	return []decort.ID{o.ID}
+}
+
+// affectGrantee names the one whose grant is revoked, and says if a grant on the other level leaves it the pool.
+func (in poolGrantInput) affectGrantee(p *plan.Plan) {
+	const losesPool = "loses its access to the pool"
+	if in.account.ID != 0 {
+		p.Affect(kinds.Account, in.account, losesPool)
+		for _, g := range in.users.groups {
+			if g.AccountID == in.account.ID && slices.Contains(in.pool.GroupIDs, g.ID) {
+				p.Affect(kinds.Group, g.Object, "keeps the pool, which was given to the group itself")
+			}
+		}
+		return
+	}
+	throughAccount := slices.ContainsFunc(in.users.groups, func(g decort.Group) bool {
+		return g.ID == in.group.ID && slices.Contains(in.pool.AccountIDs, g.AccountID)
+	})
+	if throughAccount {
+		p.Warn("%s keeps the pool, as its account has access to it.", in.group.Name)
+	} else {
+		p.Affect(kinds.Group, in.group, losesPool)
+	}
+}
+
 var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 	Slug: "grant-pool", Title: "Give access to a pool", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
-		in.poolField(f, s)
+		survey := in.poolField(f, s)
 		var account decort.Account
 		var group decort.Group
 		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
@@ -149,6 +206,7 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 		resource.Pick(f, &group, "group", "Resource group", kinds.GroupSource,
 			resource.Scope[decort.Group]{Keep: func(g decort.Group) bool { return g.GID == s.GID }}).Optional()
 		in.account, in.group = account.Object, group.Object
+		in.users.unread = survey.Finish(f)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in poolGrantInput) error {
 		grant, holder, err := in.grant()
@@ -157,6 +215,7 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 		}
 		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 0 {
 			p.Warn(firstOnList)
+			in.users.affectShutOut(p, s, grant.Pool, everyone, in.users.namedOn(grantee(in.account), grantee(in.group)))
 		}
 		p.Add(plan.Do(i18n.M("Let %s use %s", holder, grant.Pool), decort.GrantPool(s.ID, grant),
 			decort.PoolGranted(s.ID, grant, true)))
@@ -167,12 +226,11 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 var revokePool = resource.Action[decort.SEP, poolGrantInput]{
 	Slug: "revoke-pool", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
-		in.poolField(f, s)
+		survey := in.poolField(f, s)
+		in.users.unread = survey.Finish(f)
 		var account, group *form.Input[decort.ID]
-		in.account, account = listedField(f, "account", "Account", peekRoll(f, (*decort.Client).Accounts).
-			only(in.pool.AccountIDs))
-		in.group, group = listedField(f, "group", "Resource group", peekRoll(f, (*decort.Client).Groups).
-			only(in.pool.GroupIDs))
+		in.account, account = listedField(f, "account", "Account", rollOf(in.users.accounts).only(in.pool.AccountIDs))
+		in.group, group = listedField(f, "group", "Resource group", rollOf(in.users.groups).only(in.pool.GroupIDs))
 		account.Optional()
 		group.Optional()
 	},
@@ -184,6 +242,10 @@ var revokePool = resource.Action[decort.SEP, poolGrantInput]{
 		if len(in.pool.AccountIDs)+len(in.pool.GroupIDs) == 1 {
 			p.Warn(lastOnList)
 		}
+		in.affectGrantee(p)
+		accounts, groups := in.pool.AccountIDs, in.pool.GroupIDs
+		in.users.affectShutOut(p, s, grant.Pool, in.users.namedOn(accounts, groups),
+			in.users.namedOn(except(accounts, grantee(in.account)), except(groups, grantee(in.group))))
 		p.Add(plan.Do(i18n.M("Stop %s from using %s", holder, grant.Pool), decort.RevokePool(s.ID, grant),
 			decort.PoolGranted(s.ID, grant, false)).With(plan.Removal))
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -108,11 +109,48 @@ type sepContents struct {
 	counted int
 }
 
-// load fails the form if a list is refused: nobody should confirm a loss that could not be shown.
-func (in *sepContents) load(f *resource.Form, s decort.SEP) {
-	in.disks, in.images = resource.Load(f, disksOnSEP, s), resource.Load(f, imagesOnSEP, s)
+// read fails the survey if a list is refused: nobody should confirm a loss that could not be shown.
+func (in *sepContents) read(f *resource.Form, survey *access.Survey, s decort.SEP) access.Unread {
+	access.Require(survey, &in.disks, disksOnSEP, s)
+	access.Require(survey, &in.images, imagesOnSEP, s)
 	ids, _ := resource.LoadIfAllowed(f, (*decort.Client).SEPDiskIDs, s.ID)
+	unread := survey.Finish(f)
 	in.counted = max(len(ids), len(in.disks))
+	return unread
+}
+
+type disableSEPInput struct {
+	disks  []decort.Disk
+	images []decort.Image
+	unread access.Unread
+}
+
+var disableSEP = resource.Action[decort.SEP, disableSEPInput]{
+	Slug: "disable", Title: "Disable",
+	Blocked: func(s decort.SEP) i18n.Key {
+		return cmp.Or(state.OnlyIf(s.Status != decort.Disabled, "It is disabled already."), state.Unusable(s))
+	},
+	Form: func(f *resource.Form, s decort.SEP, in *disableSEPInput) {
+		survey := access.SurveyFor(f)
+		access.Read(survey, "Disks", &in.disks, disksOnSEP, s)
+		access.Read(survey, "Images", &in.images, imagesOnSEP, s)
+		in.unread = survey.Finish(f)
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, in disableSEPInput) error {
+		const unavailable = "is on this storage, and may be unavailable"
+		p.Add(plan.Do(i18n.M("Disable %s", s.Name), decort.DisableSEP(s.ID), decort.SEPStatus(s.ID, decort.Disabled)).
+			With(plan.Downtime))
+		if len(in.unread) == 0 && len(in.disks)+len(in.images) > 0 {
+			p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", len(in.disks),
+				len(holdersOf(in.disks)), len(in.images))
+		}
+		in.unread.Warn(p)
+		AffectDisks(p, in.disks, "has a disk on this storage, and may stop working", unavailable)
+		for _, image := range in.images {
+			p.Affect(kinds.Image, image.Object, unavailable)
+		}
+		return nil
+	},
 }
 
 type decommissionInput struct {
@@ -125,7 +163,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *decommissionInput) {
 		f.Bool(&in.erase, "erase", "Also erase the disks and images from the storage").
 			Hint("Otherwise their data stays on the storage, though the platform no longer knows of it.")
-		in.load(f, s)
+		in.read(f, access.SurveyFor(f), s)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in decommissionInput) error {
 		title, effect := i18n.M("Unlink everything from %s", s.Name), i18n.Key("is unlinked")
@@ -152,10 +190,19 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 	},
 }
 
-var deleteSEP = resource.Action[decort.SEP, sepContents]{
+type deleteSEPInput struct {
+	sepContents
+	users sepUsers
+}
+
+var deleteSEP = resource.Action[decort.SEP, deleteSEPInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: whenSEPFixed,
-	Form: func(f *resource.Form, s decort.SEP, in *sepContents) { in.load(f, s) },
-	Plan: func(p *plan.Plan, s decort.SEP, in sepContents) error {
+	Form: func(f *resource.Form, s decort.SEP, in *deleteSEPInput) {
+		survey := access.SurveyFor(f)
+		in.users.readHolders(survey)
+		in.users.unread = in.read(f, survey, s)
+	},
+	Plan: func(p *plan.Plan, s decort.SEP, in deleteSEPInput) error {
 		if len(in.disks)+len(in.images) > 0 {
 			return i18n.M("It still holds %s {disk|disks} and %s {image|images}. Move them, or decommission it first.",
 				len(in.disks), len(in.images))
@@ -163,6 +210,8 @@ var deleteSEP = resource.Action[decort.SEP, sepContents]{
 		if in.counted > 0 {
 			p.Warn("It still counts %s {disk|disks}, which may be in the recycle bin.", in.counted)
 		}
+		access.AffectAccounts(p, in.users.accounts, s.SharedWith, losesStorage)
+		in.users.affectShutOut(p, s, "", everyone, onlyAccounts())
 		p.Irreversible = true
 		p.Add(plan.Do(i18n.M("Destroy %s", s.Name), decort.DeleteSEP(s.ID),
 			decort.SEPStatus(s.ID, decort.Removed(false)...)).With(plan.Removal))

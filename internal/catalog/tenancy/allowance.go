@@ -43,21 +43,26 @@ func parsePoolName(text string) (decort.PoolName, error) {
 
 func allowancePanel[T decort.Holder]() resource.Panel[T] {
 	return resource.Panel[T]{Title: "What it may use", Actions: []string{"allowance"},
-		Load: func(_ context.Context, _ *decort.Client, holder T) (display.Content, error) {
-			a := holder.Allowed()
-			return display.Content{Facts: []display.Fact{
+		Load: func(ctx context.Context, c *decort.Client, holder T) (display.Content, error) {
+			a, content := holder.Allowed(), allowedStorage(ctx, c, holder)
+			content.Facts = append([]display.Fact{
 				display.Is("Resource types", display.Value{Text: show.WordsFor(resourceTypes, a.Types...)}),
 				display.Is("CPU allocation", display.Value{Text: show.WordsFor(quota.CPUAllocations, a.CPUAllocation)}),
 				display.Is("vCPUs per core", display.Text(quota.SpellRatio(a.CPURatio))),
-				display.Is("Storage pools", display.Value{Text: poolWords(a.Pools)}),
-			}}, nil
+			}, content.Facts...)
+			return content, nil
 		}}
 }
 
+type allowanceInput struct {
+	decort.Allowance
+	use poolUse
+}
+
 func allowanceAction[T decort.Holder]() resource.Operation[T] {
-	return resource.Action[T, decort.Allowance]{Slug: "allowance", Title: "Change what it may use",
+	return resource.Action[T, allowanceInput]{Slug: "allowance", Title: "Change what it may use",
 		Modes: resource.AdminOnly, Blocked: state.UnsettledOrDeleted[T],
-		Form: func(f *resource.Form, holder T, in *decort.Allowance) {
+		Form: func(f *resource.Form, holder T, in *allowanceInput) {
 			was := holder.Allowed()
 			form.SomeOf(f.Form, &in.Types, "types", "Resource types", resourceTypes...).Default(was.Types).
 				Hint("At least one. What exists already is not removed.")
@@ -66,9 +71,9 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 				Hint("Strict starts no VM on a node that is past the ratio.")
 			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, quota.ParseRatio,
 				quota.SpellRatio).Default(was.CPURatio).Optional()
-			allowedPoolsField(f, &in.Pools, holder)
+			in.use.loadBeside(f, holder, func() { allowedPoolsField(f, &in.Pools, holder) })
 		},
-		Plan: func(p *plan.Plan, holder T, in decort.Allowance) error {
+		Plan: func(p *plan.Plan, holder T, in allowanceInput) error {
 			was := holder.Allowed()
 			set := func(label i18n.Key, before, after i18n.Message, call decort.Call, want decort.Terms) {
 				if step := plan.Do(i18n.M("Update %s", p.Subject), call, holder.Meets(want)).
@@ -85,6 +90,6 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 				decort.SetCPURatio(holder, in.CPURatio), decort.Terms{CPURatio: in.CPURatio})
 			set("Storage pools", poolWords(was.Pools), poolWords(in.Pools),
 				decort.SetPools(holder, in.Pools), decort.Terms{Pools: append([]decort.PoolName{}, in.Pools...)})
-			return nil
+			return in.use.affectLeftOut(p, was.Pools, in.Pools)
 		}}
 }

@@ -3,6 +3,7 @@ package tenancy
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 
 	"decort-console/internal/catalog/access"
@@ -44,19 +45,14 @@ var Users = &resource.Kind[decort.PlatformUser]{
 	Tabs: []resource.Tab[decort.PlatformUser]{
 		{Slug: "api", Title: "API access",
 			Panels: []resource.Panel[decort.PlatformUser]{apiGroupsPanel, openMethodsPanel}},
-		{Slug: "rights", Title: "Rights", Panels: []resource.Panel[decort.PlatformUser]{
-			rightsPanel("Accounts", kinds.Account, (*decort.Client).Accounts, func(a decort.Account) []decort.Grant {
-				return a.ACL
-			}),
-			rightsPanel("Resource groups", kinds.Group, (*decort.Client).Groups, func(g decort.Group) []decort.Grant {
-				return g.ACL
-			})}},
+		rightsTab,
 		{Slug: "audit", Title: "Audit",
 			Panels: []resource.Panel[decort.PlatformUser]{{Title: "Calls recorded by the platform", Load: userAudit}}},
 	},
 	Creates: []resource.Operation[resource.New]{createUser},
-	Actions: []resource.Operation[decort.PlatformUser]{joinAPIGroup, leaveAPIGroup, deleteUser},
-	Bulk:    []resource.Bulk[decort.PlatformUser]{{Slug: joinSlug}},
+	Actions: []resource.Operation[decort.PlatformUser]{joinAPIGroup, leaveAPIGroup, revokeRight, revokeAllRights,
+		deleteUser},
+	Bulk: []resource.Bulk[decort.PlatformUser]{{Slug: joinSlug}},
 }
 
 func userType(u decort.PlatformUser) display.Value {
@@ -81,26 +77,6 @@ func consoleActivity(u decort.PlatformUser) display.Value {
 		display.Value{Text: i18n.M("Audit log"), URL: "../audit?person=" + name})
 }
 
-func rightsPanel[T decort.Record](
-	title i18n.Key, kind string, list decort.Lister[T], acl func(T) []decort.Grant,
-) resource.Panel[decort.PlatformUser] {
-	return resource.Panel[decort.PlatformUser]{Title: title,
-		Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
-			held, err := decort.All(ctx, c, list, decort.Query{},
-				func(r T) bool { return decort.RightOf(acl(r), u.Name) != decort.NoRight })
-			table := display.NewTable("No right has been given here.", "Name", "Right")
-			for _, record := range held {
-				o := record.Identity()
-				name := display.Link(kind, o.ID, o.Name)
-				if inside, ok := any(record).(kinds.Owned); ok {
-					name.Text = i18n.Raw(inside.OwnedBy().AccountName + " / " + o.Name)
-				}
-				table.Add(name, access.RightValue(decort.RightOf(acl(record), u.Name)))
-			}
-			return display.Content{Table: table}, err
-		}}
-}
-
 func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 	entries, err := c.UserAudit(ctx, u.Name, show.MaxAuditEntries)
 	content := show.AuditContent(entries)
@@ -110,40 +86,26 @@ func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (di
 	return content, err
 }
 
-type deleteUserInput struct {
-	accounts []decort.Account
-	groups   []decort.Group
-	listed   bool
-}
-
 // deleteUser keeps an account from losing its last administrator, as taking a user out of the account does.
-var deleteUser = resource.Action[decort.PlatformUser, deleteUserInput]{
+var deleteUser = resource.Action[decort.PlatformUser, access.Rights]{
 	Slug: "delete", Title: "Delete", Danger: true,
 	Blocked: func(u decort.PlatformUser) i18n.Key {
 		return state.OnlyIf(!u.Protected, "The platform protects this user.")
 	},
-	Form: func(f *resource.Form, _ decort.PlatformUser, in *deleteUserInput) {
-		accounts, knowsAccounts := resource.LoadIfAllowed(f, (*decort.Client).Accounts, decort.Query{})
-		groups, knowsGroups := resource.LoadIfAllowed(f, (*decort.Client).Groups, decort.Query{})
-		*in = deleteUserInput{accounts.Items, groups.Items, knowsAccounts && knowsGroups}
-	},
-	Plan: func(p *plan.Plan, u decort.PlatformUser, in deleteUserInput) error {
-		loses := func(kind string, o decort.Object, acl []decort.Grant) {
-			if right := decort.RightOf(acl, u.Name); right != decort.NoRight {
-				p.Touch(kind, o.ID)
-				p.Affect(kind, o, "loses a user with the right: %s", access.RightValue(right).Text)
+	Form: loadAllRights,
+	Plan: func(p *plan.Plan, u decort.PlatformUser, rights access.Rights) error {
+		all := rights.Of(u.Name)
+		if err := checkKeepsAdmins(u.Name, all...); err != nil {
+			return err
+		}
+		for _, held := range all {
+			held.AffectLost(p)
+			if held.Kind != kinds.VM && !held.Status.Gone() { // stored jobs have consented to hold no more
+				p.Touch(held.Kind, held.ID)
 			}
 		}
-		for _, account := range in.accounts {
-			if access.IsOnlyAdmin(account.ACL, u.Name) && !account.Status.Gone() {
-				return i18n.M("%s is the only administrator of %s. Make another one first.", u.Name, account.Name)
-			}
-			loses(kinds.Account, account.Object, account.ACL)
-		}
-		for _, group := range in.groups {
-			loses(kinds.Group, group.Object, group.ACL)
-		}
-		if !in.listed {
+		rights.WarnOfGaps(p)
+		if slices.Contains(rights.Unread, access.AccountsTitle) {
 			p.Warn("Their rights could not be listed. An account may be left with no administrator.")
 		}
 		p.Irreversible = true
