@@ -173,6 +173,32 @@ func TestGrantOfAnImageShowsToItsReceiver(t *testing.T) {
 	expect.Contains(t, "to an admin", s.Get(s.Path(baseImage)).Text(), retail, neighbourAccount)
 }
 
+func TestGrantToAnAccountInTheBinKeepsItsName(t *testing.T) {
+	s := grantsAdmin(t)
+	const gone, sep = "helios-media", "seps/" + archiveSEP
+	s.Sim.With(func(c *sim.Cloud) {
+		both := []*sim.Account{c.Account(gone), c.Account(neighbourAccount)}
+		c.Image("northwind-base").SharedWith, c.SEP(archiveSEP).Sharing = both, both
+	})
+	input := accountInput(s, `{"account": %d}`, gone)
+	s.Sim.With(func(c *sim.Cloud) { c.Account(gone).Status = "DELETED" })
+	for _, page := range []string{s.Path(baseImage), s.Path(baseImage) + "?tab=availability",
+		s.Path(sep) + "?tab=access"} {
+		expect.Contains(t, page, s.Get(page).Text(), gone)
+	}
+	for _, do := range []string{baseImage + "/unshare", sep + "/revoke"} {
+		expect.Contains(t, do, fallout(s, do, input), "accounts/"+gone)
+	}
+}
+
+func TestWithdrawalOfASEPSaysThatItsOwnCountIsUnknown(t *testing.T) {
+	s := grantsAdmin(t)
+	s.Sim.Inject(sim.Fault{Path: "sep/diskList", Status: http.StatusForbidden})
+	for _, do := range []string{"seps/" + archiveSEP + "/delete", "seps/" + mainSEP + "/decommission"} {
+		expect.Contains(t, do, fallout(s, do, "{}"), "Disks in the recycle bin could not be listed")
+	}
+}
+
 func TestWithdrawalsNameWhatTheyBreak(t *testing.T) {
 	s := grantsAdmin(t)
 	var template, cluster string

@@ -20,8 +20,8 @@ func (c *Client) Accounts(ctx context.Context, q Query) (Page[Account], error) {
 		with(opt("by_id", q.ID), opt("name", q.Name)), q)
 }
 
-// accountsAndBin stands in for the filter that adds the recycle bin, which account/list lacks.
-func (c *Client) accountsAndBin(ctx context.Context, q Query) (Page[Account], error) {
+// AccountsAndBin stands in for the filter that adds the recycle bin, which account/list lacks.
+func (c *Client) AccountsAndBin(ctx context.Context, q Query) (Page[Account], error) {
 	live, err := c.Accounts(ctx, q)
 	if err != nil {
 		return live, err
@@ -112,7 +112,7 @@ var (
 		return a.Settings() == want
 	})
 	accountMeets = check("account.terms", (*Client).Account, Account.meets)
-	findAccount  = lookup("account", (*Client).accountsAndBin, func(ID) Query { return Query{} }, func(Account) ID {
+	findAccount  = lookup("account", (*Client).AccountsAndBin, func(ID) Query { return Query{} }, func(Account) ID {
 		return accountsParent
 	})
 )

@@ -70,6 +70,12 @@ func List[T decort.Record](
 	}, q)
 }
 
+// ListAccounts includes those in the recycle bin, as the grants to them remain.
+func ListAccounts(s *Survey, into *[]decort.Account) {
+	List(s, AccountsTitle, into, (*decort.Client).AccountsAndBin, decort.Query{},
+		func(decort.Account) bool { return true })
+}
+
 // Live keeps what is not in the recycle bin.
 func Live[T decort.Record](record T) bool { return !record.Identity().Status.Gone() }
 

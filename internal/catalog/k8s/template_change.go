@@ -90,7 +90,7 @@ func (u *templateUsers) load(f *resource.Form, t decort.ClusterTemplate) {
 	survey := access.SurveyFor(f)
 	access.Read(survey, "Kubernetes clusters", &u.clusters, clustersMadeFrom, t.ID)
 	if len(t.SharedWith) > 0 {
-		access.List(survey, "Accounts", &u.accounts, (*decort.Client).Accounts, decort.Query{}, access.Live)
+		access.ListAccounts(survey, &u.accounts)
 	}
 	u.unread = survey.Finish(f)
 }

@@ -89,7 +89,7 @@ func imageAccounts(ctx context.Context, c *decort.Client, i decort.Image) displa
 	}
 	var known roll
 	var listing sync.WaitGroup
-	listing.Go(func() { known = rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith) })
+	listing.Go(func() { known = rollFor(ctx, c, (*decort.Client).AccountsAndBin, i.SharedWith) })
 	owner, err := c.Account(ctx, i.AccountID)
 	listing.Wait()
 	foreign := c.Mode() != decort.Admin && access.Hidden(err) && len(i.SharedWith) > 0

@@ -28,7 +28,8 @@ var imageReachTab = resource.Tab[decort.Image]{Slug: "availability", Title: "Ava
 				if i.AccountID == 0 {
 					table.Empty = "Every account may use it."
 				}
-				for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, i.SharedWith).only(i.SharedWith) {
+				known := rollFor(ctx, c, (*decort.Client).AccountsAndBin, i.SharedWith)
+				for _, account := range known.only(i.SharedWith) {
 					table.Add(display.Link(kinds.Account, account.ID, account.Name)).
 						Offer(url.Values{"account": {account.Key()}}, "unshare")
 				}

@@ -34,7 +34,7 @@ func (u *imageUsers) load(f *resource.Form, i decort.Image) {
 	access.Read(survey, "Virtual machines", &u.vms, (*decort.Client).ImageVMs, i)
 	access.Read(survey, "Virtual images", &u.links, (*decort.Client).ImageLinks, i.ID)
 	if f.Admin() {
-		access.List(survey, "Accounts", &u.accounts, (*decort.Client).Accounts, decort.Query{}, access.Live)
+		access.ListAccounts(survey, &u.accounts)
 		access.List(survey, "Cluster templates", &u.templates, (*decort.Client).ClusterTemplates, decort.Query{},
 			func(t decort.ClusterTemplate) bool {
 				return access.Live(t) && (t.MasterImageID == i.ID || t.WorkerImageID == i.ID)

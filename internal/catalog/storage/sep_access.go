@@ -33,7 +33,7 @@ var sepAccessPanels = []resource.Panel[decort.SEP]{
 func sepAccounts(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
 	table := display.NewTable("Every account may use it.", "Account")
 	if !s.OpenToAll() {
-		for _, account := range rollFor(ctx, c, (*decort.Client).Accounts, s.SharedWith).only(s.SharedWith) {
+		for _, account := range rollFor(ctx, c, (*decort.Client).AccountsAndBin, s.SharedWith).only(s.SharedWith) {
 			table.Add(display.Link(kinds.Account, account.ID, account.Name)).
 				Offer(url.Values{"account": {account.Key()}}, "revoke")
 		}
@@ -47,7 +47,7 @@ func poolGrants(ctx context.Context, c *decort.Client, s decort.SEP) (display.Co
 	for _, pool := range pools {
 		accountIDs, groupIDs = append(accountIDs, pool.AccountIDs...), append(groupIDs, pool.GroupIDs...)
 	}
-	accounts, groups := rollFor(ctx, c, (*decort.Client).Accounts, accountIDs),
+	accounts, groups := rollFor(ctx, c, (*decort.Client).AccountsAndBin, accountIDs),
 		rollFor(ctx, c, (*decort.Client).Groups, groupIDs)
 	table := display.NewTable("It has no pool. Pools are set in its configuration.", "Pool", "Available to", "Type")
 	for _, pool := range pools {

@@ -113,7 +113,8 @@ type sepContents struct {
 func (in *sepContents) read(f *resource.Form, survey *access.Survey, s decort.SEP) access.Unread {
 	access.Require(survey, &in.disks, disksOnSEP, s)
 	access.Require(survey, &in.images, imagesOnSEP, s)
-	ids, _ := resource.LoadIfAllowed(f, (*decort.Client).SEPDiskIDs, s.ID)
+	var ids []decort.ID
+	access.Read(survey, "Disks in the recycle bin", &ids, (*decort.Client).SEPDiskIDs, s.ID)
 	unread := survey.Finish(f)
 	in.counted = max(len(ids), len(in.disks))
 	return unread
@@ -154,6 +155,7 @@ var disableSEP = resource.Action[decort.SEP, disableSEPInput]{
 }
 
 type decommissionInput struct {
+	unread access.Unread
 	sepContents
 	erase bool
 }
@@ -163,7 +165,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *decommissionInput) {
 		f.Bool(&in.erase, "erase", "Also erase the disks and images from the storage").
 			Hint("Otherwise their data stays on the storage, though the platform no longer knows of it.")
-		in.read(f, access.SurveyFor(f), s)
+		in.unread = in.read(f, access.SurveyFor(f), s)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in decommissionInput) error {
 		title, effect := i18n.M("Unlink everything from %s", s.Name), i18n.Key("is unlinked")
@@ -175,6 +177,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		holders := holdersOf(in.disks)
 		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted,
 			len(holders), len(in.images))
+		in.unread.Warn(p)
 		for _, id := range slices.Sorted(maps.Keys(holders)) {
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
 		}

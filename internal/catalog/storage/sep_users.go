@@ -65,7 +65,7 @@ type sepUsers struct {
 }
 
 func (u *sepUsers) readHolders(survey *access.Survey) {
-	access.List(survey, "Accounts", &u.accounts, (*decort.Client).Accounts, decort.Query{}, access.Live)
+	access.ListAccounts(survey, &u.accounts)
 	access.List(survey, "Resource groups", &u.groups, (*decort.Client).Groups, decort.Query{}, access.Live)
 }
 
