@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"decort-console/e2e/expect"
 	"decort-console/e2e/harness"
@@ -143,6 +144,65 @@ func TestEmptyingTakesOnlyNodesInServiceOfItsGrid(t *testing.T) {
 	}
 	expect.Contains(t, "a node with no stack", s.Post("/api/v1"+s.Path("nodes/dc1-ctrl-01/empty"), "{}").
 		Expect(http.StatusConflict).Body, "hosts no VMs")
+}
+
+func TestEmptyingDoesNotRefillANodeThatWasEmptied(t *testing.T) {
+	s := adminWith(t, func(c *sim.Cloud) {
+		hosting("web-01", "ad-01")(c)
+		c.VM("ad-01").Pinned = true // so that the node is not known by its having no VMs
+		c.Node(ourNode).RAM = 4 << 20
+	})
+	next := "/api/v1" + s.Path("nodes/"+nodeB+"/empty")
+	movesOf := func(body string) string {
+		moves, _, _ := s.BulkPreview(next, body)
+		return moves
+	}
+	s.Run(emptying(s), `{"targets": ["dc1-cpu-03"]}`)
+
+	expect.Lacks(t, "the moves", movesOf("{}"), ourNode)
+	expect.Contains(t, "the preview", s.Post(next+"?dry_run=true", "{}").Body, "emptied lately get no VMs: "+ourNode)
+	expect.Contains(t, "the form", s.Get(s.Path("nodes/"+nodeB+"/empty")).Text(), "free · emptied lately")
+	expect.Contains(t, "the preview if it is ticked", s.Post(next+"?dry_run=true", `{"targets": ["dc1-cpu-02"]}`).Body,
+		"Migrate to "+ourNode, ourNode+" was emptied lately, and gets VMs again")
+	s.Run(next, "{}")
+	expect.Equal(t, "web-01 is back", nodesOf(s.World, "web-01")[0] == ourNode, false)
+}
+
+func TestAnEmptiedNodeBecomesATargetAgain(t *testing.T) {
+	for name, pass := range map[string]func(harness.Session, string){
+		"when its job is cancelled": func(s harness.Session, id string) {
+			s.Decide(id, "cancel")
+			s.Await(id, "cancelled")
+		},
+		"after a week": func(s harness.Session, id string) {
+			s.Skip(time.Hour)
+			s.AwaitPast(id, "succeeded")
+			s.Skip(7 * 24 * time.Hour)
+		},
+		"when it is back from maintenance": func(s harness.Session, id string) {
+			s.Skip(time.Hour)
+			s.AwaitPast(id, "succeeded")
+			s.Sim.With(func(c *sim.Cloud) {
+				c.Node(ourNode).Moves["ENABLED"] = sim.NodeMove{Stamp: sim.Stamp{At: time.Now().Add(2 * time.Hour)}}
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := adminWith(t, func(c *sim.Cloud) {
+				hosting("web-01")(c)
+				putOn(c, nodeB, "bastion")
+				c.Node(ourNode).RAM = 4 << 20
+			})
+			moves := func() string {
+				moves, _, _ := s.BulkPreview("/api/v1"+s.Path("nodes/"+nodeB+"/empty"), "{}")
+				return moves
+			}
+			first := s.Submit(emptying(s), runAt(time.Hour, `, "targets": ["dc1-cpu-04"]`))
+			expect.Lacks(t, "the moves while it is still to be emptied", moves(), ourNode)
+			pass(s, first.ID)
+			expect.Contains(t, "the moves", moves(), ourNode)
+		})
+	}
 }
 
 func TestBrowserEmptiesANode(t *testing.T) {

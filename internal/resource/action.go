@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -129,6 +130,8 @@ type DraftRequest struct {
 	ForLater bool
 	// Queued tells on which of some resources other jobs come first. It is nil at a job's own turn.
 	Queued func(resources []string) (map[string]bool, error)
+	// Recent answers Form.Recent. It is nil at a job's own turn.
+	Recent func(within time.Duration) (map[string]time.Time, error)
 
 	// ignoresState is set when the resource's state now says little about its state at the job's turn, so that
 	// Blocked waits until then. With behindOthers, so does the question whether there is anything to change.
@@ -235,7 +238,7 @@ func draftOf[T any](
 		seen = seen.IgnoringTyping()
 	}
 	f := &Form{Form: form.Reopen(request.Input, seen), ctx: ctx, client: c, suggest: request.Suggest,
-		stateMayChange: request.ignoresState, metersTitle: "Quota"}
+		stateMayChange: request.ignoresState, recent: request.Recent, metersTitle: "Quota"}
 	d := &Draft{Offer: offerOf(c, operation, subject), Form: f.Form, Plan: start, Request: request.Request}
 	if request.ignoresState {
 		d.Offer = operation.describe(c)

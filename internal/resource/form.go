@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +30,7 @@ type Form struct {
 	stateMayChange bool
 	meters         []display.Meter
 	metersTitle    i18n.Key
+	recent         func(time.Duration) (map[string]time.Time, error)
 	err            error
 }
 

@@ -95,6 +95,9 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 			}
 			return others.queuedOn(ctx, resources)
 		},
+		Recent: func(within time.Duration) (map[string]time.Time, error) {
+			return s.recent(ctx, request.Request, within)
+		},
 	})
 	if err != nil {
 		return nil, err

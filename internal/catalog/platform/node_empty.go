@@ -3,6 +3,7 @@ package platform
 import (
 	"net/url"
 	"slices"
+	"time"
 
 	"decort-console/internal/catalog/compute"
 	"decort-console/internal/catalog/kinds"
@@ -18,23 +19,29 @@ import (
 const (
 	defaultMigrationsAtOnce = 2
 	maxMigrationsAtOnce     = 8
+	// staysEmptied is how long a node is spared after it was emptied, unless it is put back in service sooner.
+	staysEmptied = 7 * 24 * time.Hour
+	namedNodes   = 10
 )
 
 type emptyInput struct {
 	evacuation
 	batch        plan.Batch
 	devicesKnown bool
+	// spared are the emptied nodes that would otherwise be targets.
+	spared []*migrationTarget
 }
 
 var emptyNode = resource.Action[decort.Node, emptyInput]{
 	Slug: "empty", Title: "Empty the node", Place: display.Primary,
 	Blocked: func(n decort.Node) i18n.Key { return state.OnlyIf(n.StackID > 0, "This node hosts no VMs.") },
 	Form: func(f *resource.Form, n decort.Node, in *emptyInput) {
-		in.targets = targetsField(f, n)
+		in.targets, in.spared = targetsField(f, n)
 		f.Int(&in.batch.AtOnce, "at_once", "How many at a time").Default(defaultMigrationsAtOnce).
 			Range(1, maxMigrationsAtOnce)
 		f.Bool(&in.batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
-		if !f.Valid() || n.StackID <= 0 { // a job for later is not Blocked, and the stack 0 would match every VM that has none
+		// A job for later is not Blocked, and the stack 0 would match every VM that has none.
+		if !f.Valid() || n.StackID <= 0 {
 			return
 		}
 		vms := resource.Load(f, (*decort.Client).StackVMs, n.StackID)
@@ -47,24 +54,50 @@ var emptyNode = resource.Action[decort.Node, emptyInput]{
 }
 
 // targetsField offers the other nodes of the grid that take VMs, and returns those that may be used.
-func targetsField(f *resource.Form, from decort.Node) []*migrationTarget {
+// An emptied node has the most room, so it would be filled first: it is spared unless it is ticked.
+func targetsField(f *resource.Form, from decort.Node) (targets, spared []*migrationTarget) {
 	byStack := compute.NodesByStack(resource.Load(f, (*decort.Client).Nodes, decort.Query{GridID: from.GID}).Items)
-	var all, chosen []*migrationTarget
+	emptiedAt := f.Recent(staysEmptied)
+	var chosen []*migrationTarget
 	var choices []form.Choice[*migrationTarget]
 	for _, stack := range resource.Load(f, (*decort.Client).Stacks, decort.Query{}).Items {
-		if node, ok := byStack[stack.ID]; ok && node.ID != from.ID && stack.Status == decort.Enabled &&
-			!node.OutOfService() {
-			target := &migrationTarget{stack: stack, node: node}
-			all = append(all, target)
-			choices = append(choices, form.Choice[*migrationTarget]{Value: target, Key: node.Name, Fixed: true,
-				Label: i18n.M("%s: %s", node.Name, compute.FreeMemory(node))})
+		node, ok := byStack[stack.ID]
+		if !ok || node.ID == from.ID || stack.Status != decort.Enabled || node.OutOfService() {
+			continue
 		}
+		target := &migrationTarget{stack: stack, node: node}
+		label := i18n.M("%s: %s", node.Name, compute.FreeMemory(node))
+		if at, emptied := emptiedAt[node.Key()]; emptied && !backInService(f, node, at) {
+			target.emptied, label = true, i18n.M("%s · emptied lately", label)
+		}
+		choices = append(choices,
+			form.Choice[*migrationTarget]{Value: target, Key: node.Name, Label: label, Fixed: true})
 	}
 	form.SomeOf(f.Form, &chosen, "targets", "Target nodes", choices...).Optional().
-		Hint("With none ticked, any of them may be used.")
-	return slices.DeleteFunc(all, func(t *migrationTarget) bool {
-		return len(chosen) > 0 && !slices.Contains(chosen, t)
-	})
+		Hint("With none ticked, any that was not emptied lately may be used.")
+	for _, choice := range choices {
+		switch target := choice.Value; {
+		case len(chosen) == 0 && target.emptied:
+			spared = append(spared, target)
+		case len(chosen) == 0 || slices.Contains(chosen, target):
+			targets = append(targets, target)
+		}
+	}
+	return targets, spared
+}
+
+// backInService reports whether a node has been made active since it was emptied. Only a get tells that.
+func backInService(f *resource.Form, n decort.Node, emptiedAt time.Time) bool {
+	if emptiedAt.IsZero() {
+		return false
+	}
+	whole, _ := resource.LoadIfAllowed(f, (*decort.Client).Node, n.ID)
+	return whole.ToActive.At.Time().After(emptiedAt)
+}
+
+func (in emptyInput) sparedWords() i18n.Message {
+	return i18n.M("Nodes that were emptied lately get no VMs: %s. To use one, choose it as a target.",
+		plan.Some(in.spared, namedNodes, func(t *migrationTarget) string { return t.node.Name }))
 }
 
 // loadAffinities reads the required rules of the VMs that have a label, and where the VMs that they name run.
@@ -95,6 +128,8 @@ func planEmptying(p *plan.Plan, n decort.Node, in emptyInput) error {
 	switch {
 	case len(in.moves)+len(in.stays) == 0:
 		return i18n.M("No VM is on this node.")
+	case len(in.moves) == 0 && len(in.spared) > 0:
+		return i18n.M("None of its VMs can move. %s", in.sparedWords())
 	case len(in.moves) == 0:
 		return i18n.M("None of its VMs can move.")
 	}
@@ -118,6 +153,15 @@ func planEmptying(p *plan.Plan, n decort.Node, in emptyInput) error {
 func (in emptyInput) warn(p *plan.Plan, n decort.Node) {
 	if len(in.stays) > 0 {
 		p.Warn("The node will not be empty: %s {VM|VMs} cannot move.", len(in.stays))
+	}
+	if len(in.spared) > 0 {
+		p.Warnings = append(p.Warnings, in.sparedWords())
+	}
+	for _, target := range in.targets {
+		used := slices.ContainsFunc(in.moves, func(m migration) bool { return m.to.ID == target.stack.ID })
+		if target.emptied && used {
+			p.Warn("%s was emptied lately, and gets VMs again.", target.node.Name)
+		}
 	}
 	if in.unplacedRAM > 0 {
 		p.Warn("The target nodes have no room for VMs with %s of memory in all.", display.MB(in.unplacedRAM).Message())

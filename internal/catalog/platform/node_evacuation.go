@@ -24,6 +24,8 @@ type evacuation struct {
 type migrationTarget struct {
 	stack decort.Stack
 	node  decort.Node
+	// emptied is set if the node has been emptied lately, or is about to be.
+	emptied bool
 	// incoming is the memory of the VMs that it has been given so far.
 	incoming float64
 }
