@@ -18,6 +18,7 @@ type Job struct {
 	Error                            Failure
 	Decisions                        []string
 	Alert                            string
+	Remains                          []struct{ Kind, ID, Name, State string }
 	FormURL                          string                     `json:"form_url"`
 	WaitsForSlot                     bool                       `json:"waits_for_slot"`
 	WaitsFor                         struct{ ID, State string } `json:"waits_for"`

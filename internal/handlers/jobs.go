@@ -125,7 +125,7 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 		return views.Job{}, err
 	}
 	view, user := jobOf(r, j), callerOf(r).User
-	view.Question = j.Question()
+	view.Question, view.Remains = j.Question(), s.remainsOf(r, j)
 	for _, decision := range j.Decisions(user) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}

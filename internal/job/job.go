@@ -148,9 +148,13 @@ func (j *Job) SentAnything() bool {
 // Made maps the pending IDs of the job's plan to those of the objects that it has made.
 func (j *Job) Made() decort.Made {
 	ids := decort.Made{}
-	for i, step := range j.Work.Steps {
-		if id := j.Steps[i].Reply.ID; step.Makes != nil && id != 0 {
-			ids[step.Makes.ID] = id
+	for i, step := range j.Steps {
+		makes := step.Makes
+		if j.Work != nil {
+			makes = j.Work.Steps[i].Makes
+		}
+		if makes != nil && step.Reply.ID != 0 {
+			ids[makes.ID] = step.Reply.ID
 		}
 	}
 	return ids

@@ -44,6 +44,9 @@ type Step struct {
 	WaitingSince time.Time `json:"waitingSince,omitzero"`
 	EndedAt      time.Time `json:"endedAt,omitzero"`
 	Before
+	// Makes and MakesNamed are copied from the plan when the call is sent, as they are needed after Work is gone.
+	Makes      *plan.Creation `json:"makes,omitempty"`
+	MakesNamed plan.Named     `json:"makesNamed,omitzero"`
 
 	Reply decort.Reply `json:"reply,omitzero"`
 	// Adopted is set if Reply.ID was found by name, not given by the controller.

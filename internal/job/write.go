@@ -21,6 +21,7 @@ func (j *Job) MarkSent(i int, before Before, now time.Time) {
 	step := &j.Steps[i]
 	step.State, step.SentAt, step.Before, step.Note = StepSent, now, before, i18n.Message{}
 	step.StartedAt = cmp.Or(step.StartedAt, now)
+	step.Makes, step.MakesNamed = j.Work.Steps[i].Makes, j.Work.Steps[i].MakesNamed
 	j.Frozen = true
 }
 

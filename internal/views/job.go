@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
@@ -39,13 +40,57 @@ type Job struct {
 	// Alert is set if something that the job stopped may still be off.
 	Alert string `json:"alert,omitempty"`
 	// These are given only for a single job.
-	Decisions    []string `json:"decisions,omitempty"`
-	Question     string   `json:"-"`
-	WaitsFor     *Blocker `json:"waits_for,omitempty"`
-	WaitsForSlot bool     `json:"waits_for_slot,omitempty"`
-	FormURL      string   `json:"form_url,omitempty"`
+	Decisions    []string  `json:"decisions,omitempty"`
+	Question     string    `json:"-"`
+	WaitsFor     *Blocker  `json:"waits_for,omitempty"`
+	WaitsForSlot bool      `json:"waits_for_slot,omitempty"`
+	FormURL      string    `json:"form_url,omitempty"`
+	Remains      []Remnant `json:"remains,omitempty"`
 	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
 	Refused bool `json:"-"`
+}
+
+// A Remnant is something that a failed or cancelled job set out to make. It has no ID if none was ever learnt.
+type Remnant struct {
+	Kind  string       `json:"kind"`
+	ID    string       `json:"id,omitempty"`
+	Name  string       `json:"name"`
+	State RemnantState `json:"state"`
+	// Mode is the one in which the reader can open it.
+	Mode decort.Mode `json:"-"`
+}
+
+// RemnantState is what has become of a Remnant.
+type RemnantState string
+
+// The states of a Remnant.
+const (
+	RemnantLeft    RemnantState = "left"
+	RemnantDeleted RemnantState = "deleted"
+	RemnantGone    RemnantState = "gone"
+	RemnantUnknown RemnantState = "unknown"
+)
+
+func (r Remnant) words() i18n.Message {
+	switch r.State {
+	case RemnantLeft:
+		return i18n.M("%s was made and is still there, perhaps incomplete.", r.Name)
+	case RemnantDeleted:
+		return i18n.M("%s was made, and is now in the recycle bin.", r.Name)
+	case RemnantGone:
+		return i18n.M("Nothing is left of %s.", r.Name)
+	default:
+		return i18n.M("Whether anything is left of %s could not be checked.", r.Name)
+	}
+}
+
+func (r Remnant) url(env *Env) string {
+	inMode := *env
+	inMode.Mode = r.Mode
+	if ref := (display.Ref{Kind: r.Kind, ID: r.ID}); r.State != RemnantGone && inMode.links(ref) {
+		return inMode.RefURL(ref)
+	}
+	return ""
 }
 
 // FromJobParam names, in a form's address, the job whose input fills it in.
@@ -137,7 +182,9 @@ func (j Job) doing() string {
 
 // subjectURL leads to the job's resource in the job's own mode, if the reader has that mode.
 func (j Job) subjectURL(env *Env) string {
-	if j.ResourceID == "" {
+	// A remnant has a link of its own, unless it is gone.
+	remnant := slices.ContainsFunc(j.Remains, func(r Remnant) bool { return r.Kind == j.Kind && r.ID == j.ResourceID })
+	if j.ResourceID == "" || remnant {
 		return ""
 	}
 	inMode := *env

@@ -1,0 +1,80 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/job"
+	"decort-console/internal/views"
+)
+
+// remainsPatience keeps a job readable while the controller hangs.
+const remainsPatience = 3 * time.Second
+
+// remainsOf says what is left, now, of the things that a failed or cancelled job set out to make.
+func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant) {
+	caller, mode := callerOf(r), j.Mode
+	if caller.User != j.Owner { // an admin, whose own accounts need not hold it
+		mode = decort.Admin
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), remainsPatience)
+	defer cancel()
+	for _, i := range j.MayHaveLeft() {
+		remnant := remnantOf(j.Steps[i])
+		if caller.Unchecked == nil {
+			remnant = s.lookFor(ctx, s.Controller.Client(mode, caller.tokens), j, i, remnant)
+		}
+		remnant.Mode = mode
+		remains = append(remains, remnant)
+	}
+	return remains
+}
+
+// remnantOf is what the job itself knows of the thing that a step makes.
+func remnantOf(step job.Step) views.Remnant {
+	if step.Makes == nil {
+		named := step.MakesNamed
+		return views.Remnant{Kind: named.Kind, ID: named.Name, Name: named.Name, State: views.RemnantUnknown}
+	}
+	remnant := views.Remnant{Kind: step.Makes.Kind, Name: step.Makes.Lookup.Name, State: views.RemnantUnknown}
+	if step.Reply.ID != 0 {
+		remnant.ID = step.Reply.ID.String()
+	}
+	return remnant
+}
+
+// lookFor reads what step i made by its ID. It goes by name if no reply gave one, or if the kind has no page.
+func (s *Server) lookFor(ctx context.Context, c *decort.Client, j *job.Job, i int, r views.Remnant) views.Remnant {
+	var found []decort.Object
+	kind, err := s.Kinds.Find(c.Mode(), r.Kind)
+	switch makes := j.Steps[i].Makes; {
+	case err == nil && r.ID != "":
+		item, err := kind.Get(ctx, c, r.ID)
+		if err == nil {
+			found = append(found, item.Record.Identity())
+		} else if !errors.Is(err, decort.ErrNotFound) {
+			return r
+		}
+	case makes != nil:
+		if found, err = c.Find(ctx, makes.Lookup, j.Made()); err != nil {
+			return r
+		}
+		if found = j.LeftBy(i, found); len(found) > 0 {
+			r.ID = found[0].Key()
+		}
+	default:
+		return r
+	}
+	switch {
+	case len(found) == 0 || found[0].Status.Final():
+		r.State = views.RemnantGone
+	case found[0].Status.Gone():
+		r.State = views.RemnantDeleted
+	default:
+		r.State = views.RemnantLeft
+	}
+	return r
+}

@@ -1,0 +1,34 @@
+package job
+
+import (
+	"slices"
+
+	"decort-console/internal/decort"
+)
+
+// MayHaveLeft lists the steps that have, or may have, made something, if the job has ended short of success.
+// A call that the controller refused made nothing, but one whose task failed may have.
+func (j *Job) MayHaveLeft() (steps []int) {
+	if !j.State.Ended() || j.State == Succeeded {
+		return nil
+	}
+	for i, step := range j.Steps {
+		refused := step.State == StepFailed && step.WaitingSince.IsZero()
+		if (step.Makes != nil || step.MakesNamed.Name != "") && !step.SentAt.IsZero() && !refused {
+			steps = append(steps, i)
+		}
+	}
+	return steps
+}
+
+// LeftBy is MayHaveMade for a job that has ended: it also drops what was made afterwards, or by someone else.
+func (j *Job) LeftBy(i int, found []decort.Object) []decort.Object {
+	return slices.DeleteFunc(j.MayHaveMade(i, found), func(o decort.Object) bool {
+		if id := j.Steps[i].Reply.ID; id != 0 {
+			return o.ID != id
+		}
+		// A call that was given up may still have been at work when the job ended.
+		later := j.Steps[i].State != StepAbandoned && o.CreatedAt.Time().After(j.EndedAt)
+		return later || o.CreatedBy != "" && o.CreatedBy != j.Owner
+	})
+}
