@@ -15,7 +15,17 @@ import (
 	"decort-console/internal/sim"
 )
 
-const elsewhere = " cannot be used here. It is in another location."
+const (
+	elsewhere = " cannot be used here. It is in another location."
+	notShared = " cannot be used here. It is not shared with this account."
+)
+
+var withNorthernDisk = []harness.ActionCase{{Do: "disks/new/create",
+	Input: `{"name": "north-data", "account": "northwind-retail", "location": "North", "size": 5}`}}
+
+func withNorthernSEP(fields string) func(*sim.Cloud) string {
+	return func(c *sim.Cloud) string { return fmt.Sprintf(`{%s, "sep": %d}`, fields, c.SEP("dc2-storage").ID) }
+}
 
 // withNorthernBackbone gives the account a network of its own in the location that "production" is not in.
 var withNorthernBackbone = []harness.ActionCase{{Do: "vins/new/create",
@@ -28,14 +38,33 @@ func TestPickersRefuseWithTheCause(t *testing.T) {
 		{Name: "a new VM's network", Do: "vms/new/create", Refused: north + elsewhere,
 			Input: newVM(`, "network": "custom", "nics": [{"type": "extnet", "extnet": "internet-north"}]`)},
 		{Name: "a new VM's disk", Do: "vms/new/create", Refused: "north-data" + elsewhere,
-			First: []harness.ActionCase{{Do: "disks/new/create",
-				Input: `{"name": "north-data", "account": "northwind-retail", "location": "North", "size": 5}`}},
+			First: withNorthernDisk,
 			Input: newVM(`, "disks": [{"disk": "north-data"}]`)},
 		{Name: "another account's image", Do: "vms/new/create", Only: "admin", Input: newVM(""),
 			Arrange: func(c *sim.Cloud) { c.Image("Ubuntu 24.04").Account = c.Account("helios-media") },
-			Refused: "It is not shared with this account."},
+			Refused: notShared},
 		{Name: "a storage endpoint", Do: "vms/new/create", Only: "admin", Refused: "dc2-storage" + elsewhere,
 			InputFrom: func(c *sim.Cloud) string { return newVM(fmt.Sprintf(`, "sep": %d`, c.SEP("dc2-storage").ID)) }},
+		{Name: "a new disk's storage endpoint", Do: "vms/web-01/add-disk", Only: "admin",
+			Refused: "dc2-storage" + elsewhere, InputFrom: withNorthernSEP(`"name": "more", "size": 5`)},
+		{Name: "a worker group's storage endpoint", Do: shopCluster + "add-group", Only: "admin",
+			Refused: "dc2-storage" + elsewhere, InputFrom: withNorthernSEP(`"worker_group": "batch"`)},
+		{Name: "a storage endpoint of others", Do: "vms/web-01/add-disk", Only: "admin", Refused: notShared,
+			Arrange: func(c *sim.Cloud) { c.SEPs.All()[0].Sharing = sim.Sharing{c.Account("helios-media")} },
+			InputFrom: func(c *sim.Cloud) string {
+				return fmt.Sprintf(`{"name": "more", "size": 5, "sep": %d}`, c.SEPs.All()[0].ID)
+			}},
+		{Name: "a disk to attach", Do: "vms/web-01/attach-disk", First: withNorthernDisk,
+			Input: `{"disk": "north-data"}`, Refused: "north-data" + elsewhere},
+		{Name: "a VM to attach it to", Do: "disks/north-data/attach", First: withNorthernDisk,
+			Input: `{"vm": "web-01"}`, Refused: "web-01" + elsewhere},
+		{Name: "a disk in use", Do: "vms/web-01/attach-disk", Input: `{"disk": "db-01-data"}`,
+			Refused: "The disk is attached to another VM"},
+		{Name: "another account's image to redeploy", Do: "vms/web-01/redeploy", Only: "admin",
+			Arrange: func(c *sim.Cloud) { c.Image("Ubuntu 24.04").Account = c.Account("helios-media") },
+			Input:   `{"image": "Ubuntu 24.04", "confirm": "web-01"}`, Refused: notShared},
+		{Name: "a node", Do: "vms/web-01/migrate", Only: "admin", Input: `{"stack": "dc2-cpu-01"}`,
+			Refused: "dc2-cpu-01" + elsewhere},
 		{Name: "an interface outside", Do: attach, Input: `{"type": "extnet", "extnet": "internet-north"}`,
 			Refused: north + elsewhere},
 		{Name: "an interface inside", Do: attach, First: withNorthernBackbone, Input: `{"vins": "north-backbone"}`,
@@ -114,6 +143,7 @@ func TestAnAddressFieldOffersWhatIsKeptForTheAccount(t *testing.T) {
 		for _, form := range []string{
 			s.Path("vms/web-01/attach-nic") + "?type=extnet&extnet=internet",
 			s.Path("floating-ips/new/create") + "?account=northwind-retail&type=extnet&extnet=internet",
+			s.Path("vins/stage-net/connect") + "?extnet=internet",
 			s.Path("vins/new/create") + "?group=production&connect=true&extnet=internet",
 			s.Path("resource-groups/new/create") + "?account=northwind-retail&location=Central&uplink=internet",
 		} {

@@ -66,10 +66,10 @@ func ejectStep(vm decort.VM) plan.Step {
 	return driveStep(vm, i18n.M("Eject the CD"), decort.EjectCD(vm.ID), 0)
 }
 
-func cdField(f *resource.Form, into *decort.Image) {
-	scope := resource.Scope[decort.Image]{Keep: func(i decort.Image) bool {
-		return i.Status == decort.Created && i.IsCD()
-	}}
+func cdField(f *resource.Form, into *decort.Image, vm decort.VM) {
+	scope := kinds.ImagesFor(vm.AccountID).Unless(func(i decort.Image) i18n.Key {
+		return state.OnlyIf(i.Status == decort.Created && i.IsCD(), "It is not a CD image.")
+	})
 	resource.Pick(f, into, "image", "CD image", kinds.ImageSource, scope).Suggested()
 }
 
@@ -82,7 +82,7 @@ type insertCDInput struct {
 var insertCD = resource.Action[decort.VM, insertCDInput]{
 	Slug: "insert-cd", Title: "Insert CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *insertCDInput) {
-		cdField(f, &in.image)
+		cdField(f, &in.image, vm)
 		if vm.CDImageID == nil {
 			f.Bool(&in.eject, "eject", "There is a CD in the drive: eject it first")
 		}
@@ -107,7 +107,7 @@ var ejectCD = actions.OneStep("eject-cd", "Eject CD", display.InPanel,
 
 var startFromCD = resource.Action[decort.VM, decort.Image]{
 	Slug: "start-from-cd", Title: "Start from a CD", Place: display.InPanel, Blocked: vmstep.WhenBusy,
-	Form: func(f *resource.Form, _ decort.VM, image *decort.Image) { cdField(f, image) },
+	Form: func(f *resource.Form, vm decort.VM, image *decort.Image) { cdField(f, image, vm) },
 	Plan: func(p *plan.Plan, vm decort.VM, image decort.Image) error {
 		stopped, err := vmstep.StopIfRunning(p, vm)
 		p.Add(plan.Do(i18n.M("Start the VM from %s", image.Name), decort.StartVMFromCD(vm.ID, image.ID),

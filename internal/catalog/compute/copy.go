@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -80,10 +81,12 @@ var makeTemplate = resource.Action[decort.VM, copyVMInput]{
 
 // imagesToBoot are those from which a VM's boot disk can be made.
 func imagesToBoot(vm decort.VM) resource.Scope[decort.Image] {
-	return resource.Scope[decort.Image]{Keep: func(i decort.Image) bool {
-		return kinds.BootImages.Keep(i) && (len(i.Drivers) == 0 || slices.Contains(i.Drivers, vm.Driver))
-	}}
+	return kinds.BootImagesFor(vm.AccountID).Unless(func(i decort.Image) i18n.Key {
+		return state.OnlyIf(len(i.Drivers) == 0 || slices.Contains(i.Drivers, vm.Driver), otherDriver)
+	})
 }
+
+const otherDriver i18n.Key = "It is built for another driver."
 
 type redeployInput struct {
 	decort.Redeployment

@@ -140,7 +140,7 @@ func bootPoolFields(f *resource.Form, in *createVMInput) {
 		sep.Optional().Hint("Empty means that of the image.")
 		pool.Optional().Must(func(string) bool { return in.SepID != 0 }, "A pool counts only with a storage endpoint.")
 	}
-	kinds.OnlySEPsIn(f, in.group.GID)
+	kinds.OnlySEPsFor(f, in.group.AccountID, in.group.GID)
 }
 
 // driverField starts from what the image is built for.

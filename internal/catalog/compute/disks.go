@@ -89,6 +89,7 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		f.Folded("More options")
 		fields.Description(f, &in.Description, "")
 		storage.PoolFields(f, &in.NewDisk, boot.SepID)
+		kinds.OnlySEPsFor(f, vm.AccountID, vm.GID)
 		quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.SizeGB, "size"))
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
@@ -111,8 +112,9 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
 	Slug: "attach-disk", Title: "Attach disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) {
-		scope := resource.Scope[decort.Disk]{Query: decort.Query{AccountID: vm.AccountID},
-			Keep: func(d decort.Disk) bool { return storage.Attachable(vm, d) }}
+		scope := resource.ScopeUnless(decort.Query{AccountID: vm.AccountID}, func(d decort.Disk) i18n.Key {
+			return storage.WhenNotAttachable(vm, d)
+		})
 		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).
 			Hint("An unattached or shared disk of the same account and location.")
 		if picked.OK() {

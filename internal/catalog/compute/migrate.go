@@ -83,9 +83,11 @@ var MigrateVM = resource.Action[decort.VM, migrateInput]{
 			return free
 		}
 		target := resource.Pick(f, &in.to, "stack", "Target node", source,
-			resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
-				return CanRun(s, vm) && !byStack[s.ID].OutOfService()
-			}}).Suggested()
+			kinds.StacksIn(vm.GID).Unless(func(s decort.Stack) i18n.Key {
+				return cmp.Or(state.OnlyIf(s.ID != vm.StackID, thereAlready),
+					state.OnlyIf(!byStack[s.ID].OutOfService(), kinds.OutOfService),
+					state.OnlyIf(CanRun(s, vm), otherDriver))
+			})).Suggested()
 		in.node = byStack[in.to.ID]
 		if target.OK() && in.node.ID != 0 {
 			meter := show.NodeMemoryMeter(i18n.Raw(in.node.Name), in.node)

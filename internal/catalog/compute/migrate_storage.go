@@ -90,10 +90,9 @@ var migrateStorage = resource.Action[decort.VM, storageTarget]{
 	Form: func(f *resource.Form, vm decort.VM, to *storageTarget) {
 		seps := resource.Source[decort.SEP]{List: (*decort.Client).SEPs, Get: resource.ByID((*decort.Client).SEP)}
 		sep := resource.Pick(f, &to.sep, "sep", "Storage endpoint", seps,
-			resource.Scope[decort.SEP]{Keep: func(s decort.SEP) bool {
-				return state.Usable(s) && s.GID == vm.GID &&
-					(s.OpenToAll() || slices.Contains(s.SharedWith, vm.AccountID))
-			}}).Suggested()
+			resource.ScopeUnless(decort.Query{}, func(s decort.SEP) i18n.Key {
+				return kinds.WhenSEPUnfit(s, vm.AccountID, vm.GID)
+			})).Suggested()
 		if !sep.OK() {
 			return
 		}

@@ -30,12 +30,11 @@ var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group
 		}}, nil
 	}}
 
+const thereAlready i18n.Key = "The VM is there already."
+
 // NodeField is for admins, who alone may choose where a VM runs.
 func NodeField(f *resource.Form, into *decort.Stack, grid decort.ID) resource.Picked[decort.Stack] {
-	return resource.Pick(f, into, "stack", "Node", kinds.StackSource,
-		resource.Scope[decort.Stack]{Keep: func(s decort.Stack) bool {
-			return s.Status == decort.Enabled && (grid == 0 || s.GID == grid)
-		}})
+	return resource.Pick(f, into, "stack", "Node", kinds.StackSource, kinds.StacksIn(grid))
 }
 
 type pinInput struct {
@@ -98,12 +97,12 @@ type moveInput struct {
 var moveVM = resource.Action[decort.VM, moveInput]{
 	Slug: "move", Title: "Move to another group", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *moveInput) {
-		resource.Pick(f, &in.group, "group", "Resource group", kinds.GroupSource, resource.Scope[decort.Group]{
-			Query: decort.Query{AccountID: vm.AccountID},
-			Keep: func(g decort.Group) bool {
-				return state.Usable(g) && g.ID != vm.GroupID && g.AccountID == vm.AccountID && g.GID == vm.GID
-			},
-		}).Suggested().Hint("Another group of the same account and grid.")
+		others := resource.ScopeUnless(decort.Query{AccountID: vm.AccountID}, func(g decort.Group) i18n.Key {
+			return cmp.Or(state.Unusable(g), state.OnlyIf(g.ID != vm.GroupID, thereAlready),
+				kinds.WhenForeign(g.AccountID, vm.AccountID), kinds.WhenElsewhere(g.GID, vm.GID))
+		})
+		resource.Pick(f, &in.group, "group", "Resource group", kinds.GroupSource, others).Suggested().
+			Hint("Another group of the same account and grid.")
 		fields.MustBeFree(f, fields.Name(f, &in.name).Default(vm.Name), decort.FindVM(in.group.ID, in.name), 0)
 		if in.group.ID != 0 {
 			quota.NeedInGroup(f, in.group, vmDemands(vm, "group")...)

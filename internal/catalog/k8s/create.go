@@ -66,7 +66,7 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	f.Folded("Network")
 	in.networkFields(f)
 	nodeStorageFields(f, &in.storage)
-	kinds.OnlySEPsIn(f, in.group.GID)
+	kinds.OnlySEPsFor(f, in.group.AccountID, in.group.GID)
 	f.Folded("API certificate and OIDC")
 	form.List(f.Form, &in.SANs, "sans", "More names for the API's certificate", parseSAN, strings.Clone).Optional().
 		Example("k8s.example.com")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -81,6 +82,8 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 		f.Folded("Labels, taints and cloud-init")
 		workerSetupFields(f, in)
 		nodeStorageFields(f, &in.Storage)
+		group, _ := resource.LoadIfAllowed(f, (*decort.Client).Group, k.GroupID) // a cluster does not tell its location
+		kinds.OnlySEPsFor(f, k.AccountID, group.GID)
 		needWorkerQuota(f, k, in.Count, "workers", nodeDemands("worker_cpu", "worker_ram", "worker_disk", in.NodeSpec))
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in decort.NewWorkerGroup) error {

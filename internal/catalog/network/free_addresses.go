@@ -24,10 +24,14 @@ type takenAddresses struct {
 	reservations []decort.Reservation
 }
 
+func takenIn(e decort.Extnet) takenAddresses {
+	return takenAddresses{e.Gateway, slices.Concat(e.Excluded, e.Reservations)}
+}
+
 func readTaken(c *decort.Client, ctx context.Context, at decort.NewNIC) (takenAddresses, error) {
 	if at.NetType == decort.NetExtnet {
 		e, err := c.ExtnetDetail(ctx, at.NetID)
-		return takenAddresses{e.Gateway, slices.Concat(e.Excluded, e.Reservations)}, err
+		return takenIn(e), err
 	}
 	v, err := c.VinsDetail(ctx, at.NetID)
 	if err != nil {
@@ -41,7 +45,7 @@ func readTaken(c *decort.Client, ctx context.Context, at decort.NewNIC) (takenAd
 func (t takenAddresses) whyNotFree(ip string, account decort.ID) i18n.Key {
 	i := slices.IndexFunc(t.reservations, func(r decort.Reservation) bool { return r.IP == ip })
 	switch {
-	case ip == t.gateway:
+	case ip != "" && ip == t.gateway:
 		return isGateway
 	case i < 0:
 		return ""

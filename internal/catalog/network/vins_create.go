@@ -69,7 +69,6 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 		f.Bool(&in.connect, "connect", "Connect it to an external network")
 		if in.connect {
 			uplinkFields(f, &in.uplink, decort.Vins{Owner: quota.OwnerIn(in.group), GID: in.group.GID})
-			offerKept(f, f.Field("ip"), decort.Holding{ExtnetID: in.uplink.extnet.ID, AccountID: in.group.AccountID})
 			quota.Need(f, quota.OwnerIn(in.group), quota.PublicIPs.Demand(1, "connect"))
 		}
 	}

@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"decort-console/internal/catalog/kinds"
@@ -58,23 +57,17 @@ func (in uplinkInput) words() i18n.Message {
 // uplinkFields read the whole external network, as only that tells a user its grid and its taken addresses.
 func uplinkFields(f *resource.Form, in *uplinkInput, v decort.Vins) {
 	scope := kinds.ExtnetsFor(v.AccountID, v.GID)
-	open := scope.Keep
-	scope.Keep = func(e decort.Extnet) bool { return open(e) && (e.GID == 0 || v.GID == 0 || e.GID == v.GID) }
 	picked := resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource, scope)
 	if v.ExtnetID == 0 {
 		picked.Optional().Hint("Empty means the default one.")
 	}
-	taken := slices.Concat(in.extnet.Excluded, in.extnet.Reservations)
-	f.IP(&in.ip, "ip", "External address").Optional().Hint("Empty means any free one.").
+	address := f.IP(&in.ip, "ip", "External address").Optional().Hint("Empty means any free one.").
 		Must(func(string) bool { return picked.Field.Value() != "" }, "Choose the external network that it is in.").
-		Check(hostOf(in.extnet.CIDR)).
-		Must(func(ip string) bool {
-			return ip == v.ExternalIP ||
-				ip != in.extnet.Gateway && !slices.ContainsFunc(taken, func(r decort.Reservation) bool {
-					// the account may use what is kept for it
-					return r.IP == ip && (reservedFor(r) != display.KeptForAccount || r.AccountID != v.AccountID)
-				})
-		}, "This address is taken.")
+		Check(hostOf(in.extnet.CIDR))
+	if why := takenIn(in.extnet).whyNotFree(in.ip, v.AccountID); why != "" {
+		address.Must(func(ip string) bool { return ip == v.ExternalIP }, why, in.ip)
+	}
+	offerKept(f, address.Field, decort.Holding{ExtnetID: in.extnet.ID, AccountID: v.AccountID})
 }
 
 func connectStep(vins decort.ID, in uplinkInput) plan.Step {

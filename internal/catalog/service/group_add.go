@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -31,9 +32,9 @@ var addServiceGroup = resource.Action[decort.Service, addServiceGroupInput]{
 
 func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroupInput) {
 	serviceGroupNameField(f, s, &in.Name, 0)
-	images := kinds.BootImagesFor(s.AccountID)
-	bootable := images.Keep
-	images.Keep = func(i decort.Image) bool { return bootable(i) && i.ServiceDriver() != "" }
+	images := kinds.BootImagesFor(s.AccountID).Unless(func(i decort.Image) i18n.Key {
+		return state.OnlyIf(i.ServiceDriver() != "", "It is built for another driver.")
+	})
 	resource.Pick(f, &in.Image, "image", "Image", kinds.ImageSource, images)
 	f.Int(&in.Count, "count", "Number of VMs").Default(1).Range(1, maxServiceGroupVMs)
 
@@ -60,7 +61,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	f.Int(&in.StartTimeout, "start_timeout", "Start time-out, seconds").Optional().Min(0)
 	compute.CloudInitFields(f, &in.sshKeys, &in.CloudInit)
 	fields.OptionalPool(f, &in.SEPID, &in.Pool)
-	kinds.OnlySEPsIn(f, s.GID)
+	kinds.OnlySEPsFor(f, s.AccountID, s.GID)
 
 	quota.Need(f, s.Owner, groupDemands(in.Count, in.ServiceGroupSettings, len(in.networks.extnetIDs))...)
 }

@@ -18,12 +18,14 @@ import (
 // MaxDataDisks is how many data disks a VM can have.
 const MaxDataDisks = 12
 
-// Attachable reports whether a VM could take a disk: one of its account and
-// grid that is free or shared, and not its own already.
-func Attachable(vm decort.VM, d decort.Disk) bool {
+// WhenNotAttachable says why a VM could not take a disk. It takes one of its account and
+// location that is free or shared, and not its own already.
+func WhenNotAttachable(vm decort.VM, d decort.Disk) i18n.Key {
 	_, held := d.VMs[vm.ID]
-	return state.Usable(vm) && state.Usable(d) && !held && d.AccountID == vm.AccountID && d.GID == vm.GID &&
-		(len(d.VMs) == 0 || d.Shareable)
+	return cmp.Or(state.Unusable(vm), state.Unusable(d),
+		kinds.WhenForeign(d.AccountID, vm.AccountID), kinds.WhenElsewhere(d.GID, vm.GID),
+		state.OnlyIf(!held, "The disk is attached to this VM already."),
+		state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "The disk is attached to another VM, and is not shared."))
 }
 
 // WhenNoSlot says why a VM has no room for another disk of a type.
@@ -72,9 +74,9 @@ var attachDisk = resource.Action[decort.Disk, decort.VM]{
 			state.OnlyIf(len(d.VMs) == 0 || d.Shareable, "It is attached already. Detach it or share it first."))
 	},
 	Form: func(f *resource.Form, d decort.Disk, vm *decort.VM) {
-		scope := resource.Scope[decort.VM]{Query: decort.Query{AccountID: d.AccountID}, Keep: func(vm decort.VM) bool {
-			return Attachable(vm, d)
-		}}
+		scope := resource.ScopeUnless(decort.Query{AccountID: d.AccountID}, func(vm decort.VM) i18n.Key {
+			return WhenNotAttachable(vm, d)
+		})
 		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMSource, scope).
 			Hint("One of the same account and location.")
 		if picked.OK() {

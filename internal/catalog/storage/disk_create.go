@@ -41,7 +41,7 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 			form.Named(decort.TemporaryDisk, "Temporary")).Default(decort.DataDisk)
 		shared.Must(func(on bool) bool { return !on || in.Type == decort.DataDisk }, onlyDataIsShared)
 		PoolFields(f, &in.NewDisk, 0)
-		kinds.OnlySEPsIn(f, in.grid.GID)
+		kinds.OnlySEPsFor(f, in.account.ID, in.grid.GID)
 
 		f.Folded("I/O limits")
 		limitFields(f, &in.limits, decort.DefaultIOLimits)

@@ -31,6 +31,7 @@ var createImage = resource.Action[resource.New, createImageInput]{
 		guestLoginFields(f, &in.NewImage)
 		imageDriverFields(f, &in.NewImage)
 		fields.OptionalPool(f, &in.SEPID, &in.Pool)
+		kinds.OnlySEPsFor(f, 0, in.GID)
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in createImageInput) error {
 		in.plan(p, decort.CreateImage(in.NewImage))
@@ -47,6 +48,7 @@ var createCDImage = resource.Action[resource.New, createImageInput]{
 		f.Folded("More options")
 		imageDriverFields(f, &in.NewImage)
 		fields.OptionalPool(f, &in.SEPID, &in.Pool)
+		kinds.OnlySEPsFor(f, 0, in.GID)
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in createImageInput) error {
 		in.plan(p, decort.CreateCDImage(in.NewImage))

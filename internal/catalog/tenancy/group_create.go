@@ -70,10 +70,9 @@ func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet
 
 // extnetsIn gives an account that is yet to be made, 0, the networks that are open to all.
 func extnetsIn(account, gid decort.ID) resource.Scope[decort.Extnet] {
-	scope := kinds.ExtnetsFor(account, gid)
-	fit := scope.Keep
-	scope.Keep = func(e decort.Extnet) bool { return fit(e) && e.OpenTo(account) }
-	return scope
+	return kinds.ExtnetsFor(account, gid).Unless(func(e decort.Extnet) i18n.Key {
+		return state.OnlyIf(e.OpenTo(account), "It is not shared with this account.")
+	})
 }
 
 // declareNetwork offers a range and an uplink only for a private network, and an address only with an uplink.
