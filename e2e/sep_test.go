@@ -152,7 +152,7 @@ func TestSEPAccess(t *testing.T) {
 		Input: `{"pool": "VAULT", "account": "tailspin-logistics"}`, Then: vaultHas(1, 1)}
 	harness.RunActions(t, asAdmin(
 		harness.ActionCase{Name: "no access, no disk", Do: "disks/new/create", InputFrom: coldDisk,
-			Fails: "has no access", Then: sharedWith("northwind-retail")},
+			Refused: "sep: dc1-archive" + notShared},
 		harness.ActionCase{Name: "a disk once it has access", Do: "disks/new/create", InputFrom: coldDisk,
 			First: []harness.ActionCase{grant},
 			Then: func(t testing.TB, c *sim.Cloud) {
