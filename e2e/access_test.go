@@ -123,9 +123,8 @@ func TestAccessRespectsAProtectedUser(t *testing.T) {
 func TestAccessOfThoseWithFewRights(t *testing.T) {
 	w := harness.NewWorld(t)
 	viktor := w.Session(w.As(sim.Reader), "user")
-	promotion := viktor.Submit("/api/v1"+viktor.Path(theAccount+"/change-access"),
+	viktor.Forbidden("/api/v1"+viktor.Path(theAccount+"/change-access"),
 		`{"user": "viktor@decs3o", "right": "admin"}`)
-	expect.Contains(t, "the error", viktor.Await(promotion.ID, "failed").Error.Message, "right")
 	expect.Equal(t, "viktor's right",
 		harness.Peek(w, func(c *sim.Cloud) string { return rightIn(c.Account(retail).ACL, sim.Reader) }), "R")
 

@@ -176,9 +176,7 @@ func TestBalancerRights(t *testing.T) {
 	})
 	reader := w.As(sim.Reader)
 	expect.Contains(t, "the reader's page", reader.Get(path).Expect(http.StatusOK).Text(), "web-01")
-	refused := reader.Await(reader.Submit("/api/v1"+path+"/remove-servers",
-		`{"backend": "web", "servers": "web-01"}`).ID, "failed")
-	expect.Contains(t, "the error", refused.Error.Message, "do not have the right")
+	reader.Forbidden("/api/v1"+path+"/remove-servers", `{"backend": "web", "servers": "web-01"}`)
 	expect.Equal(t, "servers",
 		harness.Peek(w, func(c *sim.Cloud) int { return len(c.Balancer("shop-web").Backends[0].Servers) }), 3)
 	expect.Equal(t, "the neighbour's list", w.As(sim.Neighbour).Names("/api/v1/user/load-balancers"),

@@ -28,7 +28,8 @@ func TestTheRecycleBinRestoresAndDestroysAcrossKinds(t *testing.T) {
 		finish := func(page harness.Reply) {
 			s.Await(strings.TrimPrefix(page.Expect(http.StatusOK).At.Path, "/jobs/"), "succeeded")
 		}
-		finish(bin.Submit(fmt.Sprintf("form[action$='%s/restore']", s.VMPath("batch-01")), nil).Submit("#form", nil))
+		restore := s.Get(bin.Find(fmt.Sprintf("a[href$='%s/restore']", s.VMPath("batch-01"))).AttrOr("href", ""))
+		finish(restore.Submit("#form", nil).Submit("#form", nil))
 		expect.Equal(t, "the VM", fmt.Sprint(s.VM("batch-01").Status), "ENABLED")
 		destroy := s.Get(bin.Find(fmt.Sprintf("a[href^='%s/delete']", disk)).AttrOr("href", ""))
 		finish(destroy.Submit("#form", nil).Submit("#form", url.Values{"_confirm": {"spare-data"}}))

@@ -269,7 +269,6 @@ func TestClusterReaderSeesButCannotChange(t *testing.T) {
 	expect.Contains(t, "the page", viktor.Get(path).Expect(http.StatusOK).Text(), "general")
 	expect.Lacks(t, "the cloud-init", viktor.Get(path+"/cloud-init").Expect(http.StatusForbidden).Body,
 		harness.SecretMark)
-	failed := viktor.Await(viktor.Submit("/api/v1"+path+"/add-group", `{"worker_group": "mine"}`).ID, "failed")
-	expect.Contains(t, "the error", failed.Error.Message, "do not have the right")
+	viktor.Forbidden("/api/v1"+path+"/add-group", `{"worker_group": "mine"}`)
 	w.Sim.With(func(c *sim.Cloud) { workersAre("shop-prod", "general 3", "ingress 2")(t, c) })
 }

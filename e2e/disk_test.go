@@ -194,8 +194,7 @@ func TestDiskReaderChangesNothing(t *testing.T) {
 	s := w.Session(w.As(sim.Reader), "user")
 	for path, input := range map[string]string{"disks/spare-data/delete": "{}",
 		"vms/db-01/snapshot": `{"label": "mine"}`} {
-		expect.Contains(t, path, fmt.Sprint(s.Await(s.Submit("/api/v1"+s.Path(path), input).ID, "failed").Error),
-			"no RCX access")
+		s.Forbidden("/api/v1"+s.Path(path), input)
 	}
 	w.Sim.With(func(c *sim.Cloud) {
 		allOf(diskIs("spare-data", "CREATED"), snapshotsAre("db-01", "before-upgrade", "weekly"))(t, c)

@@ -158,10 +158,11 @@ func TestImagesAndServicesAreReadOnlyToAReader(t *testing.T) {
 	w := harness.NewWorld(t)
 	s := w.Session(w.As(sim.Reader), "user")
 	for action, input := range map[string]string{
-		"images/northwind-base/rename": `{"name": "mine"}`,
-		"images/new/create-virtual":    `{"name": "mine", "target": "Debian 12"}`, "services/docflow/stop": "{}",
+		"images/northwind-base/rename": `{"name": "mine"}`, "services/docflow/stop": "{}",
 	} {
-		expect.Contains(t, action, s.Await(s.Submit("/api/v1"+s.Path(action), input).ID, "failed").Error.Message,
-			"do not have the right")
+		s.Forbidden("/api/v1"+s.Path(action), input)
 	}
+	// This form names no account, so no access list settles it.
+	virtual := s.Submit("/api/v1/user/images/new/create-virtual", `{"name": "mine", "target": "Debian 12"}`)
+	expect.Contains(t, "the error", s.Await(virtual.ID, "failed").Error.Message, "do not have the right")
 }

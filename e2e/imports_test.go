@@ -32,17 +32,21 @@ var mayImport = map[string]string{
 	"app":        "decort auth store jobs submit display resource catalog handlers metrics",
 
 	"catalog": "decort display resource catalog/compute catalog/storage catalog/network catalog/balancer catalog/k8s " +
-		"catalog/service catalog/tenancy catalog/platform catalog/overview",
+		"catalog/service catalog/tenancy catalog/platform catalog/overview catalog/kinds catalog/relation",
 
 	// What the catalog's domains are built from. None of it knows a domain.
-	"catalog/state":   "i18n decort display resource",
-	"catalog/kinds":   "i18n decort form display resource catalog/state",
-	"catalog/show":    "i18n decort form display resource catalog/state catalog/kinds",
-	"catalog/fields":  "i18n decort form display resource catalog/state catalog/kinds",
-	"catalog/quota":   "i18n decort form display resource",
-	"catalog/actions": "i18n decort plan display resource catalog/state",
-	"catalog/access":  "i18n decort plan form display resource catalog/state catalog/kinds",
-	"catalog/vmstep":  "i18n decort plan form display resource catalog/state",
+	"catalog/survey": "i18n decort plan resource",
+	"catalog/state":  "i18n decort display resource",
+	"catalog/kinds":  "i18n decort form display resource catalog/state",
+	"catalog/show":   "i18n decort plan form display resource catalog/state catalog/kinds",
+	"catalog/fields": "i18n decort form display resource catalog/state catalog/kinds",
+	"catalog/quota":  "i18n decort plan form display resource",
+	"catalog/actions": "i18n decort plan display resource catalog/state catalog/kinds catalog/fields catalog/quota " +
+		"catalog/relation",
+	"catalog/relation": "i18n decort plan display resource catalog/state catalog/kinds catalog/show catalog/vmstep " +
+		"catalog/survey",
+	"catalog/access": "i18n decort plan form display resource catalog/state catalog/kinds catalog/survey",
+	"catalog/vmstep": "i18n decort plan form display resource catalog/state",
 
 	// The domains. Each may import only the other domains that are named here.
 	"catalog/storage":  belowDomains,
@@ -58,7 +62,7 @@ var mayImport = map[string]string{
 
 // belowDomains is what every domain of the catalog may import.
 const belowDomains = "i18n decort plan form display resource catalog/state catalog/kinds catalog/show catalog/fields " +
-	"catalog/quota catalog/actions catalog/access catalog/vmstep"
+	"catalog/quota catalog/actions catalog/access catalog/vmstep catalog/relation catalog/survey"
 
 // ownName is a package's name in mayImport, which is its path in the module without "internal/".
 func ownName(path string) (name string, ours bool) {

@@ -131,14 +131,6 @@ func TestRetry(t *testing.T) {
 	}
 }
 
-func TestAReaderIsRefusedByTheController(t *testing.T) {
-	w := harness.NewWorld(t)
-	viktor := w.As(sim.Reader)
-	expect.Contains(t, "the error",
-		viktor.Await(viktor.Submit(userAPI+w.VMPath("web-01")+"/stop", "{}").ID, "failed").Error.Message, "right")
-	expect.Equal(t, "power", w.VM("web-01").TechStatus, "STARTED")
-}
-
 func TestATaskIsFollowedAcrossARestart(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithPace(150*time.Millisecond))
 	anna := w.As(sim.Tenant)

@@ -63,9 +63,13 @@ func TestOverviewReadsOneVMForEachCount(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		running, _ := strconv.Atoi(figuresIn(s.Get("/"+s.Mode), "#totals")["VMs running"].Amount)
 		expect.Equal(t, "thousands are running", running > 2000, true)
+		var pages []string
 		for _, call := range append(s.Sim.Calls("compute/list"), s.Sim.Calls("compute/listDeleted")...) {
-			expect.Equal(t, "the page size of "+call.Path, call.Params.Get("size"), "1")
+			if size := call.Params.Get("size"); size != "1" {
+				pages = append(pages, size)
+			}
 		}
+		expect.Equal(t, "pages, for the state of links", pages, map[string][]string{"user": {"200"}}[s.Mode])
 		if calls := len(s.Sim.Calls("")); calls > 30 {
 			t.Errorf("the page made %d calls", calls)
 		}
@@ -162,7 +166,8 @@ func TestAFailingSourceBlanksOnlyItsFigures(t *testing.T) {
 			[]string{"External networks", "Free external addresses", "Free external addresses"}},
 		{olga, "/admin", "grid/listResourceConsumption", []string{"vCPUs allocated", "vCPUs allocated"}},
 		{olga, "/admin", "grid/list", nil},
-		{anna, "/user", "compute/list", []string{"VMs running", "VMs down", "Incomplete VMs", "Stopped VMs"}},
+		{anna, "/user", "compute/list", []string{"VMs running", "VMs down", "Incomplete VMs",
+			"VMs running with no link", "Stopped VMs"}},
 		{anna, "/user", "account/getResourceConsumption", []string{"northwind-retail", "Quota"}},
 		{anna, "/user", "rg/listResourceConsumption", []string{"Quotas of resource groups"}},
 	} {

@@ -209,7 +209,7 @@ func TestTenantDeleteListsOnlyItsOwnContents(t *testing.T) {
 				Expect(http.StatusOK).Body
 		}
 		ofGroup, ofAccount := preview(group), preview(account)
-		expect.Contains(t, "the group's preview", ofGroup, "stage-net", "Data disks may be deleted")
+		expect.Contains(t, "the group's preview", ofGroup, "stage-net", "is the boot disk of stage-app")
 		expect.Lacks(t, "the group's preview", ofGroup, `"web-01"`, "prod-net", "spare-data")
 		expect.Contains(t, "the account's preview", ofAccount, "Бухгалтерия", "shop-prod", `"web-01"`, "old-web",
 			"spare-data", "northwind-base", "load-balancers")

@@ -187,7 +187,16 @@ func TestUsersPages(t *testing.T) {
 		}
 	})
 	viktor, olga := w.As(sim.Reader), w.SignedIn(sim.Admin)
-	viktor.Await(viktor.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}").ID, "failed")
+	setRight := func(right sim.Right) {
+		w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").ACL = sim.ACL{{User: c.User(sim.Reader), Right: right}} })
+	}
+	setRight(sim.RightWrite)
+	release := w.Hold("compute/reboot", false)
+	reboot := viktor.Submit(userAPI+w.VMPath("web-01")+"/reboot", "{}")
+	viktor.AwaitStep(reboot.ID, 0, "sent")
+	setRight(sim.RightRead) // so that the controller itself refuses
+	release()
+	viktor.Await(reboot.ID, "failed")
 	olga.Run(adminAPI+w.VMPath("web-02")+"/pause", "{}")
 
 	const page = "/admin/users/viktor@decs3o"

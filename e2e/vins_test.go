@@ -190,7 +190,7 @@ func TestVinsPages(t *testing.T) {
 		expect.Contains(t, "the rules", s.TableText(s.Path("vins/finance-net")+"?tab=nat"),
 			"198.51.100.2:1560-1591 10.30.0.2:1560-1591 ledger-app")
 		expect.Contains(t, "the delete", text(s.Path("vins/finance-net/delete")+"?detach=true"), "ledger-sql",
-			"loses its interface", "Бухгалтерия", "loses its default network")
+			"loses its connection", "Бухгалтерия", "loses its default network")
 		expect.Equal(t, "the recycle bin", s.Names("/api/v1/"+s.Mode+"/vins?state=deleted"), []string{"old-net"})
 		expect.Equal(t, "the admin's actions", s.Get(page+"/stop-router").Status == http.StatusOK, s.Mode == "admin")
 
@@ -203,8 +203,7 @@ func TestVinsReaderChangesNothing(t *testing.T) {
 	w := harness.NewWorld(t)
 	viktor := w.Session(w.As(sim.Reader), "user")
 	expect.Contains(t, "the addresses", viktor.TableText(viktor.Path("vins/prod-net")+"?tab=addresses"), "10.10.0.254")
-	release := viktor.Submit("/api/v1"+viktor.Path("vins/prod-net/release"), `{"ips": "10.10.0.254"}`)
-	expect.Contains(t, "the error", viktor.Await(release.ID, "failed").Error.Message, "right")
+	viktor.Forbidden("/api/v1"+viktor.Path("vins/prod-net/release"), `{"ips": "10.10.0.254"}`)
 	w.Sim.With(func(c *sim.Cloud) { reservationsAre("prod-net", seededVIP, seededExclusion)(t, c) })
 	w.As(sim.Neighbour).Get(viktor.Path("vins/prod-net")).Expect(http.StatusNotFound)
 }

@@ -240,7 +240,6 @@ func TestReaderCannotChangeVMNetworks(t *testing.T) {
 		"vms/web-01/add-forward":           `{"public_ports": 9000}`,
 		"floating-ips/shop-vip/add-member": `{"vm": "web-01"}`,
 	} {
-		expect.Contains(t, do, s.Await(s.Submit("/api/v1"+s.Path(do), input).ID, "failed").Error.Message,
-			"do not have the right")
+		s.Forbidden("/api/v1"+s.Path(do), input)
 	}
 }

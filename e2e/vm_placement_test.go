@@ -156,8 +156,7 @@ func TestVMSettingsPages(t *testing.T) {
 			"storefront", "can startYes", "If possible apart fromweb-02web-03", "role equals web")
 		expect.Contains(t, "events", s.Get(s.Path("vms/web-01")+"?tab=audit").Text(), "Action reboot")
 
-		job := s.As(sim.Reader).Submit(userAPI+s.VMPath("web-01")+"/tag", `{"tags": "a=b"}`)
-		expect.Contains(t, "a reader's job", s.As(sim.Reader).Await(job.ID, "failed").Error.Message, "right")
+		s.As(sim.Reader).Forbidden(userAPI+s.VMPath("web-01")+"/tag", `{"tags": "a=b"}`)
 		expect.Equal(t, "tags", len(s.VM("web-01").Tags), 2)
 	})
 }

@@ -127,7 +127,7 @@ func TestBrowserExportsWasteAndRestoresADeletedVM(t *testing.T) {
 	b.Click("Recycle bin")
 	b.Until(`row("web-03").innerText.includes("anna@decs3o")`)
 	b.ClickInRow("web-03", "Restore")
-	b.Click("Restore")
+	b.Confirm("Restore")
 	b.See("Restore · web-03: succeeded")
 	b.Until(`!row("web-03")`)
 	expect.Equal(t, "the VM", fmt.Sprint(w.VM("web-03").Status), "ENABLED")

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type serveCommand struct {
 	TrustedProxies string        `help:"Addresses or CIDRs of proxies whose X-Forwarded-For counts." placeholder:"LIST"`
 	SessionIdle    time.Duration `default:"2h" help:"A session ends after this long with no use."`
 	SessionMax     time.Duration `default:"24h" help:"A session ends after this long in any case."`
+
+	GraphsURL string `name:"graphs-url" env:"CONSOLE_GRAPHS_URL" help:"Link from each VM to your own graphs of it; {id} and {name} stand for the VM's." placeholder:"URL"`
 
 	MetricsListen string        `help:"Address on which to serve Prometheus metrics, with no sign-in." placeholder:"ADDRESS"`
 	LogLevel      slog.Level    `default:"info" help:"debug, info, warn or error."`
@@ -110,6 +113,9 @@ func (c *serveCommand) config() (config app.Config, err error) {
 			return config, err
 		}
 	}
+	if config.GraphsURL, err = parseGraphsURL(c.GraphsURL); err != nil {
+		return config, err
+	}
 	if config.TrustedProxies, err = parseProxies(c.TrustedProxies); err != nil {
 		return config, err
 	}
@@ -123,6 +129,17 @@ func (c *serveCommand) config() (config app.Config, err error) {
 		return config, errors.New("--session-idle, --session-max and --proof-time must be at least a second")
 	}
 	return config, nil
+}
+
+// parseGraphsURL keeps the text as it is, since a parsed URL would have its braces escaped.
+func parseGraphsURL(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	sample := strings.NewReplacer("{id}", "1", "{name}", "a").Replace(text)
+	address, err := url.Parse(sample)
+	if text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		return "", errors.New("--graphs-url must be a web address, such as https://graphs.example.com/vm/{id}")
+	}
+	return text, nil
 }
 
 func parseProxies(list string) ([]netip.Prefix, error) {

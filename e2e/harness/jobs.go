@@ -99,3 +99,10 @@ func (p *Person) Settled(id string) (j Job) {
 		func() bool { j = p.Job(id); return j.State != "queued" && j.State != "running" })
 	return j
 }
+
+// Forbidden fails unless a request is refused for lack of a right, before any job is made.
+func (p *Person) Forbidden(path, body string) {
+	p.T.Helper()
+	refusal := Decode[Problem](p.Post(path, body).Expect(http.StatusForbidden))
+	expect.Contains(p.T, "the refusal of "+path, refusal.Detail, "right")
+}

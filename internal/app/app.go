@@ -38,6 +38,8 @@ type Config struct {
 	TrustedProxies          []netip.Prefix
 	SessionIdle, SessionMax time.Duration
 	Heartbeat               time.Duration
+	// GraphsURL leads from a VM to the operator's graphs of it. It may be empty.
+	GraphsURL string
 	// Lists that were read whole are kept for ListKeep, in at most ListMemory bytes for all users together.
 	ListKeep   time.Duration
 	ListMemory int
@@ -79,14 +81,16 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	controller := decort.NewController(config.Controller)
 	authenticator := auth.New(config.Auth, controller)
 	keyring := auth.NewKeyring(authenticator, db)
-	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Planner: catalog.Kinds, Tokens: keyring,
-		Timing: config.Timing,
-		Now:    config.Now, Log: config.Log})
+	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Tokens: keyring,
+		Planner: submit.Planner{Store: db, Kinds: catalog.Kinds},
+		Timing:  config.Timing,
+		Now:     config.Now, Log: config.Log})
 	changes := &submit.Service{Store: db, Controller: controller, Kinds: catalog.Kinds, Announce: engine.Announce,
 		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, Now: config.Now}
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
-		Kinds: catalog.Kinds, Overview: catalog.Overview, Log: config.Log,
+		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
+		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
 		SessionIdle: config.SessionIdle, SessionMax: config.SessionMax, Heartbeat: config.Heartbeat,

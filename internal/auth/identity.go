@@ -15,6 +15,8 @@ type Identity struct {
 	// User is a name and its issuer, such as "anna@decs3o".
 	User  string
 	Admin bool
+	// OnlyReads is set for someone who can create nothing anywhere.
+	OnlyReads bool
 	// Fresh is set if the controller was asked just now.
 	Fresh bool
 }
@@ -92,13 +94,13 @@ func (a *Authenticator) UserOf(c Credential) (string, error) {
 }
 
 func (a *Authenticator) ask(ctx context.Context, c Credential) (Identity, error) {
-	standing, err := a.controller.Verify(ctx, c.Bearer())
+	user, nameless := a.UserOf(c)
+	standing, err := a.controller.Verify(ctx, c.Bearer(), user)
 	if errors.Is(err, decort.ErrForbidden) {
 		return Identity{}, ErrUnknownUser
 	} else if err != nil {
 		return Identity{}, err
 	}
 	a.controller.Client(decort.User, c.Bearer()).ProbeVersion(ctx)
-	user, err := a.UserOf(c)
-	return Identity{User: user, Admin: standing.Admin}, err
+	return Identity{User: user, Admin: standing.Admin, OnlyReads: standing.OnlyReads}, nameless
 }

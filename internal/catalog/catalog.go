@@ -4,6 +4,9 @@ package catalog
 import (
 	"context"
 
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/balancer"
 	"decort-console/internal/catalog/compute"
 	"decort-console/internal/catalog/k8s"
@@ -48,3 +51,12 @@ var Kinds = resource.Registry{
 
 // Overview is the first page of both modes.
 func Overview(ctx context.Context, c *decort.Client) display.Overview { return overview.Read(ctx, c) }
+
+// Users reads "Used by".
+var Users = resource.Users{Read: relation.UsedBy,
+	Has: func(record decort.Record) bool { return relation.Of(record).Kind != "" }}
+
+// GraphsLink leads from a VM to the operator's own graphs of it.
+func GraphsLink(template string) resource.OutsideLink {
+	return resource.OutsideLink{Kind: kinds.VM, Title: "Graphs", Template: template}
+}

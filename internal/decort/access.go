@@ -22,6 +22,8 @@ const (
 type Grant struct {
 	User  string `json:"userGroupId"`
 	Right Right  `json:"right"`
+	// Type is "U" for a user, and "G" for a group of users.
+	Type string `json:"type,omitempty"`
 	// Removable comes only with a user's view of an account.
 	Removable *bool `json:"canBeDeleted,omitempty"`
 }
@@ -134,9 +136,17 @@ func rightCheck(name string, read Getter[Access]) func(ID, Grant) *Check {
 		}
 		return access.Own, err
 	}
-	return check(name, grants, func(grants []Grant, want Grant) bool {
+	holds := check(name, grants, func(grants []Grant, want heldRight) bool {
 		return RightOf(grants, want.User) == want.Right
 	})
+	return func(id ID, g Grant) *Check { return holds(id, heldRight{User: g.User, Right: g.Right}) }
+}
+
+// heldRight is a Grant as jobs store it in a check.
+type heldRight struct {
+	User      string `json:"userGroupId"`
+	Right     Right  `json:"right"`
+	Removable *bool  `json:"canBeDeleted,omitempty"`
 }
 
 // RightOf returns the right that some grants give to a user, or NoRight.

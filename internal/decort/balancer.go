@@ -15,6 +15,8 @@ type Balancer struct {
 	TechStatus  TechStatus `json:"techStatus"`
 	ExtnetID    ID         `json:"extnetId"`
 	VinsID      ID         `json:"vinsId"`
+	UpdatedBy   string     `json:"updatedBy,omitempty"`
+	UpdatedAt   Unix       `json:"updatedTime,omitempty"`
 	// OfCluster is not in an admin's list.
 	OfCluster bool `json:"partK8s,omitempty"`
 
@@ -42,6 +44,9 @@ func (b Balancer) Address() string { return cmp.Or(b.FrontAddress(), b.BackAddre
 
 // OwnedBy names only the group, as a balancer does not say which account it is in.
 func (b Balancer) OwnedBy() Owner { return Owner{GroupID: b.GroupID, GroupName: b.GroupName} }
+
+// Managed reports whether a cluster has the balancer for a part.
+func (b Balancer) Managed() bool { return b.OfCluster }
 
 // FrontAddress is the balancer's address in its external network, if it has one.
 func (b Balancer) FrontAddress() string { return b.serving(b.FloatingFrontIP, b.Primary.FrontIP) }

@@ -1,6 +1,7 @@
 package decort
 
 import (
+	"cmp"
 	"net"
 	"slices"
 	"strconv"
@@ -101,6 +102,11 @@ func PartNamed[P Part](parts []P, name string) (part P, found bool) {
 		return part, false
 	}
 	return parts[i], true
+}
+
+// SettingsOf is a server's own settings or, if the platform tells none, those that stand in for them.
+func (b Backend) SettingsOf(server Server) ServerSettings {
+	return cmp.Or(server.Settings, b.Defaults, UsualServerSettings)
 }
 
 // FrontendsOf lists the frontends that lead to a backend.

@@ -1,6 +1,7 @@
 package decort
 
 import (
+	"cmp"
 	"context"
 	"sync"
 )
@@ -14,6 +15,9 @@ type Cluster struct {
 	NetworkPlugin string     `json:"networkPlugin"`
 	// BalancerID is 0 for a cluster with no load balancer.
 	BalancerID ID `json:"lbId"`
+	// ServiceID is the basic service that holds its nodes.
+	ServiceID ID         `json:"bserviceId,omitempty"`
+	Grants    EveryGrant `json:"acl,omitempty"`
 
 	// These come only from a list.
 	Description  string      `json:"desc,omitempty"`
@@ -51,6 +55,7 @@ func (c *Client) DescribedCluster(ctx context.Context, id ID) (Cluster, error) {
 	k, err := c.Cluster(ctx, id)
 	listing.Wait()
 	k.Description, k.VinsID, k.ExtnetID = item.Description, item.VinsID, item.ExtnetID
+	k.ServiceID = cmp.Or(k.ServiceID, item.ServiceID)
 	return k, err
 }
 

@@ -123,7 +123,9 @@ type Client struct {
 	controller *Controller
 	mode       Mode
 	tokens     TokenSource
-	inspect    func(Inspection)
+	// user is empty unless As has named them.
+	user    string
+	inspect func(Inspection)
 	// replies holds a func() ([]byte, error) for each read of a Remembering client.
 	replies *sync.Map
 }

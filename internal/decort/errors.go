@@ -82,3 +82,11 @@ func statusOf(err error) int {
 
 // missing reports whether the controller itself says that there is no such object.
 func missing(err error) bool { return errors.Is(err, ErrNotFound) }
+
+// UnlessHidden passes over the failure to read what the caller may not see, or what the platform lacks.
+func UnlessHidden(err error) error {
+	if errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoRoute) {
+		return nil
+	}
+	return err
+}

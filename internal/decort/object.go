@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Status is where an object is in its life cycle.
@@ -71,6 +72,11 @@ type Object struct {
 // Identity returns o, so that code can reach it in any record that embeds it.
 func (o Object) Identity() Object { return o }
 
+// DeletedWith reports whether two objects went to the recycle bin at about the same time, as by one call.
+func (o Object) DeletedWith(other Object) bool {
+	return o.Status == Deleted && o.DeletedAt.Time().Sub(other.DeletedAt.Time()).Abs() <= time.Minute
+}
+
 // Key is the object's ID as it stands in URLs.
 func (o Object) Key() string { return o.ID.String() }
 
@@ -109,10 +115,12 @@ func (e AuditEntry) Method() string {
 type Standing struct {
 	// Admin is set if a cheap cloudbroker read succeeds. Rights are per method, so any other may still be refused.
 	Admin bool
+	// OnlyReads is set if the access lists let the user change no account and no resource group.
+	OnlyReads bool
 }
 
 // Verify asks the controller whether it accepts a token. ErrForbidden means that it does not know the user.
-func (c *Controller) Verify(ctx context.Context, token Token) (Standing, error) {
+func (c *Controller) Verify(ctx context.Context, token Token, user string) (Standing, error) {
 	// The list of users has at least the caller, so an empty one is not the controller's.
 	users := Call{Path: "user/list", form: isListWithRecord}
 	_, err := list[struct{}](ctx, c.Client(Admin, token), users, Query{Size: 1})
@@ -123,15 +131,22 @@ func (c *Controller) Verify(ctx context.Context, token Token) (Standing, error) 
 	if Passing(err) && !blockedByGateway(err) {
 		return Standing{}, err
 	}
-	return Standing{}, c.Client(User, token).CheckToken(ctx)
+	tenant := c.Client(User, token).As(user)
+	accounts, err := tenant.firstAccounts(ctx)
+	return Standing{OnlyReads: err == nil && tenant.onlyReads(ctx, accounts)}, err
 }
 
 // CheckToken makes a cheap read, which fails with ErrUnauthorized if the client's token is dead and cannot be renewed.
 func (c *Client) CheckToken(ctx context.Context) error {
+	_, err := c.firstAccounts(ctx)
+	return err
+}
+
+func (c *Client) firstAccounts(ctx context.Context) ([]Account, error) {
 	// Anything may answer [], so that vouches for no token.
 	accounts := Call{Path: "account/list", form: oneOf(isPageOfRows, isListWithRecord)}
-	_, err := list[Account](ctx, c, accounts, Query{Size: 1})
-	return err
+	page, err := list[Account](ctx, c, accounts, Query{Size: 1})
+	return page.Items, err
 }
 
 // Authenticate trades a password for a legacy key.

@@ -26,6 +26,8 @@ type Query struct {
 	Unattached, NoClusterNodes bool
 	// Tag is a key, or key=value. No list method takes it.
 	Tag string
+	// Unlinked keeps only VMs that run with every link down. No list method takes it.
+	Unlinked bool
 	// State is a Status, or a TechStatus for kinds that have power.
 	State string
 	// Deleted lists the recycle bin instead.
@@ -60,6 +62,9 @@ func All[T any](ctx context.Context, c *Client, list Lister[T], q Query, keep fu
 
 // Remembering returns a client that makes each distinct read once. It is for the span of one request.
 func (c *Client) Remembering() *Client {
+	if c.replies != nil {
+		return c
+	}
 	remembering := *c
 	remembering.replies = new(sync.Map)
 	return &remembering

@@ -190,7 +190,7 @@ func TestVerifyIsNotFooledByAGateway(t *testing.T) {
 			}
 			return c.accounts
 		})
-		standing, err := client.controller.Verify(t.Context(), Token{Secret: "a-token"})
+		standing, err := client.controller.Verify(t.Context(), Token{Secret: "a-token"}, "anna@decs3o")
 		if standing.Admin != c.admin || !errors.Is(err, c.err) {
 			t.Errorf("%s gives %+v, %v", name, standing, err)
 		}

@@ -11,6 +11,8 @@ import (
 // A Route sends traffic for a network, such as 10.50.0.0/16, to a gateway.
 type Route struct{ Destination, Gateway string }
 
+func (r Route) String() string { return r.Destination + " → " + r.Gateway }
+
 // A StaticRoute is a Route that a network gives to its VMs.
 type StaticRoute struct {
 	ID ID

@@ -2,7 +2,9 @@ package decort
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -56,12 +58,36 @@ func DeleteNATRule(vins ID, rule NATRule) Call {
 
 // Checks of a private network's rules.
 var (
-	VinsHasNATRule = check("vins.nat", (*Client).NATRules, func(rules []NATRule, want NATSpec) bool {
-		return slices.ContainsFunc(rules, func(r NATRule) bool { return r.NATSpec == want })
+	VinsHasNATRule   = check("vins.nat", (*Client).NATRules, hasNATSpec)
+	VinsLacksNATSpec = check("vins.nonatspec", (*Client).NATRules, func(rules []NATRule, spec NATSpec) bool {
+		return !hasNATSpec(rules, spec)
 	})
 	VinsLacksNATRule = check("vins.nonat", (*Client).NATRules, lacksNATRule)
 )
 
+func hasNATSpec(rules []NATRule, spec NATSpec) bool {
+	return slices.ContainsFunc(rules, func(r NATRule) bool { return r.NATSpec == spec })
+}
+
 func lacksNATRule(rules []NATRule, id ID) bool {
 	return !slices.ContainsFunc(rules, func(r NATRule) bool { return r.ID == id })
+}
+
+// String words a rule, such as "tcp 8443 → 10.0.0.5:443".
+func (s NATSpec) String() string { return s.Protocol + " " + s.PublicPorts() + " → " + s.Target() }
+
+// PublicPorts is one port, or a range.
+func (s NATSpec) PublicPorts() string { return s.portsFrom(s.PublicStart) }
+
+// LocalPorts maps a range upward from the local port.
+func (s NATSpec) LocalPorts() string { return s.portsFrom(s.LocalPort) }
+
+// Target is the local address with its ports.
+func (s NATSpec) Target() string { return s.LocalIP + ":" + s.LocalPorts() }
+
+func (s NATSpec) portsFrom(first int) string {
+	if s.PublicEnd <= s.PublicStart {
+		return strconv.Itoa(first)
+	}
+	return fmt.Sprintf("%d-%d", first, first+s.PublicEnd-s.PublicStart)
 }

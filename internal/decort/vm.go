@@ -23,8 +23,9 @@ type VM struct {
 	VMAffinity
 	Tags         Tags         `json:"tags"`
 	CustomFields CustomFields `json:"customFields"`
-	// ManagerID is set if a cluster or a service manages the VM. ClusterOf tells which cluster.
-	ManagerID ID `json:"managerId,omitempty"`
+	// ManagerID is set if a cluster or a service manages the VM.
+	ManagerID ID         `json:"managerId,omitempty"`
+	Grants    EveryGrant `json:"acl,omitempty"`
 	// ComputeCIID is its compute configuration item, or 0.
 	ComputeCIID ID `json:"computeciId"`
 	// Pinned keeps the VM on its stack.
@@ -34,6 +35,9 @@ type VM struct {
 	StackName string `json:"stackName,omitempty"`
 	VMTuning
 }
+
+// Managed reports whether a cluster or a service has the VM for a part.
+func (vm VM) Managed() bool { return vm.ManagerID != 0 }
 
 // The drivers of a VM.
 const (

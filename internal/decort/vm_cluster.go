@@ -56,21 +56,6 @@ func (c *Client) nodeOwners(ctx context.Context, clusters []Cluster) (map[ID]Obj
 	return owners, err
 }
 
-// ClusterOf finds the cluster of which a VM is a node. The ID is 0 if there is none.
-func (c *Client) ClusterOf(ctx context.Context, vm VM) (Object, error) {
-	clusters, err := c.clustersAround(ctx, Query{GroupID: vm.GroupID, Deleted: vm.Status == Deleted})
-	if err != nil {
-		return Object{}, err
-	}
-	for _, cluster := range clusters {
-		if slices.Contains(nodeIDs(cluster.ListedGroups...), vm.ID) {
-			return cluster.Object, nil
-		}
-	}
-	owners, err := c.nodeOwners(ctx, clusters)
-	return owners[vm.ID], err
-}
-
 // vmsButClusterNodes does the paging itself, from a start of the list that is long enough whichever rows are nodes.
 // Nodes beyond that start still count in the total.
 func (c *Client) vmsButClusterNodes(ctx context.Context, q Query) (page Page[VM], err error) {

@@ -60,6 +60,15 @@ func (vm VM) NICsLike(want NewNIC) []NIC {
 	})
 }
 
+// LinkDown reports whether the platform says that the link is down.
+func (nic NIC) LinkDown() bool { return nic.LinkUp != nil && !*nic.LinkUp }
+
+// RunsUnlinked reports whether the VM runs with the link of every one of its interfaces down.
+func (vm VM) RunsUnlinked() bool {
+	linked := slices.ContainsFunc(vm.NICs, func(nic NIC) bool { return !nic.LinkDown() })
+	return vm.TechStatus == Started && len(vm.NICs) > 0 && !linked
+}
+
 // AttachNIC adds an interface.
 func AttachNIC(vm ID, nic NewNIC) Call {
 	return onVM("netAttach", vm).reason().

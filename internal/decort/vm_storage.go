@@ -30,6 +30,14 @@ func (vm VM) BootDisk() (Disk, bool) {
 // DataDisks returns the disks other than the boot disk.
 func (vm VM) DataDisks() []Disk { return slices.DeleteFunc(slices.Clone(vm.Disks), Disk.IsBoot) }
 
+// AllDisksGB is the size of all its disks, from a get or from a list.
+func (vm VM) AllDisksGB() (total int) {
+	for _, disk := range vm.Disks {
+		total += disk.SizeGB
+	}
+	return max(total, vm.DisksGB)
+}
+
 // AttachDisk gives an existing disk to a VM.
 func AttachDisk(vm, disk ID) Call { return onVM("diskAttach", vm).reason().with(arg("diskId", disk)) }
 

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 
+	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 )
 
@@ -13,8 +14,15 @@ type Offer struct {
 	Title i18n.Key
 	// Blocked says why it is not possible now.
 	Blocked i18n.Message
-	Place   Place
-	Danger  bool
+	// Forbidden is set if that is for lack of a right. DoneAt is set if it is done on another resource's page.
+	Forbidden bool
+	DoneAt    Ref
+	// Needs is the right that it takes, if that is more than the right to write.
+	Needs decort.Right
+	// LeftToManager is set for what only its cluster or service may do to a managed resource.
+	LeftToManager bool
+	Place         Place
+	Danger        bool
 	// Instant actions have no form, so a click may submit them.
 	Instant      bool
 	SecretAccess AccessForm
@@ -34,7 +42,12 @@ const (
 	Primary
 	// InPanel is only where a Panel or one of its rows names it.
 	InPanel
+	// Nowhere is for an action that has only its routes.
+	Nowhere
 )
+
+// OfWhole reports whether the offer is among those for the resource as a whole.
+func (o Offer) OfWhole() bool { return o.Place == InMenu || o.Place == Primary }
 
 // AccessForm is how a SecretAccess reaches the person.
 type AccessForm string
@@ -47,10 +60,16 @@ const (
 )
 
 // CompleteOffers fills in offers that have only a slug, and drops those that this mode lacks.
+// One on another resource must come complete.
 func CompleteOffers(wanted, all []Offer) []Offer {
 	var offers []Offer
 	for _, w := range wanted {
-		if i := slices.IndexFunc(all, func(o Offer) bool { return o.Slug == w.Slug }); i >= 0 {
+		if w.On != (Ref{}) {
+			offers = append(offers, w)
+		} else if i := slices.IndexFunc(all, func(o Offer) bool {
+			return o.Slug == w.Slug &&
+				o.Place != Nowhere
+		}); i >= 0 {
 			offer := all[i]
 			offer.Fill = w.Fill
 			offers = append(offers, offer)

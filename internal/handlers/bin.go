@@ -39,6 +39,7 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 		return b, err
 	}
 	kinds := s.binKinds(r)
+	isPart := s.partsInBin(r, kinds)
 	if slug := r.URL.Query().Get("kind"); slug != "" {
 		kind, err := kinds.Find(envOf(r).Mode, slug)
 		if err != nil {
@@ -49,7 +50,7 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	found := make([]resource.Hits, len(kinds))
 	var reading sync.WaitGroup
 	for i, kind := range kinds {
-		reading.Go(func() { found[i] = s.readBinOf(r, kind, b.listParams) })
+		reading.Go(func() { found[i] = s.readBinOf(r, kind, b.listParams, isPart) })
 	}
 	reading.Wait()
 
@@ -75,9 +76,24 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	return b, nil
 }
 
+// partsInBin returns the test for what comes back only with something else that is in the bin, such as a cluster.
+func (s *Server) partsInBin(r *http.Request, kinds resource.Registry) func(decort.Record) bool {
+	tests := make([]func(decort.Record) bool, len(kinds))
+	var reading sync.WaitGroup
+	for i, kind := range kinds {
+		reading.Go(func() { tests[i] = kind.PartsInBin(r.Context(), s.client(r)) })
+	}
+	reading.Wait()
+	return func(record decort.Record) bool {
+		return slices.ContainsFunc(tests, func(isPart func(decort.Record) bool) bool { return isPart(record) })
+	}
+}
+
 // readBinOf counts what one kind has in the bin, and gives the latest, as many as could be on the page or before it.
 // It lets go of the whole list at once, as another kind's may be waiting for the memory.
-func (s *Server) readBinOf(r *http.Request, kind resource.AnyKind, params listParams) resource.Hits {
+func (s *Server) readBinOf(
+	r *http.Request, kind resource.AnyKind, params listParams, isPart func(decort.Record) bool,
+) resource.Hits {
 	type deletion struct {
 		row int
 		at  decort.Unix
@@ -89,7 +105,8 @@ func (s *Server) readBinOf(r *http.Request, kind resource.AnyKind, params listPa
 		for row, item := range list.All(resource.Order{}) {
 			// What can be neither restored nor destroyed by itself comes back with its owner, as a VM's boot disk does.
 			object := item.Record.Identity()
-			if object.Status == decort.Deleted && slices.ContainsFunc(kind.BinOffers(client, item.Record), possible) {
+			byItself := object.Status == decort.Deleted && !isPart(item.Record)
+			if byItself && slices.ContainsFunc(kind.BinOffers(client, item.Record), possible) {
 				deletions = append(deletions, deletion{row, object.DeletedAt})
 			}
 		}
@@ -121,6 +138,9 @@ func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 			item.Row.Context(),
 			display.When(object.DeletedAt), display.Text(object.DeletedBy))
 		row.Offers = item.kind.BinOffers(s.client(r), item.Record)
+		if envOf(r).OnlyReads {
+			row.Offers = resource.Standing{Right: decort.ReadRight}.Bar(row.Offers)
+		}
 	}
 	for _, hits := range b.failed {
 		failure, _ := plan.Explain(hits.Err)

@@ -127,7 +127,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		}
 		env := envOf(r)
 		env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
-		env.ControllerAway = c.Unchecked != nil
+		env.ControllerAway, env.OnlyReads = c.Unchecked != nil, c.OnlyReads
 		if c.Admin && r.URL.Query().Get("mode") == string(decort.Admin) {
 			env.Mode = decort.Admin // the job pages belong to no mode, and keep the frame that they were reached from
 		}
@@ -160,7 +160,7 @@ func (s *Server) inMode(mode decort.Mode) func(http.Handler) http.Handler {
 
 // client calls the controller as the caller, in the request's mode.
 func (s *Server) client(r *http.Request) *decort.Client {
-	return s.Controller.Client(envOf(r).Mode, callerOf(r).tokens)
+	return s.Controller.Client(envOf(r).Mode, callerOf(r).tokens).As(callerOf(r).User)
 }
 
 // withKind adapts a handler for the kind that the URL names.

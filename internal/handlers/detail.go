@@ -49,7 +49,29 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	}
 	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug,
 		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
-	return s.page(w, r, http.StatusOK, frame, views.DetailPage(detail, jobsOf(r, jobs), deferred))
+	view := views.Detail{Detail: detail, Jobs: jobsOf(r, jobs), Deferred: deferred,
+		HasUsers: s.Users.Has(detail.Record)}
+	if s.Graphs.Template != "" && s.Graphs.Kind == info.Slug {
+		view.Outside = display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(detail)}
+	}
+	return s.page(w, r, http.StatusOK, frame, views.DetailPage(view))
+}
+
+// usedBy is the part of a detail page that follows the rest. With no script, it is a page of its own.
+func (s *Server) usedBy(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
+	client, info := s.client(r).Remembering(), kind.About()
+	item, err := kind.Get(r.Context(), client, idOf(r))
+	if err != nil {
+		return err
+	}
+	block := s.Users.Load(r.Context(), client, item.Record)
+	if fragment(r) != "" {
+		return render(w, r, http.StatusOK, views.UsedBy(item.Row.Ref, block))
+	}
+	name := item.Record.Identity().Name
+	frame := views.Frame{Title: i18n.M(block.Title), Section: info.Slug,
+		Crumbs: []views.Crumb{envOf(r).KindCrumb(info), {Title: i18n.Raw(name), URL: envOf(r).RefURL(item.Row.Ref)}}}
+	return s.page(w, r, http.StatusOK, frame, views.UsedByPage(name, item.Row.Ref, block))
 }
 
 // deferredChanges finds what anybody's jobs have saved for the resource's next start. The platform does not report

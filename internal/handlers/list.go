@@ -154,6 +154,9 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	if list.Creates, err = kind.Offers(r.Context(), client, resource.NewID); err != nil {
 		return err
 	}
+	if env.OnlyReads {
+		list.Creates = resource.Standing{Right: decort.ReadRight}.Bar(list.Creates)
+	}
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.ListRows(list))
 	}

@@ -32,8 +32,11 @@ type Config struct {
 	Changes    *submit.Service
 	Kinds      resource.Registry
 	Overview   resource.OverviewReader
-	Lists      *resource.ListCache
-	Log        *slog.Logger
+	Users      resource.Users
+	// Graphs may have no Template, and is then not shown.
+	Graphs resource.OutsideLink
+	Lists  *resource.ListCache
+	Log    *slog.Logger
 
 	// PublicURL is the console's address as browsers see it. It may have a path, and may be empty.
 	PublicURL      url.URL
@@ -119,6 +122,7 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Post(mode+"/{kind}/new", s.withKind(s.postForm))
 	r.Get(mode+"/{kind}/{id}", s.withKind(s.detailPage))
 	r.Get(mode+"/{kind}/{id}/menu", s.withKind(s.menu))
+	r.Get(mode+"/{kind}/{id}/"+views.UsedBySlug, s.withKind(s.usedBy))
 	r.Get(mode+"/{kind}/{id}/{action}", s.withKind(s.formOrSecret))
 	r.Post(mode+"/{kind}/{id}/{action}", s.withKind(s.postForm))
 

@@ -34,7 +34,7 @@ func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.
 	if err != nil {
 		return err
 	}
-	view.Confirming = p.Instant && p.Err() == nil
+	view.Confirming = len(p.Form.Fields()) == 0 && p.Err() == nil
 	return s.showForm(w, r, http.StatusOK, sub, p, view)
 }
 
@@ -144,7 +144,9 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 	case !errors.Is(err, submit.ErrInvalid) && !errors.Is(err, submit.ErrNotShown):
 		return err
 	}
-	if p.Err() != nil || !sub.timing.Valid() {
+	if p.Forbidden {
+		status = http.StatusForbidden
+	} else if p.Err() != nil || !sub.timing.Valid() {
 		status = http.StatusUnprocessableEntity
 	}
 	view.Confirming = p.Err() == nil

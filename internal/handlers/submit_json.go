@@ -49,6 +49,10 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 // faultOf tells a script why its request cannot be accepted, or is nil.
 func (sub *submission) faultOf(p *submit.Preview) error {
 	switch {
+	case p.Forbidden && len(p.Plan.Refused) > 0:
+		return refuse(http.StatusForbidden, "%s: %s", p.Plan.Refused[0].Name, p.Plan.Refused[0].Effect)
+	case p.Forbidden:
+		return p.Err()
 	case !p.Form.Valid() || !sub.timing.Valid():
 		return invalid(append(p.Form.Faults(), sub.timing.Faults()...)...)
 	case p.Err() != nil && len(p.Plan.Refused) > 0:

@@ -60,3 +60,15 @@ func (m Message) In(lang Lang) string {
 	}
 	return fmt.Sprintf(choosePlurals(format, lang, m.Args), args...)
 }
+
+// Sentences joins messages with spaces. It is zero if there is none.
+func Sentences(all ...Message) (joined Message) {
+	for _, sentence := range all {
+		if joined.IsZero() {
+			joined = sentence
+		} else if !sentence.IsZero() {
+			joined = M("%s %s", joined, sentence)
+		}
+	}
+	return joined
+}

@@ -26,6 +26,10 @@ type Job struct {
 	Reason     string       `json:"reason,omitempty"`
 	Resources  []string     `json:"resources"`
 
+	// Claims count against quotas for as long as the job is Claiming.
+	Claims []plan.Claim `json:"claims,omitempty"`
+	// Undone is for the Restore or Enable that follows the job.
+	Undone plan.Undone `json:"undone,omitzero"`
 	// A parent has Children, and each of those its ParentID.
 	ParentID string `json:"parentId,omitempty"`
 	Children int    `json:"children,omitempty"`
@@ -100,6 +104,7 @@ func New(owner string, request plan.Request, p plan.Plan, consent plan.Consent) 
 		Creates: request.ID == "" && !request.Bulk, Later: request.Later,
 		// A parent is never planned again: its children are the very ones that were previewed.
 		Children: len(p.Children), Frozen: len(p.Children) > 0,
+		Claims: p.Claims, Undone: p.Undone,
 		Work: &Work{Request: request, Consent: &consent},
 	}
 	j.setPlan(p.Steps)
@@ -143,6 +148,14 @@ func (j *Job) HoldsPlace() bool {
 // SentAnything reports whether the job has made a call that the controller did not turn away.
 func (j *Job) SentAnything() bool {
 	return slices.ContainsFunc(j.Steps, func(s Step) bool { return !s.SentAt.IsZero() })
+}
+
+// Claiming reports whether the platform may not count the job's Claims yet:
+// the job has made nothing, and has more to do than to put things back.
+func (j *Job) Claiming() bool {
+	made := slices.ContainsFunc(j.Steps, func(s Step) bool { return s.State == StepDone && s.Reply.ID != 0 })
+	toDo := slices.ContainsFunc(j.Steps, func(s Step) bool { return s.State.Open() && s.When == plan.OnSuccess })
+	return toDo && !made && !j.State.Ended()
 }
 
 // Made maps the pending IDs of the job's plan to those of the objects that it has made.

@@ -160,7 +160,7 @@ func (e *Engine) claim(ctx, inFlight context.Context) *worker {
 	}
 	e.Publish(j.Owner)
 	w := &worker{Engine: e, id: j.ID, job: j, epoch: j.Epoch, inFlight: inFlight, planIsStale: true,
-		client: e.Controller.Client(j.Mode, e.Tokens.Source(j.Credential.ID))}
+		client: e.Controller.Client(j.Mode, e.Tokens.Source(j.Credential.ID)).As(j.Owner)}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.workers[w] = struct{}{}

@@ -44,7 +44,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 		w.planIsStale = true
 		return nil
 	}
-	if prepared.alreadySo && w.job.Ending != "" { // a clean-up with nothing to clean
+	if prepared.alreadySo && (w.job.Ending != "" || step.OnlyIfNeeded) { // such as a clean-up with nothing to clean
 		return w.update(func(j *job.Job, _ time.Time) { j.SkipStep(i) })
 	}
 

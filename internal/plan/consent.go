@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -70,7 +71,7 @@ func (a Affected) key() string {
 	if a.ID == "" {
 		return a.Kind + " " + a.Name
 	}
-	return Resource(a.Kind, a.ID)
+	return strings.TrimSpace(Resource(a.Kind, a.ID) + " " + a.Part)
 }
 
 // Beyond says what a fresh plan does that was not agreed to.
@@ -141,7 +142,7 @@ func (c Consent) newlyAffected(fresh Plan) (differences []i18n.Message) {
 		if !allowed {
 			differences = append(differences, i18n.M("It also affects %s (%s).", a.Name, a.Effect))
 		}
-		named[a.key()] = true
+		named[Resource(a.Kind, a.ID)] = true
 	}
 	for _, resource := range fresh.Resources {
 		if fresh.Disruptive() && !named[resource] && !agreed(resource) {
@@ -158,16 +159,9 @@ func (c Consent) expectsPart(a Affected) bool {
 }
 
 // sentences joins the first few, and counts the rest.
-func sentences(all []i18n.Message) (joined i18n.Message) {
+func sentences(all []i18n.Message) i18n.Message {
 	if more := len(all) - namedDifferences; more > 0 {
 		all = append(all[:namedDifferences], i18n.M("And %s more.", more))
 	}
-	for i, sentence := range all {
-		if i == 0 {
-			joined = sentence
-		} else {
-			joined = i18n.M("%s %s", joined, sentence)
-		}
-	}
-	return joined
+	return i18n.Sentences(all...)
 }

@@ -67,6 +67,10 @@ type Plan struct {
 	// Affected lists all that depends on the subject and is changed or lost with it, however much that is:
 	// a job does not run if its plan comes to affect anything more.
 	Affected []Affected
+	// Claims are what it adds to the use of quotas. They are not part of what is confirmed, as others change the room.
+	Claims []Claim `json:"-"`
+	// Undone is what a later Restore or Enable is to put back.
+	Undone Undone `json:"-"`
 	// Irreversible plans need the subject's name typed.
 	Irreversible bool
 	// Children are run by the step that RunEach adds.
@@ -96,6 +100,8 @@ func (p Plan) AskToConfirm() i18n.Message {
 type Affected struct {
 	Kind, ID, Name string
 	Effect         i18n.Message
+	// Part tells apart several effects on one resource, such as on each of a network's rules.
+	Part string
 }
 
 // Resource names an object for ordering jobs.
@@ -105,10 +111,16 @@ func Resource(kind, id string) string { return kind + "/" + id }
 func (p *Plan) Add(steps ...Step) {
 	p.Steps = append(p.Steps, steps...)
 	for _, step := range steps {
-		known := slices.ContainsFunc(p.Warnings, func(w i18n.Message) bool { return w.Key == step.Warning })
-		if step.Warning != "" && !known {
-			p.Warn(step.Warning)
+		if step.Warning != "" {
+			p.WarnOnce(step.Warning)
 		}
+	}
+}
+
+// WarnOnce is Warn, unless the plan has that warning already.
+func (p *Plan) WarnOnce(key i18n.Key) {
+	if !slices.ContainsFunc(p.Warnings, func(w i18n.Message) bool { return w.Key == key }) {
+		p.Warn(key)
 	}
 }
 

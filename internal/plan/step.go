@@ -16,9 +16,11 @@ type Step struct {
 	Until *decort.Check `json:"until,omitempty"`
 	// ReadBack is for a call that takes effect at once but rests on an unconfirmed name, which
 	// the controller may ignore: the step fails if Until is false after the reply.
-	ReadBack   bool      `json:"readBack,omitempty"`
-	Makes      *Creation `json:"makes,omitempty"`
-	MakesNamed Named     `json:"makesNamed,omitzero"`
+	ReadBack bool `json:"readBack,omitempty"`
+	// OnlyIfNeeded skips the step if Until is true already, for what the platform may or may not have done by itself.
+	OnlyIfNeeded bool      `json:"onlyIfNeeded,omitempty"`
+	Makes        *Creation `json:"makes,omitempty"`
+	MakesNamed   Named     `json:"makesNamed,omitzero"`
 	// A step with a Batch or a Leftovers has nothing else.
 	Batch     *Batch     `json:"batch,omitempty"`
 	Leftovers *Leftovers `json:"survey,omitempty"`
@@ -152,6 +154,9 @@ func (s Step) Run(when When) Step { s.When = when; return s }
 
 // WithReadBack sets ReadBack.
 func (s Step) WithReadBack() Step { s.ReadBack = true; return s }
+
+// IfNeeded sets OnlyIfNeeded.
+func (s Step) IfNeeded() Step { s.OnlyIfNeeded = true; return s }
 
 // Change shows a value before and after the step, if they differ.
 func (s Step) Change(label i18n.Key, before, after i18n.Message) Step {

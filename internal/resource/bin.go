@@ -1,6 +1,9 @@
 package resource
 
 import (
+	"context"
+	"slices"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 )
@@ -23,6 +26,9 @@ func (k *Kind[T]) HasBin(mode decort.Mode) bool {
 func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Offer {
 	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: deleteSlug}},
 		offersOf(c, k.Actions, record.(T)))
+	if part, ok := record.(interface{ Managed() bool }); ok && part.Managed() {
+		offers = Standing{Manager: display.Say("a cluster or a service")}.Bar(offers)
+	}
 	for i := range offers {
 		offers[i].On = (display.Ref{Kind: k.Slug, ID: record.Key()})
 		if offers[i].Slug == deleteSlug {
@@ -30,4 +36,17 @@ func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Of
 		}
 	}
 	return offers
+}
+
+// PartsInBin implements AnyKind. If the kind's bin cannot be read, the parts stand for themselves.
+func (k *Kind[T]) PartsInBin(ctx context.Context, c *decort.Client) func(decort.Record) bool {
+	var wholes []T
+	if k.TakesAlong != nil {
+		wholes, _ = decort.All(ctx, c, k.Source.List, InBin, func(r T) bool {
+			return r.Identity().Status == decort.Deleted
+		})
+	}
+	return func(part decort.Record) bool {
+		return slices.ContainsFunc(wholes, func(whole T) bool { return k.TakesAlong(whole, part) })
+	}
 }

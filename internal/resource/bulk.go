@@ -90,14 +90,14 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	if err != nil {
 		return nil, err
 	}
-	each := DraftRequest{Seen: request.Seen, Strict: request.Strict, ForLater: request.ForLater,
+	each := DraftRequest{Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
+		ForLater: request.ForLater, Ledger: request.Ledger,
 		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action,
 			Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
 	maps.DeleteFunc(each.Input, func(name string, _ []string) bool {
 		return name == "match" || d.Form.Field(name) != nil
 	})
 
-	c = c.Remembering() // their forms mostly read the same things
 	items := make([]bulkItem, len(ids))
 	drafting, ctx := errgroup.WithContext(ctx)
 	drafting.SetLimit(draftsAtOnce)
@@ -221,7 +221,11 @@ func (k *Kind[T]) draftItem(ctx context.Context, c *decort.Client, request Draft
 func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 	var children []plan.Child
 	var fields *form.Form
+	var claimed []plan.Claim
 	for _, o := range items {
+		if o.draft != nil && o.Effect.IsZero() && !plan.Fit(o.draft.Plan.Claims, claimed) {
+			o.Effect = i18n.M("Those before it take all that the quota has left.")
+		}
 		if o.draft != nil && o.draft.Blocked.IsZero() && (fields == nil || !fields.Valid() && o.draft.Form.Valid()) {
 			fields = o.draft.Form
 		}
@@ -233,6 +237,7 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 			d.Plan.Refused = append(d.Plan.Refused, o.Affected)
 		default:
 			children = append(children, plan.Child{Request: o.draft.Request, Plan: o.draft.Plan})
+			claimed = append(claimed, o.draft.Plan.Claims...)
 		}
 	}
 	if fields != nil {
@@ -244,6 +249,7 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 		return nil
 	}
 	if len(children) == 0 {
+		d.Forbidden = slices.ContainsFunc(items, func(o bulkItem) bool { return o.draft != nil && o.draft.Forbidden })
 		return d.settle(i18n.M("None of them can be changed, or needs to be."))
 	}
 	return d.settle(d.Plan.RunMany(batch, children))

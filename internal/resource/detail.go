@@ -2,7 +2,9 @@ package resource
 
 import (
 	"context"
+	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
 	"decort-console/internal/decort"
@@ -13,24 +15,28 @@ import (
 
 // A Detail is a resource's page, with one tab loaded.
 type Detail struct {
+	Record decort.Record
 	Ref    display.Ref
 	Name   string
 	State  display.Value
-	Facts  []display.Fact
-	Offers []display.Offer
-	Tabs   []display.Heading
-	Tab    string
-	Blocks []display.Block
+	// Notices tell of its Standing.
+	Notices []display.Value
+	Facts   []display.Fact
+	Offers  []display.Offer
+	Tabs    []display.Heading
+	Tab     string
+	Blocks  []display.Block
 }
 
 // Detail implements AnyKind. It takes two rounds of calls: the record, then all else side by side.
 func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error) {
+	c = c.Remembering()
 	record, err := k.Source.Get(c, ctx, id)
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name,
-		Offers: k.offers(c, record)}
+	d := Detail{Record: record, Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name}
+	standing := k.Standing.begin(ctx, c, record)
 	if k.State != nil {
 		d.State = k.State(record)
 	}
@@ -45,49 +51,55 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 		}
 	}
 	var loading sync.WaitGroup
-	loading.Go(func() { d.Blocks = loadPanels(ctx, c, panels, record, d.Offers) })
+	loading.Go(func() { d.Blocks = loadPanels(ctx, c, panels, record) })
 	if k.Facts != nil {
 		d.Facts = slices.DeleteFunc(k.Facts(ctx, c, record), func(f display.Fact) bool { return f.Value.IsZero() })
 	}
 	loading.Wait()
+	d.Notices, d.Offers = standing().Notices(), standing().Bar(k.offers(c, record))
+	for i := range d.Blocks {
+		completeOffers(&d.Blocks[i], d.Offers, standing())
+	}
 	return d, nil
 }
 
-func loadPanels[T any](
-	ctx context.Context, c *decort.Client, panels []Panel[T], record T, offers []display.Offer,
-) []display.Block {
+func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T], record T) []display.Block {
 	panels = slices.DeleteFunc(slices.Clone(panels), func(p Panel[T]) bool { return !p.Modes.Has(c.Mode()) })
 	blocks := make([]display.Block, len(panels))
 	var loading sync.WaitGroup
 	for i, panel := range panels {
-		loading.Go(func() { blocks[i] = panel.load(ctx, c, record, offers) })
+		loading.Go(func() { blocks[i] = panel.load(ctx, c, record) })
 	}
 	loading.Wait()
 	return blocks
 }
 
-func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T, offers []display.Offer) (block display.Block) {
+func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T) (block display.Block) {
 	block.Title = p.Title
 	for _, slug := range p.Actions {
 		block.Offers = append(block.Offers, display.Offer{Slug: slug})
 	}
-	block.Offers = display.CompleteOffers(block.Offers, offers)
 	var content display.Content
 	if err := guarded(ctx, func() (err error) { content, err = p.Load(ctx, c, record); return }); err != nil {
 		block.Failure, _ = plan.Explain(err)
 		return block
 	}
 	content.Facts = slices.DeleteFunc(content.Facts, func(f display.Fact) bool { return f.Value.IsZero() })
-	if content.Tree != nil {
-		content.Tree.CompleteOffers(offers)
-	}
 	block.Content = content
-	if content.Table != nil {
-		for i, row := range content.Table.Rows {
-			content.Table.Rows[i].Offers = display.CompleteOffers(row.Offers, offers)
+	return block
+}
+
+// completeOffers fills in a block's buttons from the resource's offers. Those on other resources are barred with it.
+func completeOffers(block *display.Block, offers []display.Offer, standing Standing) {
+	block.Offers = display.CompleteOffers(block.Offers, offers)
+	if block.Tree != nil {
+		block.Tree.CompleteOffers(offers)
+	}
+	if block.Table != nil {
+		for i, row := range block.Table.Rows {
+			block.Table.Rows[i].Offers = standing.Bar(display.CompleteOffers(row.Offers, offers))
 		}
 	}
-	return block
 }
 
 // Offers implements AnyKind.
@@ -99,7 +111,7 @@ func (k *Kind[T]) Offers(ctx context.Context, c *decort.Client, id string) ([]di
 	if err != nil {
 		return nil, err
 	}
-	return k.offers(c, record), nil
+	return k.Standing.begin(ctx, c.Remembering(), record)().Bar(k.offers(c, record)), nil
 }
 
 func (k *Kind[T]) offers(c *decort.Client, record T) []display.Offer {
@@ -118,4 +130,30 @@ func whyNot[T any](blocked func(T) i18n.Key, record T) i18n.Message {
 		return i18n.Message{}
 	}
 	return i18n.Message{Key: blocked(record)}
+}
+
+// Users says what uses a resource. A page asks for that apart from the rest, as it may take long.
+type Users struct {
+	// Has is false for a record of a kind that nothing can use.
+	Has  func(decort.Record) bool
+	Read func(context.Context, *decort.Client, decort.Record) (display.Content, error)
+}
+
+// Load gives the block, with a failure in place of its content.
+func (u Users) Load(ctx context.Context, c *decort.Client, record decort.Record) display.Block {
+	return Panel[decort.Record]{Title: "Used by", Load: u.Read}.load(ctx, c, record)
+}
+
+// An OutsideLink leads from each page of a kind to a site of the operator's own.
+type OutsideLink struct {
+	Kind  string
+	Title i18n.Key
+	// Template is a URL in which {id} and {name} stand for the resource's.
+	Template string
+}
+
+// URLFor escapes the name so that it stays one value, in a path as in a query.
+func (l OutsideLink) URLFor(d Detail) string {
+	name := strings.ReplaceAll(url.QueryEscape(d.Name), "+", "%20")
+	return strings.NewReplacer("{id}", d.Ref.ID, "{name}", name).Replace(l.Template)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 )
 
 // guarded runs a kind's own code off the request's goroutine, where a panic would end the process.
@@ -16,4 +17,17 @@ func guarded(ctx context.Context, f func() error) (err error) {
 		}
 	}()
 	return f()
+}
+
+// inBackground begins a read that cannot fail, and returns the function that waits for its result.
+func inBackground[R any](ctx context.Context, read func() R) func() R {
+	var result R
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		_ = guarded(ctx, func() error { result = read(); return nil }) // which has logged a panic
+	})
+	return func() R {
+		reading.Wait()
+		return result
+	}
 }

@@ -46,6 +46,11 @@ type Kind[T decort.Record] struct {
 	Source Source[T]
 	// State is the badge beside its name.
 	State func(T) display.Value
+	// Standing reads what lies around one. It is nil for a kind that is in no account.
+	Standing StandingReader[T]
+	// TakesAlong reports whether a record of some kind went to the recycle bin as a part of one of these. It may be
+	// nil.
+	TakesAlong func(whole T, part decort.Record) bool
 	// Columns follow the name and state in its list.
 	Columns []Column[T]
 	// Facts lead its detail page.
@@ -59,7 +64,8 @@ type Kind[T decort.Record] struct {
 	Bulk []Bulk[T]
 	// WarnOfAnyAction may add a warning to the plan of each of its Actions, such as that a cluster owns the resource.
 	// Only VMs and balancers have one. It stands here so that none of their many actions can forget it. It may be nil.
-	WarnOfAnyAction func(f *Form, p *plan.Plan, record T)
+	// It reads beside the form, and returns the function that adds the warning.
+	WarnOfAnyAction func(context.Context, *decort.Client, T) func(*plan.Plan)
 }
 
 // A Column is one column of a kind's list.
@@ -104,6 +110,8 @@ type AnyKind interface {
 	// HasBin is false for a kind that cannot be restored.
 	BinOffers(c *decort.Client, record decort.Record) []display.Offer
 	HasBin(mode decort.Mode) bool
+	// PartsInBin returns the test for what went to the recycle bin with one of the kind's records.
+	PartsInBin(ctx context.Context, c *decort.Client) func(decort.Record) bool
 	// BulkOffers lists what can be done to many at once.
 	BulkOffers(c *decort.Client) []display.Offer
 	Draft(ctx context.Context, c *decort.Client, request DraftRequest) (*Draft, error)

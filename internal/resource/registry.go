@@ -37,12 +37,12 @@ func (r Registry) Find(mode decort.Mode, slug string) (AnyKind, error) {
 }
 
 // Plan plans a stored request again from the live resource.
-func (r Registry) Plan(ctx context.Context, c *decort.Client, request plan.Request) (plan.Plan, error) {
+func (r Registry) Plan(ctx context.Context, c *decort.Client, request DraftRequest) (plan.Plan, error) {
 	kind, err := r.Find(request.Mode, request.Kind)
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	draft, err := kind.Draft(ctx, c, DraftRequest{Request: request})
+	draft, err := kind.Draft(ctx, c, request)
 	if err != nil {
 		return plan.Plan{}, err
 	}

@@ -115,8 +115,9 @@ func (k *Kind[T]) Fetch(ctx context.Context, c *decort.Client, id, slug string, 
 	if err != nil {
 		return Secret{}, err
 	}
-	if reason := whyNot(access.Blocked, record); !reason.IsZero() {
-		return Secret{}, reason
+	offer := display.Offer{SecretAccess: access.Form, Blocked: whyNot(access.Blocked, record)}
+	if offer = k.Standing.begin(ctx, c, record)().bar(offer); !offer.Blocked.IsZero() {
+		return Secret{}, refusalOf(offer.Blocked, offer.Forbidden)
 	}
 	var delivery Secret
 	if access.Asks != nil {

@@ -20,6 +20,8 @@ type Source[T decort.Record] struct {
 	Get  func(*decort.Client, context.Context, string) (T, error)
 	// Describe tells like-named records apart in a picker. It may be nil.
 	Describe func(T) i18n.Message
+	// Admits is for a kind that is picked to put something in it. It may be nil.
+	Admits StandingReader[T]
 }
 
 // ByID adapts a getter to IDs as they stand in URLs.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"decort-console/internal/job"
+	"decort-console/internal/plan"
 )
 
 // Why a job is not stored.
@@ -23,6 +24,9 @@ type NewJob struct {
 	By       Actor
 	// Key may be empty. RequestDigest tells whether a second use of it is for the same request.
 	Key, RequestDigest string
+	// Claims are those of the job and its children. They had room beside the jobs up to CountedUpTo.
+	Claims      []plan.Claim
+	CountedUpTo JobMark
 }
 
 // CreateJob stores a job and its children, each with its first event and its audit entry. If the owner has
@@ -41,6 +45,9 @@ func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.
 		}
 		if unfinished+len(n.Children) >= most {
 			return ErrTooManyJobs
+		}
+		if err := tx.checkClaims(n.Claims, n.CountedUpTo); err != nil {
+			return err
 		}
 		if err := tx.insert(n.Job, n.By, n.Key, n.RequestDigest); err != nil {
 			return err
@@ -121,9 +128,10 @@ func (tx *Tx) writeJob(j *job.Job) error {
 	}
 	runAt := sql.NullInt64{Int64: j.Later.At.UnixMilli(), Valid: j.State == job.Scheduled && !j.Later.IsZero()}
 	_, err = execute(tx.ctx, tx.sql, `UPDATE jobs SET resource_id = $1, state = $2, body = $3, sealed = $4,
-		credential_id = $5, position = $6, epoch = $7, updated_at = $8, run_at = $9 WHERE id = $10`,
+		credential_id = $5, position = $6, epoch = $7, updated_at = $8, run_at = $9, claim_account = $10
+		WHERE id = $11`,
 		j.ResourceID, j.State, string(body), sealed, nullable(j.Credential.ID), j.Position, j.Epoch,
-		j.UpdatedAt.UnixMilli(), runAt, j.ID)
+		j.UpdatedAt.UnixMilli(), runAt, claimAccount(j), j.ID)
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,8 @@ type Preview struct {
 	TimeFault i18n.Message
 	// earlier also has the scheduled jobs that will have run by its time.
 	earlier []*job.Job
+	// countedUpTo marks the jobs whose claims on quotas it has counted.
+	countedUpTo store.JobMark
 }
 
 // Preview plans a request and changes nothing. An error is a failure to read, or a limit; what is wrong
@@ -85,18 +87,20 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	}
 	forLater := request.ForLater || !request.Later.IsZero()
 	others := &otherJobs{store: s.Store, later: request.Later, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
-	draft, err := kind.Draft(ctx, s.Controller.Client(request.Mode, actor.Tokens), resource.DraftRequest{
+	mark, err := s.Store.MarkJobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	client := s.Controller.Client(request.Mode, actor.Tokens).As(actor.User)
+	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: forLater,
+		ForLater: forLater, Ledger: &ledger{store: s.Store, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
 				return nil, err
 			}
 			return others.queuedOn(ctx, resources)
-		},
-		Recent: func(within time.Duration) (map[string]time.Time, error) {
-			return s.recent(ctx, request.Request, within)
 		},
 	})
 	if err != nil {
@@ -106,7 +110,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	if err := others.read(ctx, changed); err != nil {
 		return nil, err
 	}
-	p := &Preview{Draft: draft, earlier: others.before(changed)}
+	p := &Preview{Draft: draft, earlier: others.before(changed), countedUpTo: mark}
 	if !forLater {
 		p.Ahead = p.earlier
 	}

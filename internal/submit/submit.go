@@ -26,6 +26,15 @@ var (
 // Submit stores a request as a job, which then survives a crash. If its key has made a job already, it returns
 // that job and no Preview, or store.ErrKeyReused if that was for another request.
 func (s *Service) Submit(ctx context.Context, actor Actor, request Request) (*job.Job, *Preview, error) {
+	for {
+		j, p, err := s.submitOnce(ctx, actor, request)
+		if !errors.Is(err, store.ErrClaimedMeanwhile) { // after which a new preview tells what room is left
+			return j, p, err
+		}
+	}
+}
+
+func (s *Service) submitOnce(ctx context.Context, actor Actor, request Request) (*job.Job, *Preview, error) {
 	if earlier, err := s.jobOfKey(ctx, actor, request); earlier != nil || err != nil {
 		return earlier, nil, err
 	}
@@ -44,7 +53,7 @@ func (s *Service) Submit(ctx context.Context, actor Actor, request Request) (*jo
 	j := p.Job(actor, request)
 	j.Accept(newID(), s.Now())
 	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,
-		RequestDigest: request.Digest()}
+		RequestDigest: request.Digest(), Claims: p.Plan.AllClaims(), CountedUpTo: p.countedUpTo}
 	if j, err = s.Store.CreateJob(ctx, accepted, s.MaxUnfinished); err != nil {
 		return nil, p, err
 	}

@@ -27,8 +27,10 @@ type Env struct {
 	Kinds resource.Registry
 	Mode  decort.Mode
 	// User is empty for someone who has not signed in.
-	User  string
-	Admin bool
+	User string
+	// OnlyReads is set for someone who may change no account and no resource group.
+	OnlyReads bool
+	Admin     bool
 	// ControllerAway is set if the controller could not be asked about the user, who then has no admin rights.
 	ControllerAway bool
 	// LastEvent is where the page's stream begins.

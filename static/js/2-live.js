@@ -42,6 +42,14 @@ const refreshContent = single(async () => {
   contentStale = status === 0 || status >= 500;
   showStale();
 }, 200);
+// What uses a resource may take long to read, so it follows the page, and is read again only when a job has ended.
+const refreshUsers = single(async () => {
+  const part = $("#used-by");
+  if (!part) return;
+  const reply = await ask(part.dataset.url, "used-by");
+  if (reply.status === 200) part.innerHTML = reply.html;
+}, 1000);
+
 const refreshRunning = single(() => refreshPart($("#running"), "innerMorph"), 300);
 
 function concernsPage(job) {
@@ -56,6 +64,7 @@ function onJob(event) {
   page.lastEvent = event.lastEventId;
   const job = JSON.parse(event.data);
   if (concernsPage(job)) refreshContent();
+  if (concernsPage(job) && jobTones[job.state]) refreshUsers();
   if (job.owner !== page.user) return;
   refreshRunning();
   if (job.parent_id && !job.state.startsWith("needs_")) return; // its parent speaks for it
@@ -111,6 +120,7 @@ function followVisibility() {
 
 if (page.user) {
   followVisibility();
+  refreshUsers();
   addEventListener("pagehide", disconnect);
   document.addEventListener("visibilitychange", () => {
     followVisibility();

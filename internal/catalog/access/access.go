@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -62,14 +64,14 @@ func inherited(from i18n.Key, link display.Value) display.Value {
 
 // Actions give, change and revoke access.
 func (a Control[T]) Actions() []resource.Operation[T] {
-	return []resource.Operation[T]{
+	return resource.ForAdministrators[T](
 		resource.Action[T, grantInput]{Slug: grantSlug, Title: "Give access", Blocked: state.UnsettledOrDeleted[T],
 			Form: a.grantForm, Plan: a.planGrant},
 		resource.Action[T, regrantInput]{Slug: changeSlug, Title: "Change the right", Place: display.InPanel,
 			Blocked: state.UnsettledOrDeleted[T], Form: a.changeForm, Plan: a.planChange},
 		resource.Action[T, regrantInput]{Slug: revokeSlug, Title: "Revoke access", Place: display.InPanel, Danger: true,
 			Blocked: state.UnsettledOrDeleted[T], Form: a.revokeForm, Plan: a.planRevoke},
-	}
+	)
 }
 
 type grantInput struct {
@@ -101,16 +103,16 @@ type regrantInput struct {
 }
 
 func (a Control[T]) granteeField(f *resource.Form, record T, in *regrantInput) {
-	survey, id := SurveyFor(f), record.Identity().ID
-	Require(survey, &in.present, a.Guard.Read, id)
+	reads, id := survey.For(f), record.Identity().ID
+	survey.Require(reads, &in.present, a.Guard.Read, id)
 	switch any(record).(type) {
 	case decort.Account:
-		in.below.OnGroups(survey, id)
-		in.below.OnVMs(survey, decort.Owner{AccountID: id})
+		in.below.OnGroups(reads, id)
+		in.below.OnVMs(reads, decort.Owner{AccountID: id})
 	case decort.Group:
-		in.below.OnVMs(survey, decort.Owner{GroupID: id})
+		in.below.OnVMs(reads, decort.Owner{GroupID: id})
 	}
-	in.below.Unread = survey.Finish(f)
+	in.below.Unread = reads.Finish(f)
 	choices := make([]form.Choice[decort.Grant], len(in.present.Own))
 	for i, g := range in.present.Own {
 		choices[i] = form.Choice[decort.Grant]{Value: g, Key: g.User, Label: i18n.Raw(g.User)}

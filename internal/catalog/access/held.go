@@ -3,6 +3,8 @@ package access
 import (
 	"slices"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -53,29 +55,30 @@ type Rights struct {
 	groups                    []decort.Group
 	vms                       []decort.VMRights
 	// Unread is for the survey's result.
-	Unread Unread
+	Unread survey.Unread
 }
 
 // AccountsTitle is what Unread has if the accounts could not be listed.
 const AccountsTitle i18n.Key = "Accounts"
 
 // OnAccounts reads the grants on all accounts.
-func (r *Rights) OnAccounts(s *Survey) {
-	List(s, AccountsTitle, &r.accounts, (*decort.Client).Accounts, decort.Query{}, Live)
-	List(s, "Deleted accounts", &r.deletedAccounts, (*decort.Client).Accounts, decort.Query{Deleted: true},
+func (r *Rights) OnAccounts(s *survey.Survey) {
+	survey.List(s, AccountsTitle, &r.accounts, (*decort.Client).Accounts, decort.Query{}, survey.Live)
+	survey.List(s, "Deleted accounts", &r.deletedAccounts, (*decort.Client).Accounts, decort.Query{Deleted: true},
 		func(a decort.Account) bool { return a.Status == decort.Deleted })
 }
 
 // OnGroups reads the grants on the groups of an account, or of all if it is 0.
-func (r *Rights) OnGroups(s *Survey, account decort.ID) {
-	List(s, "Resource groups", &r.groups, (*decort.Client).Groups, decort.Query{AccountID: account, WithDeleted: true},
+func (r *Rights) OnGroups(s *survey.Survey, account decort.ID) {
+	survey.List(s, "Resource groups", &r.groups, (*decort.Client).Groups,
+		decort.Query{AccountID: account, WithDeleted: true},
 		func(g decort.Group) bool { return account == 0 || g.AccountID == account })
 }
 
 // OnVMs reads the grants on the VMs of an account or a group, or on all if the owner is zero.
-func (r *Rights) OnVMs(s *Survey, in decort.Owner) {
+func (r *Rights) OnVMs(s *survey.Survey, in decort.Owner) {
 	q := decort.Query{AccountID: in.AccountID, GroupID: in.GroupID, WithDeleted: true}
-	List(s, "Virtual machines", &r.vms, (*decort.Client).VMRights, q, func(vm decort.VMRights) bool {
+	survey.List(s, "Virtual machines", &r.vms, (*decort.Client).VMRights, q, func(vm decort.VMRights) bool {
 		return (in.AccountID == 0 || vm.AccountID == in.AccountID) && (in.GroupID == 0 || vm.GroupID == in.GroupID)
 	})
 }
@@ -89,7 +92,7 @@ func (r Rights) Of(user string) (all []Held) {
 	}
 	for _, a := range slices.Concat(r.accounts, r.deletedAccounts) {
 		add(Held{Kind: kinds.Account, Object: a.Object, guard: decort.AccountGuard,
-			OnlyAdmin: Live(a) && IsOnlyAdmin(a.ACL, user)}, a.ACL)
+			OnlyAdmin: survey.Live(a) && IsOnlyAdmin(a.ACL, user)}, a.ACL)
 	}
 	for _, g := range r.groups {
 		add(Held{Kind: kinds.Group, Object: g.Object, Owner: g.Owner, guard: decort.GroupGuard}, g.ACL)

@@ -16,8 +16,8 @@ import (
 // OneStep declares an action with no form and one step.
 func OneStep[T any](
 	slug string, title i18n.Key, place display.Place, blocked func(T) i18n.Key, step func(T) plan.Step,
-) resource.Action[T, resource.NoInput] {
-	return resource.Action[T, resource.NoInput]{Slug: slug, Title: title, Place: place, Blocked: blocked,
+) Plain[T] {
+	return Plain[T]{Slug: slug, Title: title, Place: place, Blocked: blocked,
 		Plan: func(p *plan.Plan, record T, _ resource.NoInput) error {
 			p.Add(step(record))
 			return nil
@@ -47,7 +47,7 @@ func EnableStep(object decort.Object, status StatusCheck, enable PlainCall) plan
 }
 
 // Enable puts a disabled resource back in service.
-func Enable[T decort.Record](status StatusCheck, enable PlainCall) resource.Operation[T] {
+func Enable[T decort.Record](status StatusCheck, enable PlainCall) Plain[T] {
 	return OneStep("enable", "Enable", display.Primary,
 		func(r T) i18n.Key {
 			if r.Identity().Status == decort.Disabled {
@@ -58,23 +58,21 @@ func Enable[T decort.Record](status StatusCheck, enable PlainCall) resource.Oper
 		func(r T) plan.Step { return EnableStep(r.Identity(), status, enable) })
 }
 
-// Disable counts as downtime, since the platform stops what it disables.
-func Disable[T decort.Record](status StatusCheck, disable PlainCall) resource.Operation[T] {
-	return OneStep("disable", "Disable", display.InMenu,
-		func(r T) i18n.Key {
-			return cmp.Or(state.OnlyIf(r.Identity().Status != decort.Disabled, "It is disabled already."),
-				state.Unusable(r))
-		},
-		func(r T) plan.Step {
-			o := r.Identity()
-			return plan.Do(i18n.M("Disable %s", o.Name), disable(o.ID), status(o.ID, decort.Disabled)).
-				With(plan.Downtime)
-		})
+// DisableStep counts as downtime, since the platform stops what it disables.
+func DisableStep(object decort.Object, status StatusCheck, disable PlainCall) plan.Step {
+	return plan.Do(i18n.M("Disable %s", object.Name), disable(object.ID), status(object.ID, decort.Disabled)).
+		With(plan.Downtime)
+}
+
+// Disable takes a resource out of service.
+func Disable[T decort.Record](status StatusCheck, disable PlainCall) Plain[T] {
+	return OneStep("disable", "Disable", display.InMenu, state.NotEnabled[T],
+		func(r T) plan.Step { return DisableStep(r.Identity(), status, disable) })
 }
 
 // Restore takes a resource out of the recycle bin. enable is nil for kinds that need none afterwards.
-func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) resource.Operation[T] {
-	return resource.Action[T, resource.NoInput]{Slug: "restore", Title: "Restore", Place: display.Primary,
+func Restore[T decort.Record](status StatusCheck, restore, enable PlainCall) Plain[T] {
+	return Plain[T]{Slug: "restore", Title: "Restore", Place: display.Primary,
 		Blocked: state.NotDeleted[T],
 		Plan: func(p *plan.Plan, r T, _ resource.NoInput) error {
 			o := r.Identity()

@@ -1,6 +1,7 @@
 package balancer
 
 import (
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
@@ -77,7 +78,7 @@ var deleteBackend = resource.Action[decort.Balancer, decort.Backend]{
 			planFrontendRemoval(p, b.ID, frontend)
 		}
 		for _, server := range backend.Servers {
-			p.Add(removeServerStep(b.ID, backend.Name, server))
+			p.Add(relation.RemoveServerStep(b.ID, backend.Name, server))
 		}
 		p.Add(plan.Do(i18n.M("Delete the backend %s", backend.Name), decort.DeleteBackend(b.ID, backend.Name),
 			decort.BalancerLacks(b.ID, decort.PartPath{Backend: backend.Name})).With(plan.Removal))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
@@ -24,7 +26,8 @@ var Kind = &resource.Kind[decort.Balancer]{
 			kinds.ByGroup}}, // a balancer does not name its account
 	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers,
 		Get: resource.ByID((*decort.Client).Balancer)},
-	State: func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	State:    func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	Standing: balancerStanding,
 	Columns: []resource.Column[decort.Balancer]{
 		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) display.Value {
 			return display.Each(balancerAddresses(b), display.Mono)
@@ -54,10 +57,11 @@ var Kind = &resource.Kind[decort.Balancer]{
 		publishPort, repointFrontend, deleteFrontend, addBinding, editBinding, deleteBinding,
 		addBackend, editBackend, deleteBackend, addServers, editServer, removeServers,
 		describeBalancer, pairBalancer, setSysctl,
-		actions.Enable[decort.Balancer](decort.BalancerStatus, decort.EnableBalancer),
-		actions.Disable[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer),
-		actions.Restore[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer),
-		resetBalancer, deleteBalancer,
+		actions.Starting(actions.Enable[decort.Balancer](decort.BalancerStatus, decort.EnableBalancer)),
+		actions.Stopping(actions.Disable[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer)),
+		resource.LeftToManager(actions.PuttingBack(
+			actions.Restore[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer))),
+		resetBalancer, resource.LeftToManager(deleteBalancer),
 	},
 	WarnOfAnyAction: warnOfClusterBalancer,
 	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Balancer) decort.TechStatus {
@@ -124,14 +128,31 @@ func balancerNodes(b decort.Balancer) *display.Table {
 
 // warnOfClusterBalancer is needed because the platform lets a cluster's
 // balancer be edited, and the cluster's API is behind it.
-func warnOfClusterBalancer(f *resource.Form, p *plan.Plan, b decort.Balancer) {
-	if cluster, _ := resource.LoadIfAllowed(f, (*decort.Client).BalancerCluster, b); cluster.ID != 0 {
-		p.Touch(kinds.Cluster, cluster.ID)
-		p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.",
-			cluster.Name)
-	} else if b.OfCluster {
-		p.Warn("This balancer belongs to a Kubernetes cluster. A change may cut off the cluster's API.")
+func warnOfClusterBalancer(ctx context.Context, c *decort.Client, b decort.Balancer) func(*plan.Plan) {
+	cluster, _ := c.BalancerCluster(ctx, b) // which the warning can do without
+	return func(p *plan.Plan) {
+		if cluster.ID != 0 {
+			p.Touch(kinds.Cluster, cluster.ID)
+			p.Warn("This balancer belongs to the Kubernetes cluster %s. A change may cut off the cluster's API.",
+				cluster.Name)
+		} else if b.OfCluster {
+			p.Warn("This balancer belongs to a Kubernetes cluster. A change may cut off the cluster's API.")
+		}
 	}
+}
+
+func balancerStanding(ctx context.Context, c *decort.Client, b decort.Balancer) resource.Standing {
+	var cluster decort.Cluster
+	var reading sync.WaitGroup
+	reading.Go(func() { cluster, _ = c.BalancerCluster(ctx, b) }) // which the standing can do without
+	standing := kinds.StandingOf(ctx, c, b)
+	reading.Wait()
+	if cluster.ID != 0 {
+		standing.Manager = relation.Of(cluster).AsManager()
+	} else if b.OfCluster {
+		standing.Manager = relation.Thing{}.AsManager()
+	}
+	return standing
 }
 
 // balancerOwner takes a read, as a balancer names no account. The account is 0 if the caller may not see the group.

@@ -92,10 +92,6 @@ func defaultsOf(backend decort.Backend) decort.ServerSettings {
 	return cmp.Or(backend.Defaults, decort.UsualServerSettings)
 }
 
-func settingsOf(backend decort.Backend, server decort.Server) decort.ServerSettings {
-	return cmp.Or(server.Settings, defaultsOf(backend))
-}
-
 // A serverSetting is one number of a decort.ServerSettings.
 type serverSetting struct {
 	name        string

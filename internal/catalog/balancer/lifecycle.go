@@ -61,8 +61,9 @@ var createBalancer = resource.Action[resource.New, createBalancerInput]{
 func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInput) {
 	name := fields.Name(f, &in.Name).Hint("It cannot be changed later.")
 	fields.Group(f, &in.group)
-	fields.MustBeFree(f, name, decort.FindBalancer(in.group.ID, in.Name), 0)
 	owner := quota.OwnerIn(in.group)
+	quota.Prefetch(f, owner)
+	fields.MustBeFree(f, name, decort.FindBalancer(in.group.ID, in.Name), 0)
 
 	f.Section("Network")
 	resource.Pick(f, &in.extnet, "extnet", "External network", kinds.ExtnetSource,
@@ -168,14 +169,14 @@ var resetBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	},
 }
 
-var deleteBalancer = resource.Action[decort.Balancer, bool]{
+var deleteBalancer = resource.Action[decort.Balancer, actions.Deletion]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Balancer],
-	Form: func(f *resource.Form, b decort.Balancer, permanently *bool) {
-		fields.Permanently(f, permanently, b.Status)
-	},
-	Plan: func(p *plan.Plan, b decort.Balancer, permanently bool) error {
-		p.Add(actions.DeleteStep(p, permanently, decort.DeleteBalancer(b.ID, permanently), decort.BalancerStatus, b.ID))
+	Form: actions.DeletionFields[decort.Balancer],
+	Plan: func(p *plan.Plan, b decort.Balancer, in actions.Deletion) error {
+		p.Add(actions.DeleteStep(p, in.Permanently, decort.DeleteBalancer(b.ID, in.Permanently), decort.BalancerStatus,
+			b.ID))
 		affectParts(p, b)
+		in.Plan(p, in.Permanently)
 		return nil
 	},
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -96,9 +98,7 @@ func planNewServers(
 			return form.Invalid(w.field, "%s: %s", cmp.Or(w.Name, w.vmName, w.Address), err)
 		}
 		members = append(members, server)
-		p.Add(withServerChanges(plan.Do(i18n.M("Add the server %s (%s) to %s", server.Name, server.Socket(),
-			backend.Name), decort.AddServer(id, backend.Name, server),
-			decort.BalancerHas(id, decort.PartPath{Backend: backend.Name, Child: server.Name})),
+		p.Add(withServerChanges(relation.AddServerStep(id, backend.Name, server),
 			decort.Server{Settings: defaultsOf(backend)}, server))
 	}
 	return nil
@@ -130,12 +130,6 @@ func serverChoiceField(
 	return form.SomeOf(f.Form, into, name, label, choices...)
 }
 
-func removeServerStep(id decort.ID, backend string, server decort.Server) plan.Step {
-	return plan.Do(i18n.M("Take the server %s (%s) out of %s", server.Name, server.Socket(), backend),
-		decort.DeleteServer(id, backend, server.Name),
-		decort.BalancerLacks(id, decort.PartPath{Backend: backend, Child: server.Name})).With(plan.Removal)
-}
-
 type serversInput struct {
 	backend decort.Backend
 	wanted  []wantedServer
@@ -150,7 +144,7 @@ func planServers(p *plan.Plan, b decort.Balancer, in serversInput) error {
 	}
 	for _, server := range in.backend.Servers {
 		if slices.Contains(in.remove, server.Name) {
-			p.Add(removeServerStep(b.ID, in.backend.Name, server))
+			p.Add(relation.RemoveServerStep(b.ID, in.backend.Name, server))
 		}
 	}
 	if len(in.wanted) == 0 && len(in.remove) == len(in.backend.Servers) && len(b.FrontendsOf(in.backend.Name)) > 0 {
@@ -198,7 +192,7 @@ var editServer = resource.Action[decort.Balancer, editServerInput]{
 			!partField(f, &in.was, "server", "Server", in.backend.Servers) {
 			return
 		}
-		in.to.Name, in.was.Settings = in.was.Name, settingsOf(in.backend, in.was)
+		in.to.Name, in.was.Settings = in.was.Name, in.backend.SettingsOf(in.was)
 		f.IP(&in.to.Address, "address", "Address").Default(in.was.Address)
 		f.Port(&in.to.Port, "port", "Port").Default(in.was.Port)
 		to, was := serverSettings(&in.to.Settings), serverSettings(&in.was.Settings)
@@ -211,9 +205,7 @@ var editServer = resource.Action[decort.Balancer, editServerInput]{
 		if err := checkSocketUnused(in.backend.Servers, in.to); err != nil && in.to.Socket() != in.was.Socket() {
 			return form.Invalid("address", "%s: %s", in.to.Name, err)
 		}
-		update := plan.Do(i18n.M("Update the server %s", in.to.Name), decort.UpdateServer(b.ID, in.backend.Name, in.to),
-			decort.ServerIs(b.ID, decort.PartIn[decort.Server]{Parent: in.backend.Name, Part: in.to})).
-			Change("Address", i18n.Raw(in.was.Socket()), i18n.Raw(in.to.Socket()))
+		update := relation.UpdateServerStep(b.ID, in.backend.Name, in.was, in.to)
 		addIfChanged(p, withServerChanges(update, in.was, in.to))
 		return nil
 	},

@@ -119,8 +119,8 @@ func backendNode(backend decort.Backend, machines map[string]decort.VM) display.
 }
 
 func serverLoad(backend decort.Backend, server decort.Server) display.Value {
-	load := display.Say("weight %s", settingsOf(backend, server).Weight)
-	if settingsOf(backend, server).Weight == 0 {
+	load := display.Say("weight %s", backend.SettingsOf(server).Weight)
+	if backend.SettingsOf(server).Weight == 0 {
 		load = display.Badge(display.Caution, "Drained")
 	}
 	if server.Check == decort.HealthUnchecked {

@@ -88,6 +88,7 @@ func vmLabelFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 }
 
 func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
+	quota.Prefetch(f, vm.Owner)
 	cpu := CPUField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint("Such as 512 MB or 4 GB.")
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}

@@ -51,8 +51,9 @@ var createVM = resource.Action[resource.New, createVMInput]{Slug: "create", Titl
 func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	name := fields.Name(f, &in.Name)
 	fields.Group(f, &in.group)
-	in.declare(f, name, in.Name, in.group.ID)
 	owner := quota.OwnerIn(in.group)
+	quota.Prefetch(f, owner)
+	in.declare(f, name, in.Name, in.group.ID)
 	tagsField(f, &in.tags).Optional()
 
 	f.Section("Size")
@@ -107,6 +108,9 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	}
 	for i := range demands {
 		demands[i].Amount *= max(len(in.names), 1)
+	}
+	for _, disk := range in.disks {
+		demands = append(demands, quota.DiskMax.Demand(disk.SizeGB, "disks").InGroupOnly())
 	}
 	quota.Need(f, owner, demands...)
 	in.input = f.Values()

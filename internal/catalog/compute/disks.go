@@ -23,8 +23,8 @@ var (
 	vmStorageTabs    = []resource.Tab[decort.VM]{vmSnapshotsTab, vmBootTab}
 	vmStorageActions = []resource.Operation[decort.VM]{
 		addVMDisk, attachVMDisk, growVMDisk, limitVMDisk, detachVMDisk, deleteVMDisk,
-		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, redeployVM, insertCD, ejectCD,
-		startFromCD, setBootOrder}
+		snapshotVM, rollBackVM, deleteVMSnapshot, cloneVM, makeTemplate, resource.LeftToManager(redeployVM),
+		insertCD, ejectCD, startFromCD, setBootOrder}
 )
 
 var vmDisksPanel = show.TablePanel("Disks", func(vm decort.VM) *display.Table {
@@ -73,6 +73,7 @@ type addDiskInput struct {
 var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 	Slug: "add-disk", Title: "Add disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
+		quota.Prefetch(f, vm.Owner)
 		fields.Name(f, &in.Name)
 		boot, boots := vm.BootDisk()
 		in.Type = decort.DataDisk
@@ -169,6 +170,7 @@ var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
 	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
 		p.Touch(kinds.Disk, disk.ID)
 		p.Affect(kinds.Disk, disk.Object, "is detached and kept")
+		storage.AffectVMSnapshots(p, vm, disk)
 		return vmstep.WhileStopped(p, vm, storage.DetachDiskStep(vm, disk))
 	},
 }

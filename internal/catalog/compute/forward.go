@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
+
+	"decort-console/internal/catalog/relation"
 
 	"golang.org/x/sync/errgroup"
 
@@ -52,48 +53,48 @@ func readForwarding(c *decort.Client, ctx context.Context, vm decort.VM) (read f
 	return read, err
 }
 
+// vmForwardsPanel has the rules of every private network of the VM. Its own calls reach only the first with an uplink,
+// so the rules of the others are deleted on their networks.
 var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions: []string{addForward.Slug},
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
-		read, err := readForwarding(c, ctx, vm)
+		var first forwarding
+		var reading errgroup.Group
+		reading.Go(func() (err error) { first, err = readForwarding(c, ctx, vm); return })
+		others, err := forwardsOfSeveralNetworks(ctx, c, vm)
+		err = cmp.Or(reading.Wait(), err)
 		table := display.NewTable("No port is forwarded to it.", "Protocol", "Public address",
 			"Local address", "Network")
-		if read.RouterID <= 0 {
+		if first.RouterID <= 0 {
 			table.Empty = noRouter
 		}
-		for _, rule := range read.rules {
-			table.Add(display.Text(rule.Protocol), display.Mono(read.RouterIP+":"+forwardedPorts(rule.NATSpec)),
-				display.Mono(rule.LocalIP+":"+localPorts(rule.NATSpec)),
-				display.Link(kinds.Vins, read.RouterID, read.RouterName)).
+		add := func(rule decort.NATRule, publicIP string, network display.Value) *display.Row {
+			return table.Add(display.Text(rule.Protocol), display.Mono(publicIP+":"+rule.PublicPorts()),
+				display.Mono(rule.Target()), network)
+		}
+		for _, rule := range first.rules {
+			add(rule, first.RouterIP, display.Link(kinds.Vins, first.RouterID, first.RouterName)).
 				Offer(url.Values{"rule": {rule.ID.String()}}, deleteForward.Slug)
+		}
+		for _, use := range others {
+			if network := use.User.Record.(relation.Network); network.ID != first.RouterID {
+				add(*use.Rule, network.ExternalIP, use.User.Link()).Offers = []display.Offer{{
+					On: use.User.Link().Link, Slug: "delete-nat-rule", Title: "Delete", Danger: true,
+					Fill: url.Values{"rule": {use.Rule.ID.String()}}}}
+			}
 		}
 		return display.Content{Table: table}, err
 	}}
 
-// forwardsTo reads the VM's forwards that lead to some of its interfaces.
-func forwardsTo(f *resource.Form, vm decort.VM, nics ...decort.NIC) []decort.NATRule {
-	read, _ := resource.LoadIfAllowed(f, readForwarding, vm)
-	return slices.DeleteFunc(read.rules, func(rule decort.NATRule) bool {
-		return !slices.ContainsFunc(nics, func(nic decort.NIC) bool {
-			return nic.NetType == decort.NetVins && nic.IP == rule.LocalIP
-		})
+// forwardsOfSeveralNetworks reads nothing for a VM in one private network, which its own list of forwards covers.
+func forwardsOfSeveralNetworks(ctx context.Context, c *decort.Client, vm decort.VM) ([]relation.Use, error) {
+	private := slices.DeleteFunc(slices.Clone(vm.NICs), func(nic decort.NIC) bool {
+		return nic.NetType != decort.NetVins
 	})
-}
-
-func publicPortList(rules []decort.NATRule) string {
-	ports := make([]string, len(rules))
-	for i, rule := range rules {
-		ports[i] = rule.Protocol + " " + forwardedPorts(rule.NATSpec)
+	if len(private) < 2 {
+		return nil, nil
 	}
-	return strings.Join(ports, ", ")
-}
-
-func forwardedPorts(s decort.NATSpec) string {
-	return form.Ports{First: s.PublicStart, Last: s.PublicEnd}.String()
-}
-
-// localPorts maps a range upward from the local port.
-func localPorts(s decort.NATSpec) string {
-	return form.Ports{First: s.LocalPort, Last: s.LocalPort + s.PublicEnd - s.PublicStart}.String()
+	g, err := relation.Around(c, ctx, vm)
+	return slices.DeleteFunc(g.UsersOf(g.Subject), func(u relation.Use) bool { return u.Way != relation.Forwards }), err
 }
 
 type forwardInput struct {
@@ -119,7 +120,7 @@ var addForward = resource.Action[decort.VM, forwardInput]{
 	Plan: func(p *plan.Plan, vm decort.VM, in forwardInput) error {
 		p.Touch(kinds.Vins, in.router.RouterID)
 		p.Add(plan.Do(i18n.M("Forward %s to the VM's port %s",
-			in.Protocol+" "+in.router.RouterIP+":"+forwardedPorts(in.NATSpec), localPorts(in.NATSpec)),
+			in.Protocol+" "+in.router.RouterIP+":"+in.PublicPorts(), in.LocalPorts()),
 			decort.AddForward(vm.ID, in.NATSpec), decort.VMHasForward(vm.ID, in.NATSpec)))
 		return nil
 	},
@@ -133,7 +134,7 @@ func natPortFields(f *resource.Form, spec *decort.NATSpec, others []decort.NATRu
 	spec.PublicStart, spec.PublicEnd = public.First, public.Last
 	for _, other := range others {
 		ports.Must(func(form.Ports) bool { return !spec.Clashes(other.NATSpec) },
-			"%s is forwarded to %s already.", other.Protocol+" "+forwardedPorts(other.NATSpec),
+			"%s is forwarded to %s already.", other.Protocol+" "+other.PublicPorts(),
 			cmp.Or(other.VMName, other.LocalIP))
 	}
 	f.Int(&spec.LocalPort, "local_port", "Local port").Optional().
@@ -168,5 +169,5 @@ var deleteForward = resource.Action[decort.VM, unforwardInput]{
 }
 
 func forwardLabel(s decort.NATSpec) i18n.Message {
-	return i18n.Raw(fmt.Sprintf("%s %s → %s", s.Protocol, forwardedPorts(s), localPorts(s)))
+	return i18n.Raw(fmt.Sprintf("%s %s → %s", s.Protocol, s.PublicPorts(), s.LocalPorts()))
 }

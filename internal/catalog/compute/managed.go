@@ -3,6 +3,9 @@ package compute
 import (
 	"context"
 	"strings"
+	"sync"
+
+	"decort-console/internal/catalog/relation"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
@@ -36,32 +39,59 @@ var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes",
 
 // vmState marks a managed VM from its own record, as finding its cluster would take more calls for each row.
 func vmState(vm decort.VM) display.Value {
-	if vm.ManagerID == 0 {
-		return state.PowerBadge(vm.Status, vm.TechStatus)
+	badges := []display.Value{state.PowerBadge(vm.Status, vm.TechStatus)}
+	if vm.RunsUnlinked() {
+		badges = append(badges, display.Badge(display.Caution, "No link"))
 	}
-	return display.Join(state.PowerBadge(vm.Status, vm.TechStatus), display.Badge(display.Idle, "Managed"))
+	if vm.Managed() {
+		badges = append(badges, display.Badge(display.Idle, "Managed"))
+	}
+	if len(badges) == 1 {
+		return badges[0]
+	}
+	return display.Join(badges...)
+}
+
+func vmStanding(ctx context.Context, c *decort.Client, vm decort.VM) resource.Standing {
+	var manager relation.Thing
+	var reading sync.WaitGroup
+	if vm.Managed() {
+		reading.Go(func() { manager = relation.ManagerOf(ctx, c, vm) })
+	}
+	standing := kinds.StandingIn(ctx, c, vm.Owner, vm.Grants)
+	reading.Wait()
+	if vm.Managed() {
+		standing.Manager = manager.AsManager()
+	}
+	return standing
 }
 
 func vmManager(ctx context.Context, c *decort.Client, vm decort.VM) display.Fact {
-	if vm.ManagerID == 0 {
+	if !vm.Managed() {
 		return display.Fact{}
 	}
-	if cluster, _ := c.ClusterOf(ctx, vm); cluster.ID != 0 {
-		return display.Is("Node of the cluster", display.Link(kinds.Cluster, cluster.ID, cluster.Name))
+	switch manager := relation.ManagerOf(ctx, c, vm); manager.Kind {
+	case kinds.Cluster:
+		return display.Is("Node of the cluster", manager.Link())
+	case kinds.Service:
+		return display.Is("Managed by", manager.Link())
 	}
 	return display.Is("Managed by", display.Say("A service or a cluster"))
 }
 
 // warnOfManager asks the clusters themselves, whatever the VM's record says.
 // If they cannot be read, the change stays possible.
-func warnOfManager(f *resource.Form, p *plan.Plan, vm decort.VM) {
-	cluster := resource.Load(f, func(c *decort.Client, ctx context.Context, vm decort.VM) (decort.Object, error) {
-		cluster, _ := c.ClusterOf(ctx, vm)
-		return cluster, nil
-	}, vm)
-	if cluster.ID != 0 {
-		p.Warn("This VM is a node of the Kubernetes cluster %s. Changing it here may harm the cluster.", cluster.Name)
-	} else if vm.ManagerID != 0 {
-		p.Warn("A service or a cluster manages this VM, and may undo this change or be harmed by it.")
+func warnOfManager(ctx context.Context, c *decort.Client, vm decort.VM) func(*plan.Plan) {
+	manager := relation.ManagerOf(ctx, c, vm)
+	return func(p *plan.Plan) {
+		switch {
+		case manager.Kind == kinds.Cluster:
+			p.Warn("This VM is a node of the Kubernetes cluster %s. Changing it here may harm the cluster.",
+				manager.Name)
+		case manager.Kind == kinds.Service:
+			p.Warn("The service %s manages this VM, and may undo this change or be harmed by it.", manager.Name)
+		case vm.Managed():
+			p.Warn("A service or a cluster manages this VM, and may undo this change or be harmed by it.")
+		}
 	}
 }

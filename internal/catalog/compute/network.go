@@ -4,7 +4,10 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
+
+	"decort-console/internal/form"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/network"
@@ -95,3 +98,21 @@ func nicOffers(nic decort.NIC) (slugs []string) {
 	}
 	return append(slugs, detachNIC.Slug)
 }
+
+// withNoLink is for users alone, as an admin is not told the state of links.
+var withNoLink = resource.Filter{Name: "links", Label: "Links", Modes: resource.UserOnly, Local: true,
+	Options: []form.Option{{Value: "down", Label: i18n.M("Running with no link")}},
+	Set: func(q *decort.Query, value string) error {
+		q.Unlinked = strings.EqualFold(value, "down")
+		if !q.Unlinked {
+			return i18n.M("Choose one of: %s.", "down")
+		}
+		return nil
+	},
+	Get: func(q decort.Query) string {
+		if q.Unlinked {
+			return "down"
+		}
+		return ""
+	},
+	Keep: func(item resource.Item, _ decort.Query) bool { return item.Record.(decort.VM).RunsUnlinked() }}

@@ -3,7 +3,8 @@ package compute
 import (
 	"cmp"
 
-	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/network"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
@@ -67,41 +68,37 @@ func detachStep(vm decort.ID, nic decort.NIC) plan.Step {
 
 // A nicLoss is interfaces that are to go, with what may depend on them.
 type nicLoss struct {
-	nics     []decort.NIC
-	forwards []decort.NATRule
-	floating []decort.FloatingIP
+	nics []decort.NIC
+	relation.Loss
 }
 
 func (loss *nicLoss) load(f *resource.Form, vm decort.VM, nics ...decort.NIC) {
-	loss.nics, loss.forwards = nics, forwardsTo(f, vm, nics...)
-	for _, nic := range nics {
-		if nic.FloatingIPID == 0 {
-			continue
-		}
-		if floating, ok := resource.LoadIfAllowed(f, (*decort.Client).FloatingIP, nic.FloatingIPID); ok {
-			loss.floating = append(loss.floating, floating)
-		}
-	}
+	loss.nics, loss.Loss = nics, losingNICs(f, vm, nics...)
+	loss.OfferTidying(f)
 }
 
-func planNICLoss(p *plan.Plan, vm decort.VM, loss nicLoss) error {
-	if len(loss.forwards) > 0 {
-		p.Warn("These forwarded ports will no longer reach it: %s.", publicPortList(loss.forwards))
+func losingNICs(f *resource.Form, vm decort.VM, nics ...decort.NIC) relation.Loss {
+	var addresses []relation.Address
+	for _, nic := range nics {
+		addresses = append(addresses, relation.AddressOf(nic))
 	}
-	for _, floating := range loss.floating {
-		p.Touch(kinds.FloatingIP, floating.ID)
-		p.Affect(kinds.FloatingIP, floating.Object, "can no longer reach this VM")
-	}
+	return relation.Load(f, vm).LosingAddresses(addresses...)
+}
+
+func planNICLoss(p *plan.Plan, vm decort.VM, loss nicLoss) (err error) {
 	var steps []plan.Step
 	for _, nic := range loss.nics {
 		steps = append(steps, detachStep(vm.ID, nic))
 	}
 	if len(loss.nics) < len(vm.NICs) {
 		p.Add(steps...)
-		return nil
+	} else {
+		p.Warn("The VM will have no network. Only its console will reach it.")
+		err = vmstep.WhileStopped(p, vm, steps...)
 	}
-	p.Warn("The VM will have no network. Only its console will reach it.")
-	return vmstep.WhileStopped(p, vm, steps...)
+	loss.Plan(p)
+	loss.WarnOfFreedAddresses(p)
+	return err
 }
 
 var detachNIC = resource.Action[decort.VM, nicLoss]{
@@ -110,9 +107,7 @@ var detachNIC = resource.Action[decort.VM, nicLoss]{
 	Form: func(f *resource.Form, vm decort.VM, loss *nicLoss) {
 		var nic decort.NIC
 		nicField(f, &nic, vm)
-		if f.Valid() {
-			loss.load(f, vm, nic)
-		}
+		loss.load(f, vm, nic)
 	},
 }
 
@@ -124,9 +119,10 @@ var detachAllNICs = resource.Action[decort.VM, nicLoss]{
 }
 
 type readdressInput struct {
-	nic      decort.NIC
-	to       decort.NewNIC
-	forwards []decort.NATRule
+	nic     decort.NIC
+	to      decort.NewNIC
+	loss    relation.Loss
+	repoint bool
 }
 
 // changeNICAddress takes an empty address to mean "keep".
@@ -141,15 +137,18 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 					"The VM has another interface in this network, and the platform cannot tell them apart. Detach this one and attach a new one.")})
 		}
 		ip := f.IP(&in.to.IP, "ip", "New address").Optional()
+		f.Bool(&in.repoint, "repoint", "Make the NAT rules and balancers' servers that lead to it follow").
+			Suggest(f.ForPerson())
 		if in.nic.NetID == 0 {
 			return
 		}
+		resource.Prefetch(f, relation.Around, decort.Record(vm))
 		cidr := networkCIDR(f, in.nic)
 		ip.Example(cidr)
 		if in.to.IP != in.nic.IP {
 			network.MustBeFreeAddress(f, ip, in.to, cidr, vm.AccountID)
 		}
-		in.forwards = forwardsTo(f, vm, in.nic)
+		in.loss = losingNICs(f, vm, in.nic)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in readdressInput) error {
 		if in.to.IP == "" || in.to.IP == in.nic.IP {
@@ -160,10 +159,7 @@ var changeNICAddress = resource.Action[decort.VM, readdressInput]{
 			decort.VMHasNICs(vm.ID, decort.NICCount{Like: in.to, Count: 1})).WithReadBack().
 			Change("Address", i18n.Raw(in.nic.IP), i18n.Raw(in.to.IP)))
 		p.Warn("Open connections will drop, and the guest may need to renew its address.")
-		if len(in.forwards) > 0 {
-			p.Warn("These forwarded ports lead to the old address, so check them afterwards: %s.",
-				publicPortList(in.forwards))
-		}
+		in.loss.PlanMove(p, in.to.IP, in.repoint)
 		return nil
 	},
 }
@@ -219,19 +215,30 @@ var (
 		false, plan.Downtime)
 )
 
-func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) resource.Action[decort.VM, decort.NIC] {
-	return resource.Action[decort.VM, decort.NIC]{Slug: slug, Title: title, Place: display.InPanel,
+type linkInput struct {
+	nic  decort.NIC
+	loss relation.Loss
+}
+
+func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) resource.Action[decort.VM, linkInput] {
+	return resource.Action[decort.VM, linkInput]{Slug: slug, Title: title, Place: display.InPanel,
 		Blocked: unlessNetworked,
-		Form:    func(f *resource.Form, vm decort.VM, nic *decort.NIC) { nicField(f, nic, vm) },
-		Plan: func(p *plan.Plan, vm decort.VM, nic decort.NIC) error {
+		Form: func(f *resource.Form, vm decort.VM, in *linkInput) {
+			nicField(f, &in.nic, vm)
+			if !up {
+				in.loss = losingNICs(f, vm, in.nic)
+			}
+		},
+		Plan: func(p *plan.Plan, vm decort.VM, in linkInput) error {
 			var until *decort.Check // there is none for admins, who are not told the state
-			if nic.LinkUp != nil {
-				if *nic.LinkUp == up {
+			if in.nic.LinkUp != nil {
+				if *in.nic.LinkUp == up {
 					return nil
 				}
-				until = decort.VMLink(vm.ID, decort.Link{MAC: nic.MAC, Up: up})
+				until = decort.VMLink(vm.ID, decort.Link{MAC: in.nic.MAC, Up: up})
 			}
-			p.Add(plan.Do(i18n.M(step, nicLabel(nic)), decort.SetLink(vm.ID, nic, up), until).With(impact))
+			p.Add(plan.Do(i18n.M(step, nicLabel(in.nic)), decort.SetLink(vm.ID, in.nic, up), until).With(impact))
+			in.loss.Plan(p)
 			return nil
 		}}
 }

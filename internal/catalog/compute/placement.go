@@ -18,7 +18,8 @@ import (
 	"decort-console/internal/resource"
 )
 
-var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{MigrateVM, pinVM, unpinVM, moveVM},
+var vmPlacementActions = slices.Concat([]resource.Operation[decort.VM]{MigrateVM, pinVM, unpinVM,
+	resource.LeftToManager(moveVM)},
 	vmAffinityActions)
 
 var vmPlacementPanel = resource.Panel[decort.VM]{Title: "Node and resource group",
@@ -103,6 +104,7 @@ var moveVM = resource.Action[decort.VM, moveInput]{
 		})
 		resource.Pick(f, &in.group, "group", "Resource group", kinds.GroupSource, others).Suggested().
 			Hint("Another group of the same account and grid.")
+		quota.Prefetch(f, quota.OwnerIn(in.group))
 		fields.MustBeFree(f, fields.Name(f, &in.name).Default(vm.Name), decort.FindVM(in.group.ID, in.name), 0)
 		if in.group.ID != 0 {
 			quota.NeedInGroup(f, in.group, vmDemands(vm, "group")...)
@@ -121,12 +123,8 @@ var moveVM = resource.Action[decort.VM, moveInput]{
 
 // vmDemands is all that a VM takes of a quota.
 func vmDemands(vm decort.VM, field string) []quota.Demand {
-	diskGB := 0
-	for _, disk := range vm.Disks {
-		diskGB += disk.SizeGB
-	}
 	demands := []quota.Demand{quota.CPU.Demand(vm.CPU, field), quota.RAM.Demand(vm.RAM, field),
-		quota.DiskMax.Demand(diskGB, field)}
+		quota.DiskMax.Demand(vm.AllDisksGB(), field)}
 	if public := slices.DeleteFunc(slices.Clone(vm.NICs), func(nic decort.NIC) bool {
 		return nic.NetType != decort.NetExtnet
 	}); len(public) > 0 {

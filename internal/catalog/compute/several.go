@@ -86,6 +86,7 @@ func planCreateVMs(p *plan.Plan, _ resource.New, in createVMInput) error {
 		}
 	}
 	err := p.RunMany(plan.Batch{AtOnce: vmsMadeAtOnce}, children)
+	p.ShareClaims()
 	p.Steps[0].Changes = children[0].Plan.Steps[0].Changes
 	return err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
@@ -91,11 +93,44 @@ func unlessHasSnapshots(vm decort.VM) i18n.Key {
 	return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(len(vm.Snapshots) > 0, vmstep.NoSnapshot))
 }
 
+type rollBackInput struct {
+	label string
+	// parted are in the snapshot, but no longer the VM's.
+	parted []decort.Object
+}
+
+// partedDisks names by its ID a disk that can no longer be read.
+func partedDisks(f *resource.Form, vm decort.VM, label string) (parted []decort.Object) {
+	var ids []decort.ID
+	for _, s := range vm.Snapshots {
+		if s.Label == label {
+			ids = slices.DeleteFunc(slices.Clone(s.Disks), func(id decort.ID) bool {
+				return decort.HasID(vm.Disks, id)
+			})
+		}
+	}
+	for _, id := range ids {
+		resource.Prefetch(f, (*decort.Client).Disk, id)
+	}
+	for _, id := range ids {
+		disk, _ := resource.LoadIfAllowed(f, (*decort.Client).Disk, id)
+		parted = append(parted, relation.Named(kinds.Disk, id, disk.Name).Object)
+	}
+	return parted
+}
+
 // rollBackVM stops the VM first.
-var rollBackVM = resource.Action[decort.VM, string]{
+var rollBackVM = resource.Action[decort.VM, rollBackInput]{
 	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
-	Form: func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
-	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
+	Form: func(f *resource.Form, vm decort.VM, in *rollBackInput) {
+		vmstep.SnapshotField(f, &in.label, vm.Snapshots)
+		in.parted = partedDisks(f, vm, in.label)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in rollBackInput) error {
+		label := in.label
+		for _, disk := range in.parted {
+			p.Affect(kinds.Disk, disk, "is in the snapshot but no longer attached, so it is not rolled back")
+		}
 		covered, others := disksIn(vm, label)
 		for _, d := range covered {
 			p.Touch(kinds.Disk, d.ID)
@@ -115,7 +150,7 @@ var rollBackVM = resource.Action[decort.VM, string]{
 var deleteVMSnapshot = resource.Action[decort.VM, string]{
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true,
 	Blocked: unlessHasSnapshots,
-	Form:    rollBackVM.Form,
+	Form:    func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
 		p.Add(vmstep.DeleteSnapshot(p, label, vmstep.TakenAt(label, vm.Snapshots), decort.DeleteVMSnapshot(vm.ID, label),
 			decort.VMLacksSnapshot(vm.ID, label)))

@@ -18,9 +18,10 @@ var VMs = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: kinds.VM, Title: "Virtual machines", Section: kinds.ComputeSection,
 		Icon: "monitor", ByIP: true,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED",
-			"DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag}},
-	Source: kinds.VMSource,
-	State:  vmState,
+			"DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag, withNoLink}},
+	Source:   kinds.VMSource,
+	State:    vmState,
+	Standing: vmStanding,
 	Columns: []resource.Column[decort.VM]{
 		{Key: "ip", Title: "Addresses", Value: show.VMAddresses},
 		{Key: "cpu", Title: "vCPUs", Numeric: true, Value: func(vm decort.VM) display.Value {
@@ -43,6 +44,7 @@ var VMs = &resource.Kind[decort.VM]{
 		[]resource.Tab[decort.VM]{
 			{Slug: "overview", Title: "Overview",
 				Panels: slices.Concat(vmNetworkPanels, []resource.Panel[decort.VM]{vmDisksPanel, vmChangesPanel})},
+			vmReachTab,
 			{Slug: "settings", Title: "Settings",
 				Panels: []resource.Panel[decort.VM]{vmHardwarePanel, vmTagsPanel, vmCustomFieldsPanel}},
 			{Slug: "placement", Title: "Placement",
@@ -55,7 +57,8 @@ var VMs = &resource.Kind[decort.VM]{
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM,
 			editVM, resizeVM, renameVM},
 		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
-		[]resource.Operation[decort.VM]{enableVM, disableVM, restoreVM, deleteVM}),
+		[]resource.Operation[decort.VM]{enableVM, disableVM, resource.LeftToManager(restoreVM),
+			resource.LeftToManager(deleteVM)}),
 	SecretAccesses:  []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
 	WarnOfAnyAction: warnOfManager,
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),

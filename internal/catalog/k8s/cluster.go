@@ -25,6 +25,10 @@ var Clusters = &resource.Kind[decort.Cluster]{
 	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters,
 		Get: resource.ByID((*decort.Client).DescribedCluster)},
 	State: func(k decort.Cluster) display.Value { return state.PowerBadge(k.Status, k.TechStatus) },
+	Standing: func(ctx context.Context, c *decort.Client, k decort.Cluster) resource.Standing {
+		return kinds.StandingIn(ctx, c, k.Owner, k.Grants)
+	},
+	TakesAlong: clusterTakesAlong,
 	Columns: []resource.Column[decort.Cluster]{
 		{Key: "workers", Title: "Workers", Numeric: true, Value: func(k decort.Cluster) display.Value {
 			return display.Count(nodeCount(k.ListedGroups))
@@ -53,9 +57,10 @@ var Clusters = &resource.Kind[decort.Cluster]{
 			decort.StartCluster, decort.StopCluster),
 		[]resource.Operation[decort.Cluster]{
 			editCluster,
-			actions.Enable[decort.Cluster](decort.ClusterStatus, decort.EnableCluster),
-			actions.Disable[decort.Cluster](decort.ClusterStatus, decort.DisableCluster),
-			actions.Restore[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster),
+			actions.Starting(actions.Enable[decort.Cluster](decort.ClusterStatus, decort.EnableCluster)),
+			actions.Stopping(actions.Disable[decort.Cluster](decort.ClusterStatus, decort.DisableCluster)),
+			actions.PuttingBack(
+				actions.Restore[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster)),
 			deleteCluster,
 		}),
 	SecretAccesses: []resource.SecretAccess[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
@@ -121,34 +126,6 @@ var editCluster = resource.Action[decort.Cluster, decort.ClusterLabel]{
 			Change("Description", i18n.Raw(k.Description), i18n.Raw(in.Description))
 		if len(step.Changes) > 0 {
 			p.Add(step)
-		}
-		return nil
-	},
-}
-
-type deleteClusterInput struct {
-	permanently bool
-	balancer    decort.Balancer
-}
-
-var deleteCluster = resource.Action[decort.Cluster, deleteClusterInput]{
-	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Cluster],
-	Form: func(f *resource.Form, k decort.Cluster, in *deleteClusterInput) {
-		fields.Permanently(f, &in.permanently, k.Status)
-		if k.BalancerID != 0 {
-			in.balancer, _ = resource.LoadIfAllowed(f, (*decort.Client).Balancer, k.BalancerID)
-		}
-	},
-	Plan: func(p *plan.Plan, k decort.Cluster, in deleteClusterInput) error {
-		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteCluster(k.ID, in.permanently),
-			decort.ClusterStatus, k.ID))
-		for _, node := range k.Nodes() {
-			p.Touch(kinds.VM, node.ID)
-			p.Affect(kinds.VM, node.Object, "is deleted with it")
-		}
-		if in.balancer.ID != 0 {
-			p.Touch(kinds.Balancer, in.balancer.ID)
-			p.Affect(kinds.Balancer, in.balancer.Object, "is deleted with it")
 		}
 		return nil
 	},

@@ -37,6 +37,7 @@ var createCluster = resource.Action[resource.New, createClusterInput]{Slug: "cre
 func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput) {
 	name := fields.Name(f, &in.Name)
 	fields.Group(f, &in.group)
+	quota.Prefetch(f, quota.OwnerIn(in.group))
 	fields.MustBeFree(f, name, decort.FindCluster(in.group.ID, in.Name), 0)
 	resource.Pick(f, &in.template, "template", "Template", clusterTemplateSource, templatesFor(in.group.AccountID)).
 		Suggested()

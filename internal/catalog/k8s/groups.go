@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
@@ -78,6 +80,7 @@ func addWorkerGroupStep(cluster decort.ID, group decort.NewWorkerGroup) plan.Ste
 var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 	Slug: "add-group", Title: "Add worker group", Blocked: unlessClusterRuns,
 	Form: func(f *resource.Form, k decort.Cluster, in *decort.NewWorkerGroup) {
+		quota.Prefetch(f, k.Owner)
 		workerGroupFields(f, in, k.Groups.Workers, mostWorkers(f, k))
 		f.Folded("Labels, taints and cloud-init")
 		workerSetupFields(f, in)
@@ -92,13 +95,23 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 	},
 }
 
-var deleteWorkerGroup = resource.Action[decort.Cluster, decort.NodeGroup]{
+type deleteWorkersInput struct {
+	group decort.NodeGroup
+	departure
+}
+
+var deleteWorkerGroup = resource.Action[decort.Cluster, deleteWorkersInput]{
 	Slug: "delete-group", Title: "Delete group", Place: display.InPanel, Danger: true, Blocked: unlessWorkersRun,
-	Form: func(f *resource.Form, k decort.Cluster, group *decort.NodeGroup) { chooseWorkerGroup(f, k, group) },
-	Plan: func(p *plan.Plan, k decort.Cluster, group decort.NodeGroup) error {
+	Form: func(f *resource.Form, k decort.Cluster, in *deleteWorkersInput) {
+		chooseWorkerGroup(f, k, &in.group)
+		in.declare(f, k, in.group.Nodes...)
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in deleteWorkersInput) error {
+		group := in.group
 		p.Add(plan.Do(i18n.M("Delete the worker group %s", group.Name), decort.DeleteWorkerGroup(k.ID, group.ID),
 			decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID})).With(plan.Removal))
-		loseNodes(p, group.Nodes...)
+		p.Irreversible = true
+		in.plan(p)
 		if len(k.Groups.Workers) == 1 {
 			p.Warn("This is its last worker group. Only the control plane will be left.")
 		}
@@ -109,6 +122,7 @@ var deleteWorkerGroup = resource.Action[decort.Cluster, decort.NodeGroup]{
 type scaleWorkersInput struct {
 	group decort.NodeGroup
 	count int
+	departure
 }
 
 // scaleWorkers takes the total, and works out the difference when the job's turn comes.
@@ -118,12 +132,15 @@ var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 		if !chooseWorkerGroup(f, k, &in.group) {
 			return
 		}
+		quota.Prefetch(f, k.Owner)
+		resource.Prefetch(f, relation.Around, decort.Record(k))
 		has, fits := len(in.group.Nodes), withinTemplate(mostWorkers(f, k), nodeCount(k.Groups.Workers)-in.group.Count)
 		count := f.Int(&in.count, "workers", "Workers").Default(has).
 			Hint("How many the group is to have in all. The newest leave first.").
 			Must(func(n int) bool { return n > 0 }, lastWorker).Check(fits)
 		more := in.count - has
 		if count.OK() {
+			in.declare(f, k, in.group.Nodes[min(in.count, has):]...)
 			needWorkerQuota(f, k, more, "workers",
 				nodeDemands("workers", "workers", "workers",
 					decort.NodeSpec{Count: more, CPU: in.group.CPU, RAM: in.group.RAM, DiskGB: in.group.DiskGB}))
@@ -140,9 +157,10 @@ var scaleWorkers = resource.Action[decort.Cluster, scaleWorkersInput]{
 		}
 		for left := has; left > in.count; left-- {
 			node := group.Nodes[left-1]
-			step := removeNodeStep(p, k, node, decort.RemoveWorker(k.ID, group.ID, node.ID))
+			step := removeNodeStep(k, node, decort.RemoveWorker(k.ID, group.ID, node.ID))
 			p.Add(step.Change("Workers", i18n.Raw(left), i18n.Raw(left-1)))
 		}
+		in.plan(p)
 		return nil
 	},
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -39,29 +41,54 @@ func chooseWorker(f *resource.Form, k decort.Cluster, into *clusterWorker) *form
 	return form.OneOf(f.Form, into, workerField, "Node", choices...)
 }
 
-// loseNodes lists VMs that are destroyed, with no recycle bin.
-func loseNodes(p *plan.Plan, nodes ...decort.ClusterNode) {
-	p.Irreversible = true
+// A departure is nodes that are to be destroyed, with no recycle bin.
+type departure struct {
+	nodes []decort.ClusterNode
+	relation.Removal
+}
+
+// declare reads what rests on the nodes, if there are any.
+func (d *departure) declare(f *resource.Form, k decort.Cluster, nodes ...decort.ClusterNode) {
+	var ids []decort.ID
 	for _, node := range nodes {
-		p.Touch(kinds.VM, node.ID)
-		p.Affect(kinds.VM, node.Object, "is destroyed, with the pods and the data on it")
+		ids = append(ids, node.ID)
+	}
+	if d.nodes = nodes; len(nodes) > 0 {
+		d.Removal = relation.Load(f, k).Removing(ids...)
+		d.OfferTidying(f)
 	}
 }
 
-func removeNodeStep(p *plan.Plan, k decort.Cluster, node decort.ClusterNode, remove decort.Call) plan.Step {
-	loseNodes(p, node)
+// plan follows the steps that remove the nodes.
+func (d departure) plan(p *plan.Plan) {
+	for _, node := range d.nodes {
+		p.Irreversible = true
+		p.Touch(kinds.VM, node.ID)
+		p.Affect(kinds.VM, node.Object, "is destroyed, with the pods and the data on it")
+	}
+	d.Plan(p, true)
+}
+
+func removeNodeStep(k decort.Cluster, node decort.ClusterNode, remove decort.Call) plan.Step {
 	return plan.Do(i18n.M("Remove the node %s", node.Name), remove, decort.ClusterLacksNode(k.ID, node.ID)).
 		With(plan.Removal)
 }
 
-var removeWorker = resource.Action[decort.Cluster, clusterWorker]{
+type removeWorkerInput struct {
+	worker clusterWorker
+	departure
+}
+
+var removeWorker = resource.Action[decort.Cluster, removeWorkerInput]{
 	Slug: "remove-node", Title: "Remove node", Place: display.InPanel, Danger: true, Blocked: unlessWorkersRun,
-	Form: func(f *resource.Form, k decort.Cluster, in *clusterWorker) {
-		chooseWorker(f, k, in).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).
+	Form: func(f *resource.Form, k decort.Cluster, in *removeWorkerInput) {
+		chooseWorker(f, k, &in.worker).Must(func(w clusterWorker) bool { return !w.alone }, lastWorker).
 			Hint("Drain it first, so that its pods move in good order.")
+		in.declare(f, k, in.worker.ClusterNode)
 	},
-	Plan: func(p *plan.Plan, k decort.Cluster, in clusterWorker) error {
-		p.Add(removeNodeStep(p, k, in.ClusterNode, decort.RemoveWorker(k.ID, in.groupID, in.ID)))
+	Plan: func(p *plan.Plan, k decort.Cluster, in removeWorkerInput) error {
+		p.Add(removeNodeStep(k, in.worker.ClusterNode, decort.RemoveWorker(k.ID, in.worker.groupID, in.worker.ID)))
+		in.plan(p)
 		return nil
 	},
 }
@@ -92,23 +119,27 @@ var (
 )
 
 // shrinkMasters removes the last ones first, one at a time so that etcd keeps its quorum.
-var shrinkMasters = resource.Action[decort.Cluster, int]{
+var shrinkMasters = resource.Action[decort.Cluster, departure]{
 	Slug: "shrink-masters", Title: "Remove masters", Place: display.InPanel, Danger: true,
 	Blocked: func(k decort.Cluster) i18n.Key {
 		return cmp.Or(unlessClusterRuns(k),
 			state.OnlyIf(len(k.Groups.Masters.Nodes) > 1, "It has only one master, and the platform cannot add more."))
 	},
-	Form: func(f *resource.Form, k decort.Cluster, keep *int) {
-		f.Int(keep, "masters", "Masters to keep").Default(1).Min(1).
+	Form: func(f *resource.Form, k decort.Cluster, in *departure) {
+		var keep int
+		field := f.Int(&keep, "masters", "Masters to keep").Default(1).Min(1).
 			Must(func(n int) bool { return n <= len(k.Groups.Masters.Nodes) }, "The platform cannot add masters.").
 			Must(func(n int) bool { return n%2 == 1 },
 				"Keep an odd number. With two masters, the loss of either stops the cluster.")
-	},
-	Plan: func(p *plan.Plan, k decort.Cluster, keep int) error {
-		masters := k.Groups.Masters
-		for _, node := range slices.Backward(masters.Nodes[keep:]) {
-			p.Add(removeNodeStep(p, k, node, decort.RemoveMaster(k.ID, masters.ID, node.ID)))
+		if field.OK() {
+			in.declare(f, k, k.Groups.Masters.Nodes[keep:]...)
 		}
+	},
+	Plan: func(p *plan.Plan, k decort.Cluster, in departure) error {
+		for _, node := range slices.Backward(in.nodes) {
+			p.Add(removeNodeStep(k, node, decort.RemoveMaster(k.ID, k.Groups.Masters.ID, node.ID)))
+		}
+		in.plan(p)
 		p.Warn("Masters cannot be added later.")
 		return nil
 	},

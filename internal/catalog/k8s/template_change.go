@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
@@ -83,16 +85,16 @@ func nodeImageFields(f *resource.Form, role string, label i18n.Key, image *decor
 type templateUsers struct {
 	clusters []decort.Cluster
 	accounts []decort.Account
-	unread   access.Unread
+	unread   survey.Unread
 }
 
 func (u *templateUsers) load(f *resource.Form, t decort.ClusterTemplate) {
-	survey := access.SurveyFor(f)
-	access.Read(survey, "Kubernetes clusters", &u.clusters, clustersMadeFrom, t.ID)
+	reads := survey.For(f)
+	survey.Read(reads, "Kubernetes clusters", &u.clusters, clustersMadeFrom, t.ID)
 	if len(t.SharedWith) > 0 {
-		access.ListAccounts(survey, &u.accounts)
+		access.ListAccounts(reads, &u.accounts)
 	}
-	u.unread = survey.Finish(f)
+	u.unread = reads.Finish(f)
 }
 
 func (u templateUsers) affect(p *plan.Plan, t decort.ClusterTemplate) {

@@ -15,12 +15,13 @@ import (
 
 // AccountSource lists and reads accounts.
 var AccountSource = resource.Source[decort.Account]{List: (*decort.Client).Accounts,
-	Get: resource.ByID((*decort.Client).Account)}
+	Get: resource.ByID((*decort.Client).Account), Admits: AccountStanding}
 
 // GroupSource lists and reads resource groups.
 var GroupSource = resource.Source[decort.Group]{
 	List: (*decort.Client).Groups, Get: resource.ByID((*decort.Client).Group),
 	Describe: func(g decort.Group) i18n.Message { return i18n.Raw(g.AccountName) },
+	Admits:   GroupStanding,
 }
 
 // VMSource lists and reads VMs.

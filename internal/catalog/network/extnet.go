@@ -70,7 +70,7 @@ func extnetsWithDefault(c *decort.Client, ctx context.Context, q decort.Query) (
 	for i := range page.Items {
 		page.Items[i].Default = page.Items[i].ID == id
 	}
-	return page, unlessHidden(err)
+	return page, decort.UnlessHidden(err)
 }
 
 var extnetRouting = routing[decort.Extnet]{

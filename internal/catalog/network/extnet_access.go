@@ -40,7 +40,7 @@ func sharedAccounts(c *decort.Client, ctx context.Context, e decort.Extnet) ([]d
 			accounts = append(accounts, decort.Account{Object: decort.Object{ID: id, Name: "#" + id.String()}})
 		}
 	}
-	return accounts, unlessHidden(err)
+	return accounts, decort.UnlessHidden(err)
 }
 
 var extnetAccessPanel = resource.Panel[decort.Extnet]{Title: "Accounts", Actions: []string{"grant"},

@@ -102,7 +102,7 @@ func planCreateExtnet(p *plan.Plan, _ resource.New, in createExtnetInput) error 
 		Set("DNS servers", i18n.Raw(strings.Join(in.DNS, ", "))).
 		Set("NTP servers", i18n.Raw(strings.Join(in.NTP, ", ")))
 	for _, route := range in.Routes {
-		create = create.Set("Route", i18n.Raw(routeWords(route)))
+		create = create.Set("Route", i18n.Raw(route.String()))
 	}
 	if len(in.accounts) == 0 {
 		create = create.Set("Open to", i18n.M(everyAccount))

@@ -55,7 +55,7 @@ func loadKept(ctx context.Context, c *decort.Client, e decort.Extnet) (display.C
 	reads.Go(func() error {
 		attached, err := c.ExtnetVMs(ctx, e)
 		names = namesOf(attached)
-		return unlessHidden(err)
+		return decort.UnlessHidden(err)
 	})
 	for i, account := range holders {
 		reads.Go(func() (err error) {

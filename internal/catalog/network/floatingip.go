@@ -3,6 +3,8 @@ package network
 import (
 	"context"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -23,7 +25,8 @@ var FloatingIPs = &resource.Kind[decort.FloatingIP]{
 		Filters: []resource.Filter{kinds.ByAccount, kinds.ByGroup}},
 	Source: resource.Source[decort.FloatingIP]{List: (*decort.Client).FloatingIPs,
 		Get: resource.ByID((*decort.Client).FloatingIP)},
-	State: state.StatusBadge[decort.FloatingIP],
+	State:    state.StatusBadge[decort.FloatingIP],
+	Standing: kinds.StandingOf[decort.FloatingIP],
 	Columns: []resource.Column[decort.FloatingIP]{
 		{Key: "ip", Title: "Address", Value: func(f decort.FloatingIP) display.Value { return display.Mono(f.IP) }},
 		{Key: "type", Title: "Type", Value: func(f decort.FloatingIP) display.Value {
@@ -108,9 +111,13 @@ var renameFloatingIP = resource.Action[decort.FloatingIP, decort.FloatingIPLabel
 }
 
 // deleteFloatingIP is for good, whichever status the platform leaves: there is no recycle bin.
-var deleteFloatingIP = resource.Action[decort.FloatingIP, resource.NoInput]{
+var deleteFloatingIP = resource.Action[decort.FloatingIP, relation.Loss]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.FloatingIP],
-	Plan: func(p *plan.Plan, floating decort.FloatingIP, _ resource.NoInput) error {
+	Form: func(f *resource.Form, floating decort.FloatingIP, loss *relation.Loss) {
+		*loss = relation.Load(f, floating).LosingAll()
+		loss.OfferTidying(f)
+	},
+	Plan: func(p *plan.Plan, floating decort.FloatingIP, loss relation.Loss) error {
 		for _, vm := range floating.Members() {
 			removeMember(p, floating, vm)
 			p.Affect(kinds.VM, vm, "loses the address %s", floating.IP)
@@ -118,6 +125,7 @@ var deleteFloatingIP = resource.Action[decort.FloatingIP, resource.NoInput]{
 		p.Irreversible = true
 		p.Add(plan.Do(i18n.M("Destroy %s", floating.Name), decort.DeleteFloatingIP(floating.ID),
 			decort.FloatingIPStatus(floating.ID, decort.Removed(false)...)).With(plan.Removal))
+		loss.Finish(p, true)
 		return nil
 	},
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"decort-console/internal/catalog/relation"
+	"decort-console/internal/i18n"
+
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
@@ -14,7 +17,6 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
-	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
@@ -62,15 +64,12 @@ func memberField(f *resource.Form, into *decort.Object, floating decort.Floating
 
 func addMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
 	p.Touch(kinds.VM, vm.ID)
-	p.Add(plan.Do(i18n.M("Add %s to %s", vm.Name, floating.Name), decort.AddFloatingIPMember(floating.ID, vm.ID),
-		decort.FloatingIPHas(floating.ID, vm.ID)))
+	p.Add(relation.AddMemberStep(floating.Object, vm))
 }
 
 func removeMember(p *plan.Plan, floating decort.FloatingIP, vm decort.Object) {
 	p.Touch(kinds.VM, vm.ID)
-	p.Add(plan.Do(i18n.M("Remove %s from %s", vm.Name, floating.Name),
-		decort.RemoveFloatingIPMember(floating.ID, vm.ID),
-		decort.FloatingIPLacks(floating.ID, vm.ID)).With(plan.Removal))
+	p.Add(relation.RemoveMemberStep(floating.Object, vm))
 }
 
 var addFloatingMember = resource.Action[decort.FloatingIP, decort.VM]{

@@ -1,9 +1,12 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -33,12 +36,12 @@ func readTaken(c *decort.Client, ctx context.Context, at decort.NewNIC) (takenAd
 		e, err := c.ExtnetDetail(ctx, at.NetID)
 		return takenIn(e), err
 	}
+	var taken takenAddresses
+	var reading errgroup.Group
+	reading.Go(func() (err error) { taken.reservations, err = c.Reservations(ctx, at.NetID); return })
 	v, err := c.VinsDetail(ctx, at.NetID)
-	if err != nil {
-		return takenAddresses{}, err
-	}
-	reservations, err := c.Reservations(ctx, at.NetID)
-	return takenAddresses{v.Gateway, reservations}, err
+	taken.gateway, err = v.Gateway, cmp.Or(err, reading.Wait())
+	return taken, err
 }
 
 // whyNotFree is "" if the account may take the address. Any other text takes the address as its argument.

@@ -4,8 +4,8 @@ package network
 import (
 	"net/netip"
 	"net/url"
-	"strconv"
-	"strings"
+
+	"decort-console/internal/catalog/show"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
@@ -50,17 +50,13 @@ func attachedVMs(attached []decort.VM, netType decort.NetType, network decort.ID
 	return content
 }
 
-// someNames lists records in a sentence, with a count in place of those that would not fit.
+// someNames lists records in a sentence.
 func someNames[T decort.Record](records []T) string {
-	const most = 10
 	var names []string
-	for _, record := range records[:min(len(records), most)] {
+	for _, record := range records {
 		names = append(names, record.Identity().Name)
 	}
-	if len(records) > most {
-		names = append(names, "+"+strconv.Itoa(len(records)-most))
-	}
-	return strings.Join(names, ", ")
+	return show.SomeNames(names)
 }
 
 // vmNames links to VMs by ID, with a name for those that are known.

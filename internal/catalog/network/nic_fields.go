@@ -5,6 +5,8 @@ import (
 	"context"
 	"net/netip"
 
+	"golang.org/x/sync/errgroup"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
@@ -61,6 +63,7 @@ func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNI
 	if !ip.OK() || at.NetID == 0 {
 		return
 	}
+	resource.Prefetch(f, readTaken, at)
 	if holder, _ := resource.LoadIfAllowed(f, addressHolder, at); holder != "" {
 		ip.Must(func(string) bool { return false }, "%s has this address.", holder)
 		return
@@ -73,16 +76,22 @@ func MustBeFreeAddress(f *resource.Form, ip *form.Input[string], at decort.NewNI
 
 // addressHolder names the VM or floating IP that has an address in a network, if the caller can see one.
 func addressHolder(c *decort.Client, ctx context.Context, at decort.NewNIC) (string, error) {
+	var floating []decort.FloatingIP
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		floating, err = decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{IP: at.IP},
+			func(f decort.FloatingIP) bool {
+				return f.NetType == at.NetType && f.NetID == at.NetID && f.IP == at.IP && !f.Status.Gone()
+			})
+		return err
+	})
 	holders, err := decort.All(ctx, c, (*decort.Client).VMs, decort.Query{IP: at.IP}, func(vm decort.VM) bool {
 		return len(vm.NICsLike(at)) > 0
 	})
+	floatingErr := reading.Wait()
 	if len(holders) > 0 {
 		return holders[0].Name, nil
 	}
-	floating, floatingErr := decort.All(ctx, c, (*decort.Client).FloatingIPs, decort.Query{IP: at.IP},
-		func(f decort.FloatingIP) bool {
-			return f.NetType == at.NetType && f.NetID == at.NetID && f.IP == at.IP && !f.Status.Gone()
-		})
 	if len(floating) > 0 {
 		return floating[0].Name, nil
 	}

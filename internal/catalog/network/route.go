@@ -55,8 +55,6 @@ func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (disp
 	return display.Content{Table: table}, err
 }
 
-func routeWords(route decort.Route) string { return route.Destination + " → " + route.Gateway }
-
 // routeFields declares a route that differs from the others. was gives the defaults.
 func routeFields(f *resource.Form, into *decort.Route, was decort.Route, cidr string, others []decort.StaticRoute) {
 	f.CIDR(&into.Destination, "destination", "Destination").Default(was.Destination)
@@ -81,19 +79,19 @@ func routeRows(f *resource.Form, into *[]decort.Route, cidr string) {
 func (r routing[T]) routeField(f *resource.Form, into *decort.StaticRoute, network T) (others []decort.StaticRoute) {
 	routes := resource.Load(f, r.table.List, network.Identity().ID)
 	numberedPartField(f, into, "route", "Route", routes, func(route decort.StaticRoute) (decort.ID, string) {
-		return route.ID, routeWords(route.Route)
+		return route.ID, route.Route.String()
 	})
 	return slices.DeleteFunc(routes, func(route decort.StaticRoute) bool { return route.ID == into.ID })
 }
 
 func (r routing[T]) addStep(network T, route decort.Route, vms []decort.ID) plan.Step {
 	id := network.Identity().ID
-	return plan.Do(i18n.M("Add the route %s", routeWords(route)), r.table.Add(id, route, vms), r.table.Has(id, route))
+	return plan.Do(i18n.M("Add the route %s", route.String()), r.table.Add(id, route, vms), r.table.Has(id, route))
 }
 
 func (r routing[T]) deleteStep(network T, route decort.StaticRoute) plan.Step {
 	id := network.Identity().ID
-	return plan.Do(i18n.M("Delete the route %s", routeWords(route.Route)), r.table.Delete(id, route.ID),
+	return plan.Do(i18n.M("Delete the route %s", route.Route.String()), r.table.Delete(id, route.ID),
 		r.table.Lacks(id, route.ID)).With(plan.Removal)
 }
 
@@ -197,7 +195,7 @@ func (r routing[T]) planAccess(
 		return
 	}
 	id := network.Identity().ID
-	p.Add(plan.Do(i18n.M(title, routeWords(in.was.Route)), r.table.SetAccess(id, in.was.ID, vms, granted),
+	p.Add(plan.Do(i18n.M(title, in.was.Route.String()), r.table.SetAccess(id, in.was.ID, vms, granted),
 		r.table.IsForVMs(id, decort.RouteAccess{Route: in.was.Route, VMIDs: vms, Granted: granted})).
 		Set("Virtual machines", i18n.Raw(display.Each(vms, in.names.link).Plain(i18n.English))))
 }

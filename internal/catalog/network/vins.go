@@ -20,7 +20,8 @@ var Vins = &resource.Kind[decort.Vins]{
 		Filters: []resource.Filter{kinds.ByState("DELETED"), kinds.ByAccount, kinds.ByGroup}},
 	Source: resource.Source[decort.Vins]{List: kinds.VinsSource.List, Get: resource.ByID((*decort.Client).VinsDetail),
 		Describe: kinds.VinsSource.Describe},
-	State: state.StatusBadge[decort.Vins],
+	State:    state.StatusBadge[decort.Vins],
+	Standing: kinds.StandingOf[decort.Vins],
 	Columns: []resource.Column[decort.Vins]{
 		{Key: "network", Title: "Network", Value: func(v decort.Vins) display.Value { return display.Mono(v.Network) }},
 		{Key: "ip", Title: "External address", Value: func(v decort.Vins) display.Value {
@@ -41,8 +42,8 @@ var Vins = &resource.Kind[decort.Vins]{
 	Actions: slices.Concat(uplinkActions, reservationActions, natActions, vinsRouting.actions(), routerActions,
 		[]resource.Operation[decort.Vins]{
 			actions.Enable[decort.Vins](decort.VinsStatus, decort.EnableVins),
-			actions.Disable[decort.Vins](decort.VinsStatus, decort.DisableVins),
-			actions.Restore[decort.Vins](decort.VinsStatus, decort.RestoreVins, nil),
+			actions.Stopping(actions.Disable[decort.Vins](decort.VinsStatus, decort.DisableVins)),
+			actions.PuttingBack(actions.Restore[decort.Vins](decort.VinsStatus, decort.RestoreVins, nil)),
 			deleteVins,
 		}),
 	Bulk: actions.BinInBulk[decort.Vins](),

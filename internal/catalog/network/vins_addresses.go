@@ -2,9 +2,10 @@ package network
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"slices"
+
+	"decort-console/internal/catalog/relation"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,45 +23,28 @@ var reservationActions = []resource.Operation[decort.Vins]{reserveIP, releaseIP}
 
 // vinsAddresses are the taken addresses of a private network.
 type vinsAddresses struct {
-	taken []decort.Reservation
-	names vmNames
-	// holders links, by address, to the VM, balancer or floating IP that has it.
-	holders map[string]display.Value
+	taken  []decort.Reservation
+	vins   decort.ID
+	around relation.Graph
 }
 
 func readVinsAddresses(c *decort.Client, ctx context.Context, v decort.Vins) (a vinsAddresses, err error) {
-	var near []decort.VM
-	var balancers []decort.Balancer
-	var floating []decort.FloatingIP
+	a.vins = v.ID
 	var reads errgroup.Group
 	reads.Go(func() (err error) { a.taken, err = c.Reservations(ctx, v.ID); return })
-	reads.Go(func() (err error) { near, err = c.VMsNear(ctx, v); return })
-	reads.Go(func() (err error) { balancers, err = balancersIn(c, ctx, v); return unlessHidden(err) })
-	reads.Go(func() (err error) { floating, err = floatingIPsIn(c, ctx, v); return unlessHidden(err) })
+	reads.Go(func() (err error) { a.around, err = relation.Around(c, ctx, v); return })
 	err = reads.Wait()
-	a.names, a.holders = namesOf(near), map[string]display.Value{}
-	for _, vm := range near {
-		for _, ip := range vm.AddressesIn(decort.NetVins, v.ID) {
-			a.holders[ip] = a.names.link(vm.ID)
-		}
-	}
-	for _, b := range balancers {
-		for _, ip := range []string{b.Primary.BackIP, b.Secondary.BackIP, b.FloatingBackIP} {
-			a.holders[ip] = display.Link(kinds.Balancer, b.ID, b.Name)
-		}
-	}
-	for _, f := range floating {
-		a.holders[f.IP] = display.Link(kinds.FloatingIP, f.ID, f.Name)
-	}
 	return a, err
 }
 
-// unlessHidden drops the error of a read that the caller has no right to, or that the platform lacks.
-func unlessHidden(err error) error {
-	if errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute) {
-		return nil
-	}
-	return err
+// holder links to the VM, balancer or floating IP that has an address, or is zero.
+func (a vinsAddresses) holder(ip string) display.Value {
+	return a.around.HolderOf(relation.Address{NetType: decort.NetVins, NetID: a.vins, IP: ip}).Link()
+}
+
+func (a vinsAddresses) vmLink(id decort.ID) display.Value {
+	vm, _ := relation.Find[decort.VM](a.around, kinds.VM, id)
+	return display.Link(kinds.VM, id, vm.Name)
 }
 
 func (a vinsAddresses) has(asked decort.Reservation) bool {
@@ -88,10 +72,10 @@ var reservationsPanel = resource.Panel[decort.Vins]{Title: "Taken addresses", Ac
 		content := display.Content{Table: display.NewTable("No address is taken.", "Address", "Purpose",
 			"Held by", "MAC")}
 		for _, r := range firstRows(&content, a.taken) {
-			if holder, held := a.holders[r.IP]; held {
+			if holder := a.holder(r.IP); !holder.IsZero() {
 				content.Table.Add(display.Mono(r.IP), display.Say("In use"), holder, display.Mono(r.MAC))
 			} else {
-				content.Table.Add(display.Mono(r.IP), reservationUse(r.Type), a.names.link(r.VMID),
+				content.Table.Add(display.Mono(r.IP), reservationUse(r.Type), a.vmLink(r.VMID),
 					display.Mono(r.MAC)).
 					Offer(url.Values{"ips": {r.IP}}, "release")
 			}
@@ -153,7 +137,7 @@ var reserveIP = resource.Action[decort.Vins, reserveInput]{
 				"This MAC has an address here already.")
 		if in.kind == decort.ReservedDHCP {
 			resource.Pick(f, &in.vm, "vm", "VM", kinds.VMSource, resource.Scope[decort.VM]{
-				Query: aroundVins(v),
+				Query: decort.Query{AccountID: v.AccountID, GroupID: v.GroupID},
 				Keep:  func(vm decort.VM) bool { return kinds.VinsFor(vm.Owner, vm.GID).Keep(v) },
 			}).Optional()
 		}
@@ -179,8 +163,8 @@ var releaseIP = resource.Action[decort.Vins, []string]{
 		a := resource.Load(f, readVinsAddresses, v)
 		addressesField(f, ips, "ips", "Addresses", v.Network, func(ip string) error {
 			switch {
-			case !a.holders[ip].IsZero():
-				return i18n.M("%s is in use by %s, so it cannot be released.", ip, a.holders[ip].Text)
+			case !a.holder(ip).IsZero():
+				return i18n.M("%s is in use by %s, so it cannot be released.", ip, a.holder(ip).Text)
 			case !a.has(decort.Reservation{IP: ip}):
 				return i18n.M("%s is not reserved.", ip)
 			}

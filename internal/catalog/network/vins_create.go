@@ -7,6 +7,7 @@ import (
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
@@ -112,14 +113,14 @@ func planCreateVins(p *plan.Plan, _ resource.New, in createVinsInput) error {
 		decort.VinsStatus(p.NextID(), decort.InService...)).
 		Set("Network", i18n.Raw(in.CIDR)).Set("Uplink", uplinkWords)
 	for _, route := range in.Routes {
-		create = create.Set("Route", i18n.Raw(routeWords(route)))
+		create = create.Set("Route", i18n.Raw(route.String()))
 	}
 	id := p.Create(kinds.Vins, in.lookup(), create)
 	for _, ip := range in.excluded {
 		p.Add(excludeStep(id, ip))
 	}
 	for _, rule := range in.rules {
-		p.Add(addNATStep(id, rule))
+		p.Add(relation.AddRuleStep(id, rule))
 	}
 	return nil
 }

@@ -3,8 +3,9 @@ package network
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+
+	"decort-console/internal/catalog/relation"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
@@ -27,8 +28,8 @@ var natPanel = resource.Panel[decort.Vins]{Title: "NAT rules", Actions: []string
 		rules, err := c.NATRules(ctx, v.ID)
 		slices.SortFunc(rules, func(a, b decort.NATRule) int { return cmp.Compare(a.PublicStart, b.PublicStart) })
 		for _, r := range rules {
-			table.Add(display.Text(r.Protocol), display.Mono(v.ExternalIP+":"+outerPorts(r.NATSpec).String()),
-				display.Mono(natTarget(r.NATSpec)),
+			table.Add(display.Text(r.Protocol), display.Mono(v.ExternalIP+":"+r.PublicPorts()),
+				display.Mono(r.Target()),
 				display.Link(kinds.VM, r.VMID, r.VMName)).
 				Offer(fillWith("rule", r.ID), "edit-nat-rule", "delete-nat-rule")
 		}
@@ -39,14 +40,6 @@ func outerPorts(s decort.NATSpec) form.Ports {
 	return form.Ports{First: s.PublicStart, Last: s.PublicEnd}
 }
 
-func natTarget(s decort.NATSpec) string {
-	return s.LocalIP + ":" + form.Ports{First: s.LocalPort, Last: s.LocalPort + s.PublicEnd - s.PublicStart}.String()
-}
-
-func natWords(s decort.NATSpec) string {
-	return fmt.Sprintf("%s %s → %s", s.Protocol, outerPorts(s), natTarget(s))
-}
-
 // natFields declares a rule that must not clash with the others. was gives the defaults, unless it is zero.
 func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr string, others []decort.NATRule) {
 	form.OneOf(f.Form, &into.Protocol, "protocol", "Protocol", form.Literal("tcp", "udp")...).
@@ -55,7 +48,7 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 	public := f.Ports(&ports, "ports", "Public port").Check(func(r form.Ports) error {
 		for _, other := range others {
 			if other.Clashes(decort.NATSpec{Protocol: into.Protocol, PublicStart: r.First, PublicEnd: r.Last}) {
-				return i18n.M("This clashes with the rule %s.", natWords(other.NATSpec))
+				return i18n.M("This clashes with the rule %s.", other.NATSpec.String())
 			}
 		}
 		return nil
@@ -78,19 +71,9 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
 	rules := resource.Load(f, (*decort.Client).NATRules, v.ID)
 	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) {
-		return r.ID, natWords(r.NATSpec)
+		return r.ID, r.NATSpec.String()
 	})
 	return slices.DeleteFunc(rules, func(r decort.NATRule) bool { return r.ID == into.ID })
-}
-
-func addNATStep(vins decort.ID, s decort.NATSpec) plan.Step {
-	return plan.Do(i18n.M("Add the NAT rule %s", natWords(s)), decort.AddNATRule(vins, s),
-		decort.VinsHasNATRule(vins, s))
-}
-
-func deleteNATStep(vins decort.ID, rule decort.NATRule) plan.Step {
-	return plan.Do(i18n.M("Delete the NAT rule %s", natWords(rule.NATSpec)), decort.DeleteNATRule(vins, rule),
-		decort.VinsLacksNATRule(vins, rule.ID)).With(plan.Removal)
 }
 
 var addNATRule = resource.Action[decort.Vins, decort.NATSpec]{
@@ -99,7 +82,7 @@ var addNATRule = resource.Action[decort.Vins, decort.NATSpec]{
 		natFields(f, in, decort.NATSpec{}, v.Network, resource.Load(f, (*decort.Client).NATRules, v.ID))
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in decort.NATSpec) error {
-		p.Add(addNATStep(v.ID, in))
+		p.Add(relation.AddRuleStep(v.ID, in))
 		return nil
 	},
 }
@@ -120,8 +103,9 @@ var editNATRule = resource.Action[decort.Vins, editNATInput]{
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in editNATInput) error {
 		if in.to != in.was.NATSpec {
-			p.Add(deleteNATStep(v.ID, in.was), addNATStep(v.ID, in.to), addNATStep(v.ID, in.was.NATSpec).
-				Run(plan.OnFailure))
+			p.Add(relation.DeleteRuleStep(v.ID, in.was), relation.AddRuleStep(v.ID, in.to),
+				relation.AddRuleStep(v.ID, in.was.NATSpec).
+					Run(plan.OnFailure))
 		}
 		return nil
 	},
@@ -131,7 +115,7 @@ var deleteNATRule = resource.Action[decort.Vins, decort.NATRule]{
 	Slug: "delete-nat-rule", Title: "Delete rule", Place: display.InPanel, Danger: true, Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, rule *decort.NATRule) { natRuleField(f, rule, v) },
 	Plan: func(p *plan.Plan, v decort.Vins, rule decort.NATRule) error {
-		p.Add(deleteNATStep(v.ID, rule))
+		p.Add(relation.DeleteRuleStep(v.ID, rule))
 		return nil
 	},
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"strings"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
@@ -41,8 +43,9 @@ type uplinkInput struct {
 	extnet decort.Extnet
 	ip     string
 	// was names the present external network, and rules are those that lead through it.
-	was   string
-	rules []decort.NATRule
+	was    string
+	rules  []decort.NATRule
+	around relation.Graph
 }
 
 func (in uplinkInput) uplink() decort.Uplink { return decort.Uplink{ExtnetID: in.extnet.ID, IP: in.ip} }
@@ -101,7 +104,9 @@ var connectVins = resource.Action[decort.Vins, uplinkInput]{
 var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 	Slug: "change-uplink", Title: "Change uplink", Blocked: unlessConnected,
 	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
+		resource.Prefetch(f, relation.Around, decort.Record(v))
 		uplinkFields(f, in, v)
+		in.around = relation.Load(f, v)
 		was, _ := resource.LoadIfAllowed(f, (*decort.Client).Extnet, v.ExtnetID)
 		in.was, in.rules = was.Name, resource.Load(f, (*decort.Client).NATRules, v.ID)
 	},
@@ -110,30 +115,38 @@ var changeUplink = resource.Action[decort.Vins, uplinkInput]{
 			return nil
 		}
 		for _, rule := range in.rules {
-			p.Add(deleteNATStep(v.ID, rule))
+			p.Add(relation.DeleteRuleStep(v.ID, rule))
 		}
+		affectMembers(p, in.around, "gets another outside address through %s")
 		former := decort.Uplink{ExtnetID: v.ExtnetID, IP: v.ExternalIP}
 		p.Add(disconnectStep(v),
 			connectStep(v.ID, in).Change("Uplink", i18n.Raw(strings.TrimSpace(in.was+" "+v.ExternalIP)), in.words()),
 			plan.Do(i18n.M("Connect the former uplink again"), decort.ConnectVins(v.ID, former),
 				decort.VinsConnected(v.ID, true)).Run(plan.OnFailure))
 		for _, rule := range in.rules {
-			p.Add(addNATStep(v.ID, rule.NATSpec).Run(plan.Always))
+			p.Add(relation.AddRuleStep(v.ID, rule.NATSpec).Run(plan.Always))
 		}
 		return nil
 	},
 }
 
-var disconnectVins = resource.Action[decort.Vins, []decort.NATRule]{
+var disconnectVins = resource.Action[decort.Vins, relation.Graph]{
 	Slug: "disconnect", Title: "Disconnect uplink", Place: display.InPanel, Danger: true, Blocked: unlessConnected,
-	Form: func(f *resource.Form, v decort.Vins, rules *[]decort.NATRule) {
-		*rules = resource.Load(f, (*decort.Client).NATRules, v.ID)
-	},
-	Plan: func(p *plan.Plan, v decort.Vins, rules []decort.NATRule) error {
+	Form: func(f *resource.Form, v decort.Vins, around *relation.Graph) { *around = relation.Load(f, v) },
+	Plan: func(p *plan.Plan, v decort.Vins, around relation.Graph) error {
 		p.Add(disconnectStep(v))
-		for _, rule := range rules {
-			p.Warn("The NAT rule %s stops working, and may be lost.", natWords(rule.NATSpec))
+		for _, use := range around.UsesOf(around.Subject, relation.Forwards) {
+			p.AffectPart(use.Part(), "is a NAT rule that stops working, and may be lost")
 		}
+		affectMembers(p, around, "loses its way to the outside through %s")
 		return nil
 	},
+}
+
+// affectMembers lists all that has an address in a private network.
+func affectMembers(p *plan.Plan, around relation.Graph, effect i18n.Key) {
+	for _, member := range around.Members() {
+		p.Affect(member.Kind, member.Object, effect, around.Subject.Name)
+	}
+	around.Unread.Warn(p)
 }

@@ -27,7 +27,7 @@ func tenantOverview(ctx context.Context, c *decort.Client) display.Overview {
 		counting((*decort.Client).Balancers, figureOf("Load balancers", kinds.Balancer, all)),
 		counting((*decort.Client).VinsList, figureOf("Private networks", kinds.Vins, all)),
 		counting((*decort.Client).Disks, figureOf("Disks", kinds.Disk, all)))
-	r.read(&board.Attention, vmsDown, vmsIncomplete,
+	r.read(&board.Attention, vmsDown, vmsIncomplete, vmsUnlinked, suspendedAccounts, disabledGroups,
 		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullAccounts},
 		resource.FigureReader{Figure: figureOf("Quotas of resource groups", kinds.Group, all), Read: readFullGroups})
 	r.read(&board.Waste, likelyWaste...)
@@ -39,6 +39,32 @@ func tenantOverview(ctx context.Context, c *decort.Client) display.Overview {
 		board.Note = display.Say("You have no account yet. Ask an administrator for access to one.")
 	}
 	return board
+}
+
+// linksChecked is how many running VMs are read for their links, which no list can filter by.
+const linksChecked = 200
+
+var (
+	vmsUnlinked = droppingZeros(resource.FigureReader{Read: readUnlinkedVMs,
+		Figure: figureOf("VMs running with no link", kinds.VM, decort.Query{Unlinked: true})})
+	suspendedAccounts = countDisabled("Suspended accounts", kinds.Account, (*decort.Client).Accounts)
+	disabledGroups    = countDisabled("Disabled resource groups", kinds.Group, (*decort.Client).Groups)
+)
+
+func countDisabled[T any](label i18n.Key, kind string, list decort.Lister[T]) resource.FigureReader {
+	figure := figureOf(label, kind, decort.Query{State: string(decort.Disabled)})
+	figure.Tone = display.Caution
+	return droppingZeros(counting(list, figure))
+}
+
+func readUnlinkedVMs(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+	page, err := c.VMs(ctx, decort.Query{State: string(decort.Started), Size: linksChecked})
+	if page.Total > len(page.Items) {
+		f.Note = display.Say("Among the first %s that run", len(page.Items))
+	}
+	unlinked := slices.DeleteFunc(page.Items, func(vm decort.VM) bool { return !vm.RunsUnlinked() })
+	f.Amount, f.Tone = display.Count(len(unlinked)), display.Caution
+	return []display.Figure{f}, err
 }
 
 func readRunningVMs(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {

@@ -36,6 +36,9 @@ var emptyNode = resource.Action[decort.Node, emptyInput]{
 	Slug: "empty", Title: "Empty the node", Place: display.Primary,
 	Blocked: func(n decort.Node) i18n.Key { return state.OnlyIf(n.StackID > 0, "This node hosts no VMs.") },
 	Form: func(f *resource.Form, n decort.Node, in *emptyInput) {
+		resource.Prefetch(f, (*decort.Client).Stacks, decort.Query{})
+		resource.Prefetch(f, (*decort.Client).StackVMs, n.StackID)
+		resource.Prefetch(f, (*decort.Client).PCIDevices, decort.Query{})
 		in.targets, in.spared = targetsField(f, n)
 		f.Int(&in.batch.AtOnce, "at_once", "How many at a time").Default(defaultMigrationsAtOnce).
 			Range(1, maxMigrationsAtOnce)

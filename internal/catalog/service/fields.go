@@ -110,6 +110,12 @@ type groupNetworks struct {
 	vins, extnets      objectChoices
 }
 
+// prefetchNetworks begins the reads of groupNetworkFields.
+func prefetchNetworks(f *resource.Form, s decort.Service) {
+	resource.Prefetch(f, kinds.VinsSource.List, kinds.VinsFor(s.Owner, s.GID).Query)
+	resource.Prefetch(f, kinds.ExtnetSource.List, kinds.ExtnetsFor(s.AccountID, s.GID).Query)
+}
+
 func groupNetworkFields(f *resource.Form, s decort.Service, into *groupNetworks, current decort.ServiceGroup) {
 	into.vins = networksField(f, &into.vinsIDs, "vins", "Private networks", current.VinsIDs,
 		resource.Choices(f, kinds.VinsSource, kinds.VinsFor(s.Owner, s.GID)))

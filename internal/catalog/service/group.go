@@ -3,6 +3,8 @@ package service
 import (
 	"slices"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/compute"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -28,8 +30,6 @@ func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
 	return plan.Do(title, decort.StopServiceGroup(g.Address(), force),
 		decort.ServiceGroupPower(g.Address(), decort.Stopped)).With(plan.Downtime)
 }
-
-func onlyGroupField(f *resource.Form, s decort.Service, g *chosenGroup) { serviceGroupField(f, s, g) }
 
 // groupToPowerField refuses a group that has the wanted power state already.
 func groupToPowerField(f *resource.Form, s decort.Service, g *chosenGroup, wanted decort.TechStatus, already i18n.Key) {
@@ -76,6 +76,7 @@ var stopServiceGroup = resource.Action[decort.Service, stopGroupInput]{
 type scaleGroupInput struct {
 	chosenGroup
 	count int
+	membership
 }
 
 var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
@@ -83,6 +84,12 @@ var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
 	Form: func(f *resource.Form, s decort.Service, in *scaleGroupInput) {
 		if serviceGroupField(f, s, &in.chosenGroup) && f.Int(&in.count, "count", "Number of VMs").Default(len(in.VMs)).
 			Range(1, maxServiceGroupVMs).OK() {
+			quota.Prefetch(f, s.Owner)
+			var mayLeave decort.ServiceVMs
+			if in.count < len(in.VMs) {
+				mayLeave = s.VMsOf(in.ID)
+			}
+			in.load(f, s, mayLeave...)
 			quota.Need(f, s.Owner, groupDemands(in.count-len(in.VMs), in.ServiceGroupSettings, len(in.ExtnetIDs))...)
 		}
 	},
@@ -96,9 +103,11 @@ var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
 		if in.count < len(in.VMs) {
 			step, p.Irreversible = step.With(plan.Removal), true
 			p.Warn("The platform chooses which VMs to destroy. To choose yourself, remove them one by one.")
+			p.Warn("What is listed for a VM below happens only if that VM is chosen.")
 			affectServiceVMs(p, s.VMsOf(in.ID), "may be destroyed")
 		}
 		p.Add(step)
+		in.plan(p)
 		return nil
 	},
 }
@@ -150,10 +159,21 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 	},
 }
 
-var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
+type removeGroupInput struct {
+	group chosenGroup
+	membership
+}
+
+var removeServiceGroup = resource.Action[decort.Service, removeGroupInput]{
 	Slug: "remove-group", Title: "Remove group", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank,
-	Form: onlyGroupField,
-	Plan: func(p *plan.Plan, s decort.Service, g chosenGroup) error {
+	Form: func(f *resource.Form, s decort.Service, in *removeGroupInput) {
+		resource.Prefetch(f, relation.Around, decort.Record(s))
+		serviceGroupField(f, s, &in.group)
+		in.load(f, s, s.VMsOf(in.group.ID)...)
+		in.OfferTidying(f)
+	},
+	Plan: func(p *plan.Plan, s decort.Service, in removeGroupInput) error {
+		g := in.group
 		for _, child := range g.all {
 			if slices.Contains(child.ParentIDs, g.ID) {
 				p.Add(removeParentStep(s, child, g.ID))
@@ -163,21 +183,32 @@ var removeServiceGroup = resource.Action[decort.Service, chosenGroup]{
 		p.Add(plan.Do(i18n.M("Destroy the group %s", g.Name), decort.RemoveServiceGroup(g.Address()),
 			decort.ServiceLacksGroup(s.ID, g.ID)).With(plan.Removal))
 		affectServiceVMs(p, s.VMsOf(g.ID), "is deleted with it")
+		in.plan(p)
 		return nil
 	},
 }
 
-var removeServiceVM = resource.Action[decort.Service, decort.ServiceVM]{
+type removeVMInput struct {
+	vm decort.ServiceVM
+	membership
+}
+
+var removeServiceVM = resource.Action[decort.Service, removeVMInput]{
 	Slug: "remove-vm", Title: "Remove VM", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank,
-	Form: func(f *resource.Form, s decort.Service, vm *decort.ServiceVM) {
-		resource.Pick(f, vm, "vm", "VM", sourceAmong(s.VMs), resource.Scope[decort.ServiceVM]{})
+	Form: func(f *resource.Form, s decort.Service, in *removeVMInput) {
+		resource.Pick(f, &in.vm, "vm", "VM", sourceAmong(s.VMs), resource.Scope[decort.ServiceVM]{})
+		in.load(f, s, in.vm)
+		in.OfferTidying(f)
 	},
-	Plan: func(p *plan.Plan, s decort.Service, vm decort.ServiceVM) error {
+	Plan: func(p *plan.Plan, s decort.Service, in removeVMInput) error {
+		vm := in.vm
 		p.Irreversible = true
 		p.Touch(kinds.VM, vm.ID)
 		p.Add(plan.Do(i18n.M("Destroy %s of the group %s", vm.Name, vm.GroupName),
 			decort.RemoveServiceVM(decort.ServiceGroupID{Service: s.ID, Group: vm.GroupID}, vm.ID),
 			decort.ServiceLacksVM(s.ID, vm.ID)).With(plan.Removal))
+		p.Affect(kinds.VM, vm.Object, "is destroyed")
+		in.plan(p)
 		return nil
 	},
 }

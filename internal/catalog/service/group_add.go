@@ -23,6 +23,7 @@ type addServiceGroupInput struct {
 	parents  []decort.ID
 	sshKeys  []string
 	start    bool
+	membership
 }
 
 var addServiceGroup = resource.Action[decort.Service, addServiceGroupInput]{
@@ -31,6 +32,9 @@ var addServiceGroup = resource.Action[decort.Service, addServiceGroupInput]{
 }
 
 func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroupInput) {
+	quota.Prefetch(f, s.Owner)
+	prefetchNetworks(f, s)
+	resource.Prefetch(f, (*decort.Client).ServiceSnapshots, s.ID)
 	serviceGroupNameField(f, s, &in.Name, 0)
 	images := kinds.BootImagesFor(s.AccountID).Unless(func(i decort.Image) i18n.Key {
 		return state.OnlyIf(i.ServiceDriver() != "", "It is built for another driver.")
@@ -63,6 +67,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	fields.OptionalPool(f, &in.SEPID, &in.Pool)
 	kinds.OnlySEPsFor(f, s.AccountID, s.GID)
 
+	in.load(f, s)
 	quota.Need(f, s.Owner, groupDemands(in.Count, in.ServiceGroupSettings, len(in.networks.extnetIDs))...)
 }
 
@@ -84,6 +89,7 @@ func planAddServiceGroup(p *plan.Plan, s decort.Service, in addServiceGroupInput
 	for _, parent := range in.parents {
 		p.Add(addParentStep(s, made, group.Name, parent))
 	}
+	in.plan(p)
 	if in.start {
 		p.Add(startGroupStep(made, group.Name))
 	}

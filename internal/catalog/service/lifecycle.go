@@ -118,14 +118,14 @@ var (
 		})
 )
 
-var deleteService = resource.Action[decort.Service, bool]{
+var deleteService = resource.Action[decort.Service, actions.Deletion]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: whenServiceUnsettled,
-	Form: func(f *resource.Form, s decort.Service, permanently *bool) {
-		fields.Permanently(f, permanently, s.Status)
-	},
-	Plan: func(p *plan.Plan, s decort.Service, permanently bool) error {
-		p.Add(actions.DeleteStep(p, permanently, decort.DeleteService(s.ID, permanently), decort.ServiceStatus, s.ID))
+	Form: actions.DeletionFields[decort.Service],
+	Plan: func(p *plan.Plan, s decort.Service, in actions.Deletion) error {
+		p.Add(actions.DeleteStep(p, in.Permanently, decort.DeleteService(s.ID, in.Permanently), decort.ServiceStatus,
+			s.ID))
 		affectServiceVMs(p, s.VMs, "is deleted with it")
+		in.Plan(p, in.Permanently)
 		return nil
 	},
 }

@@ -3,6 +3,9 @@ package service
 import (
 	"slices"
 
+	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -76,16 +79,40 @@ var setServiceGroupParents = resource.Action[decort.Service, groupParentsInput]{
 
 type groupNetworksInput struct {
 	chosenGroup
-	to groupNetworks
+	to   groupNetworks
+	loss relation.Loss
+}
+
+// loadLoss reads what leads to the group's VMs in the networks that they leave.
+func (in *groupNetworksInput) loadLoss(f *resource.Form, s decort.Service) {
+	left := map[decort.NetType][]decort.ID{decort.NetVins: idsBesides(in.VinsIDs, in.to.vinsIDs),
+		decort.NetExtnet: idsBesides(in.ExtnetIDs, in.to.extnetIDs)}
+	if len(left[decort.NetVins])+len(left[decort.NetExtnet]) == 0 {
+		return
+	}
+	around := relation.Load(f, s)
+	var lost []relation.Address
+	for _, vm := range s.VMsOf(in.ID) {
+		for _, use := range around.UsesOf(relation.Named(kinds.VM, vm.ID, ""), relation.Joins) {
+			if slices.Contains(left[use.Address.NetType], use.Address.NetID) {
+				lost = append(lost, use.Address)
+			}
+		}
+	}
+	in.loss = around.LosingAddresses(lost...)
+	in.loss.OfferTidying(f)
 }
 
 var setServiceGroupNetworks = resource.Action[decort.Service, groupNetworksInput]{
 	Slug: "group-networks", Title: "Change networks", Place: display.InPanel, Blocked: whenServiceBlank,
 	Form: func(f *resource.Form, s decort.Service, in *groupNetworksInput) {
+		quota.Prefetch(f, s.Owner)
+		prefetchNetworks(f, s)
 		if !serviceGroupField(f, s, &in.chosenGroup) {
 			return
 		}
 		groupNetworkFields(f, s, &in.to, in.ServiceGroup)
+		in.loadLoss(f, s)
 		if more := len(in.to.extnetIDs) - len(in.ExtnetIDs); more > 0 {
 			quota.Need(f, s.Owner, quota.PublicIPs.Demand(more*len(in.VMs), "extnets"))
 		}
@@ -108,6 +135,8 @@ var setServiceGroupNetworks = resource.Action[decort.Service, groupNetworksInput
 		if len(to.vinsIDs) == 0 { // so that the group is never without a network
 			slices.Reverse(p.Steps)
 		}
+		in.loss.Plan(p)
+		in.loss.WarnOfFreedAddresses(p)
 		touchServiceVMs(p, s.VMsOf(in.ID))
 		return nil
 	},

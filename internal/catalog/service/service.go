@@ -23,7 +23,8 @@ var Kind = &resource.Kind[decort.Service]{
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "DELETED"), kinds.ByAccount, kinds.ByGroup}},
 	Source: resource.Source[decort.Service]{List: (*decort.Client).Services,
 		Get: resource.ByID((*decort.Client).ServiceWithCluster)},
-	State: func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
+	State:    func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
+	Standing: kinds.StandingOf[decort.Service],
 	Columns: []resource.Column[decort.Service]{
 		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) display.Value {
 			return display.Count(len(s.Groups))
@@ -55,8 +56,8 @@ var Kind = &resource.Kind[decort.Service]{
 	},
 	Creates: []resource.Operation[resource.New]{createService},
 	Actions: []resource.Operation[decort.Service]{
-		enableService, startService, stopService, addServiceGroup, snapshotService, disableService,
-		restoreService, deleteService,
+		actions.Starting(enableService), startService, stopService, addServiceGroup, snapshotService,
+		actions.Stopping(disableService), actions.PuttingBack(restoreService), deleteService,
 		scaleServiceGroup, editServiceGroup, setServiceGroupParents, setServiceGroupNetworks, startServiceGroup,
 		stopServiceGroup,
 		removeServiceGroup, removeServiceVM, rollBackService, deleteServiceSnapshot,

@@ -3,6 +3,8 @@ package show
 import (
 	"slices"
 
+	"decort-console/internal/plan"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/form"
@@ -63,4 +65,9 @@ func AndAlso(list, item i18n.Message) i18n.Message {
 		return item
 	}
 	return i18n.M("%s, %s", list, item)
+}
+
+// SomeNames lists names in a sentence, with a count in place of those that would not fit.
+func SomeNames(names []string) string {
+	return plan.Some(names, 10, func(name string) string { return name })
 }

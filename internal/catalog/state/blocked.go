@@ -52,6 +52,11 @@ func NotDeleted[T decort.Record](record T) i18n.Key {
 		OnlyIf(record.Identity().Status == decort.Deleted, "It is not in the recycle bin."))
 }
 
+// NotEnabled blocks a disable.
+func NotEnabled[T decort.Record](record T) i18n.Key {
+	return cmp.Or(OnlyIf(record.Identity().Status != decort.Disabled, "It is disabled already."), Unusable(record))
+}
+
 // Usable is a picker's Keep for what can be built on.
 func Usable[T decort.Record](record T) bool { return Unusable(record) == "" }
 

@@ -2,6 +2,9 @@ package storage
 
 import (
 	"cmp"
+	"slices"
+
+	"decort-console/internal/catalog/relation"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
@@ -49,8 +52,7 @@ func PlanAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
 			decort.VMHasDisk(vm.ID, d.ID)))
 		return nil
 	}
-	p.Add(plan.Do(i18n.M("Attach %s to %s", d.Name, vm.Name), decort.AttachDisk(vm.ID, d.ID),
-		decort.VMHasDisk(vm.ID, d.ID)))
+	p.Add(relation.AttachDiskStep(vm.Object, d.Object))
 	if len(d.VMs) > 0 {
 		p.Warn("Another VM uses this disk. Writing from both needs a cluster file system, or the data will be damaged.")
 	}
@@ -59,11 +61,8 @@ func PlanAttach(p *plan.Plan, vm decort.VM, d decort.Disk) error {
 
 // NeedRoomToAttach checks the group's quota alone, as the account counts the disk already.
 func NeedRoomToAttach(f *resource.Form, vm decort.VM, d decort.Disk, field string) {
-	if len(d.VMs) > 0 { // a shared disk may count in this group already
-		return
-	}
-	if group, ok := resource.LoadIfAllowed(f, (*decort.Client).Group, vm.GroupID); ok {
-		quota.NeedInGroup(f, group, quota.DiskMax.Demand(d.SizeGB, field))
+	if len(d.VMs) == 0 { // a shared disk may count in this group already
+		quota.Need(f, vm.Owner, quota.DiskMax.Demand(d.SizeGB, field).InGroupOnly())
 	}
 }
 
@@ -110,6 +109,8 @@ var detachDisk = resource.Action[decort.Disk, []decort.VM]{
 		}
 	},
 	Plan: func(p *plan.Plan, d decort.Disk, from []decort.VM) error {
+		p.Affect(kinds.VM, from[0].Object, "loses this disk")
+		AffectVMSnapshots(p, from[0], d)
 		return whileHoldersStopped(p, from, DetachDiskStep(from[0], d))
 	},
 }
@@ -120,7 +121,19 @@ func DetachDiskStep(vm decort.VM, d decort.Disk) plan.Step {
 		decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal)
 }
 
+// AffectVMSnapshots lists the snapshots of a VM that cover a disk which it is to lose.
+func AffectVMSnapshots(p *plan.Plan, vm decort.VM, d decort.Disk) {
+	for _, snapshot := range vm.Snapshots {
+		if slices.Contains(snapshot.Disks, d.ID) {
+			p.AffectPart(snapshot.Label, "is a snapshot that will no longer restore %s", d.Name)
+		}
+	}
+}
+
 func loadHolders(f *resource.Form, ids ...decort.ID) []decort.VM {
+	for _, id := range ids {
+		resource.Prefetch(f, (*decort.Client).VM, id)
+	}
 	holders := make([]decort.VM, len(ids))
 	for i, id := range ids {
 		holders[i] = resource.Load(f, (*decort.Client).VM, id)
@@ -137,10 +150,8 @@ func whileHoldersStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) 
 			return i18n.M("%s: %s", vm.Name, reason)
 		}
 		if vm.TechStatus == decort.Started {
-			stop, start := vmstep.Stop(vm.ID), vmstep.Start(vm.ID).Run(plan.Always)
-			stop.Title, start.Title = i18n.M("Stop %s", vm.Name), i18n.M("Start %s", vm.Name)
-			p.Add(stop)
-			steps = append(steps, start)
+			p.Add(vmstep.StopNamed(vm.Object))
+			steps = append(steps, vmstep.StartNamed(vm.Object).Run(plan.Always))
 		}
 	}
 	p.Add(steps...)

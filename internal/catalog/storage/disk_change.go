@@ -92,14 +92,20 @@ var (
 			return plan.Do(i18n.M("Keep %s to one VM", d.Name), decort.UnshareDisk(d.ID),
 				decort.DiskShared(d.ID, false))
 		})
-
-	restoreDisk = actions.OneStep("restore", "Restore", display.Primary,
-		func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
-		func(d decort.Disk) plan.Step {
-			return plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID),
-				decort.DiskStatus(d.ID, decort.DiskInService...))
-		})
 )
+
+var restoreDisk = resource.Action[decort.Disk, resource.NoInput]{
+	Slug: "restore", Title: "Restore", Place: display.Primary,
+	Blocked: func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
+	Form: func(f *resource.Form, d decort.Disk, _ *resource.NoInput) {
+		quota.Need(f, d.Owner, quota.DiskMax.Demand(d.SizeGB, ""))
+	},
+	Plan: func(p *plan.Plan, d decort.Disk, _ resource.NoInput) error {
+		p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID),
+			decort.DiskStatus(d.ID, decort.DiskInService...)))
+		return nil
+	},
+}
 
 // whenDeletedWithVM blocks restoring and destroying, which work only on an unattached disk.
 func whenDeletedWithVM(d decort.Disk) i18n.Key {

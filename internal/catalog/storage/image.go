@@ -5,9 +5,10 @@ import (
 	"strings"
 	"sync"
 
+	"decort-console/internal/catalog/survey"
+
 	"golang.org/x/sync/errgroup"
 
-	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
@@ -25,6 +26,9 @@ var Images = &resource.Kind[decort.Image]{
 	Source: resource.Source[decort.Image]{List: (*decort.Client).ImagesMarkingForeign, Get: kinds.ImageSource.Get,
 		Describe: kinds.ImageSource.Describe},
 	State: state.StatusBadge[decort.Image],
+	Standing: func(ctx context.Context, c *decort.Client, i decort.Image) resource.Standing {
+		return kinds.StandingIn(ctx, c, decort.Owner{AccountID: i.AccountID}, nil)
+	},
 	Columns: []resource.Column[decort.Image]{
 		{Key: "type", Title: "Type", Value: imageType},
 		{Key: "size", Title: "Size", Numeric: true, Value: func(i decort.Image) display.Value {
@@ -92,7 +96,7 @@ func imageAccounts(ctx context.Context, c *decort.Client, i decort.Image) displa
 	listing.Go(func() { known = rollFor(ctx, c, (*decort.Client).AccountsAndBin, i.SharedWith) })
 	owner, err := c.Account(ctx, i.AccountID)
 	listing.Wait()
-	foreign := c.Mode() != decort.Admin && access.Hidden(err) && len(i.SharedWith) > 0
+	foreign := c.Mode() != decort.Admin && survey.Hidden(err) && len(i.SharedWith) > 0
 	parts := []display.Value{display.Link(kinds.Account, owner.ID, owner.Name)}
 	if foreign {
 		parts[0] = display.Say(sharedWithYou)

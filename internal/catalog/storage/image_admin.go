@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"slices"
 
-	"decort-console/internal/catalog/access"
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -93,14 +94,14 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 	Slug: "edit", Title: "Edit", Modes: resource.AdminOnly, Blocked: whenImageGone,
 	Form: func(f *resource.Form, i decort.Image, in *editImageInput) {
 		fields.Name(f, &in.Name).Default(i.Name)
-		survey := access.SurveyFor(f)
+		reads := survey.For(f)
 		if i.AccountID != 0 {
-			access.Read(survey, "Accounts", &in.former, (*decort.Client).Account, i.AccountID)
+			survey.Read(reads, "Accounts", &in.former, (*decort.Client).Account, i.AccountID)
 		}
 		owner := resource.Pick(f, &in.owner, "account", "Account", kinds.AccountSource,
 			resource.Scope[decort.Account]{})
 		owner.Optional().Hint("With no account, everyone can use the image.")
-		survey.Finish(f)
+		reads.Finish(f)
 		if i.AccountID != 0 {
 			in.former.ID = i.AccountID // an owner that cannot be read must not turn into everyone
 			owner.Default(in.former)

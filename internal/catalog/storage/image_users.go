@@ -3,6 +3,8 @@ package storage
 import (
 	"slices"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
@@ -24,23 +26,23 @@ type imageUsers struct {
 	// Only an admin is told which images a template has, and the names of other accounts.
 	templates []decort.ClusterTemplate
 	accounts  []decort.Account
-	unread    access.Unread
+	unread    survey.Unread
 	// drivesUnknown is set for a CD, if the platform does not tell which VMs hold one.
 	drivesUnknown bool
 }
 
 func (u *imageUsers) load(f *resource.Form, i decort.Image) {
-	survey := access.SurveyFor(f)
-	access.Read(survey, "Virtual machines", &u.vms, (*decort.Client).ImageVMs, i)
-	access.Read(survey, "Virtual images", &u.links, (*decort.Client).ImageLinks, i.ID)
+	reads := survey.For(f)
+	survey.Read(reads, "Virtual machines", &u.vms, (*decort.Client).ImageVMs, i)
+	survey.Read(reads, "Virtual images", &u.links, (*decort.Client).ImageLinks, i.ID)
 	if f.Admin() {
-		access.ListAccounts(survey, &u.accounts)
-		access.List(survey, "Cluster templates", &u.templates, (*decort.Client).ClusterTemplates, decort.Query{},
+		access.ListAccounts(reads, &u.accounts)
+		survey.List(reads, "Cluster templates", &u.templates, (*decort.Client).ClusterTemplates, decort.Query{},
 			func(t decort.ClusterTemplate) bool {
-				return access.Live(t) && (t.MasterImageID == i.ID || t.WorkerImageID == i.ID)
+				return survey.Live(t) && (t.MasterImageID == i.ID || t.WorkerImageID == i.ID)
 			})
 	}
-	u.unread, u.drivesUnknown = survey.Finish(f), i.IsCD() && !f.Has(decort.V42)
+	u.unread, u.drivesUnknown = reads.Finish(f), i.IsCD() && !f.Has(decort.V42)
 }
 
 func (u imageUsers) warnOfGaps(p *plan.Plan) {

@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"slices"
 
-	"decort-console/internal/catalog/access"
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -74,14 +75,14 @@ type sepGrantInput struct {
 var grantSEP = resource.Action[decort.SEP, sepGrantInput]{
 	Slug: "grant", Title: "Give access", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *sepGrantInput) {
-		survey := access.SurveyFor(f)
+		reads := survey.For(f)
 		if s.OpenToAll() {
-			in.users.read(survey, s)
+			in.users.read(reads, s)
 		}
 		var account decort.Account
 		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
 			Must(func(a decort.Account) bool { return !slices.Contains(s.SharedWith, a.ID) }, "It has access already.")
-		in.account, in.users.unread = account.Object, survey.Finish(f)
+		in.account, in.users.unread = account.Object, reads.Finish(f)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in sepGrantInput) error {
 		account := in.account
@@ -112,9 +113,9 @@ func listedField(f *resource.Form, name string, label i18n.Key, holders roll) (d
 var revokeSEP = resource.Action[decort.SEP, sepGrantInput]{
 	Slug: "revoke", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: unlessSEPRestricted,
 	Form: func(f *resource.Form, s decort.SEP, in *sepGrantInput) {
-		survey := access.SurveyFor(f)
-		in.users.read(survey, s)
-		in.users.unread = survey.Finish(f)
+		reads := survey.For(f)
+		in.users.read(reads, s)
+		in.users.unread = reads.Finish(f)
 		in.account, _ = listedField(f, "account", "Account", rollOf(in.users.accounts).only(s.SharedWith))
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in sepGrantInput) error {
@@ -145,14 +146,14 @@ type poolGrantInput struct {
 }
 
 // poolField starts to read the pool and its users, which are there once the survey has finished.
-func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) *access.Survey {
+func (in *poolGrantInput) poolField(f *resource.Form, s decort.SEP) *survey.Survey {
 	var name string
-	survey := access.SurveyFor(f)
+	reads := survey.For(f)
 	if fields.Pool(f, &name, s.ID).OK() {
-		access.Require(survey, &in.pool, (*decort.Client).Pool, decort.PoolRef{SEPID: s.ID, Name: name})
-		in.users.read(survey, s)
+		survey.Require(reads, &in.pool, (*decort.Client).Pool, decort.PoolRef{SEPID: s.ID, Name: name})
+		in.users.read(reads, s)
 	}
-	return survey
+	return reads
 }
 
 // grant gives the grant and its holder's name. Access is per account or per group.
@@ -197,7 +198,7 @@ func (in poolGrantInput) affectGrantee(p *plan.Plan) {
 var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 	Slug: "grant-pool", Title: "Give access to a pool", Place: display.InPanel, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
-		survey := in.poolField(f, s)
+		reads := in.poolField(f, s)
 		var account decort.Account
 		var group decort.Group
 		resource.Pick(f, &account, "account", "Account", kinds.AccountSource, resource.Scope[decort.Account]{}).
@@ -206,7 +207,7 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 		resource.Pick(f, &group, "group", "Resource group", kinds.GroupSource,
 			resource.Scope[decort.Group]{Keep: func(g decort.Group) bool { return g.GID == s.GID }}).Optional()
 		in.account, in.group = account.Object, group.Object
-		in.users.unread = survey.Finish(f)
+		in.users.unread = reads.Finish(f)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in poolGrantInput) error {
 		grant, holder, err := in.grant()
@@ -226,8 +227,8 @@ var grantPool = resource.Action[decort.SEP, poolGrantInput]{
 var revokePool = resource.Action[decort.SEP, poolGrantInput]{
 	Slug: "revoke-pool", Title: "Revoke access", Place: display.InPanel, Danger: true, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *poolGrantInput) {
-		survey := in.poolField(f, s)
-		in.users.unread = survey.Finish(f)
+		reads := in.poolField(f, s)
+		in.users.unread = reads.Finish(f)
 		var account, group *form.Input[decort.ID]
 		in.account, account = listedField(f, "account", "Account", rollOf(in.users.accounts).only(in.pool.AccountIDs))
 		in.group, group = listedField(f, "group", "Resource group", rollOf(in.users.groups).only(in.pool.GroupIDs))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
@@ -110,12 +112,12 @@ type sepContents struct {
 }
 
 // read fails the survey if a list is refused: nobody should confirm a loss that could not be shown.
-func (in *sepContents) read(f *resource.Form, survey *access.Survey, s decort.SEP) access.Unread {
-	access.Require(survey, &in.disks, disksOnSEP, s)
-	access.Require(survey, &in.images, imagesOnSEP, s)
+func (in *sepContents) read(f *resource.Form, reads *survey.Survey, s decort.SEP) survey.Unread {
+	survey.Require(reads, &in.disks, disksOnSEP, s)
+	survey.Require(reads, &in.images, imagesOnSEP, s)
 	var ids []decort.ID
-	access.Read(survey, "Disks in the recycle bin", &ids, (*decort.Client).SEPDiskIDs, s.ID)
-	unread := survey.Finish(f)
+	survey.Read(reads, "Disks in the recycle bin", &ids, (*decort.Client).SEPDiskIDs, s.ID)
+	unread := reads.Finish(f)
 	in.counted = max(len(ids), len(in.disks))
 	return unread
 }
@@ -123,7 +125,7 @@ func (in *sepContents) read(f *resource.Form, survey *access.Survey, s decort.SE
 type disableSEPInput struct {
 	disks  []decort.Disk
 	images []decort.Image
-	unread access.Unread
+	unread survey.Unread
 }
 
 var disableSEP = resource.Action[decort.SEP, disableSEPInput]{
@@ -132,10 +134,10 @@ var disableSEP = resource.Action[decort.SEP, disableSEPInput]{
 		return cmp.Or(state.OnlyIf(s.Status != decort.Disabled, "It is disabled already."), state.Unusable(s))
 	},
 	Form: func(f *resource.Form, s decort.SEP, in *disableSEPInput) {
-		survey := access.SurveyFor(f)
-		access.Read(survey, "Disks", &in.disks, disksOnSEP, s)
-		access.Read(survey, "Images", &in.images, imagesOnSEP, s)
-		in.unread = survey.Finish(f)
+		reads := survey.For(f)
+		survey.Read(reads, "Disks", &in.disks, disksOnSEP, s)
+		survey.Read(reads, "Images", &in.images, imagesOnSEP, s)
+		in.unread = reads.Finish(f)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in disableSEPInput) error {
 		const unavailable = "is on this storage, and may be unavailable"
@@ -155,7 +157,7 @@ var disableSEP = resource.Action[decort.SEP, disableSEPInput]{
 }
 
 type decommissionInput struct {
-	unread access.Unread
+	unread survey.Unread
 	sepContents
 	erase bool
 }
@@ -165,7 +167,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *decommissionInput) {
 		f.Bool(&in.erase, "erase", "Also erase the disks and images from the storage").
 			Hint("Otherwise their data stays on the storage, though the platform no longer knows of it.")
-		in.unread = in.read(f, access.SurveyFor(f), s)
+		in.unread = in.read(f, survey.For(f), s)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in decommissionInput) error {
 		title, effect := i18n.M("Unlink everything from %s", s.Name), i18n.Key("is unlinked")
@@ -201,9 +203,9 @@ type deleteSEPInput struct {
 var deleteSEP = resource.Action[decort.SEP, deleteSEPInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: whenSEPFixed,
 	Form: func(f *resource.Form, s decort.SEP, in *deleteSEPInput) {
-		survey := access.SurveyFor(f)
-		in.users.readHolders(survey)
-		in.users.unread = in.read(f, survey, s)
+		reads := survey.For(f)
+		in.users.readHolders(reads)
+		in.users.unread = in.read(f, reads, s)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in deleteSEPInput) error {
 		if len(in.disks)+len(in.images) > 0 {

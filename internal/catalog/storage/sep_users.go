@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
@@ -61,17 +63,17 @@ type sepUsers struct {
 	accounts []decort.Account
 	groups   []decort.Group
 	disks    []decort.Disk
-	unread   access.Unread
+	unread   survey.Unread
 }
 
-func (u *sepUsers) readHolders(survey *access.Survey) {
-	access.ListAccounts(survey, &u.accounts)
-	access.List(survey, "Resource groups", &u.groups, (*decort.Client).Groups, decort.Query{}, access.Live)
+func (u *sepUsers) readHolders(reads *survey.Survey) {
+	access.ListAccounts(reads, &u.accounts)
+	survey.List(reads, "Resource groups", &u.groups, (*decort.Client).Groups, decort.Query{}, survey.Live)
 }
 
-func (u *sepUsers) read(survey *access.Survey, s decort.SEP) {
-	u.readHolders(survey)
-	access.Read(survey, "Disks", &u.disks, disksOnSEP, s)
+func (u *sepUsers) read(reads *survey.Survey, s decort.SEP) {
+	u.readHolders(reads)
+	survey.Read(reads, "Disks", &u.disks, disksOnSEP, s)
 }
 
 // An admission says whether an account may use some storage: for a VM of a group or, with group 0, for any disk.
@@ -143,9 +145,9 @@ func allowedOn(s decort.SEP, holder decort.Holder) (pools []string) {
 
 func sepAllowances(ctx context.Context, c *decort.Client, s decort.SEP) (display.Content, error) {
 	var users sepUsers
-	survey := access.NewSurvey(ctx, c)
-	users.readHolders(survey)
-	unread, err := survey.Wait()
+	reads := survey.New(ctx, c)
+	users.readHolders(reads)
+	unread, err := reads.Wait()
 	table := display.NewTable("No allowance names a pool of it.", "Pool", "Available to", "Type")
 	for _, a := range users.accounts {
 		for _, pool := range allowedOn(s, a) {

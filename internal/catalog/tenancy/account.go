@@ -25,8 +25,13 @@ var accountAccess = access.Control[decort.Account]{Guard: decort.AccountGuard, K
 var Accounts = &resource.Kind[decort.Account]{
 	Info: resource.Info{Slug: kinds.Account, Title: "Accounts", Section: kinds.TenancySection, Icon: "building-2",
 		Filters: []resource.Filter{kinds.ByState("CONFIRMED", "DISABLED", "DELETED")}},
-	Source: resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: kinds.AccountSource.Get},
-	State:  state.StatusBadge[decort.Account],
+	Source:   resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: kinds.AccountSource.Get},
+	State:    state.StatusBadge[decort.Account],
+	Standing: kinds.OwnPage(kinds.Account, kinds.AccountStanding),
+	TakesAlong: func(a decort.Account, part decort.Record) bool {
+		owned, ok := part.(kinds.Owned)
+		return ok && owned.OwnedBy().AccountID == a.ID && part.Identity().DeletedWith(a.Object)
+	},
 	Columns: []resource.Column[decort.Account]{
 		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) display.Value {
 			return access.Administrators(a.ACL)
@@ -54,13 +59,17 @@ var Accounts = &resource.Kind[decort.Account]{
 			show.AuditTab[decort.Account]((*decort.Client).AccountAudit)}),
 	Creates: []resource.Operation[resource.New]{onboardCustomer, createAccount},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.Account]{editAccount, quotaAction[decort.Account](accountQuotas,
-			(*decort.Client).AccountConsumption), allowanceAction[decort.Account]()},
+		resource.ForAdministrators(editAccount, ofPlatform(quotaAction[decort.Account](accountQuotas,
+			(*decort.Client).AccountConsumption)), allowanceAction[decort.Account]()),
 		accountAccess.Actions(),
-		[]resource.Operation[decort.Account]{
-			actions.Enable[decort.Account](decort.AccountStatus, decort.EnableAccount),
-			actions.Disable[decort.Account](decort.AccountStatus, decort.DisableAccount),
-			actions.Restore[decort.Account](decort.AccountStatus, decort.RestoreAccount, nil), deleteAccount}),
+		resource.ForAdministrators(ofPlatform(enableAccount), ofPlatform(disableAccount),
+			actions.PuttingBack(actions.Restore[decort.Account](decort.AccountStatus, decort.RestoreAccount, nil)),
+			deleteAccount)),
+}
+
+// ofPlatform is for what the platform's administrators decide about a customer, though the API may let a tenant.
+func ofPlatform(operation resource.Operation[decort.Account]) resource.Operation[decort.Account] {
+	return resource.Unlisted(resource.UserOnly, operation)
 }
 
 func inAccount(a decort.Account) decort.Query { return decort.Query{AccountID: a.ID} }
@@ -89,9 +98,7 @@ var editAccount = resource.Action[decort.Account, decort.AccountSettings]{
 
 var deleteAccount = resource.Action[decort.Account, deleteHolderInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Account],
-	Form: func(f *resource.Form, a decort.Account, in *deleteHolderInput) {
-		in.declare(f, a.Status, decort.Owner{AccountID: a.ID})
-	},
+	Form: func(f *resource.Form, a decort.Account, in *deleteHolderInput) { in.declare(f, a) },
 	Plan: func(p *plan.Plan, a decort.Account, in deleteHolderInput) error {
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteAccount(a.ID, in.permanently),
 			decort.AccountStatus, a.ID))

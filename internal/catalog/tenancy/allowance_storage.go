@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"decort-console/internal/catalog/survey"
+
 	"golang.org/x/sync/errgroup"
 
-	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/storage"
 	"decort-console/internal/decort"
@@ -26,9 +27,9 @@ func holderOwner(holder decort.Holder) decort.Owner {
 	return decort.Owner{AccountID: holder.Identity().ID}
 }
 
-func listGroupsOf(s *access.Survey, into *[]decort.Group, account decort.ID) {
-	access.List(s, "Resource groups", into, (*decort.Client).Groups, decort.Query{AccountID: account},
-		func(g decort.Group) bool { return g.AccountID == account && access.Live(g) })
+func listGroupsOf(s *survey.Survey, into *[]decort.Group, account decort.ID) {
+	survey.List(s, "Resource groups", into, (*decort.Client).Groups, decort.Query{AccountID: account},
+		func(g decort.Group) bool { return g.AccountID == account && survey.Live(g) })
 }
 
 // storageGrants is the SEPs with their pools. incomplete is set if any of it could not be read.
@@ -41,7 +42,7 @@ type storageGrants struct {
 // readStorageGrants does not fail, so that one broken SEP does not hide what the others grant.
 func readStorageGrants(ctx context.Context, c *decort.Client) (all storageGrants) {
 	var err error
-	all.seps, err = decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, access.Live)
+	all.seps, err = decort.All(ctx, c, (*decort.Client).SEPs, decort.Query{}, survey.Live)
 	all.pools = make([][]decort.Pool, len(all.seps))
 	var reads errgroup.Group
 	reads.SetLimit(storage.PoolsAtOnce)
@@ -103,12 +104,12 @@ func allowedStorage(ctx context.Context, c *decort.Client, holder decort.Holder)
 	}
 	owner := holderOwner(holder)
 	var groups []decort.Group
-	survey := access.NewSurvey(ctx, c)
+	reads := survey.New(ctx, c)
 	if owner.GroupID == 0 {
-		listGroupsOf(survey, &groups, owner.AccountID)
+		listGroupsOf(reads, &groups, owner.AccountID)
 	}
 	all := readStorageGrants(ctx, c)
-	unread, err := survey.Wait()
+	unread, err := reads.Wait()
 	if pools := holder.Allowed().Pools; len(pools) > 0 {
 		allowed = display.Each(pools, all.allowanceLink)
 	}
@@ -126,23 +127,23 @@ func allowedStorage(ctx context.Context, c *decort.Client, holder decort.Holder)
 type poolUse struct {
 	disks  []decort.Disk
 	groups []decort.Group
-	unread access.Unread
+	unread survey.Unread
 	err    error
 }
 
 // loadBeside reads it while the form makes its other reads.
 func (u *poolUse) loadBeside(f *resource.Form, holder decort.Holder, others func()) {
-	owner, survey := holderOwner(holder), access.SurveyFor(f)
+	owner, reads := holderOwner(holder), survey.For(f)
 	keep := func(d decort.Disk) bool { return d.AccountID == owner.AccountID }
 	if group, ok := holder.(decort.Group); ok { // a disk has no group but that of its VM
 		held := storage.GroupsOfVMs([]decort.Group{group})
 		keep = func(d decort.Disk) bool { return len(held.Holding(d)) > 0 }
 	} else {
-		listGroupsOf(survey, &u.groups, owner.AccountID)
+		listGroupsOf(reads, &u.groups, owner.AccountID)
 	}
-	access.List(survey, "Disks", &u.disks, (*decort.Client).Disks, decort.Query{AccountID: owner.AccountID}, keep)
+	survey.List(reads, "Disks", &u.disks, (*decort.Client).Disks, decort.Query{AccountID: owner.AccountID}, keep)
 	others()
-	u.unread, u.err = survey.Wait()
+	u.unread, u.err = reads.Wait()
 }
 
 // affectLeftOut names what is in the pools that an allowance loses. An empty allowance has every pool.

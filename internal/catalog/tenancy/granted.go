@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"decort-console/internal/catalog/access"
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -26,22 +27,22 @@ func grantedTo(ctx context.Context, c *decort.Client, a decort.Account) (display
 	)
 	admin := c.Mode() == decort.Admin
 	granted := func(o decort.Object, to []decort.ID) bool {
-		return access.Live(o) && (!admin || slices.Contains(to, a.ID))
+		return survey.Live(o) && (!admin || slices.Contains(to, a.ID))
 	}
-	survey := access.NewSurvey(ctx, c)
-	access.Read(survey, "Images", &images, (*decort.Client).ImagesSharedWith, a.ID)
-	access.List(survey, "External networks", &extnets, (*decort.Client).Extnets, inAccount(a),
+	reads := survey.New(ctx, c)
+	survey.Read(reads, "Images", &images, (*decort.Client).ImagesSharedWith, a.ID)
+	survey.List(reads, "External networks", &extnets, (*decort.Client).Extnets, inAccount(a),
 		func(e decort.Extnet) bool { return granted(e.Object, e.SharedWith) })
-	access.List(survey, "Cluster templates", &templates, (*decort.Client).ClusterTemplates, decort.Query{},
+	survey.List(reads, "Cluster templates", &templates, (*decort.Client).ClusterTemplates, decort.Query{},
 		func(t decort.ClusterTemplate) bool { return granted(t.Object, t.SharedWith) })
 	note := i18n.M("The platform tells only its administrators who was granted a network or a cluster template. " +
 		"These are all that are open to you.")
 	if admin {
 		note = i18n.M("It may also use what is open to every account. Its pools are under “What it may use”.")
-		access.List(survey, "Storage endpoints", &seps, (*decort.Client).SEPs, decort.Query{},
+		survey.List(reads, "Storage endpoints", &seps, (*decort.Client).SEPs, decort.Query{},
 			func(s decort.SEP) bool { return granted(s.Object, s.SharedWith) })
 	}
-	unread, err := survey.Wait()
+	unread, err := reads.Wait()
 
 	table := display.NewTable("Nothing here yet.", "Name", "Type", "State")
 	addGranted(table, kinds.Image, "Image", images)

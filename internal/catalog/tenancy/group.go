@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
@@ -26,8 +28,13 @@ var groupAccess = access.Control[decort.Group]{Guard: decort.GroupGuard}
 var Groups = &resource.Kind[decort.Group]{
 	Info: resource.Info{Slug: kinds.Group, Title: "Resource groups", Section: kinds.TenancySection, Icon: "folder",
 		Filters: []resource.Filter{kinds.ByState("DISABLED", "DELETED"), kinds.ByAccount}},
-	Source: kinds.GroupSource,
-	State:  groupBadge,
+	Source:   kinds.GroupSource,
+	State:    groupBadge,
+	Standing: kinds.OwnPage(kinds.Group, kinds.GroupStanding),
+	TakesAlong: func(g decort.Group, part decort.Record) bool {
+		owned, ok := part.(kinds.Owned)
+		return ok && owned.OwnedBy().GroupID == g.ID && part.Identity().DeletedWith(g.Object)
+	},
 	Columns: []resource.Column[decort.Group]{
 		{Key: "vms", Title: "VMs", Numeric: true, Value: func(g decort.Group) display.Value {
 			return display.Count(len(g.VMIDs)).Listing(kinds.VM, kinds.InGroup(g))
@@ -46,14 +53,15 @@ var Groups = &resource.Kind[decort.Group]{
 		[]resource.Tab[decort.Group]{groupAccess.Tab(), show.AuditTab[decort.Group]((*decort.Client).GroupAudit)}),
 	Creates: []resource.Operation[resource.New]{createGroup},
 	Actions: slices.Concat(
-		[]resource.Operation[decort.Group]{editGroup,
-			quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
-			allowanceAction[decort.Group](), setDefaultNetwork},
+		resource.ForAdministrators(editGroup, quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
+			allowanceAction[decort.Group](), setDefaultNetwork),
 		groupAccess.Actions(),
-		[]resource.Operation[decort.Group]{
-			actions.Enable[decort.Group](decort.GroupStatus, decort.EnableGroup),
-			actions.Disable[decort.Group](decort.GroupStatus, decort.DisableGroup),
-			actions.Restore[decort.Group](decort.GroupStatus, decort.RestoreGroup, decort.EnableGroup), deleteGroup}),
+		resource.ForAdministrators(
+			actions.Starting(actions.Enable[decort.Group](decort.GroupStatus, decort.EnableGroup)),
+			disableGroup,
+			actions.PuttingBack(actions.Restore[decort.Group](decort.GroupStatus, decort.RestoreGroup,
+				decort.EnableGroup)),
+			deleteGroup)),
 }
 
 // groupBadge has one word for a group in service, whether or not it was ever disabled.
@@ -144,23 +152,24 @@ var setDefaultNetwork = resource.Action[decort.Group, defaultNetInput]{
 	},
 	Plan: func(p *plan.Plan, g decort.Group, in defaultNetInput) error {
 		if to := (decort.DefaultNet{Type: in.kind, ID: in.network.ID}); to != g.DefaultNet() {
-			p.Add(defaultNetStep(g.Object, to).Change("Default network", in.was.Text, i18n.Raw(in.network.Name)))
+			p.Add(relation.DefaultNetStep(g.Object, to).
+				Change("Default network", in.was.Text, i18n.Raw(in.network.Name)))
 		}
 		return nil
 	},
 }
 
-func defaultNetStep(group decort.Object, to decort.DefaultNet) plan.Step {
-	return plan.Do(i18n.M("Set the default network of %s", group.Name), decort.SetDefaultNet(group.ID, to),
-		decort.GroupDefaultsTo(group.ID, to))
-}
+var disableGroup = actions.Stopping(actions.OneStep("disable", "Disable", display.InMenu,
+	state.NotEnabled[decort.Group],
+	func(g decort.Group) plan.Step {
+		return actions.DisableStep(g.Object, decort.GroupStatus, decort.DisableGroup).
+			Warn("Whoever administers the group or its account can enable it again.")
+	}))
 
 // deleteGroup sends force only if the person agreed to lose the contents.
 var deleteGroup = resource.Action[decort.Group, deleteHolderInput]{
 	Slug: "delete", Title: "Delete", Danger: true, Blocked: state.Unsettled[decort.Group],
-	Form: func(f *resource.Form, g decort.Group, in *deleteHolderInput) {
-		in.declare(f, g.Status, quota.OwnerIn(g))
-	},
+	Form: func(f *resource.Form, g decort.Group, in *deleteHolderInput) { in.declare(f, g) },
 	Plan: func(p *plan.Plan, g decort.Group, in deleteHolderInput) error {
 		p.Add(actions.DeleteStep(p, in.permanently, decort.DeleteGroup(g.ID, in.permanently, in.withContents),
 			decort.GroupStatus, g.ID))

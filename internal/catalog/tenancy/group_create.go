@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"decort-console/internal/catalog/relation"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -142,7 +144,7 @@ func (in createGroupInput) plan(p *plan.Plan) error {
 		ID: p.Create(kinds.Group, decort.FindGroup(in.AccountID, in.Name), in.quotas.describe(p, step))}
 	err := access.AddGrants(p, decort.GroupGuard, group, nil, in.users)
 	if chosenPublic {
-		p.Add(defaultNetStep(group, decort.DefaultNet{Type: decort.DefNetPublic, ID: in.extnet.ID}).
+		p.Add(relation.DefaultNetStep(group, decort.DefaultNet{Type: decort.DefNetPublic, ID: in.extnet.ID}).
 			Set("Default network", i18n.Raw(in.extnet.Name)))
 	}
 	if in.disabled {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/survey"
+
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/state"
@@ -25,19 +27,19 @@ const (
 var rightsTab = resource.Tab[decort.PlatformUser]{Slug: "rights", Title: "Rights",
 	Panels: []resource.Panel[decort.PlatformUser]{
 		rightsPanel("Accounts", (*access.Rights).OnAccounts, revokeAllSlug),
-		rightsPanel("Resource groups", func(r *access.Rights, s *access.Survey) { r.OnGroups(s, 0) }),
-		rightsPanel("Virtual machines", func(r *access.Rights, s *access.Survey) { r.OnVMs(s, decort.Owner{}) }),
+		rightsPanel("Resource groups", func(r *access.Rights, s *survey.Survey) { r.OnGroups(s, 0) }),
+		rightsPanel("Virtual machines", func(r *access.Rights, s *survey.Survey) { r.OnVMs(s, decort.Owner{}) }),
 	}}
 
 func rightsPanel(
-	title i18n.Key, read func(*access.Rights, *access.Survey), actions ...string,
+	title i18n.Key, read func(*access.Rights, *survey.Survey), actions ...string,
 ) resource.Panel[decort.PlatformUser] {
 	return resource.Panel[decort.PlatformUser]{Title: title, Actions: actions,
 		Load: func(ctx context.Context, c *decort.Client, u decort.PlatformUser) (_ display.Content, err error) {
 			var rights access.Rights
-			survey := access.NewSurvey(ctx, c)
-			read(&rights, survey)
-			rights.Unread, err = survey.Wait()
+			reads := survey.New(ctx, c)
+			read(&rights, reads)
+			rights.Unread, err = reads.Wait()
 			content := display.Content{Note: rights.Gaps(),
 				Table: display.NewTable("No right has been given here.", "Name", "Right")}
 			for _, h := range rights.Of(u.Name) {
@@ -70,11 +72,11 @@ func heldName(h access.Held) string {
 }
 
 func loadAllRights(f *resource.Form, _ decort.PlatformUser, rights *access.Rights) {
-	survey := access.SurveyFor(f)
-	rights.OnAccounts(survey)
-	rights.OnGroups(survey, 0)
-	rights.OnVMs(survey, decort.Owner{})
-	rights.Unread = survey.Finish(f)
+	reads := survey.For(f)
+	rights.OnAccounts(reads)
+	rights.OnGroups(reads, 0)
+	rights.OnVMs(reads, decort.Owner{})
+	rights.Unread = reads.Finish(f)
 }
 
 // checkKeepsAdmins refuses to take rights that leave an account with no administrator, and names every such account.

@@ -34,6 +34,20 @@ func Stop(id decort.ID) plan.Step {
 		With(plan.Downtime)
 }
 
+// StopNamed is Stop for a VM that is not the plan's subject.
+func StopNamed(vm decort.Object) plan.Step {
+	step := Stop(vm.ID)
+	step.Title = i18n.M("Stop %s", vm.Name)
+	return step
+}
+
+// StartNamed is Start for a VM that is not the plan's subject.
+func StartNamed(vm decort.Object) plan.Step {
+	step := Start(vm.ID)
+	step.Title = i18n.M("Start %s", vm.Name)
+	return step
+}
+
 // StopIfRunning decides on the live power state, and reports whether it added a stop.
 func StopIfRunning(p *plan.Plan, vm decort.VM) (bool, error) {
 	if vm.TechStatus == decort.Paused {

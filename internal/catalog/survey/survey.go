@@ -1,4 +1,5 @@
-package access
+// Package survey reads many things side by side, and keeps track of those that the caller may not read.
+package survey
 
 import (
 	"context"
@@ -8,14 +9,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
-// A Survey reads, side by side, the lists that show what rests on a grant.
+const readsAtOnce = 32
+
+// A Survey reads, side by side, what shows who rests on a resource or a grant.
 // Each read starts at once, so a form can declare its fields meanwhile. Results are valid after Wait or Finish.
 type Survey struct {
 	ctx    context.Context
@@ -25,11 +27,15 @@ type Survey struct {
 	unread Unread
 }
 
-// NewSurvey starts a survey for a page.
-func NewSurvey(ctx context.Context, c *decort.Client) *Survey { return &Survey{ctx: ctx, client: c} }
+// New starts a survey for a page.
+func New(ctx context.Context, c *decort.Client) *Survey {
+	s := &Survey{ctx: ctx, client: c}
+	s.reads.SetLimit(readsAtOnce)
+	return s
+}
 
-// SurveyFor starts a survey for a form. That of a form which has failed reads nothing.
-func SurveyFor(f *resource.Form) *Survey {
+// For starts a survey for a form. That of a form which has failed reads nothing.
+func For(f *resource.Form) *Survey {
 	s := new(Survey)
 	resource.Load(f, func(c *decort.Client, ctx context.Context, s *Survey) (*Survey, error) {
 		s.ctx, s.client = ctx, c
@@ -49,16 +55,24 @@ func Require[A, T any](s *Survey, into *T, read func(*decort.Client, context.Con
 func Read[A, T any](
 	s *Survey, title i18n.Key, into *T, read func(*decort.Client, context.Context, A) (T, error), arg A,
 ) {
-	Require(s, into, func(c *decort.Client, ctx context.Context, arg A) (T, error) {
-		result, err := read(c, ctx, arg)
-		if !Hidden(err) && !errors.Is(err, decort.ErrNoRoute) {
-			return result, err
+	s.Do(title, func() (err error) { *into, err = read(s.client, s.ctx, arg); return })
+}
+
+// Do is Read for a call that keeps its own result.
+func (s *Survey) Do(title i18n.Key, call func() error) {
+	if s.client == nil {
+		return
+	}
+	s.reads.Go(func() error {
+		err := call()
+		if err == nil || decort.UnlessHidden(err) != nil {
+			return err
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.unread = append(s.unread, title)
-		return result, nil
-	}, arg)
+		return nil
+	})
 }
 
 // List is Read for the records of a list that keep confirms. What is gone for good is left out.
@@ -70,12 +84,6 @@ func List[T decort.Record](
 	}, q)
 }
 
-// ListAccounts includes those in the recycle bin, as the grants to them remain.
-func ListAccounts(s *Survey, into *[]decort.Account) {
-	List(s, AccountsTitle, into, (*decort.Client).AccountsAndBin, decort.Query{},
-		func(decort.Account) bool { return true })
-}
-
 // Live keeps what is not in the recycle bin.
 func Live[T decort.Record](record T) bool { return !record.Identity().Status.Gone() }
 
@@ -84,11 +92,12 @@ func Hidden(err error) bool {
 	return errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNotFound)
 }
 
-// Wait ends the survey.
+// Wait ends a round of reads. More may follow.
 func (s *Survey) Wait() (Unread, error) {
 	err := s.reads.Wait()
 	slices.Sort(s.unread) // a preview must not vary with the order of the replies
-	return slices.Compact(s.unread), err
+	s.unread = slices.Compact(s.unread)
+	return s.unread, err
 }
 
 // Finish ends the survey, and fails the form if a read has failed.
@@ -113,24 +122,7 @@ func (u Unread) Warn(p *plan.Plan) {
 // Note says so on a page, after whatever else is to be said.
 func (u Unread) Note(note i18n.Message) i18n.Message {
 	for _, title := range u {
-		if sentence := i18n.M(notListed, title); note.IsZero() {
-			note = sentence
-		} else {
-			note = i18n.M("%s %s", note, sentence)
-		}
+		note = i18n.Sentences(note, i18n.M(notListed, title))
 	}
 	return note
-}
-
-// AffectAccounts names accounts by their IDs. One that is not among those listed goes by its number.
-func AffectAccounts(p *plan.Plan, listed []decort.Account, ids []decort.ID, effect i18n.Key) {
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		account := decort.Object{ID: id, Name: "#" + id.String()}
-		if i := slices.IndexFunc(listed, func(a decort.Account) bool { return a.ID == id }); i >= 0 {
-			account = listed[i].Object
-		}
-		if id != 0 {
-			p.Affect(kinds.Account, account, effect)
-		}
-	}
 }
