@@ -109,7 +109,7 @@ func TestOwnJobsCanBeSeenAndCancelledWhileTheControllerIsDown(t *testing.T) {
 			first, second := script.Submit(stop, runAt(time.Hour)), script.Submit(stop, runAt(time.Hour))
 			if how == "hangs" {
 				gate := make(chan struct{})
-				w.Sim.Inject(sim.Fault{Path: "user/list", Hold: gate})
+				w.Sim.Inject(sim.Fault{Path: "account/list", Hold: gate})
 				defer close(gate)
 			} else {
 				w.Gateway.Down()

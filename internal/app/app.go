@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"sync"
 	"time"
 
 	"decort-console/internal/auth"
@@ -79,8 +80,9 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	counted := metrics.New()
 	config.Controller.Observe = counted.ObserveCall
 	controller := decort.NewController(config.Controller)
+	config.Auth.Offline = true
 	authenticator := auth.New(config.Auth, controller)
-	keyring := auth.NewKeyring(authenticator, db)
+	keyring := auth.NewKeyring(authenticator, db, config.Log)
 	engine := jobs.New(jobs.Config{Store: db, Controller: controller, Tokens: keyring,
 		Planner: submit.Planner{Store: db, Kinds: catalog.Kinds},
 		Timing:  config.Timing,
@@ -107,7 +109,10 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		jobsStopped: make(chan struct{})}
 	go func() {
 		defer close(app.jobsStopped)
+		var chores sync.WaitGroup
+		chores.Go(func() { keyring.KeepAlive(running, min(config.Timing.Sweep, time.Second)) })
 		engine.Run(running)
+		chores.Wait()
 	}()
 	return app, nil
 }
@@ -122,5 +127,6 @@ func (a *App) Drain() {
 // Close drains the console and closes its database.
 func (a *App) Close() error {
 	a.Drain()
+	a.Keyring.Close()
 	return a.Store.Close()
 }

@@ -56,6 +56,18 @@ func (as *answers) keep(c Credential, identity Identity, trustedUntil time.Time)
 	as.byToken[answerKey(c)] = answer{identity: identity, trustedUntil: trustedUntil, keptUntil: keptUntil}
 }
 
+// distrust makes the next use of each of a user's tokens ask the controller.
+func (as *answers) distrust(user string) {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	for key, known := range as.byToken {
+		if known.identity.User == user {
+			known.trustedUntil = time.Time{}
+			as.byToken[key] = known
+		}
+	}
+}
+
 func (as *answers) reject(c Credential) {
 	as.mu.Lock()
 	defer as.mu.Unlock()

@@ -6,13 +6,12 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/coreos/go-oidc/v3/oidc"
 
 	"decort-console/internal/decort"
 )
@@ -34,7 +33,12 @@ var (
 	ErrSSODown  = errors.New("the SSO did not answer properly")
 	// ErrUnknownUser is for a good token whose user has never signed in to the controller's own portal.
 	ErrUnknownUser = errors.New("the controller does not know this user")
-	ErrNoName      = errors.New("the token does not name a user and an issuer")
+	// ErrClientRejected and ErrScopeRejected are the SSO's refusals of the console, not of the person.
+	ErrClientRejected = errors.New("the SSO refused the console's application ID, its secret or this way to sign in")
+	ErrScopeRejected  = fmt.Errorf("%w: the scopes", ErrClientRejected)
+	// ErrCodeRejected is from decs3o, which answers alike to an old code and to a wrong secret of the console's.
+	ErrCodeRejected = errors.New("the SSO did not accept its code")
+	ErrNoName       = errors.New("the token does not name a user and an issuer")
 )
 
 const ssoTimeout = 20 * time.Second
@@ -46,7 +50,9 @@ type Config struct {
 	AppID, AppSecret string
 	// Issuer and UsernameClaim are for bvs.
 	Issuer, UsernameClaim string
-	TLS                   *tls.Config
+	// Offline makes a typed sign-in ask for an offline token, which the caller must then see revoked.
+	Offline bool
+	TLS     *tls.Config
 	// Trust is how long the controller's answer about a token is believed.
 	Trust time.Duration
 }
@@ -57,9 +63,8 @@ type Authenticator struct {
 	controller *decort.Controller
 	http       *http.Client
 	answers    answers
-
-	mu       sync.Mutex
-	provider *oidc.Provider
+	standings  standings
+	provider   atomic.Pointer[provider]
 }
 
 // New makes an Authenticator. It calls nobody yet, so the console can start while the SSO is down.
@@ -88,6 +93,21 @@ type Credential struct {
 	// An application key gets a new token by signing in again.
 	KeyID     string `json:"keyId,omitempty"`
 	KeySecret string `json:"keySecret,omitempty"`
+
+	// Obtained is when the SSO gave the console these tokens.
+	Obtained time.Time `json:"obtained,omitzero"`
+	// RefreshExpiry is when the refresh token ends, if that is known. It is Capped once a refresh no longer moves it.
+	RefreshExpiry time.Time `json:"refreshExpiry,omitzero"`
+	Capped        bool      `json:"capped,omitempty"`
+	// After a refresh that failed, the next is due at RetryAt. None is if the SSO refused it, which is Lapsed.
+	RetryAt time.Time `json:"retryAt,omitzero"`
+	Lapsed  bool      `json:"lapsed,omitempty"`
+
+	// IDToken names the session at the provider. An Offline token outlives that, and a Typed sign-in has no browser
+	// in it.
+	IDToken string `json:"idToken,omitempty"`
+	Offline bool   `json:"offline,omitempty"`
+	Typed   bool   `json:"typed,omitempty"`
 }
 
 // Bearer is the credential's token, as the controller takes it.
@@ -112,7 +132,7 @@ func (a *Authenticator) WithSecret(ctx context.Context, m Method, name, secret s
 	case DECS3O:
 		return a.withApplicationKey(ctx, name, strings.TrimSpace(secret))
 	case BVS:
-		return a.withPassword(ctx, name, secret)
+		return a.withPassword(ctx, name, secret, Flow{OnlineOnly: !a.config.Offline})
 	case JWT:
 		return FromJWT(secret), nil
 	}
@@ -138,18 +158,4 @@ func (a *Authenticator) Refresh(ctx context.Context, c Credential) (Credential, 
 
 func (a *Authenticator) refreshesJWT(c Credential) bool {
 	return a.config.SSOURL != "" && (c.Method == DECS3O || c.Method == JWT && a.Offers(DECS3O))
-}
-
-// Lasts says until when a credential that is left alone can still be used or
-// refreshed. A zero time that is known means no limit.
-func (a *Authenticator) Lasts(c Credential) (until time.Time, known bool) {
-	switch {
-	case c.KeyID != "", a.refreshesJWT(c) && claimsOf(c.Token)["refresh_token"] != nil:
-		return time.Time{}, true
-	case c.RefreshToken != "":
-		until = claimsOf(c.RefreshToken).expiry()
-	default:
-		until = c.Expiry
-	}
-	return until, !until.IsZero()
 }

@@ -3,11 +3,13 @@ package auth
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 
@@ -82,8 +84,16 @@ func (a *Authenticator) fetchJWT(
 	if claims == nil {
 		return Credential{}, fmt.Errorf("%w: its reply is not a JWT", ErrSSODown)
 	}
-	c.Token, c.Expiry = wrapped.Token, claims.expiry()
+	c.Token, c.Expiry, c.Obtained = wrapped.Token, claims.expiry(), time.Now()
 	return c, nil
+}
+
+// oauthError drops the SSO's reply, which may quote what was sent.
+func oauthError(err error) error {
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return statusError(refusal.Response.StatusCode)
+	}
+	return fmt.Errorf("%w: %w", ErrSSODown, err)
 }
 
 func statusError(status int) error {

@@ -53,15 +53,25 @@ func (c claims) user(nameClaims ...string) (string, error) {
 // Identify asks the controller about a credential, or recalls its recent answer.
 // A token that it does not accept gives decort.ErrUnauthorized.
 func (a *Authenticator) Identify(ctx context.Context, c Credential) (Identity, error) {
-	if c.User == "" && claimsOf(c.Token) == nil {
-		return Identity{}, decort.ErrUnauthorized
-	}
 	if last := a.answers.last(c); time.Now().Before(last.trustedUntil) {
 		return last.identity, nil
 	}
+	user, _ := a.UserOf(c) // ask reports a token with no name
+	return a.identify(ctx, c, a.standings.last(user))
+}
+
+// IdentifyAnew is Identify for a sign-in, which recalls nothing of the user's rights.
+func (a *Authenticator) IdentifyAnew(ctx context.Context, c Credential) (Identity, error) {
+	return a.identify(ctx, c, decort.Standing{})
+}
+
+func (a *Authenticator) identify(ctx context.Context, c Credential, last decort.Standing) (Identity, error) {
+	if c.User == "" && claimsOf(c.Token) == nil {
+		return Identity{}, decort.ErrUnauthorized
+	}
 	asked := a.answers.asking.DoChan(answerKey(c), func() (any, error) {
 		began := time.Now()
-		identity, err := a.ask(context.WithoutCancel(ctx), c) // other requests wait for this answer too
+		identity, err := a.ask(context.WithoutCancel(ctx), c, last) // other requests wait for this answer too
 		if err == nil {
 			a.answers.keep(c, identity, began.Add(a.config.Trust))
 		} else if !decort.Passing(err) {
@@ -93,14 +103,14 @@ func (a *Authenticator) UserOf(c Credential) (string, error) {
 	return claimsOf(c.Token).user("username", a.config.UsernameClaim)
 }
 
-func (a *Authenticator) ask(ctx context.Context, c Credential) (Identity, error) {
+func (a *Authenticator) ask(ctx context.Context, c Credential, last decort.Standing) (Identity, error) {
 	user, nameless := a.UserOf(c)
-	standing, err := a.controller.Verify(ctx, c.Bearer(), user)
+	found, err := a.controller.Reverify(ctx, c.Bearer(), user, last)
 	if errors.Is(err, decort.ErrForbidden) {
 		return Identity{}, ErrUnknownUser
 	} else if err != nil {
 		return Identity{}, err
 	}
-	a.controller.Client(decort.User, c.Bearer()).ProbeVersion(ctx)
-	return Identity{User: user, Admin: standing.Admin, OnlyReads: standing.OnlyReads}, nameless
+	a.standings.keep(user, found)
+	return Identity{User: user, Admin: found.Admin, OnlyReads: found.OnlyReads}, nameless
 }

@@ -50,7 +50,7 @@ func TestAnOutageKeepsTheLastAnswerAndARejectionEndsIt(t *testing.T) {
 			t.Errorf("%s: %v, accepted %t, rejected %t", when, err, accepted, rejected)
 		}
 	}
-	outage := sim.Fault{Path: "user/list", Times: 1, Status: http.StatusBadGateway}
+	outage := sim.Fault{Path: "/list", Times: 1, Status: http.StatusBadGateway}
 	cloud.Inject(outage)
 	expect("never asked", decort.ErrBroken, false, false)
 	expect("accepted", nil, true, false)

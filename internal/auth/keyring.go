@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -11,31 +13,47 @@ import (
 	"decort-console/internal/decort"
 )
 
-const (
-	// refreshAhead is how long before its expiry a token is replaced.
-	refreshAhead = 30 * time.Second
-	// One replica at a time refreshes a credential, for up to refreshTurn. The others look again every refreshPoll.
-	refreshTurn = 5 * time.Second
-	refreshPoll = 50 * time.Millisecond
-)
-
 // A Vault stores credentials. LoadCredential returns nil for one that is gone.
 type Vault interface {
 	LoadCredential(ctx context.Context, id string) ([]byte, error)
-	ClaimRefresh(ctx context.Context, id string, while time.Duration) (bool, error)
+	DropCredential(ctx context.Context, id string) error
+
+	ClaimRefresh(ctx context.Context, id string, until time.Time) (bool, error)
 	ReplaceCredential(ctx context.Context, id string, secret []byte) error
+	ReleaseRefresh(ctx context.Context, id string, claimedUntil time.Time, secret []byte) error
+
+	DueCredentials(ctx context.Context) ([]string, error)
+	ScheduleRenewal(ctx context.Context, id string, at time.Time) error
+	AbandonedCredentials(ctx context.Context) ([]string, error)
+
+	JobCredentials(ctx context.Context, user string) ([]string, error)
+	CredentialsInUse(ctx context.Context, user string) ([]string, error)
+	MoveJobs(ctx context.Context, from, to string) error
 }
 
 // A Keyring hands out stored credentials, refreshing them as needed.
 type Keyring struct {
 	auth  *Authenticator
 	vault Vault
+	log   *slog.Logger
 	// A refresh token may work only once, so refreshes of one credential are shared.
 	refreshing singleflight.Group
+	// Each refresh holds open for reading, so that Close can wait for its tokens to be stored.
+	open   sync.RWMutex
+	closed bool
 }
 
 // NewKeyring makes a Keyring over a vault.
-func NewKeyring(auth *Authenticator, vault Vault) *Keyring { return &Keyring{auth: auth, vault: vault} }
+func NewKeyring(auth *Authenticator, vault Vault, log *slog.Logger) *Keyring {
+	return &Keyring{auth: auth, vault: vault, log: log}
+}
+
+// Close waits for the refreshes that are under way, and starts no more.
+func (k *Keyring) Close() {
+	k.open.Lock()
+	defer k.open.Unlock()
+	k.closed = true
+}
 
 // Encode is the credential as a Vault holds it.
 func (c Credential) Encode() []byte {
@@ -43,10 +61,11 @@ func (c Credential) Encode() []byte {
 	return encoded
 }
 
-func (k *Keyring) load(ctx context.Context, id string) (c Credential, err error) {
+// Load returns a credential as it is stored. One that is gone gives decort.ErrUnauthorized.
+func (k *Keyring) Load(ctx context.Context, id string) (c Credential, err error) {
 	secret, err := k.vault.LoadCredential(ctx, id)
 	if err != nil {
-		return c, vaultError(err)
+		return c, unreachable(err)
 	}
 	if secret == nil {
 		return c, decort.ErrUnauthorized
@@ -55,52 +74,44 @@ func (k *Keyring) load(ctx context.Context, id string) (c Credential, err error)
 	return c, err
 }
 
-// current returns a credential, refreshed if it is about to expire. If that fails, the controller judges the old one.
-func (k *Keyring) current(ctx context.Context, id string) (Credential, error) {
-	c, err := k.load(ctx, id)
-	if err == nil && !c.Expiry.IsZero() && time.Until(c.Expiry) < refreshAhead {
-		if renewed, err := k.renew(ctx, id, c.Token); err == nil {
-			return renewed, nil
+// loadAll leaves out the credentials that have gone since they were listed.
+func (k *Keyring) loadAll(
+	ctx context.Context, list func(context.Context, string) ([]string, error), user string,
+) (map[string]Credential, error) {
+	ids, err := list(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[string]Credential{}
+	for _, id := range ids {
+		c, err := k.Load(ctx, id)
+		if err == nil {
+			byID[id] = c
+		} else if !errors.Is(err, decort.ErrUnauthorized) {
+			return nil, err
 		}
+	}
+	return byID, nil
+}
+
+// current returns a credential to call with. It waits for a refresh only if the token has expired.
+func (k *Keyring) current(ctx context.Context, id string) (Credential, error) {
+	c, err := k.Load(ctx, id)
+	switch {
+	case err != nil || c.Lapsed || !k.auth.refreshable(c):
+	case c.expiresWithin(0):
+		c, err = k.renew(ctx, id, c)
+		if errors.Is(err, decort.ErrUnauthorized) { // the controller judges the old one, by its own clock
+			return k.Load(ctx, id)
+		}
+	case c.wantsRefresh():
+		k.startRefresh(ctx, id, c)
 	}
 	return c, err
 }
 
-func (k *Keyring) renew(ctx context.Context, id, staleToken string) (Credential, error) {
-	ctx = context.WithoutCancel(ctx) // a refresh that is not stored may be lost for good
-	renewed, err, _ := k.refreshing.Do(id, func() (any, error) { return k.renewAlone(ctx, id, staleToken) })
-	return renewed.(Credential), err
-}
-
-func (k *Keyring) renewAlone(ctx context.Context, id, staleToken string) (c Credential, err error) {
-	for claimed := false; ; {
-		if c, err = k.load(ctx, id); err != nil || c.Token != staleToken {
-			return c, err
-		} else if claimed {
-			break
-		}
-		if claimed, err = k.vault.ClaimRefresh(ctx, id, refreshTurn); err != nil {
-			return c, vaultError(err)
-		} else if !claimed {
-			time.Sleep(refreshPoll)
-		}
-	}
-	renewed, err := k.auth.Refresh(ctx, c)
-	if err == nil {
-		c = renewed
-	}
-	switch stored := k.vault.ReplaceCredential(ctx, id, c.Encode()); {
-	case errors.Is(err, ErrRejected):
-		return c, decort.ErrUnauthorized
-	case err != nil:
-		return c, errors.Join(err, decort.ErrUnreachable)
-	default:
-		return c, vaultError(stored)
-	}
-}
-
-// vaultError says that no call could be made, so that a job waits for the database instead of failing.
-func vaultError(err error) error {
+// unreachable says that no call could be made, so that a job waits for the database or the SSO instead of failing.
+func unreachable(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -115,11 +126,22 @@ func (k *Keyring) Identify(ctx context.Context, id string) (Identity, Credential
 	}
 	identity, err := k.auth.Identify(ctx, c)
 	if errors.Is(err, decort.ErrUnauthorized) {
-		if c, err = k.renew(ctx, id, c.Token); err == nil {
+		if c, err = k.renew(ctx, id, c); err == nil {
 			identity, err = k.auth.Identify(ctx, c)
 		}
 	}
 	return identity, c, err
+}
+
+// TakeOverJobs gives a new sign-in to those of its user's waiting jobs whose own credential would end sooner.
+func (k *Keyring) TakeOverJobs(ctx context.Context, user, id string, c Credential) error {
+	held, err := k.loadAll(ctx, k.vault.JobCredentials, user)
+	for otherID, other := range held {
+		if otherID != id && k.auth.outlasts(c, other) {
+			err = errors.Join(err, k.vault.MoveJobs(ctx, otherID, id))
+		}
+	}
+	return err
 }
 
 // Source gives a client the tokens of one stored credential.
@@ -136,6 +158,9 @@ func (s source) Token(ctx context.Context) (decort.Token, error) {
 }
 
 func (s source) Renew(ctx context.Context, rejected decort.Token) (decort.Token, error) {
-	c, err := s.keyring.renew(ctx, s.id, rejected.Secret)
+	c, err := s.keyring.Load(ctx, s.id)
+	if err == nil && c.Token == rejected.Secret {
+		c, err = s.keyring.renew(ctx, s.id, c)
+	}
 	return c.Bearer(), err
 }

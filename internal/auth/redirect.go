@@ -3,6 +3,8 @@ package auth
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"net/url"
 
 	"golang.org/x/oauth2"
 )
@@ -11,26 +13,38 @@ import (
 type Flow struct {
 	Method      Method
 	RedirectURL string
-	State       string
-	Nonce       string
-	Verifier    string
+	// AskCredentials keeps the provider from going on with a session that it has.
+	AskCredentials bool
+	// OnlineOnly asks for no offline token.
+	OnlineOnly bool
+
+	State    string
+	Nonce    string
+	Verifier string
 }
 
-// Begin starts a browser sign-in and returns the SSO's address for it.
-func (a *Authenticator) Begin(ctx context.Context, m Method, redirectURL string) (Flow, string, error) {
-	flow := Flow{Method: m, RedirectURL: redirectURL, State: rand.Text(), Nonce: rand.Text(),
-		Verifier: oauth2.GenerateVerifier()}
-	if m == DECS3O {
-		return flow, a.decs3oClient(redirectURL).AuthCodeURL(flow.State), nil
+// Begin gives a browser sign-in its secrets, and returns it with the SSO's address for it.
+func (a *Authenticator) Begin(ctx context.Context, flow Flow) (Flow, string, error) {
+	flow.State, flow.Nonce, flow.Verifier = rand.Text(), rand.Text(), oauth2.GenerateVerifier()
+	if flow.Method == DECS3O {
+		return flow, a.decs3oClient(flow.RedirectURL).AuthCodeURL(flow.State), nil
 	}
 	address, err := a.beginOIDC(ctx, flow)
 	return flow, address, err
 }
 
-// Finish trades the code that the SSO gave the browser for a credential. The caller has compared the state.
-func (a *Authenticator) Finish(ctx context.Context, flow Flow, code string) (Credential, error) {
-	if flow.Method == DECS3O {
-		return a.finishDECS3O(ctx, flow, code)
+// Finish turns the query with which the SSO sent the browser back into a credential. The caller has compared the state.
+func (a *Authenticator) Finish(ctx context.Context, flow Flow, reply url.Values) (Credential, error) {
+	code := reply.Get("code")
+	switch {
+	case code == "":
+		return Credential{}, codeError(reply.Get("error"), ErrRejected)
+	case flow.Method == BVS:
+		return a.finishOIDC(ctx, flow, code)
 	}
-	return a.finishOIDC(ctx, flow, code)
+	c, err := a.finishDECS3O(ctx, flow, code)
+	if errors.Is(err, ErrRejected) {
+		err = ErrCodeRejected
+	}
+	return c, err
 }

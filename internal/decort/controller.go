@@ -112,6 +112,11 @@ type TokenSource interface {
 	Renew(ctx context.Context, rejected Token) (Token, error)
 }
 
+// A ForbiddenWatcher is a TokenSource that is told of each read which the controller answers with a 403.
+type ForbiddenWatcher interface {
+	Forbidden(path string)
+}
+
 // Token makes a Token its own source.
 func (t Token) Token(context.Context) (Token, error) { return t, nil }
 
@@ -148,13 +153,17 @@ func (c *Client) Version() Version {
 
 // ProbeVersion finds out, once, whether the controller is a 4.6. There is no version endpoint,
 // but only 4.6 lists storage policies. An unclear answer leaves the question open.
-func (c *Client) ProbeVersion(ctx context.Context) {
+func (c *Client) ProbeVersion(ctx context.Context) { _ = c.probeVersion(ctx) }
+
+func (c *Client) probeVersion(ctx context.Context) error {
 	if c.controller.version.Load() != nil {
-		return
+		return nil
 	}
-	if _, err := c.StoragePolicies(ctx, Query{}); err == nil {
+	_, err := c.StoragePolicies(ctx, Query{})
+	if err == nil {
 		c.controller.version.Store(new(V46))
 	} else if lacksRoute(err) {
 		c.controller.version.Store(new(V42))
 	}
+	return err
 }

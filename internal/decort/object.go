@@ -77,6 +77,13 @@ func (o Object) DeletedWith(other Object) bool {
 	return o.Status == Deleted && o.DeletedAt.Time().Sub(other.DeletedAt.Time()).Abs() <= time.Minute
 }
 
+// MadeBy reports whether the platform may mean a user of the console, such as "anna@decs3o", by the object's maker.
+// A legacy password may be that of a user whose name has an issuer, so there any issuer will do.
+func (o Object) MadeBy(user string) bool {
+	login, legacy := strings.CutSuffix(user, legacySuffix)
+	return isUser(user, o.CreatedBy) || legacy && strings.EqualFold(loginOf(o.CreatedBy), login)
+}
+
 // Key is the object's ID as it stands in URLs.
 func (o Object) Key() string { return o.ID.String() }
 
@@ -109,44 +116,6 @@ type AuditEntry struct {
 func (e AuditEntry) Method() string {
 	method, _, _ := strings.Cut(strings.TrimPrefix(e.Call, "/restmachine/"), "?")
 	return method
-}
-
-// Standing is what the controller makes of a token.
-type Standing struct {
-	// Admin is set if a cheap cloudbroker read succeeds. Rights are per method, so any other may still be refused.
-	Admin bool
-	// OnlyReads is set if the access lists let the user change no account and no resource group.
-	OnlyReads bool
-}
-
-// Verify asks the controller whether it accepts a token. ErrForbidden means that it does not know the user.
-func (c *Controller) Verify(ctx context.Context, token Token, user string) (Standing, error) {
-	// The list of users has at least the caller, so an empty one is not the controller's.
-	users := Call{Path: "user/list", form: isListWithRecord}
-	_, err := list[struct{}](ctx, c.Client(Admin, token), users, Query{Size: 1})
-	if err == nil {
-		return Standing{Admin: true}, nil
-	}
-	// A gateway that forbids cloudbroker to everyone is a policy, and must not keep tenants out.
-	if Passing(err) && !blockedByGateway(err) {
-		return Standing{}, err
-	}
-	tenant := c.Client(User, token).As(user)
-	accounts, err := tenant.firstAccounts(ctx)
-	return Standing{OnlyReads: err == nil && tenant.onlyReads(ctx, accounts)}, err
-}
-
-// CheckToken makes a cheap read, which fails with ErrUnauthorized if the client's token is dead and cannot be renewed.
-func (c *Client) CheckToken(ctx context.Context) error {
-	_, err := c.firstAccounts(ctx)
-	return err
-}
-
-func (c *Client) firstAccounts(ctx context.Context) ([]Account, error) {
-	// Anything may answer [], so that vouches for no token.
-	accounts := Call{Path: "account/list", form: oneOf(isPageOfRows, isListWithRecord)}
-	page, err := list[Account](ctx, c, accounts, Query{Size: 1})
-	return page.Items, err
 }
 
 // Authenticate trades a password for a legacy key.

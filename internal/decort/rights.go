@@ -26,24 +26,25 @@ func (c *Client) As(user string) *Client {
 // User is the name that As gave.
 func (c *Client) User() string { return c.user }
 
-// isUser reports whether a name of the platform's may be the client's user. The platform has its own word for
-// an issuer that is a URL, and none for a legacy user's, so there only what stands before the "@" can be compared.
-func (c *Client) isUser(name string) bool {
-	at := strings.LastIndex(c.user, "@")
-	if at < 0 || strings.EqualFold(name, c.user) {
-		return at >= 0
+const legacySuffix = "@legacy"
+
+// loginOf is what stands before a name's issuer, or "" if it has none.
+func loginOf(name string) string { return name[:max(strings.LastIndex(name, "@"), 0)] }
+
+// isUser reports whether a name of the platform's may be that of a user of the console. The platform has its own
+// word for an issuer that is a URL, and none for a legacy user's, so there only the logins can be compared.
+func isUser(user, name string) bool {
+	login := loginOf(user)
+	if strings.Contains(user[len(login):], "/") {
+		return login != "" && strings.EqualFold(loginOf(name), login)
 	}
-	login, issuer := c.user[:at], c.user[at+1:]
-	if strings.Contains(issuer, "/") {
-		return strings.EqualFold(name[:max(strings.LastIndex(name, "@"), 0)], login)
-	}
-	return issuer == "legacy" && strings.EqualFold(name, login)
+	return user != "" && strings.EqualFold(name, strings.TrimSuffix(user, legacySuffix))
 }
 
 // OwnName finds the platform's name for the client's user. It is for admins, and is "" if there is not just one.
 func (c *Client) OwnName(ctx context.Context) (string, error) {
-	users, err := c.UsersCalled(ctx, c.user[:max(strings.LastIndex(c.user, "@"), 0)])
-	users = slices.DeleteFunc(users, func(u PlatformUser) bool { return !c.isUser(u.Name) })
+	users, err := c.UsersCalled(ctx, loginOf(c.user))
+	users = slices.DeleteFunc(users, func(u PlatformUser) bool { return !isUser(c.user, u.Name) })
 	if len(users) != 1 {
 		return "", err
 	}
@@ -55,7 +56,7 @@ func (c *Client) OwnName(ctx context.Context) (string, error) {
 func (c *Client) RightAmong(grants []Grant) Right {
 	own, possible := NoRight, NoRight
 	for _, g := range grants {
-		named, known := c.isUser(g.User), slices.Contains(rightsInOrder, g.Right)
+		named, known := isUser(c.user, g.User), slices.Contains(rightsInOrder, g.Right)
 		switch {
 		case (named || g.Type == "G") && !known:
 			return NoRight
@@ -71,19 +72,17 @@ func (c *Client) RightAmong(grants []Grant) Right {
 	return own
 }
 
-// onlyReads reports whether the user may read and no more, in every account and group. A writer's first account
-// mostly tells, so few users pay for the two lists.
-func (c *Client) onlyReads(ctx context.Context, firstAccounts []Account) bool {
-	mayWrite := func(a Account) bool { return c.RightAmong(a.ACL) != ReadRight }
-	if len(firstAccounts) == 0 || mayWrite(firstAccounts[0]) {
-		return false
-	}
-	accounts, err := All(ctx, c, (*Client).Accounts, Query{}, mayWrite)
+func (c *Client) mayWrite(a Account) bool { return c.RightAmong(a.ACL) != ReadRight }
+
+// onlyReads reports whether the user may read and no more, in every account and group.
+func (c *Client) onlyReads(ctx context.Context) bool {
+	accounts, err := All(ctx, c, (*Client).Accounts, Query{}, c.mayWrite)
 	if err != nil || len(accounts) > 0 {
 		return false
 	}
 	groups, err := All(ctx, c, (*Client).Groups, Query{}, func(g Group) bool {
-		return c.RightAmong(append(g.ACL, Grant{User: c.user, Right: ReadRight})) != ReadRight
+		return c.RightAmong(append(g.ACL,
+			Grant{User: strings.TrimSuffix(c.user, legacySuffix), Right: ReadRight})) != ReadRight
 	})
 	return err == nil && len(groups) == 0
 }

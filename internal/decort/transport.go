@@ -122,7 +122,9 @@ func networkError(path string, err error, connected bool) error {
 // withToken runs a read, and once more with a new token if the first is rejected. It waits out a 429.
 func withToken[T any](ctx context.Context, c *Client, read func(Token) (T, error)) (result T, err error) {
 	patiently := func(token Token) (T, error) {
-		return whileThrottled(ctx, c.controller.config.ReadTimeout, func() (T, error) { return read(token) })
+		result, err := whileThrottled(ctx, c.controller.config.ReadTimeout, func() (T, error) { return read(token) })
+		c.tellIfForbidden(err)
+		return result, err
 	}
 	token, err := c.tokens.Token(ctx)
 	if err != nil {
@@ -137,4 +139,11 @@ func withToken[T any](ctx context.Context, c *Client, read func(Token) (T, error
 		return result, err
 	}
 	return patiently(token)
+}
+
+func (c *Client) tellIfForbidden(err error) {
+	watcher, watches := c.tokens.(ForbiddenWatcher)
+	if refusal, ok := errors.AsType[*Error](err); ok && watches && errors.Is(err, ErrForbidden) {
+		watcher.Forbidden(refusal.Path)
+	}
 }

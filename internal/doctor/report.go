@@ -73,7 +73,7 @@ func outcome(name, ifFine string, err error) Check {
 		return check
 	}
 	for _, known := range []error{decort.ErrUnauthorized, auth.ErrRejected, auth.ErrSSODown, auth.ErrUnknownUser,
-		auth.ErrNoName} {
+		auth.ErrNoName, auth.ErrClientRejected} {
 		if errors.Is(err, known) {
 			check.Finding, check.Words = known.Error(),
 				strings.TrimLeft(strings.TrimPrefix(err.Error(), known.Error()), ": ")

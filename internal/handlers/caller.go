@@ -58,6 +58,16 @@ func (s *Server) identify(r *http.Request) (c caller, err error) {
 	if controllerAway(err) && brief.Err() != nil && (!aboutJobs(r) || !s.acceptedBefore(r, c, bySession)) {
 		err = ask(r.Context())
 	}
+	if err == nil && !c.Admin && wantsAdminMode(r) {
+		s.Auth.NoteAdminWish(c.User)
+		fresh := c.Fresh
+		err = ask(r.Context())
+		c.Fresh = c.Fresh || fresh
+	}
+	if bySession && errors.Is(err, auth.ErrUnknownUser) {
+		user, _ := s.Auth.UserOf(c.signIn) // it had a name when the session began
+		return c, s.signOutUnknown(r, user)
+	}
 	if controllerAway(err) && s.acceptedBefore(r, c, bySession) {
 		c.Identity, c.Unchecked = auth.Identity{}, err
 		c.User, err = s.Auth.UserOf(c.signIn)
@@ -90,6 +100,11 @@ func (s *Server) presented(r *http.Request) (c caller, bySession bool, err error
 }
 
 func controllerAway(err error) bool { return decort.Passing(err) && !errors.Is(err, store.ErrAway) }
+
+// wantsAdminMode leaves out live updates, or a former admin's open tab would be probed for ever.
+func wantsAdminMode(r *http.Request) bool {
+	return fragment(r) == "" && strings.HasPrefix(strings.TrimPrefix(r.URL.Path, "/api/v1")+"/", "/admin/")
+}
 
 // aboutJobs reports whether a request needs nothing but the console's own database.
 func aboutJobs(r *http.Request) bool {
@@ -125,6 +140,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		if err != nil {
 			return err
 		}
+		c.tokens = &watchedTokens{TokenSource: c.tokens, auth: s.Auth, user: c.User}
 		env := envOf(r)
 		env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
 		env.ControllerAway, env.OnlyReads = c.Unchecked != nil, c.OnlyReads

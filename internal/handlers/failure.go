@@ -1,9 +1,9 @@
 package handlers
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
@@ -63,6 +63,12 @@ var ownErrors = []struct {
 	{auth.ErrRejected, refuse(http.StatusUnauthorized, "Those credentials were not accepted.")},
 	{auth.ErrSSODown,
 		refuse(http.StatusBadGateway, "The sign-in service did not answer properly. Try again in a moment.")},
+	{auth.ErrClientRejected, refuse(http.StatusBadGateway,
+		"The sign-in service refused the console itself, not you. "+
+			"Ask the console's administrator to check its application ID, secret and permissions.")},
+	{auth.ErrCodeRejected, refuse(http.StatusUnauthorized,
+		"The sign-in service did not accept its own code. Start again. "+
+			"If that fails too, ask the console's administrator to check its application secret.")},
 	{auth.ErrNoName,
 		refuse(http.StatusUnauthorized, "The token does not say whose it is. Check the console's --username-claim.")},
 	{auth.ErrUnknownUser,
@@ -97,7 +103,8 @@ func (s *Server) refusalFor(r *http.Request, err error) *refusal {
 		return refuse(http.StatusTooManyRequests,
 			"You may have %s unfinished {job|jobs}, counting each item of a bulk job. Wait for some to end, or cancel them.", s.Changes.MaxUnfinished)
 	}
-	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
+	if errors.Is(err, auth.ErrSSODown) || errors.Is(err, auth.ErrClientRejected) ||
+		errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrAway) {
 		s.log(r).Warn("something that the console needs is failing", "error", err)
 	}
 	for _, own := range ownErrors {
@@ -148,6 +155,7 @@ type problemField struct {
 }
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	err = cmp.Or(s.userGone(r), err)
 	refused, lang := s.refusalFor(r, err), envOf(r).Lang
 	forScript := fragment(r) != "" || isAPI(r) || r.Header.Get("Authorization") != "" &&
 		refused.status == http.StatusUnauthorized
@@ -166,8 +174,10 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 		}
 		w.Header().Set("Content-Type", "application/problem+json")
 		err = writeJSON(w, refused.status, p)
+	case errors.Is(err, errUserGone):
+		err = s.redirect(w, r, "/login?state="+views.UserGoneState)
 	case refused.status == http.StatusUnauthorized:
-		err = s.redirect(w, r, "/login?"+url.Values{"next": {r.URL.RequestURI()}}.Encode())
+		err = s.redirect(w, r, loginURL(r.URL.RequestURI()).String())
 	default:
 		// Only a page that merely reads is asked for again with nobody looking.
 		content := views.ErrorPage(refused.status, refused.Failure, r.Method == http.MethodGet && !s.isSecretAccess(r))

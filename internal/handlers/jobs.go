@@ -82,8 +82,26 @@ func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
 	if fragment(r) != "" {
 		return render(w, r, http.StatusOK, views.JobRows(list.Items, pager))
 	}
+	others, err := s.otherJobLists(r)
+	if err != nil {
+		return err
+	}
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection},
-		views.JobsPage(list.Items, pager))
+		views.JobsPage(list.Items, pager, others))
+}
+
+// otherJobLists names the users that have jobs, and the caller's login at another authenticator.
+func (s *Server) otherJobLists(r *http.Request) (users []string, err error) {
+	for _, user := range s.Auth.OtherNames(callerOf(r).User) {
+		found, err := s.Store.Jobs(r.Context(), store.JobFilter{Owner: user, NoChildren: true}, 1, 0)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 0 {
+			users = append(users, user)
+		}
+	}
+	return users, nil
 }
 
 func (s *Server) jobsJSON(w http.ResponseWriter, r *http.Request) error {

@@ -33,6 +33,9 @@ func envOf(r *http.Request) *views.Env { return views.EnvOf(r.Context()) }
 func (s *Server) page(
 	w http.ResponseWriter, r *http.Request, status int, frame views.Frame, content templ.Component,
 ) error {
+	if err := s.userGone(r); err != nil {
+		return err
+	}
 	if fragment(r) != "" {
 		return render(w, r, status, content)
 	}

@@ -14,12 +14,7 @@ import (
 	"decort-console/internal/store"
 )
 
-const (
-	sessionCookie = "console_session"
-	// signInCookie is apart from the session, so that starting a sign-in cannot end one.
-	signInCookie = "console_sign_in"
-	signInTime   = 10 * time.Minute
-)
+const sessionCookie = "console_session"
 
 // sessionState is all that a session holds. It stands in Values under stateKey.
 type sessionState struct {
@@ -77,12 +72,8 @@ func (ss *sessionStore) New(r *http.Request, name string) (*sessions.Session, er
 // Save ends the stored session and, unless MaxAge is negative, makes another
 // under a new ID, so that no ID outlives a sign-in.
 func (ss *sessionStore) Save(r *http.Request, w http.ResponseWriter, session *sessions.Session) error {
-	if session.ID != "" {
-		if err := ss.config.Store.DeleteSession(r.Context(), session.ID); err != nil {
-			return err
-		}
-		session.ID = ""
-	}
+	former := session.ID
+	session.ID = ""
 	if session.Options.MaxAge > 0 {
 		state := stateOf(session)
 		values, err := json.Marshal(state)
@@ -95,6 +86,12 @@ func (ss *sessionStore) Save(r *http.Request, w http.ResponseWriter, session *se
 			IdleUntil: time.Now().Add(ss.config.SessionIdle),
 			ExpiresAt: time.Now().Add(time.Duration(session.Options.MaxAge) * time.Second),
 		}); err != nil {
+			return err
+		}
+	}
+	// This comes last, or the former token might be revoked in between, and take the new one with it.
+	if former != "" {
+		if err := ss.config.Store.DeleteSession(r.Context(), former); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,8 @@
 package handlers
 
 import (
+	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"net/http"
 	"net/url"
@@ -20,9 +20,6 @@ import (
 
 const homePath = "/user"
 
-var errStaleSignIn = refuse(http.StatusBadRequest,
-	"This sign-in has expired or was started in another browser. Start again.")
-
 // localPath returns next if it is one of our own paths, so that nobody can be sent on to another site.
 func localPath(next string) string {
 	address, err := url.Parse(next)
@@ -34,12 +31,21 @@ func localPath(next string) string {
 }
 
 func (s *Server) loginPage(w http.ResponseWriter, r *http.Request) error {
-	return s.showLogin(w, r, http.StatusOK, views.Login{Next: r.URL.Query().Get("next")})
+	state := r.URL.Query().Get("state")
+	login := views.Login{Next: r.URL.Query().Get("next"), SignedOut: views.SignOutNoticeOf(state)}
+	if state == views.UserGoneState {
+		login.Failure = errUserGone.Failure
+	}
+	return s.showLogin(w, r, http.StatusOK, login)
+}
+
+func loginURL(next string) *url.URL {
+	return &url.URL{Path: "/login", RawQuery: url.Values{"next": {next}}.Encode()}
 }
 
 func (s *Server) showLogin(w http.ResponseWriter, r *http.Request, status int, login views.Login) error {
 	login.Next = localPath(login.Next)
-	envOf(r).Here = &url.URL{Path: "/login", RawQuery: url.Values{"next": {login.Next}}.Encode()}
+	envOf(r).Here = loginURL(login.Next)
 	for _, m := range []auth.Method{auth.DECS3O, auth.BVS, auth.Legacy, auth.JWT} {
 		if s.Auth.Redirects(m) {
 			login.Redirects = append(login.Redirects, string(m))
@@ -64,23 +70,6 @@ func (s *Server) method(w http.ResponseWriter, r *http.Request, enabled func(aut
 	return m, nil
 }
 
-func (s *Server) startSignIn(w http.ResponseWriter, r *http.Request) error {
-	m, err := s.method(w, r, s.Auth.Redirects)
-	if err != nil {
-		return err
-	}
-	next := r.URL.Query().Get("next")
-	flow, address, err := s.Auth.Begin(r.Context(), m, s.absolute(r, "/auth/"+string(m)+"/callback"))
-	if err != nil {
-		return s.signInFailed(w, r, views.Login{Next: next, Method: string(m)}, err)
-	}
-	if err := s.sessions.begin(w, r, signInCookie, sessionState{Flow: flow, Next: next}, signInTime); err != nil {
-		return err
-	}
-	http.Redirect(w, r, address, http.StatusSeeOther)
-	return nil
-}
-
 // absolute is a path as browsers reach it.
 func (s *Server) absolute(r *http.Request, path string) string {
 	address := s.PublicURL
@@ -91,29 +80,6 @@ func (s *Server) absolute(r *http.Request, path string) string {
 		}
 	}
 	return address.String() + path
-}
-
-func (s *Server) finishSignIn(w http.ResponseWriter, r *http.Request) error {
-	m, err := s.method(w, r, s.Auth.Redirects)
-	if err != nil {
-		return err
-	}
-	begun, err := s.sessions.end(w, r, signInCookie)
-	if err != nil {
-		return err
-	}
-	login, query := views.Login{Next: begun.Next, Method: string(m)}, r.URL.Query()
-	if begun.Flow.Method != m || subtle.ConstantTimeCompare([]byte(begun.Flow.State), []byte(query.Get("state"))) != 1 {
-		return s.signInFailed(w, r, login, errStaleSignIn)
-	}
-	if query.Get("code") == "" {
-		return s.signInFailed(w, r, login, auth.ErrRejected)
-	}
-	credential, err := s.Auth.Finish(r.Context(), begun.Flow, query.Get("code"))
-	if err != nil {
-		return s.signInFailed(w, r, login, err)
-	}
-	return s.signIn(w, r, login, credential)
 }
 
 func (s *Server) signInWithSecret(w http.ResponseWriter, r *http.Request) error {
@@ -133,14 +99,20 @@ func (s *Server) signInWithSecret(w http.ResponseWriter, r *http.Request) error 
 }
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request, login views.Login, credential auth.Credential) error {
-	identity, err := s.Auth.Identify(r.Context(), credential)
+	identity, err := s.Auth.IdentifyAnew(r.Context(), credential)
 	if errors.Is(err, decort.ErrUnauthorized) {
 		err = refuse(http.StatusUnauthorized, "The controller did not accept the token. It may have expired.")
 	}
 	if err != nil {
+		if err := s.Keyring.Discard(r.Context(), credential); err != nil {
+			s.log(r).Warn("revoking the token of a sign-in that failed", "error", err)
+		}
 		return s.signInFailed(w, r, login, err)
 	}
 	stored := job.Credential{ID: rand.Text(), Secret: credential.Encode()}
+	if credential.Revocable() {
+		stored.RevokeFor = identity.User
+	}
 	if err := s.Store.Audit(r.Context(), store.AuditEntry{
 		Actor: store.Actor{User: identity.User, Address: s.clientAddress(r)}, Event: store.SignedIn,
 		Detail: login.Method,
@@ -152,6 +124,10 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request, login views.Logi
 		return err
 	}
 	s.resumeJobs(r.Context(), identity.User, stored)
+	err = s.Keyring.TakeOverJobs(context.WithoutCancel(r.Context()), identity.User, stored.ID, credential)
+	if err != nil {
+		s.log(r).Error("handing a sign-in to waiting jobs", "error", err)
+	}
 	return s.redirect(w, r, localPath(login.Next))
 }
 
@@ -165,20 +141,6 @@ func (s *Server) signInFailed(w http.ResponseWriter, r *http.Request, login view
 		return err
 	}
 	return s.showLogin(w, r, refused.status, login)
-}
-
-// signOut needs no word from the controller, so it works while that is down.
-func (s *Server) signOut(w http.ResponseWriter, r *http.Request) error {
-	ended, err := s.sessions.end(w, r, sessionCookie)
-	if err == nil && ended.User != "" {
-		s.Jobs.Publish(ended.User) // so that the session's streams notice
-		err = s.Store.Audit(r.Context(),
-			store.AuditEntry{Actor: store.Actor{User: ended.User, Address: s.clientAddress(r)}, Event: store.SignedOut})
-	}
-	if err != nil {
-		return err
-	}
-	return s.redirect(w, r, "/login")
 }
 
 func parseForm(r *http.Request) error {

@@ -86,6 +86,8 @@ type Work struct {
 type Credential struct {
 	ID     string
 	Secret []byte
+	// RevokeFor is the user, if the SSO must be told before the credential is dropped.
+	RevokeFor string
 }
 
 // Person is a user's name without its issuer. Limits count by it, as each way of signing in has an issuer of its own.

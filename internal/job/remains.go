@@ -29,6 +29,6 @@ func (j *Job) LeftBy(i int, found []decort.Object) []decort.Object {
 		}
 		// A call that was given up may still have been at work when the job ended.
 		later := j.Steps[i].State != StepAbandoned && o.CreatedAt.Time().After(j.EndedAt)
-		return later || o.CreatedBy != "" && o.CreatedBy != j.Owner
+		return later || o.CreatedBy != "" && !o.MadeBy(j.Owner)
 	})
 }

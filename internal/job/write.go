@@ -132,7 +132,7 @@ func (j *Job) MayHaveMade(i int, found []decort.Object) []decort.Object {
 func (j *Job) ProvenMade(i int, found []decort.Object) decort.ID {
 	found = j.MayHaveMade(i, found)
 	sentAt := j.Steps[i].SentAt.Truncate(time.Second)
-	if len(found) != 1 || found[0].CreatedBy != j.Owner || found[0].CreatedAt.Time().Before(sentAt) {
+	if len(found) != 1 || !found[0].MadeBy(j.Owner) || found[0].CreatedAt.Time().Before(sentAt) {
 		return 0
 	}
 	return found[0].ID

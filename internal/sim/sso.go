@@ -37,6 +37,7 @@ type sso struct {
 	revokedUpTo int64
 	verified    map[string]claims
 	codes       map[string]authorization
+	realm       realm
 }
 
 func newSSO(s *Sim) (*sso, error) {
@@ -45,6 +46,7 @@ func newSSO(s *Sim) (*sso, error) {
 		return nil, fmt.Errorf("the simulated SSO's key: %w", err)
 	}
 	o := &sso{key: key, lifetime: day, verified: map[string]claims{}, codes: map[string]authorization{}}
+	o.realm = realm{ended: map[string]bool{}, revoked: map[string]bool{}, used: map[int64]bool{}}
 	o.routeDecs3o(s.mux)
 	o.routeBVS(s.mux)
 	return o, nil

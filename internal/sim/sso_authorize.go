@@ -10,17 +10,18 @@ import (
 
 // An authorization is a sign-in in the browser, waiting for the client to redeem its code.
 type authorization struct {
-	login   string
+	session claims // whose subject is the login
 	path    string // of the page, so that one SSO does not redeem the other's codes
 	request url.Values
 	expires time.Time
 }
 
-// authorize shows the sign-in page and, once a user is picked, sends the browser back with a code.
-func (o *sso) authorize(w http.ResponseWriter, r *http.Request, provider string, codeLifetime time.Duration) {
+// authorize sends the browser back with a code for its session. If that has no user yet, it shows the sign-in page.
+func (o *sso) authorize(
+	w http.ResponseWriter, r *http.Request, provider string, codeLifetime time.Duration, session claims,
+) {
 	request := r.URL.Query()
 	back, err := url.Parse(request.Get("redirect_uri"))
-	login := r.PostFormValue("username")
 	switch {
 	case request.Get("client_id") != AppID:
 		http.Error(w, "Unknown client_id", http.StatusBadRequest)
@@ -28,16 +29,16 @@ func (o *sso) authorize(w http.ResponseWriter, r *http.Request, provider string,
 		http.Error(w, "response_type should be code", http.StatusBadRequest)
 	case err != nil || back.Host == "" || back.Scheme != "http" && back.Scheme != "https":
 		http.Error(w, "redirect_uri should be an absolute URL", http.StatusBadRequest)
-	case r.Method != http.MethodPost:
+	case r.Method != http.MethodPost && session.Subject == "":
 		showPage(w, "sign-in", struct {
 			Provider string
 			People   []person
 		}{provider, people})
-	case !isLogin(login):
+	case !isLogin(session.Subject):
 		http.Error(w, "Unknown user", http.StatusBadRequest)
 	default:
 		query := back.Query()
-		query.Set("code", o.issueCode(authorization{login, r.URL.Path, request, time.Now().Add(codeLifetime)}))
+		query.Set("code", o.issueCode(authorization{session, r.URL.Path, request, time.Now().Add(codeLifetime)}))
 		query.Set("state", request.Get("state"))
 		back.RawQuery = query.Encode()
 		http.Redirect(w, r, back.String(), http.StatusFound)

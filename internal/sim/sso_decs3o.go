@@ -27,7 +27,7 @@ func (o *sso) decs3oAuthorize(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "Scopes are separated by commas", http.StatusBadRequest)
 		return
 	}
-	o.authorize(w, r, decs3oIssuer, decs3oCodeLifetime)
+	o.authorize(w, r, decs3oIssuer, decs3oCodeLifetime, newSession(r.PostFormValue("username")))
 }
 
 func (o *sso) decs3oAccessToken(w http.ResponseWriter, r *http.Request) {
@@ -53,8 +53,9 @@ func (o *sso) decs3oAccessToken(w http.ResponseWriter, r *http.Request) {
 		Scope       string `json:"scope"`
 		ExpiresIn   int    `json:"expires_in"`
 		Info        info   `json:"info"`
-	}{o.signOpaque(signIn.login, useExchange), "bearer", signIn.request.Get("scope"), int(o.usualLifetime().Seconds()),
-		info{signIn.login}})
+	}{o.signOpaque(signIn.session.Subject, useExchange), "bearer", signIn.request.Get("scope"), int(o.usualLifetime().
+		Seconds()),
+		info{signIn.session.Subject}})
 }
 
 func (o *sso) decs3oAppKey(w http.ResponseWriter, r *http.Request) {

@@ -21,6 +21,7 @@ const (
 	useRefresh  = "Refresh"
 	useAuthkey  = "Authkey"
 	useExchange = "Exchange" // the opaque token of decs3o, which buys a JWT
+	useCookie   = "Cookie"   // the browser's session at bvs
 )
 
 // claims are those of every token. The subject is the login.
@@ -37,6 +38,10 @@ type claims struct {
 
 	PreferredUsername string `json:"preferred_username,omitempty"`
 	Nonce             string `json:"nonce,omitempty"`
+	// Session and SignedInAt are those of the sign-in at bvs. An Offline token outlives that session.
+	Session    string `json:"sid,omitempty"`
+	SignedInAt int64  `json:"auth_time,omitempty"`
+	Offline    bool   `json:"offline,omitempty"`
 }
 
 // TokenOptions make a token unusual.

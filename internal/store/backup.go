@@ -71,6 +71,12 @@ func (s *Store) HoldRestored(ctx context.Context, now time.Time) (held int, err 
 			}
 		}
 		held = len(unfinished)
+		// The original may have gone on with these tokens, and a refresh or a revocation from here would end its own.
+		_, err = execute(tx.ctx, tx.sql, `UPDATE credentials SET revoke_for = NULL, renew_at = $1`,
+			int64(math.MaxInt64))
+		if err != nil {
+			return err
+		}
 		_, err = execute(tx.ctx, tx.sql, `PRAGMA user_version = 0`)
 		return err
 	})

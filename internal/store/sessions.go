@@ -78,5 +78,5 @@ func (s *Store) DropEndedSessions(ctx context.Context) error {
 	if err := s.exec(ctx, `DELETE FROM sessions WHERE idle_until <= $1 OR expires_at <= $1`, now()); err != nil {
 		return err
 	}
-	return s.exec(ctx, unusedCredentials)
+	return s.exec(ctx, droppableCredentials)
 }

@@ -39,7 +39,7 @@ type Actor struct {
 	// Tokens reads the controller now, and Credential is what the job acts with.
 	Tokens     decort.TokenSource
 	Credential job.Credential
-	// SignInEnds is zero for a sign-in that lasts. It counts only if SignInEndKnown.
+	// If SignInEndKnown, SignInEnds is its end, or zero if it has none. Otherwise it lasts at least until then.
 	SignInEnds     time.Time
 	SignInEndKnown bool
 }
@@ -140,7 +140,7 @@ func (s *Service) checkTime(p *Preview, actor Actor, later plan.Later) {
 		p.TimeFault = i18n.M("That time has passed.")
 	case wait > furthestAhead:
 		p.TimeFault = i18n.M("Choose a time within a year.")
-	case !actor.SignInEndKnown:
+	case !actor.SignInEndKnown && actor.SignInEnds.Before(later.At):
 		p.Plan.Warn("It is not known whether your sign-in will last until then. If it does not, "+
 			"the job runs only if you sign in again within %s {minute|minutes} of its time.", s.Late.Minutes())
 	case !actor.SignInEnds.IsZero() && actor.SignInEnds.Before(later.At):

@@ -54,7 +54,7 @@ func auditTable(env *Env, entries []AuditEntry) *display.Table {
 		if handle, err := env.Kinds.Find(env.Mode, e.Kind); err == nil {
 			kind = display.Say(handle.About().Title)
 		}
-		table.Add(display.Value{Time: e.At}, display.Text(e.Person), display.Mono(e.Address), event, detail, kind,
+		table.Add(display.Value{Time: e.At}, display.Text(env.userName(e.Person)), display.Mono(e.Address), event, detail, kind,
 			display.Value{Text: i18n.Raw(e.Name), Link: display.Ref{Kind: e.Kind, ID: e.ResourceID}})
 	}
 	return table
