@@ -91,6 +91,27 @@ func TestAWaitingJobOutlivesTheProvidersSessionLimits(t *testing.T) {
 	}
 }
 
+func TestKeepingAliveGoesOnAfterTheProviderHasFailed(t *testing.T) {
+	var refreshes atomic.Int32
+	w := harness.NewWorld(t, beforeSSO("token", func(w http.ResponseWriter, r *http.Request) bool {
+		if r.FormValue("grant_type") != "refresh_token" || refreshes.Add(1) > 1 {
+			return false
+		}
+		w.WriteHeader(http.StatusForbidden) // a gateway's, which says nothing of the token
+		return true
+	}))
+	w.Sim.SetBVS(sim.BVSOptions{SessionIdle: 9 * time.Second, SingleUse: true, Offline: sim.OfflineNotForClient})
+	tonight := rebootTonight(w, throughBVS(w))
+	expect.Eventually(t, "a second attempt", func() bool { return refreshes.Load() > 1 })
+	runsTonight(w, tonight)
+}
+
+func TestTheTokenOfASessionThatTimesOutIsRevoked(t *testing.T) {
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.SessionIdle = 2 * time.Second }))
+	throughBVS(w)
+	expect.Eventually(t, "the revocation", func() bool { return signOuts(w)[1] == 1 })
+}
+
 func TestANewSignInTakesOverJobsWhoseTokenWillNotLast(t *testing.T) {
 	w := harness.NewWorld(t)
 	w.Sim.SetBVS(sim.BVSOptions{SessionMax: 6 * time.Second, Offline: sim.OfflineNotForUser})
