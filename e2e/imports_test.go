@@ -28,6 +28,7 @@ var mayImport = map[string]string{
 	"views":      "i18n decort plan form display resource static",
 	"handlers":   "i18n decort plan form display resource static auth job store jobs submit views",
 	"doctor":     "decort auth display resource",
+	"trial":      "i18n decort auth plan resource job store jobs submit catalog/kinds",
 	"metrics":    "decort job store",
 	"app":        "decort auth store jobs submit display resource catalog handlers metrics",
 

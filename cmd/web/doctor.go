@@ -12,12 +12,14 @@ import (
 	"decort-console/internal/auth"
 	"decort-console/internal/catalog"
 	"decort-console/internal/doctor"
+	"decort-console/internal/trial"
 )
 
 type doctorCommand struct {
 	platformFlags `embed:""`
 	Authenticator string `env:"CONSOLE_DOCTOR_AUTHENTICATOR" help:"decs3o, bvs, jwt or legacy. If not given, the first that has its variables set."`
 	JSON          bool   `name:"json" env:"CONSOLE_DOCTOR_JSON" help:"Print shapes without values, safe to attach to a bug report."`
+	trialFlags    `embed:"" group:"Trial"`
 }
 
 func (c *doctorCommand) Help() string {
@@ -25,6 +27,9 @@ func (c *doctorCommand) Help() string {
 }
 
 func (c *doctorCommand) Run(ctx context.Context) (err error) {
+	if err := c.checkTrialFlags(); err != nil {
+		return err
+	}
 	config := doctor.Config{Auth: app.Defaults().Auth, Kinds: catalog.Kinds}
 	if config.Controller, err = c.controller(); err != nil {
 		return err
@@ -39,17 +44,34 @@ func (c *doctorCommand) Run(ctx context.Context) (err error) {
 	}
 
 	report := doctor.Examine(ctx, config)
-	if c.JSON {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(report)
-	} else {
-		err = report.Print(os.Stdout)
+	if !c.JSON {
+		if err := report.Print(os.Stdout); err != nil {
+			return err
+		}
+	}
+	var tried *trial.Report
+	if c.Trial && report.SignIn != nil {
+		tried, err = c.try(ctx, *report.SignIn)
 	}
 	if report.Failures > 0 {
-		return fmt.Errorf("%d of %d checks failed", report.Failures, len(report.Checks))
+		err = errors.Join(fmt.Errorf("%d of %d checks failed", report.Failures, len(report.Checks)), err)
+	}
+	switch {
+	case c.JSON:
+		return errors.Join(err, printJSON(report, tried))
+	case tried != nil:
+		return errors.Join(err, tried.Print(os.Stdout))
 	}
 	return err
+}
+
+func printJSON(checks doctor.Report, tried *trial.Report) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		doctor.Report
+		Trial *trial.Report `json:"trial,omitempty"`
+	}{checks, tried})
 }
 
 // credentials reads a user's secrets only from variables, as flags are visible to other users.

@@ -24,7 +24,7 @@ const shutdownWait = 5 * time.Second
 type commandLine struct {
 	Serve  serveCommand  `cmd:"" help:"Run the console against a controller."`
 	Demo   demoCommand   `cmd:"" help:"Run the console with a simulated cloud, on loopback."`
-	Doctor doctorCommand `cmd:"" help:"Check whether the console fits a controller. It only reads."`
+	Doctor doctorCommand `cmd:"" help:"Check whether the console fits a controller. It only reads, unless --trial is given."`
 	Sim    simCommand    `cmd:"" help:"Run the simulated controller and its SSO alone."`
 	Backup backupCommand `cmd:"" help:"Copy the SQLite database, even while it is in use."`
 	Health healthCommand `cmd:"" help:"Ask a running console whether it is ready, and fail if it is not."`

@@ -22,6 +22,15 @@ type Config struct {
 	Kinds        resource.Registry
 }
 
+// A SignIn is a way in that the controller has accepted.
+type SignIn struct {
+	// Controller has the API version that was set, or else the one that was found.
+	Controller    decort.Config
+	Authenticator *auth.Authenticator
+	Credential    auth.Credential
+	User          string
+}
+
 // Examine runs each check that the ones before it allow.
 func Examine(ctx context.Context, config Config) Report {
 	var report Report
@@ -55,6 +64,7 @@ func Examine(ctx context.Context, config Config) Report {
 		config.Controller.Version = hint.Version
 		controller = decort.NewController(config.Controller)
 	}
+	report.SignIn = &SignIn{config.Controller, authenticator, credential, identity.User}
 	for _, mode := range modes {
 		report.readKinds(ctx, controller.Client(mode, credential.Bearer()), config.Kinds.In(mode))
 	}

@@ -30,6 +30,8 @@ type Report struct {
 	Failures   int            `json:"failures"`
 	APIVersion decort.Version `json:"suggested_api_version,omitempty"`
 	Checks     []Check        `json:"checks"`
+	// SignIn is nil if the checks did not get that far.
+	SignIn *SignIn `json:"-"`
 }
 
 // A Check is one thing that was tried.
