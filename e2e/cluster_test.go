@@ -105,7 +105,7 @@ func TestClusterCreate(t *testing.T) {
 				textField("labels", "tier = web, example.com/zone=a;\r\nspot=")+
 				textField("taints", "gpu=yes:NoSchedule, slow=1:prefernoschedule")+
 				textField("annotations", "owner=Web team, Moscow\r\nticket=7")+
-				textField("sans", "K8s.Example.com. 10.0.0.5,\n*.apps.example.com")+
+				textField("sans", "*.apps.example.com 10.0.0.5,\nK8s.Example.com.")+
 				textField("cloud_init", "\ufeff#cloud-config\r\npassword: s3cr3t-node\r\n")+
 				textField("oidc_certificate", "\ufeffsubject=CN=sso\r\n"+strings.ReplaceAll(chain, "\n", " \r\n    "))+
 				textField("kubelet_configuration", "\ufeff---\r\nkind: KubeletConfiguration\r\nmaxPods: 200\r\n")+
@@ -120,7 +120,8 @@ func TestClusterCreate(t *testing.T) {
 					[]string{"gpu=yes:NoSchedule", "slow=1:PreferNoSchedule"})
 				expect.Equal(t, "annotations", k.Workers[0].Annotations, []string{"owner=Web team, Moscow", "ticket=7"})
 				expect.Equal(t, "cloud-init", k.Workers[0].VMs[0].Userdata, "#cloud-config\npassword: s3cr3t-node")
-				expect.Equal(t, "SANs", k.AdditionalSANs, []string{"k8s.example.com", "10.0.0.5", "*.apps.example.com"})
+				expect.Equal(t, "SANs, of which the platform keeps the last", k.AdditionalSANs,
+					[]string{"k8s.example.com"})
 				expect.Equal(t, "certificate", k.OIDCCertificate, chain)
 				expect.Equal(t, "kubeadm", k.Kubeadm, map[string]string{
 					"kubeletConfiguration": `{"kind":"KubeletConfiguration","maxPods":200}`,
@@ -164,7 +165,7 @@ func TestClusterCreateNamesTheFieldAtFault(t *testing.T) {
 			`, "sans": "https://k8s.example.com"`:                                        "sans: https://k8s.example.com: Use an IP address or a DNS name",
 			`, "sans": "10.0.0.256"`:                                                     "sans: 10.0.0.256: Use an IP address",
 			`, "load_balancer": false, "highly_available": true`:                         "highly_available: This needs the load balancer",
-			`, "cloud_init": "#!/bin/sh\necho hi"`:                                       "cloud_init: Use YAML with keys",
+			`, "cloud_init": "echo hi"`:                                                  "cloud_init: Use YAML with keys",
 			`, "init_configuration": "kind: JoinConfiguration"`:                          "init_configuration: Its kind is not InitConfiguration",
 			`, "init_configuration": "a: 1\n---\nb: 2"`:                                  "init_configuration: This has several documents",
 			`, "join_configuration": "[\"s3cr3t\"]"`:                                     "join_configuration: Use YAML or JSON with keys",

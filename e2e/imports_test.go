@@ -40,7 +40,7 @@ var mayImport = map[string]string{
 	"catalog/state":  "i18n decort display resource",
 	"catalog/kinds":  "i18n decort form display resource catalog/state",
 	"catalog/show":   "i18n decort plan form display resource catalog/state catalog/kinds",
-	"catalog/fields": "i18n decort form display resource catalog/state catalog/kinds",
+	"catalog/fields": "i18n decort plan form display resource catalog/state catalog/kinds",
 	"catalog/quota":  "i18n decort plan form display resource",
 	"catalog/actions": "i18n decort plan display resource catalog/state catalog/kinds catalog/fields catalog/quota " +
 		"catalog/relation",

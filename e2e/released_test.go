@@ -51,7 +51,8 @@ var releasedJobs = []struct{ name, rests string }{
 	{"Resume cache-01", "succeeded"},                // sent with no reply, which a check must make up for
 	{"Create VM app-01", "succeeded"},               // sent with no reply, which a lookup must make up for
 	{"Resize web-01", "succeeded"},                  // to 1 vCPU: stopped, and not yet resized
-	{"Resize web-01", "succeeded"},                  // to 2 GB: queued behind that
+	// to 2 GB, behind that: less memory needs a stop, which was not confirmed
+	{"Resize web-01", "failed"},
 }
 
 func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
@@ -70,13 +71,15 @@ func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 		opensWithChildren(olga, jobs[i])
 	}
 	writes := map[string]string{
-		"db-01": "stop", "ledger-sql": "stop", "app-01": "start", "web-01": "resize start resize",
+		"db-01": "stop", "ledger-sql": "stop", "app-01": "start", "web-01": "resize start",
 	}
 	expect.Equal(t, "writes of the jobs that were under way", writesByTarget(w), writes)
 	expect.Equal(t, "the bulk stop", w.PowerOf("web-02", "web-03", "db-01", "ledger-sql"),
 		slices.Repeat([]string{"STOPPED"}, 4))
 	expect.Equal(t, "sizes", sizesOf(w, "web-01", "cache-01", "app-01"),
-		[]string{"1 2048 STARTED", "2 8192 STARTED", "2 2048 STARTED"})
+		[]string{"1 4096 STARTED", "2 8192 STARTED", "2 2048 STARTED"})
+	expect.Contains(t, "the last resize", anna.Job(id["Resize web-01"]).Error.Message, "Nothing was sent",
+		"Shut the VM down")
 	expect.Equal(t, "the new VM", anna.Job(id["Create VM app-01"]).ResourceID, strconv.Itoa(w.VM("app-01").ID))
 	edge := harness.Peek(w, func(c *sim.Cloud) int { return c.Cluster("edge").ID })
 	expect.Equal(t, "the new cluster", anna.Job(id["Create cluster edge"]).ResourceID, strconv.Itoa(edge))
@@ -102,7 +105,7 @@ func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 	anna.Decide(id["Reboot gpu-01"], "happened")
 	w.SignedIn(sim.Neighbour)
 	w.MoveDueTimes(time.Now())
-	for _, j := range jobs {
+	for _, j := range jobs[:len(jobs)-1] { // the last has to be confirmed again
 		olga.AwaitPast(j.ID, "succeeded")
 		for _, child := range olga.Children(j.ID) {
 			expect.Equal(t, "the job of "+child.Subject, child.State, "succeeded")

@@ -54,8 +54,7 @@ func TestVMAdminMaintenance(t *testing.T) {
 	ciIs := func(want int) func(testing.TB, *sim.Cloud) {
 		return func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "compute CI", c.VM("web-01").ComputeCI, want) }
 	}
-	var data *sim.Disk
-	dataDisk := func(*sim.Cloud) string { return fmt.Sprintf(`{"disk": %d}`, data.ID) }
+	dataDisk := func(c *sim.Cloud) string { return fmt.Sprintf(`{"disk": %d}`, c.Disk("db-01-data").ID) }
 	harness.RunActions(t, asAdmin(
 		harness.ActionCase{Do: "vms/web-01/repair-boot", Input: `{"confirm": "web-01"}`,
 			Writes: stoppedFor("compute/repairBootFs"), Then: allOf(repaired("web-01"), powerIs("web-01", "STARTED"))},
@@ -69,14 +68,15 @@ func TestVMAdminMaintenance(t *testing.T) {
 		}, Input: `{"compute_ci": 0}`,
 			Writes: []string{"compute/computeciUnset"}, Then: ciIs(0)},
 		harness.ActionCase{Name: "a detached disk leaves the snapshots", Do: "vms/db-01/evict-disk",
-			InputFrom: func(*sim.Cloud) string { return fmt.Sprintf(`{"disk": %d, "confirm": "db-01"}`, data.ID) },
-			Arrange:   func(c *sim.Cloud) { data = c.VM("db-01").Disks[1] },
+			InputFrom: func(c *sim.Cloud) string {
+				return fmt.Sprintf(`{"disk": %d, "confirm": "db-01"}`, c.Disk("db-01-data").ID)
+			},
 			First: []harness.ActionCase{{Do: "vms/db-01/snapshot", Input: `{"label": "latest"}`},
 				{Do: "vms/db-01/detach-disk", InputFrom: dataDisk}},
 			Then: func(t testing.TB, c *sim.Cloud) {
 				vm := c.VM("db-01")
 				expect.Equal(t, "snapshots of the data disk and the boot disk",
-					[]int{len(data.Snapshots), len(vm.Disks[0].Snapshots)}, []int{0, len(vm.Snapshots)})
+					[]int{len(c.Disk("db-01-data").Snapshots), len(vm.Disks[0].Snapshots)}, []int{0, len(vm.Snapshots)})
 			}},
 	))
 }

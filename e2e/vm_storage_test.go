@@ -26,10 +26,6 @@ func TestVMDisks(t *testing.T) {
 			Then: allOf(diskIs("uploads", "ASSIGNED", "ledger-app STARTED"), func(t testing.TB, c *sim.Cloud) {
 				expect.Equal(t, "policy", c.Disk("uploads").Policy.Name, "standard")
 			})},
-		{Name: "4.6 leaves no stray disk", Do: "vms/web-01/add-disk", Version: sim.V46,
-			Input:  `{"name": "uploads", "size": 50}`,
-			Faults: []sim.Fault{harness.Refusal("compute/diskAttach")}, Fails: "not today",
-			Then: diskIs("uploads", "DESTROYED")},
 		{Name: "a boot disk for a VM with none", Do: "vms/bare/add-disk",
 			First: []harness.ActionCase{
 				{Do: "vms/new/create", Input: `{"name": "bare", "group": "production", "diskless": true}`},

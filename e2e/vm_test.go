@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
 	"decort-console/e2e/expect"
 	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
@@ -49,8 +47,8 @@ func sizeIs(name string, cpu, ram int, power string) func(testing.TB, *sim.Cloud
 
 func TestVMResizeAndRename(t *testing.T) {
 	harness.RunActions(t, []harness.ActionCase{
-		{Name: "growing needs no stop", Do: "vms/web-01/resize", Input: `{"cpu": 4, "ram": "1,5 ГБ"}`,
-			Writes: []string{"compute/resize"}, Then: sizeIs("web-01", 4, 1536, "STARTED")},
+		{Name: "growing needs no stop", Do: "vms/web-01/resize", Input: `{"cpu": 4, "ram": "4,5 ГБ"}`,
+			Writes: []string{"compute/resize"}, Then: sizeIs("web-01", 4, 4608, "STARTED")},
 		{Name: "fewer CPUs stop it once", Do: "vms/web-01/resize", Input: `{"cpu": 1, "ram": 8192}`,
 			Writes: []string{"compute/stop", "compute/resize", "compute/start"},
 			Then:   sizeIs("web-01", 1, 8192, "STARTED")},
@@ -162,13 +160,8 @@ func TestVMCreate(t *testing.T) {
 			Input: newVM(`, "ssh_keys": "\ufeff` + harness.PublicKey +
 				` Анна: \"ноутбук\" #2\r\n", "cloud_init": "\ufeff#cloud-config\r\npassword: s3cr3t-init\r\n\r\n"`),
 			Then: func(t testing.TB, c *sim.Cloud) {
-				var config struct {
-					Password string
-					Keys     []string `yaml:"ssh_authorized_keys"`
-				}
-				text := c.VM("app-01").Userdata
-				expect.NoError(t, yaml.Unmarshal([]byte(text), &config))
-				expect.Equal(t, "password and keys", append(config.Keys, config.Password),
+				text, config := c.VM("app-01").Userdata, cloudConfigOf(t, c.VM("app-01"))
+				expect.Equal(t, "password and keys", append(config.Users[0].Keys, config.Password),
 					[]string{harness.PublicKey + ` Анна: "ноутбук" #2`, "s3cr3t-init"})
 				expect.Contains(t, "cloud-init", text[:14], "#cloud-config\n")
 				expect.Lacks(t, "cloud-init", text, "\r", "\ufeff")
@@ -207,7 +200,5 @@ func TestVMCreate(t *testing.T) {
 			Refused: "group: fleet was not found"},
 		{Name: "broken cloud-init", Do: create, Input: newVM(`, "cloud_init": "#cloud-config\na: 1\n b: 2"`),
 			Refused: "cloud_init: This is not valid YAML. Look near line 3"},
-		{Name: "keys with a script", Do: create, Input: newVM(`, "cloud_init": "#!/bin/sh\ntrue", "ssh_keys": "` +
-			harness.PublicKey + `"`), Refused: "cloud_init: SSH keys can be added only"},
 	})
 }

@@ -163,11 +163,7 @@ func TestBrowserWorksWithTwelveTabs(t *testing.T) {
 	for range 11 {
 		b.Until("stream.readyState === 1")
 		b.Hide()
-		next := *b
-		next.Ctx, _ = chromedp.NewContext(b.Ctx)
-		expect.NoError(t, chromedp.Do(next.Ctx))
-		next.Visit("/user/vms")
-		b = &next
+		b = b.NewTab("/user/vms")
 	}
 	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-01")+"/stop", "{}")
 	b.See("Stop · web-01: succeeded")

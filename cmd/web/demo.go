@@ -13,6 +13,7 @@ import (
 
 	"decort-console/internal/app"
 	"decort-console/internal/auth"
+	"decort-console/internal/decort"
 	"decort-console/internal/handlers"
 	"decort-console/internal/sim"
 )
@@ -20,8 +21,9 @@ import (
 const wireLogVariable = "DECORT_SIM_WIRE_LOG"
 
 type demoCommand struct {
-	Listen  string `default:"127.0.0.1:8080" help:"Loopback address to listen on."`
-	DataDir string `default:".demo" help:"Folder that keeps the demo's jobs and its cloud."`
+	Listen     string `default:"127.0.0.1:8080" help:"Loopback address to listen on."`
+	DataDir    string `default:".demo" help:"Folder that keeps the demo's jobs and its cloud."`
+	APIVersion string `name:"api-version" default:"4.2" enum:"3.8.8,4.2,4.6" help:"The release that its cloud plays: 3.8.8, 4.2 or 4.6."`
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
@@ -35,8 +37,13 @@ func (c *demoCommand) Run(ctx context.Context) error {
 		return errors.New(
 			"--listen: anyone can sign in to the demo as its admin, so it listens only on loopback, such as 127.0.0.1:8080")
 	}
-	cloud, err := sim.New(sim.Config{Pace: 1500 * time.Millisecond, StateDir: filepath.Join(c.DataDir, "cloud"),
-		WireLog: os.Getenv(wireLogVariable)})
+	version := sim.Version(c.APIVersion)
+	if version != sim.V42 { // one release cannot replay another's changes
+		c.DataDir = filepath.Join(c.DataDir, "api-"+c.APIVersion)
+	}
+	cloud, err := sim.New(sim.Config{Version: version, Pace: 1500 * time.Millisecond,
+		StateDir: filepath.Join(c.DataDir, "cloud"),
+		WireLog:  os.Getenv(wireLogVariable)})
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
@@ -45,6 +52,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	address := "http://" + listener.Addr().String()
 	config := app.Defaults()
 	config.DataDir, config.Demo, config.Controller.URL = c.DataDir, true, address
+	config.Controller.Version = decort.Version(version)
 	config.Auth.Methods = []auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}
 	config.Auth.SSOURL, config.Auth.Issuer = address, address+"/realms/"+sim.Domain
 	config.Auth.AppID, config.Auth.AppSecret = sim.AppID, sim.AppSecret

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,8 @@ type ActionCase struct {
 	Input     string
 	InputFrom func(*sim.Cloud) string
 	// Only limits the case to one mode.
-	Only    string
+	Only string
+	// Version limits it to one release. Without it, it runs on 4.2 and on 4.6.
 	Version sim.Version
 	// Arrange changes the cloud beforehand, and First lists actions to run beforehand.
 	Arrange func(*sim.Cloud)
@@ -44,7 +46,7 @@ func (s Session) inputOf(c ActionCase) string {
 	return cmp.Or(c.Input, "{}")
 }
 
-// RunActions runs each case in its own world, once for each mode.
+// RunActions runs each case in its own world, once for each mode and version.
 func RunActions(t *testing.T, cases []ActionCase) {
 	t.Parallel()
 	for _, c := range cases {
@@ -53,9 +55,21 @@ func RunActions(t *testing.T, cases []ActionCase) {
 			if c.Then == nil && c.Refused == "" {
 				t.Fatal("the case asserts nothing about the cloud")
 			}
-			InModes(t, c.Only, c.Run, WithVersion(c.Version))
+			for _, version := range c.versions() {
+				t.Run(string(version), func(t *testing.T) {
+					t.Parallel()
+					InModes(t, c.Only, c.Run, WithVersion(version))
+				})
+			}
 		})
 	}
+}
+
+func (c ActionCase) versions() []sim.Version {
+	if c.Version != "" {
+		return []sim.Version{c.Version}
+	}
+	return []sim.Version{sim.V42, sim.V46}
 }
 
 // Run runs the case in a session that the test has prepared itself.
@@ -121,12 +135,16 @@ func (t trial) Fatal(...any) { t.FailNow() }
 
 func (t trial) Fatalf(string, ...any) { t.FailNow() }
 
-// KeptToItsAPIGroup allows only the admin probe in user mode, and storage policies in admin mode.
+// KeptToItsAPIGroup allows only the admin probe in user mode, and the version's in admin mode.
 func (s Session) KeptToItsAPIGroup() {
 	foreign := map[string]string{"user": "cloudbroker/", "admin": "cloudapi/"}[s.Mode]
+	probes := []string{"cloudbroker/user/list", "cloudapi/storage_policy/list"}
+	if slices.ContainsFunc(s.Sim.Calls("storage_policy/list"),
+		func(c sim.Call) bool { return c.Status == http.StatusForbidden }) {
+		probes = append(probes, "cloudapi/account/list")
+	}
 	for _, call := range s.Sim.Calls("") {
-		if strings.HasPrefix(call.Path, foreign) && call.Path != "cloudbroker/user/list" &&
-			call.Path != "cloudapi/storage_policy/list" {
+		if strings.HasPrefix(call.Path, foreign) && !slices.Contains(probes, call.Path) {
 			s.World.T.Errorf("%s mode called %s", s.Mode, call.Path)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -213,6 +214,21 @@ func (b *Tab) Downloaded(suffix string) *strings.Reader {
 func (b *Tab) Search(text string) {
 	b.T.Helper()
 	b.Do(chromedp.KeyEvent("k", chromedp.KeyModifiers(kb.ModifierCtrl)), chromedp.KeyEvent(text))
+}
+
+// NewTab opens a path in another tab of the same browser. Both stay visible, as in two windows.
+func (b *Tab) NewTab(path string) *Tab {
+	b.T.Helper()
+	next := *b
+	next.Ctx, _ = chromedp.NewContext(b.Ctx)
+	expect.NoError(b.T, chromedp.Do(next.Ctx))
+	for _, tab := range []*Tab{b, &next} {
+		_, err := chromedp.Call(tab.Ctx, emulation.SetFocusEmulationEnabled,
+			emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		expect.NoError(b.T, err)
+	}
+	next.Visit(path)
+	return &next
 }
 
 // Hide does what a browser with a window does when another tab comes to the front.

@@ -67,20 +67,25 @@ func CreateAccount(a NewAccount) Call {
 		arg("sendAccessEmails", a.SendAccessEmails)).with(a.Quotas.params()...)
 }
 
-// UpdateAccount always sends the e-mail flag and, for an admin, the name: left out, they may be overwritten.
-func UpdateAccount(was Account, to AccountSettings) Call {
+// UpdateAccount changes an account's settings, and keeps its quotas.
+func UpdateAccount(was Account, to AccountSettings) Call { return was.updateAll(to, Quotas{}) }
+
+// updateAll always sends every quota, the e-mail flag and, for an admin, the name: left out, they may be overwritten.
+func (a Account) updateAll(to AccountSettings, changed Quotas) Call {
 	name := arg("name", to.Name)
-	if to.Name == was.Name {
+	if to.Name == a.Name {
 		name = name.only(Admin)
 	}
-	return was.on("update").with(name, arg("sendAccessEmails", to.SendAccessEmails))
+	return a.on("update").with(name, arg("sendAccessEmails", to.SendAccessEmails)).
+		with(a.QuotasAfter(changed).params()...)
 }
 
 // Settings returns the account's present settings.
 func (a Account) Settings() AccountSettings { return AccountSettings{a.Name, a.SendAccessEmails} }
 
 func (a Account) on(method string) Call { return onAccount(method, a.ID) }
-func (a Account) update() Call          { return UpdateAccount(a, a.Settings()) }
+
+func (a Account) update(changed Quotas) Call { return a.updateAll(a.Settings(), changed) }
 
 // Meets implements Holder.
 func (a Account) Meets(want Terms) *Check { return accountMeets(a.ID, want) }

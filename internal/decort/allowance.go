@@ -1,6 +1,8 @@
 package decort
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -63,8 +65,8 @@ type Holder interface {
 	// Meets is the check that it has those terms.
 	Meets(Terms) *Check
 	on(method string) Call
-	// update is the call that changes nothing.
-	update() Call
+	// update is the call that changes those quotas and nothing else.
+	update(Quotas) Call
 }
 
 // Quotas are limits to set. One that is nil is not sent, and 0 is sent as 0. Groups have no GPUs.
@@ -81,6 +83,19 @@ func (q Quotas) params() []Param {
 		limit("maxNumPublicIP", q.PublicIPs), limit("maxNetworkPeerTransfer", q.Traffic), limit("gpu_units", q.GPUs)}
 }
 
+// QuotasAfter is every quota as it will be once some are changed. Only whole limits can be written, so a fractional
+// one is rounded up.
+func (a Allowance) QuotasAfter(changed Quotas) Quotas {
+	if a.Limits == nil {
+		return changed
+	}
+	after := func(changed *int, limit float64) *int { return cmp.Or(changed, new(int(math.Ceil(limit)))) }
+	l := a.Limits
+	return Quotas{CPU: after(changed.CPU, l.CPU), RAM: after(changed.RAM, l.RAM), Disk: after(changed.Disk, l.Disk()),
+		PublicIPs: after(changed.PublicIPs, l.PublicIPs), Traffic: after(changed.Traffic, l.Traffic),
+		GPUs: after(changed.GPUs, l.GPUs)}
+}
+
 // Disk is whichever of the two limits on disks is set. It is not known which one a platform writes.
 func (l Limits) Disk() float64 {
 	if l.DiskMax != nil && *l.DiskMax != Unlimited {
@@ -90,10 +105,10 @@ func (l Limits) Disk() float64 {
 }
 
 func (l Limits) meets(q Quotas) bool {
-	is := func(limit float64, want *int) bool { return want == nil || limit == float64(*want) }
+	is := func(limit float64, want *int) bool { return want == nil || math.Ceil(limit) == float64(*want) }
 	return is(l.CPU, q.CPU) && is(l.RAM, q.RAM) && is(l.PublicIPs, q.PublicIPs) && is(l.Traffic, q.Traffic) &&
 		is(l.GPUs, q.GPUs) &&
-		(is(l.DiskUsed, q.Disk) || l.DiskMax != nil && is(*l.DiskMax, q.Disk))
+		(is(l.Disk(), q.Disk) || l.DiskUsed != Unlimited && is(l.DiskUsed, q.Disk))
 }
 
 // Terms are parts of an Allowance to check for. A part that is zero or nil may be anything.
@@ -116,10 +131,12 @@ func sameWords[S ~string](a, b []S) bool {
 }
 
 // SetQuotas changes some limits and leaves the others.
-func SetQuotas(h Holder, q Quotas) Call { return h.update().with(q.params()...) }
+func SetQuotas(h Holder, q Quotas) Call { return h.update(q) }
 
 // SetPools replaces the storage pools that it is held to. None means any.
-func SetPools(h Holder, pools []PoolName) Call { return h.update().with(args("uniqPools", pools)) }
+func SetPools(h Holder, pools []PoolName) Call {
+	return h.update(Quotas{}).with(args("uniqPools", pools))
+}
 
 // SetResourceTypes replaces the types that may be created, of which there must be at least one.
 func SetResourceTypes(h Holder, types []ResourceType) Call {

@@ -29,6 +29,12 @@ type NodeMarks struct {
 	Annotations []string `json:"annotations,omitempty"`
 }
 
+// Several reports whether any sort of mark is given more than once.
+func (m NodeMarks) Several() bool { return max(len(m.Labels), len(m.Taints), len(m.Annotations)) > 1 }
+
+// IsZero reports whether there is no mark.
+func (m NodeMarks) IsZero() bool { return len(m.Labels)+len(m.Taints)+len(m.Annotations) == 0 }
+
 // Labels are the labels that people gave.
 type Labels []string
 
@@ -75,6 +81,8 @@ type NodeSpec struct {
 type NodeStorage struct {
 	SepID ID
 	Pool  string
+	// Policy is sent once for a whole call, with its workers.
+	Policy StoragePolicy
 }
 
 // params are named after the role, which is "master" or "worker".
@@ -97,7 +105,7 @@ type NewWorkerGroup struct {
 func (g NewWorkerGroup) params() []Param {
 	return append(g.NodeSpec.params("worker"),
 		opts("labels", g.Labels), opts("taints", g.Taints), opts("annotations", g.Annotations),
-		opt("userData", g.CloudInit).secret())
+		opt("userData", g.CloudInit).secret(), policyParam(g.Storage.Policy.ID))
 }
 
 // AddWorkerGroup is answered with the group's ID or, from API 4.2, with a task.
@@ -159,6 +167,22 @@ func (want GroupSize) holds(k Cluster) bool {
 		!slices.ContainsFunc(nodes, func(n ClusterNode) bool { return n.Status.Busy() || n.TechStatus.Busy() })
 }
 
+// GroupMarks are marks that the group of that name is to have. The platform may add its own.
+type GroupMarks struct {
+	Name  string
+	Marks NodeMarks
+}
+
+func (want GroupMarks) holds(k Cluster) bool {
+	hasAll := func(has, wanted []string) bool {
+		return !slices.ContainsFunc(wanted, func(mark string) bool { return !slices.Contains(has, mark) })
+	}
+	return slices.ContainsFunc(k.Groups.Workers, func(g NodeGroup) bool {
+		return g.Name == want.Name && hasAll(g.Labels, want.Marks.Labels) && hasAll(g.Taints, want.Marks.Taints) &&
+			hasAll(g.Annotations, want.Marks.Annotations)
+	})
+}
+
 // A workerGroupOf is a group as a lookup needs it.
 type workerGroupOf struct {
 	Object
@@ -178,6 +202,9 @@ func (c *Client) workerGroups(ctx context.Context, q Query) (Page[workerGroupOf]
 // Checks and the lookup for a cluster's parts.
 var (
 	ClusterHasWorkers = check("cluster.workers", (*Client).Cluster, func(k Cluster, want GroupSize) bool {
+		return want.holds(k)
+	})
+	ClusterHasMarks = check("cluster.marks", (*Client).Cluster, func(k Cluster, want GroupMarks) bool {
 		return want.holds(k)
 	})
 	ClusterLacksNode = check("cluster.lacks-node", (*Client).Cluster, func(k Cluster, node ID) bool {

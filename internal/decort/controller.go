@@ -9,6 +9,7 @@ package decort
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"sync"
@@ -152,7 +153,7 @@ func (c *Client) Version() Version {
 }
 
 // ProbeVersion finds out, once, whether the controller is a 4.6. There is no version endpoint,
-// but only 4.6 lists storage policies. An unclear answer leaves the question open.
+// but only 4.6 has a list of storage policies. An unclear answer leaves the question open.
 func (c *Client) ProbeVersion(ctx context.Context) { _ = c.probeVersion(ctx) }
 
 func (c *Client) probeVersion(ctx context.Context) error {
@@ -160,10 +161,19 @@ func (c *Client) probeVersion(ctx context.Context) error {
 		return nil
 	}
 	_, err := c.StoragePolicies(ctx, Query{})
-	if err == nil {
+	if err == nil || c.lacksGrant(ctx, err) {
 		c.controller.version.Store(new(V46))
 	} else if lacksRoute(err) {
 		c.controller.version.Store(new(V42))
 	}
 	return err
+}
+
+// lacksGrant reports whether a call failed for want of its own API group, and not because the user is barred from all.
+func (c *Client) lacksGrant(ctx context.Context, err error) bool {
+	if !errors.Is(err, ErrForbidden) {
+		return false
+	}
+	_, err = list[struct{}](ctx, c, Call{Path: "account/list", userOnly: true}, Query{Size: 1})
+	return err == nil
 }

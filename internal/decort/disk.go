@@ -98,7 +98,7 @@ func CreateDisk(d NewDisk, account, gid, policy ID) Call {
 	return call("disks/create").with(
 		arg("accountId", account), arg("gid", gid), arg("name", d.Name), opt("description", d.Description),
 		arg("type", d.Type),
-		arg("size", d.SizeGB), opt("sep_id", d.SepID), opt("pool", d.Pool), opt("storage_policy_id", policy))
+		arg("size", d.SizeGB), opt("sep_id", d.SepID), opt("pool", d.Pool), policyParam(policy))
 }
 
 // RenameDisk changes a disk's name.

@@ -84,8 +84,10 @@ func (c *Client) GridConsumptions(ctx context.Context) (map[ID]Consumption, erro
 func (g Grid) byGID(method string) Call { return call("grid/" + method).with(arg("gid", g.GID)) }
 func (g Grid) byID(method string) Call  { return call("grid/" + method).with(arg("gridId", g.ID)) }
 
-// RenameGrid spells its parameter as the SDK does, which may be a slip, so it is to be read back.
-func RenameGrid(g Grid, name string) Call { return g.byGID("rename").with(arg("Name", name)) }
+// RenameGrid spells its parameter both as the SDK does and as the ancestor does, and is to be read back.
+func RenameGrid(g Grid, name string) Call {
+	return g.byGID("rename").with(arg("Name", name), arg("name", name))
+}
 
 // An AgeUnit is what the age of logs is counted in.
 type AgeUnit string

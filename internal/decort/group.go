@@ -78,7 +78,7 @@ func CreateGroup(g NewGroup) Call {
 		with(g.Quotas.params()...)
 }
 
-// UpdateGroup sends no quota, so that none is reset.
+// UpdateGroup sends no quota, as a group keeps those that are left out.
 func UpdateGroup(was Group, to GroupSettings) Call {
 	return was.on("update").reasonInBoth().with(arg("name", to.Name).when(to.Name != was.Name),
 		arg("desc", to.Description).when(to.Description != was.Description),
@@ -91,7 +91,10 @@ func (g Group) Settings() GroupSettings {
 }
 
 func (g Group) on(method string) Call { return onGroup(method, g.ID) }
-func (g Group) update() Call          { return UpdateGroup(g, g.Settings()) }
+
+func (g Group) update(changed Quotas) Call {
+	return UpdateGroup(g, g.Settings()).with(changed.params()...)
+}
 
 // Meets implements Holder.
 func (g Group) Meets(want Terms) *Check { return groupMeets(g.ID, want) }

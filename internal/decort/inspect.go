@@ -139,7 +139,9 @@ type VersionHint struct {
 func (c *Client) GuessVersion(ctx context.Context) (VersionHint, error) {
 	if _, err := c.StoragePolicies(ctx, Query{}); err == nil {
 		return VersionHint{V46, "it lists storage policies"}, nil
-	} else if !lacksRoute(err) && !errors.Is(err, ErrForbidden) {
+	} else if c.lacksGrant(ctx, err) {
+		return VersionHint{V46, "it has storage policies, though their list is not granted to this user"}, nil
+	} else if !lacksRoute(err) {
 		return VersionHint{}, err
 	}
 	type tuned struct {

@@ -2,6 +2,8 @@ package decort
 
 import (
 	"context"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -116,6 +118,16 @@ type AuditEntry struct {
 func (e AuditEntry) Method() string {
 	method, _, _ := strings.Cut(strings.TrimPrefix(e.Call, "/restmachine/"), "?")
 	return method
+}
+
+var readingMethod = regexp.MustCompile(`^(get|list|audits$)|(List|Get|Usage|Relations)$`)
+
+// Reads reports whether the call, by its name, changes nothing.
+func (e AuditEntry) Reads() bool { return readingMethod.MatchString(path.Base(e.Method())) }
+
+// ReadsSecret reports whether the call is made for nothing but a secret.
+func (e AuditEntry) ReadsSecret() bool {
+	return slices.Contains([]string{"getConsoleUrl", "getLog", "getConfig"}, path.Base(e.Method()))
 }
 
 // Authenticate trades a password for a legacy key.

@@ -204,6 +204,7 @@ func TestOnlyTheControllerSettlesTheVersion(t *testing.T) {
 		{404, "Could not find method x"}:       V42,
 		{405, `"Method not allowed"`}:          V42,
 		{501, "Not implemented"}:               V42,
+		{403, "Forbidden"}:                     open, // as every other call of this user is
 		{200, "{}"}:                            open,
 		{404, "404 page not found"}:            open,
 		{405, gatewayPage}:                     open,

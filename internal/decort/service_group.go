@@ -87,6 +87,7 @@ type NewServiceGroup struct {
 	CloudInit    string
 	SEPID        ID
 	Pool         string
+	Policy       StoragePolicy
 }
 
 // ServiceDriver is the driver with which a service's group runs the image, or "" if none can.
@@ -108,7 +109,7 @@ func AddServiceGroup(service ID, g NewServiceGroup) Call {
 		arg("imageId", g.Image.ID), arg("driver", g.Image.ServiceDriver()), opts("vinses", g.VinsIDs),
 		opts("extnets", g.ExtnetIDs),
 		opt("timeoutStart", g.StartTimeout), opt("userData", g.CloudInit).secret(), opt("sepId", g.SEPID),
-		opt("sepPool", g.Pool))
+		opt("sepPool", g.Pool), policyParam(g.Policy.ID))
 }
 
 // UpdateServiceGroup sends only what changes. A new size is pushed to the VMs that exist.

@@ -12,6 +12,8 @@ type StoragePolicy struct {
 	PolicyID ID `json:"storage_policy_id,omitempty"`
 }
 
+func policyParam(id ID) Param { return opt("storage_policy_id", id) }
+
 // StoragePolicies lists an account's policies. Only cloudapi has the method, and it does not page.
 func (c *Client) StoragePolicies(ctx context.Context, q Query) (Page[StoragePolicy], error) {
 	request := Call{Path: "storage_policy/list", verb: http.MethodGet, userOnly: true}

@@ -18,6 +18,8 @@ import (
 const (
 	maxReply     = 256 << 20
 	maxErrorBody = 64 << 10
+	// uploadName is what the vendor's clients call the only file that the API takes, a cluster's certificate.
+	uploadName = "ca.crt"
 )
 
 // open makes one request and returns a response whose status is a 2xx.
@@ -95,7 +97,7 @@ func encodeBody(call Call, values url.Values) (body []byte, contentType string) 
 		isFile := slices.ContainsFunc(call.Params, func(p Param) bool { return p.Name == name && p.File })
 		for _, value := range list {
 			if isFile {
-				file, _ := parts.CreateFormFile(name, name)
+				file, _ := parts.CreateFormFile(name, uploadName)
 				_, _ = io.WriteString(file, value)
 			} else {
 				_ = parts.WriteField(name, value)

@@ -60,13 +60,14 @@ type Redeployment struct {
 	BootDiskGB int
 	DataDisks  DataDiskFate
 	Start      bool
+	PolicyID   ID
 }
 
 // RedeployVM replaces a stopped VM's boot disk. The data disks' fate is always sent, as a default may not keep them.
 func RedeployVM(id ID, r Redeployment) Call {
 	return onVM("redeploy", id).reason().with(
 		arg("imageId", r.ImageID), arg("diskSize", r.BootDiskGB), arg("dataDisks", r.DataDisks),
-		arg("autoStart", r.Start), arg("forceStop", false))
+		arg("autoStart", r.Start), arg("forceStop", false), policyParam(r.PolicyID))
 }
 
 // Checks of what a VM boots from.

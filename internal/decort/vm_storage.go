@@ -45,13 +45,13 @@ func AttachDisk(vm, disk ID) Call { return onVM("diskAttach", vm).reason().with(
 func AttachBootDisk(vm, disk ID) Call { return AttachDisk(vm, disk).with(arg("diskType", BootDisk)) }
 
 // AddVMDisk makes a disk in a VM: an empty one, or given an image, a copy of that.
-func AddVMDisk(vm ID, d NewDisk, image ID) Call {
+func AddVMDisk(vm ID, d NewDisk, image, policy ID) Call {
 	return onVM("diskAdd", vm).
 		with(arg("diskName", d.Name), opt("desc", d.Description), arg("diskType", d.Type), arg("size", d.SizeGB),
-			opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image))
+			opt("sepId", d.SepID), opt("pool", d.Pool), opt("imageId", image), policyParam(policy))
 }
 
-// DetachDisk takes a data disk from a stopped VM. Whether the platform needs the stop is unconfirmed.
+// DetachDisk takes a data disk from a VM. Some of the vendor's clients stop the VM first, and some do not.
 func DetachDisk(vm, disk ID) Call { return onVM("diskDetach", vm).reason().with(arg("diskId", disk)) }
 
 // DeleteVMDisk takes a data disk from a stopped VM and removes it.

@@ -29,7 +29,7 @@ type NewVM struct {
 	Tuning VMTuning
 }
 
-// Tunable reports whether the call that creates such a VM takes tuning and a storage policy.
+// Tunable reports whether the call that creates such a VM takes tuning.
 func (vm NewVM) Tunable() bool { return vm.Driver != DriverPPC && !vm.Blank }
 
 // CreateVM makes a stopped VM, so that disks and devices can be added before its first start.
@@ -41,7 +41,7 @@ func CreateVM(vm NewVM) Call {
 	create = create.with(arg("rgId", vm.GroupID), arg("name", vm.Name), opt("desc", vm.Description), arg("cpu", vm.CPU),
 		arg("ram", vm.RAM),
 		opt("bootDisk", vm.BootDiskGB), opt("sepId", vm.SepID), opt("pool", vm.Pool), objects("interfaces", vm.NICs).
-			when(vm.NICs != nil))
+			when(vm.NICs != nil), policyParam(vm.StoragePolicyID).when(vm.Driver != DriverPPC))
 	if vm.Blank {
 		create.Path += "Blank"
 		return create
@@ -52,7 +52,7 @@ func CreateVM(vm NewVM) Call {
 		return create
 	}
 	t := vm.Tuning
-	return create.with(opt("withoutBootDisk", vm.Diskless), opt("storage_policy_id", vm.StoragePolicyID),
+	return create.with(opt("withoutBootDisk", vm.Diskless),
 		opt("cpupin", t.CPUPin), opt("hpBacked", t.HugePages), opt("chipset", t.Chipset), opt("numaAffinity", t.NUMA),
 		opts("preferredCpu", t.PreferredCPUs))
 }

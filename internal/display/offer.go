@@ -23,6 +23,8 @@ type Offer struct {
 	LeftToManager bool
 	Place         Place
 	Danger        bool
+	// Rebuilds is set for a Danger that puts something in the place of what it removes.
+	Rebuilds bool
 	// Instant actions have no form, so a click may submit them.
 	Instant      bool
 	SecretAccess AccessForm

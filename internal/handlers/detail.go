@@ -43,7 +43,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	if err != nil {
 		return err
 	}
-	deferred, err := s.deferredChanges(r, detail)
+	deferred, err := s.deferredChanges(r, kind, detail)
 	if err != nil {
 		return err
 	}
@@ -74,16 +74,21 @@ func (s *Server) usedBy(w http.ResponseWriter, r *http.Request, kind resource.An
 	return s.page(w, r, http.StatusOK, frame, views.UsedByPage(name, item.Row.Ref, block))
 }
 
-// deferredChanges finds what anybody's jobs have saved for the resource's next start. The platform does not report
-// those, so one counts as waiting for as long as the page's fact of that name still has its former value.
-func (s *Server) deferredChanges(r *http.Request, detail resource.Detail) (waiting views.Deferred, err error) {
+// deferredChanges finds what anybody's jobs have saved for the resource's next start. A platform may show the former
+// value until then, or the saved one at once. In that case only its record of starts tells that the change still waits.
+func (s *Server) deferredChanges(
+	r *http.Request, kind resource.AnyKind, detail resource.Detail,
+) (waiting views.Deferred, err error) {
 	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: detail.Ref.Kind, ResourceID: detail.Ref.ID},
 		jobsSearchedForDeferred, 0)
+	client := s.client(r).Remembering()
 	for _, d := range job.DeferredChanges(jobs) {
-		unchanged := func(f display.Fact) bool {
-			return f.Label == d.Label && f.Value.Message().Error() == d.Before.Error()
+		shows := func(value i18n.Message) bool {
+			return slices.ContainsFunc(detail.Facts, func(f display.Fact) bool {
+				return f.Label == d.Label && f.Value.Message().Error() == value.Error()
+			})
 		}
-		if slices.ContainsFunc(detail.Facts, unchanged) {
+		if shows(d.Before) || shows(d.After) && kind.NotStartedSince(r.Context(), client, detail.Ref.ID, d.SentAt) {
 			waiting.Changes = append(waiting.Changes, d.Change)
 			waiting.TakeBack = cmp.Or(waiting.TakeBack, d.TakeBack)
 		}

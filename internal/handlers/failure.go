@@ -166,7 +166,7 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 		var details []string
 		for _, fault := range refused.faults {
 			p.Errors = append(p.Errors, problemField{fault.Field, fault.Message.In(lang)})
-			details = append(details, fault.Field+": "+fault.Message.In(lang))
+			details = append(details, strings.TrimPrefix(fault.Field+": "+fault.Message.In(lang), ": "))
 			p.Detail = strings.Join(details, " ")
 		}
 		if refused.status == http.StatusUnauthorized {

@@ -194,7 +194,18 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	frame := views.Frame{Title: i18n.Raw(j.Heading()), Section: views.JobsSection,
 		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
-	return s.page(w, r, http.StatusOK, frame, views.JobPage(j, jobsOf(r, children), s.madeBy(r, j, children)))
+	return s.page(w, r, http.StatusOK, frame,
+		views.JobPage(j, s.welcome(r, j), jobsOf(r, children), s.madeBy(r, j, children)))
+}
+
+// welcome tells how to begin with what a job has made.
+func (s *Server) welcome(r *http.Request, j views.Job) []display.Fact {
+	mode := decort.Mode(j.Mode)
+	kind, err := s.Kinds.Find(mode, j.Kind)
+	if err != nil || len(j.Gave) == 0 || j.ResourceID == "" || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {
+		return nil
+	}
+	return kind.WelcomeFacts(r.Context(), s.client(r), j.ResourceID, j.Gave)
 }
 
 // madeBy shows, as they are now, the resources that an ended job's children made. One that cannot be read is left out.

@@ -32,6 +32,9 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		shown.Task, shown.Stage, shown.Log = step.Reply.Task, step.Stage, step.Log
 		shown.Note, shown.Error = step.Note.In(lang), errorOf(step.Failure, lang)
 		view.Steps = append(view.Steps, shown)
+		if j.Creates && j.State == job.Succeeded {
+			view.Gave = append(view.Gave, step.Changes...)
+		}
 	}
 	return view
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"time"
 
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -11,6 +12,7 @@ import (
 type Deferred struct {
 	plan.Change
 	TakeBack *plan.TakeBack
+	SentAt   time.Time
 }
 
 // DeferredChanges finds, in one resource's jobs from the newest on, each value whose latest change was deferred.
@@ -25,7 +27,7 @@ func DeferredChanges(jobs []*Job) []Deferred {
 			}
 			for _, change := range step.Changes {
 				if step.Reply.Deferred && !settled[change.Label] {
-					deferred = append(deferred, Deferred{change, step.TakeBack})
+					deferred = append(deferred, Deferred{change, step.TakeBack, step.SentAt})
 				}
 				settled[change.Label] = true
 			}

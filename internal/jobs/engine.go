@@ -39,6 +39,8 @@ type Timing struct {
 	Lease time.Duration
 	// Polls start at FirstPoll and slow to SlowestPoll.
 	FirstPoll, SlowestPoll time.Duration
+	// A wait that has lasted LongWait polls at LongPoll, as the platform records reads in its audit.
+	LongWait, LongPoll time.Duration
 	// Sweep is how often the engine looks for what has waited, or been kept, too long.
 	Sweep time.Duration
 	// Ended jobs and audit entries are removed after these times, unless they are 0.
@@ -50,7 +52,7 @@ type Timing struct {
 // DefaultTiming is the timing of a real console.
 var DefaultTiming = Timing{
 	Limits: job.DefaultLimits, Lease: 5 * time.Second, FirstPoll: 250 * time.Millisecond, SlowestPoll: time.Second,
-	Sweep: time.Minute, Drain: 25 * time.Second,
+	LongWait: time.Minute, LongPoll: 5 * time.Second, Sweep: time.Minute, Drain: 25 * time.Second,
 }
 
 // Config is what an Engine needs.

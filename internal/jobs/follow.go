@@ -44,6 +44,8 @@ func (w *worker) awaitCheck(ctx context.Context, i int) error {
 	switch {
 	case interrupts(ctx, err):
 		return err
+	case ignored && !step.Advice.IsZero():
+		return w.failStep(ctx, i, step.Advice)
 	case ignored:
 		return w.failStep(ctx, i,
 			i18n.M("The controller accepted the call but did not make the change. This platform may not have the setting."))

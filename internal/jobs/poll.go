@@ -14,8 +14,12 @@ import (
 // poll calls try, ever more slowly, until it is done, the deadline passes or the job is overtaken.
 // Errors that may pass are tried again, and the last is returned at the deadline.
 func (w *worker) poll(ctx context.Context, deadline time.Time, try func() (done bool, err error)) (bool, error) {
+	slowsAt := time.Now().Add(w.Timing.LongWait)
 	for interval := w.Timing.FirstPoll; ; interval = min(interval*3/2, w.Timing.SlowestPoll) {
 		began := time.Now()
+		if began.After(slowsAt) {
+			interval = w.Timing.LongPoll
+		}
 		done, err := try()
 		if ctx.Err() != nil {
 			return false, ctx.Err()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
 	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/store"
@@ -107,6 +108,9 @@ func (w *worker) call(call decort.Call, token decort.Token, began time.Time) (de
 // as long as the step is still the one that it sent and nobody has settled it.
 func (w *worker) recordAnswer(i int, reply decort.Reply, sendErr error) error {
 	sentAt, failure := w.job.Steps[i].SentAt, w.explain(sendErr)
+	if errors.Is(sendErr, decort.ErrRefused) {
+		failure.Message = i18n.Sentences(failure.Message, w.job.Work.Steps[i].Advice)
+	}
 	err := w.update(func(j *job.Job, now time.Time) { j.RecordAnswer(i, reply, sendErr, failure, now) })
 	if !errors.Is(err, errLeaseLost) || decort.Uncertain(sendErr) {
 		return err

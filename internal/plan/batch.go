@@ -59,7 +59,8 @@ func (p *Plan) RunMany(batch Batch, children []Child) error {
 	if err := p.RunEach(title, batch, children); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(children, func(c Child) bool { return len(c.Plan.Warnings) > 0 }) {
+	p.Warnings = append(p.Warnings, warningsOfAll(children)...)
+	if slices.ContainsFunc(children, func(c Child) bool { return len(p.warningsBesides(c)) > 0 }) {
 		p.Warn("Some of them come with a warning. Read the list.")
 	}
 	name := func(a Affected) string { return a.Name }
@@ -72,6 +73,22 @@ func (p *Plan) RunMany(batch Batch, children []Child) error {
 	return nil
 }
 
+// warningsOfAll are those that every child has, and that are therefore said once.
+func warningsOfAll(children []Child) []i18n.Message {
+	return slices.DeleteFunc(slices.Clone(children[0].Plan.Warnings), func(warning i18n.Message) bool {
+		return slices.ContainsFunc(children, func(c Child) bool { return !c.Plan.warns(warning) })
+	})
+}
+
+// warningsBesides are a child's warnings that the plan does not have itself.
+func (p Plan) warningsBesides(child Child) []i18n.Message {
+	return slices.DeleteFunc(slices.Clone(child.Plan.Warnings), p.warns)
+}
+
+func (p Plan) warns(warning i18n.Message) bool {
+	return slices.ContainsFunc(p.Warnings, func(own i18n.Message) bool { return own.Error() == warning.Error() })
+}
+
 // Changes says in one line what each child will do, with its warnings.
 func (p Plan) Changes() []Affected {
 	var changes []Affected
@@ -82,7 +99,7 @@ func (p Plan) Changes() []Affected {
 				effect = i18n.M("%s → %s", effect, step.Title)
 			}
 		}
-		for _, warning := range child.Plan.Warnings {
+		for _, warning := range p.warningsBesides(child) {
 			effect = i18n.M("%s ⚠ %s", effect, warning)
 		}
 		changes = append(changes,

@@ -21,6 +21,9 @@ type Consent struct {
 	Effects map[string][]i18n.Key `json:"effects,omitempty"`
 	// Warnings count for a disruptive plan, where a new one tells of a further loss.
 	Warnings []i18n.Key `json:"warnings,omitempty"`
+	// Forgone has a digest of the title of each step that the plan goes without.
+	Forgone []string `json:"forgone,omitempty"`
+	InBin   bool     `json:"inBin,omitempty"`
 	// Expected are the changes of the jobs that come first. What they set or add may be replaced in turn.
 	Expected []Change `json:"expected,omitempty"`
 	// These are set for a job of an earlier release, which did not store those things.
@@ -42,7 +45,10 @@ func consentedStep(s Step) ConsentedStep {
 
 // Consent is what confirming the plan agrees to. expected are the changes of the jobs that come before it.
 func (p Plan) Consent(expected []Change) Consent {
-	c := Consent{Resources: p.Resources, Expected: expected, Effects: map[string][]i18n.Key{}}
+	c := Consent{Resources: p.Resources, Expected: expected, Effects: map[string][]i18n.Key{}, InBin: p.InBin}
+	for _, forgone := range p.Forgone {
+		c.Forgone = append(c.Forgone, digest(forgone.Title.Error()))
+	}
 	for _, step := range p.Steps {
 		c.Changes = append(c.Changes, step.Changes...)
 		if step.Impact != NoImpact {
@@ -77,6 +83,9 @@ func (a Affected) key() string {
 // Beyond says what a fresh plan does that was not agreed to.
 // It is zero if there is nothing: doing less is no difference.
 func (c Consent) Beyond(fresh Plan) i18n.Message {
+	if c.InBin && !fresh.InBin && fresh.Disruptive() {
+		return i18n.M("%s is no longer in the recycle bin.", fresh.Subject)
+	}
 	var differences []i18n.Message
 	for _, step := range fresh.Steps {
 		if !c.allowsStep(step) {
@@ -88,12 +97,22 @@ func (c Consent) Beyond(fresh Plan) i18n.Message {
 			}
 		}
 	}
+	return sentences(slices.Concat(differences, c.newWarnings(fresh), c.newlyAffected(fresh)))
+}
+
+// newWarnings are the steps that a plan has come to go without and, if it is disruptive, any other warning.
+func (c Consent) newWarnings(fresh Plan) (differences []i18n.Message) {
 	for _, warning := range fresh.Warnings {
-		if fresh.Disruptive() && !c.AnyEffect && !slices.Contains(c.Warnings, warning.Key) {
+		unseen := fresh.Disruptive() && !slices.Contains(c.Warnings, warning.Key)
+		if i := slices.IndexFunc(fresh.Forgone,
+			func(f Forgone) bool { return f.Warning.Error() == warning.Error() }); i >= 0 {
+			unseen = !slices.Contains(c.Forgone, digest(fresh.Forgone[i].Title.Error()))
+		}
+		if unseen && !c.AnyEffect {
 			differences = append(differences, warning)
 		}
 	}
-	return sentences(append(differences, c.newlyAffected(fresh)...))
+	return differences
 }
 
 // allowsStep goes by the call. A step that shows its changes is held to those instead, since its call may resend

@@ -71,6 +71,10 @@ type Plan struct {
 	Claims []Claim `json:"-"`
 	// Undone is what a later Restore or Enable is to put back.
 	Undone Undone `json:"-"`
+	// InBin is set if the subject is in the recycle bin. What is confirmed for it there holds only there.
+	InBin bool
+	// Forgone are the Warnings about steps that were asked for and cannot be taken.
+	Forgone []Forgone `json:"-"`
 	// Irreversible plans need the subject's name typed.
 	Irreversible bool
 	// Children are run by the step that RunEach adds.
@@ -136,6 +140,16 @@ func (p *Plan) Hold(resource string) {
 
 // Warn adds something that the person should read before confirming.
 func (p *Plan) Warn(key i18n.Key, args ...any) { p.Warnings = append(p.Warnings, i18n.M(key, args...)) }
+
+// Forgone is a step that a plan goes without, and the warning that says why.
+type Forgone struct{ Title, Warning i18n.Message }
+
+// Forgo says that a step cannot be taken. A job does not run if its plan comes to forgo more.
+func (p *Plan) Forgo(step Step, why i18n.Message) {
+	warning := i18n.M("Left undone: “%s”. %s", step.Title, why)
+	p.Warnings = append(p.Warnings, warning)
+	p.Forgone = append(p.Forgone, Forgone{step.Title, warning})
+}
 
 // Affect lists a dependant and what happens to it.
 func (p *Plan) Affect(kind string, object decort.Object, effect i18n.Key, args ...any) {

@@ -24,6 +24,8 @@ type Step struct {
 	// A step with a Batch or a Leftovers has nothing else.
 	Batch     *Batch     `json:"batch,omitempty"`
 	Leftovers *Leftovers `json:"survey,omitempty"`
+	// Advice gives the likely cause if the call is refused, or what to do if the read-back fails.
+	Advice i18n.Message `json:"advice,omitzero"`
 	// Warning comes with the step into any plan. It is for the preview, and is not stored.
 	Warning i18n.Key `json:"-"`
 }
@@ -148,6 +150,9 @@ func (s Step) With(impact Impact) Step { s.Impact = impact; return s }
 
 // Warn sets the step's warning.
 func (s Step) Warn(warning i18n.Key) Step { s.Warning = warning; return s }
+
+// Advise sets the step's advice.
+func (s Step) Advise(advice i18n.Message) Step { s.Advice = advice; return s }
 
 // Run sets when the step runs.
 func (s Step) Run(when When) Step { s.When = when; return s }

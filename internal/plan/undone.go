@@ -30,8 +30,10 @@ type Tie struct {
 	// One of the rest is set. A VM has a Disk or a NIC.
 	Disk bool           `json:"disk,omitempty"`
 	NIC  *decort.NewNIC `json:"nic,omitempty"`
-	// Rule is a private network's, Server a balancer's, Member a floating IP's and Default a resource group's.
+	// Rule and Route are a private network's, Server a balancer's, Member a floating IP's and Default a resource
+	// group's.
 	Rule    *decort.NATRule    `json:"rule,omitempty"`
+	Route   *decort.Route      `json:"route,omitempty"`
 	Server  *BackendServer     `json:"server,omitempty"`
 	Member  bool               `json:"member,omitempty"`
 	Default *decort.DefaultNet `json:"default,omitempty"`

@@ -30,6 +30,8 @@ type Action[T, In any] struct {
 	Since  decort.Version
 	Place  display.Place
 	Danger bool
+	// Rebuilds is set for a Danger that is no mere removal, such as a rollback.
+	Rebuilds bool
 	// Blocked says why it is not possible now, or "".
 	Blocked func(T) i18n.Key
 	// Form declares the fields, and loads into the input whatever else Plan needs. It may be nil.
@@ -53,7 +55,8 @@ func (a Action[T, In]) is(mode decort.Mode, slug string) bool {
 
 // describe is the offer as it is for any subject.
 func (a Action[T, In]) describe(c *decort.Client) display.Offer {
-	o := display.Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Instant: a.Form == nil}
+	o := display.Offer{Slug: a.Slug, Title: a.Title, Place: a.Place, Danger: a.Danger, Rebuilds: a.Rebuilds,
+		Instant: a.Form == nil}
 	if c.Version() < a.Since {
 		o.Blocked = i18n.M("This needs platform API %s or later.", a.Since)
 	}

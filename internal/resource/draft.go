@@ -125,7 +125,8 @@ func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, request DraftRe
 		return k.WarnOfAnyAction(ctx, c, record)
 	})
 	d, err := draftOf(ctx, c, request, operation, record,
-		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())}})
+		plan.Plan{Subject: record.Identity().Name, Resources: []string{plan.Resource(k.Slug, record.Key())},
+			InBin: record.Identity().Status == decort.Deleted})
 	around, addWarning := standing(), warn()
 	if d == nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"decort-console/internal/decort"
@@ -42,8 +43,15 @@ func (f *Form) ForPerson() bool { return len(f.request.Seen) > 0 || f.request.Su
 // Has reports whether the platform has at least that API version.
 func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }
 
-// Show puts meters beside the form.
-func (f *Form) Show(meters ...display.Meter) { f.meters = append(f.meters, meters...) }
+// Show puts meters beside the form. One takes the place of an earlier one with its label.
+func (f *Form) Show(meters ...display.Meter) {
+	for _, meter := range meters {
+		f.meters = slices.DeleteFunc(f.meters, func(m display.Meter) bool {
+			return m.Label.Error() == meter.Label.Error()
+		})
+		f.meters = append(f.meters, meter)
+	}
+}
 
 // ShowUnder is Show for meters that are not of a quota.
 func (f *Form) ShowUnder(title i18n.Key, meters ...display.Meter) {

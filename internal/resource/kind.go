@@ -7,6 +7,7 @@ package resource
 import (
 	"context"
 	"net/url"
+	"time"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -55,7 +56,11 @@ type Kind[T decort.Record] struct {
 	Columns []Column[T]
 	// Facts lead its detail page.
 	Facts func(context.Context, *decort.Client, T) []display.Fact
-	Tabs  []Tab[T]
+	// Welcome gives facts for the page of the job that made one, with that job's changes. It may be nil.
+	Welcome func(made T, changes []plan.Change) []display.Fact
+	// LastStart is when the platform last recorded a start. It is nil for a kind whose changes never wait for one.
+	LastStart func(context.Context, *decort.Client, T) (time.Time, error)
+	Tabs      []Tab[T]
 	// Creates are the ways to make one. The first is the list's primary button.
 	Creates        []Operation[New]
 	Actions        []Operation[T]
@@ -104,6 +109,10 @@ type AnyKind interface {
 	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
+	// WelcomeFacts is the kind's Welcome for one that can be read.
+	WelcomeFacts(ctx context.Context, c *decort.Client, id string, changes []plan.Change) []display.Fact
+	// NotStartedSince reports whether one is known not to have been started after a time.
+	NotStartedSince(ctx context.Context, c *decort.Client, id string, since time.Time) bool
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.
 	Offers(ctx context.Context, c *decort.Client, id string) ([]display.Offer, error)
 	// BinOffers is what the recycle bin offers for one of the kind's records.

@@ -12,8 +12,9 @@ import (
 type Ledger interface {
 	// Claims lists what unfinished jobs are still to take of the quotas of an account and its groups.
 	Claims(ctx context.Context, account decort.ID) ([]plan.Claim, error)
-	// Latest recalls the last job of an action on a resource, unless the action's inverse has come after it.
-	Latest(ctx context.Context, kind, id, action, inverse string) (Memory, error)
+	// Latest recalls the last job of an action on a resource, unless one of its inverses has come after it.
+	// The grants are those of all its jobs since an inverse, as a second one finds them changed already.
+	Latest(ctx context.Context, kind, id, action string, inverses []string) (Memory, error)
 	// Recent answers Form.Recent.
 	Recent(ctx context.Context, kind, action string, within time.Duration) (map[string]time.Time, error)
 }
@@ -25,9 +26,9 @@ type Memory struct {
 }
 
 // Recall is the Ledger's Latest for the form's resource.
-func (f *Form) Recall(action string) (memory Memory) {
+func (f *Form) Recall(action string, inverses ...string) (memory Memory) {
 	if request := f.request; request.Ledger != nil && f.err == nil {
-		memory, f.err = request.Ledger.Latest(f.ctx, request.Kind, request.ID, action, request.Action)
+		memory, f.err = request.Ledger.Latest(f.ctx, request.Kind, request.ID, action, inverses)
 	}
 	return memory
 }

@@ -20,7 +20,7 @@ type Source[T decort.Record] struct {
 	Get  func(*decort.Client, context.Context, string) (T, error)
 	// Describe tells like-named records apart in a picker. It may be nil.
 	Describe func(T) i18n.Message
-	// Admits is for a kind that is picked to put something in it. It may be nil.
+	// Admits is for a record that is picked to be changed, or to have something put in it. It may be nil.
 	Admits StandingReader[T]
 }
 

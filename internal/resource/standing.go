@@ -5,6 +5,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 )
 
@@ -51,7 +52,7 @@ func (s Standing) bar(offer display.Offer) display.Offer {
 	case offer.LeftToManager && !s.Manager.IsZero():
 		offer.Blocked, offer.DoneAt = i18n.M("It is a part of %s. Make the change there.",
 			s.Manager.Text), s.Manager.Link
-	case s.Halted && !offer.Danger && offer.SecretAccess == "":
+	case s.Halted && (!offer.Danger || offer.Rebuilds) && offer.SecretAccess == "":
 		offer.Blocked = s.Suspended.Text
 	}
 	return offer
@@ -92,3 +93,14 @@ type forbiddenError struct{ reason i18n.Message }
 
 func (e forbiddenError) Error() string   { return e.reason.Error() }
 func (e forbiddenError) Unwrap() []error { return []error{e.reason, decort.ErrForbidden} }
+
+// NeedRight forbids the form's action to one who may only read a record that it changes.
+func NeedRight[T any](f *Form, read StandingReader[T], record T) {
+	if f.err != nil || f.Admin() {
+		return
+	}
+	if lacking := read(f.ctx, f.client, record).lacks(decort.WriteRight); !lacking.IsZero() {
+		f.forbidden = lacking
+		f.Reject(form.Fault{Message: lacking})
+	}
+}

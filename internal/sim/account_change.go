@@ -1,6 +1,9 @@
 package sim
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 func init() {
 	const settings = quotaParams + "gpu_units:int sendAccessEmails:bool a.uniqPools:[]"
@@ -46,6 +49,24 @@ func createAccount(c *call) (any, error) {
 	}).ID, nil
 }
 
+// leastDiskQuota is in GB.
+const leastDiskQuota = 10
+
+// accountQuota reads the limits of an update. An admin's lifts each that it leaves out, and takes none that is tiny.
+func (c *call) accountQuota(was Quota) (Quota, error) {
+	if !c.broker {
+		return c.quota(was)
+	}
+	q, err := c.quota(noQuota)
+	switch {
+	case slices.Contains([]int{q.CPU, q.RAM, q.Disk, q.PublicIPs, q.Traffic}, 0):
+		return was, badRequest("A resource limit should be a positive number or -1 (unlimited)")
+	case q.Disk != Unlimited && q.Disk < leastDiskQuota:
+		return was, badRequest("Minimum disk capacity for an account is %d GB", leastDiskQuota)
+	}
+	return q, err
+}
+
 // updateAccount overwrites sendAccessEmails and, for an admin, wants the name, whether they change or not.
 func updateAccount(c *call) (any, error) {
 	account, err := c.accountToChange(statusDisabled)
@@ -56,7 +77,7 @@ func updateAccount(c *call) (any, error) {
 	if name == "" && !c.broker {
 		name = account.Name
 	}
-	quota, quotaErr := c.quota(account.Quota)
+	quota, quotaErr := c.accountQuota(account.Quota)
 	pools, poolsErr := c.uniqPools(account.Pools)
 	if err := cmp.Or(c.checkAccountName(name, account), quotaErr, poolsErr); err != nil {
 		return nil, err

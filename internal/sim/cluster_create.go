@@ -15,7 +15,7 @@ func init() {
 		labels:[] annotations:[] taints:[] userData additionalSANs:[] oidcCertificate
 		extnetId:int vinsId:int extnetOnly:bool withLB:bool highlyAvailableLB:bool lbSysctlParams
 		clusterConfiguration:json initConfiguration:json joinConfiguration:json
-		kubeProxyConfiguration:json kubeletConfiguration:json`, createCluster)
+		kubeProxyConfiguration:json kubeletConfiguration:json storage_policy_id+:int`, createCluster)
 }
 
 func createCluster(c *call) (any, error) {

@@ -88,7 +88,7 @@ func (c *call) planWorkers(group *Group, template *ClusterTemplate, name string)
 	p, err := c.planNodes(group, "worker", template.WorkerImage, Size{1, 1024}, template.MaxWorkers)
 	p.Labels = append(c.strs("labels"), groupLabel+"="+name)
 	p.Annotations, p.Taints, p.Userdata = c.strs("annotations"), c.strs("taints"), c.str("userData")
-	return p, cmp.Or(c.checkWorkerSettings(name), err)
+	return p, cmp.Or(c.checkWorkerSettings(name), c.checkUserdata("userData"), err)
 }
 
 func (c *call) checkWorkerSettings(name string) error {
@@ -119,8 +119,9 @@ func (c *call) planNodes(group *Group, role string, image *Image, usual Size, mo
 	if err != nil {
 		return p, err
 	}
+	boot.Policy, err = c.policyForVMs(group)
 	p.BootDisk = *boot
-	return p, p.check()
+	return p, cmp.Or(p.check(), err)
 }
 
 func (c *call) planClusterNetworks(p *clusterPlan) (err error) {

@@ -13,7 +13,8 @@ const clusterReconfiguring = "RECONFIGURING"
 func init() {
 	const group = "k8sId!:int workersGroupId!:int "
 	write(both, "k8s/workersGroupAdd", `k8sId!:int name! labels:[] annotations:[] taints:[] userData
-		workerNum:int workerCpu:int workerRam:int workerDisk:int workerSepId:int workerSepPool`, addWorkerGroup)
+		workerNum:int workerCpu:int workerRam:int workerDisk:int workerSepId:int workerSepPool
+		storage_policy_id+:int`, addWorkerGroup)
 	write(both, "k8s/workersGroupDelete", group, deleteWorkerGroup)
 	write(both, "k8s/workerAdd", group+"num:int", addWorkers)
 	read(both, "k8s/getWorkerNodesMetaData", group, getWorkerMetadata)
@@ -159,6 +160,9 @@ func updateWorkerMetadata(c *call) (any, error) {
 	}
 	nodes, err := c.workerGroupOf(k)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.checkUserdata("userData"); err != nil {
 		return nil, err
 	}
 	nodes.Userdata = c.str("userData")

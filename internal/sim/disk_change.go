@@ -147,7 +147,7 @@ func deleteDisk(c *call, d *Disk) (any, error) {
 		if !c.bool("detach") {
 			return nil, conflict("Disk %s is attached to compute %s", d.Name, vm.Name)
 		}
-		if err := d.checkDetachable(vm); err != nil {
+		if err := d.checkDetachable(vm, true); err != nil {
 			return nil, err
 		}
 	}

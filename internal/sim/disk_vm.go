@@ -7,8 +7,8 @@ import (
 
 func init() {
 	write(both, "compute/diskResize", "computeId!:int diskId!:int size!:int a.reason", resizeVMDisk)
-	write(both, "compute/diskAdd", "computeId!:int diskName! size!:int desc diskType:D|B imageId:int pool sepId:int",
-		addVMDisk)
+	write(both, "compute/diskAdd", "computeId!:int diskName! size!:int desc diskType:D|B imageId:int pool sepId:int "+
+		"storage_policy_id+:int", addVMDisk)
 	write(both, "compute/diskDetach", "computeId!:int diskId!:int a.reason", detachVMDisk)
 	write(both, "compute/diskDel", "computeId!:int diskId!:int permanently:bool a.reason", deleteVMDisk)
 }
@@ -36,6 +36,9 @@ func addVMDisk(c *call) (any, error) {
 	}
 	planned, err := c.planVMDisk(vm.Group)
 	if err != nil {
+		return nil, err
+	}
+	if planned.Policy, err = c.storagePolicy(vm.Group.Account); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(checkName(c.str("diskName")), planned.checkAttachable(vm, planned.Type),
@@ -67,7 +70,7 @@ func (c *call) planVMDisk(group *Group) (*Disk, error) {
 	return disk, err
 }
 
-// releaseDisk takes a data disk from a VM, which must be stopped.
+// releaseDisk takes a data disk from a VM, which must be stopped if the disk is to be destroyed.
 func (c *call) releaseDisk(destroying bool) (*Disk, error) {
 	vm, disk, err := c.vmDiskToChange()
 	if err != nil {
@@ -76,18 +79,21 @@ func (c *call) releaseDisk(destroying bool) (*Disk, error) {
 	if destroying && len(disk.VMs) > 1 {
 		return nil, conflict("Disk %s is attached to other computes too", disk.Name)
 	}
-	if err := disk.checkDetachable(vm); err != nil {
+	if err := disk.checkDetachable(vm, destroying); err != nil {
 		return nil, err
 	}
 	disk.detachFrom(vm)
 	return disk, nil
 }
 
-func (d *Disk) checkDetachable(vm *VM) error {
+func (d *Disk) checkDetachable(vm *VM, destroying bool) error {
 	if d.Type == diskBoot {
 		return conflict("Disk %s is the boot disk of compute %s", d.Name, vm.Name)
 	}
-	return vm.checkOff("give up a disk")
+	if destroying {
+		return vm.checkOff("give up a disk")
+	}
+	return nil
 }
 
 func detachVMDisk(c *call) (any, error) {

@@ -11,7 +11,7 @@ import (
 func init() {
 	read(cloudbroker, "grid/getSettings", "grid_id!:int", getGridSettings).since(V42)
 	changesGrid("changeSettings", "id", "settings!:json", changeGridSettings)
-	changesGrid("rename", "gid", "Name!", renameGrid)
+	changesGrid("rename", "gid", "Name name", renameGrid)
 	changesGrid("purgeLogs", "gid", "age!", purgeLogs)
 	changesGrid("servicesRestart", "gid", "nid!:int", restartServices)
 	changesGrid("checkVMs", "gid", "", func(_ *call, g *Grid) error { g.VMChecks++; return nil })
@@ -102,11 +102,12 @@ func setsRatio(key string) func(*call, *Grid) error {
 	}
 }
 
+// renameGrid reads the name as the ancestor spells it, and not as the SDK does.
 func renameGrid(c *call, g *Grid) error {
-	if err := checkName(c.str("Name")); err != nil {
+	if err := checkName(c.str("name")); err != nil {
 		return err
 	}
-	g.Name = c.str("Name")
+	g.Name = c.str("name")
 	return nil
 }
 

@@ -25,6 +25,8 @@ type Group struct {
 	DefaultNet *Network
 	// RegisterComputes has its VMs entered in the platform's registry.
 	RegisterComputes bool
+	// Policies are the storage policies that are attached to it. No known call attaches one, so a new group has none.
+	Policies []*StoragePolicy
 
 	binned binned
 }

@@ -36,11 +36,12 @@ type Stamp struct {
 	At time.Time
 }
 
-// An Audit is one attempt to change an object.
+// An Audit is one call on an object.
 type Audit struct {
 	Stamp
 	Path   string
 	Status int
+	Read   bool
 }
 
 // row is a pointer to a kind that embeds Record.
@@ -106,4 +107,19 @@ func (c *call) audit(status int) {
 		}
 	}
 	c.named = nil
+}
+
+// keptAudits bounds the reads that are recorded against one object, for a simulator that runs for long.
+const keptAudits = 2000
+
+// auditRead records a read if it is of a VM, or has failed.
+func (c *call) auditRead(status int) {
+	entry := Audit{Stamp: c.stamp(), Path: c.path, Status: status, Read: true}
+	vm := c.VMs.Get(c.int("computeId"))
+	if vm != nil && len(vm.Audits) < keptAudits {
+		vm.Audits = append(vm.Audits, entry)
+	}
+	if (vm != nil || status >= http.StatusBadRequest) && len(c.user.Calls) < keptAudits {
+		c.user.Calls = append(c.user.Calls, entry)
+	}
 }

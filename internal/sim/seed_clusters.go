@@ -37,7 +37,8 @@ func (s *seeder) seedMoreClusters() {
 	s.params = url.Values{
 		"workerNum": {"2"}, "workerCpu": {"2"}, "workerRam": {"4096"},
 		"labels": {"tier=edge"}, "taints": {"dedicated=ingress:NoSchedule"}, "annotations": {"owner=Web team"},
-		"userData": {"#cloud-config\npassword: " + s.newSecret()},
+		"userData":          {"#cloud-config\npassword: " + s.newSecret()},
+		"storage_policy_id": {strconv.Itoa(k.Group.Policies[0].ID)},
 	}
 	ingress := s.addNodeGroup(k.Service, "ingress", must(s.planWorkers(k.Group, k.Template, "ingress")),
 		k.Masters.Networks)
@@ -60,6 +61,7 @@ func (s *seeder) seedClusterTemplate(release, version string, plugins ...string)
 func (s *seeder) seedCluster(group *Group, template *ClusterTemplate, params url.Values) {
 	s.params = params
 	params.Set("rgId", strconv.Itoa(group.ID))
+	params.Set("storage_policy_id", strconv.Itoa(group.Policies[0].ID))
 	params.Set("k8ciId", strconv.Itoa(template.ID))
 	cluster := s.addCluster(must(s.planCluster()))
 	for _, nodes := range cluster.nodeGroups() {

@@ -54,7 +54,8 @@ func (s *seeder) seedGroups() {
 
 func (s *seeder) seedGroup(g groupSeed) *Group {
 	group := insert(&s.call, &s.Groups, &Group{
-		Record: s.described(g.name, statusCreated, g.description), Account: s.Account(g.account),
+		Policies: s.StoragePolicies.All(),
+		Record:   s.described(g.name, statusCreated, g.description), Account: s.Account(g.account),
 		Grid: latest(&s.Grids, g.grid), ACL: ACL{{s.user, RightAdmin}}, Quota: g.quota,
 	})
 	var uplink *Network

@@ -11,7 +11,11 @@ import (
 	"time"
 )
 
-const maxBody = 8 << 20
+const (
+	maxBody = 8 << 20
+	// uploadName is what the vendor's clients call the one file that they send.
+	uploadName = "ca.crt"
+)
 
 // serveCall answers one controller call: delay, faults, route, user, parameters, handler.
 func (s *Sim) serveCall(w http.ResponseWriter, r *http.Request) {
@@ -76,6 +80,8 @@ func (cloud *Cloud) run(route *route, record Call, origin string) (any, error) {
 	reply, err := route.handle(c)
 	if route.writes {
 		c.audit(statusOf(err))
+	} else if c.user != nil {
+		c.auditRead(statusOf(err))
 	}
 	return reply, err
 }
@@ -95,10 +101,16 @@ func sentParams(r *http.Request) (url.Values, error) {
 	if r.MultipartForm == nil {
 		return sent, nil
 	}
+	for name, values := range sent {
+		sent[name] = values[len(values)-1:] // of a repeated multipart field, only the last is kept
+	}
 	for name := range r.MultipartForm.File {
-		file, _, err := r.FormFile(name)
+		file, header, err := r.FormFile(name)
 		if err != nil {
 			return nil, err
+		}
+		if header.Filename != uploadName {
+			return nil, errors.Join(http.ErrMissingFile, file.Close())
 		}
 		content, err := io.ReadAll(file)
 		if err = cmp.Or(err, file.Close()); err != nil {

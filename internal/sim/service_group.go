@@ -12,7 +12,8 @@ func init() {
 	read(cloudapi, "bservice/groupGet", group, getServiceGroup)
 	write(cloudapi, "bservice/groupAdd",
 		`serviceId!:int name! count!:int cpu!:int ram!:int disk!:int imageId!:int driver!:KVM_X86|KVM_PPC
-		vinses:[]int extnets:[]int role sepId:int sepPool timeoutStart:int userData`, addServiceGroup)
+		vinses:[]int extnets:[]int role sepId:int sepPool timeoutStart:int userData
+		storage_policy_id+:int`, addServiceGroup)
 	write(cloudapi, "bservice/groupResize", group+"count!:int mode!:ABSOLUTE|RELATIVE", func(c *call) (any, error) {
 		_, err := onServiceGroup(resizeServiceGroup)(c)
 		return c.int("compgroupId"), err
@@ -109,6 +110,10 @@ func addServiceGroup(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	boot.Policy, err = c.policyForVMs(s.Group)
+	if err := cmp.Or(err, c.checkUserdata("userData")); err != nil {
+		return nil, err
+	}
 	nodes.BootDisk = *boot
 	if err := c.scaleServiceGroup(s, nodes, c.int("count"), c.str("name")); err != nil {
 		return nil, err
@@ -202,7 +207,7 @@ func updateServiceGroup(c *call, s *Service, nodes *NodeGroup) error {
 	}
 	var more demand
 	for _, vm := range resized {
-		if err := vm.checkOff("reduce its CPUs"); err != nil && size.CPU < vm.CPU {
+		if err := vm.checkOff("shrink"); err != nil && (size.CPU < vm.CPU || size.RAM < vm.RAM) {
 			return err
 		}
 		more.cpu += size.CPU - vm.CPU

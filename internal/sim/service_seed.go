@@ -15,7 +15,7 @@ func (s *seeder) seedService() {
 			"serviceId": {strconv.Itoa(service.ID)}, "name": {name}, "role": {role}, "count": {count}, "cpu": {"2"},
 			"ram": {ram}, "disk": {disk},
 			"imageId": {strconv.Itoa(s.Image(debian).ID)}, "driver": {driverX86},
-			"vinses": {strconv.Itoa(group.DefaultNet.ID)},
+			"vinses": {strconv.Itoa(group.DefaultNet.ID)}, "storage_policy_id": {strconv.Itoa(group.Policies[0].ID)},
 		}
 		must(addServiceGroup(&s.call))
 		service.NodeGroup(name).boot()

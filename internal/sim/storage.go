@@ -1,6 +1,9 @@
 package sim
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 func init() {
 	read(cloudapi, "storage_policy/list", "account_id:int name", listStoragePolicies).since(V46).getSince(V46)
@@ -49,6 +52,15 @@ func (c *call) storagePolicy(account *Account) (*StoragePolicy, error) {
 		return nil, missing("storage policy", c.int("storage_policy_id"))
 	}
 	return policy, policy.checkStatus()
+}
+
+// policyForVMs is storagePolicy for a call that makes VMs in a group.
+func (c *call) policyForVMs(group *Group) (*StoragePolicy, error) {
+	policy, err := c.storagePolicy(group.Account)
+	if policy != nil && !slices.Contains(group.Policies, policy) {
+		return nil, badRequest("Storage policy %d is not available in resource group %d", policy.ID, group.ID)
+	}
+	return policy, err
 }
 
 type storagePolicyWire struct {

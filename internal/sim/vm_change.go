@@ -22,13 +22,11 @@ func resizeVM(c *call) (any, error) {
 	if err := size.check(); err != nil {
 		return nil, err
 	}
-	if size.CPU < vm.CPU {
-		if err := vm.checkOff("reduce its CPUs"); err != nil {
-			return nil, err
-		}
-		if !c.bool("force") {
-			return nil, badRequest("Reducing the CPUs of compute %s needs force", vm.Name)
-		}
+	if err := vm.checkOff("shrink"); err != nil && (size.CPU < old.CPU || size.RAM < old.RAM) {
+		return nil, err
+	}
+	if size.CPU < old.CPU && !c.bool("force") {
+		return nil, badRequest("Reducing the CPUs of compute %s needs force", vm.Name)
 	}
 	preferred, err := c.requestedCPUs(vm.PreferredCPUs, size.CPU)
 	if err != nil {

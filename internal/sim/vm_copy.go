@@ -12,7 +12,7 @@ func init() {
 	write(both, "compute/clone", "computeId!:int name! snapshotName snapshotTimestamp:int a.reason", cloneVM)
 	write(both, "compute/createTemplate", "computeId!:int name! async:bool a.reason", createTemplate)
 	write(both, "compute/redeploy", `computeId!:int imageId:int diskSize:int dataDisks:KEEP|DETACH|DESTROY
-		autoStart:bool forceStop:bool a.reason`, redeployVM)
+		autoStart:bool forceStop:bool storage_policy_id+:int a.reason`, redeployVM)
 }
 
 // cloneVM makes a stopped VM in the same networks, with copies of the disks
@@ -112,7 +112,9 @@ func redeployVM(c *call) (any, error) {
 	if err := cmp.Or(vm.checkUnmanaged(), c.checkQuota(vm.Group, demand{disk: boot.Size - old.Size})); err != nil {
 		return nil, err
 	}
-	boot.Policy = old.Policy
+	if boot.Policy, err = c.storagePolicy(vm.Group.Account); err != nil {
+		return nil, err
+	}
 	c.replaceDisks(vm, c.addDisk(old.Name, *boot), cmp.Or(c.str("dataDisks"), "DETACH"))
 	vm.Status, vm.TechStatus, vm.Image, vm.Password = statusRedeploying, techStopped, boot.Image, c.newSecret()
 	start := c.bool("autoStart")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 func init() {
@@ -16,7 +18,7 @@ func init() {
 	write(both, "kvmx86/create", imaged+driver+
 		"imageId:int customFields:json storage_policy_id+:int withoutBootDisk?:bool "+tuningParams, createVM)
 	write(both, "kvmppc/create", imaged+"imageId!:int", createVM)
-	write(both, "kvmx86/createBlank", blank+driver, createVM)
+	write(both, "kvmx86/createBlank", blank+driver+"storage_policy_id+:int", createVM)
 	write(both, "kvmppc/createBlank", blank, createVM)
 }
 
@@ -43,8 +45,8 @@ func createVM(c *call) (any, error) {
 	}
 	more := demand{cpu: planned.CPU, ram: planned.RAM, publicIPs: publicIPs(planned.NICs...)}
 	var policy *StoragePolicy
-	if strings.HasSuffix(c.path, "kvmx86/create") { // the others are not known to take one
-		if policy, err = c.storagePolicy(group.Account); err != nil {
+	if planned.Driver != driverPPC { // whose calls are not known to take one
+		if policy, err = c.policyForVMs(group); err != nil {
 			return nil, err
 		}
 	}
@@ -81,10 +83,7 @@ func (c *call) planVM(group *Group) (vm VM, err error) {
 	case vm.Driver != driverX86 && vm.Driver != driverStateless:
 		return vm, badRequest("Driver %s is not supported by this call", vm.Driver)
 	}
-	if c.has("userdata") && slices.Contains([]string{"", "applied"}, strings.TrimSpace(vm.Userdata)) {
-		return vm, badRequest("userdata is not a cloud-init document")
-	}
-	if err = checkCustomFields(vm.CustomFields); err != nil {
+	if err = cmp.Or(c.checkUserdata("userdata"), checkCustomFields(vm.CustomFields)); err != nil {
 		return vm, err
 	}
 	if vm.Tuning, err = c.requestedTuning(defaultTuning, vm.CPU); err != nil {
@@ -121,4 +120,13 @@ func (c *call) requestedBlankDisk(group *Group) (*Disk, error) {
 	}
 	pool, err := c.poolFor(group.Account, group, group.Grid, nil, c.int("sepId"), c.str("pool"))
 	return &Disk{Account: group.Account, Type: diskBoot, Size: size, Pool: pool}, err
+}
+
+// checkUserdata refuses what the platform cannot merge into its own cloud-init, which is all but a mapping.
+func (c *call) checkUserdata(param string) error {
+	var settings map[string]any
+	if c.has(param) && (yaml.Unmarshal([]byte(c.str(param)), &settings) != nil || settings == nil) {
+		return badRequest("%s should be a dictionary", param)
+	}
+	return nil
 }

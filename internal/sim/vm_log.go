@@ -53,7 +53,9 @@ func listVMEvents(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	done := slices.DeleteFunc(listOf(vm.Audits), func(a Audit) bool { return a.Status >= http.StatusBadRequest })
+	done := slices.DeleteFunc(listOf(vm.Audits), func(a Audit) bool {
+		return a.Read || a.Status >= http.StatusBadRequest
+	})
 	return each(done, func(a Audit) vmEventWire {
 		return vmEventWire{a.wire().Timestamp,
 			fmt.Sprintf("Action %s on compute %s finished", path.Base(a.Path), vm.Name)}

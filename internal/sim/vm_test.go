@@ -44,7 +44,7 @@ func TestCreateVMRefusals(t *testing.T) {
 		{"production", "app", "cpu=129&ram=1024", 400, "cpu"},
 		{"production", "app", "cpu=1&ram=1025", 400, "even"},
 		{"production", "app", small + "&bootDisk=5", 400, "too small"},
-		{"production", "app", small + "&userdata=applied", 400, "cloud-init"},
+		{"production", "app", small + "&userdata=applied", 400, "dictionary"},
 		{"production", "app", small + nic("fleet-net", ""), 404, "network"},
 		{"production", "app", small + nic("prod-net", "10.10.0.255"), 400, "not a host"},
 		{"production", "app", small + nic("prod-net", b.vm("web-01").NICs[0].IP.String()), 409, "in use"},

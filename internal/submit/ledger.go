@@ -2,6 +2,7 @@ package submit
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,20 +44,23 @@ func (l *ledger) Claims(ctx context.Context, account decort.ID) ([]plan.Claim, e
 	return claims, err
 }
 
-func (l *ledger) Latest(ctx context.Context, kind, id, action, inverse string) (resource.Memory, error) {
+func (l *ledger) Latest(
+	ctx context.Context, kind, id, action string, inverses []string,
+) (memory resource.Memory, err error) {
 	jobs, err := l.store.Jobs(ctx, store.JobFilter{Kind: kind, ResourceID: id}, jobsSearched, 0)
-	var latest job.Job
+	slices.Reverse(jobs)
+	slices.SortStableFunc(jobs, func(a, b *job.Job) int { return a.UpdatedAt.Compare(b.UpdatedAt) })
 	for _, j := range jobs {
-		tookEffect := j.SentAnything() && (j.State == job.Succeeded || !j.Undone.IsZero())
-		counts := j.Action == action && tookEffect || j.Action == inverse && j.Steps[0].State == job.StepDone
-		if counts && j.UpdatedAt.After(latest.UpdatedAt) {
-			latest = *j
+		switch tookEffect := j.SentAnything() && (j.State == job.Succeeded || !j.Undone.IsZero()); {
+		case slices.Contains(inverses, j.Action) && j.Steps[0].State == job.StepDone:
+			memory = resource.Memory{}
+		case j.Action == action && tookEffect:
+			grants := slices.Concat(memory.Grants, j.Undone.Grants)
+			memory = resource.Memory{Undone: j.Undone, At: j.UpdatedAt}
+			memory.Grants = grants
 		}
 	}
-	if latest.Action != action {
-		return resource.Memory{}, err
-	}
-	return resource.Memory{Undone: latest.Undone, At: latest.UpdatedAt}, nil
+	return memory, err
 }
 
 func (l *ledger) Recent(ctx context.Context, kind, action string, within time.Duration) (map[string]time.Time, error) {

@@ -48,6 +48,8 @@ type Job struct {
 	Remains      []Remnant `json:"remains,omitempty"`
 	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
 	Refused bool `json:"-"`
+	// Gave is what a create that has succeeded gave to the new resource.
+	Gave []plan.Change `json:"-"`
 }
 
 // A Remnant is something that a failed or cancelled job set out to make. It has no ID if none was ever learnt.

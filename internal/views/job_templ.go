@@ -19,7 +19,7 @@ import (
 )
 
 // JobPage follows one job, step by step.
-func JobPage(j Job, children []Job, made *display.Table) templ.Component {
+func JobPage(j Job, welcome []display.Fact, children []Job, made *display.Table) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -263,7 +263,7 @@ func JobPage(j Job, children []Job, made *display.Table) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = facts(jobFacts(EnvOf(ctx), j)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = facts(append(jobFacts(EnvOf(ctx), j), welcome...)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

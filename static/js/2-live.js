@@ -13,11 +13,9 @@ function toastJob(job) {
   else toast(job.id, text, tone ?? "changing", jobURL(job));
 }
 
-async function refreshPart(element, swap) {
-  const reply = await ask(element.dataset.url, "live");
+async function showPart(element, reply, swap) {
   if (reply.status === 401 && !$("#form")) return signIn();
   if (reply.status === 200) await morph(element, reply.html, reply.html.startsWith('<div id="live"') ? "outerMorph" : swap);
-  return reply.status;
 }
 
 let contentStale = false;
@@ -35,13 +33,31 @@ function showGone() {
   $("#live").replaceChildren(heading, notice);
 }
 
+let shownAsOf = Date.now();
+
+// showContent passes over a reply that was asked for before the one that is shown, as another tab's may have been.
+async function showContent(reply, askedAt) {
+  if (askedAt < shownAsOf) return;
+  shownAsOf = askedAt;
+  await showPart($("#live"), reply, "innerMorph");
+  if (reply.status === 404 || reply.status === 403) showGone();
+  contentStale = reply.status === 0 || reply.status >= 500;
+  showStale();
+}
+
+// otherTabs are this person's tabs. Each takes what another has read of the same page.
+const otherTabs = new BroadcastChannel(`live ${page.base} ${page.user}`);
+
 const refreshContent = single(async () => {
   if (!$("#live") || document.hidden) return;
-  const status = await refreshPart($("#live"), "innerMorph");
-  if (status === 404 || status === 403) showGone();
-  contentStale = status === 0 || status >= 500;
-  showStale();
+  const { url } = $("#live").dataset;
+  const askedAt = Date.now();
+  const reply = await ask(url, "live");
+  if (url !== $("#live").dataset.url) return; // a filter has changed meanwhile
+  otherTabs.postMessage({ url, reply, askedAt });
+  await showContent(reply, askedAt);
 }, 200);
+
 // What uses a resource may take long to read, so it follows the page, and is read again only when a job has ended.
 const refreshUsers = single(async () => {
   const part = $("#used-by");
@@ -50,7 +66,7 @@ const refreshUsers = single(async () => {
   if (reply.status === 200) part.innerHTML = reply.html;
 }, 1000);
 
-const refreshRunning = single(() => refreshPart($("#running"), "innerMorph"), 300);
+const refreshRunning = single(async () => showPart($("#running"), await ask($("#running").dataset.url, "live"), "innerMorph"), 300);
 
 function concernsPage(job) {
   const watch = $("#live")?.dataset.watch;
@@ -126,18 +142,4 @@ if (page.user) {
     followVisibility();
     refreshContent();
   });
-  // What is changed elsewhere, or by the platform itself, comes with no event.
-  setInterval(() => $("#live .badge.changing") && refreshContent(), 3000);
-  setInterval(() => $("#live[data-poll]") && refreshContent(), 7000);
 }
-
-// An error page asks for itself again until the trouble has passed.
-const retryPause = 3000;
-
-async function reloadOnceBack() {
-  const status = document.hidden ? 0 : (await ask(location.href, "live")).status;
-  if (status === 0 || status >= 500) setTimeout(reloadOnceBack, retryPause);
-  else location.reload();
-}
-
-if ($("[data-retry]")) setTimeout(reloadOnceBack, retryPause);

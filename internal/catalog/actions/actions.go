@@ -102,7 +102,8 @@ func Power[T decort.Record](
 		}),
 		OneStep("stop", "Stop", display.InMenu, only(decort.Started, "It is not running."), func(r T) plan.Step {
 			o := r.Identity()
-			return plan.Do(i18n.M("Stop %s", o.Name), stop(o.ID), power(o.ID, decort.Stopped)).With(plan.Downtime)
+			return plan.Do(i18n.M("Stop %s", o.Name), stop(o.ID), power(o.ID, decort.Stopped)).With(plan.Downtime).
+				Warn(state.PowerMayBeCut)
 		}),
 	}
 }

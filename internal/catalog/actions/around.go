@@ -44,7 +44,7 @@ func Starting[T decort.Record](enable Plain[T]) resource.Action[T, relation.Come
 }
 
 // PuttingBack makes a restore check the quota, and put back what its delete undid.
-func PuttingBack[T decort.Record](restore Plain[T]) resource.Operation[T] {
+func PuttingBack[T decort.Record](restore Plain[T]) resource.Action[T, relation.Comeback] {
 	declare := func(f *resource.Form, record T, b *relation.Comeback) {
 		owner := quotaOwner(f, record)
 		quota.Prefetch(f, owner)
@@ -83,6 +83,9 @@ func demandsOfRestore(b relation.Comeback) []quota.Demand {
 	for _, thing := range returning {
 		if thing.Record == nil || !thing.DeletedWith(b.Subject.Object) {
 			continue
+		}
+		if disk, ok := thing.Record.(decort.Disk); ok && b.Subject.Kind == kinds.Disk {
+			diskGB += disk.SizeGB
 		}
 		if vm, ok := thing.Record.(decort.VM); ok {
 			cpu, ram, diskGB = cpu+vm.CPU, ram+vm.RAM, diskGB+vm.AllDisksGB()

@@ -58,7 +58,7 @@ var Kind = &resource.Kind[decort.Balancer]{
 		addBackend, editBackend, deleteBackend, addServers, editServer, removeServers,
 		describeBalancer, pairBalancer, setSysctl,
 		actions.Starting(actions.Enable[decort.Balancer](decort.BalancerStatus, decort.EnableBalancer)),
-		actions.Stopping(actions.Disable[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer)),
+		actions.Stopping(namingParts(actions.Disable[decort.Balancer](decort.BalancerStatus, decort.DisableBalancer))),
 		resource.LeftToManager(actions.PuttingBack(
 			actions.Restore[decort.Balancer](decort.BalancerStatus, decort.RestoreBalancer, decort.EnableBalancer))),
 		resetBalancer, resource.LeftToManager(deleteBalancer),

@@ -105,12 +105,12 @@ var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 }
 
 var (
-	stopBalancer = actions.OneStep("stop", "Stop", display.InMenu, unlessBalancerRuns,
+	stopBalancer = namingParts(actions.OneStep("stop", "Stop", display.InMenu, unlessBalancerRuns,
 		func(b decort.Balancer) plan.Step {
 			return plan.Do(i18n.M("Stop %s", b.Name), decort.StopBalancer(b.ID),
 				decort.BalancerPower(b.ID, decort.Stopped)).
 				With(plan.Downtime)
-		})
+		}))
 	// A restart ends as it began, so there is nothing to check.
 	restartBalancer = actions.OneStep("restart", "Restart", display.InMenu, unlessBalancerRuns,
 		func(b decort.Balancer) plan.Step {
@@ -181,7 +181,17 @@ var deleteBalancer = resource.Action[decort.Balancer, actions.Deletion]{
 	},
 }
 
-// affectParts lists what stops working when a balancer's whole configuration goes.
+// namingParts makes an action that halts a balancer list what stops with it.
+func namingParts(action actions.Plain[decort.Balancer]) actions.Plain[decort.Balancer] {
+	planSteps := action.Plan
+	action.Plan = func(p *plan.Plan, b decort.Balancer, in resource.NoInput) error {
+		affectParts(p, b)
+		return planSteps(p, b, in)
+	}
+	return action
+}
+
+// affectParts lists what stops working when a balancer does, or its whole configuration goes.
 func affectParts(p *plan.Plan, b decort.Balancer) {
 	for _, frontend := range b.Frontends {
 		for _, binding := range frontend.Bindings {

@@ -26,6 +26,9 @@ const (
 	MaxNICs = 8
 )
 
+// LessMemoryHint is for a field that changes the memory of VMs.
+const LessMemoryHint i18n.Key = "Such as 512 MB or 4 GB. Less memory needs a restart."
+
 // CPUField asks for a VM's number of vCPUs.
 func CPUField(f *resource.Form, into *int, name string) form.Number {
 	return f.Int(into, name, "vCPUs").Range(1, maxCPU)
@@ -90,7 +93,7 @@ func vmLabelFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	quota.Prefetch(f, vm.Owner)
 	cpu := CPUField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
-	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint("Such as 512 MB or 4 GB.")
+	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint(LessMemoryHint)
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}
 	if disk, ok := vm.BootDisk(); ok {
 		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).
@@ -148,7 +151,8 @@ func planVMEdit(p *plan.Plan, vm decort.VM, in vmEdit) error {
 			return len(s.Changes) == 0
 		})
 	resized := to.CPU != vm.CPU || to.RAM != vm.RAM
-	if to.CPU < vm.CPU || !to.SameHardware(vm.VMTuning) || resized && in.restart { // fewer vCPUs and other hardware need a stop
+	shrunk := to.CPU < vm.CPU || to.RAM < vm.RAM
+	if shrunk || !to.SameHardware(vm.VMTuning) || resized && in.restart {
 		return vmstep.WhileStopped(p, vm, steps...)
 	}
 	p.Add(steps...)

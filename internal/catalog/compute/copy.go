@@ -90,16 +90,20 @@ const otherDriver i18n.Key = "It is built for another driver."
 
 type redeployInput struct {
 	decort.Redeployment
-	image decort.Image
+	image  decort.Image
+	policy decort.StoragePolicy
 }
 
 var redeployVM = resource.Action[decort.VM, redeployInput]{
-	Slug: "redeploy", Title: "Redeploy", Place: display.InPanel, Danger: true, Blocked: vmstep.UnlessBootable,
+	Slug: "redeploy", Title: "Redeploy", Place: display.InPanel, Danger: true, Rebuilds: true,
+	Blocked: vmstep.UnlessBootable,
 	Form: func(f *resource.Form, vm decort.VM, in *redeployInput) {
 		boot, _ := vm.BootDisk()
 		resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, imagesToBoot(vm))
 		f.DiskSize(&in.BootDiskGB, "boot_disk", "Boot disk").Optional().Min(max(in.image.SizeGB, 1)).
 			Hint("Empty keeps %s, or grows it to fit the image.", i18n.GB(boot.SizeGB))
+		fields.StoragePolicy(f, &in.policy, vm.AccountID)
+		in.PolicyID = in.policy.ID
 		in.ImageID, in.BootDiskGB = in.image.ID, cmp.Or(in.BootDiskGB, max(boot.SizeGB, in.image.SizeGB))
 		form.OneOf(f.Form, &in.DataDisks, "data_disks", "Data disks",
 			form.Named(decort.KeepDataDisks, "Keep them attached"),
@@ -116,7 +120,8 @@ func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 	boot, _ := vm.BootDisk()
 	p.Add(plan.Do(i18n.M("Replace the boot disk with a new one from %s", in.image.Name), decort.RedeployVM(vm.ID,
 		in.Redeployment), decort.VMDeployedFrom(vm.ID, []decort.ID{in.image.ID, in.image.TargetID})).
-		With(plan.Removal).Change("Boot disk", i18n.GB(boot.SizeGB), i18n.GB(in.BootDiskGB)))
+		With(plan.Removal).Change("Boot disk", i18n.GB(boot.SizeGB), i18n.GB(in.BootDiskGB)).
+		Set("Storage policy", i18n.Raw(in.policy.Name)))
 	if in.Start {
 		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)),
 			vmstep.Start(vm.ID).Run(plan.OnFailure))

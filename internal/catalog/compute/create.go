@@ -38,7 +38,7 @@ type createVMInput struct {
 	network string
 	nics    []network.NICInput
 	disks   []decort.Disk
-	sshKeys []string
+	guest   Guest
 	tags    []decort.Tag
 	stack   decort.Stack
 	start   bool
@@ -62,7 +62,7 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 
 	f.Section("Boot disk")
 	bootDiskFields(f, in)
-	if !in.Blank && in.image.Architecture != decort.ArchPPC {
+	if in.image.Architecture != decort.ArchPPC {
 		fields.StoragePolicy(f, &in.policy, owner.AccountID)
 	}
 
@@ -78,7 +78,7 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 
 	f.Section("First boot")
 	if in.fromImage() {
-		CloudInitFields(f, &in.sshKeys, &in.CloudInit)
+		in.guest.Declare(f, in.image)
 		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
 	}
 
@@ -193,7 +193,7 @@ func (in createVMInput) networkSummary() i18n.Message {
 func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 	vm := in.NewVM
 	vm.GroupID, vm.ImageID, vm.StoragePolicyID, vm.StackID = in.group.ID, in.image.ID, in.policy.ID, in.stack.ID
-	if vm.CloudInit, err = UserData(in.CloudInit, in.sshKeys); err != nil {
+	if vm.CloudInit, err = in.guest.UserData(); err != nil {
 		return err
 	}
 	if in.network != defaultNetwork {
@@ -209,7 +209,7 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 		vm.NICs = append(vm.NICs, nic.NewNIC)
 	}
 
-	id := p.Create(kinds.VM, decort.FindVM(vm.GroupID, vm.Name), in.createStep(vm, p.NextID()))
+	id := p.Create(kinds.VM, decort.FindVM(vm.GroupID, vm.Name), in.guest.Describe(p, in.createStep(vm, p.NextID())))
 	if vm.Diskless {
 		p.Add(plan.Verify(i18n.M("Check that it has no boot disk"), decort.VMHasBootDisk(id, false)))
 	}
@@ -251,6 +251,9 @@ func (in createVMInput) createStep(vm decort.NewVM, id decort.ID) plan.Step {
 	}
 	if vm.Driver != decort.DriverX86 {
 		step = step.Set("Type", labelOf(vmDrivers, vm.Driver))
+	}
+	if vm.Driver != decort.DriverPPC {
+		step = fields.ShowVMPolicy(step, in.policy)
 	}
 	return withTuningChanges(step, decort.VMTuning{}, vm.Tuning)
 }

@@ -83,9 +83,8 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		}
 		if in.Type == decort.BootDisk {
 			resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, imagesToBoot(vm))
-		} else {
-			fields.StoragePolicy(f, &in.policy, vm.AccountID)
 		}
+		fields.StoragePolicy(f, &in.policy, vm.AccountID)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(max(in.image.SizeGB, 1)).Hint("Such as 50 GB or 2 TB.")
 		f.Folded("More options")
 		fields.Description(f, &in.Description, "")
@@ -94,18 +93,10 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.SizeGB, "size"))
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
-		if in.policy.ID == 0 {
-			p.Create(kinds.Disk, decort.FindDisk(vm.AccountID, in.Name),
-				storage.NewDiskStep(in.NewDisk, decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID),
-					decort.DiskHeldBy(p.NextID(), vm.ID)).Set("Image", i18n.Raw(in.image.Name)))
-			return storage.WhenNoSlot(vm, in.Type)
-		}
-		// A VM's own call is not known to take a storage policy, so the disk is made apart.
-		id := storage.PlanDisk(p, in.NewDisk, vm.AccountID, vm.GID, in.policy)
-		p.Add(plan.Do(i18n.M("Attach %s to %s", in.Name, vm.Name), decort.AttachDisk(vm.ID, id),
-			decort.DiskHeldBy(id, vm.ID)),
-			plan.Do(i18n.M("Destroy the new disk"), decort.DeleteDisk(id, true),
-				decort.DiskStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+		step := storage.NewDiskStep(in.NewDisk, in.policy,
+			decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID, in.policy.ID),
+			decort.DiskHeldBy(p.NextID(), vm.ID))
+		p.Create(kinds.Disk, decort.FindDisk(vm.AccountID, in.Name), step.Set("Image", i18n.Raw(in.image.Name)))
 		return storage.WhenNoSlot(vm, in.Type)
 	},
 }
@@ -116,7 +107,7 @@ var attachVMDisk = resource.Action[decort.VM, decort.Disk]{
 		scope := resource.ScopeUnless(decort.Query{AccountID: vm.AccountID}, func(d decort.Disk) i18n.Key {
 			return storage.WhenNotAttachable(vm, d)
 		})
-		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskSource, scope).
+		picked := resource.Pick(f, disk, "disk", "Disk", kinds.DiskToAttachSource, scope).
 			Hint("An unattached or shared disk of the same account and location.")
 		if picked.OK() {
 			storage.NeedRoomToAttach(f, vm, *disk, "disk")
@@ -162,15 +153,21 @@ var limitVMDisk = resource.Action[decort.VM, vmDiskInput[decort.IOLimits]]{
 	},
 }
 
-// Detaching or deleting a data disk needs the VM stopped.
-
-var detachVMDisk = resource.Action[decort.VM, decort.Disk]{
+var detachVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 	Slug: "detach-disk", Title: "Detach", Place: display.InPanel, Blocked: unlessHasDataDisks,
-	Form: func(f *resource.Form, vm decort.VM, disk *decort.Disk) { vmDiskField(f, disk, vm.DataDisks()) },
-	Plan: func(p *plan.Plan, vm decort.VM, disk decort.Disk) error {
+	Form: func(f *resource.Form, vm decort.VM, in *vmDiskInput[bool]) {
+		vmDiskField(f, &in.disk, vm.DataDisks())
+		storage.LiveDetachField(f, &in.to)
+	},
+	Plan: func(p *plan.Plan, vm decort.VM, in vmDiskInput[bool]) error {
+		disk, live := in.disk, in.to
 		p.Touch(kinds.Disk, disk.ID)
 		p.Affect(kinds.Disk, disk.Object, "is detached and kept")
 		storage.AffectVMSnapshots(p, vm, disk)
+		if live {
+			storage.DetachLive(p, vm, disk)
+			return nil
+		}
 		return vmstep.WhileStopped(p, vm, storage.DetachDiskStep(vm, disk))
 	},
 }

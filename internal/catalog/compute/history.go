@@ -3,10 +3,9 @@ package compute
 import (
 	"cmp"
 	"context"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
@@ -21,15 +20,11 @@ const (
 	shownLogBytes = 256 << 10
 )
 
-var readingMethod = regexp.MustCompile(`^(get|list|audits$)|(List|Get|Usage|Relations)$`)
-
 // vmChangesPanel puts who changed what beside the state, so that a VM's first page is enough in an outage.
 var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		entries, err := c.VMAudit(ctx, vm.ID)
-		content := show.AuditContent(slices.DeleteFunc(entries, func(e decort.AuditEntry) bool {
-			return readingMethod.MatchString(path.Base(e.Method()))
-		}))
+		content := show.AuditContent(slices.DeleteFunc(entries, decort.AuditEntry.Reads))
 		content.Note, content.Table.Rows = i18n.Message{},
 			content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
 		return content, err
@@ -69,4 +64,9 @@ var vmGuestLog = resource.SecretAccess[decort.VM]{
 		content.Text = strings.ToValidUTF8(content.Text, "\ufffd")
 		return content, err
 	},
+}
+
+func lastStartOfVM(ctx context.Context, c *decort.Client, vm decort.VM) (time.Time, error) {
+	entries, err := c.VMAudit(ctx, vm.ID)
+	return latestOf(entries, "start", "powerCycle").At.Time(), err
 }

@@ -147,7 +147,7 @@ func (s *pathSurvey) ways() (ways []relation.Use) {
 	users := s.UsersOf(s.Subject)
 	for _, way := range []relation.Way{relation.Forwards, relation.Shares, relation.Serves} {
 		ways = append(ways, slices.DeleteFunc(slices.Clone(users), func(u relation.Use) bool {
-			return u.Way != way
+			return u.Way != way || u.User.Status.Gone()
 		})...)
 	}
 	return ways
@@ -158,9 +158,14 @@ func (s *pathSurvey) entrances() (hops []hop) {
 		h := hop{name: "Link", changed: latestOf(s.audit, "netDetach")}
 		return []hop{h.breaks(ownFix(attachNIC.Slug, nil), "The VM has no network interface.")}
 	}
-	forward := hop{name: "Port forward", changed: latestOf(s.audit, "pfw")}
+	// With no rule, only a removal can be about this VM.
+	methods := []string{"pfwDel", "natRuleDel"}
+	if slices.ContainsFunc(s.ways(), func(u relation.Use) bool { return u.Way == relation.Forwards }) {
+		methods = []string{"pfw", "natRule"}
+	}
+	forward := hop{name: "Port forward", changed: latestOf(s.audit, methods...)}
 	for _, n := range s.networks {
-		forward.changed = latestOf(append([]decort.AuditEntry{forward.changed}, n.audit...), "pfw", "natRule")
+		forward.changed = latestOf(append([]decort.AuditEntry{forward.changed}, n.audit...), methods...)
 	}
 	for _, use := range s.ways() {
 		switch entrance := use.User.Record.(type) {

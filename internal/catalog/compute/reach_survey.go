@@ -64,7 +64,7 @@ func latestOf(entries []decort.AuditEntry, methods ...string) (latest decort.Aud
 	for _, e := range entries {
 		method := path.Base(e.Method())
 		named := slices.ContainsFunc(methods, func(start string) bool { return strings.HasPrefix(method, start) })
-		if named && !readingMethod.MatchString(method) && e.Status < http.StatusBadRequest && e.At >= latest.At {
+		if named && !e.Reads() && e.Status < http.StatusBadRequest && e.At >= latest.At {
 			latest = e
 		}
 	}

@@ -121,7 +121,8 @@ func partedDisks(f *resource.Form, vm decort.VM, label string) (parted []decort.
 
 // rollBackVM stops the VM first.
 var rollBackVM = resource.Action[decort.VM, rollBackInput]{
-	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessHasSnapshots,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Rebuilds: true,
+	Blocked: unlessHasSnapshots,
 	Form: func(f *resource.Form, vm decort.VM, in *rollBackInput) {
 		vmstep.SnapshotField(f, &in.label, vm.Snapshots)
 		in.parted = partedDisks(f, vm, in.label)

@@ -52,7 +52,9 @@ var VMs = &resource.Kind[decort.VM]{
 		},
 		vmStorageTabs, vmDeviceTabs, vmAccessTabs,
 		[]resource.Tab[decort.VM]{vmAdminTab, vmAuditTab()}),
-	Creates: []resource.Operation[resource.New]{createVM},
+	Welcome:   sshLine,
+	LastStart: lastStartOfVM,
+	Creates:   []resource.Operation[resource.New]{createVM},
 	Actions: slices.Concat(
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM,
 			editVM, resizeVM, renameVM},

@@ -6,24 +6,9 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
+	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
-
-// StoragePolicy is asked for from API 4.6, which needs one for every new disk.
-func StoragePolicy(f *resource.Form, into *decort.StoragePolicy, account decort.ID) {
-	if !f.Has(decort.V46) || account == 0 {
-		return
-	}
-	policies := resource.Load(f, (*decort.Client).StoragePolicies, decort.Query{AccountID: account}).Items
-	var choices []form.Choice[decort.StoragePolicy]
-	for _, policy := range slices.DeleteFunc(policies, func(p decort.StoragePolicy) bool { return !state.Usable(p) }) {
-		choices = append(choices, ChoiceOf(policy))
-	}
-	field := form.OneOf(f.Form, into, "storage_policy", "Storage policy", choices...)
-	if len(choices) > 0 {
-		field.Default(choices[0].Value)
-	}
-}
 
 // SEP chooses a storage endpoint. Only an admin can list them, so anyone else types an ID.
 func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
@@ -33,12 +18,15 @@ func SEP(f *resource.Form, into *decort.ID) *form.Input[decort.ID] {
 				IDChoices(slices.DeleteFunc(all.Items, func(s decort.SEP) bool { return !state.Usable(s) }))...)
 		}
 	}
-	parse := func(text string) (decort.ID, error) {
-		id, err := form.ParseInt(text)
-		return decort.ID(id), err
+	return form.Declare(f.Form, into, "sep", "Storage endpoint ID", form.NumberBox, parseID, decort.ID.String)
+}
+
+func parseID(text string) (decort.ID, error) {
+	id, err := form.ParseInt(text)
+	if err == nil && id < 1 {
+		err = i18n.M("Use at least %s.", 1)
 	}
-	return form.Declare(f.Form, into, "sep", "Storage endpoint ID", form.NumberBox, parse, decort.ID.String).
-		Must(func(id decort.ID) bool { return id > 0 }, "Use at least %s.", 1)
+	return decort.ID(id), err
 }
 
 // Pool chooses a pool of a storage endpoint. Only an admin can list them, so anyone else types a name.

@@ -2,6 +2,7 @@ package k8s
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"decort-console/internal/catalog/fields"
@@ -16,7 +17,7 @@ import (
 
 const maxMoreGroups = 10
 
-// throwawayWorkers is the group that a control plane has to be created with.
+// throwawayWorkers is the group that a cluster is created with when none of its own can be.
 var throwawayWorkers = decort.NewWorkerGroup{Name: "temporary", NodeSpec: decort.NodeSpec{Count: 1, CPU: 1, RAM: 1024}}
 
 type createClusterInput struct {
@@ -49,6 +50,8 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 		}
 	}
 	fields.Description(f, &in.Description, "")
+
+	fields.StoragePolicy(f, &in.storage.Policy, in.group.AccountID)
 
 	f.Section("Control plane")
 	form.OneOf(f.Form, &in.Masters.Count, "masters", "Masters",
@@ -138,20 +141,36 @@ func nodeSummary(n decort.NodeSpec) i18n.Message {
 func planCreateCluster(p *plan.Plan, _ resource.New, in createClusterInput) error {
 	k := in.NewCluster
 	k.GroupID, k.TemplateID, k.ExtnetID, k.VinsID = in.group.ID, in.template.ID, in.extnet.ID, in.vins.ID
+	later := in.moreGroups
+	if in.Workers.Several() { // the create may keep only the last of each, and they cannot be set afterwards
+		k.Workers, later = throwawayWorkers, slices.Concat([]decort.NewWorkerGroup{in.Workers}, later)
+	}
 	k.Masters.Storage, k.Workers.Storage = in.storage, in.storage
+	first := k.Workers
+	k.Workers = asSent(first)
 	create := plan.Do(i18n.M("Create %s in %s", k.Name, in.group.Name), decort.CreateCluster(k),
 		decort.ClusterPower(p.NextID(), decort.Started)).
 		Set("Template", i18n.Raw(in.template.Name)).Set("Network plugin", i18n.Raw(k.NetworkPlugin)).
 		Set("Load balancer", i18n.YesNo(k.WithBalancer)).
 		Set("More names for the API's certificate", i18n.Raw(strings.Join(k.SANs, ", "))).
 		Set("Masters", nodeSummary(k.Masters))
-	id := p.Create(kinds.Cluster, decort.FindCluster(k.GroupID, k.Name), showWorkers(create, k.Workers))
-	for _, group := range in.moreGroups {
+	id := p.Create(kinds.Cluster, decort.FindCluster(k.GroupID, k.Name), showWorkers(create, first))
+	switch {
+	case in.controlPlaneOnly:
+		p.Warn("The platform creates no cluster without workers, so one small worker is made and then removed.")
+		dropThrowawayWorkers(p, id)
+	case in.Workers.Several():
+		p.Warn("A new cluster may keep only one label, taint and annotation. So it starts with a small worker, which yours then replace.")
+		dropThrowawayWorkers(p, id)
+	}
+	for _, group := range later {
 		group.Storage = in.storage
 		p.Add(addWorkerGroupStep(id, group))
 	}
-	if in.controlPlaneOnly {
-		dropThrowawayWorkers(p, id)
+	verifyMarks(p, id, in.Workers)
+	verifyMarks(p, id, in.moreGroups...)
+	if len(k.SANs) > 1 {
+		p.Warn("Of several names for the API's certificate, the platform may keep only the last. It does not report them, so look at the certificate afterwards.")
 	}
 	return nil
 }
@@ -163,5 +182,4 @@ func dropThrowawayWorkers(p *plan.Plan, cluster decort.ID) {
 	find.Makes = &plan.Creation{Kind: "worker-groups", ID: group, Lookup: decort.FindWorkerGroup(cluster, name)}
 	p.Add(find, plan.Do(i18n.M("Delete the worker group %s", name), decort.DeleteWorkerGroup(cluster, group),
 		decort.ClusterHasWorkers(cluster, decort.GroupSize{Name: name})))
-	p.Warn("The platform creates no cluster without workers, so one small worker is made and then removed.")
 }

@@ -92,14 +92,7 @@ func workerSetupFields(f *resource.Form, group *decort.NewWorkerGroup) {
 	f.Assignments(&group.Annotations, "annotations", "Annotations", func(key, _ string) error {
 		return checkMarkKey(key)
 	}).Optional().Example("owner=Web team")
-	workerCloudInitField(f, &group.CloudInit).Optional()
-}
-
-// workerCloudInitField takes only YAML, and no script.
-func workerCloudInitField(f *resource.Form, into *string) *form.Input[string] {
-	return f.Document(into, "cloud_init", "Cloud-init").Example(compute.CloudConfigHeader).Check(compute.CheckYAML).
-		Must(func(text string) bool { return yaml.Unmarshal([]byte(text), new(map[string]yaml.Node)) == nil },
-			"Use YAML with keys and values, such as a #cloud-config.")
+	compute.CloudInitField(f, &group.CloudInit).Optional()
 }
 
 func checkMarkKey(key string) error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"decort-console/internal/catalog/compute"
+	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/relation"
 
 	"decort-console/internal/catalog/kinds"
@@ -65,16 +67,37 @@ func needWorkerQuota(f *resource.Form, k decort.Cluster, count int, field string
 	quota.Need(f, k.Owner, demands...)
 }
 
+// showWorkers describes, on the step that makes it, a group whose cloud-init is as it was typed.
 func showWorkers(step plan.Step, group decort.NewWorkerGroup) plan.Step {
 	list := func(items []string) i18n.Message { return i18n.Raw(strings.Join(items, ", ")) }
-	return step.Set("Workers", nodeSummary(group.NodeSpec)).
+	step = step.Set("Workers", nodeSummary(group.NodeSpec)).
 		Set("Node labels", list(group.Labels)).Set("Taints", list(group.Taints)).
 		Set("Annotations", list(group.Annotations))
+	return compute.ShowCloudInit(fields.ShowVMPolicy(step, group.Storage.Policy), group.CloudInit)
+}
+
+// asSent gives a group the user data that its cloud-init stands for.
+func asSent(group decort.NewWorkerGroup) decort.NewWorkerGroup {
+	group.CloudInit = compute.UserData(group.CloudInit)
+	return group
 }
 
 func addWorkerGroupStep(cluster decort.ID, group decort.NewWorkerGroup) plan.Step {
-	return showWorkers(plan.Do(i18n.M("Add the worker group %s", group.Name), decort.AddWorkerGroup(cluster, group),
+	return showWorkers(plan.Do(i18n.M("Add the worker group %s", group.Name),
+		decort.AddWorkerGroup(cluster, asSent(group)),
 		decort.ClusterHasWorkers(cluster, decort.GroupSize{Name: group.Name, Count: group.Count})), group)
+}
+
+// verifyMarks reads back the labels, taints and annotations of new groups.
+func verifyMarks(p *plan.Plan, cluster decort.ID, groups ...decort.NewWorkerGroup) {
+	for _, group := range groups {
+		if !group.NodeMarks.IsZero() {
+			p.Add(plan.Verify(i18n.M("Check the labels, taints and annotations of %s", group.Name),
+				decort.ClusterHasMarks(cluster, decort.GroupMarks{Name: group.Name, Marks: group.NodeMarks})).
+				Advise(i18n.M("The group %s is there, but lacks some of its labels, taints or annotations. Set those with kubectl.",
+					group.Name)))
+		}
+	}
 }
 
 var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
@@ -82,6 +105,7 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 	Form: func(f *resource.Form, k decort.Cluster, in *decort.NewWorkerGroup) {
 		quota.Prefetch(f, k.Owner)
 		workerGroupFields(f, in, k.Groups.Workers, mostWorkers(f, k))
+		fields.StoragePolicy(f, &in.Storage.Policy, k.AccountID)
 		f.Folded("Labels, taints and cloud-init")
 		workerSetupFields(f, in)
 		nodeStorageFields(f, &in.Storage)
@@ -91,6 +115,7 @@ var addWorkerGroup = resource.Action[decort.Cluster, decort.NewWorkerGroup]{
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in decort.NewWorkerGroup) error {
 		p.Add(addWorkerGroupStep(k.ID, in))
+		verifyMarks(p, k.ID, in)
 		return nil
 	},
 }
@@ -177,17 +202,19 @@ var setWorkerCloudInit = resource.Action[decort.Cluster, workerCloudInitInput]{
 	},
 	Form: func(f *resource.Form, k decort.Cluster, in *workerCloudInitInput) {
 		chooseWorkerGroup(f, k, &in.group)
-		workerCloudInitField(f, &in.after).
+		compute.CloudInitField(f, &in.after).
+			Must(func(text string) bool { return compute.UserData(text) != "" }, "This has no setting in it.").
 			Hint("Cloud-init runs when a node is created, so this is for workers added from now on.")
 		if f.Valid() {
 			in.before = resource.Load(f, (*decort.Client).WorkerCloudInit, k.ID)[in.group.ID]
 		}
 	},
 	Plan: func(p *plan.Plan, k decort.Cluster, in workerCloudInitInput) error {
-		if in.after != in.before {
-			p.Add(plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name),
-				decort.SetWorkerCloudInit(k.ID, in.group.ID, in.after),
-				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).WithReadBack())
+		if data := compute.UserData(in.after); data != in.before {
+			step := plan.Do(i18n.M("Replace the cloud-init of the group %s", in.group.Name),
+				decort.SetWorkerCloudInit(k.ID, in.group.ID, data),
+				decort.WorkerCloudInitChanged(k.ID, in.group.ID, in.before)).WithReadBack()
+			p.Add(compute.ShowCloudInit(step, in.after))
 		}
 		return nil
 	},

@@ -38,7 +38,18 @@ var (
 	// UnattachedDiskSource lists and reads the disks that no VM holds.
 	UnattachedDiskSource = resource.Source[decort.Disk]{
 		List: (*decort.Client).UnattachedDisks, Get: resource.ByID((*decort.Client).UnattachedDisk),
-		Describe: describeDisk}
+		Describe: describeDisk, Admits: StandingOf[decort.Disk]}
+
+	// DiskToAttachSource is DiskSource for a form that changes the disk.
+	DiskToAttachSource = resource.Source[decort.Disk]{List: DiskSource.List, Get: DiskSource.Get,
+		Describe: describeDisk,
+		Admits:   DiskStanding}
+
+	// VMToChangeSource is VMSource for a form that changes the VM.
+	VMToChangeSource = resource.Source[decort.VM]{List: VMSource.List, Get: VMSource.Get, Describe: VMSource.Describe,
+		Admits: func(ctx context.Context, c *decort.Client, vm decort.VM) resource.Standing {
+			return StandingIn(ctx, c, vm.Owner, vm.Grants)
+		}}
 )
 
 func describeDisk(d decort.Disk) i18n.Message { return i18n.GB(d.SizeGB) }

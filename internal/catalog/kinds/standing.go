@@ -3,6 +3,7 @@ package kinds
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -100,4 +101,26 @@ func OwnPage[T decort.Record](kind string, read resource.StandingReader[T]) reso
 		s.Halted = s.Halted && s.Suspended.Link.Kind != kind
 		return s
 	}
+}
+
+// DiskStanding counts the rights on the VMs that hold the disk, which may be more than those on its account.
+func DiskStanding(ctx context.Context, c *decort.Client, d decort.Disk) resource.Standing {
+	standing := StandingOf(ctx, c, d)
+	for _, id := range slices.Sorted(maps.Keys(d.VMs)) {
+		if standing.Right == decort.ReadRight {
+			vm, _ := c.VM(ctx, id) // one that cannot be read leaves it to the controller
+			standing.Right = c.RightAmong(vm.Grants)
+		}
+	}
+	return standing
+}
+
+// StandingAnywhere is that of something to be made in any of the caller's accounts.
+func StandingAnywhere(ctx context.Context, c *decort.Client, _ resource.New) resource.Standing {
+	accounts, _ := c.Accounts(ctx, decort.Query{}) // with none, the controller decides
+	mayWrite := func(a decort.Account) bool { return c.RightAmong(a.ACL) != decort.ReadRight }
+	if len(accounts.Items) == 0 || slices.ContainsFunc(accounts.Items, mayWrite) {
+		return resource.Standing{}
+	}
+	return resource.Standing{Right: decort.ReadRight}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -86,7 +87,7 @@ func (r routing[T]) routeField(f *resource.Form, into *decort.StaticRoute, netwo
 
 func (r routing[T]) addStep(network T, route decort.Route, vms []decort.ID) plan.Step {
 	id := network.Identity().ID
-	return plan.Do(i18n.M("Add the route %s", route.String()), r.table.Add(id, route, vms), r.table.Has(id, route))
+	return relation.AddRouteStep(r.table, id, route, vms)
 }
 
 func (r routing[T]) deleteStep(network T, route decort.StaticRoute) plan.Step {

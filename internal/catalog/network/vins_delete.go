@@ -60,6 +60,7 @@ func planDeleteVins(p *plan.Plan, v decort.Vins, in deleteVinsInput) error {
 	}
 	for _, use := range in.UsesOf(in.Subject, relation.Routes) {
 		p.AffectPart(use.Part(), "is a route of %s, and goes with it", v.Name)
+		p.Undone.AddTie(use.Tie())
 	}
 	in.Finish(p, in.permanently)
 	return nil

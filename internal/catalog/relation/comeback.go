@@ -2,12 +2,12 @@ package relation
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
-	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
@@ -22,40 +22,53 @@ const clockSlack = 5 * time.Minute
 type Comeback struct {
 	Graph
 	resource.Memory
-	// disks are those that were detached, as they are now.
-	disks                map[decort.ID]decort.Disk
 	mend, restart, start bool
 }
 
 // AfterDelete declares the fields of a restore.
 func (b *Comeback) AfterDelete(f *resource.Form, record decort.Record) {
-	b.Memory = f.Recall("delete")
+	b.Memory = f.Recall("delete", "restore")
 	if record.Identity().DeletedAt.Time().After(b.At.Add(clockSlack)) { // deleted again since, and not by us
 		b.Memory = resource.Memory{}
 	}
-	for _, tie := range b.Ties {
-		if tie.Disk {
-			resource.Prefetch(f, (*decort.Client).Disk, tie.Target.ID)
-		}
+	suspension := recallDisable(f) // which a restore ends too
+	b.Grants = suspension.Grants
+	if len(b.Running) == 0 {
+		b.Running = suspension.Running
 	}
-	b.Graph, b.disks = Load(f, record), map[decort.ID]decort.Disk{}
-	for _, tie := range b.Ties {
-		if tie.Disk {
-			b.disks[tie.Target.ID], _ = resource.LoadIfAllowed(f, (*decort.Client).Disk, tie.Target.ID)
-		}
-	}
+	b.load(f, record)
 	f.Bool(&b.mend, "put_back", "Put back what its delete undid, such as disks and NAT rules").Default(true)
-	if b.Subject.Kind == kinds.Vins {
+	switch b.Subject.Kind {
+	case kinds.Disk:
+	case kinds.Vins:
 		f.Bool(&b.restart, "restart_vms", "Restart the running VMs that have no other network").
 			Hint("The platform attaches a first network only to a stopped VM.")
-	} else {
+	default:
 		b.startField(f)
 	}
 }
 
+func recallDisable(f *resource.Form) resource.Memory { return f.Recall("disable", "enable", "restore") }
+
+// load reads the graph, with both ends of each disk that was detached, as nothing leads to those any more.
+func (b *Comeback) load(f *resource.Form, record decort.Record) {
+	b.Graph = resource.Load(f, func(c *decort.Client, ctx context.Context, record decort.Record) (Graph, error) {
+		return around(ctx, c, record, func(r *reader) {
+			for _, tie := range b.Ties {
+				switch {
+				case tie.Disk && Of(record).Kind == kinds.Disk:
+					r.getVMs(tie.Holder.ID)
+				case tie.Disk:
+					r.getDetachedDisk(tie.Target.ID)
+				}
+			}
+		})
+	}, record)
+}
+
 // AfterDisable declares the fields of an enable.
 func (b *Comeback) AfterDisable(f *resource.Form, record decort.Record) {
-	b.Memory, b.Graph = f.Recall("disable"), Graph{Subject: Of(record)}
+	b.Memory, b.Graph = recallDisable(f), Graph{Subject: Of(record)}
 	if len(b.Running) > 0 {
 		b.Graph = Load(f, record)
 	}
@@ -68,7 +81,8 @@ func (b *Comeback) startField(f *resource.Form) { f.Bool(&b.start, "start", "Sta
 func (b Comeback) ReturningDisks() (disks []decort.Disk) {
 	for _, tie := range b.Ties {
 		if tie.Disk && b.mend && b.whyNotDisk(tie).IsZero() {
-			disks = append(disks, b.disks[tie.Target.ID])
+			disk, _ := Find[decort.Disk](b.Graph, kinds.Disk, tie.Target.ID)
+			disks = append(disks, disk)
 		}
 	}
 	return disks
@@ -81,7 +95,7 @@ func (b Comeback) Plan(p *plan.Plan) {
 	for _, tie := range b.Ties {
 		step, holderKind := mendStep(tie)
 		if why := b.whyNot(tie, returning); !why.IsZero() {
-			p.Warn("Left undone: “%s”. %s", step.Title, why)
+			p.Forgo(step, why)
 			continue
 		}
 		p.Touch(holderKind, tie.Holder.ID)
@@ -99,6 +113,9 @@ func (b Comeback) Plan(p *plan.Plan) {
 			p.Add(step.IfNeeded())
 		}
 		returning[vm.ID] = true
+	}
+	if vm, ok := b.Subject.Record.(decort.VM); ok && vm.Status == decort.Deleted && len(vm.NICs) == 0 {
+		p.Warn("%s comes back with no network. Attach one afterwards.", vm.Name)
 	}
 	b.planStarts(p)
 	if b.Forgotten > 0 {
@@ -139,69 +156,81 @@ func (b Comeback) whyNot(tie plan.Tie, returning map[decort.ID]bool) i18n.Messag
 		return b.whyNotNIC(tie)
 	case tie.Rule != nil:
 		return b.whyNotRule(tie, returning)
+	case tie.Route != nil:
+		return b.whyNotRoute(tie, returning)
 	case tie.Server != nil:
 		return b.whyNotServer(tie)
 	case tie.Default != nil:
-		group, found := Find[decort.Group](b.Graph, kinds.Group, tie.Holder.ID)
-		return firstOf(b.whyUnusable(tie.Holder, group.Object, found),
+		group, _ := Find[decort.Group](b.Graph, kinds.Group, tie.Holder.ID)
+		return firstOf(b.whyUnusable(kinds.Group, tie.Holder),
 			unless(group.DefaultNetID <= 0 || group.DefaultNet() == *tie.Default, "It has another one now."))
 	}
-	floating, found := Find[decort.FloatingIP](b.Graph, kinds.FloatingIP, tie.Holder.ID)
+	floating, _ := Find[decort.FloatingIP](b.Graph, kinds.FloatingIP, tie.Holder.ID)
 	vm, _ := Find[decort.VM](b.Graph, kinds.VM, tie.Target.ID)
-	return firstOf(b.whyUnusable(tie.Holder, floating.Object, found),
+	return firstOf(b.whyUnusable(kinds.FloatingIP, tie.Holder),
 		unless(len(vm.AddressesIn(floating.NetType, floating.NetID)) > 0, lostAddress, tie.Target.Name))
 }
 
 const lostAddress i18n.Key = "%s no longer has its address there."
 
 func (b Comeback) whyNotDisk(tie plan.Tie) i18n.Message {
-	disk := b.disks[tie.Target.ID]
+	disk, _ := Find[decort.Disk](b.Graph, kinds.Disk, tie.Target.ID)
 	_, held := disk.VMs[tie.Holder.ID]
-	return firstOf(b.whyUnusable(tie.Target, disk.Object, disk.ID != 0),
+	other := b.whyUnusable(kinds.Disk, tie.Target)
+	if b.Subject.Kind == kinds.Disk {
+		other = b.whyUnusable(kinds.VM, tie.Holder)
+	}
+	return firstOf(other,
 		unless(len(disk.VMs) == 0 || disk.Shareable || held, "Another VM has it now."))
 }
 
 func (b Comeback) whyNotNIC(tie plan.Tie) i18n.Message {
-	vm, found := Find[decort.VM](b.Graph, kinds.VM, tie.Holder.ID)
-	return firstOf(b.whyUnusable(tie.Holder, vm.Object, found),
+	vm, _ := Find[decort.VM](b.Graph, kinds.VM, tie.Holder.ID)
+	return firstOf(b.whyUnusable(kinds.VM, tie.Holder),
 		unless(!needsStop(vm) || b.restart && vm.TechStatus == decort.Started, "It would have to be stopped."))
 }
 
 func (b Comeback) whyNotRule(tie plan.Tie, returning map[decort.ID]bool) i18n.Message {
-	network, found := Find[Network](b.Graph, kinds.Vins, tie.Holder.ID)
+	network, _ := Find[Network](b.Graph, kinds.Vins, tie.Holder.ID)
 	holder := b.HolderOf(Address{decort.NetVins, tie.Holder.ID, tie.Rule.LocalIP})
 	clashes := slices.ContainsFunc(network.Rules, func(other decort.NATRule) bool {
 		return other.NATSpec != tie.Rule.NATSpec && other.Clashes(tie.Rule.NATSpec)
 	})
-	return firstOf(b.whyUnusable(tie.Holder, network.Object, found),
+	return firstOf(b.whyUnusable(kinds.Vins, tie.Holder),
 		unless(network.ExternalIP != "", "%s has no uplink.", tie.Holder.Name),
 		unless(holder.ID == tie.Target.ID || returning[tie.Target.ID], lostAddress, tie.Target.Name),
 		unless(!clashes, "Another rule has the port now."))
 }
 
+func (b Comeback) whyNotRoute(tie plan.Tie, returning map[decort.ID]bool) i18n.Message {
+	holder := b.HolderOf(Address{decort.NetVins, tie.Holder.ID, tie.Route.Gateway})
+	return unless(holder.ID == tie.Target.ID || returning[tie.Target.ID], lostAddress, tie.Target.Name)
+}
+
 func (b Comeback) whyNotServer(tie plan.Tie) i18n.Message {
-	balancer, found := Find[decort.Balancer](b.Graph, kinds.Balancer, tie.Holder.ID)
+	balancer, _ := Find[decort.Balancer](b.Graph, kinds.Balancer, tie.Holder.ID)
 	backend, hasBackend := decort.PartNamed(balancer.Backends, tie.Server.Backend)
 	clashes := slices.ContainsFunc(backend.Servers, func(other decort.Server) bool {
 		return (other.Name == tie.Server.Name) != (other.Socket() == tie.Server.Socket())
 	})
 	holder := cmp.Or(b.HolderOf(Address{decort.NetVins, balancer.VinsID, tie.Server.Address}).ID,
 		b.HolderOf(Address{NetType: decort.NetExtnet, IP: tie.Server.Address}).ID)
-	return firstOf(b.whyUnusable(tie.Holder, balancer.Object, found),
+	return firstOf(b.whyUnusable(kinds.Balancer, tie.Holder),
 		unless(hasBackend, "%s no longer has that backend.", tie.Holder.Name),
 		unless(holder == tie.Target.ID, lostAddress, tie.Target.Name),
 		unless(!clashes, "Another server has its name or its address now."))
 }
 
 // whyUnusable is for the other end of a tie. The subject itself is about to come back.
-func (b Comeback) whyUnusable(was, now decort.Object, found bool) i18n.Message {
-	if !found {
+func (b Comeback) whyUnusable(kind string, was decort.Object) i18n.Message {
+	now, found := b.things[key{kind, was.ID}]
+	switch {
+	case !found:
 		return i18n.M("%s was not found, or you have no access to it.", was.Name)
+	case now.key() == b.Subject.key():
+		return i18n.Message{}
 	}
-	if reason := state.Unusable(now); reason != "" && now != b.Subject.Object {
-		return i18n.M("%s: %s", now.Name, reason)
-	}
-	return i18n.Message{}
+	return b.whyUnchangeable(now.Thing)
 }
 
 func unless(holds bool, reason i18n.Key, args ...any) i18n.Message {

@@ -18,6 +18,7 @@ type Graph struct {
 	// Unread names what the caller may not read, of which any may use the subject.
 	Unread survey.Unread
 	things map[key]description
+	rights rights
 	// holders tells what has each address.
 	holders map[Address]Thing
 	// uses is in a fixed order. usersOf has the same by what they use, and usesOf by their user.
@@ -117,11 +118,11 @@ func (g Graph) UsesOf(user Thing, way Way) []Use {
 }
 
 // UsersOf lists the uses of some things from outside them. Of what is in the recycle bin, only a VM still has its
-// addresses and disks, and only an owner its parts.
+// addresses and disks, a balancer its servers, and an owner its parts.
 func (g Graph) UsersOf(things ...Thing) (uses []Use) {
 	inside := setOf(things)
 	for _, use := range g.uses {
-		lapsed := use.User.Status.Gone() && use.User.Kind != kinds.VM && use.Way != Owns
+		lapsed := use.User.Status.Gone() && use.User.Kind != kinds.VM && use.Way != Owns && use.Way != Serves
 		if inside[use.Used.key()] && !inside[use.User.key()] && !lapsed {
 			uses = append(uses, use)
 		}

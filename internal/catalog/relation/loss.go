@@ -67,11 +67,14 @@ func (l *Loss) OfferTidying(f *resource.Form) {
 		Suggest(f.ForPerson())
 }
 
-// cuts reports whether the plan cuts a use. A cluster sees to its own balancer.
-func (l Loss) cuts(u Use) bool {
+// isToCut reports whether the person has asked for a use to be cut. A cluster sees to its own balancer.
+func (l Loss) isToCut(u Use) bool {
 	cuttable := u.Way == Forwards || u.Way == Serves || u.Way == Shares
 	return l.tidy && cuttable && l.ManagerOf(u.User).ID == 0
 }
+
+// cuts reports whether the plan cuts a use.
+func (l Loss) cuts(u Use) bool { return l.isToCut(u) && l.whyUnchangeable(u.User).IsZero() }
 
 // Plan names what breaks. It is called once the plan has its own steps: what is to be cut goes before those, so that
 // no traffic is sent to what is going, and is put back if they fail.
@@ -79,6 +82,9 @@ func (l Loss) Plan(p *plan.Plan) {
 	var cuts []plan.Step
 	for _, use := range l.Broken {
 		if !l.cuts(use) {
+			if l.isToCut(use) {
+				p.Forgo(use.cutStep(), l.whyUnchangeable(use.User))
+			}
 			affect(p, use, use.whenBroken())
 			continue
 		}
@@ -151,32 +157,33 @@ func (u Use) whenCut() i18n.Message {
 	return i18n.M("loses its member %s", u.Used.Name)
 }
 
+func (u Use) whenMoved() i18n.Message {
+	if u.Way == Serves {
+		return i18n.M("its server %s moves to the new address", u.Part())
+	}
+	return i18n.M("its NAT rule %s moves to the new address", u.Part())
+}
+
 // PlanMove is Plan for an address that is changed to another. If asked to, it makes the rules and servers follow,
 // after the plan's own steps. The platform may move a rule by itself, and then the steps for that are skipped.
 func (l Loss) PlanMove(p *plan.Plan, ip string, follow bool) {
 	rest := Loss{Graph: l.Graph}
 	for _, use := range l.Broken {
-		switch {
+		steps, why := use.moveSteps(ip), l.whyUnchangeable(use.User)
+		if follow && len(steps) > 0 && !why.IsZero() {
+			p.Forgo(steps[len(steps)-1], why)
+		}
+		switch follows := follow && why.IsZero(); {
 		case use.Way == Shares: // which goes by the interface, and stays
-			continue
-		case use.Way == Forwards && !follow:
+		case use.Way == Forwards && !follows:
 			affect(p, use, i18n.M("its NAT rule %s may go on leading to the old address", use.Part()))
-			continue
-		case use.Way == Forwards:
-			moved, remove := use.Rule.NATSpec, DeleteRuleStep(use.User.ID, *use.Rule)
-			moved.LocalIP, remove.Until = ip, decort.VinsLacksNATSpec(use.User.ID, use.Rule.NATSpec)
-			p.Add(remove.IfNeeded(), AddRuleStep(use.User.ID, moved).IfNeeded())
-			affect(p, use, i18n.M("its NAT rule %s moves to the new address", use.Part()))
-		case use.Way == Serves && follow:
-			moved := use.Server.Server
-			moved.Address = ip
-			p.Add(UpdateServerStep(use.User.ID, use.Server.Backend, use.Server.Server, moved))
-			affect(p, use, i18n.M("its server %s moves to the new address", use.Part()))
+		case len(steps) > 0 && follows:
+			p.Add(steps...)
+			p.Touch(use.User.Kind, use.User.ID)
+			affect(p, use, use.whenMoved())
 		default:
 			rest.Broken = append(rest.Broken, use)
-			continue
 		}
-		p.Touch(use.User.Kind, use.User.ID)
 	}
 	rest.Plan(p)
 	rest.WarnOfFreedAddresses(p)

@@ -24,6 +24,7 @@ type reader struct {
 
 	mu     sync.Mutex
 	things map[key]description
+	rights rights
 }
 
 func newReader(ctx context.Context, c *decort.Client, subject decort.Record) *reader {
@@ -36,8 +37,14 @@ func newReader(ctx context.Context, c *decort.Client, subject decort.Record) *re
 // Around reads what may use a record, and what goes with it. That takes two rounds of calls, however many rows there
 // are: the lists, and then what only a get tells. What the caller may not read is in the graph's Unread.
 func Around(c *decort.Client, ctx context.Context, record decort.Record) (Graph, error) {
+	return around(ctx, c, record, func(*reader) {})
+}
+
+// around is Around with more to read in the first round.
+func around(ctx context.Context, c *decort.Client, record decort.Record, readMore func(*reader)) (Graph, error) {
 	r, subject := newReader(ctx, c, record), describe(record)
 	r.listAround(record)
+	readMore(r)
 	if _, err := r.Wait(); err != nil {
 		return Graph{}, err
 	}
@@ -46,10 +53,11 @@ func Around(c *decort.Client, ctx context.Context, record decort.Record) (Graph,
 	if _, inAccount := record.(kinds.Owned); inAccount || subject.Kind == kinds.Account {
 		r.readNetworks(listed)
 		r.readManagers(listed)
+		r.readGroupRights()
 	}
 	unread, err := r.Wait()
 	g := newGraph(subject.Thing, r.things)
-	g.Unread = unread
+	g.Unread, g.rights = unread, r.rights
 	return g, err
 }
 
@@ -164,7 +172,9 @@ func (r *reader) listEntrances(inAccount decort.Query) {
 	list(r, "Load balancers", (*decort.Client).Balancers, inAccount)
 	list(r, "Floating IPs", (*decort.Client).FloatingIPs, inAccount)
 	r.Do("Resources in the rest of the account", func() error {
-		_, err := r.c.Account(r.ctx, inAccount.AccountID)
+		account, err := r.c.Account(r.ctx, inAccount.AccountID)
+		r.rights = rights{client: r.c, accountID: inAccount.AccountID, ofAccount: account.ACL,
+			known: r.c.Mode() == decort.User && (err == nil || errors.Is(err, decort.ErrNotFound))}
 		return err
 	})
 }
@@ -199,6 +209,17 @@ func (r *reader) getVMs(ids ...decort.ID) {
 	for _, id := range ids {
 		get(r, "Virtual machines", (*decort.Client).VM, id)
 	}
+}
+
+// getDetachedDisk passes over one that is gone, which is no gap in what is known.
+func (r *reader) getDetachedDisk(id decort.ID) {
+	r.Do("Disks", func() error {
+		disk, err := r.c.Disk(r.ctx, id)
+		if err == nil {
+			r.keep(disk)
+		}
+		return decort.UnlessHidden(err)
+	})
 }
 
 // getSharedDisks reads what a VM's own record does not tell of its disks: who else has them.

@@ -21,6 +21,12 @@ func DeleteRuleStep(vins decort.ID, rule decort.NATRule) plan.Step {
 		decort.VinsLacksNATRule(vins, rule.ID)).With(plan.Removal)
 }
 
+// AddRouteStep adds a static route, for some VMs if the platform is older than 4.2.
+func AddRouteStep(table decort.RouteTable, network decort.ID, route decort.Route, vms []decort.ID) plan.Step {
+	return plan.Do(i18n.M("Add the route %s", route.String()), table.Add(network, route, vms),
+		table.Has(network, route))
+}
+
 // AddServerStep adds a server to a balancer's backend.
 func AddServerStep(balancer decort.ID, backend string, server decort.Server) plan.Step {
 	return plan.Do(i18n.M("Add the server %s (%s) to %s", server.Name, server.Socket(), backend),
@@ -69,7 +75,7 @@ func DefaultNetStep(group decort.Object, to decort.DefaultNet) plan.Step {
 
 // Tie is the use as a job remembers it.
 func (u Use) Tie() plan.Tie {
-	tie := plan.Tie{Holder: u.User.Object, Target: u.Used.Object, Rule: u.Rule, Server: u.Server,
+	tie := plan.Tie{Holder: u.User.Object, Target: u.Used.Object, Rule: u.Rule, Route: u.Route, Server: u.Server,
 		Member: u.Way == Shares, Disk: u.Way == Holds}
 	switch u.Way {
 	case Joins:
@@ -91,11 +97,28 @@ func (u Use) cutStep() plan.Step {
 	return RemoveMemberStep(u.User.Object, u.Used.Object)
 }
 
+// moveSteps make a rule or a server lead to another address. Other uses have none.
+func (u Use) moveSteps(ip string) []plan.Step {
+	switch u.Way {
+	case Forwards:
+		moved, remove := u.Rule.NATSpec, DeleteRuleStep(u.User.ID, *u.Rule)
+		moved.LocalIP, remove.Until = ip, decort.VinsLacksNATSpec(u.User.ID, u.Rule.NATSpec)
+		return []plan.Step{remove.IfNeeded(), AddRuleStep(u.User.ID, moved).IfNeeded()}
+	case Serves:
+		moved := u.Server.Server
+		moved.Address = ip
+		return []plan.Step{UpdateServerStep(u.User.ID, u.Server.Backend, u.Server.Server, moved)}
+	}
+	return nil
+}
+
 // mendStep makes a tie again, and tells of which kind its holder is.
 func mendStep(tie plan.Tie) (step plan.Step, holderKind string) {
 	switch {
 	case tie.Rule != nil:
 		return AddRuleStep(tie.Holder.ID, tie.Rule.NATSpec), kinds.Vins
+	case tie.Route != nil:
+		return AddRouteStep(decort.VinsRoutes, tie.Holder.ID, *tie.Route, nil), kinds.Vins
 	case tie.Server != nil:
 		return AddServerStep(tie.Holder.ID, tie.Server.Backend, tie.Server.Server), kinds.Balancer
 	case tie.Member:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"decort-console/internal/catalog/relation"
+	"decort-console/internal/catalog/state"
 
 	"decort-console/internal/catalog/compute"
 	"decort-console/internal/catalog/fields"
@@ -23,12 +24,13 @@ func startGroupStep(g decort.ServiceGroupID, name string) plan.Step {
 }
 
 func stopGroupStep(g decort.ServiceGroup, force bool) plan.Step {
-	title := i18n.M("Stop the group %s", g.Name)
-	if force {
-		title = i18n.M("Cut the power of the group %s; unsaved data is lost", g.Name)
-	}
-	return plan.Do(title, decort.StopServiceGroup(g.Address(), force),
+	step := plan.Do(i18n.M("Stop the group %s", g.Name), decort.StopServiceGroup(g.Address(), force),
 		decort.ServiceGroupPower(g.Address(), decort.Stopped)).With(plan.Downtime)
+	if !force {
+		return step.Warn(state.PowerMayBeCut)
+	}
+	step.Title = i18n.M("Cut the power of the group %s; unsaved data is lost", g.Name)
+	return step
 }
 
 // groupToPowerField refuses a group that has the wanted power state already.
@@ -130,7 +132,7 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 		}
 		f.Section("Each VM")
 		compute.CPUField(f, &in.to.CPU, "cpu").Default(in.CPU).Hint("Fewer vCPUs need a restart.")
-		compute.RAMField(f, &in.to.RAM, "ram").Default(in.RAM).Hint("Such as 512 MB or 4 GB.")
+		compute.RAMField(f, &in.to.RAM, "ram").Default(in.RAM).Hint(compute.LessMemoryHint)
 		f.DiskSize(&in.to.DiskGB, "disk", "Boot disk").Default(in.DiskGB).Min(in.DiskGB)
 		n := len(in.VMs)
 		if f.Valid() {
@@ -148,7 +150,7 @@ var editServiceGroup = resource.Action[decort.Service, editGroupInput]{
 			Change("vCPUs", i18n.Raw(was.CPU), i18n.Raw(to.CPU)).Change("Memory", i18n.MB(was.RAM), i18n.MB(to.RAM)).
 			Change("Boot disk", i18n.GB(was.DiskGB), i18n.GB(to.DiskGB))
 		touchServiceVMs(p, s.VMsOf(was.ID))
-		if to.CPU < was.CPU { // a running VM cannot give up vCPUs
+		if to.CPU < was.CPU || to.RAM < was.RAM { // a running VM can give up neither
 			return whileAllStopped(p, s.VMsOf(was.ID), stopGroupStep(was, false), step,
 				startGroupStep(was.Address(), to.Name))
 		}

@@ -21,7 +21,7 @@ type addServiceGroupInput struct {
 	decort.NewServiceGroup
 	networks groupNetworks
 	parents  []decort.ID
-	sshKeys  []string
+	guest    compute.Guest
 	start    bool
 	membership
 }
@@ -49,6 +49,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 		Hint("Empty means the size of the image.")
 	in.DiskGB = cmp.Or(in.DiskGB, in.Image.SizeGB)
 
+	fields.StoragePolicy(f, &in.Policy, s.AccountID)
 	f.Section("Network")
 	groupNetworkFields(f, s, &in.networks, decort.ServiceGroup{})
 
@@ -63,7 +64,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	f.Folded("More options")
 	f.Text(&in.Role, "role", "Role").Optional()
 	f.Int(&in.StartTimeout, "start_timeout", "Start time-out, seconds").Optional().Min(0)
-	compute.CloudInitFields(f, &in.sshKeys, &in.CloudInit)
+	in.guest.Declare(f, in.Image)
 	fields.OptionalPool(f, &in.SEPID, &in.Pool)
 	kinds.OnlySEPsFor(f, s.AccountID, s.GID)
 
@@ -75,17 +76,18 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 func planAddServiceGroup(p *plan.Plan, s decort.Service, in addServiceGroupInput) (err error) {
 	group := in.NewServiceGroup
 	group.VinsIDs, group.ExtnetIDs = in.networks.vinsIDs, in.networks.extnetIDs
-	if group.CloudInit, err = compute.UserData(group.CloudInit, in.sshKeys); err != nil {
+	if group.CloudInit, err = in.guest.UserData(); err != nil {
 		return err
 	}
 	made := decort.ServiceGroupID{Service: s.ID, Group: p.NextID()}
+	step := plan.Do(i18n.M("Add the group %s", group.Name), decort.AddServiceGroup(s.ID, group),
+		decort.ServiceGroupCount(made, group.Count)).
+		Set("Number of VMs", i18n.Raw(group.Count)).Set("Image", i18n.Raw(group.Image.Name)).
+		Set("vCPUs", i18n.Raw(group.CPU)).Set("Memory", i18n.MB(group.RAM)).Set("Boot disk", i18n.GB(group.DiskGB)).
+		Set("Private networks", in.networks.vins.names(group.VinsIDs)).
+		Set("External networks", in.networks.extnets.names(group.ExtnetIDs))
 	p.Create(serviceGroupKind, decort.FindServiceGroup(s.ID, group.Name),
-		plan.Do(i18n.M("Add the group %s", group.Name), decort.AddServiceGroup(s.ID, group),
-			decort.ServiceGroupCount(made, group.Count)).
-			Set("Number of VMs", i18n.Raw(group.Count)).Set("Image", i18n.Raw(group.Image.Name)).
-			Set("vCPUs", i18n.Raw(group.CPU)).Set("Memory", i18n.MB(group.RAM)).Set("Boot disk", i18n.GB(group.DiskGB)).
-			Set("Private networks", in.networks.vins.names(group.VinsIDs)).
-			Set("External networks", in.networks.extnets.names(group.ExtnetIDs)))
+		in.guest.Describe(p, fields.ShowVMPolicy(step, group.Policy)))
 	for _, parent := range in.parents {
 		p.Add(addParentStep(s, made, group.Name, parent))
 	}

@@ -83,7 +83,7 @@ func startServiceStep(s decort.Service) plan.Step {
 
 func stopServiceStep(s decort.Service) plan.Step {
 	return plan.Do(i18n.M("Stop %s", s.Name), decort.StopService(s.ID), decort.ServicePower(s.ID, decort.Stopped)).
-		With(plan.Downtime)
+		With(plan.Downtime).Warn(state.PowerMayBeCut)
 }
 
 var (

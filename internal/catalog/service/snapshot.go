@@ -54,8 +54,9 @@ func serviceSnapshotField(f *resource.Form, s decort.Service, into *decort.Servi
 }
 
 var rollBackService = resource.Action[decort.Service, decort.ServiceSnapshot]{
-	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: whenServiceBlank,
-	Form: serviceSnapshotField,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Rebuilds: true,
+	Blocked: whenServiceBlank,
+	Form:    serviceSnapshotField,
 	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
 		if !snapshot.Valid {
 			return form.Invalid("label", "The platform marks this snapshot as no longer valid.")

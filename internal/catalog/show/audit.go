@@ -30,17 +30,44 @@ func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource
 func AuditContent(entries []decort.AuditEntry) display.Content {
 	content := display.Content{Table: display.NewTable("Nothing here yet.", "When", "Who", "Call", "Result")}
 	slices.SortStableFunc(entries, func(a, b decort.AuditEntry) int { return cmp.Compare(b.At, a.At) })
-	if len(entries) > MaxAuditEntries {
-		content.Note, entries = i18n.M("The latest %s of %s.", MaxAuditEntries, len(entries)), entries[:MaxAuditEntries]
+	rows := foldReads(entries)
+	if len(rows) > MaxAuditEntries {
+		content.Note, rows = i18n.M("The latest %s of %s.", MaxAuditEntries, len(rows)), rows[:MaxAuditEntries]
 	}
-	for _, entry := range entries {
+	for _, entry := range rows {
 		result := display.Badge(display.Good, "Done")
 		if entry.Status >= http.StatusBadRequest {
 			result = display.Value{Text: i18n.M("Failed (%s)", entry.Status), Tone: display.Bad}
 		} else if entry.Status == 0 {
 			result = display.Value{}
 		}
-		content.Table.Add(display.When(entry.At), kinds.UserLink(entry.User), display.Mono(entry.Method()), result)
+		call := display.Mono(entry.Method())
+		if entry.times > 1 {
+			call.Text = i18n.M("%s × %s", entry.Method(), entry.times)
+		}
+		content.Table.Add(display.When(entry.At), kinds.UserLink(entry.User), call, result)
 	}
 	return content
+}
+
+// An auditRow is the latest of some like calls.
+type auditRow struct {
+	decort.AuditEntry
+	times int
+}
+
+// foldReads gives one row to all the like reads of one person, so that polling does not bury the changes. A read that
+// gives out a secret keeps a row of its own. The entries are newest first.
+func foldReads(entries []decort.AuditEntry) (rows []auditRow) {
+	rowOf := map[decort.AuditEntry]int{}
+	for _, entry := range entries {
+		like := decort.AuditEntry{Call: entry.Method(), Status: entry.Status, User: entry.User}
+		if i, seen := rowOf[like]; seen && entry.Reads() && !entry.ReadsSecret() {
+			rows[i].times++
+			continue
+		}
+		rowOf[like] = len(rows)
+		rows = append(rows, auditRow{entry, 1})
+	}
+	return rows
 }

@@ -67,3 +67,6 @@ func UnsettledOrDeleted[T decort.Record](record T) i18n.Key {
 	}
 	return Unusable(record)
 }
+
+// PowerMayBeCut is the warning of every step that shuts guests down.
+const PowerMayBeCut i18n.Key = "If a guest has not shut down after 30 s, the platform may cut its power."

@@ -23,7 +23,7 @@ var Disks = &resource.Kind[decort.Disk]{
 		Filters: []resource.Filter{byDiskState(), kinds.ByAccount, bySEP}},
 	Source:   kinds.DiskSource,
 	State:    diskState,
-	Standing: diskStanding,
+	Standing: kinds.DiskStanding,
 	Columns: []resource.Column[decort.Disk]{
 		{Key: "vms", Title: "Attached to", Value: diskHolders},
 		{Key: "role", Title: "Role", Value: DiskRole},
@@ -75,18 +75,6 @@ func byDiskState() resource.Filter {
 		return statuses.Get(q)
 	}
 	return filter
-}
-
-// diskStanding counts the rights on the VMs that hold the disk, which may be more than those on its account.
-func diskStanding(ctx context.Context, c *decort.Client, d decort.Disk) resource.Standing {
-	standing := kinds.StandingOf(ctx, c, d)
-	for _, id := range holderIDs(d) {
-		if standing.Right == decort.ReadRight {
-			vm, _ := c.VM(ctx, id) // one that cannot be read leaves it to the controller
-			standing.Right = c.RightAmong(vm.Grants)
-		}
-	}
-	return standing
 }
 
 func diskState(d decort.Disk) display.Value {

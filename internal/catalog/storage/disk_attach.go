@@ -76,7 +76,7 @@ var attachDisk = resource.Action[decort.Disk, decort.VM]{
 		scope := resource.ScopeUnless(decort.Query{AccountID: d.AccountID}, func(vm decort.VM) i18n.Key {
 			return WhenNotAttachable(vm, d)
 		})
-		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMSource, scope).
+		picked := resource.Pick(f, vm, "vm", "Virtual machine", kinds.VMToChangeSource, scope).
 			Hint("One of the same account and location.")
 		if picked.OK() {
 			NeedRoomToAttach(f, *vm, d, "vm")
@@ -89,12 +89,17 @@ func whenBootedFrom(d decort.Disk) i18n.Key {
 	return state.OnlyIf(!d.IsBoot() || len(d.VMs) == 0, "It is the boot disk of a VM.")
 }
 
-var detachDisk = resource.Action[decort.Disk, []decort.VM]{
+type detachInput struct {
+	from []decort.VM
+	live bool
+}
+
+var detachDisk = resource.Action[decort.Disk, detachInput]{
 	Slug: "detach", Title: "Detach",
 	Blocked: func(d decort.Disk) i18n.Key {
 		return cmp.Or(state.Unusable(d), whenBootedFrom(d), state.OnlyIf(len(d.VMs) > 0, "It is not attached."))
 	},
-	Form: func(f *resource.Form, d decort.Disk, from *[]decort.VM) {
+	Form: func(f *resource.Form, d decort.Disk, in *detachInput) {
 		var choices []form.Choice[decort.ID]
 		for _, id := range holderIDs(d) {
 			choices = append(choices, form.Choice[decort.ID]{Value: id, Key: id.String(), Label: i18n.Raw(d.VMs[id])})
@@ -105,14 +110,34 @@ var detachDisk = resource.Action[decort.Disk, []decort.VM]{
 			field.Suggest(choices[0].Value)
 		}
 		if field.OK() {
-			*from = loadHolders(f, id)
+			in.from = loadHolders(f, id)
 		}
+		LiveDetachField(f, &in.live)
 	},
-	Plan: func(p *plan.Plan, d decort.Disk, from []decort.VM) error {
-		p.Affect(kinds.VM, from[0].Object, "loses this disk")
-		AffectVMSnapshots(p, from[0], d)
-		return whileHoldersStopped(p, from, DetachDiskStep(from[0], d))
+	Plan: func(p *plan.Plan, d decort.Disk, in detachInput) error {
+		vm := in.from[0]
+		p.Affect(kinds.VM, vm.Object, "loses this disk")
+		AffectVMSnapshots(p, vm, d)
+		if in.live {
+			DetachLive(p, vm, d)
+			return nil
+		}
+		return whileHoldersStopped(p, in.from, DetachDiskStep(vm, d))
 	},
+}
+
+// LiveDetachField asks whether a disk is to be detached with no stop.
+func LiveDetachField(f *resource.Form, into *bool) {
+	f.Bool(into, "live", "Do not stop the VM for this").Hint("Some platforms refuse that.")
+}
+
+// DetachLive takes a disk from a VM, and leaves its power as it is.
+func DetachLive(p *plan.Plan, vm decort.VM, d decort.Disk) {
+	p.Touch(kinds.VM, vm.ID)
+	p.Add(DetachDiskStep(vm, d))
+	if vm.TechStatus != decort.Stopped {
+		p.Warn("Unmount the disk in the guest first, or what is not yet written to it is lost.")
+	}
 }
 
 // DetachDiskStep takes a disk from a VM, and keeps it.

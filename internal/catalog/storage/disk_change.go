@@ -94,18 +94,12 @@ var (
 		})
 )
 
-var restoreDisk = resource.Action[decort.Disk, resource.NoInput]{
-	Slug: "restore", Title: "Restore", Place: display.Primary,
-	Blocked: func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
-	Form: func(f *resource.Form, d decort.Disk, _ *resource.NoInput) {
-		quota.Need(f, d.Owner, quota.DiskMax.Demand(d.SizeGB, ""))
-	},
-	Plan: func(p *plan.Plan, d decort.Disk, _ resource.NoInput) error {
-		p.Add(plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID),
-			decort.DiskStatus(d.ID, decort.DiskInService...)))
-		return nil
-	},
-}
+var restoreDisk = actions.PuttingBack(actions.OneStep("restore", "Restore", display.Primary,
+	func(d decort.Disk) i18n.Key { return cmp.Or(state.NotDeleted(d), whenDeletedWithVM(d)) },
+	func(d decort.Disk) plan.Step {
+		return plan.Do(i18n.M("Take %s out of the recycle bin", d.Name), decort.RestoreDisk(d.ID),
+			decort.DiskStatus(d.ID, decort.DiskInService...))
+	}))
 
 // whenDeletedWithVM blocks restoring and destroying, which work only on an unattached disk.
 func whenDeletedWithVM(d decort.Disk) i18n.Key {
@@ -125,6 +119,7 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 	},
 	Form: func(f *resource.Form, d decort.Disk, in *deleteDiskInput) {
 		fields.Permanently(f, &in.permanently, d.Status)
+		resource.NeedRight(f, kinds.StandingOf[decort.Disk], d) // once it is detached, a right on its VM does not count
 		in.holders = loadHolders(f, holderIDs(d)...)
 	},
 	// Only an unattached disk can be destroyed, so each VM gives it up first.
@@ -133,6 +128,9 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 		for _, vm := range in.holders {
 			steps = append(steps, DetachDiskStep(vm, d))
 			p.Affect(kinds.VM, vm.Object, "loses this disk")
+			if !in.permanently {
+				p.Undone.AddTie(plan.Tie{Holder: vm.Object, Target: d.Object, Disk: true})
+			}
 		}
 		AffectDiskSnapshots(p, d)
 		return whileHoldersStopped(p, in.holders, append(steps,

@@ -49,7 +49,9 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 	},
 	// Limits and sharing are calls of their own, which need the disk to exist.
 	Plan: func(p *plan.Plan, _ resource.New, in createDiskInput) error {
-		id := PlanDisk(p, in.NewDisk, in.account.ID, in.grid.GID, in.policy)
+		id := p.Create(kinds.Disk, decort.FindDisk(in.account.ID, in.Name),
+			NewDiskStep(in.NewDisk, in.policy, decort.CreateDisk(in.NewDisk, in.account.ID, in.grid.GID, in.policy.ID),
+				decort.DiskStatus(p.NextID(), decort.DiskInService...)))
 		p.Add(LimitSteps(id, in.Name, decort.DefaultIOLimits, in.limits)...)
 		if in.shared {
 			p.Add(shareStep(id, in.Name))
@@ -74,15 +76,8 @@ func PoolFields(f *resource.Form, disk *decort.NewDisk, usual decort.ID) {
 	}
 }
 
-// PlanDisk adds the step that makes an unattached disk.
-func PlanDisk(p *plan.Plan, disk decort.NewDisk, account, gid decort.ID, policy decort.StoragePolicy) decort.ID {
-	step := NewDiskStep(disk, decort.CreateDisk(disk, account, gid, policy.ID),
-		decort.DiskStatus(p.NextID(), decort.DiskInService...))
-	return p.Create(kinds.Disk, decort.FindDisk(account, disk.Name), step.Set("Storage policy", i18n.Raw(policy.Name)))
-}
-
 // NewDiskStep creates a disk by the given call.
-func NewDiskStep(disk decort.NewDisk, call decort.Call, until *decort.Check) plan.Step {
+func NewDiskStep(disk decort.NewDisk, policy decort.StoragePolicy, call decort.Call, until *decort.Check) plan.Step {
 	return plan.Do(i18n.M("Create the disk %s", disk.Name), call, until).Set("Size", i18n.GB(disk.SizeGB)).
-		Set("Pool", i18n.Raw(disk.Pool))
+		Set("Pool", i18n.Raw(disk.Pool)).Set("Storage policy", i18n.Raw(policy.Name))
 }

@@ -35,7 +35,8 @@ type rollBackDiskInput struct {
 }
 
 var rollBackDisk = resource.Action[decort.Disk, rollBackDiskInput]{
-	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Blocked: unlessDiskHasSnapshots,
+	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Rebuilds: true,
+	Blocked: unlessDiskHasSnapshots,
 	Form: func(f *resource.Form, d decort.Disk, in *rollBackDiskInput) {
 		vmstep.SnapshotField(f, &in.label, d.Snapshots)
 		in.holders = loadHolders(f, holderIDs(d)...)

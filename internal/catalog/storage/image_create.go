@@ -156,6 +156,7 @@ var createVirtualImage = resource.Action[resource.New, virtualImageInput]{
 	Form: func(f *resource.Form, _ resource.New, in *virtualImageInput) {
 		fields.Name(f, &in.name).
 			Hint("A virtual image is a lasting name for another image. Point it at each new build.")
+		resource.NeedRight(f, kinds.StandingAnywhere, resource.New{}) // the platform picks its account
 		imageTargetField(f, &in.target)
 	},
 	Plan: func(p *plan.Plan, _ resource.New, in virtualImageInput) error {

@@ -63,8 +63,7 @@ var Accounts = &resource.Kind[decort.Account]{
 			(*decort.Client).AccountConsumption)), allowanceAction[decort.Account]()),
 		accountAccess.Actions(),
 		resource.ForAdministrators(ofPlatform(enableAccount), ofPlatform(disableAccount),
-			actions.PuttingBack(actions.Restore[decort.Account](decort.AccountStatus, decort.RestoreAccount, nil)),
-			deleteAccount)),
+			restoreAccount, deleteAccount)),
 }
 
 // ofPlatform is for what the platform's administrators decide about a customer, though the API may let a tenant.
@@ -86,13 +85,14 @@ var editAccount = resource.Action[decort.Account, decort.AccountSettings]{
 		fields.MustBeFree(f, name, decort.FindAccount(in.Name), a.ID)
 	},
 	Plan: func(p *plan.Plan, a decort.Account, in decort.AccountSettings) error {
-		if in != a.Settings() {
-			p.Add(plan.Do(i18n.M("Update %s", a.Name), decort.UpdateAccount(a, in), decort.AccountSet(a.ID, in)).
-				Change("Name", i18n.Raw(a.Name), i18n.Raw(in.Name)).
-				Change("E-mail users when they are given access", i18n.YesNo(a.SendAccessEmails),
-					i18n.YesNo(in.SendAccessEmails)))
+		if in == a.Settings() {
+			return nil
 		}
-		return nil
+		step := plan.Do(i18n.M("Update %s", a.Name), decort.UpdateAccount(a, in), decort.AccountSet(a.ID, in)).
+			Change("Name", i18n.Raw(a.Name), i18n.Raw(in.Name)).
+			Change("E-mail users when they are given access", i18n.YesNo(a.SendAccessEmails),
+				i18n.YesNo(in.SendAccessEmails))
+		return addUpdate(p, a, step, decort.Quotas{})
 	},
 }
 

@@ -105,7 +105,7 @@ var onboardCustomer = resource.Action[resource.New, onboardInput]{
 		in.account.declare(f)
 		f.Section("First resource group")
 		fields.LabelledName(f, &in.group.Name, "group", "Group name").Default("main")
-		fields.Grid(f, &in.group.grid)
+		in.group.declareGrid(f)
 		in.group.declareNetwork(f)
 		in.account.declareUsers(f)
 	},

@@ -1,6 +1,7 @@
 package tenancy
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 
@@ -88,8 +89,12 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 				decort.SetCPUAllocation(holder, in.CPUAllocation), decort.Terms{CPUAllocation: in.CPUAllocation})
 			set("vCPUs per core", i18n.Raw(quota.SpellRatio(was.CPURatio)), i18n.Raw(quota.SpellRatio(in.CPURatio)),
 				decort.SetCPURatio(holder, in.CPURatio), decort.Terms{CPURatio: in.CPURatio})
-			set("Storage pools", poolWords(was.Pools), poolWords(in.Pools),
-				decort.SetPools(holder, in.Pools), decort.Terms{Pools: append([]decort.PoolName{}, in.Pools...)})
-			return in.use.affectLeftOut(p, was.Pools, in.Pools)
+			pools := plan.Do(i18n.M("Update %s", p.Subject), decort.SetPools(holder, in.Pools),
+				holder.Meets(decort.Terms{Pools: append([]decort.PoolName{}, in.Pools...)})).
+				Change("Storage pools", poolWords(was.Pools), poolWords(in.Pools))
+			if len(pools.Changes) == 0 {
+				return nil
+			}
+			return cmp.Or(addUpdate(p, holder, pools, decort.Quotas{}), in.use.affectLeftOut(p, was.Pools, in.Pools))
 		}}
 }

@@ -32,6 +32,8 @@ type createGroupInput struct {
 	quotas   quotaInput
 	users    []decort.Grant
 	disabled bool
+	// needsPolicy is set on a platform that has storage policies.
+	needsPolicy bool
 }
 
 var createGroup = resource.Action[resource.New, createGroupInput]{
@@ -41,7 +43,7 @@ var createGroup = resource.Action[resource.New, createGroupInput]{
 		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
 			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
 		fields.MustBeFree(f, name, decort.FindGroup(in.account.ID, in.Name), 0)
-		fields.Grid(f, &in.grid)
+		in.declareGrid(f)
 		fields.Description(f, &in.Description, "")
 
 		f.Section("Network")
@@ -62,6 +64,11 @@ var createGroup = resource.Action[resource.New, createGroupInput]{
 	Plan: func(p *plan.Plan, _ resource.New, in createGroupInput) error {
 		return cmp.Or(in.fitsAddresses(in.quotas.to), in.plan(p))
 	},
+}
+
+func (in *createGroupInput) declareGrid(f *resource.Form) {
+	fields.Grid(f, &in.grid)
+	in.needsPolicy = f.Has(decort.V46)
 }
 
 func defNetChoice(value decort.DefNet, label i18n.Key) form.Choice[decort.DefNet] {
@@ -135,6 +142,9 @@ func (in createGroupInput) plan(p *plan.Plan) error {
 		in.DefNet = decort.DefNetNone
 	} else if in.hasUplink() {
 		in.UplinkID, uplink = in.extnet.ID, strings.TrimSpace(in.extnet.Name+" "+in.UplinkIP)
+	}
+	if in.needsPolicy {
+		p.Warn("The group can have no VM while no storage policy is attached to it. The console cannot attach one, so do that in the platform's own portal, or ask its administrators.")
 	}
 	step := plan.Do(i18n.M("Create the resource group %s in %s", in.Name, in.account.Name),
 		decort.CreateGroup(in.NewGroup), decort.GroupStatus(p.NextID(), decort.InService...)).

@@ -125,7 +125,7 @@ func (in quotaInput) describe(p *plan.Plan, step plan.Step) plan.Step {
 		case limit == 0 && s.field == gpuQuota.field:
 			p.Warn("A limit of 0 forbids GPUs.")
 		case limit == 0:
-			p.Warn("%s: 0 is sent as a limit, and may allow none. For no limit, leave the field empty.", s.Label)
+			p.Warn("%s: 0 is sent as a limit, and may allow none or be refused. For no limit, leave the field empty.", s.Label)
 		case limit > 0 && limit < held:
 			p.Warn("%s: %s is in use, which is over the new limit. Nothing more can be added.", s.Label,
 				s.Show(held).Message())
@@ -133,7 +133,7 @@ func (in quotaInput) describe(p *plan.Plan, step plan.Step) plan.Step {
 			p.Warn("%s: the account's limit of %s still applies.", s.Label, s.Show(above).Message())
 		}
 	}
-	return step
+	return step.Advise(doubtsAbout(in.to))
 }
 
 func quotaAction[T decort.Holder](
@@ -155,11 +155,12 @@ func quotaAction[T decort.Holder](
 			}
 		},
 		Plan: func(p *plan.Plan, holder T, in quotaInput) error {
-			if in.to != (decort.Quotas{}) {
-				p.Add(in.describe(p, plan.Do(i18n.M("Change the quotas of %s", p.Subject),
-					decort.SetQuotas(holder, in.to), holder.Meets(decort.Terms{Quotas: &in.to}))))
+			if in.to == (decort.Quotas{}) {
+				return nil
 			}
-			return nil
+			step := plan.Do(i18n.M("Change the quotas of %s", p.Subject), decort.SetQuotas(holder, in.to),
+				holder.Meets(decort.Terms{Quotas: &in.to}))
+			return addUpdate(p, holder, in.describe(p, step), in.to)
 		}}
 }
 

@@ -57,5 +57,8 @@ func poolValue(name decort.PoolName, known []decort.SEP) display.Value {
 			return display.Link(kinds.SEP, sep.ID, sep.Name+" / "+pool)
 		}
 	}
+	if sep, pool, ok := strings.Cut(strings.TrimPrefix(string(name), "sep"), "_"); ok {
+		return display.Value{Text: i18n.M("%s, on storage %s", pool, sep)}
+	}
 	return display.Mono(name)
 }

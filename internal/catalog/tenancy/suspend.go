@@ -11,7 +11,6 @@ import (
 	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
-	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -90,16 +89,24 @@ func rightStep(a decort.Account, to decort.Grant) plan.Step {
 		Change("Right", access.RightValue(was).Text, access.RightValue(to.Right).Text)
 }
 
-var plainEnableAccount = actions.Starting(actions.Enable[decort.Account](decort.AccountStatus, decort.EnableAccount))
+var (
+	enableAccount = endingSuspension(actions.Starting(actions.Enable[decort.Account](decort.AccountStatus,
+		decort.EnableAccount)))
+	restoreAccount = endingSuspension(actions.PuttingBack(actions.Restore[decort.Account](decort.AccountStatus,
+		decort.RestoreAccount, nil)))
+)
 
-var enableAccount = resource.Action[decort.Account, relation.Comeback]{
-	Slug: "enable", Title: "Enable", Place: display.Primary, Blocked: plainEnableAccount.Blocked,
-	Form: plainEnableAccount.Form,
-	Plan: func(p *plan.Plan, a decort.Account, in relation.Comeback) error {
-		err := plainEnableAccount.Plan(p, a, in)
+type accountComeback = resource.Action[decort.Account, relation.Comeback]
+
+// endingSuspension makes an action that puts an account back in service give back the rights that were lowered.
+func endingSuspension(action accountComeback) accountComeback {
+	planRest := action.Plan
+	action.Plan = func(p *plan.Plan, a decort.Account, in relation.Comeback) error {
+		err := planRest(p, a, in)
 		p.Steps = slices.Insert(p.Steps, 1, givingBackRights(p, a, in.Grants)...) // before any start, which may fail
 		return err
-	},
+	}
+	return action
 }
 
 // givingBackRights undoes lowerAdministrators, last change first. A right that has changed again since stays.

@@ -31,7 +31,7 @@ func Start(id decort.ID) plan.Step {
 // Stop asks the guest to shut down, and waits until it has.
 func Stop(id decort.ID) plan.Step {
 	return plan.Do(i18n.M("Shut the VM down"), decort.StopVM(id, false), decort.VMPower(id, decort.Stopped)).
-		With(plan.Downtime)
+		With(plan.Downtime).Warn(state.PowerMayBeCut)
 }
 
 // StopNamed is Stop for a VM that is not the plan's subject.

@@ -3,9 +3,9 @@ package compute
 import (
 	"errors"
 	"io"
-	"maps"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -32,30 +32,30 @@ func FuzzUserData(f *testing.F) {
 		"#cloud-config\nssh_authorized_keys:", "#!/bin/sh\ntrue", "#cloud-config\na: 1\n---\nb: 2",
 		"#cloud-config mine\na: 1",
 		"## template: jinja\n#cloud-config\nhostname: '{{ v1.region }}'", "#cloud-boothook\necho a: b",
-		"ssh_authorized_keys: &keys [old]\nusers:\n- ssh_authorized_keys: *keys", "<<: {ssh_authorized_keys: [old]}",
+		"users: &all [old]\nothers: *all", "<<: {users: [old]}", "users: [default, {name: ops}]", "users:",
 	} {
 		f.Add(seed, `ssh-ed25519 AAAA Анна: "ноутбук" #2`)
 	}
 	f.Fuzz(func(t *testing.T, cloudInit, key string) {
 		// as the fields give them
 		cloudInit, key = strings.TrimSpace(cloudInit), strings.TrimSpace(strings.ToValidUTF8(key, ""))
-		merged, err := UserData(cloudInit, []string{key})
-		if err != nil || cloudInit == "applied" || strings.ContainsAny(cloudInit+key, "\r\ufeff") ||
-			strings.Contains(key, "\n") {
+		merged, err := Guest{keys: []string{key}, login: "fuzzed.login", cloudInit: cloudInit}.UserData()
+		if err != nil || cloudInit == usedMarker || strings.ContainsAny(cloudInit+key, "\r\ufeff") ||
+			!utf8.ValidString(cloudInit) || strings.Contains(cloudInit, "fuzzed.login") {
 			return
 		}
-		if strings.HasPrefix(cloudInit, "## template:") || strings.HasPrefix(cloudInit, "#cloud-boothook") ||
-			!strings.HasPrefix(merged, CloudConfigHeader+"\n") {
-			t.Fatalf("%q is of another type than %q", merged, cloudInit)
+		want, err := onlyDocument(cloudInit)
+		if isScript(cloudInit) {
+			want = map[string]any{"runcmd": []any{[]any{scriptPath}},
+				"write_files": []any{map[string]any{"path": scriptPath, "permissions": "0700",
+					"content": cloudInit + "\n"}}}
+		} else if err != nil || strings.HasPrefix(cloudInit, "## template:") ||
+			strings.HasPrefix(cloudInit, "#cloud-boothook") {
+			t.Fatalf("%q is taken, though it is no plain mapping: %v", cloudInit, err)
 		}
-		before, err := onlyDocument(cloudInit)
-		if err != nil {
-			t.Fatalf("%q is taken, though %v", cloudInit, err)
-		}
-		old, _ := before[keysSetting].([]any)
-		want := map[string]any{}
-		maps.Copy(want, before)
-		want[keysSetting] = append(old, key)
+		old, _ := want["users"].([]any)
+		want["users"] = append(old,
+			map[string]any{"name": "fuzzed.login", "sudo": "ALL=(ALL) NOPASSWD:ALL", "ssh_authorized_keys": []any{key}})
 		if got, err := onlyDocument(merged); err != nil || !cmp.Equal(got, want, cmpopts.EquateNaNs()) {
 			t.Fatalf("%q became %q, which reads as %v, %v; want %v", cloudInit, merged, got, err, want)
 		}

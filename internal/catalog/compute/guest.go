@@ -1,0 +1,116 @@
+package compute
+
+import (
+	"cmp"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decort-console/internal/decort"
+	"decort-console/internal/display"
+	"decort-console/internal/form"
+	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
+	"decort-console/internal/resource"
+)
+
+const (
+	// loginLabel also finds the login again among a job's changes.
+	loginLabel i18n.Key = "SSH login"
+	// plainLogin is for an image that names none.
+	plainLogin = "user"
+)
+
+var loginForm = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
+
+// A Guest is what new VMs are set up with at their first boot.
+type Guest struct {
+	keys             []string
+	login, cloudInit string
+	windows          bool
+}
+
+// Declare asks for SSH keys, their login and cloud-init.
+func (g *Guest) Declare(f *resource.Form, image decort.Image) {
+	g.windows = strings.EqualFold(image.Type, "windows")
+	f.SSHKeys(&g.keys, "ssh_keys", "SSH public keys").Optional().Example("ssh-ed25519 AAAA… name@host")
+	usual := plainLogin
+	if loginForm.MatchString(image.Username) {
+		usual = image.Username
+	}
+	f.Text(&g.login, "ssh_login", loginLabel).Optional().Example(usual).
+		Hint("It gets the keys. If your cloud-init does not declare it, it may use sudo.").
+		Must(loginForm.MatchString, "Use up to 32 small Latin letters, digits and - _ . starting with a letter.")
+	g.login = cmp.Or(g.login, usual)
+	CloudInitField(f, &g.cloudInit).Optional().
+		Hint("A #cloud-config or a shell script. It is applied once, at creation.")
+}
+
+// CloudInitField takes what UserData can turn into a mapping.
+func CloudInitField(f *resource.Form, into *string) *form.Input[string] {
+	return f.Document(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(func(text string) error {
+		_, err := parseCloudInit(text)
+		return err
+	})
+}
+
+// UserData joins the keys and cloud-init, since the platform has no parameter for keys.
+func (g Guest) UserData() (string, error) {
+	if len(g.keys) == 0 {
+		return UserData(g.cloudInit), nil
+	}
+	config, err := parseCloudInit(g.cloudInit)
+	if err == nil {
+		err = addKeys(config, g.login, g.keys)
+	}
+	if err != nil {
+		return "", form.Invalid("cloud_init", "%s", err)
+	}
+	return encodeConfig(config), nil
+}
+
+// Describe shows, on the step that makes the VMs, what becomes of the keys and cloud-init.
+func (g Guest) Describe(p *plan.Plan, step plan.Step) plan.Step {
+	if g.windows {
+		if len(g.keys) > 0 || g.cloudInit != "" {
+			p.Warn("Windows guests get no user data, so SSH keys and cloud-init are likely to have no effect.")
+		}
+		return step
+	}
+	if len(g.keys) > 0 {
+		step = step.Set(loginLabel, i18n.Raw(g.login))
+	}
+	return ShowCloudInit(step, g.cloudInit)
+}
+
+// ShowCloudInit says on a step how a script is sent. It never shows the text, which may hold secrets.
+func ShowCloudInit(step plan.Step, cloudInit string) plan.Step {
+	if !isScript(cloudInit) {
+		return step
+	}
+	return step.Set("Cloud-init", i18n.M("The script is saved as %s (write_files), and run once as root (runcmd)",
+		scriptPath)).
+		Warn("The script takes the place of any commands that the platform itself runs at the first boot.")
+}
+
+// sshLine says how to reach a new VM with the keys that its job gave it.
+func sshLine(vm decort.VM, made []plan.Change) []display.Fact {
+	i := slices.IndexFunc(made, func(c plan.Change) bool { return c.Label == loginLabel })
+	if i < 0 || vm.Status.Gone() {
+		return nil
+	}
+	login := made[i].After.Error()
+	facts := []display.Fact{display.Is(loginLabel, display.Mono(login))}
+	for _, way := range []struct {
+		network decort.NetType
+		label   i18n.Key
+	}{{decort.NetExtnet, "Connect"}, {decort.NetVins, "Connect, by its private address"}} {
+		for _, nic := range vm.NICs {
+			if address, err := netip.ParseAddr(nic.IP); err == nil && nic.NetType == way.network {
+				return append(facts, display.Is(way.label, display.Mono("ssh "+login+"@"+address.String())))
+			}
+		}
+	}
+	return facts
+}
