@@ -48,14 +48,11 @@ func (c *trialCloud) inventory() (lines []string) {
 	return lines
 }
 
-// changesNothing matches reads, and creates, which name a group and do not change it.
-var changesNothing = regexp.MustCompile(`/(create|get)|[lL]ist`)
-
 func inventoryOf[T any](kind string, rows []*T, record func(*T) sim.Record) (lines []string) {
 	for _, row := range rows {
 		r := record(row)
 		changes := slices.DeleteFunc(slices.Clone(r.Audits), func(a sim.Audit) bool {
-			return changesNothing.MatchString(a.Path)
+			return a.Read || strings.Contains(a.Path, "/create") // which names a group and does not change it
 		})
 		if r.Status != "DESTROYED" {
 			lines = append(lines, fmt.Sprintf("%s %s: %d %s, %d changes", kind, r.Name, r.ID, r.Status, len(changes)))
@@ -164,6 +161,7 @@ func TestTrialDrivesEveryStepAndLeavesNothing(t *testing.T) {
 	for _, step := range report.Steps {
 		expect.Equal(t, step.Name, step.Result, trial.Done)
 	}
+	expect.Equal(t, "differing", guessesThat(report, trial.Differs), nil)
 	expect.Equal(t, "not met", guessesThat(report, trial.NotMet), []string{"group-policy", "deferred-size"})
 	expect.Contains(t, "the writes", strings.Join(c.Writes(), " "), "rg/create", "vins/createInRG", "compute/resize",
 		"compute/diskAdd", "compute/snapshotCreate", "compute/snapshotRollback", "compute/pfwAdd", "compute/changeIp",
@@ -182,19 +180,19 @@ func TestTrialOnAnOldPlatformSkipsWhatItLacks(t *testing.T) {
 	output := c.start("--yes").ends(0)
 	c.expectLeft()
 	expect.Contains(t, "the report", output, "on API 3.8.8", "skipped change the VM's address it needs API 4.2",
-		"not met forward-follows", "holds forward-stays", "not met task-user", "not met guest-keys",
+		"not met forward-follows", "holds forward-stays", "not met task-user", "not met guest-keys", "Differing: 0.",
 		"Nothing that the trial made is left.")
 	expect.Lacks(t, "the writes", strings.Join(c.Writes(), " "), "k8s/", "lb/")
 }
 
 func TestTrialInAnExistingGroupChangesNothingOfIt(t *testing.T) {
 	c := newTrialCloud(t, sim.Config{Version: sim.V46})
-	report := c.start("--yes", "--json", "--group", "Production", "--balancer").report(0)
+	report := c.start("--yes", "--json", "--group", "Production", "--cluster", "--balancer").report(0)
 	c.expectLeft()
 	expect.Lacks(t, "the writes", strings.Join(c.Writes(), " "), "rg/")
+	expect.Equal(t, "differing", guessesThat(report, trial.Differs), nil)
 	expect.Equal(t, "not met", guessesThat(report, trial.NotMet), []string{"group-policy", "quota-count", "disk-use",
-		"task-user", "cluster-network", "cluster-disks", "deferred-size",
-		"stopped-use", "deleted-use", "limits-kept", "zero-limit"})
+		"deferred-size", "stopped-use", "deleted-use", "limits-kept", "zero-limit"})
 }
 
 func TestTrialsAtOnceAndALeftoverDoNotMeet(t *testing.T) {

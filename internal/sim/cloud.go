@@ -41,6 +41,7 @@ type Cloud struct {
 	DiagnosisSize int64
 
 	version      Version
+	quirks       Quirks
 	now          time.Time
 	pace         time.Duration
 	events       []event
@@ -51,7 +52,8 @@ type Cloud struct {
 }
 
 func newCloud(config Config, born time.Time) *Cloud {
-	return &Cloud{version: config.Version, pace: config.Pace, now: born, DiagnosisSize: 200 << 10}
+	return &Cloud{version: config.Version, quirks: config.Quirks, pace: config.Pace, now: born,
+		DiagnosisSize: 200 << 10}
 }
 
 // lastIDs lists each table's counter. Its order sets the IDs, so a new kind goes at the end.

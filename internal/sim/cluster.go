@@ -139,14 +139,14 @@ func deleteCluster(c *call) (any, error) {
 func (c *call) discardCluster(k *Cluster, permanently bool) {
 	for _, nodes := range k.nodeGroups() {
 		for _, vm := range nodes.VMs {
-			c.discardVM(vm, permanently, true)
+			c.discardVM(vm, permanently, !c.quirks.ClusterTakesDisks)
 		}
 		c.discard(&nodes.Record, permanently)
 	}
 	if k.Balancer != nil {
 		c.discardBalancer(k.Balancer, permanently)
 	}
-	if k.OwnsVins && !c.hasLiveVMs(&k.Vins.Network) {
+	if k.OwnsVins && !c.hasLiveVMs(&k.Vins.Network) && !c.quirks.ClusterLeavesNetwork {
 		c.discardVins(k.Vins, permanently)
 	}
 	c.discard(&k.Service.Record, permanently)

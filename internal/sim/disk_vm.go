@@ -79,18 +79,18 @@ func (c *call) releaseDisk(destroying bool) (*Disk, error) {
 	if destroying && len(disk.VMs) > 1 {
 		return nil, conflict("Disk %s is attached to other computes too", disk.Name)
 	}
-	if err := disk.checkDetachable(vm, destroying); err != nil {
+	if err := disk.checkDetachable(vm, destroying || c.quirks.DetachNeedsStop); err != nil {
 		return nil, err
 	}
 	disk.detachFrom(vm)
 	return disk, nil
 }
 
-func (d *Disk) checkDetachable(vm *VM, destroying bool) error {
+func (d *Disk) checkDetachable(vm *VM, needsStop bool) error {
 	if d.Type == diskBoot {
 		return conflict("Disk %s is the boot disk of compute %s", d.Name, vm.Name)
 	}
-	if destroying {
+	if needsStop {
 		return vm.checkOff("give up a disk")
 	}
 	return nil
@@ -137,5 +137,7 @@ func (cloud *Cloud) checkGrowth(d *Disk, size int) error {
 }
 
 func (cloud *Cloud) checkDiskQuota(a *Account, more int) error {
-	return a.Quota.check("account "+a.Name, demand{disk: more}, func() usage { return cloud.accountUsage(a) })
+	return cloud.checkLimits(a.Quota, "account "+a.Name, demand{disk: more}, func() usage {
+		return cloud.accountUsage(a)
+	})
 }

@@ -118,7 +118,7 @@ func createFloatingIP(c *call) (any, error) {
 	address := &NIC{Network: network, IP: ip, claimant: account}
 	if err := cmp.Or(err, checkName(c.str("name")), account.checkStatus(), network.checkStatus(),
 		checkNICs([]*NIC{address}),
-		account.Quota.check("account "+account.Name, demand{publicIPs: publicIPs(address)},
+		c.checkLimits(account.Quota, "account "+account.Name, demand{publicIPs: publicIPs(address)},
 			func() usage { return c.accountUsage(account) })); err != nil {
 		return nil, err
 	}

@@ -57,6 +57,9 @@ func (c *call) planGroup() (*Group, error) {
 		ACL: ACL{{owner, RightAdmin}}, Quota: quota, RegisterComputes: c.bool("registerComputes"),
 	}
 	group.Description = c.str("desc")
+	if c.quirks.NewGroupsHavePolicies {
+		group.Policies = c.StoragePolicies.All()
+	}
 	return group, cmp.Or(account.checkStatus(), c.checkGroupName(group, group.Name), gridErr, quotaErr, poolsErr)
 }
 
@@ -120,7 +123,11 @@ func updateGroup(c *call) (any, error) {
 		return nil, err
 	}
 	name := cmp.Or(c.str("name"), group.Name)
-	quota, quotaErr := c.quota(group.Quota)
+	kept := group.Quota
+	if c.quirks.GroupUpdateLiftsLimits {
+		kept = noQuota
+	}
+	quota, quotaErr := c.quota(kept)
 	pools, poolsErr := c.uniqPools(group.Pools)
 	if err := cmp.Or(c.checkGroupName(group, name), quotaErr, poolsErr); err != nil {
 		return nil, err

@@ -28,12 +28,13 @@ type usage struct {
 // usageOf adds up what the live objects take, of the groups and the disks that match.
 func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool) usage {
 	u := usage{pools: map[Pool]spaceWire{}}
-	for _, vm := range cloud.VMs.Where(func(vm *VM) bool { return hasGroup(vm.Group) && vm.live() }) {
+	reserves := func(vm *VM) bool { return vm.live() || vm.Status == statusDeleted && cloud.quirks.DeletedVMsReserve }
+	for _, vm := range cloud.VMs.Where(func(vm *VM) bool { return hasGroup(vm.Group) && reserves(vm) }) {
 		size := vm.nextSize()
 		u.reserved.cpu += size.CPU
 		u.reserved.ram += size.RAM
 		u.reserved.publicIPs += publicIPs(vm.NICs...)
-		if !vm.off() {
+		if !vm.off() || cloud.quirks.StoppedVMsConsume {
 			u.runningCPU += vm.CPU
 			u.runningRAM += vm.RAM
 		}
@@ -46,8 +47,12 @@ func (cloud *Cloud) usageOf(hasGroup func(*Group) bool, hasDisk func(*Disk) bool
 	}
 	u.reserved.gpus = len(cloud.VGPUs.Where(func(g *VGPU) bool { return g.Holder() != nil && hasGroup(g.Group) }))
 	for _, disk := range cloud.Disks.Where(func(d *Disk) bool { return hasDisk(d) && d.live() }) {
-		u.reserved.disk += disk.Size
-		u.pools[disk.Pool] = u.pools[disk.Pool].plus(spaceWire{disk.Used, disk.Size})
+		size := disk.Size
+		if cloud.quirks.DisksCountByUse {
+			size = int(math.Ceil(disk.Used))
+		}
+		u.reserved.disk += size
+		u.pools[disk.Pool] = u.pools[disk.Pool].plus(spaceWire{disk.Used, size})
 	}
 	return u
 }
@@ -71,21 +76,26 @@ func (cloud *Cloud) groupUsage(group *Group) usage {
 func (cloud *Cloud) checkQuota(g *Group, more demand) error {
 	return cmp.Or(
 		cloud.checkGroupQuota(g, more),
-		g.Account.Quota.check("account "+g.Account.Name, more, func() usage { return cloud.accountUsage(g.Account) }),
+		cloud.checkLimits(g.Account.Quota, "account "+g.Account.Name, more,
+			func() usage { return cloud.accountUsage(g.Account) }),
 	)
 }
 
 func (cloud *Cloud) checkGroupQuota(g *Group, more demand) error {
-	return g.Quota.check("resource group "+g.Name, more, func() usage { return cloud.groupUsage(g) })
+	return cloud.checkLimits(g.Quota, "resource group "+g.Name, more, func() usage { return cloud.groupUsage(g) })
 }
 
-func (q Quota) check(holder string, more demand, measure func() usage) error {
+func (cloud *Cloud) checkLimits(q Quota, holder string, more demand, measure func() usage) error {
 	if q == noQuota {
 		return nil // measuring is slow in a large cloud
 	}
-	taken := measure().reserved
+	use := measure()
+	taken := use.reserved
+	if cloud.quirks.QuotaSkipsStoppedVMs {
+		taken.cpu, taken.ram = use.runningCPU, use.runningRAM
+	}
 	within := func(name string, limit, taken, more int) error {
-		if limit == Unlimited || more <= max(limit-taken, 0) {
+		if limit == Unlimited || limit == 0 && cloud.quirks.ZeroIsUnlimited || more <= max(limit-taken, 0) {
 			return nil
 		}
 		return badRequest("The %s quota of %s would be exceeded: %d requested, %d of %d free",

@@ -55,7 +55,7 @@ func (r *Record) record() *Record { return r }
 func (c *call) stamp() Stamp { return Stamp{By: c.user.Name, At: c.now} }
 
 func (c *call) newRecord(name, status string) Record {
-	return Record{Name: name, Status: status, Created: c.stamp(), Updated: c.stamp()}
+	return Record{Name: name, Status: status, Created: c.quirks.creation(c.stamp()), Updated: c.stamp()}
 }
 
 // insert stores a new object, gives it its ID and names it for the audit.

@@ -36,6 +36,7 @@ type Config struct {
 	StateDir string
 	// WireLog is a file to which the console's calls are appended, if set.
 	WireLog string
+	Quirks  Quirks
 }
 
 // Sim is an http.Handler that serves the controller under /restmachine and the SSO beside it.

@@ -58,8 +58,15 @@ func paged[T, R any](c *call, rows []*T, render func(*T) R) page[R] {
 	reply := page[R]{Data: []R{}, EntryCount: len(rows)}
 	if size := c.int("size"); size > 0 && c.has("page") {
 		size = min(size, len(rows)) // with the clamp below, the product cannot overflow
-		from := min(min(max(c.int("page"), 1)-1, len(rows))*size, len(rows))
+		before := max(c.int("page"), 1) - 1
+		if c.quirks.PagesFromZero {
+			before = max(c.int("page"), 0)
+		}
+		from := min(min(before, len(rows))*size, len(rows))
 		rows = rows[from:min(from+size, len(rows))]
+	}
+	if c.quirks.CountsOnePage {
+		reply.EntryCount = len(rows)
 	}
 	for _, row := range rows {
 		reply.Data = append(reply.Data, render(row))

@@ -86,7 +86,7 @@ func (t *Task) note(at time.Time, status, line string) {
 func (t *Task) completed() bool { return t.Status == taskOK || t.Status == taskError }
 
 func (t *Task) rightOf(user *User) Right {
-	if t.Created.By == user.Name {
+	if t.Updated.By == user.Name {
 		return RightRead
 	}
 	return RightNone
@@ -97,10 +97,14 @@ func getTask(c *call) (any, error) {
 	if task == nil || !c.sees(task) {
 		return nil, notFound("Could not find task %s", c.str("auditId"))
 	}
+	starter := task.Updated.By
+	if c.quirks.TasksNameNobody {
+		starter = ""
+	}
 	return struct {
 		taskWire
 		UpdatedBy string `json:"updatedBy"`
-	}{task.wire(), task.Updated.By}, nil
+	}{task.wire(), starter}, nil
 }
 
 func listTasks(c *call) (any, error) {

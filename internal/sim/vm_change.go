@@ -22,7 +22,8 @@ func resizeVM(c *call) (any, error) {
 	if err := size.check(); err != nil {
 		return nil, err
 	}
-	if err := vm.checkOff("shrink"); err != nil && (size.CPU < old.CPU || size.RAM < old.RAM) {
+	needsStop := size.CPU < old.CPU || size.RAM < old.RAM && !c.quirks.ShrinksRunningRAM
+	if err := vm.checkOff("shrink"); err != nil && needsStop {
 		return nil, err
 	}
 	if size.CPU < old.CPU && !c.bool("force") {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 )
 
@@ -22,7 +23,10 @@ func deleteVM(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(vm.checkUnmanaged(), vm.checkOff("be deleted")); err != nil {
+	if err := vm.checkUnmanaged(); err != nil {
+		return nil, err
+	}
+	if err := vm.checkOff("be deleted"); err != nil && !c.quirks.DeletesRunningVMs {
 		return nil, err
 	}
 	if devices := c.pciDevicesOf(vm); permanently && len(devices) > 0 {
@@ -53,6 +57,11 @@ func (c *call) discardVM(vm *VM, permanently, detachDisks bool) {
 	}
 	c.discard(&vm.Record, permanently)
 	vm.TechStatus = techStopped
+	if permanently && c.quirks.DestroyDropsForwards {
+		for _, nic := range vm.NICs {
+			c.moveForwards(nic, netip.Addr{})
+		}
+	}
 	if permanently {
 		unplug(vm.NICs...)
 		vm.NICs = nil

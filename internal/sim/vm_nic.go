@@ -157,7 +157,9 @@ func changeIP(c *call) (any, error) {
 	if err := cmp.Or(err, checkNICs([]*NIC{{Network: nic.Network, IP: ip, claimant: vm.Group.Account}})); err != nil {
 		return nil, err
 	}
-	c.moveForwards(nic, ip)
+	if !c.quirks.ForwardsKeepOldAddress {
+		c.moveForwards(nic, ip)
+	}
 	nic.Network.release(nic.IP)
 	nic.IP, nic.Network.leased[ip] = ip, true
 	return true, nil

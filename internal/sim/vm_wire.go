@@ -58,6 +58,10 @@ type tuningWire struct {
 }
 
 func (c *call) vmWire(vm *VM) vmWire {
+	size := vm.nextSize()
+	if c.quirks.HidesPendingSize {
+		size = vm.Size
+	}
 	w := vmWire{
 		identityWire: vm.identity(), historyWire: vm.history(),
 		ownerWire: ownedBy(vm.Group.Account, vm.Group), placeWire: vm.placeIn(vm.Group.Grid),
@@ -66,8 +70,8 @@ func (c *call) vmWire(vm *VM) vmWire {
 			HPBacked:     vm.HugePages,
 			NUMAAffinity: vm.NUMAAffinity, NUMANodeID: -1, PreferredCPU: listOf(vm.PreferredCPUs),
 		}),
-		Arch: archX86, mediaWire: vm.mediaWire(), pluggedWire: c.pluggedWire(vm), CPUs: vm.nextSize().CPU,
-		RAM:          vm.nextSize().RAM,
+		Arch: archX86, mediaWire: vm.mediaWire(), pluggedWire: c.pluggedWire(vm), CPUs: size.CPU,
+		RAM:          size.RAM,
 		CustomFields: document(vm.CustomFields),
 		Desc:         vm.Description, Driver: vm.Driver, ImageID: idOf(vm.Image), LockStatus: unlocked,
 		ManagerID: idOf(vm.Service), ReferenceID: guidOf("vm", vm.ID), ResName: fmt.Sprintf("compute-%d", vm.ID),
