@@ -43,6 +43,8 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestAnUnknownOutcomeHoldsABatchThatStopsAtAFailure, TestOnePersonSignedInTwoWaysHasOneShareOfSlots,
 		TestAJobMayReplaceWhatAnEarlierOneSets,
 		TestASearchOfALongHistoryFindsWhatAScanWould, TestManyStreamsOfOnePersonEachGetEveryEvent,
+		TestProtectionStopsJobsThatWereAcceptedEarlier, TestProtectionHoldsInTheRecycleBinAndFollowsAMove,
+		TestASecondPersonApprovesADelete, TestLiftingOrWeakeningAProtectionNeedsASecondPerson,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), ".Test")
 		t.Run(name, test)

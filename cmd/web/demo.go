@@ -60,6 +60,9 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := protectDemoDatabase(ctx, c.DataDir, cloud, console.Store); err != nil {
+		return errors.Join(err, console.Close())
+	}
 
 	// The two share a port, and still speak only HTTP to each other.
 	both := http.NewServeMux()

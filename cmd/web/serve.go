@@ -45,6 +45,7 @@ type serveCommand struct {
 	KeepJobsDays  uint16        `default:"90" help:"Days for which an ended job is kept; 0 is for ever."`
 	KeepAuditDays uint16        `default:"365" help:"Days for which an audit entry is kept; 0 is for ever."`
 	ProofTime     time.Duration `default:"2m" help:"How long a write whose answer was lost is watched before a person is asked."`
+	ApprovalTime  time.Duration `default:"24h" help:"How long a job waits for a second person's approval."`
 	MaxJobs       int           `default:"2500" help:"Unfinished jobs that one user may have."`
 	MaxStreams    int           `default:"256" help:"Event streams that one person may have open on a replica."`
 	ListMemory    uint16        `default:"256" help:"Megabytes in which sorted and exported lists are read and kept, for all users together."`
@@ -100,6 +101,7 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	config.Timing.KeepJobs, config.Timing.KeepAudit = time.Duration(c.KeepJobsDays)*day,
 		time.Duration(c.KeepAuditDays)*day
 	config.ListMemory, config.Timing.Proof = int(c.ListMemory)<<20, c.ProofTime
+	config.Timing.Approval = c.ApprovalTime
 	logLevel.Set(c.LogLevel)
 	if config.Controller, err = c.controller(); err != nil {
 		return config, err
@@ -125,6 +127,8 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	switch {
 	case c.MaxJobs < 1 || c.MaxStreams < 1:
 		return config, errors.New("--max-jobs and --max-streams must be at least 1")
+	case c.ApprovalTime < time.Second:
+		return config, errors.New("--approval-time must be at least a second")
 	case c.SessionIdle < time.Second || c.SessionMax < time.Second || c.ProofTime < time.Second:
 		return config, errors.New("--session-idle, --session-max and --proof-time must be at least a second")
 	}

@@ -88,7 +88,8 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		Timing:  config.Timing,
 		Now:     config.Now, Log: config.Log})
 	changes := &submit.Service{Store: db, Controller: controller, Kinds: catalog.Kinds, Announce: engine.Announce,
-		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, Now: config.Now}
+		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, ApprovalTime: config.Timing.Approval,
+		Now: config.Now}
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,

@@ -32,7 +32,7 @@ func idOf(r *http.Request) string {
 }
 
 func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
-	client, info := s.client(r), kind.About()
+	client, info := s.client(r).Remembering(), kind.About()
 	detail, err := kind.Detail(r.Context(), client, idOf(r), r.URL.Query().Get("tab"))
 	if err != nil {
 		return err
@@ -51,6 +51,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
 	view := views.Detail{Detail: detail, Jobs: jobsOf(r, jobs), Deferred: deferred,
 		HasUsers: s.Users.Has(detail.Record)}
+	s.addProtection(r, client, kind, &view)
 	if s.Graphs.Template != "" && s.Graphs.Kind == info.Slug {
 		view.Outside = display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(detail)}
 	}
@@ -106,7 +107,7 @@ func (s *Server) itemJSON(w http.ResponseWriter, r *http.Request, kind resource.
 
 // menu is a row's actions. It is fetched when it is opened, so that a list stays light and the menu is current.
 func (s *Server) menu(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
-	offers, err := kind.Offers(r.Context(), s.client(r), idOf(r))
+	offers, err := s.menuOffers(r, kind)
 	if err != nil {
 		return err
 	}

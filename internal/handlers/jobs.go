@@ -62,6 +62,10 @@ func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, l
 		return p, list, err
 	}
 	filter.Text = p.text
+	if listsRequests(r) {
+		list, err = s.readRequests(r, p, filter)
+		return p, list, err
+	}
 	found, err := s.Store.Jobs(r.Context(), filter, p.size, p.offset())
 	if err != nil {
 		return p, list, err
@@ -87,7 +91,7 @@ func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection},
-		views.JobsPage(list.Items, pager, others))
+		views.JobsPage(list.Items, pager, others, jobsOf(r, s.toApprove(r))))
 }
 
 // otherJobLists names the users that have jobs, and the caller's login at another authenticator.
@@ -138,7 +142,7 @@ func (s *Server) visibleJob(r *http.Request, id string) (*job.Job, error) {
 
 // readJob returns the job in the URL with what the caller can do about it and what it waits for.
 func (s *Server) readJob(r *http.Request) (views.Job, error) {
-	j, err := s.visibleJob(r, chi.URLParam(r, "job"))
+	j, err := s.readableJob(r, chi.URLParam(r, "job"))
 	if err != nil {
 		return views.Job{}, err
 	}
@@ -147,6 +151,7 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 	for _, decision := range j.Decisions(user) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}
+	s.addApproval(r, j, &view)
 	if j.Owner == user && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
 		view.FormURL, view.Refused = formURL(envOf(r), j), j.Refused()
 	}

@@ -18,7 +18,7 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		Title: j.Title.In(lang), Subject: j.Subject, Reason: j.Reason, Resources: j.Resources,
 		ParentID: j.ParentID, Children: j.Children, RunAt: j.Later.At, TimeZone: j.Later.Zone,
 		Error: errorOf(j.Failure, lang), Cancelling: j.CancelAsked && !j.State.Ended(),
-		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt,
+		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt, Approval: approvalOf(j),
 	}
 	if j.LeftStopped() {
 		view.Alert = i18n.M(

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"decort-console/internal/decort"
@@ -43,7 +44,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	board := s.Overview(r.Context(), s.client(r))
-	board.Attention = append(board.Attention, troubles...)
+	board.Attention = slices.Concat(board.Attention, s.requestsFigure(r), troubles)
 	frame := views.Frame{Title: i18n.M("Overview"), Section: views.OverviewSection}
 	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(board, jobsOf(r, jobs), params))
 }

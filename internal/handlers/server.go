@@ -78,6 +78,7 @@ func New(config Config) (*Server, error) {
 	s.router.Group(func(r chi.Router) {
 		r.Use(s.authenticate)
 		s.jobRoutes(r)
+		s.approvalRoutes(r)
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
@@ -132,6 +133,7 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(api+"/{kind}", s.withKind(s.listJSON))
 	r.Post(api+"/{kind}", s.withKind(s.postJSON))
 	r.Get(api+"/{kind}/{id}", s.withKind(s.itemJSON))
+	r.Get(api+"/{kind}/{id}/protection", s.withKind(s.protectionJSON))
 	r.Get(api+"/{kind}/{id}/{action}", s.withKind(s.describeJSON))
 	r.Post(api+"/{kind}/{id}/{action}", s.withKind(s.postJSON))
 }

@@ -28,7 +28,10 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	sub := newSubmission(r, kind, input)
-	sub.Strict, sub.TypedName, sub.Reason = true, sub.take("confirm"), sub.take("reason")
+	sub.Strict, sub.TypedName = true, sub.take("confirm")
+	if sub.Action != resource.ProtectSlug { // whose reason is a field of its own
+		sub.Reason = sub.take("reason")
+	}
 	sub.takeLater("")
 	if dryRun {
 		return s.dryRun(w, r, sub)
@@ -80,6 +83,8 @@ type dryRunJSON struct {
 	Irreversible bool           `json:"irreversible"`
 	Warnings     []string       `json:"warnings,omitempty"`
 	Affected     []affectedJSON `json:"affected"`
+	// NeedsApproval is set if the job would wait for a second person.
+	NeedsApproval bool `json:"needs_approval,omitempty"`
 	// Ahead are the jobs that it would wait for.
 	Ahead []views.Blocker `json:"ahead,omitempty"`
 	// A job with children has these.
@@ -116,8 +121,8 @@ func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission)
 	j := jobOf(r, p.Job(s.actorOf(r), sub.Request))
 	return writeJSON(w, http.StatusOK, dryRunJSON{
 		Title: j.Title, Subject: j.Subject, Steps: j.Steps, Downtime: p.Plan.Downtime(),
-		Irreversible: p.Plan.Irreversible,
-		Warnings:     worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
+		Irreversible: p.Plan.Irreversible, NeedsApproval: p.Plan.NeedsApproval(),
+		Warnings: worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
 		Changes: list(p.Plan.Changes()), Already: list(p.Plan.Already), Refused: list(p.Plan.Refused),
 	})
 }

@@ -47,6 +47,9 @@ func (j *Job) WentWrong() bool { return j.Ending == Failed || j.GivenUp() && !j.
 // Start lets a child into the queue with its parent's credential.
 func (j *Job) Start(child *Job, now time.Time) {
 	child.State, child.InLine, child.Credential = Queued, true, j.Credential
+	if child.Approval != nil {
+		child.Approval.By, child.Approval.At = j.Approval.By, j.Approval.At
+	}
 	if !j.Later.IsZero() {
 		child.DueAt = now.In(j.Later.At.Location())
 	}

@@ -81,6 +81,7 @@ func (j *Job) Decide(decision Decision, user string, credential Credential, now 
 	case decision == Retry:
 		j.retry()
 		j.State = Queued
+		j.awaitApproval(now)
 	case j.Restored:
 		j.decideRestored(decision, user, now)
 	case decision == GiveUp:
@@ -98,7 +99,8 @@ func (j *Job) Decide(decision Decision, user string, credential Credential, now 
 func (j *Job) Cancel(now time.Time) {
 	j.CancelAsked, j.CancelAskedAt = true, now
 	unstartedParent := j.Children > 0 && j.Steps[0].State == StepPending
-	if !j.WaitsForChildren() && (!j.Frozen || unstartedParent || j.State == NeedsSignIn) {
+	cannotGoOn := j.State == NeedsSignIn || j.State == AwaitingApproval
+	if !j.WaitsForChildren() && (!j.Frozen || unstartedParent || cannotGoOn) {
 		j.cutShort(Cancelled, plan.Failure{}, now)
 	}
 }

@@ -30,6 +30,8 @@ type Job struct {
 	Claims []plan.Claim `json:"claims,omitempty"`
 	// Undone is for the Restore or Enable that follows the job.
 	Undone plan.Undone `json:"undone,omitzero"`
+	// Approval is nil for a job that needs none.
+	Approval *Approval `json:"approval,omitempty"`
 	// A parent has Children, and each of those its ParentID.
 	ParentID string `json:"parentId,omitempty"`
 	Children int    `json:"children,omitempty"`
@@ -79,6 +81,9 @@ type Work struct {
 	Steps   []plan.Step  `json:"steps"`
 	// Consent is nil in a job that an earlier release stored.
 	Consent *plan.Consent `json:"consent,omitempty"`
+	// Losses are held to the protections before each write. A job with an Approval has a Proposal.
+	Losses   []plan.Loss `json:"losses,omitempty"`
+	Proposal *Proposal   `json:"proposal,omitempty"`
 }
 
 // A Credential is a user's tokens, opaque here. A session and the jobs started from it
@@ -107,7 +112,7 @@ func New(owner string, request plan.Request, p plan.Plan, consent plan.Consent) 
 		// A parent is never planned again: its children are the very ones that were previewed.
 		Children: len(p.Children), Frozen: len(p.Children) > 0,
 		Claims: p.Claims, Undone: p.Undone,
-		Work: &Work{Request: request, Consent: &consent},
+		Work: &Work{Request: request, Consent: &consent, Losses: p.Losses},
 	}
 	j.setPlan(p.Steps)
 	return j
@@ -119,12 +124,13 @@ func (j *Job) Accept(id string, now time.Time) {
 	if !j.Later.IsZero() {
 		j.State = Scheduled
 	}
+	j.awaitApproval(now)
 }
 
-// AcceptUnder is Accept for a child, which takes its place at once unless its parent is for later.
+// AcceptUnder is Accept for a child, which takes its place at once unless its parent must wait.
 func (j *Job) AcceptUnder(parent *Job, id string) {
 	j.ID, j.CreatedAt, j.State = id, parent.CreatedAt, Scheduled
-	j.ParentID, j.Reason, j.InLine = parent.ID, parent.Reason, parent.Later.IsZero()
+	j.ParentID, j.Reason, j.InLine = parent.ID, parent.Reason, parent.State == Queued
 }
 
 // setPlan gives the job steps that have not begun.
@@ -144,6 +150,9 @@ func (j *Job) Current() int {
 // for a person keeps its place only if it has sent something. A child always does: behind its own later
 // siblings, which cannot start before it ends, it would wait for ever.
 func (j *Job) HoldsPlace() bool {
+	if j.State == AwaitingApproval {
+		return false
+	}
 	return j.State == Queued || j.State == Running || (j.Frozen || j.InLine) && !j.State.Ended()
 }
 

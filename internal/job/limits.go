@@ -23,6 +23,8 @@ type Limits struct {
 	Keep time.Duration
 	// Late is how long after its time a scheduled job may still begin.
 	Late time.Duration
+	// Approval is how long a job waits for a second person.
+	Approval time.Duration
 	// CancelWait is how long a cancelled job still waits for a step to end. For a shutdown that is to be undone
 	// it is ShutdownWait, since a start cannot follow until that has ended.
 	CancelWait, ShutdownWait time.Duration
@@ -31,7 +33,7 @@ type Limits struct {
 // DefaultLimits are those of a real console. The platform cuts the power 30 s into a shutdown.
 var DefaultLimits = Limits{
 	Patience: 20 * time.Minute, Task: 12 * time.Hour, Proof: 2 * time.Minute, Keep: 24 * time.Hour,
-	Late: 10 * time.Minute, CancelWait: 3 * time.Second, ShutdownWait: 40 * time.Second,
+	Late: 10 * time.Minute, CancelWait: 3 * time.Second, ShutdownWait: 40 * time.Second, Approval: 24 * time.Hour,
 }
 
 // waitBegan has fallbacks for a step that an earlier release stored.

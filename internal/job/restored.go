@@ -44,6 +44,9 @@ func (j *Job) resumeRestored(now time.Time) {
 	if !j.Later.At.After(now) {
 		j.Later, j.State = plan.Later{}, Queued
 	}
+	if j.Approval != nil && j.Approval.By == "" {
+		j.awaitApproval(now)
+	}
 }
 
 // AskAgain stops a running job that has come to a step for which only a person can answer.

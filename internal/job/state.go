@@ -19,6 +19,9 @@ const (
 	Succeeded      State = "succeeded"
 	Failed         State = "failed"
 	Cancelled      State = "cancelled"
+
+	// AwaitingApproval holds no place in the queue.
+	AwaitingApproval State = "awaiting_approval"
 )
 
 // NotStored is the state from which a new job comes.
@@ -28,13 +31,15 @@ const NotStored State = ""
 var Unfinished = append([]State{Scheduled}, UnderWay...)
 
 // UnderWay lists the states of a job whose time has come and that has not ended.
-var UnderWay = []State{Queued, Running, NeedsSignIn, NeedsAttention}
+var UnderWay = []State{Queued, Running, NeedsSignIn, NeedsAttention, AwaitingApproval}
 
 // Ended reports whether the job is over.
 func (s State) Ended() bool { return !slices.Contains(Unfinished, s) }
 
 // WaitsForPerson reports whether the job goes on only when somebody acts.
-func (s State) WaitsForPerson() bool { return s == NeedsSignIn || s == NeedsAttention }
+func (s State) WaitsForPerson() bool {
+	return s == NeedsSignIn || s == NeedsAttention || s == AwaitingApproval
+}
 
 // A Transition is a change of state that a job may make.
 type Transition struct {
@@ -46,6 +51,13 @@ type Transition struct {
 var Transitions = []Transition{
 	{NotStored, Queued, "It is accepted"},
 	{NotStored, Scheduled, "It is accepted for later, or as a child"},
+	{NotStored, AwaitingApproval, "It is accepted, and a protection asks for a second person"},
+	{NotStored, Succeeded, "It only sets or lifts a protection"},
+
+	{AwaitingApproval, Queued, "It is approved"},
+	{AwaitingApproval, Scheduled, "It is approved, and is for later"},
+	{AwaitingApproval, NeedsAttention, "The console starts from a backup"},
+	{AwaitingApproval, Cancelled, "It is rejected or cancelled, or its request expires"},
 
 	{Scheduled, Queued, "Its time comes, or its parent lets it start"},
 	{Scheduled, NeedsAttention, "The console starts from a backup"},
@@ -73,11 +85,13 @@ var Transitions = []Transition{
 	{NeedsAttention, Queued, "A person answers, or the reply comes after all"},
 	{NeedsAttention, Running, "A child goes on"},
 	{NeedsAttention, Scheduled, "A job from a backup is sent again, and is not yet due"},
+	{NeedsAttention, AwaitingApproval, "A job from a backup is sent again, and was not yet approved"},
 	{NeedsAttention, NeedsSignIn, "The children that are left wait for a sign-in"},
 	{NeedsAttention, Failed, "Its last child, from a backup, is given up"},
 	{NeedsAttention, Cancelled, "A job from a backup is given up"},
 
 	{Failed, Queued, "It is retried"},
+	{Failed, AwaitingApproval, "It is retried, and needs its approval again"},
 	{Failed, Scheduled, "It is retried through its parent"},
 	{Cancelled, Scheduled, "It is retried through its parent"},
 }

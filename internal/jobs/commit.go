@@ -60,7 +60,7 @@ func saveParent(tx *store.Tx, parent *job.Job) (err error) {
 	switch {
 	case parent.Stopping():
 		err = cancelChildren(tx, parent, job.Scheduled, job.Queued, job.Running, job.NeedsSignIn)
-	case parent.State != job.Scheduled:
+	case parent.State != job.Scheduled && parent.State != job.AwaitingApproval:
 		err = lineUpChildren(tx, parent)
 	}
 	if err != nil {

@@ -82,6 +82,9 @@ func rerunChildren(tx *store.Tx, parent *job.Job, a Answer) error {
 	}
 	for _, rerun := range chosen {
 		rerun.Run(tx.Now)
+		if parent.Approval != nil && a.Decision == job.Retry { // it takes its place once that is given again
+			rerun.Child.InLine = false
+		}
 		if err := tx.Save(rerun.Child); err != nil {
 			return err
 		}

@@ -22,9 +22,10 @@ const (
 	crowded          = 256
 )
 
-// A Planner plans a request from the live resource.
+// A Planner plans a request from the live resource, and finds the protections in its way.
 type Planner interface {
 	Plan(ctx context.Context, c *decort.Client, request plan.Request) (plan.Plan, error)
+	Guards(ctx context.Context, c *decort.Client, losses []plan.Loss) (plan.Guards, error)
 }
 
 // Tokens gives the token behind a stored credential.

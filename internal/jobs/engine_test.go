@@ -38,6 +38,10 @@ func (*fixture) Plan(context.Context, *decort.Client, plan.Request) (plan.Plan, 
 	return stopPlan(), nil
 }
 
+func (*fixture) Guards(context.Context, *decort.Client, []plan.Loss) (plan.Guards, error) {
+	return plan.Guards{}, nil
+}
+
 func stopPlan() plan.Plan {
 	stop := plan.Do(i18n.Raw("stop"), decort.StopVM(web01, false), decort.VMPower(web01, decort.Stopped))
 	return plan.Plan{Steps: []plan.Step{stop.With(plan.Downtime)}, Resources: []string{"vms/101"}}

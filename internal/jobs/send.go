@@ -21,6 +21,7 @@ type preparation struct {
 	token decort.Token
 	// alreadySo is set if the step's check holds before its call.
 	alreadySo bool
+	clearance
 }
 
 // send makes step i's write: commit "sent", check the lease, call, commit the answer.
@@ -49,11 +50,17 @@ func (w *worker) send(ctx context.Context, i int) error {
 		return w.update(func(j *job.Job, _ time.Time) { j.SkipStep(i) })
 	}
 
+	if !prepared.barred.IsZero() {
+		return w.stopAtProtection(i, prepared.barred)
+	}
+
 	began := time.Now()
-	err = w.update(func(j *job.Job, now time.Time) {
-		if j.StepIsDue(i) { // a cancel may have just come
-			j.MarkSent(i, prepared.Before, now)
+	err = w.updateIn(func(tx *store.Tx, j *job.Job) error {
+		outdated, err := prepared.outdated(tx)
+		if err == nil && !outdated && j.StepIsDue(i) { // a protection or a cancel may have just come
+			j.MarkSent(i, prepared.Before, tx.Now)
 		}
+		return err
 	})
 	if err != nil || w.job.Steps[i].State != job.StepSent {
 		return err
@@ -75,6 +82,9 @@ func (w *worker) prepare(ctx context.Context, step plan.Step) (p preparation, er
 		p.Provable = !p.alreadySo
 	}
 	if err != nil {
+		return p, err
+	}
+	if p.clearance, err = w.clear(ctx, step); err != nil {
 		return p, err
 	}
 	p.token, err = w.client.Token(ctx)

@@ -74,6 +74,7 @@ func (e *Engine) sweep(ctx context.Context) {
 	now := e.Now()
 	err := errors.Join(
 		e.endOverdue(ctx),
+		e.expireRequests(ctx),
 		e.Store.DropInputs(ctx, now.Add(-e.Timing.Keep)),
 		e.Store.DropEvents(ctx, now.Add(-keepEvents)),
 		e.Store.DropEndedSessions(ctx),

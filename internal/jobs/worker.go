@@ -87,6 +87,8 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.update(func(j *job.Job, _ time.Time) { j.AskAgain() })
 	case kind == plan.ListStep:
 		return w.leftovers(ctx, i)
+	case kind == plan.ProtectStep:
+		return w.changeProtection(i)
 	case kind == plan.BatchStep:
 		return w.beginBatch(ctx, i)
 	case state == job.StepPending && kind == plan.WaitStep:
@@ -128,6 +130,7 @@ func (w *worker) planAgain(ctx context.Context) error {
 		return w.failStep(ctx, w.job.Current(), err)
 	}
 	return w.update(func(j *job.Job, now time.Time) {
+		j.NoteLosses(fresh.Losses)
 		switch {
 		case j.Frozen && j.AboutToChange() && (err == nil || errors.Is(err, plan.ErrAlreadySo)):
 			j.Refresh(fresh, now)
@@ -160,13 +163,23 @@ func (w *worker) owns(j *job.Job) bool { return j.Epoch == w.epoch && j.State ==
 // update commits a change if this worker still has the job. A store that fails is tried
 // again for a while, because the change may be the only record of a reply.
 func (w *worker) update(change func(*job.Job, time.Time)) error {
+	return w.updateIn(func(tx *store.Tx, j *job.Job) error {
+		change(j, tx.Now)
+		return nil
+	})
+}
+
+// updateIn is update for a change that reads or writes more than the job.
+func (w *worker) updateIn(change func(*store.Tx, *job.Job) error) error {
 	giveUp := time.Now().Add(w.Timing.Proof)
 	for {
 		j, err := w.commit(w.inFlight, w.id, func(tx *store.Tx, j *job.Job) error {
 			if !w.owns(j) {
 				return errLeaseLost
 			}
-			change(j, tx.Now)
+			if err := change(tx, j); err != nil {
+				return err
+			}
 			if j.State == job.Running {
 				j.Settle(tx.Now)
 			}

@@ -38,6 +38,7 @@ func (p *Plan) RunEach(title i18n.Message, batch Batch, children []Child) error 
 			step.Impact = Downtime
 		}
 		p.Irreversible = p.Irreversible || child.Plan.Irreversible
+		p.Guards.Add(child.Plan.Guards)
 	}
 	p.Add(step)
 	p.Children, p.Resources = children, nil

@@ -67,6 +67,9 @@ type Plan struct {
 	// Affected lists all that depends on the subject and is changed or lost with it, however much that is:
 	// a job does not run if its plan comes to affect anything more.
 	Affected []Affected
+	// Losses are what a protection may forbid the plan to do, and Guards the protections that ask for approval of it.
+	Losses []Loss `json:"-"`
+	Guards Guards `json:",omitzero"`
 	// Claims are what it adds to the use of quotas. They are not part of what is confirmed, as others change the room.
 	Claims []Claim `json:"-"`
 	// Undone is what a later Restore or Enable is to put back.
@@ -188,7 +191,7 @@ func (p Plan) Harmless() bool {
 	return len(p.Steps) == 1 && p.Steps[0].Impact == NoImpact && p.Steps[0].Makes == nil &&
 		p.Steps[0].MakesNamed == (Named{}) &&
 		len(p.Warnings) == 0 && !p.Irreversible &&
-		len(p.Children) == 0
+		len(p.Children) == 0 && !p.NeedsApproval()
 }
 
 // Downtime reports whether something stops serving while the plan runs.
@@ -201,9 +204,13 @@ func (p Plan) Disruptive() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Impact != NoImpact })
 }
 
-// TakesReason reports whether any call of the plan records a reason in that mode.
+// TakesReason reports whether any call of the plan records a reason in that mode, or a person will read one.
 func (p Plan) TakesReason(mode decort.Mode) bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return slices.Contains(s.Call.ReasonIn, mode) }) ||
+	if p.ChangesProtection() {
+		return p.Steps[0].Protect.To == nil // which has a reason of its own
+	}
+	return p.NeedsApproval() ||
+		slices.ContainsFunc(p.Steps, func(s Step) bool { return slices.Contains(s.Call.ReasonIn, mode) }) ||
 		slices.ContainsFunc(p.Children, func(c Child) bool { return c.Plan.TakesReason(mode) })
 }
 

@@ -21,9 +21,10 @@ type Step struct {
 	OnlyIfNeeded bool      `json:"onlyIfNeeded,omitempty"`
 	Makes        *Creation `json:"makes,omitempty"`
 	MakesNamed   Named     `json:"makesNamed,omitzero"`
-	// A step with a Batch or a Leftovers has nothing else.
-	Batch     *Batch     `json:"batch,omitempty"`
-	Leftovers *Leftovers `json:"survey,omitempty"`
+	// A step with a Batch, a Leftovers or a Protect has nothing else.
+	Batch     *Batch            `json:"batch,omitempty"`
+	Leftovers *Leftovers        `json:"survey,omitempty"`
+	Protect   *ProtectionChange `json:"protect,omitempty"`
 	// Advice gives the likely cause if the call is refused, or what to do if the read-back fails.
 	Advice i18n.Message `json:"advice,omitzero"`
 	// Warning comes with the step into any plan. It is for the preview, and is not stored.
@@ -43,6 +44,8 @@ const (
 	BatchStep
 	// ListStep lists what is left in a place.
 	ListStep
+	// ProtectStep sets or lifts a protection.
+	ProtectStep
 )
 
 // Kind says which kind of step it is. That is not stored, so that the steps of every release have one.
@@ -52,6 +55,8 @@ func (s Step) Kind() StepKind {
 		return BatchStep
 	case s.Leftovers != nil:
 		return ListStep
+	case s.Protect != nil:
+		return ProtectStep
 	case s.Call.Path == "":
 		return WaitStep
 	}

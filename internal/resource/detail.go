@@ -20,12 +20,13 @@ type Detail struct {
 	Name   string
 	State  display.Value
 	// Notices tell of its Standing.
-	Notices []display.Value
-	Facts   []display.Fact
-	Offers  []display.Offer
-	Tabs    []display.Heading
-	Tab     string
-	Blocks  []display.Block
+	Notices  []display.Value
+	Standing Standing
+	Facts    []display.Fact
+	Offers   []display.Offer
+	Tabs     []display.Heading
+	Tab      string
+	Blocks   []display.Block
 }
 
 // Detail implements AnyKind. It takes two rounds of calls: the record, then all else side by side.
@@ -57,6 +58,7 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	}
 	loading.Wait()
 	d.Notices, d.Offers = standing().Notices(), standing().Bar(k.offers(c, record))
+	d.Standing = standing()
 	for i := range d.Blocks {
 		completeOffers(&d.Blocks[i], d.Offers, standing())
 	}

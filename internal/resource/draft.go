@@ -113,7 +113,7 @@ func (k *Kind[T]) exactly(ctx context.Context, c *decort.Client, id string) (T, 
 }
 
 func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, request DraftRequest, record T) (*Draft, error) {
-	operation := operationIn(k.Actions, c.Mode(), request.Action)
+	operation := k.action(c.Mode(), request.Action)
 	if request.First != "" {
 		operation = preceded[T]{operation, operationIn(k.Actions, c.Mode(), request.First)}
 	}
@@ -131,13 +131,19 @@ func (k *Kind[T]) draftOn(ctx context.Context, c *decort.Client, request DraftRe
 	if d == nil {
 		return nil, err
 	}
+	if destroys(d.Offer) {
+		d.Plan.LoseSubject()
+	}
 	around.Halted = around.Halted && !request.ignoresState
 	if barred := around.bar(d.Offer); !barred.Blocked.IsZero() {
 		return &Draft{Offer: barred, Refusal: barred.Blocked, Form: form.New(nil), Request: d.Request,
-			Plan: plan.Plan{Title: d.Plan.Title, Subject: d.Plan.Subject}}, nil
+			Plan: plan.Plan{Title: d.Plan.Title, Subject: d.Plan.Subject, Losses: d.Plan.Losses}}, nil
 	}
 	if addWarning != nil && d.Form.Valid() {
 		addWarning(&d.Plan)
+	}
+	if err == nil {
+		err = d.guard(ctx, c, request.Ledger)
 	}
 	return d, err
 }

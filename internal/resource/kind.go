@@ -49,6 +49,8 @@ type Kind[T decort.Record] struct {
 	State func(T) display.Value
 	// Standing reads what lies around one. It is nil for a kind that is in no account.
 	Standing StandingReader[T]
+	// Place reads what holds one, and so protects it. It is nil for a kind that is in no account.
+	Place PlaceReader[T]
 	// TakesAlong reports whether a record of some kind went to the recycle bin as a part of one of these. It may be
 	// nil.
 	TakesAlong func(whole T, part decort.Record) bool
@@ -124,6 +126,14 @@ type AnyKind interface {
 	// BulkOffers lists what can be done to many at once.
 	BulkOffers(c *decort.Client) []display.Offer
 	Draft(ctx context.Context, c *decort.Client, request DraftRequest) (*Draft, error)
+	// PlaceOf is zero for one that is gone for good, or that does not exist for the caller.
+	PlaceOf(ctx context.Context, c *decort.Client, id string) (plan.Place, error)
+	// StandingOf bars nothing for one that cannot be read.
+	StandingOf(ctx context.Context, c *decort.Client, id string) Standing
+	// Administered names, as plan.Resource does, those that the caller administers.
+	Administered(ctx context.Context, c *decort.Client) ([]string, error)
+	// ProtectionOffers are for one that has a protection of its own, or has none.
+	ProtectionOffers(c *decort.Client, protected bool) []display.Offer
 	// HasSecretAccess tells a secret access's slug from an action's.
 	HasSecretAccess(mode decort.Mode, slug string) bool
 	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Secret, error)

@@ -17,6 +17,10 @@ type Ledger interface {
 	Latest(ctx context.Context, kind, id, action string, inverses []string) (Memory, error)
 	// Recent answers Form.Recent.
 	Recent(ctx context.Context, kind, action string, within time.Duration) (map[string]time.Time, error)
+	// Protection is the resource's own, or zero.
+	Protection(ctx context.Context, resource string) (plan.Protection, error)
+	// Guards finds the protections in the way of some losses.
+	Guards(ctx context.Context, c *decort.Client, losses []plan.Loss) (plan.Guards, error)
 }
 
 // A Memory is what is kept of a job that took effect. At is when it ended, and is zero if there was none.

@@ -49,6 +49,9 @@ func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.
 		if err := tx.checkClaims(n.Claims, n.CountedUpTo); err != nil {
 			return err
 		}
+		if err := tx.protectAtOnce(n.Job, n.By); err != nil {
+			return err
+		}
 		if err := tx.insert(n.Job, n.By, n.Key, n.RequestDigest); err != nil {
 			return err
 		}

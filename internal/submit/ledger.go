@@ -22,6 +22,7 @@ const recentJobs = 1000
 // A ledger tells one draft what the stored jobs know.
 type ledger struct {
 	store *store.Store
+	kinds resource.Registry
 	now   time.Time
 	// atTurn is set for a job that has been accepted. It counts no claims: all that came later left it room.
 	atTurn bool
@@ -92,5 +93,6 @@ type Planner struct {
 
 // Plan plans from the live resource.
 func (p Planner) Plan(ctx context.Context, c *decort.Client, request plan.Request) (plan.Plan, error) {
-	return p.Kinds.Plan(ctx, c, resource.DraftRequest{Request: request, Ledger: &ledger{store: p.Store, atTurn: true}})
+	atTurn := &ledger{store: p.Store, kinds: p.Kinds, atTurn: true}
+	return p.Kinds.Plan(ctx, c, resource.DraftRequest{Request: request, Ledger: atTurn})
 }

@@ -30,7 +30,9 @@ type Service struct {
 	MaxUnfinished int
 	// Late is how long after its time a scheduled job may still begin.
 	Late time.Duration
-	Now  func() time.Time
+	// ApprovalTime is how long a job waits for a second person.
+	ApprovalTime time.Duration
+	Now          func() time.Time
 }
 
 // An Actor is who asks for a change.
@@ -94,7 +96,8 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	client := s.Controller.Client(request.Mode, actor.Tokens).As(actor.User)
 	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: forLater, Ledger: &ledger{store: s.Store, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
+		ForLater: forLater,
+		Ledger:   &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
@@ -111,7 +114,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 		return nil, err
 	}
 	p := &Preview{Draft: draft, earlier: others.before(changed), countedUpTo: mark}
-	if !forLater {
+	if !forLater && !draft.Plan.ChangesProtection() && !draft.Plan.NeedsApproval() {
 		p.Ahead = p.earlier
 	}
 	if !request.Later.IsZero() {

@@ -51,6 +51,7 @@ func (s *Service) submitOnce(ctx context.Context, actor Actor, request Request) 
 	}
 
 	j := p.Job(actor, request)
+	j.Propose(p.Plan, s.ApprovalTime)
 	j.Accept(newID(), s.Now())
 	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,
 		RequestDigest: request.Digest(), Claims: p.Plan.AllClaims(), CountedUpTo: p.countedUpTo}
@@ -110,6 +111,7 @@ func (p *Preview) childJobs(parent *job.Job) []*job.Job {
 	for i, child := range p.Plan.Children {
 		child.Request.Mode = parent.Mode
 		children[i] = job.New(parent.Owner, child.Request, child.Plan, p.consentTo(child.Plan))
+		children[i].Propose(child.Plan, 0) // its parent asks for it
 		children[i].AcceptUnder(parent, newID())
 	}
 	return children

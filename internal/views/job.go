@@ -39,6 +39,8 @@ type Job struct {
 	EndedAt    time.Time `json:"ended_at,omitzero"`
 	// Alert is set if something that the job stopped may still be off.
 	Alert string `json:"alert,omitempty"`
+	// Approval is set for a job that a protection made wait for a second person.
+	Approval *Approval `json:"approval,omitempty"`
 	// These are given only for a single job.
 	Decisions    []string  `json:"decisions,omitempty"`
 	Question     string    `json:"-"`
@@ -160,9 +162,9 @@ func (j Job) Heading() string { return j.Title + " · " + j.Subject }
 
 func (j Job) later() plan.Later { return plan.Later{At: j.RunAt, Zone: j.TimeZone} }
 
-// duration leaves out the time for which the job was only scheduled.
+// duration leaves out the time for which the job was only scheduled, or waited for approval.
 func (j Job) duration() i18n.Message {
-	if j.RunAt.IsZero() && j.ParentID == "" {
+	if j.RunAt.IsZero() && j.ParentID == "" && j.Approval == nil {
 		return took(j.CreatedAt, j.EndedAt)
 	}
 	return took(j.Steps[0].StartedAt, j.EndedAt)
@@ -172,6 +174,9 @@ func (j Job) duration() i18n.Message {
 func (j Job) doing() string {
 	if j.State == "scheduled" && !j.RunAt.IsZero() {
 		return j.later().String()
+	}
+	if j.State == awaitingApproval {
+		return ""
 	}
 	i := slices.IndexFunc(j.Steps, func(s Step) bool {
 		return s.State != "done" && s.State != "skipped" && s.State != "failed"
@@ -209,6 +214,7 @@ type namedBadge struct {
 
 var jobBadges = []namedBadge{
 	{"scheduled", display.Badge(display.Idle, "Scheduled")},
+	{awaitingApproval, display.Badge(display.Caution, "Awaiting approval")},
 	{"queued", display.Badge(display.Idle, "Queued")},
 	{"running", display.Badge(display.Changing, "In progress")},
 	{"needs_sign_in", display.Badge(display.Caution, "Needs sign-in")},
@@ -260,7 +266,7 @@ func optionsOf(choices []form.Choice[string]) []form.Option {
 
 var decisionTitles = map[string]i18n.Key{
 	"cancel": "Cancel job", "retry": "Retry", "happened": "It happened", "send-again": "Send again",
-	"give-up": "Give up",
+	"give-up": "Give up", "approve": "Approve", "reject": "Reject",
 }
 
 // DecisionTitle words a decision as its button does.
@@ -268,7 +274,7 @@ func DecisionTitle(decision string) i18n.Key { return decisionTitles[decision] }
 
 // buttons leaves Give up out until it is the way on: while a job simply runs, Cancel is.
 func (j Job) buttons() []string {
-	if j.State == "needs_attention" || !slices.Contains(j.Decisions, "cancel") {
+	if j.State == "needs_attention" || j.State == awaitingApproval || !slices.Contains(j.Decisions, "cancel") {
 		return j.Decisions
 	}
 	return []string{"cancel"}
@@ -278,4 +284,6 @@ func (e *Env) decisionURL(jobID, decision string) string {
 	return e.Base + e.keepingMode("/jobs/"+jobID+"/"+decision, nil)
 }
 
-func waitsForPerson(j Job) bool { return strings.HasPrefix(j.State, "needs_") }
+func waitsForPerson(j Job) bool {
+	return strings.HasPrefix(j.State, "needs_") || j.State == awaitingApproval
+}

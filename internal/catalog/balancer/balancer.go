@@ -27,6 +27,7 @@ var Kind = &resource.Kind[decort.Balancer]{
 	Source: resource.Source[decort.Balancer]{List: (*decort.Client).Balancers,
 		Get: resource.ByID((*decort.Client).Balancer)},
 	State:    func(b decort.Balancer) display.Value { return state.PowerBadge(b.Status, b.TechStatus) },
+	Place:    relation.PlaceOf[decort.Balancer],
 	Standing: balancerStanding,
 	Columns: []resource.Column[decort.Balancer]{
 		{Key: "ip", Title: "Addresses", Value: func(b decort.Balancer) display.Value {

@@ -162,6 +162,7 @@ var resetBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	Slug: "reset-config", Title: "Reset configuration", Danger: true, Blocked: whenBalancerBusy,
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {
 		p.Irreversible = true
+		p.LoseSubject()
 		p.Add(plan.Do(i18n.M("Delete every frontend and backend"), decort.ResetBalancer(b.ID),
 			decort.BalancerBare(b.ID, true)).With(plan.Removal))
 		affectParts(p, b)

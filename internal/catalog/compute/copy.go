@@ -129,6 +129,7 @@ func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 	p.Irreversible = true
 	p.Touch(kinds.Disk, boot.ID)
 	p.Affect(kinds.Disk, boot.Object, "is erased")
+	p.LosePart(kinds.Disk, boot.ID)
 	effects := map[decort.DataDiskFate]i18n.Key{
 		decort.KeepDataDisks: "stays attached, with its data", decort.DetachDataDisks: "is detached and kept",
 		decort.DestroyDataDisks: "is erased"}
@@ -138,6 +139,9 @@ func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 		}
 		p.Touch(kinds.Disk, d.ID)
 		p.Affect(kinds.Disk, d.Object, effects[in.DataDisks])
+		if in.DataDisks == decort.DestroyDataDisks {
+			p.LosePart(kinds.Disk, d.ID)
+		}
 	}
 	for _, snapshot := range vm.Snapshots {
 		p.AffectPart(snapshot.Label, "is a snapshot that will no longer restore %s", boot.Name)

@@ -163,6 +163,7 @@ var detachVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 		disk, live := in.disk, in.to
 		p.Touch(kinds.Disk, disk.ID)
 		p.Affect(kinds.Disk, disk.Object, "is detached and kept")
+		storage.TakeOutOfVM(p, vm)
 		storage.AffectVMSnapshots(p, vm, disk)
 		if live {
 			storage.DetachLive(p, vm, disk)
@@ -191,6 +192,7 @@ var deleteVMDisk = resource.Action[decort.VM, vmDiskInput[bool]]{
 			title, p.Irreversible = i18n.M("Destroy %s", d.Name), true
 		}
 		p.Touch(kinds.Disk, d.ID)
+		p.LosePart(kinds.Disk, d.ID)
 		storage.AffectDiskSnapshots(p, d)
 		return vmstep.WhileStopped(p, vm, plan.Do(title, decort.DeleteVMDisk(vm.ID, d.ID, permanently),
 			decort.VMLacksDisk(vm.ID, d.ID)).With(plan.Removal))

@@ -114,6 +114,7 @@ var moveVM = resource.Action[decort.VM, moveInput]{
 		if slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.NetType == decort.NetVins }) {
 			p.Warn("Its private networks do not move with it. Check its interfaces afterwards.")
 		}
+		p.TakeOutOf(kinds.Group, vm.GroupID)
 		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Move the VM"), decort.MoveVM(vm, in.group.ID, in.name),
 			decort.VMInGroup(vm.ID, in.group.ID)).
 			Change("Resource group", i18n.Raw(vm.GroupName), i18n.Raw(in.group.Name)).

@@ -136,8 +136,10 @@ var rollBackVM = resource.Action[decort.VM, rollBackInput]{
 		for _, d := range covered {
 			p.Touch(kinds.Disk, d.ID)
 			if d.Shareable {
+				p.Lose(kinds.Disk, d.ID)
 				p.Affect(kinds.Disk, d.Object, "is rolled back for every VM that shares it")
 			} else {
+				p.LosePart(kinds.Disk, d.ID)
 				p.Affect(kinds.Disk, d.Object, "is rolled back")
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -21,6 +22,7 @@ var VMs = &resource.Kind[decort.VM]{
 			"DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag, withNoLink}},
 	Source:   kinds.VMSource,
 	State:    vmState,
+	Place:    relation.PlaceOf[decort.VM],
 	Standing: vmStanding,
 	Columns: []resource.Column[decort.VM]{
 		{Key: "ip", Title: "Addresses", Value: show.VMAddresses},

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -25,6 +26,7 @@ var Clusters = &resource.Kind[decort.Cluster]{
 	Source: resource.Source[decort.Cluster]{List: (*decort.Client).Clusters,
 		Get: resource.ByID((*decort.Client).DescribedCluster)},
 	State: func(k decort.Cluster) display.Value { return state.PowerBadge(k.Status, k.TechStatus) },
+	Place: relation.PlaceOf[decort.Cluster],
 	Standing: func(ctx context.Context, c *decort.Client, k decort.Cluster) resource.Standing {
 		return kinds.StandingIn(ctx, c, k.Owner, k.Grants)
 	},

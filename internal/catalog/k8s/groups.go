@@ -135,6 +135,7 @@ var deleteWorkerGroup = resource.Action[decort.Cluster, deleteWorkersInput]{
 		group := in.group
 		p.Add(plan.Do(i18n.M("Delete the worker group %s", group.Name), decort.DeleteWorkerGroup(k.ID, group.ID),
 			decort.ClusterHasWorkers(k.ID, decort.GroupSize{ID: group.ID})).With(plan.Removal))
+		p.LoseSubject()
 		p.Irreversible = true
 		in.plan(p)
 		if len(k.Groups.Workers) == 1 {

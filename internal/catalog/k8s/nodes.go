@@ -65,6 +65,7 @@ func (d departure) plan(p *plan.Plan) {
 		p.Irreversible = true
 		p.Touch(kinds.VM, node.ID)
 		p.Affect(kinds.VM, node.Object, "is destroyed, with the pods and the data on it")
+		p.LosePart(kinds.VM, node.ID)
 	}
 	d.Plan(p, true)
 }

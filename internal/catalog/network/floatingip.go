@@ -26,6 +26,7 @@ var FloatingIPs = &resource.Kind[decort.FloatingIP]{
 	Source: resource.Source[decort.FloatingIP]{List: (*decort.Client).FloatingIPs,
 		Get: resource.ByID((*decort.Client).FloatingIP)},
 	State:    state.StatusBadge[decort.FloatingIP],
+	Place:    relation.PlaceOf[decort.FloatingIP],
 	Standing: kinds.StandingOf[decort.FloatingIP],
 	Columns: []resource.Column[decort.FloatingIP]{
 		{Key: "ip", Title: "Address", Value: func(f decort.FloatingIP) display.Value { return display.Mono(f.IP) }},

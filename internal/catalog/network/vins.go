@@ -6,6 +6,7 @@ import (
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -21,6 +22,7 @@ var Vins = &resource.Kind[decort.Vins]{
 	Source: resource.Source[decort.Vins]{List: kinds.VinsSource.List, Get: resource.ByID((*decort.Client).VinsDetail),
 		Describe: kinds.VinsSource.Describe},
 	State:    state.StatusBadge[decort.Vins],
+	Place:    relation.PlaceOf[decort.Vins],
 	Standing: kinds.StandingOf[decort.Vins],
 	Columns: []resource.Column[decort.Vins]{
 		{Key: "network", Title: "Network", Value: func(v decort.Vins) display.Value { return display.Mono(v.Network) }},

@@ -199,10 +199,13 @@ func (g Graph) NameDisks(p *plan.Plan, withDataDisks bool, vms ...Thing) {
 			case use.Used.Kind != kinds.Disk:
 			case !known:
 				p.Affect(kinds.Disk, use.Used.Object, "goes with %s, or is detached from it", vm.Name)
+				LoseDisk(p, use.Used)
 			case disk.IsBoot():
 				p.Affect(kinds.Disk, disk.Object, "is the boot disk of %s, and goes with it", vm.Name)
+				LoseDisk(p, use.Used)
 			case withDataDisks && len(disk.VMs) <= 1:
 				p.Affect(kinds.Disk, disk.Object, "is deleted with it")
+				LoseDisk(p, use.Used)
 			default:
 				p.Affect(kinds.Disk, disk.Object, "is detached and kept")
 				p.Undone.AddTie(use.Tie())
@@ -267,6 +270,9 @@ func (g Graph) RemovingAll() Removal {
 
 // Plan is Loss.Plan with the VMs' disks. What is not for good can be restored, and so is remembered.
 func (r Removal) Plan(p *plan.Plan, forGood bool) {
+	for _, vm := range r.vms {
+		p.LosePart(kinds.VM, vm.ID)
+	}
 	r.NameDisks(p, false, r.vms...)
 	r.Finish(p, forGood)
 }

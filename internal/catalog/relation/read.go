@@ -66,12 +66,17 @@ func Load(f *resource.Form, record decort.Record) Graph { return resource.Load(f
 
 // ManagerOf finds the cluster or service of which a VM is a part, by asking them. Its ID is 0 if none is found.
 func ManagerOf(ctx context.Context, c *decort.Client, vm decort.VM) Thing {
+	manager, _ := managerOf(ctx, c, vm) // what cannot be read names no manager
+	return manager
+}
+
+func managerOf(ctx context.Context, c *decort.Client, vm decort.VM) (Thing, error) {
 	r := newReader(ctx, c, vm)
 	r.listManagers(decort.Query{GroupID: vm.GroupID}, vm.Managed())
-	_, _ = r.Wait() // what cannot be read names no manager
+	_, listErr := r.Wait()
 	r.readParts(newGraph(Of(vm), maps.Clone(r.things)))
-	_, _ = r.Wait()
-	return newGraph(Of(vm), r.things).ManagerOf(Of(vm))
+	_, err := r.Wait()
+	return newGraph(Of(vm), r.things).ManagerOf(Of(vm)), cmp.Or(listErr, err)
 }
 
 // listAround reads the lists that may have a user of the record, or a part of it.

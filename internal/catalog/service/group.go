@@ -106,7 +106,7 @@ var scaleServiceGroup = resource.Action[decort.Service, scaleGroupInput]{
 			step, p.Irreversible = step.With(plan.Removal), true
 			p.Warn("The platform chooses which VMs to destroy. To choose yourself, remove them one by one.")
 			p.Warn("What is listed for a VM below happens only if that VM is chosen.")
-			affectServiceVMs(p, s.VMsOf(in.ID), "may be destroyed")
+			loseServiceVMs(p, s.VMsOf(in.ID), "may be destroyed")
 		}
 		p.Add(step)
 		in.plan(p)
@@ -184,7 +184,7 @@ var removeServiceGroup = resource.Action[decort.Service, removeGroupInput]{
 		p.Irreversible = true
 		p.Add(plan.Do(i18n.M("Destroy the group %s", g.Name), decort.RemoveServiceGroup(g.Address()),
 			decort.ServiceLacksGroup(s.ID, g.ID)).With(plan.Removal))
-		affectServiceVMs(p, s.VMsOf(g.ID), "is deleted with it")
+		loseServiceVMs(p, s.VMsOf(g.ID), "is deleted with it")
 		in.plan(p)
 		return nil
 	},
@@ -210,6 +210,7 @@ var removeServiceVM = resource.Action[decort.Service, removeVMInput]{
 			decort.RemoveServiceVM(decort.ServiceGroupID{Service: s.ID, Group: vm.GroupID}, vm.ID),
 			decort.ServiceLacksVM(s.ID, vm.ID)).With(plan.Removal))
 		p.Affect(kinds.VM, vm.Object, "is destroyed")
+		p.Lose(kinds.VM, vm.ID)
 		in.plan(p)
 		return nil
 	},

@@ -58,6 +58,15 @@ func affectServiceVMs(p *plan.Plan, vms decort.ServiceVMs, effect i18n.Key) {
 	}
 }
 
+// loseServiceVMs is affectServiceVMs for an effect that a protection forbids. A cluster may hold the VMs too.
+func loseServiceVMs(p *plan.Plan, vms decort.ServiceVMs, effect i18n.Key) {
+	affectServiceVMs(p, vms, effect)
+	p.LoseSubject()
+	for _, vm := range vms {
+		p.Lose(kinds.VM, vm.ID)
+	}
+}
+
 // whileAllStopped runs a step with the VMs off, and starts them again only if they ran.
 // The platform starts them all or none, so it refuses when only some run.
 func whileAllStopped(p *plan.Plan, vms decort.ServiceVMs, stop, step, start plan.Step) error {
@@ -124,7 +133,7 @@ var deleteService = resource.Action[decort.Service, actions.Deletion]{
 	Plan: func(p *plan.Plan, s decort.Service, in actions.Deletion) error {
 		p.Add(actions.DeleteStep(p, in.Permanently, decort.DeleteService(s.ID, in.Permanently), decort.ServiceStatus,
 			s.ID))
-		affectServiceVMs(p, s.VMs, "is deleted with it")
+		loseServiceVMs(p, s.VMs, "is deleted with it")
 		in.Plan(p, in.Permanently)
 		return nil
 	},

@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -24,6 +25,7 @@ var Kind = &resource.Kind[decort.Service]{
 	Source: resource.Source[decort.Service]{List: (*decort.Client).Services,
 		Get: resource.ByID((*decort.Client).ServiceWithCluster)},
 	State:    func(s decort.Service) display.Value { return state.PowerBadge(s.Status, s.TechStatus) },
+	Place:    relation.PlaceOf[decort.Service],
 	Standing: kinds.StandingOf[decort.Service],
 	Columns: []resource.Column[decort.Service]{
 		{Key: "groups", Title: "VM groups", Numeric: true, Value: func(s decort.Service) display.Value {

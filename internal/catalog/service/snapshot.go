@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -53,16 +54,27 @@ func serviceSnapshotField(f *resource.Form, s decort.Service, into *decort.Servi
 	form.OneOf(f.Form, into, "label", "Snapshot", choices...)
 }
 
-var rollBackService = resource.Action[decort.Service, decort.ServiceSnapshot]{
+type rollBackInput struct {
+	snapshot decort.ServiceSnapshot
+	relation.Graph
+}
+
+var rollBackService = resource.Action[decort.Service, rollBackInput]{
 	Slug: "rollback", Title: "Roll back", Place: display.InPanel, Danger: true, Rebuilds: true,
 	Blocked: whenServiceBlank,
-	Form:    serviceSnapshotField,
-	Plan: func(p *plan.Plan, s decort.Service, snapshot decort.ServiceSnapshot) error {
+	Form: func(f *resource.Form, s decort.Service, in *rollBackInput) {
+		resource.Prefetch(f, relation.Around, decort.Record(s))
+		serviceSnapshotField(f, s, &in.snapshot)
+		in.Graph = relation.Load(f, s)
+	},
+	Plan: func(p *plan.Plan, s decort.Service, in rollBackInput) error {
+		snapshot := in.snapshot
 		if !snapshot.Valid {
 			return form.Invalid("label", "The platform marks this snapshot as no longer valid.")
 		}
 		p.Irreversible = true
-		affectServiceVMs(p, s.VMs, "loses what was written since the snapshot")
+		loseServiceVMs(p, s.VMs, "loses what was written since the snapshot")
+		in.LoseDisks(p)
 		// A rollback leaves no trace to check.
 		rollback := plan.Do(i18n.M("Roll all its VMs back to %s", snapshot.Label),
 			decort.RollBackService(s.ID, snapshot.Label), nil)

@@ -8,6 +8,7 @@ import (
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -23,6 +24,7 @@ var Disks = &resource.Kind[decort.Disk]{
 		Filters: []resource.Filter{byDiskState(), kinds.ByAccount, bySEP}},
 	Source:   kinds.DiskSource,
 	State:    diskState,
+	Place:    relation.PlaceOf[decort.Disk],
 	Standing: kinds.DiskStanding,
 	Columns: []resource.Column[decort.Disk]{
 		{Key: "vms", Title: "Attached to", Value: diskHolders},

@@ -117,6 +117,7 @@ var detachDisk = resource.Action[decort.Disk, detachInput]{
 	Plan: func(p *plan.Plan, d decort.Disk, in detachInput) error {
 		vm := in.from[0]
 		p.Affect(kinds.VM, vm.Object, "loses this disk")
+		TakeOutOfVM(p, vm)
 		AffectVMSnapshots(p, vm, d)
 		if in.live {
 			DetachLive(p, vm, d)
@@ -181,4 +182,10 @@ func whileHoldersStopped(p *plan.Plan, holders []decort.VM, steps ...plan.Step) 
 	}
 	p.Add(steps...)
 	return nil
+}
+
+// TakeOutOfVM declares that a disk leaves the protection of a VM and of its group, as it belongs to the account.
+func TakeOutOfVM(p *plan.Plan, vm decort.VM) {
+	p.TakeOutOf(kinds.VM, vm.ID)
+	p.TakeOutOf(kinds.Group, vm.GroupID)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/survey"
 
 	"golang.org/x/sync/errgroup"
@@ -26,6 +27,7 @@ var Images = &resource.Kind[decort.Image]{
 	Source: resource.Source[decort.Image]{List: (*decort.Client).ImagesMarkingForeign, Get: kinds.ImageSource.Get,
 		Describe: kinds.ImageSource.Describe},
 	State: state.StatusBadge[decort.Image],
+	Place: relation.PlaceOf[decort.Image],
 	Standing: func(ctx context.Context, c *decort.Client, i decort.Image) resource.Standing {
 		return kinds.StandingIn(ctx, c, decort.Owner{AccountID: i.AccountID}, nil)
 	},

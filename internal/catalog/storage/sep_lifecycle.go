@@ -176,6 +176,7 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		}
 		p.Irreversible = true
 		p.Add(plan.Do(title, decort.DecommissionSEP(s.ID, in.erase), nil).With(plan.Removal))
+		p.LoseSubject()
 		holders := holdersOf(in.disks)
 		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted,
 			len(holders), len(in.images))
@@ -184,12 +185,14 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
 		}
 		for _, d := range in.disks {
+			p.Lose(kinds.Disk, d.ID)
 			if len(d.VMs) == 0 {
 				p.Affect(kinds.Disk, d.Object, effect)
 			}
 		}
 		for _, image := range in.images {
 			p.Affect(kinds.Image, image.Object, effect)
+			p.Lose(kinds.Image, image.ID)
 		}
 		return nil
 	},

@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
@@ -27,6 +28,7 @@ var Accounts = &resource.Kind[decort.Account]{
 		Filters: []resource.Filter{kinds.ByState("CONFIRMED", "DISABLED", "DELETED")}},
 	Source:   resource.Source[decort.Account]{List: (*decort.Client).AccountsWithUse, Get: kinds.AccountSource.Get},
 	State:    state.StatusBadge[decort.Account],
+	Place:    relation.PlaceOf[decort.Account],
 	Standing: kinds.OwnPage(kinds.Account, kinds.AccountStanding),
 	TakesAlong: func(a decort.Account, part decort.Record) bool {
 		owned, ok := part.(kinds.Owned)

@@ -65,9 +65,11 @@ func (in *deleteHolderInput) declare(f *resource.Form, holder decort.Record) {
 
 // list names what goes with the account or group, and what outside it breaks.
 func (in deleteHolderInput) list(p *plan.Plan) {
+	p.LoseContents()
 	for _, kind := range contentKinds {
 		for i, thing := range in.contents[kind.slug] {
 			p.Affect(kind.slug, thing.Object, "%s: is deleted with it", kind.title)
+			p.LosePart(kind.slug, thing.ID)
 			if i < listedContents {
 				p.Touch(kind.slug, thing.ID)
 			}
@@ -88,8 +90,10 @@ func (in deleteHolderInput) listDisks(p *plan.Plan) {
 		for _, use := range in.UsesOf(vm, relation.Holds) {
 			if disk, _ := use.Used.Record.(decort.Disk); disk.IsBoot() {
 				p.Affect(kinds.Disk, disk.Object, "is the boot disk of %s, and goes with it", vm.Name)
+				p.LosePart(kinds.Disk, disk.ID)
 			} else if use.Used.Kind == kinds.Disk {
 				p.Affect(kinds.Disk, use.Used.Object, "goes with %s, or is detached from it", vm.Name)
+				relation.LoseDisk(p, use.Used)
 				p.WarnOnce("Data disks may be deleted with their VMs. Detach those that you want to keep.")
 			}
 		}

@@ -30,6 +30,7 @@ var Groups = &resource.Kind[decort.Group]{
 		Filters: []resource.Filter{kinds.ByState("DISABLED", "DELETED"), kinds.ByAccount}},
 	Source:   kinds.GroupSource,
 	State:    groupBadge,
+	Place:    relation.PlaceOf[decort.Group],
 	Standing: kinds.OwnPage(kinds.Group, kinds.GroupStanding),
 	TakesAlong: func(g decort.Group, part decort.Record) bool {
 		owned, ok := part.(kinds.Owned)

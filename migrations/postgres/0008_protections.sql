@@ -1,0 +1,7 @@
+-- +goose Up
+CREATE TABLE protections (
+    id       BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, -- never used again, as an approval names it
+    resource TEXT NOT NULL UNIQUE,
+    holders  TEXT NOT NULL, -- what the resource was in when it was protected, each between spaces
+    body     TEXT NOT NULL
+);
