@@ -61,6 +61,15 @@ func TestCloudInitReachesThePlatformAsAMapping(t *testing.T) {
 		{Name: "a login that cloud-init has", Do: create, Then: usersAre("[{ops []} {ubuntu [old KEY]}]"),
 			Input: newVM(key + textField("cloud_init",
 				"users:\n- name: ops\n- name: ubuntu\n  ssh_authorized_keys: [old]"))},
+		{Name: "a login that cloud-init only names", Do: create, Then: usersAre("[{ubuntu [KEY]}]"),
+			Input: newVM(key + textField("cloud_init", "users: [ubuntu]"))},
+		{Name: "a login with no key", Do: create, Input: newVM(`, "ssh_login": "deploy"`), Refused: "Give a key"},
+		{Name: "indented YAML that ends with a file", Do: create,
+			Input: newVM(textField("cloud_init",
+				"\n  #cloud-config\n  password: x\n  write_files:\n  - content: |\n      * * * * * root sync\n")),
+			Then: func(t testing.TB, c *sim.Cloud) {
+				expect.Equal(t, "the file", cloudConfigOf(t, c.VM("app-01")).Files[0].Content, "* * * * * root sync\n")
+			}},
 		{Name: "a header alone", Do: create, Input: newVM(textField("cloud_init", "#cloud-config\n# later")),
 			Then: func(t testing.TB, c *sim.Cloud) { expect.Equal(t, "cloud-init", c.VM("app-01").Userdata, "") }},
 		{Name: "a login that a shell would read", Do: create, Input: newVM(key + `, "ssh_login": "a;b"`),
@@ -69,6 +78,8 @@ func TestCloudInitReachesThePlatformAsAMapping(t *testing.T) {
 	for text, refusal := range map[string]string{
 		"a: 1\n b: 2":                             "not valid YAML. Look near line 2",
 		"#cloud-config\n- a":                      "keys and values",
+		"\n\na: 1\n b: 2":                         "Look near line 4",
+		"echo done: ok":                           "a script that starts",
 		"apt update":                              "starts with #!",
 		"a: 1\na: 2":                              "given twice",
 		"a: 1\n---\nb: 2":                         "several documents",
@@ -91,6 +102,9 @@ func TestThePreviewAndTheJobSayHowCloudInitIsUsed(t *testing.T) {
 		expect.Lacks(t, "the preview", preview, harness.SecretMark, "Windows")
 		windows := strings.Replace(input, "ubuntu 24.04", "Windows Server 2022", 1)
 		expect.Contains(t, "the preview", s.Preview("vms/new/create", windows).String(), "Windows guests get no")
+
+		typed := newVM(textField("cloud_init", "runcmd: [sync]\nssh_authorized_keys: [k]"))
+		expect.Contains(t, "the preview", s.Preview("vms/new/create", typed).String(), "Your runcmd", "reach no login")
 
 		created := s.Act("vms/new/create", input)
 		expect.Contains(t, "the job's page", s.Get("/jobs/"+created.ID+"?mode="+s.Mode).Text(),

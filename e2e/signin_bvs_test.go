@@ -112,6 +112,14 @@ func TestTheTokenOfASessionThatTimesOutIsRevoked(t *testing.T) {
 	expect.Eventually(t, "the revocation", func() bool { return signOuts(w)[1] == 1 })
 }
 
+func TestSigningOutOfASessionThatTimedOutMakesTheNextSignInAsk(t *testing.T) {
+	w := harness.NewWorld(t, harness.WithConfig(func(c *app.Config) { c.SessionIdle = 2 * time.Second }))
+	anna := throughBVS(w)
+	expect.Eventually(t, "the revocation", func() bool { return signOuts(w)[1] == 1 })
+	signOut(anna)
+	expect.Contains(t, "the next sign-in", anna.Get("/auth/bvs/start").Text(), "Simulated SSO")
+}
+
 func TestANewSignInTakesOverJobsWhoseTokenWillNotLast(t *testing.T) {
 	w := harness.NewWorld(t)
 	w.Sim.SetBVS(sim.BVSOptions{SessionMax: 6 * time.Second, Offline: sim.OfflineNotForUser})

@@ -92,6 +92,7 @@ func interruptions(ctx context.Context) (stop, abandon context.Context, release 
 			select {
 			case <-signals:
 				then.end()
+				dropEchoes(signals)
 				fmt.Fprintln(os.Stderr, "\n"+then.says)
 			case <-abandon.Done():
 				return
@@ -129,5 +130,16 @@ func confirm(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 		return errors.New("it was interrupted")
+	}
+}
+
+// dropEchoes takes signals that come together for one: sudo and timeout pass on what the terminal has sent already.
+func dropEchoes(signals <-chan os.Signal) {
+	for quiet := time.After(300 * time.Millisecond); ; {
+		select {
+		case <-signals:
+		case <-quiet:
+			return
+		}
 	}
 }

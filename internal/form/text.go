@@ -57,6 +57,18 @@ func (f *Form) Document(into *string, name string, label i18n.Key) *Input[string
 	return in
 }
 
+// ExactDocument is a Document that keeps the spaces and line ends around it, to which YAML gives a meaning.
+func (f *Form) ExactDocument(into *string, name string, label i18n.Key) *Input[string] {
+	in := declare(f, into, name, label, FileArea, func(values []string) (string, error) {
+		if len(values) > 1 {
+			return "", i18n.M("Give one value, not a list.")
+		}
+		return document(plainLines.Replace(values[0]))
+	}, func(text string) []string { return []string{text} })
+	in.Field.Secret = true
+	return in
+}
+
 // Bool declares a checkbox, off by default.
 func (f *Form) Bool(into *bool, name string, label i18n.Key) *Input[bool] {
 	return Declare(f, into, name, label, Checkbox, parseBool, strconv.FormatBool).Optional()

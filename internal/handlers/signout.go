@@ -40,7 +40,10 @@ func (s *Server) signOut(w http.ResponseWriter, r *http.Request) error {
 	if _, err := s.sessions.end(w, r, sessionCookie); err != nil {
 		return err
 	}
-	if ended.User == "" {
+	if ended.User == "" { // it has timed out, while the provider's session may live on
+		if s.Auth.Redirects(auth.BVS) {
+			s.setCookie(w, r, signedOutCookie, "1", aYear)
+		}
 		return s.redirect(w, r, "/login")
 	}
 	if err := s.noteSignOut(r, ended.User, ""); err != nil {

@@ -116,7 +116,8 @@ func (t *Trial) findImage(ctx context.Context) error {
 		if decort.UnlessHidden(err) != nil {
 			return err
 		}
-		if err == nil && usable(image) && kinds.WhenElsewhere(image.GID, t.host.GID) == "" {
+		fits := t.config.Image != "" || kinds.WhenElsewhere(image.GID, t.host.GID) == ""
+		if err == nil && usable(image) && fits {
 			t.image = image
 			return nil
 		}

@@ -71,7 +71,9 @@ const refreshRunning = single(async () => showPart($("#running"), await ask($("#
 function concernsPage(job) {
   const watch = $("#live")?.dataset.watch;
   if (watch === undefined) return false;
-  if (job.owner === page.user && !watch.startsWith("jobs/")) return true;
+  const ownEnd = job.owner === page.user && !job.parent_id && jobTones[job.state];
+  if (watch === "" && job.owner === page.user) return true;
+  if (ownEnd && !watch.startsWith("jobs/") && !isIdle()) return true; // it may have changed more than it names
   if (watch.startsWith("jobs/") && $("#live .notice.changing")) return true; // it may be the one that this job waits for
   return [`jobs/${job.id}`, `jobs/${job.parent_id}`, ...job.resources].some((name) => (watch.endsWith("/") ? name.startsWith(watch) : name === watch));
 }

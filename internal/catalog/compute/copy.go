@@ -126,6 +126,9 @@ func planRedeploy(p *plan.Plan, vm decort.VM, in redeployInput) (err error) {
 		p.Add(plan.Do(i18n.M("Wait for the VM to start"), decort.Call{}, decort.VMPower(vm.ID, decort.Started)),
 			vmstep.Start(vm.ID).Run(plan.OnFailure))
 	}
+	if in.policy.ID != 0 {
+		p.Warn("The platform does not tell the storage policy of the present boot disk. Check that this is the one you want.")
+	}
 	p.Irreversible = true
 	p.Touch(kinds.Disk, boot.ID)
 	p.Affect(kinds.Disk, boot.Object, "is erased")

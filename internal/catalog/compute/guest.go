@@ -41,7 +41,10 @@ func (g *Guest) Declare(f *resource.Form, image decort.Image) {
 	}
 	f.Text(&g.login, "ssh_login", loginLabel).Optional().Example(usual).
 		Hint("It gets the keys. If your cloud-init does not declare it, it may use sudo.").
-		Must(loginForm.MatchString, "Use up to 32 small Latin letters, digits and - _ . starting with a letter.")
+		Must(loginForm.MatchString, "Use up to 32 small Latin letters, digits and - _ . starting with a letter.").
+		Must(func(string) bool {
+			return len(g.keys) > 0
+		}, "This login is made for SSH keys. Give a key, or leave it empty.")
 	g.login = cmp.Or(g.login, usual)
 	CloudInitField(f, &g.cloudInit).Optional().
 		Hint("A #cloud-config or a shell script. It is applied once, at creation.")
@@ -49,10 +52,12 @@ func (g *Guest) Declare(f *resource.Form, image decort.Image) {
 
 // CloudInitField takes what UserData can turn into a mapping.
 func CloudInitField(f *resource.Form, into *string) *form.Input[string] {
-	return f.Document(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(func(text string) error {
-		_, err := parseCloudInit(text)
-		return err
-	})
+	return f.ExactDocument(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(checkCloudInit)
+}
+
+func checkCloudInit(text string) error {
+	_, err := parseCloudInit(text)
+	return err
 }
 
 // UserData joins the keys and cloud-init, since the platform has no parameter for keys.
@@ -81,17 +86,23 @@ func (g Guest) Describe(p *plan.Plan, step plan.Step) plan.Step {
 	if len(g.keys) > 0 {
 		step = step.Set(loginLabel, i18n.Raw(g.login))
 	}
+	if hasSetting(g.cloudInit, "ssh_authorized_keys") {
+		p.WarnOnce("Keys at the top level of cloud-init may reach no login on this platform. Give them as SSH public keys.")
+	}
 	return ShowCloudInit(step, g.cloudInit)
 }
 
 // ShowCloudInit says on a step how a script is sent. It never shows the text, which may hold secrets.
 func ShowCloudInit(step plan.Step, cloudInit string) plan.Step {
-	if !isScript(cloudInit) {
-		return step
+	switch {
+	case isScript(cloudInit):
+		return step.Set("Cloud-init", i18n.M("The script is saved as %s (write_files), and run once as root (runcmd)",
+			scriptPath)).
+			Warn("The script takes the place of any commands that the platform itself runs at the first boot.")
+	case hasSetting(cloudInit, "runcmd"):
+		return step.Warn("Your runcmd takes the place of any commands that the platform itself runs at the first boot.")
 	}
-	return step.Set("Cloud-init", i18n.M("The script is saved as %s (write_files), and run once as root (runcmd)",
-		scriptPath)).
-		Warn("The script takes the place of any commands that the platform itself runs at the first boot.")
+	return step
 }
 
 // sshLine says how to reach a new VM with the keys that its job gave it.

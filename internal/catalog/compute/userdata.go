@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -36,10 +37,21 @@ var otherFormats = []struct {
 	{regexp.MustCompile(`(?i)^#upstart-job`), "#upstart-job"},
 }
 
-func isScript(cloudInit string) bool { return strings.HasPrefix(cloudInit, "#!") }
+// settingName tells a setting from a shell line with a colon in it, which is valid YAML too.
+var settingName = regexp.MustCompile(`^([\w.-]+|<<)$`)
+
+var errNotConfig = i18n.M("Use YAML with keys and values, such as a #cloud-config, or a script that starts with #!.")
+
+func isScript(cloudInit string) bool { return strings.HasPrefix(strings.TrimSpace(cloudInit), "#!") }
+
+func hasSetting(cloudInit, key string) bool {
+	config, err := parseCloudInit(cloudInit)
+	return err == nil && settingOf(config, key) != nil
+}
 
 // parseCloudInit gives the mapping that the platform needs: the one that was typed, or one that runs a script.
-func parseCloudInit(text string) (*yaml.Node, error) {
+func parseCloudInit(typed string) (*yaml.Node, error) {
+	text := strings.TrimSpace(typed)
 	for _, format := range otherFormats {
 		if format.start.MatchString(text) {
 			return nil, i18n.M("The platform does not take this format (%s). Use a #cloud-config, or a script that starts with #!.",
@@ -52,7 +64,7 @@ func parseCloudInit(text string) (*yaml.Node, error) {
 	case isScript(text):
 		return configThatRuns(text), nil
 	}
-	return parseMapping(text)
+	return parseMapping(typed)
 }
 
 func configThatRuns(script string) *yaml.Node {
@@ -67,7 +79,8 @@ func parseMapping(text string) (*yaml.Node, error) {
 	if err := CheckYAML(text); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(text, CloudConfigHeader) { // or it would be kept as a comment, and written twice
+	if strings.HasPrefix(strings.TrimSpace(text), CloudConfigHeader) { // or it would be kept, and written twice
+		_, text, _ = strings.Cut(text, CloudConfigHeader)
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	var document yaml.Node
@@ -77,13 +90,19 @@ func parseMapping(text string) (*yaml.Node, error) {
 	case errors.Is(err, io.EOF):
 		return mappingNode(), nil
 	case err != nil || document.Content[0].Kind != yaml.MappingNode:
-		return nil, i18n.M("Use YAML with keys and values, such as a #cloud-config, or a script that starts with #!.")
+		return nil, errNotConfig
 	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
 		return nil, i18n.M("This has several documents. Join them into one.")
 	case document.Decode(new(map[string]any)) != nil:
 		return nil, i18n.M("A key is given twice, or is not a word.")
 	}
-	return document.Content[0], nil
+	config := document.Content[0]
+	for i := 0; i < len(config.Content); i += 2 {
+		if !settingName.MatchString(config.Content[i].Value) {
+			return nil, errNotConfig
+		}
+	}
+	return config, nil
 }
 
 // CheckYAML gives only the line of a fault, as the parser's own message may quote a secret.
@@ -108,7 +127,12 @@ func UserData(cloudInit string) string {
 	case isScript(cloudInit):
 		return encodeConfig(config)
 	}
-	return cloudInit
+	// The header must begin the text, so it is trimmed, unless its indent or its last line end means something.
+	text := strings.TrimSpace(cloudInit)
+	if trimmed, err := parseCloudInit(text); err != nil || encodeConfig(trimmed) != encodeConfig(config) {
+		return encodeConfig(config)
+	}
+	return text
 }
 
 func encodeConfig(config *yaml.Node) string {
@@ -123,13 +147,15 @@ func addKeys(config *yaml.Node, login string, keys []string) error {
 		return err
 	}
 	i := slices.IndexFunc(users.Content, func(user *yaml.Node) bool {
-		name := settingOf(user, "name")
-		return name != nil && name.Value == login
+		return cmp.Or(settingOf(user, "name"), user).Value == login
 	})
-	if i < 0 {
+	switch {
+	case i < 0:
 		i = len(users.Content)
 		users.Content = append(users.Content, mappingNode(textNode("name"), textNode(login),
 			textNode("sudo"), textNode("ALL=(ALL) NOPASSWD:ALL")))
+	case users.Content[i].Kind == yaml.ScalarNode: // declared by its name alone
+		users.Content[i] = mappingNode(textNode("name"), users.Content[i])
 	}
 	list, err := listSetting(users.Content[i], "ssh_authorized_keys")
 	if err != nil {

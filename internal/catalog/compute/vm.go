@@ -33,7 +33,7 @@ var VMs = &resource.Kind[decort.VM]{
 			return display.MB(vm.RAM)
 		}},
 		{Key: "disk", Title: "Disks", Numeric: true, Value: func(vm decort.VM) display.Value {
-			return display.GB(vm.DisksGB)
+			return display.GB(vm.AllDisksGB())
 		}},
 		show.GroupColumn[decort.VM](),
 		show.AccountColumn[decort.VM](resource.AdminOnly),

@@ -135,10 +135,12 @@ func LiveDetachField(f *resource.Form, into *bool) {
 // DetachLive takes a disk from a VM, and leaves its power as it is.
 func DetachLive(p *plan.Plan, vm decort.VM, d decort.Disk) {
 	p.Touch(kinds.VM, vm.ID)
-	p.Add(DetachDiskStep(vm, d))
+	step := DetachDiskStep(vm, d)
 	if vm.TechStatus != decort.Stopped {
+		step = step.Advise(i18n.M("Some platforms detach a disk only from a stopped VM. Try again, and let it be stopped."))
 		p.Warn("Unmount the disk in the guest first, or what is not yet written to it is lost.")
 	}
+	p.Add(step)
 }
 
 // DetachDiskStep takes a disk from a VM, and keeps it.
