@@ -36,6 +36,7 @@ type campaign struct {
 	postgres *harness.Postgres
 	start    func() harness.Process
 	olga     *harness.Person
+	hooks    *harness.Hooks
 
 	mu       sync.Mutex
 	replicas []harness.Process
@@ -81,6 +82,7 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 	env := []string{"DECORT_CONTROLLER_URL=" + c.Controller.URL, "DECORT_OAUTH2_URL=" + c.Controller.URL,
 		"DECORT_APP_ID=" + sim.AppID, "DECORT_APP_SECRET=" + sim.AppSecret}
 	args := []string{"serve", "--authenticator", "decs3o", "--proof-time", "3s", "--data-dir", c.Config.DataDir}
+	args = append(args, c.notifyingFlags()...)
 	c.start = func() harness.Process { return harness.StartProcess(t, env, args...) }
 	if replicated {
 		c.postgres = harness.OwnPostgres(t)
@@ -92,6 +94,7 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 	c.replicas = append(c.replicas, c.start())
 	c.URL = c.replicas[0].URL
 	c.olga = c.SignedIn(sim.Admin)
+	c.subscribe()
 	return c
 }
 
@@ -119,6 +122,7 @@ func (c *campaign) run(strikes ...func()) {
 		c.heedAlerts(orders)
 	}
 	c.verify()
+	c.verifyMessages(rounds)
 }
 
 func (c *campaign) replica(n int) harness.Process {

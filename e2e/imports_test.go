@@ -25,12 +25,13 @@ var mayImport = map[string]string{
 	"store":      "i18n decort plan job migrations",
 	"jobs":       "i18n decort plan job store",
 	"submit":     "i18n decort plan form display resource job store",
+	"notify":     "i18n form store",
 	"views":      "i18n decort plan form display resource static",
-	"handlers":   "i18n decort plan form display resource static auth job store jobs submit views",
+	"handlers":   "i18n decort plan form display resource static auth job store jobs submit views notify",
 	"doctor":     "decort auth display resource",
 	"trial":      "i18n decort auth plan resource job store jobs submit catalog/kinds",
 	"metrics":    "decort job store",
-	"app":        "decort auth store jobs submit display resource catalog handlers metrics",
+	"app":        "decort auth store jobs submit display resource catalog handlers metrics notify",
 
 	"catalog": "decort display resource catalog/compute catalog/storage catalog/network catalog/balancer catalog/k8s " +
 		"catalog/service catalog/tenancy catalog/platform catalog/overview catalog/kinds catalog/relation",

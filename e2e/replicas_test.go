@@ -35,6 +35,8 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestSignOutEndsWhatItCanAtTheProviderAndSparesJobs, TestANewSignInTakesOverJobsWhoseTokenWillNotLast,
 		TestTheAuditLogSaysWhoDidWhatFromWhere, TestOldJobsAndAuditEntriesAreRemoved, TestEachUserHasLimits,
 		TestBytesThatAreNotTextFindNothing,
+		TestTheBellTellsOfWhatFailsOrNeedsAPerson, TestADeliveryIsRetriedGivenUpAndSentAgain,
+		TestChannelsAreTheirOwnersAndAreLimited, TestASilentReceiverHoldsUpNoJobAndNoOtherChannel,
 		TestADatabaseFromALaterReleaseIsRefused, TestABulkJobStopsAtAFailureAndRetriesWhatIsLeft,
 		TestAChildThatFindsItsWorkDoneSucceeds,
 		TestAJobRunsAtItsTimeAndHoldsNothingUntilThen, TestAMissedRunIsReportedAndNotMadeLate,

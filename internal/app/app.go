@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/handlers"
 	"decort-console/internal/jobs"
 	"decort-console/internal/metrics"
+	"decort-console/internal/notify"
 	"decort-console/internal/resource"
 	"decort-console/internal/submit"
 )
@@ -32,6 +33,7 @@ type Config struct {
 	Controller decort.Config
 	Auth       auth.Config
 	Timing     jobs.Timing
+	Notify     notify.Settings
 	// Now is the clock by which jobs fall due and stop waiting.
 	Now func() time.Time
 
@@ -56,6 +58,7 @@ func Defaults() Config {
 		Controller:  decort.Config{ReadTimeout: 20 * time.Second},
 		Auth:        auth.Config{UsernameClaim: "preferred_username", Trust: time.Minute},
 		Timing:      jobs.DefaultTiming,
+		Notify:      notify.Settings{Timing: notify.DefaultTiming},
 		Now:         time.Now,
 		SessionIdle: 2 * time.Hour, SessionMax: 24 * time.Hour, Heartbeat: 10 * time.Second,
 		ListKeep: 2 * time.Minute, ListMemory: 256 << 20, MaxJobs: 2500, MaxStreams: 256, Log: slog.Default(),
@@ -90,9 +93,12 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	changes := &submit.Service{Store: db, Controller: controller, Kinds: catalog.Kinds, Announce: engine.Announce,
 		MaxUnfinished: config.MaxJobs, Late: config.Timing.Late, ApprovalTime: config.Timing.Approval,
 		Now: config.Now}
+	notifier := notify.New(notify.Config{Settings: config.Notify, Store: db, PublicURL: config.PublicURL,
+		Sweep: config.Timing.Sweep, Drain: config.Timing.Drain, Now: config.Now, Log: config.Log})
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
+		Notify:    notifier,
 		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
@@ -112,6 +118,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		defer close(app.jobsStopped)
 		var chores sync.WaitGroup
 		chores.Go(func() { keyring.KeepAlive(running, min(config.Timing.Sweep, time.Second)) })
+		chores.Go(func() { notifier.Run(running) })
 		engine.Run(running)
 		chores.Wait()
 	}()

@@ -109,7 +109,8 @@ func wantsAdminMode(r *http.Request) bool {
 // aboutJobs reports whether a request needs nothing but the console's own database.
 func aboutJobs(r *http.Request) bool {
 	path := strings.TrimPrefix(r.URL.Path, "/api/v1")
-	return path == "/events" || path == "/jobs" || strings.HasPrefix(path, "/jobs/")
+	return path == "/events" || path == "/jobs" || strings.HasPrefix(path, "/jobs/") ||
+		strings.HasPrefix(strings.TrimPrefix(path, "/settings"), "/notifications")
 }
 
 // acceptedBefore is true of a session, and of an unexpired token that the controller has accepted here or that

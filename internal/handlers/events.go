@@ -63,7 +63,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, key feedKey, sha
 		next, err := s.nextBatch(r, key, shared, last)
 		if err == nil {
 			last = next.last
-			err = s.sendBatch(w, next.text, beatDue && !next.more)
+			err = s.sendBatch(w, r, next.text, beatDue && !next.more)
 			beatDue = beatDue && next.more
 		}
 		var again <-chan time.Time
@@ -129,12 +129,14 @@ func (s *Server) nextBatch(r *http.Request, key feedKey, shared *feed, after int
 	})
 }
 
-func (s *Server) sendBatch(w http.ResponseWriter, text []byte, withHeartbeat bool) error {
+func (s *Server) sendBatch(w http.ResponseWriter, r *http.Request, text []byte, withHeartbeat bool) error {
 	control := http.NewResponseController(w)
 	_ = control.SetWriteDeadline(time.Now().Add(slowReader)) // not every writer has one
 	_, err := w.Write(text)
 	if err == nil && withHeartbeat {
-		_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g}\n\n", s.Heartbeat.Seconds())
+		unread, _ := s.unread(r) // a wrong count only makes the page ask for its bell
+		_, err = fmt.Fprintf(w, "retry: 1000\nevent: heartbeat\ndata: {\"seconds\":%g,\"unread\":%d}\n\n",
+			s.Heartbeat.Seconds(), unread)
 	}
 	if err != nil {
 		return err

@@ -41,6 +41,7 @@ func (s *Server) page(
 	}
 	if envOf(r).User != "" {
 		frame.Running, _ = s.running(r) // a page is of use without them
+		frame.Unread, _ = s.unread(r)
 	}
 	return render(w, r, status, views.Page(frame, content))
 }

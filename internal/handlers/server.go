@@ -15,6 +15,7 @@ import (
 	"decort-console/internal/auth"
 	"decort-console/internal/decort"
 	"decort-console/internal/jobs"
+	"decort-console/internal/notify"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/submit"
@@ -30,6 +31,7 @@ type Config struct {
 	Keyring    *auth.Keyring
 	Jobs       *jobs.Engine
 	Changes    *submit.Service
+	Notify     *notify.Service
 	Kinds      resource.Registry
 	Overview   resource.OverviewReader
 	Users      resource.Users
@@ -79,6 +81,7 @@ func New(config Config) (*Server, error) {
 		r.Use(s.authenticate)
 		s.jobRoutes(r)
 		s.approvalRoutes(r)
+		s.notificationRoutes(r)
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {

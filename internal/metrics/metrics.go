@@ -61,7 +61,7 @@ func (m *Metrics) ObserveCall(endpoint string, took time.Duration, err error) {
 // Handler serves the metrics at /metrics. Those of the queue are left out while the database is away.
 func (m *Metrics) Handler(db *store.Store, openStreams func() int) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.latency, m.failures, queue{db}, collectors.NewGoCollector(),
+	registry.MustRegister(m.latency, m.failures, queue{db}, outcomes{db}, collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "console_streams",
 			Help: "Event streams open on this replica."},

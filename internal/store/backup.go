@@ -71,6 +71,9 @@ func (s *Store) HoldRestored(ctx context.Context, now time.Time) (held int, err 
 			}
 		}
 		held = len(unfinished)
+		if err := tx.reportRestored(unfinished); err != nil {
+			return err
+		}
 		// The original may have gone on with these tokens, and a refresh or a revocation from here would end its own.
 		_, err = execute(tx.ctx, tx.sql, `UPDATE credentials SET revoke_for = NULL, renew_at = $1`,
 			int64(math.MaxInt64))

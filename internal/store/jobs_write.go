@@ -101,6 +101,11 @@ func (tx *Tx) Save(j *job.Job) error {
 		return err
 	}
 	tx.remember(j)
+	if j.State != former.state {
+		if err := tx.reportState(j); err != nil {
+			return err
+		}
+	}
 	if former.credentialID == "" || former.credentialID == j.Credential.ID {
 		return nil
 	}

@@ -38,6 +38,7 @@ var AuditEvents = []form.Choice[string]{
 	form.Named("job", "Started a job"), form.Named("job_decision", "Answered a job"),
 	form.Named("protected", "Set a protection"), form.Named("unprotected", "Lifted a protection"),
 	form.Named("reveal", "Revealed a secret"), form.Named("download", "Downloaded"), form.Named("open", "Opened a console"),
+	form.Named("notifications", "Changed notifications"),
 }
 
 func auditTable(env *Env, entries []AuditEntry) *display.Table {

@@ -22,6 +22,8 @@ type Frame struct {
 	// Section is the slug of the sidebar's current entry.
 	Section string
 	Running []Job
+	// Unread is the count on the bell.
+	Unread int
 }
 
 // A Crumb is a link to a page above this one.

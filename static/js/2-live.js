@@ -68,6 +68,15 @@ const refreshUsers = single(async () => {
 
 const refreshRunning = single(async () => showPart($("#running"), await ask($("#running").dataset.url, "live"), "innerMorph"), 300);
 
+const refreshBell = single(async () => showPart($("#bell"), await ask(`${page.base}/notifications/bell`, "live"), "innerMorph"), 300);
+
+// onUnread takes the count that each heartbeat has, for the notices that come with no job.
+function onUnread(count) {
+  if (count === Number($("#bell a").dataset.unread)) return;
+  refreshBell();
+  if ($("#live")?.dataset.watch === "notifications") refreshContent();
+}
+
 function concernsPage(job) {
   const watch = $("#live")?.dataset.watch;
   if (watch === undefined) return false;
@@ -85,6 +94,7 @@ function onJob(event) {
   if (concernsPage(job) && jobTones[job.state]) refreshUsers();
   if (job.owner !== page.user) return;
   refreshRunning();
+  if (!job.parent_id && jobTones[job.state]) refreshBell();
   if (job.parent_id && !job.state.startsWith("needs_")) return; // its parent speaks for it
   if (jobTones[job.state] && $("#live")?.dataset.watch !== `jobs/${job.id}`) toastJob(job);
 }
@@ -115,7 +125,9 @@ function connect() {
   stream = new EventSource(`${page.base}/api/v1/events?after=${page.lastEvent}`);
   stream.addEventListener("job", onJob);
   stream.addEventListener("heartbeat", (event) => {
-    beatSeconds = JSON.parse(event.data).seconds;
+    const beat = JSON.parse(event.data);
+    beatSeconds = beat.seconds;
+    onUnread(beat.unread);
     if (streamStale || contentStale) refreshContent();
     streamStale = false;
     showStale();
