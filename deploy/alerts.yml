@@ -31,7 +31,7 @@ groups:
         annotations: {summary: Over a quarter of the jobs that ended in the last 30 minutes failed.}
 
       - alert: ConsoleJobWaitsForPerson
-        expr: max by (state) (console_oldest_job_seconds{state=~"needs_attention|needs_sign_in"}) > 3600
+        expr: max by (state) (console_oldest_job_seconds{state=~"needs_attention|needs_sign_in|awaiting_approval"}) > 3600
         labels: {severity: warning}
         annotations: {summary: "A job has been in {{ $labels.state }} for over an hour."}
 

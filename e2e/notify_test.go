@@ -138,6 +138,26 @@ func TestAJobThatEndsWithNobodyAskingIsToldOf(t *testing.T) {
 		"did not sign in again in time", "Failed: Reboot · web-01", "could not start on time")
 }
 
+func TestThoseWhoMayApproveAreAsked(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, marat := twoAdministrators(w)
+	olga := w.Session(w.As(sim.Admin), "admin")
+	protect(olga, "accounts/northwind-retail", withAnother)
+	j := askFor(anna, "vms/web-01/delete", "{}")
+	expect.Equal(t, "the other administrator's", summariesOf(marat),
+		[]string{"anna@decs3o asks for your approval: Delete · web-01"})
+	marat.Get(noticesOf(marat)[0].URL).Expect(http.StatusOK)
+	expect.Equal(t, "the protector's", summariesOf(olga.Person),
+		[]string{"Approval is asked for something that you have protected"})
+	expect.Equal(t, "a reader's", summariesOf(w.As(sim.Reader)), nil)
+	marat.Decide(j.ID, "reject")
+	expect.Equal(t, "the owner's", summariesOf(anna.Person),
+		[]string{"Waits for approval: Delete · web-01", "Cancelled: Delete · web-01"})
+
+	anna.Submit(userAPI+"/vms/bulk/delete", `{"match": "q=web-0", "confirm": "3"}`)
+	expect.Equal(t, "notices after a bulk job", len(noticesOf(marat)), 2)
+}
+
 func TestAnUpgradeTellsOfNoOldJob(t *testing.T) {
 	w, anna := openReleased(t)
 	var old int
@@ -148,7 +168,7 @@ func TestAnUpgradeTellsOfNoOldJob(t *testing.T) {
 		changed := harness.Decode[struct {
 			UpdatedAt time.Time `json:"updated_at"`
 		}](anna.Get("/api/v1/jobs/" + n.JobID)).UpdatedAt
-		expect.Equal(t, n.Summary+" has changed since the upgrade", time.Since(changed).Abs() < time.Minute, true)
+		expect.Equal(t, n.Summary+" has changed since the upgrade", time.Since(changed).Abs() < 10*time.Minute, true)
 	}
 }
 

@@ -34,6 +34,8 @@ type Proposal struct {
 	Protections []plan.Protection `json:"protections"`
 	Warnings    []i18n.Message    `json:"warnings,omitempty"`
 	Affected    []plan.Affected   `json:"affected,omitempty"`
+	// Approvers are told of the request. Who may answer it is asked of the controller when they do.
+	Approvers []string `json:"approvers,omitempty"`
 }
 
 // SamePerson reports whether two users may be one person, signed in two ways.

@@ -1,6 +1,10 @@
 package job
 
-import "decort-console/internal/i18n"
+import (
+	"maps"
+
+	"decort-console/internal/i18n"
+)
 
 // News is what to tell the owner of a job that has just reached its state. text is zero if there is nothing to tell.
 // The controller's own words are left to the job's page, as a message goes where the console has no say.
@@ -15,6 +19,9 @@ func (j *Job) News() (text, detail i18n.Message) {
 		text = i18n.M("Failed: %s · %s", j.Title, j.Subject)
 	case j.State == Cancelled && (j.LeftStopped() || !j.CancelAsked && !j.GivenUp()):
 		text = i18n.M("Cancelled: %s · %s", j.Title, j.Subject)
+	case j.State == AwaitingApproval:
+		text = i18n.M("Waits for approval: %s · %s", j.Title, j.Subject)
+		detail = i18n.M("A second person must approve it. You can pass this link on to one.")
 	case j.State == NeedsSignIn:
 		text = i18n.M("Needs a sign-in: %s · %s", j.Title, j.Subject)
 		detail = i18n.M("Sign in to the console, and it will go on.")
@@ -29,4 +36,22 @@ func (j *Job) News() (text, detail i18n.Message) {
 			"This job stopped something and could not make sure that it runs again. It may be off: look, and start it."))
 	}
 	return text, detail
+}
+
+// Appeals is what to tell others of a job that has just asked for approval, by user.
+func (j *Job) Appeals() map[string]i18n.Message {
+	appeals := map[string]i18n.Message{}
+	if j.State != AwaitingApproval || j.ParentID != "" || j.Work == nil {
+		return appeals
+	}
+	// Whoever set a protection may be an admin of the platform, or may have lost all access since. So they get no
+	// names.
+	for _, protection := range j.Work.Proposal.Protections {
+		appeals[protection.By] = i18n.M("Approval is asked for something that you have protected")
+	}
+	for _, user := range j.Work.Proposal.Approvers {
+		appeals[user] = i18n.M("%s asks for your approval: %s · %s", j.Owner, j.Title, j.Subject)
+	}
+	maps.DeleteFunc(appeals, func(user string, _ i18n.Message) bool { return user == "" || SamePerson(user, j.Owner) })
+	return appeals
 }

@@ -18,6 +18,7 @@ const (
 	TopicOther         Topic = "notice"
 	TopicRunMissed     Topic = "schedule.missed"
 	TopicAccessLapsing Topic = "access.lapsing"
+	TopicApprovalAsked Topic = "approval.asked"
 	TopicRestored      Topic = "console.restored"
 	TopicUndelivered   Topic = "delivery.failed"
 	TopicTest          Topic = "test"

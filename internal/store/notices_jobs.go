@@ -10,7 +10,7 @@ import (
 
 // A job's notice is stored by the transaction that changes its state, so a crash cannot part the two.
 
-// reportState counts a job that has just ended, and tells its owner of a new state that they should know of.
+// reportState counts a job that has just ended, and tells of a new state those who should know of it.
 func (tx *Tx) reportState(j *job.Job) error {
 	if j.State.Ended() {
 		if err := increment(tx.ctx, tx.sql, JobsEnded, string(j.State)); err != nil {
@@ -36,8 +36,16 @@ func (tx *Tx) reportState(j *job.Job) error {
 		}
 		key += fmt.Sprint("/", tally[job.Scheduled])
 	}
+	path := "/jobs/" + j.ID
+	for user, appeal := range j.Appeals() {
+		err := tx.AddNotice(Notice{User: user, Key: key, Topic: TopicApprovalAsked, Text: appeal, Path: path,
+			JobID: j.ID})
+		if err != nil {
+			return err
+		}
+	}
 	return tx.AddNotice(Notice{User: j.Owner, Key: key, Topic: Topic("job." + j.State), Text: text, Detail: detail,
-		Path: "/jobs/" + j.ID, JobID: j.ID})
+		Path: path, JobID: j.ID})
 }
 
 // reportRestored tells each owner once of their held jobs. It first gives up the deliveries that the backup has,

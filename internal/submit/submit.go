@@ -52,6 +52,9 @@ func (s *Service) submitOnce(ctx context.Context, actor Actor, request Request) 
 
 	j := p.Job(actor, request)
 	j.Propose(p.Plan, s.ApprovalTime)
+	if j.Approval != nil {
+		j.Work.Proposal.Approvers = s.approversOf(ctx, actor, j)
+	}
 	j.Accept(newID(), s.Now())
 	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,
 		RequestDigest: request.Digest(), Claims: p.Plan.AllClaims(), CountedUpTo: p.countedUpTo}
