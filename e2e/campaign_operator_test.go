@@ -19,7 +19,7 @@ func (c *campaign) seeThrough(orders []*order) {
 		expect.Eventually(c.T, "a replica to be ready",
 			func() bool { return c.olga.Get("/readyz").Status == http.StatusOK })
 	}
-	open := slices.DeleteFunc(slices.Clone(orders), func(o *order) bool { return o.jobID == "" })
+	open := slices.DeleteFunc(slices.Clone(orders), func(o *order) bool { return o.jobID == "" && o.schedule == "" })
 	expect.Eventually(c.T, "the round's jobs to end", func() bool {
 		open = slices.DeleteFunc(open, c.attendTo)
 		return len(open) == 0
@@ -27,6 +27,9 @@ func (c *campaign) seeThrough(orders []*order) {
 }
 
 func (c *campaign) attendTo(o *order) (ended bool) {
+	if o.jobID == "" {
+		return c.lookForRun(o)
+	}
 	switch j := harness.Decode[harness.Job](c.read("/api/v1/jobs/" + o.jobID)); j.State {
 	case "succeeded", "failed", "cancelled":
 		return true

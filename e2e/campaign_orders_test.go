@@ -28,6 +28,9 @@ type order struct {
 	// What the second actor does while its form is open, and while it waits for its time. Either may be nil.
 	whileOpen, whileScheduled func()
 
+	// schedule is the ID of the one that makes its job, if it is not submitted.
+	schedule string
+
 	// JobID is empty if the console refused it. It is planned at its turn, which is not before notBefore.
 	jobID     string
 	notBefore time.Time

@@ -95,6 +95,7 @@ var occasionsToMeet = []string{
 	"sent again by the operator", "stale form succeeded", "bulk reboot succeeded", "scheduled bulk tag succeeded",
 	"scheduled resize succeeded", "scheduled resize went beyond its consent", "scheduled delete succeeded",
 	"scheduled delete went beyond its consent", "resize that cannot start left a VM off",
+	"repeating reboot succeeded",
 }
 
 func occasionOf(o *order, j harness.Job) string {

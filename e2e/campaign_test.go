@@ -101,7 +101,7 @@ func newCampaign(t *testing.T, replicated bool) *campaign {
 func (c *campaign) run(strikes ...func()) {
 	rounds := max(campaignSetting(c.T, "CONSOLE_SOAK_JOBS", "0")/jobsPerRound, len(strikes))
 	for round := range rounds {
-		orders := c.newOrders()
+		orders, repeating := c.newOrders(), c.newRepeatingOrder()
 		c.line.faulty.Store(true)
 		if c.random.IntN(2) == 0 || round == 0 {
 			c.Sim.LagReads(readLag)
@@ -114,9 +114,10 @@ func (c *campaign) run(strikes ...func()) {
 			}
 		})
 		expect.Eventually(c.T, "the round's first writes", func() bool { return len(c.Sim.Writes()) >= due })
+		c.makeDue(repeating)
 		strikes[round%len(strikes)]()
 		submitting.Wait()
-		c.seeThrough(orders)
+		c.seeThrough(append(slices.Clone(orders), repeating))
 		c.line.faulty.Store(false)
 		c.Sim.LagReads(0)
 		c.heedAlerts(orders)

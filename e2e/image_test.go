@@ -162,7 +162,5 @@ func TestImagesAndServicesAreReadOnlyToAReader(t *testing.T) {
 	} {
 		s.Forbidden("/api/v1"+s.Path(action), input)
 	}
-	// This form names no account, so no access list settles it.
-	virtual := s.Submit("/api/v1/user/images/new/create-virtual", `{"name": "mine", "target": "Debian 12"}`)
-	expect.Contains(t, "the error", s.Await(virtual.ID, "failed").Error.Message, "do not have the right")
+	s.Forbidden("/api/v1/user/images/new/create-virtual", `{"name": "mine", "target": "Debian 12"}`)
 }

@@ -46,7 +46,7 @@ func TestEveryKindKeepsSecretsAndMarkupIn(t *testing.T) {
 				quoting.Store(true)
 				jobs := failJobsWithSecrets(s, kinds)
 				quoting.Store(false)
-				for _, path := range s.ReadablePaths(kinds, jobs) {
+				for _, path := range s.ReadablePaths(kinds, jobs, scheduleWithMarkup(s)) {
 					if v == sim.V42 || !strings.HasPrefix(path, "/api/") { // the JSON has the same reads behind it
 						s.Get(path).Expect(http.StatusOK).Harmless()
 					}
@@ -64,6 +64,13 @@ func TestEveryKindKeepsSecretsAndMarkupIn(t *testing.T) {
 			})
 		}
 	}
+}
+
+func scheduleWithMarkup(s harness.Session) (id string) {
+	s.Post("/api/v1/standing-access", "{}").Expect(http.StatusOK)
+	input := fmt.Sprintf(`{"name": %q, "kind": "vms", "action": "stop", "match": "", "cron": "@yearly", "time_zone": "UTC"}`,
+		harness.Markup)
+	return harness.Decode[scheduleJSON](s.Post("/api/v1/"+s.Mode+"/schedules", input).Expect(http.StatusCreated)).ID
 }
 
 // quotingSecrets is a controller that, while it is on, refuses each call

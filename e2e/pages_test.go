@@ -33,7 +33,8 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 					if broken := r.Find(".block .notice.bad"); broken.Length() > 0 {
 						t.Errorf("%s has a panel that failed: %s", queue[0], broken.Text())
 					}
-					if strings.Count(r.At.Path, "/") <= 3 && r.At.Path != "/"+s.Mode {
+					if strings.Count(r.At.Path, "/") <= 3 && r.At.Path != "/"+s.Mode &&
+						!strings.HasSuffix(r.At.Path, "/new") {
 						expect.Lacks(t, "the JSON of "+queue[0], s.Get("/api/v1"+queue[0]).Expect(http.StatusOK).Body,
 							harness.SecretMark)
 					}

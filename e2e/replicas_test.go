@@ -22,6 +22,8 @@ import (
 func TestOnPostgreSQL(t *testing.T) {
 	t.Parallel()
 	for _, test := range []func(*testing.T){
+		TestNightlySnapshotsKeepOnlyTheirOwnLatest, TestARunIsMissedSkippedOrPausedAndNeverMadeLate,
+		TestARunPastItsCeilingSendsNothingAndSaysSo, TestStandingAccessOutlivesTheSessionUntilItIsRevoked,
 		TestTenCopiesOfOneSubmitMakeOneJob, TestAnIdempotencyKeyBelongsToItsOwnerAndRequest,
 		TestJobsOnOneResourceRunInOrderAcrossUsersAndModes,
 		TestAStopThatWasNotConfirmedIsNotMade, TestCancel, TestRetry, TestATaskIsFollowedAcrossARestart,

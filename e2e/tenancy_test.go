@@ -237,7 +237,7 @@ func TestTenantPages(t *testing.T) {
 			if s.Mode == "admin" {
 				return disk.Pool.SEP.Name + " / " + disk.Pool.Name
 			}
-			return fmt.Sprintf("sep%d_%s", disk.Pool.SEP.ID, disk.Pool.Name)
+			return fmt.Sprintf("%s, on storage %d", disk.Pool.Name, disk.Pool.SEP.ID)
 		})
 		expect.Contains(t, "the account", s.Get(account).Text(), "Northwind Retail", "/ 256", "Disks, full size",
 			"Disks, space used", "12.75 GB", used, "staging", "Loose")

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"decort-console/internal/app"
@@ -60,9 +61,9 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := protectDemoDatabase(ctx, c.DataDir, cloud, console.Store); err != nil {
-		return errors.Join(err, console.Close())
-	}
+	c.seedOnce("protection", func() error { return protectDemoDatabase(ctx, cloud, console.Store) })
+	var seeding sync.WaitGroup
+	seeding.Go(func() { c.seedOnce("schedule", func() error { return scheduleDemoSnapshots(ctx, console) }) })
 
 	// The two share a port, and still speak only HTTP to each other.
 	both := http.NewServeMux()
@@ -72,5 +73,22 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("The demo is at %s\nSign in as %s (a tenant), %s (read-only) or %s (an admin).\n", address, sim.Tenant,
 		sim.Reader, sim.Admin)
-	return errors.Join(serveUntil(ctx, listener, both, console.Drain), console.Close())
+	err = serveUntil(ctx, listener, both, console.Drain)
+	seeding.Wait()
+	return errors.Join(err, console.Close())
+}
+
+// seedOnce leaves a mark in the data folder first, so that what a person removes stays away and nothing comes twice.
+func (c *demoCommand) seedOnce(what string, seed func() error) {
+	mark := filepath.Join(c.DataDir, what+"-seeded")
+	if _, err := os.Stat(mark); err == nil {
+		return
+	}
+	err := os.WriteFile(mark, nil, 0o600)
+	if err == nil {
+		err = seed()
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		slog.Warn("the demo goes without its "+what, "error", err)
+	}
 }

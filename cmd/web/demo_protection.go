@@ -2,11 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"decort-console/internal/catalog/kinds"
@@ -15,12 +11,7 @@ import (
 	"decort-console/internal/store"
 )
 
-// protectDemoDatabase leaves a mark in the data folder, so that a protection which was lifted stays so.
-func protectDemoDatabase(ctx context.Context, dataDir string, cloud *sim.Sim, db *store.Store) error {
-	mark := filepath.Join(dataDir, "protection-seeded")
-	if _, err := os.Stat(mark); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
+func protectDemoDatabase(ctx context.Context, cloud *sim.Sim, db *store.Store) error {
 	p := plan.Protection{Name: "db-01", Reason: "It holds the shop's orders.", By: sim.Tenant + "@decs3o",
 		At: time.Now()}
 	cloud.With(func(c *sim.Cloud) {
@@ -31,10 +22,8 @@ func protectDemoDatabase(ctx context.Context, dataDir string, cloud *sim.Sim, db
 			p.Within = []string{plan.Resource(kinds.Group, fmt.Sprint(vm.Group.ID)), p.Account}
 		}
 	})
-	if p.Resource != "" {
-		if err := db.SeedProtection(ctx, p); err != nil {
-			return err
-		}
+	if p.Resource == "" {
+		return nil
 	}
-	return os.WriteFile(mark, nil, 0o600)
+	return db.SeedProtection(ctx, p)
 }

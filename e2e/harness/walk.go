@@ -129,7 +129,7 @@ func (s Session) FillForAny(c *decort.Client, kind resource.AnyKind, ids []strin
 
 // ReadablePaths fills in each of the router's GET routes that the session's
 // mode has. Sign-in and the event stream are left out.
-func (s Session) ReadablePaths(kinds []Inventory, jobs []string) (paths []string) {
+func (s Session) ReadablePaths(kinds []Inventory, jobs []string, schedule string) (paths []string) {
 	other := map[string]string{"user": "/admin", "admin": "/user"}[s.Mode]
 	expect.NoError(s.World.T, chi.Walk(s.App.Load().Routes(),
 		func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
@@ -147,6 +147,8 @@ func (s Session) ReadablePaths(kinds []Inventory, jobs []string) (paths []string
 				for _, id := range jobs {
 					paths = append(paths, strings.Replace(route, "{job}", id, 1))
 				}
+			case strings.Contains(route, "{schedule}"):
+				paths = append(paths, strings.NewReplacer("{schedule}", schedule, "{command}", "run").Replace(route))
 			case strings.HasSuffix(route, "/search"):
 				paths = append(paths, route+"?q=planted", route+"?q="+url.QueryEscape(Markup))
 			default:

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"decort-console/internal/scheduler"
+
 	"decort-console/internal/auth"
 	"decort-console/internal/catalog"
 	"decort-console/internal/decort"
@@ -95,10 +97,12 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		Now: config.Now}
 	notifier := notify.New(notify.Config{Settings: config.Notify, Store: db, PublicURL: config.PublicURL,
 		Sweep: config.Timing.Sweep, Drain: config.Timing.Drain, Now: config.Now, Log: config.Log})
+	repeater := &scheduler.Service{Store: db, Changes: changes, Auth: authenticator, Keyring: keyring, Now: config.Now,
+		Log: config.Log}
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
-		Notify:    notifier,
+		Notify: notifier, Scheduler: repeater,
 		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
@@ -119,6 +123,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		var chores sync.WaitGroup
 		chores.Go(func() { keyring.KeepAlive(running, min(config.Timing.Sweep, time.Second)) })
 		chores.Go(func() { notifier.Run(running) })
+		chores.Go(func() { repeater.Run(running, min(config.Timing.Sweep, time.Second)) })
 		engine.Run(running)
 		chores.Wait()
 	}()

@@ -94,6 +94,8 @@ type Credential struct {
 	KeyID     string `json:"keyId,omitempty"`
 	KeySecret string `json:"keySecret,omitempty"`
 
+	// Password is that of a legacy user who has left it for standing access.
+	Password string `json:"password,omitempty"`
 	// Obtained is when the SSO gave the console these tokens.
 	Obtained time.Time `json:"obtained,omitzero"`
 	// RefreshExpiry is when the refresh token ends, if that is known. It is Capped once a refresh no longer moves it.
@@ -143,11 +145,20 @@ func (a *Authenticator) WithSecret(ctx context.Context, m Method, name, secret s
 	return Credential{Method: Legacy, Token: key.Secret, User: name + "@" + string(Legacy)}, err
 }
 
+// KeepingPassword signs a legacy user in with a credential that can do so again by itself.
+func (a *Authenticator) KeepingPassword(ctx context.Context, user, password string) (Credential, error) {
+	c, err := a.WithSecret(ctx, Legacy, strings.TrimSuffix(user, "@"+string(Legacy)), password)
+	c.Password, c.Obtained = password, time.Now()
+	return c, err
+}
+
 // Refresh trades a credential for a newer one. It fails with ErrRejected if only a new sign-in will do.
 func (a *Authenticator) Refresh(ctx context.Context, c Credential) (Credential, error) {
 	switch {
 	case c.KeyID != "":
 		return a.withApplicationKey(ctx, c.KeyID, c.KeySecret)
+	case c.Password != "":
+		return a.KeepingPassword(ctx, c.User, c.Password)
 	case c.RefreshToken != "":
 		return a.refreshOIDC(ctx, c)
 	case a.refreshesJWT(c):

@@ -18,12 +18,12 @@ const (
 var never = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 func (a *Authenticator) refreshable(c Credential) bool {
-	return c.KeyID != "" || c.RefreshToken != "" || a.refreshesJWT(c)
+	return c.KeyID != "" || c.Password != "" || c.RefreshToken != "" || a.refreshesJWT(c)
 }
 
 // endless reports whether a credential can be refreshed however long it has been left alone.
 func (a *Authenticator) endless(c Credential) bool {
-	return c.KeyID != "" || a.refreshesJWT(c) && claimsOf(c.Token)["refresh_token"] != nil
+	return c.KeyID != "" || c.Password != "" || a.refreshesJWT(c) && claimsOf(c.Token)["refresh_token"] != nil
 }
 
 // expiresWithin is false for a token whose expiry is not known.

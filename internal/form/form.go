@@ -152,6 +152,19 @@ func (f *Form) Adopt(other *Form) {
 	f.fields, f.rejected = append(f.fields, other.fields...), append(f.rejected, other.rejected...)
 }
 
+// AdoptUnder adds some of another form's fields as one section, with a prefix to their names.
+func (f *Form) AdoptUnder(title i18n.Key, prefix string, other *Form, wanted func(name string) bool) {
+	section := &Section{Title: title}
+	for _, field := range other.fields {
+		if wanted(field.Name) {
+			field.Name = prefix + field.Name
+			section.Fields = append(section.Fields, field)
+		}
+	}
+	f.Sections, f.fields = append(f.Sections, section), append(f.fields, section.Fields...)
+	f.rejected = append(f.rejected, other.rejected...)
+}
+
 func (f *Form) add(name string, label i18n.Key, control Control) *Field {
 	field := &Field{Name: f.prefix + name, Label: label, Control: control, Required: true}
 	field.seen = strings.TrimPrefix(f.seen[field.Name], typedMark)

@@ -144,3 +144,14 @@ func (f *Form) Asked() url.Values {
 	}
 	return values
 }
+
+// Differing is like Asked, without the fields that were sent as their defaults are.
+func (f *Form) Differing() url.Values {
+	values := f.Asked()
+	for _, field := range f.fields {
+		if !field.suggested && digestOf(field.Control, field.defaults) == digestOf(field.Control, field.Values) {
+			delete(values, field.Name)
+		}
+	}
+	return values
+}

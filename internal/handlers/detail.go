@@ -38,8 +38,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 		return err
 	}
 	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
-	jobs, err := s.Store.Jobs(r.Context(),
-		store.JobFilter{Owner: callerOf(r).visibleOwner(), Kind: info.Slug, ResourceID: detail.Ref.ID}, recentJobs, 0)
+	activity, err := s.activityOn(r, detail.Ref, recentJobs)
 	if err != nil {
 		return err
 	}
@@ -49,8 +48,8 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 	}
 	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug,
 		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
-	view := views.Detail{Detail: detail, Jobs: jobsOf(r, jobs), Deferred: deferred,
-		HasUsers: s.Users.Has(detail.Record)}
+	view := views.Detail{Detail: detail, Activity: activity, Deferred: deferred,
+		ReadyMade: s.readyMadeOn(r, detail.Ref), HasUsers: s.Users.Has(detail.Record)}
 	s.addProtection(r, client, kind, &view)
 	if s.Graphs.Template != "" && s.Graphs.Kind == info.Slug {
 		view.Outside = display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(detail)}

@@ -17,6 +17,7 @@ import (
 	"decort-console/internal/jobs"
 	"decort-console/internal/notify"
 	"decort-console/internal/resource"
+	"decort-console/internal/scheduler"
 	"decort-console/internal/store"
 	"decort-console/internal/submit"
 	"decort-console/internal/views"
@@ -32,6 +33,7 @@ type Config struct {
 	Jobs       *jobs.Engine
 	Changes    *submit.Service
 	Notify     *notify.Service
+	Scheduler  *scheduler.Service
 	Kinds      resource.Registry
 	Overview   resource.OverviewReader
 	Users      resource.Users
@@ -80,6 +82,7 @@ func New(config Config) (*Server, error) {
 	s.router.Group(func(r chi.Router) {
 		r.Use(s.authenticate)
 		s.jobRoutes(r)
+		s.accessRoutes(r)
 		s.approvalRoutes(r)
 		s.notificationRoutes(r)
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
@@ -121,12 +124,14 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(mode, s.handle(s.overviewPage))
 	r.Get(mode+"/search", s.handle(s.searchPage))
 	r.Get(mode+"/"+views.BinSection, s.handle(s.binPage))
+	s.scheduleRoutes(r, mode)
 	r.Get(mode+"/{kind}", s.withKind(s.listPage))
 	r.Get(mode+"/{kind}/new", s.withKind(s.formPage))
 	r.Post(mode+"/{kind}/new", s.withKind(s.postForm))
 	r.Get(mode+"/{kind}/{id}", s.withKind(s.detailPage))
 	r.Get(mode+"/{kind}/{id}/menu", s.withKind(s.menu))
 	r.Get(mode+"/{kind}/{id}/"+views.UsedBySlug, s.withKind(s.usedBy))
+	r.Get(mode+"/{kind}/{id}/"+views.ActivitySlug, s.withKind(s.activity))
 	r.Get(mode+"/{kind}/{id}/{action}", s.withKind(s.formOrSecret))
 	r.Post(mode+"/{kind}/{id}/{action}", s.withKind(s.postForm))
 
@@ -136,6 +141,7 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(api+"/{kind}", s.withKind(s.listJSON))
 	r.Post(api+"/{kind}", s.withKind(s.postJSON))
 	r.Get(api+"/{kind}/{id}", s.withKind(s.itemJSON))
+	r.Get(api+"/{kind}/{id}/"+views.ActivitySlug, s.withKind(s.activity))
 	r.Get(api+"/{kind}/{id}/protection", s.withKind(s.protectionJSON))
 	r.Get(api+"/{kind}/{id}/{action}", s.withKind(s.describeJSON))
 	r.Post(api+"/{kind}/{id}/{action}", s.withKind(s.postJSON))

@@ -15,13 +15,9 @@ import (
 )
 
 func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
-	body, err := io.ReadAll(r.Body)
+	input, err := jsonInput(r)
 	if err != nil {
 		return err
-	}
-	input, err := form.FromJSON(body)
-	if err != nil {
-		return refuse(http.StatusBadRequest, "%s", err)
 	}
 	dryRun, err := isDryRun(r.URL.Query())
 	if err != nil {
@@ -47,6 +43,19 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		return accepted(w, r, j)
 	}
 	return accepted(w, r, j, p.Plan.Warnings...)
+}
+
+// jsonInput reads a request's body as the input of a form.
+func jsonInput(r *http.Request) (url.Values, error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	input, err := form.FromJSON(body)
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "%s", err)
+	}
+	return input, nil
 }
 
 // faultOf tells a script why its request cannot be accepted, or is nil.

@@ -21,11 +21,16 @@ import (
 // BulkID stands in URLs where the ID would, for an action on many.
 const BulkID = "bulk"
 
+// NothingMatches is the refusal of a filter that finds no resource.
+const NothingMatches i18n.Key = "Nothing matches."
+
+// FirstSuffix ends the name of the box that runs another action first.
+const FirstSuffix = "_first"
+
 const (
 	defaultAtOnce = 4
 	maxAtOnce     = 32
 	draftsAtOnce  = 16
-	firstSuffix   = "_first"
 )
 
 // A Bulk lets one of a kind's actions run on many at once, each as a child job.
@@ -122,7 +127,7 @@ func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
 	for _, bulk := range k.Bulk {
 		var ticked bool
 		if bulk.OfferFirst != "" && bulk.Slug != action {
-			f.Bool(&ticked, bulk.Slug+firstSuffix, bulk.OfferFirst)
+			f.Bool(&ticked, bulk.Slug+FirstSuffix, bulk.OfferFirst)
 		}
 		if ticked {
 			slug = bulk.Slug
@@ -141,7 +146,7 @@ func (k *Kind[T]) chosenIDs(
 	if byFilter {
 		matched, err := k.matching(ctx, c, match)
 		if err == nil && len(matched) == 0 {
-			err = i18n.M("Nothing matches.")
+			err = i18n.M(NothingMatches)
 		}
 		field.Replace(matched)
 		field.Field.Error = i18n.Message{} // err says what is wrong
@@ -263,7 +268,7 @@ func FormOf(stored plan.Request) (id string, input url.Values) {
 	switch {
 	case stored.First != "":
 		input.Set("ids", stored.ID)
-		input.Set(stored.First+firstSuffix, "true")
+		input.Set(stored.First+FirstSuffix, "true")
 		return BulkID, input
 	case stored.Bulk:
 		return BulkID, input

@@ -14,14 +14,16 @@ type AuditEvent string
 
 // The audited events.
 const (
-	SignedIn     AuditEvent = "sign_in"
-	SignInFailed AuditEvent = "sign_in_failed"
-	SignedOut    AuditEvent = "sign_out"
-	JobSubmitted AuditEvent = "job"
-	JobDecided   AuditEvent = "job_decision"
-	Revealed     AuditEvent = "reveal"
-	Downloaded   AuditEvent = "download"
-	Opened       AuditEvent = "open"
+	SignedIn        AuditEvent = "sign_in"
+	SignInFailed    AuditEvent = "sign_in_failed"
+	SignedOut       AuditEvent = "sign_out"
+	JobSubmitted    AuditEvent = "job"
+	JobDecided      AuditEvent = "job_decision"
+	Revealed        AuditEvent = "reveal"
+	Downloaded      AuditEvent = "download"
+	Opened          AuditEvent = "open"
+	AccessChanged   AuditEvent = "standing_access"
+	ScheduleChanged AuditEvent = "schedule"
 )
 
 // An Actor is a person, and where their request came from.

@@ -80,6 +80,10 @@ func (s *Store) HoldRestored(ctx context.Context, now time.Time) (held int, err 
 		if err != nil {
 			return err
 		}
+		// The original may be running them too.
+		if _, err = execute(tx.ctx, tx.sql, `UPDATE schedules SET paused = TRUE`); err != nil {
+			return err
+		}
 		_, err = execute(tx.ctx, tx.sql, `PRAGMA user_version = 0`)
 		return err
 	})

@@ -10,9 +10,10 @@ import (
 
 // These conditions are about a row of credentials.
 const (
-	// unattended is true of one that must stay good with nobody signed in. Another such holder is one more EXISTS here.
-	unattended = `(EXISTS (SELECT 1 FROM jobs WHERE credential_id = credentials.id))`
-	inUse      = `(` + unattended + ` OR EXISTS (SELECT 1 FROM sessions WHERE credential_id = credentials.id))`
+	// unattended is true of one that must stay good with nobody signed in.
+	unattended = `(EXISTS (SELECT 1 FROM jobs WHERE credential_id = credentials.id)
+		OR EXISTS (SELECT 1 FROM standing_access WHERE credential_id = credentials.id))`
+	inUse = `(` + unattended + ` OR EXISTS (SELECT 1 FROM sessions WHERE credential_id = credentials.id))`
 )
 
 const (
@@ -75,9 +76,10 @@ func (s *Store) DropCredential(ctx context.Context, id string) error {
 	return s.exec(ctx, unusedCredentials+` AND id = $1`, id)
 }
 
-const credentialsOfJobs = `SELECT DISTINCT credential_id FROM jobs WHERE credential_id IS NOT NULL AND owner || '' = $1`
+const credentialsOfJobs = `SELECT DISTINCT credential_id FROM jobs WHERE credential_id IS NOT NULL AND owner || '' = $1
+	UNION SELECT credential_id FROM standing_access WHERE owner = $1`
 
-// JobCredentials lists those that a user's unfinished jobs hold.
+// JobCredentials lists those that a user's unfinished jobs and standing access hold.
 func (s *Store) JobCredentials(ctx context.Context, user string) ([]string, error) {
 	return selectAll(ctx, s.readers, scanOne[string], credentialsOfJobs, user)
 }

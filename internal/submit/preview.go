@@ -65,6 +65,9 @@ type Request struct {
 	// Any other consents to the plan as it is at acceptance.
 	MustBeShown bool
 	Shown       string
+	// Within stands for a person's confirmation, and for a typed name, where consent was given ahead of the plan.
+	// Its error is Submit's. It may be nil.
+	Within func(plan.Plan) error
 }
 
 // A Preview is a request as far as it can be taken: its form and, if that is valid, its plan.

@@ -91,6 +91,10 @@ func (p *Preview) checkConfirmed(request *Request) error {
 		return ErrOutdated
 	case request.MustBeShown && request.Shown == "" && p.NeedsConfirmation():
 		return ErrNotShown
+	case request.Within != nil:
+		if err := request.Within(p.Plan); err != nil {
+			return err
+		}
 	case p.Plan.Irreversible && request.TypedName != p.Plan.Confirmation():
 		return form.Fault{Field: "confirm", Message: p.Plan.AskToConfirm()}
 	}

@@ -9,10 +9,11 @@ import (
 
 // The sidebar's entries that are not kinds.
 const (
-	OverviewSection = "overview"
-	AuditSection    = "audit"
-	BinSection      = "recycle-bin"
-	JobsSection     = "jobs"
+	OverviewSection  = "overview"
+	AuditSection     = "audit"
+	BinSection       = "recycle-bin"
+	JobsSection      = "jobs"
+	SchedulesSection = "schedules"
 )
 
 // A Frame is what surrounds a page's content.

@@ -164,7 +164,7 @@ func (j Job) later() plan.Later { return plan.Later{At: j.RunAt, Zone: j.TimeZon
 
 // duration leaves out the time for which the job was only scheduled, or waited for approval.
 func (j Job) duration() i18n.Message {
-	if j.RunAt.IsZero() && j.ParentID == "" && j.Approval == nil {
+	if j.RunAt.IsZero() && j.ParentID == "" && j.Approval == nil || len(j.Steps) == 0 {
 		return took(j.CreatedAt, j.EndedAt)
 	}
 	return took(j.Steps[0].StartedAt, j.EndedAt)

@@ -79,7 +79,7 @@ func OverviewPage(board display.Overview, jobs []Job, jobFilter url.Values) temp
 				return templ_7745c5c3_Err
 			}
 			if len(jobs) > 0 {
-				templ_7745c5c3_Err = recentJobs(jobs, jobFilter).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = recentJobs(jobs, EnvOf(ctx).JobsURL(jobFilter)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -18,7 +18,7 @@ function showPanel(html, url) {
 
 // suggestZone offers the browser's own time zone, and all that it knows.
 function suggestZone() {
-  const zone = $("[name=_time_zone]");
+  const zone = $("[name$=time_zone]");
   if (!zone) return;
   zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
   zone.setAttribute("list", "zones");
@@ -106,7 +106,7 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   }
 
   if (reply.status === 202 && follow) {
-    location.href = jobURL(reply.json);
+    location.href = reply.json.page ?? jobURL(reply.json);
   } else if (reply.status === 202) {
     closeMenus();
     panel.close();
@@ -149,6 +149,7 @@ document.addEventListener("pointerup", () => (pressing = false));
 // Behind other jobs, a value that is typed again is asked for though it is the resource's present one.
 on("input", "#form-fields input[type=text][name]", (input) => {
   const field = $("[name=_seen]", input.form);
+  if (!field) return;
   const seen = new URLSearchParams(field.value);
   if (seen.has(input.name)) seen.set(input.name, seen.get(input.name).replace(/^!?/, "!"));
   field.value = seen;
@@ -186,4 +187,5 @@ if ($("#form")) {
   const draft = sessionStorage.getItem(draftKey(form));
   sessionStorage.removeItem(draftKey(form));
   if (draft) post(form, "edit", new URLSearchParams(draft));
+  else if ($('[name=time_zone][value=""]')) post(form, "refresh"); // its summary waits for the zone that was suggested
 }

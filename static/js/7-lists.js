@@ -39,5 +39,7 @@ document.addEventListener("submitted", () => {
 on("submit", "#bulk", (_, event) => {
   event.preventDefault();
   const chosen = allMatching ? new URLSearchParams({ match: $("#tick-matching").value }) : `ids=${[...ticked].map(encodeURIComponent).join(",")}`;
-  openPanel(`${event.submitter.formAction}?${chosen}`);
+  const { formAction, name, value } = event.submitter;
+  if (name) location.href = `${formAction}?${name}=${value}&${chosen}`; // a schedule's form is a page of its own
+  else openPanel(`${formAction}?${chosen}`);
 });

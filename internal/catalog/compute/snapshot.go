@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"decort-console/internal/catalog/relation"
+	"decort-console/internal/form"
 
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -74,19 +75,39 @@ func snapshotStep(vm decort.ID, label string) plan.Step {
 		Set("Snapshot", i18n.Raw(label))
 }
 
-var snapshotVM = resource.Action[decort.VM, string]{
+type snapshotInput struct {
+	label string
+	// The new snapshot joins a series, whose labels are oldest first, and of which only the last keep stay.
+	series []string
+	keep   int
+}
+
+var snapshotVM = resource.Action[decort.VM, snapshotInput]{
 	Slug: "snapshot", Title: "Take snapshot", Blocked: unlessHasDisks,
-	Form: func(f *resource.Form, vm decort.VM, label *string) {
-		f.Text(label, "label", "Label").Example("before-upgrade").
+	Form: func(f *resource.Form, vm decort.VM, in *snapshotInput) {
+		f.Words(&in.series, "series", "Earlier snapshots").Optional().Field.Control = form.Hidden
+		f.Int(&in.keep, "keep", "Snapshots to keep").Optional().Min(1).Field.Control = form.Hidden
+		f.Text(&in.label, "label", "Label").Example("before-upgrade").
 			Must(func(text string) bool { return utf8.RuneCountInString(text) <= fields.MaxName },
 				"Use at most %s characters.", fields.MaxName).
 			Must(func(text string) bool { return !decort.HasSnapshot(vm.Snapshots, text) },
 				"It has a snapshot with this label already.") // snapshots are addressed by label
 	},
-	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(snapshotStep(vm.ID, label))
+	Plan: func(p *plan.Plan, vm decort.VM, in snapshotInput) error {
+		p.Add(snapshotStep(vm.ID, in.label))
+		earlier := slices.DeleteFunc(in.series, func(label string) bool {
+			return !decort.HasSnapshot(vm.Snapshots, label)
+		})
+		for ; in.keep > 0 && len(earlier) >= in.keep; earlier = earlier[1:] {
+			p.Add(deleteSnapshotStep(p, vm, earlier[0]))
+		}
 		return nil
 	},
+}
+
+func deleteSnapshotStep(p *plan.Plan, vm decort.VM, label string) plan.Step {
+	return vmstep.DeleteSnapshot(p, label, vmstep.TakenAt(label, vm.Snapshots), decort.DeleteVMSnapshot(vm.ID, label),
+		decort.VMLacksSnapshot(vm.ID, label))
 }
 
 func unlessHasSnapshots(vm decort.VM) i18n.Key {
@@ -155,8 +176,7 @@ var deleteVMSnapshot = resource.Action[decort.VM, string]{
 	Blocked: unlessHasSnapshots,
 	Form:    func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(vmstep.DeleteSnapshot(p, label, vmstep.TakenAt(label, vm.Snapshots), decort.DeleteVMSnapshot(vm.ID, label),
-			decort.VMLacksSnapshot(vm.ID, label)))
+		p.Add(deleteSnapshotStep(p, vm, label))
 		return nil
 	},
 }
