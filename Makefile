@@ -18,6 +18,10 @@ install: build
 demo: build
 	bin/decort-console demo $(DEMO_FLAGS)
 
+# With the flags of the program's own build, which some tests run, each package is compiled only once.
+test test-short lint: export CGO_ENABLED = 0
+test test-short lint: export GOFLAGS += -trimpath
+
 # Tests that need a program which is not installed are skipped and listed at the end.
 # With CONSOLE_TEST_STRICT=1 they fail instead.
 test:

@@ -21,6 +21,7 @@ func (c *campaign) newRepeatingOrder() *order {
 	for _, vm := range o.vms {
 		o.shown["vms/"+vm] = true
 	}
+	o.shown["downtime"] = true // a schedule's consent is its action
 	o.later, o.notBefore = true, time.Now().UTC().Truncate(time.Minute)
 	input := fmt.Sprintf(`{"name": %q, "kind": "vms", "action": "reboot", "ids": [%s], "cron": %q, "time_zone": "UTC"}`,
 		o.mark, strings.Join(o.vms, ","), o.notBefore.Format("4 15 2 1 *"))

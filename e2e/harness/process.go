@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"sync"
 	"testing"
 
@@ -24,6 +25,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir)
+	debug.SetGCPercent(400) // the tests make much garbage, and keep little
 	m.Run()
 	sharedPostgres.server.remove()
 }

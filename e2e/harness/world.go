@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -79,7 +80,7 @@ func NewWorld(t *testing.T, options ...Option) *World {
 	t.Cleanup(w.Controller.Close)
 
 	c := &w.Config
-	c.DataDir, c.Controller.URL, c.Log = t.TempDir(), w.Controller.URL, slog.New(slog.NewTextHandler(&w.Logs, nil))
+	c.Controller.URL, c.Log = w.Controller.URL, slog.New(slog.NewTextHandler(&w.Logs, nil))
 	if s.Sim.Version == sim.V388 { // which no probe can tell from 4.2
 		c.Controller.Version = decort.V388
 	}
@@ -95,6 +96,10 @@ func NewWorld(t *testing.T, options ...Option) *World {
 		c.Postgres, c.SecretKey = NewPostgresDatabase(t), SecretKey
 	}
 	s.console(c)
+	if c.DataDir == "" && c.SecretKey+c.Database == "" {
+		c.DataDir = newDataDir(t)
+	}
+	c.DataDir = cmp.Or(c.DataDir, t.TempDir())
 
 	w.start()
 	w.Server = httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
