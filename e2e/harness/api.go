@@ -19,7 +19,10 @@ type Job struct {
 	Decisions                        []string
 	Alert                            string
 	Remains                          []struct{ Kind, ID, Name, State string }
-	FormURL                          string                     `json:"form_url"`
+	FormURL                          string `json:"form_url"`
+	AgainURL                         string `json:"again_url"`
+	Reverts                          string
+	Revertible                       bool
 	WaitsForSlot                     bool                       `json:"waits_for_slot"`
 	WaitsFor                         struct{ ID, State string } `json:"waits_for"`
 }

@@ -55,6 +55,13 @@ func (cs choices[T]) parse(text string) (value T, err error) {
 	case len(alike) == 1:
 		return alike[0].take()
 	}
+	// A label names what had no ID yet, such as the rule that a job was to add.
+	labelled := slices.DeleteFunc(slices.Clone(cs), func(c Choice[T]) bool {
+		return c.Fixed || c.Label.Error() != text
+	})
+	if len(labelled) == 1 {
+		return labelled[0].take()
+	}
 	return value, cs.offered().notAmong()
 }
 

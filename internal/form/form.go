@@ -62,6 +62,9 @@ type Field struct {
 	// is a choice and not the resource's own value.
 	given, suggested bool
 	defaults         []string
+	oneWay           bool
+	// spell gives the field's value as its default would be given. A Repeater has none.
+	spell func() []string
 	// seen is the digest of the default that the person saw, if that is known.
 	seen string
 }

@@ -3,6 +3,7 @@ package form
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -43,8 +44,15 @@ func declare[T any](
 ) *Input[T] {
 	field := f.add(name, label, control)
 	in := &Input[T]{Field: field, into: into, given: f.givenFor(field), parse: parse, format: format}
-	field.given = in.given != nil
+	field.given, field.spell = in.given != nil, in.spell
 	return in.resolve()
+}
+
+func (in *Input[T]) spell() []string {
+	if clean(strings.Join(in.Field.Values, "")) == "" {
+		return nil
+	}
+	return in.format(*in.into)
 }
 
 func (in *Input[T]) resolve() *Input[T] {

@@ -31,6 +31,9 @@ func (s *Server) curlOf(r *http.Request, sub *submission, draft *resource.Draft)
 		id = url.PathEscape(ref.ID)
 	}
 	address := s.absolute(r, strings.Join([]string{"/api/v1", string(sub.Mode), sub.Kind, id, draft.Slug}, "/"))
+	if sub.Reverts != "" {
+		address = s.absolute(r, "/api/v1/jobs/"+sub.Reverts+"/revert")
+	}
 	return views.Curl{LeftOut: leftOut,
 		Line: fmt.Sprintf(`curl -H "Authorization: Bearer $DECORT_JWT" -H 'Content-Type: application/json' -d %s %s`,
 			shellWord(string(encoded)), shellWord(address))}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"sync"
 
@@ -15,7 +14,6 @@ import (
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
@@ -153,7 +151,10 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 	}
 	s.addApproval(r, j, &view)
 	if j.Owner == user && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
-		view.FormURL, view.Refused = formURL(envOf(r), j), j.Refused()
+		view.FormURL, view.Refused = formURL(envOf(r), j, j.Mode), j.Refused()
+	}
+	if mode, ok := s.modeToFollow(r, j); ok {
+		view.AgainURL, view.Revertible = formURL(envOf(r), j, mode), j.WhyNoRevert().IsZero()
 	}
 	if j.State != job.Queued {
 		return view, nil
@@ -168,22 +169,6 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 	}
 	view.WaitsForSlot, err = s.Jobs.WaitsForSlot(r.Context(), j)
 	return view, err
-}
-
-// formURL leads to the form that made a job, in the job's own mode and filled in with its input.
-func formURL(env *views.Env, j *job.Job) string {
-	request := plan.Request{ID: j.ResourceID, Bulk: j.ResourceID == "" && !j.Creates} // if its input is gone
-	if j.Creates {
-		request.ID = ""
-	}
-	if j.Work != nil {
-		request = j.Work.Request
-	}
-	ref := display.Ref{Kind: j.Kind}
-	ref.ID, _ = resource.FormOf(request)
-	inMode := *env
-	inMode.Mode = j.Mode
-	return inMode.RefURL(ref) + "/" + j.Action + "?" + url.Values{views.FromJobParam: {j.ID}}.Encode()
 }
 
 func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {

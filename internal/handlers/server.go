@@ -82,6 +82,7 @@ func New(config Config) (*Server, error) {
 	s.router.Group(func(r chi.Router) {
 		r.Use(s.authenticate)
 		s.jobRoutes(r)
+		s.revertRoutes(r)
 		s.accessRoutes(r)
 		s.approvalRoutes(r)
 		s.notificationRoutes(r)

@@ -32,6 +32,8 @@ type submission struct {
 	kind resource.AnyKind
 	// timing holds the fields that say when to run it.
 	timing *form.Form
+	// reverted is nil, unless the request Reverts a job.
+	reverted *views.Job
 }
 
 func newSubmission(r *http.Request, kind resource.AnyKind, input url.Values) *submission {

@@ -3,7 +3,6 @@ package handlers
 import (
 	"crypto/rand"
 	"errors"
-	"maps"
 	"net/http"
 	"strings"
 
@@ -34,47 +33,22 @@ func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.
 	if err != nil {
 		return err
 	}
+	if len(p.Form.Fields()) == 0 { // so nothing could have been filled in
+		view.Notice = i18n.Message{}
+	}
 	view.Confirming = len(p.Form.Fields()) == 0 && p.Err() == nil
 	return s.showForm(w, r, http.StatusOK, sub, p, view)
 }
 
-// fillFromJob gives a form the input of one of the caller's own jobs,
-// without its secrets. It returns what to tell them.
-func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (notice i18n.Message, err error) {
-	j, err := s.Store.Job(r.Context(), jobID)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return notice, err
-	}
-	if err != nil || j.Owner != callerOf(r).User || j.Work == nil || j.Kind != sub.Kind || j.Action != sub.Action {
-		return i18n.M("The input of that job is no longer kept."), nil
-	}
-	_, input := resource.FormOf(j.Work.Request)
-	maps.Copy(sub.Input, input)
-	sub.Reason = j.Reason
-	p, err := s.preview(r, sub)
-	if err != nil {
-		return notice, err
-	}
-	for _, field := range p.Form.Fields() {
-		if field.Secret && strings.Join(sub.Input[field.Name], "") != "" {
-			notice = i18n.M("What may hold secrets is not filled in again. Enter that anew.")
-		}
-	}
-	// Only what is known not to be secret is kept: whether a field is may depend on the others.
-	for name := range sub.Input {
-		if field := p.Form.Field(name); field == nil || field.Secret {
-			sub.Input.Del(name)
-		}
-	}
-	return notice, nil
-}
-
-// postForm serves every button of a form. Its "_op" says which was pressed.
 func (s *Server) postForm(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	if err := parseForm(r); err != nil {
 		return err
 	}
-	sub := newSubmission(r, kind, r.PostForm)
+	return s.pressButton(w, r, newSubmission(r, kind, r.PostForm))
+}
+
+// pressButton serves every button of a form. Its "_op" says which was pressed.
+func (s *Server) pressButton(w http.ResponseWriter, r *http.Request, sub *submission) error {
 	sub.Key, sub.TypedName, sub.Reason = sub.take("_key"), sub.take("_confirm"), sub.take("_reason")
 	sub.Seen, sub.MustBeShown = form.ParseSeen(sub.take("_seen")), true
 	op, target, _ := strings.Cut(sub.take("_op"), ":")
@@ -165,7 +139,7 @@ func (s *Server) showForm(
 	w http.ResponseWriter, r *http.Request, status int, sub *submission, p *submit.Preview, view views.Form,
 ) error {
 	env, info := envOf(r), sub.kind.About()
-	view.Draft, view.Ahead = p.Draft, jobsAhead(r, p.Ahead)
+	view.Draft, view.Ahead, view.Reverted = p.Draft, jobsAhead(r, p.Ahead), sub.reverted
 	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
 	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
 	if view.Err() == nil {

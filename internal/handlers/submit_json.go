@@ -19,11 +19,14 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 	if err != nil {
 		return err
 	}
+	return s.submitJSON(w, r, newSubmission(r, kind, input))
+}
+
+func (s *Server) submitJSON(w http.ResponseWriter, r *http.Request, sub *submission) error {
 	dryRun, err := isDryRun(r.URL.Query())
 	if err != nil {
 		return err
 	}
-	sub := newSubmission(r, kind, input)
 	sub.Strict, sub.TypedName = true, sub.take("confirm")
 	if sub.Action != resource.ProtectSlug { // whose reason is a field of its own
 		sub.Reason = sub.take("reason")

@@ -30,6 +30,12 @@ type Job struct {
 	Claims []plan.Claim `json:"claims,omitempty"`
 	// Undone is for the Restore or Enable that follows the job.
 	Undone plan.Undone `json:"undone,omitzero"`
+	// Inverse reverts the job. A parent has only its Action, and each child the rest.
+	Inverse plan.Inverse `json:"inverse,omitzero"`
+	// Reverts is the ID of the job whose inverse this is.
+	Reverts string `json:"reverts,omitempty"`
+	// Input is nil in a job that an earlier release stored.
+	Input *KeptInput `json:"input,omitempty"`
 	// Approval is nil for a job that needs none.
 	Approval *Approval `json:"approval,omitempty"`
 	// A parent has Children, and each of those its ParentID.
@@ -111,7 +117,7 @@ func New(owner string, request plan.Request, p plan.Plan, consent plan.Consent) 
 		Creates: request.ID == "" && !request.Bulk, Later: request.Later,
 		// A parent is never planned again: its children are the very ones that were previewed.
 		Children: len(p.Children), Frozen: len(p.Children) > 0,
-		Claims: p.Claims, Undone: p.Undone,
+		Claims: p.Claims, Undone: p.Undone, Inverse: p.Inverse, Reverts: request.Reverts,
 		Work: &Work{Request: request, Consent: &consent, Losses: p.Losses},
 	}
 	j.setPlan(p.Steps)

@@ -41,7 +41,7 @@ func (j *Job) Replan(fresh plan.Plan) {
 	}
 	first := j.Steps[0]
 	j.setPlan(fresh.Steps)
-	j.Claims, j.Undone = fresh.Claims, fresh.Undone
+	j.Claims, j.Undone, j.Inverse = fresh.Claims, fresh.Undone, fresh.Inverse
 	j.Steps[0].StartedAt, j.Steps[0].Note = first.StartedAt, first.Note // of its tries so far
 	for _, resource := range fresh.Resources {
 		if !slices.Contains(j.Resources, resource) {

@@ -26,6 +26,8 @@ type Request struct {
 	Action string     `json:"action"`
 	Input  url.Values `json:"input,omitempty"`
 	Later  Later      `json:"later,omitzero"`
+	// Reverts is the ID of the job whose inverse this is.
+	Reverts string `json:"reverts,omitempty"`
 
 	// A bulk request's children may have an action to run First.
 	// With SkipIfDone, one that finds its work done succeeds.
@@ -74,6 +76,8 @@ type Plan struct {
 	Claims []Claim `json:"-"`
 	// Undone is what a later Restore or Enable is to put back.
 	Undone Undone `json:"-"`
+	// Inverse is what reverts the plan's job. It is zero if nothing does.
+	Inverse Inverse `json:"-"`
 	// InBin is set if the subject is in the recycle bin. What is confirmed for it there holds only there.
 	InBin bool
 	// Forgone are the Warnings about steps that were asked for and cannot be taken.

@@ -84,6 +84,8 @@ type Change struct {
 	Label  i18n.Key     `json:"label"`
 	Before i18n.Message `json:"before,omitzero"`
 	After  i18n.Message `json:"after,omitzero"`
+	// Part tells apart several values of one resource that have the same label.
+	Part string `json:"part,omitempty"`
 }
 
 // Impact says how a step disrupts. One that does is never run unless the person has seen it.

@@ -32,6 +32,9 @@ type Action[T, In any] struct {
 	Danger bool
 	// Rebuilds is set for a Danger that is no mere removal, such as a rollback.
 	Rebuilds bool
+	// Inverse is the slug of the action that reverts this one: its own, for a form that starts with the resource's
+	// values. That gets the same input, with each changed value as it was. A Plan may call RevertWith instead.
+	Inverse string
 	// Blocked says why it is not possible now, or "".
 	Blocked func(T) i18n.Key
 	// Form declares the fields, and loads into the input whatever else Plan needs. It may be nil.
@@ -71,7 +74,12 @@ func (a Action[T, In]) draft(f *Form, p *plan.Plan, subject T) func() error {
 	if a.Form != nil {
 		a.Form(f, subject, &in)
 	}
-	return func() error { return a.Plan(p, subject, in) }
+	return func() error {
+		if a.Inverse != "" {
+			p.Inverse = a.inverseFrom(f)
+		}
+		return a.Plan(p, subject, in)
+	}
 }
 
 // preceded is an operation with another before it. The two share one form and one plan.

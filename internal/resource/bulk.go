@@ -109,6 +109,9 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	for i, id := range ids {
 		one := each
 		one.ID, one.behindOthers = id, queued(id)
+		if own, ok := request.InputOf[id]; ok {
+			one.Input = own
+		}
 		drafting.Go(func() error {
 			return guarded(ctx, func() (err error) {
 				items[i], err = k.draftItem(ctx, c, one)
@@ -120,6 +123,11 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 		return nil, err
 	}
 	return d, d.gather(items, batch)
+}
+
+// BatchInput is the part of a bulk request's input that says how its children are run.
+func BatchInput(input url.Values) url.Values {
+	return url.Values{"at_once": input["at_once"], "stop_at_failure": input["stop_at_failure"]}
 }
 
 // chosenFirst declares the box that runs another action first, and returns that action's slug if it is ticked.
@@ -243,6 +251,7 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 		default:
 			children = append(children, plan.Child{Request: o.draft.Request, Plan: o.draft.Plan})
 			claimed = append(claimed, o.draft.Plan.Claims...)
+			d.Plan.Inverse.Action = cmp.Or(d.Plan.Inverse.Action, o.draft.Plan.Inverse.Action)
 		}
 	}
 	if fields != nil {

@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"errors"
+	"net/url"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -22,6 +23,8 @@ type DraftRequest struct {
 	Suggest bool
 	// ForLater is set if the job is to run at another time.
 	ForLater bool
+	// InputOf has, by ID, the input of those of a bulk request's resources that do not share the request's own.
+	InputOf map[string]url.Values
 	// Queued tells on which of some resources other jobs come first. It is nil at a job's own turn.
 	Queued func(resources []string) (map[string]bool, error)
 

@@ -5,6 +5,7 @@ package submit
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
@@ -46,7 +47,8 @@ type Actor struct {
 	SignInEndKnown bool
 }
 
-// A Request asks for a change.
+// A Request asks for a change. One that Reverts a job takes its action and its input from that job.
+// Whether the actor may see that job is for the caller to know.
 type Request struct {
 	plan.Request
 	// Seen is what the person's form showed, so that a field which they left alone is not taken for a change.
@@ -68,6 +70,9 @@ type Request struct {
 	// Within stands for a person's confirmation, and for a typed name, where consent was given ahead of the plan.
 	// Its error is Submit's. It may be nil.
 	Within func(plan.Plan) error
+
+	// inputOf is a draft's InputOf, for the revert of a bulk job.
+	inputOf map[string]url.Values
 }
 
 // A Preview is a request as far as it can be taken: its form and, if that is valid, its plan.
@@ -77,6 +82,8 @@ type Preview struct {
 	Ahead []*job.Job
 	// TimeFault is what is wrong with the time that was asked for.
 	TimeFault i18n.Message
+	// actionForm is the Draft's Form, even in a revert, which shows none of it.
+	actionForm *form.Form
 	// earlier also has the scheduled jobs that will have run by its time.
 	earlier []*job.Job
 	// countedUpTo marks the jobs whose claims on quotas it has counted.
@@ -86,6 +93,13 @@ type Preview struct {
 // Preview plans a request and changes nothing. An error is a failure to read, or a limit; what is wrong
 // with the request itself is in the Preview.
 func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*Preview, error) {
+	if request.Reverts != "" {
+		return s.previewRevert(ctx, actor, request)
+	}
+	return s.previewAction(ctx, actor, request)
+}
+
+func (s *Service) previewAction(ctx context.Context, actor Actor, request Request) (*Preview, error) {
 	kind, err := s.Kinds.Find(request.Mode, request.Kind)
 	if err != nil {
 		return nil, err
@@ -99,8 +113,8 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	client := s.Controller.Client(request.Mode, actor.Tokens).As(actor.User)
 	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: forLater,
-		Ledger:   &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
+		ForLater: forLater, InputOf: request.inputOf,
+		Ledger: &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
@@ -116,7 +130,7 @@ func (s *Service) Preview(ctx context.Context, actor Actor, request Request) (*P
 	if err := others.read(ctx, changed); err != nil {
 		return nil, err
 	}
-	p := &Preview{Draft: draft, earlier: others.before(changed), countedUpTo: mark}
+	p := &Preview{Draft: draft, actionForm: draft.Form, earlier: others.before(changed), countedUpTo: mark}
 	if !forLater && !draft.Plan.ChangesProtection() && !draft.Plan.NeedsApproval() {
 		p.Ahead = p.earlier
 	}

@@ -109,8 +109,14 @@ func (p *Preview) checkConfirmed(request *Request) error {
 // Job is the job that Submit would store, with no ID or state.
 func (p *Preview) Job(actor Actor, request Request) *job.Job {
 	j := job.New(actor.User, p.Request, p.Plan, p.consentTo(p.Plan))
-	j.Reason, j.Credential = request.Reason, actor.Credential
+	j.Reason, j.Credential, j.Input = request.Reason, actor.Credential, p.keptInput(p.Request)
 	return j
+}
+
+// keptInput is what may be stored in the clear of the input of the job, or of one of its children.
+func (p *Preview) keptInput(request plan.Request) *job.KeptInput {
+	values, leftOut := p.actionForm.WithoutSecrets(request.Input)
+	return &job.KeptInput{Values: values, First: request.First, SecretsLeftOut: leftOut}
 }
 
 func (p *Preview) childJobs(parent *job.Job) []*job.Job {
@@ -118,6 +124,7 @@ func (p *Preview) childJobs(parent *job.Job) []*job.Job {
 	for i, child := range p.Plan.Children {
 		child.Request.Mode = parent.Mode
 		children[i] = job.New(parent.Owner, child.Request, child.Plan, p.consentTo(child.Plan))
+		children[i].Input = p.keptInput(child.Request)
 		children[i].Propose(child.Plan, 0) // its parent asks for it
 		children[i].AcceptUnder(parent, newID())
 	}

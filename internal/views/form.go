@@ -24,6 +24,8 @@ type Form struct {
 	// Ahead are the jobs that come first.
 	Ahead  []Blocker
 	Notice i18n.Message
+	// Reverted is the job of which this is the revert, or nil.
+	Reverted *Job
 
 	// Timing is the box that schedules the job and, once that is ticked, the fields that give Later.
 	Timing []*form.Field
@@ -71,7 +73,17 @@ func (f Form) blocked() bool {
 		!slices.ContainsFunc(f.Form.Fields(), func(field *form.Field) bool { return field.Control != form.Hidden })
 }
 
+func (f Form) postURL(env *Env) string {
+	if f.Reverted != nil {
+		return env.revertURL(f.Reverted.ID)
+	}
+	return env.RefURL(f.Ref) + "/" + f.Slug
+}
+
 func (f Form) backURL(env *Env) string {
+	if f.Reverted != nil {
+		return env.Base + env.JobPath(f.Reverted.ID)
+	}
 	if f.Ref.ID == "" || f.Ref.ID == resource.BulkID {
 		return env.kindURL(f.Ref.Kind)
 	}

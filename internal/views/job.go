@@ -41,12 +41,16 @@ type Job struct {
 	Alert string `json:"alert,omitempty"`
 	// Approval is set for a job that a protection made wait for a second person.
 	Approval *Approval `json:"approval,omitempty"`
+	// Reverts is the ID of the job whose inverse this is.
+	Reverts string `json:"reverts,omitempty"`
 	// These are given only for a single job.
 	Decisions    []string  `json:"decisions,omitempty"`
 	Question     string    `json:"-"`
 	WaitsFor     *Blocker  `json:"waits_for,omitempty"`
 	WaitsForSlot bool      `json:"waits_for_slot,omitempty"`
 	FormURL      string    `json:"form_url,omitempty"`
+	AgainURL     string    `json:"again_url,omitempty"`
+	Revertible   bool      `json:"revertible,omitempty"`
 	Remains      []Remnant `json:"remains,omitempty"`
 	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
 	Refused bool `json:"-"`
@@ -283,6 +287,8 @@ func (j Job) buttons() []string {
 func (e *Env) decisionURL(jobID, decision string) string {
 	return e.Base + e.keepingMode("/jobs/"+jobID+"/"+decision, nil)
 }
+
+func (e *Env) revertURL(jobID string) string { return e.decisionURL(jobID, "revert") }
 
 func waitsForPerson(j Job) bool {
 	return strings.HasPrefix(j.State, "needs_") || j.State == awaitingApproval

@@ -99,12 +99,12 @@ func Power[T decort.Record](
 		OneStep("start", "Start", display.Primary, only(decort.Stopped, "It is not stopped."), func(r T) plan.Step {
 			o := r.Identity()
 			return plan.Do(i18n.M("Start %s", o.Name), start(o.ID), power(o.ID, decort.Started))
-		}),
+		}).RevertedBy("stop"),
 		OneStep("stop", "Stop", display.InMenu, only(decort.Started, "It is not running."), func(r T) plan.Step {
 			o := r.Identity()
 			return plan.Do(i18n.M("Stop %s", o.Name), stop(o.ID), power(o.ID, decort.Stopped)).With(plan.Downtime).
 				Warn(state.PowerMayBeCut)
-		}),
+		}).RevertedBy("start"),
 	}
 }
 

@@ -89,7 +89,7 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 }
 
 var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{
-	Slug: "start", Title: "Start", Place: display.Primary,
+	Slug: "start", Title: "Start", Inverse: "stop", Place: display.Primary,
 	Blocked: func(b decort.Balancer) i18n.Key {
 		return cmp.Or(whenBalancerBusy(b), state.OnlyIf(b.TechStatus != decort.Started, "It is running already."))
 	},
@@ -110,7 +110,7 @@ var (
 			return plan.Do(i18n.M("Stop %s", b.Name), decort.StopBalancer(b.ID),
 				decort.BalancerPower(b.ID, decort.Stopped)).
 				With(plan.Downtime)
-		}))
+		})).RevertedBy("start")
 	// A restart ends as it began, so there is nothing to check.
 	restartBalancer = actions.OneStep("restart", "Restart", display.InMenu, unlessBalancerRuns,
 		func(b decort.Balancer) plan.Step {
@@ -119,7 +119,7 @@ var (
 )
 
 var describeBalancer = resource.Action[decort.Balancer, string]{
-	Slug: "describe", Title: "Edit description", Blocked: whenBalancerBusy,
+	Slug: "describe", Title: "Edit description", Inverse: "describe", Blocked: whenBalancerBusy,
 	Form: func(f *resource.Form, b decort.Balancer, description *string) {
 		fields.Description(f, description, b.Description)
 	},

@@ -187,6 +187,7 @@ type editServerInput struct {
 
 var editServer = resource.Action[decort.Balancer, editServerInput]{
 	Slug: "edit-server", Title: "Edit server", Place: display.InPanel, Blocked: whenBalancerBusy,
+	Inverse: "edit-server",
 	Form: func(f *resource.Form, b decort.Balancer, in *editServerInput) {
 		if !partField(f, &in.backend, "backend", "Backend", b.Backends) ||
 			!partField(f, &in.was, "server", "Server", in.backend.Servers) {

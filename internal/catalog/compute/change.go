@@ -55,7 +55,7 @@ func vmEditAction(
 	slug string, title i18n.Key, place display.Place, declare func(*resource.Form, decort.VM, *vmEdit),
 ) resource.Operation[decort.VM] {
 	return resource.Action[decort.VM, vmEdit]{Slug: slug, Title: title, Place: place, Blocked: vmstep.WhenBusy,
-		Plan: planVMEdit,
+		Plan: planVMEdit, Inverse: slug,
 		Form: func(f *resource.Form, vm decort.VM, in *vmEdit) {
 			in.to = vm
 			declare(f, vm, in)
@@ -96,7 +96,7 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint(LessMemoryHint)
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}
 	if disk, ok := vm.BootDisk(); ok {
-		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).
+		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).OneWay().
 			Hint("It grows while the VM runs, and never shrinks.").
 			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.",
 				i18n.GB(disk.SizeGB))

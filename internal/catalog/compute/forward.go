@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"decort-console/internal/catalog/relation"
 
@@ -122,6 +123,7 @@ var addForward = resource.Action[decort.VM, forwardInput]{
 		p.Add(plan.Do(i18n.M("Forward %s to the VM's port %s",
 			in.Protocol+" "+in.router.RouterIP+":"+in.PublicPorts(), in.LocalPorts()),
 			decort.AddForward(vm.ID, in.NATSpec), decort.VMHasForward(vm.ID, in.NATSpec)))
+		p.RevertWith("delete-forward", url.Values{"rule": {forwardLabel(in.NATSpec).Error()}})
 		return nil
 	},
 }
@@ -164,6 +166,8 @@ var deleteForward = resource.Action[decort.VM, unforwardInput]{
 		p.Touch(kinds.Vins, in.router)
 		p.Add(plan.Do(i18n.M("Stop forwarding %s", forwardLabel(in.rule.NATSpec)), decort.DeleteForward(vm.ID, in.rule),
 			decort.VMLacksForward(vm.ID, in.rule.ID)).With(plan.Removal))
+		p.RevertWith("add-forward", url.Values{"protocol": {in.rule.Protocol},
+			"public_ports": {in.rule.PublicPorts()}, "local_port": {strconv.Itoa(in.rule.LocalPort)}})
 		return nil
 	},
 }

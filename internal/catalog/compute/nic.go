@@ -210,9 +210,10 @@ var changeNICMTU = resource.Action[decort.VM, mtuInput]{
 }
 
 var (
-	linkUp   = linkAction("link-up", "Link up", "Bring the link of %s up", true, plan.NoImpact)
+	linkUp = linkAction("link-up", "Link up", "Bring the link of %s up", true, plan.NoImpact).
+		RevertedBy("link-down")
 	linkDown = linkAction("link-down", "Link down", "Take the link of %s down, as if its cable were pulled",
-		false, plan.Downtime)
+		false, plan.Downtime).RevertedBy("link-up")
 )
 
 type linkInput struct {
@@ -236,6 +237,8 @@ func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) 
 					return nil
 				}
 				until = decort.VMLink(vm.ID, decort.Link{MAC: in.nic.MAC, Up: up})
+			} else {
+				p.Inverse.Warn("The platform did not tell how the link was before that job, or how it is now.")
 			}
 			p.Add(plan.Do(i18n.M(step, nicLabel(in.nic)), decort.SetLink(vm.ID, in.nic, up), until).With(impact))
 			in.loss.Plan(p)

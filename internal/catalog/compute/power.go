@@ -27,10 +27,10 @@ func unlessOff(vm decort.VM) i18n.Key {
 var (
 	startVM = actions.OneStep("start", "Start", display.Primary, unlessOff, func(vm decort.VM) plan.Step {
 		return vmstep.Start(vm.ID)
-	})
+	}).RevertedBy("stop")
 	stopVM = actions.OneStep("stop", "Stop", display.Primary, unlessRunning, func(vm decort.VM) plan.Step {
 		return vmstep.Stop(vm.ID)
-	})
+	}).RevertedBy("start")
 
 	// A reboot or a reset ends as it began, so there is nothing to check.
 	rebootVM = actions.OneStep("reboot", "Reboot", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
@@ -43,7 +43,7 @@ var (
 	powerOffVM = actions.OneStep("power-off", "Power off", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Cut the VM's power; unsaved data is lost"), decort.StopVM(vm.ID, true),
 			decort.VMPower(vm.ID, decort.Stopped)).With(plan.Downtime)
-	})
+	}).RevertedBy("start")
 	powerCycleVM = actions.OneStep("power-cycle", "Power cycle", display.InMenu, unlessRunning,
 		func(vm decort.VM) plan.Step {
 			return plan.Do(i18n.M("Cut the VM's power and start it again; unsaved data is lost"),
@@ -52,12 +52,12 @@ var (
 	pauseVM = actions.OneStep("pause", "Pause", display.InMenu, unlessRunning, func(vm decort.VM) plan.Step {
 		return plan.Do(i18n.M("Pause the VM"), decort.PauseVM(vm.ID), decort.VMPower(vm.ID, decort.Paused)).
 			With(plan.Downtime)
-	})
+	}).RevertedBy("resume")
 	resumeVM = actions.OneStep("resume", "Resume", display.Primary,
 		func(vm decort.VM) i18n.Key {
 			return cmp.Or(vmstep.WhenBusy(vm), state.OnlyIf(vm.TechStatus == decort.Paused, "It is not paused."))
 		},
 		func(vm decort.VM) plan.Step {
 			return plan.Do(i18n.M("Resume the VM"), decort.ResumeVM(vm.ID), decort.VMPower(vm.ID, decort.Started))
-		})
+		}).RevertedBy("pause")
 )

@@ -81,21 +81,75 @@ func tagStep(id decort.ID, tag decort.Tag) plan.Step {
 	return plan.Do(i18n.M("Set the tag %s", tag), decort.TagVM(id, tag), decort.VMHasTag(id, tag))
 }
 
-var tagVM = resource.Action[decort.VM, []decort.Tag]{
+type tagInput struct {
+	set    []decort.Tag
+	remove []string
+}
+
+var tagVM = resource.Action[decort.VM, tagInput]{
 	Slug: "tag", Title: "Set tags", Blocked: state.Unusable[decort.VM],
-	Form: func(f *resource.Form, _ decort.VM, tags *[]decort.Tag) {
-		tagsField(f, tags).Hint("A key that the VM has already gets the new value. Other tags stay.")
+	Form: func(f *resource.Form, _ decort.VM, in *tagInput) {
+		tags := tagsField(f, &in.set).Hint("A key that the VM has already gets the new value. Other tags stay.")
+		isSet := func(key string) bool {
+			return slices.ContainsFunc(in.set, func(tag decort.Tag) bool { return tag.Key == key })
+		}
+		f.Words(&in.remove, "remove", "Keys to remove").Optional().
+			Must(func(keys []string) bool { return !slices.ContainsFunc(keys, isSet) },
+				"A key cannot be both set and removed.")
+		if len(in.remove) > 0 {
+			tags.Optional()
+		}
 	},
-	Plan: func(p *plan.Plan, vm decort.VM, tags []decort.Tag) error {
-		for _, tag := range tags {
+	Plan: func(p *plan.Plan, vm decort.VM, in tagInput) error {
+		for _, tag := range in.set {
+			step := tagStep(vm.ID, tag)
 			if old, has := vm.Tags[tag.Key]; !has {
-				p.Add(tagStep(vm.ID, tag).Set("Value", i18n.Raw(tag.Value)))
+				p.Add(step.Set("Value", i18n.Raw(tag.Value)).Of(tag.Key))
 			} else if old != tag.Value { // that tagAdd overwrites is not documented
-				p.Add(tagStep(vm.ID, tag).Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).WithReadBack())
+				p.Add(step.Change("Value", i18n.Raw(old), i18n.Raw(tag.Value)).Of(tag.Key).WithReadBack())
+			} else {
+				continue
+			}
+			revertTag(p, vm, tag.Key)
+		}
+		for _, key := range in.remove {
+			if old, has := vm.Tags[key]; has {
+				p.Add(untagStep(vm.ID, key).Change("Value", i18n.Raw(old), i18n.Message{}).Of(key))
+				revertTag(p, vm, key)
 			}
 		}
 		return nil
 	},
+}
+
+func untagStep(id decort.ID, key string) plan.Step {
+	return plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(id, key), decort.VMLacksTag(id, key)).
+		With(plan.Removal)
+}
+
+// revertTag adds to the plan's inverse that a key gets its present value back, or is removed if it has none.
+func revertTag(p *plan.Plan, vm decort.VM, key string) {
+	value, has := vm.Tags[key]
+	if has && !canBeTyped(key, value) {
+		p.Inverse.Leave(i18n.Raw(key))
+		return
+	}
+	if p.Inverse.Input == nil {
+		p.RevertWith("tag", url.Values{})
+	}
+	if has {
+		p.Inverse.Input.Add("tags", key+"="+value)
+	} else {
+		p.Inverse.Input.Add("remove", key)
+	}
+}
+
+// canBeTyped reports whether a tag, which another tool may have set, would be read from our field as it is.
+func canBeTyped(key, value string) bool {
+	var items []string
+	item := key + "=" + value
+	form.New(url.Values{"tags": {item}}).Assignments(&items, "tags", "Tags", checkTag)
+	return slices.Equal(items, []string{item}) && !strings.Contains(key, "=")
 }
 
 var untagVM = resource.Action[decort.VM, string]{
@@ -107,8 +161,8 @@ var untagVM = resource.Action[decort.VM, string]{
 		form.OneOf(f.Form, key, "key", "Key", form.Existing(sortedKeys(vm.Tags)...)...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, key string) error {
-		p.Add(plan.Do(i18n.M("Remove the tag %s", key), decort.UntagVM(vm.ID, key), decort.VMLacksTag(vm.ID, key)).
-			With(plan.Removal))
+		p.Add(untagStep(vm.ID, key))
+		revertTag(p, vm, key)
 		return nil
 	},
 }

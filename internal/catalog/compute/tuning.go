@@ -47,7 +47,7 @@ func settingField(f *resource.Form, into *string, name string, label i18n.Key, c
 	current := *into
 	field := form.OneOf(f.Form, into, name, label, choices...).Default(current)
 	if !slices.ContainsFunc(choices, func(c form.Choice[string]) bool { return c.Value == current }) {
-		field.Optional()
+		field.Optional().OneWay()
 	}
 	*into = cmp.Or(*into, current)
 }

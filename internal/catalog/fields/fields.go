@@ -48,6 +48,9 @@ func MustBeFree(f *resource.Form, name *form.Input[string], lookup decort.Lookup
 // Description refuses to clear a description, because the platform reads an empty value as "keep".
 func Description(f *resource.Form, into *string, current string) {
 	field := f.Text(into, "description", "Description").Default(current).Optional()
+	if current == "" {
+		field.OneWay()
+	}
 	if current != "" && *into == "" && field.Field.Error.IsZero() {
 		f.Reject(form.Fault{Field: field.Field.Name, Message: CannotClear})
 	}

@@ -116,7 +116,7 @@ var kubeconfig = resource.SecretAccess[decort.Cluster]{
 }
 
 var editCluster = resource.Action[decort.Cluster, decort.ClusterLabel]{
-	Slug: "edit", Title: "Edit", Blocked: whenClusterBusy,
+	Slug: "edit", Title: "Edit", Inverse: "edit", Blocked: whenClusterBusy,
 	Form: func(f *resource.Form, k decort.Cluster, in *decort.ClusterLabel) {
 		name := fields.Name(f, &in.Name).Default(k.Name)
 		fields.Description(f, &in.Description, k.Description)

@@ -22,7 +22,7 @@ var extnetSettings = []resource.Operation[decort.Extnet]{renameExtnet, setExtnet
 	makeExtnetDefault}
 
 var renameExtnet = resource.Action[decort.Extnet, decort.ExtnetLabel]{
-	Slug: "rename", Title: "Rename", Blocked: state.Unsettled[decort.Extnet],
+	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: state.Unsettled[decort.Extnet],
 	Form: func(f *resource.Form, e decort.Extnet, to *decort.ExtnetLabel) {
 		name := fields.Name(f, &to.Name).Default(e.Name)
 		fields.Description(f, &to.Description, e.Description)

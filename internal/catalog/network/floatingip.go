@@ -91,7 +91,7 @@ var createFloatingIP = resource.Action[resource.New, floatingIPInput]{
 }
 
 var renameFloatingIP = resource.Action[decort.FloatingIP, decort.FloatingIPLabel]{
-	Slug: "rename", Title: "Rename", Blocked: state.Unusable[decort.FloatingIP],
+	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: state.Unusable[decort.FloatingIP],
 	Form: func(f *resource.Form, floating decort.FloatingIP, to *decort.FloatingIPLabel) {
 		name := fields.Name(f, &to.Name).Default(floating.Name)
 		fields.Description(f, &to.Description, floating.Description)

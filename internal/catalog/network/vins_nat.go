@@ -3,7 +3,9 @@ package network
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
+	"strconv"
 
 	"decort-console/internal/catalog/relation"
 
@@ -66,6 +68,15 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 	into.PublicStart, into.PublicEnd, into.LocalPort = ports.First, ports.Last, cmp.Or(into.LocalPort, ports.First)
 }
 
+// revertToRule declares as the plan's inverse an action with natFields, which are to have a rule as it was.
+func revertToRule(p *plan.Plan, action string, was decort.NATRule) {
+	p.RevertWith(action, url.Values{"protocol": {was.Protocol}, "ports": {was.PublicPorts()},
+		"local_ip": {was.LocalIP}, "local_port": {strconv.Itoa(was.LocalPort)}})
+	if was.VMName != "" {
+		p.Inverse.Warn("The rule led to %s. It will lead to whatever has the address %s now.", was.VMName, was.LocalIP)
+	}
+}
+
 // natRuleField takes only a rule that exists, so the ID that deletes them
 // all is out of reach. It returns the other rules.
 func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
@@ -83,6 +94,7 @@ var addNATRule = resource.Action[decort.Vins, decort.NATSpec]{
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in decort.NATSpec) error {
 		p.Add(relation.AddRuleStep(v.ID, in))
+		p.RevertWith("delete-nat-rule", url.Values{"rule": {in.String()}})
 		return nil
 	},
 }
@@ -106,6 +118,8 @@ var editNATRule = resource.Action[decort.Vins, editNATInput]{
 			p.Add(relation.DeleteRuleStep(v.ID, in.was), relation.AddRuleStep(v.ID, in.to),
 				relation.AddRuleStep(v.ID, in.was.NATSpec).
 					Run(plan.OnFailure))
+			revertToRule(p, "edit-nat-rule", in.was)
+			p.Inverse.Input.Set("rule", in.to.String())
 		}
 		return nil
 	},
@@ -116,6 +130,7 @@ var deleteNATRule = resource.Action[decort.Vins, decort.NATRule]{
 	Form: func(f *resource.Form, v decort.Vins, rule *decort.NATRule) { natRuleField(f, rule, v) },
 	Plan: func(p *plan.Plan, v decort.Vins, rule decort.NATRule) error {
 		p.Add(relation.DeleteRuleStep(v.ID, rule))
+		revertToRule(p, "add-nat-rule", rule)
 		return nil
 	},
 }

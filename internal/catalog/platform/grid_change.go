@@ -14,7 +14,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-var renameGrid = resource.Action[decort.Grid, string]{Slug: "rename", Title: "Rename",
+var renameGrid = resource.Action[decort.Grid, string]{Slug: "rename", Title: "Rename", Inverse: "rename",
 	Form: func(f *resource.Form, g decort.Grid, name *string) { fields.Name(f, name).Default(g.Name) },
 	Plan: func(p *plan.Plan, g decort.Grid, name string) error {
 		if name != g.Name {

@@ -41,7 +41,7 @@ func groupToPowerField(f *resource.Form, s decort.Service, g *chosenGroup, wante
 }
 
 var startServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "start-group", Title: "Start group", Place: display.InPanel, Blocked: whenServiceCannotStart,
+	Slug: "start-group", Title: "Start group", Inverse: "stop-group", Place: display.InPanel, Blocked: whenServiceCannotStart,
 	Form: func(f *resource.Form, s decort.Service, g *chosenGroup) {
 		groupToPowerField(f, s, g, decort.Started, "It is running already.")
 	},
@@ -63,7 +63,7 @@ type stopGroupInput struct {
 }
 
 var stopServiceGroup = resource.Action[decort.Service, stopGroupInput]{
-	Slug: "stop-group", Title: "Stop group", Place: display.InPanel, Blocked: whenServiceStopped,
+	Slug: "stop-group", Title: "Stop group", Inverse: "start-group", Place: display.InPanel, Blocked: whenServiceStopped,
 	Form: func(f *resource.Form, s decort.Service, in *stopGroupInput) {
 		groupToPowerField(f, s, &in.chosenGroup, decort.Stopped, "It is not running.")
 		f.Bool(&in.force, "force", "Cut the power instead of shutting down")

@@ -96,8 +96,10 @@ func stopServiceStep(s decort.Service) plan.Step {
 }
 
 var (
-	startService = actions.OneStep("start", "Start", display.Primary, whenServiceCannotStart, startServiceStep)
-	stopService  = actions.OneStep("stop", "Stop", display.InMenu, whenServiceStopped, stopServiceStep)
+	startService = actions.OneStep("start", "Start", display.Primary, whenServiceCannotStart, startServiceStep).
+			RevertedBy("stop")
+	stopService = actions.OneStep("stop", "Stop", display.InMenu, whenServiceStopped, stopServiceStep).
+			RevertedBy("start")
 
 	// Unlike other kinds, a service that is CREATED is not enabled yet.
 	enableService = actions.OneStep("enable", "Enable", display.Primary,

@@ -18,7 +18,7 @@ import (
 const onlyDataIsShared i18n.Key = "Only a data disk can be shared."
 
 var renameDisk = resource.Action[decort.Disk, string]{
-	Slug: "rename", Title: "Rename", Blocked: state.Unusable[decort.Disk],
+	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: state.Unusable[decort.Disk],
 	Form: func(f *resource.Form, d decort.Disk, name *string) { fields.Name(f, name).Default(d.Name) },
 	Plan: func(p *plan.Plan, d decort.Disk, name string) error {
 		if name != d.Name {

@@ -48,7 +48,7 @@ var linkImage = resource.Action[decort.Image, linkImageInput]{
 }
 
 var renameImage = resource.Action[decort.Image, string]{
-	Slug: "rename", Title: "Rename", Blocked: whenImageFixed,
+	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: whenImageFixed,
 	Form: func(f *resource.Form, i decort.Image, name *string) { fields.Name(f, name).Default(i.Name) },
 	Plan: func(p *plan.Plan, i decort.Image, name string) error {
 		if name != i.Name {

@@ -80,7 +80,7 @@ func accessEmailsField(f *resource.Form, into *bool) *form.Input[bool] {
 }
 
 var editAccount = resource.Action[decort.Account, decort.AccountSettings]{
-	Slug: "edit", Title: "Edit", Blocked: state.UnsettledOrDeleted[decort.Account],
+	Slug: "edit", Title: "Edit", Inverse: "edit", Blocked: state.UnsettledOrDeleted[decort.Account],
 	Form: func(f *resource.Form, a decort.Account, in *decort.AccountSettings) {
 		name := fields.Name(f, &in.Name).Default(a.Name)
 		accessEmailsField(f, &in.SendAccessEmails).Default(a.SendAccessEmails)

@@ -106,7 +106,7 @@ func registerField(f *resource.Form, into *bool) *form.Input[bool] {
 }
 
 var editGroup = resource.Action[decort.Group, decort.GroupSettings]{
-	Slug: "edit", Title: "Edit", Blocked: state.UnsettledOrDeleted[decort.Group],
+	Slug: "edit", Title: "Edit", Inverse: "edit", Blocked: state.UnsettledOrDeleted[decort.Group],
 	Form: func(f *resource.Form, g decort.Group, in *decort.GroupSettings) {
 		name := fields.Name(f, &in.Name).Default(g.Name)
 		fields.Description(f, &in.Description, g.Description)

@@ -140,6 +140,7 @@ func quotaAction[T decort.Holder](
 	settings []quotaSetting, consumption decort.Getter[decort.Consumption],
 ) resource.Operation[T] {
 	return resource.Action[T, quotaInput]{Slug: "quota", Title: "Change quotas", Blocked: state.UnsettledOrDeleted[T],
+		Inverse: "quota",
 		Form: func(f *resource.Form, holder T, in *quotaInput) {
 			in.was = holder.Allowed().Limits
 			f.Section("An empty field means no limit")
