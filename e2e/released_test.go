@@ -97,6 +97,11 @@ func TestJobsStoredByAnEarlierReleaseOpenAndFinish(t *testing.T) {
 		{"anna@decs3o", "job", "bastion", "reboot"},
 	})
 
+	// A job that had ended has neither an inverse nor its input.
+	ended := anna.Job(id["Reboot bastion"])
+	anna.Post(revertOf(ended), "").Expect(http.StatusConflict)
+	anna.Get(ended.AgainURL).Expect(http.StatusOK)
+
 	// People act, and the scheduled jobs fall due.
 	expect.Contains(t, "the failure", anna.Get("/jobs/"+id["Resize ledger-app"]).Text(), "not today")
 	anna.Decide(id["Resize ledger-app"], "retry")

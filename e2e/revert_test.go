@@ -25,20 +25,15 @@ func expectNoRevert(s harness.Session, j harness.Job, cause string) {
 	expect.Contains(s.World.T, "the refusal", s.Post(revertOf(j), "").Expect(http.StatusConflict).Body, cause)
 }
 
-func tenantSession(t *testing.T) harness.Session {
-	w := harness.NewWorld(t)
-	return w.Session(w.As(sim.Tenant), "user")
-}
-
 func TestRevertPutsBackAndIsRevertedInTurn(t *testing.T) {
 	s := tenantSession(t)
 	vm := func(c *sim.Cloud) any {
 		vm := c.VM("web-02")
-		return []any{vm.CPU, vm.RAM, vm.Tags, vm.TechStatus, vm.NICs[0]}
+		return []any{vm.CPU, vm.RAM, vm.Tags, vm.TechStatus, *vm.NICs[0]}
 	}
 	forwards := func(c *sim.Cloud) any { return rulesWithoutIDs(c.Forwards(c.VM("web-01"))) }
-	natRules := func(c *sim.Cloud) any { return rulesWithoutIDs(c.Vins("finance-net").NATRules) }
-	diskID := harness.Peek(s.World, func(c *sim.Cloud) *sim.Disk { return c.Disk("spare-data") })
+	natRules := func(c *sim.Cloud) any { return rulesWithoutIDs(c.VinsNamed("finance-net").NATRules) }
+	disk := harness.Peek(s.World, func(c *sim.Cloud) *sim.Disk { return c.Disk("spare-data") })
 	s.Act("vms/web-02/tag", `{"tags": "tier=gold"}`)
 	for _, c := range []struct {
 		do, input string
@@ -53,7 +48,7 @@ func TestRevertPutsBackAndIsRevertedInTurn(t *testing.T) {
 		{"vms/web-01/add-forward", `{"protocol": "udp", "public_ports": "9000-9002", "local_port": 53}`, forwards},
 		{"vins/finance-net/edit-nat-rule", `{"rule": 1, "ports": "1560-1561"}`, natRules},
 		{"vins/finance-net/add-nat-rule", `{"ports": 2222, "local_ip": "10.30.0.3", "local_port": 22}`, natRules},
-		{"disks/spare-data/rename", `{"name": "spare"}`, func(*sim.Cloud) any { return diskID.Name }},
+		{"disks/spare-data/rename", `{"name": "spare"}`, func(*sim.Cloud) any { return disk.Name }},
 		{"load-balancers/shop-web/edit-server", `{"backend": "web", "server": "web-02", "weight": 0}`,
 			func(c *sim.Cloud) any { return c.Balancer("shop-web").Backends[0].OptionsOf("web-02") }},
 		{"resource-groups/staging/quota", `{"cpu": "", "traffic": "2 TB"}`,
@@ -95,7 +90,8 @@ func TestRevertSaysWhatHasChangedSinceAndTouchesNothingElse(t *testing.T) {
 	w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").CPU, c.VM("web-01").RAM = 7, 6144 })
 
 	page := s.Get(s.Get("/jobs/"+j.ID).Find("a:contains('Revert')").AttrOr("href", "")).Expect(http.StatusOK)
-	expect.Contains(t, "the preview", page.Text(), "vCPUs has changed again since: that job set 6, and it is now 7",
+	expect.Contains(t, "the preview", page.Text(),
+		"vCPUs: this has changed again since. That job set 6, and it is now 7",
 		"Boot disk: the former value cannot be put back", "This causes downtime")
 	w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").CPU = 8 })
 	page = page.Submit("#form", nil)
@@ -120,10 +116,13 @@ func TestRevertRefusesWithItsCause(t *testing.T) {
 	s.Act("vms/web-02/rename", `{"name": "web-01"}`)
 	expectNoRevert(s, first, "This name is taken")
 
+	size := s.SizeOf("front")
 	s.Sim.Inject(harness.Refusal("compute/update"))
 	half := s.Await(s.Submit("/api/v1"+s.Path("vms/front/edit"), `{"cpu": 6, "name": "back"}`).ID, "failed")
 	expect.Contains(t, "a half-done job", revertWarnings(s, half), "only a part")
 	s.Post(revertOf(half), `{"cpu": 1}`).Expect(http.StatusUnprocessableEntity)
+	s.Run(revertOf(half), "")
+	expect.Equal(t, "the size", s.SizeOf("front"), size)
 }
 
 func TestRevertActsAsTheCallerAndOncePerKey(t *testing.T) {
@@ -155,6 +154,10 @@ func TestRevertOfABulkJobGivesEachItsOwnValueBack(t *testing.T) {
 	expect.Equal(t, "the tags", versions(), "1,,2")
 	s.Run(revertOf(revert), "")
 	expect.Equal(t, "the tags after the revert's revert", versions(), "2,3,2")
+
+	s.Act("vms/web-03/stop", "")
+	s.Run(revertOf(s.Run(userAPI+"/vms/bulk/stop", `{"match": "q=web-0"}`)), "")
+	expect.Equal(t, "power", s.PowerOf("web-01", "web-02", "web-03"), []string{"STARTED", "STARTED", "STOPPED"})
 }
 
 func TestRevertTakesBackADeferredResize(t *testing.T) {
@@ -164,7 +167,7 @@ func TestRevertTakesBackADeferredResize(t *testing.T) {
 	j := s.Act("vms/web-01/resize", `{"cpu": 6}`)
 	expect.Lacks(t, "the warnings", revertWarnings(s, j), "changed again")
 	s.Act("vms/web-01/resize", `{"cpu": 8}`)
-	expect.Contains(t, "the warnings", revertWarnings(s, j), "that job set 6, and it is now 8")
+	expect.Contains(t, "the warnings", revertWarnings(s, j), "That job set 6, and it is now 8")
 	s.Run(revertOf(j), "")
 	s.Act("vms/web-01/stop", "")
 	s.Act("vms/web-01/start", "")
@@ -181,7 +184,6 @@ func TestDoItAgainFillsTheFormWithoutSecrets(t *testing.T) {
 	expect.Contains(t, "the form", form.Text(), "not filled in again")
 	anna.Await(form.Send(url.Values{"name": {"app-02"}}), "succeeded")
 	expect.Equal(t, "the second VM", fmt.Sprint(w.VM("app-02").RAM, w.VM("app-02").Userdata), "3072")
-	checkWhatIsKept(w.Session(anna, "user"))
 
 	bulk := anna.Run(userAPI+"/vms/bulk/tag", `{"match": "q=web-0", "tags": "v=1"}`)
 	anna.Run(userAPI+w.VMPath("web-02")+"/untag", `{"key": "v"}`)

@@ -66,10 +66,10 @@ func describeChangeSince(name, left, now i18n.Message) i18n.Message {
 	case left.Error() == now.Error():
 		return i18n.Message{}
 	case now.IsZero():
-		return i18n.M("%s has changed again since: it is no longer %s, as that job left it.", name, left)
+		return i18n.M("%s: this has changed again since. That job left it as %s.", name, left)
 	case left.IsZero():
-		return i18n.M("%s has changed again since, and is now %s. Reverting replaces that.", name, now)
+		return i18n.M("%s: this has changed again since, and is now %s. Reverting replaces that.", name, now)
 	}
-	return i18n.M("%s has changed again since: that job set %s, and it is now %s. Reverting replaces that.",
+	return i18n.M("%s: this has changed again since. That job set %s, and it is now %s. Reverting replaces that.",
 		name, left, now)
 }

@@ -41,7 +41,8 @@ func groupToPowerField(f *resource.Form, s decort.Service, g *chosenGroup, wante
 }
 
 var startServiceGroup = resource.Action[decort.Service, chosenGroup]{
-	Slug: "start-group", Title: "Start group", Inverse: "stop-group", Place: display.InPanel, Blocked: whenServiceCannotStart,
+	Slug: "start-group", Title: "Start group", Inverse: "stop-group", Place: display.InPanel,
+	Blocked: whenServiceCannotStart,
 	Form: func(f *resource.Form, s decort.Service, g *chosenGroup) {
 		groupToPowerField(f, s, g, decort.Started, "It is running already.")
 	},
