@@ -17,7 +17,7 @@ var (
 	program = flag.String("program", "bin/decort-console", "the console's binary")
 	seconds = flag.Int("seconds", 20, "how long each series of requests lasts")
 	only    = flag.String("only", "",
-		"a pattern for the parts to run: pages, sorting, jobs, memory, history, load, large, idle, schedules")
+		"a pattern for the parts to run: pages, sorting, jobs, memory, history, load, large, idle, schedules, pass, year")
 
 	missed bool
 )
@@ -36,6 +36,7 @@ func main() {
 		{"pages", 10_000, measurePages}, {"sorting", 10_000, measureSorting}, {"jobs", 10_000, measureJobs},
 		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"load", 2000, measureLoad},
 		{"large", 100_000, measureLarge}, {"idle", 0, measureIdle}, {"schedules", 2000, measureSchedules},
+		{"pass", 10_000, measurePass}, {"year", 0, measureYear},
 	} {
 		if wanted.MatchString(part.name) {
 			r := newRig(part.vms)

@@ -68,9 +68,10 @@ func newRig(vms int) *rig {
 	return r
 }
 
-func (r *rig) startConsole() {
+func (r *rig) startConsole(flags ...string) {
 	r.console = exec.CommandContext(context.Background(), *program, "serve", "--listen", "127.0.0.1:0",
 		"--authenticator", "jwt,legacy", "--controller-url", r.controller.URL, "--data-dir", r.dataDir)
+	r.console.Args = append(r.console.Args, flags...)
 	output, err := r.console.StdoutPipe()
 	check(err)
 	check(r.console.Start())

@@ -44,7 +44,8 @@ func TestBrowserPagesAreAccessible(t *testing.T) {
 	vm, group := "/admin"+w.VMPath("web-01"), fmt.Sprintf("/admin/resource-groups/%d", w.VM("web-01").Group.ID)
 	pages := []string{"/user", "/admin", "/user/vms", "/user/vms/new", "/user/clusters/new", group + "?tab=topology",
 		"/jobs", "/jobs/" + done.ID, "/admin/recycle-bin", "/admin/audit", "/admin/search?q=web",
-		"/notifications", "/settings/notifications", "/settings/standing-access", "/user/schedules",
+		"/notifications", "/settings/notifications", "/settings/standing-access", "/user/schedules", "/admin/changes",
+		"/admin/prices",
 		"/user/schedules/new?kind=vms&action=stop&match=&time=19"}
 	for _, kind := range catalog.Kinds.In(decort.Admin) {
 		slug := kind.About().Slug

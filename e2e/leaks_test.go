@@ -209,7 +209,11 @@ func checkWhatIsKept(s harness.Session) {
 	expect.Contains(t, "the metrics", metrics.Body.String(), "compute/list")
 	expect.Lacks(t, "the metrics", metrics.Body.String(), harness.SecretMark, "planted")
 
-	token := s.Header.Get("Authorization")
+	checkFilesAndLog(s)
+}
+
+func checkFilesAndLog(s harness.Session) {
+	t, token := s.World.T, s.Header.Get("Authorization")
 	files, err := filepath.Glob(filepath.Join(s.Config.DataDir, "*"))
 	expect.NoError(t, err)
 	for _, name := range files {

@@ -24,6 +24,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	for _, test := range []func(*testing.T){
 		TestNightlySnapshotsKeepOnlyTheirOwnLatest, TestARunIsMissedSkippedOrPausedAndNeverMadeLate,
 		TestARunPastItsCeilingSendsNothingAndSaysSo, TestStandingAccessOutlivesTheSessionUntilItIsRevoked,
+		TestAMonthWorkedByHand, TestOldUseIsRolledUpAndThenDropped, TestTheTimelineTellsWhoChangedWhat,
 		TestTenCopiesOfOneSubmitMakeOneJob, TestAnIdempotencyKeyBelongsToItsOwnerAndRequest,
 		TestJobsOnOneResourceRunInOrderAcrossUsersAndModes,
 		TestAStopThatWasNotConfirmedIsNotMade, TestCancel, TestRetry, TestATaskIsFollowedAcrossARestart,

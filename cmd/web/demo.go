@@ -57,12 +57,14 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	config.Auth.Methods = []auth.Method{auth.DECS3O, auth.BVS, auth.JWT, auth.Legacy}
 	config.Auth.SSOURL, config.Auth.Issuer = address, address+"/realms/"+sim.Domain
 	config.Auth.AppID, config.Auth.AppSecret = sim.AppID, sim.AppSecret
+	config.History.Every = time.Minute
 	console, err := app.Start(ctx, config)
 	if err != nil {
 		return err
 	}
 	c.seedOnce("protection", func() error { return protectDemoDatabase(ctx, cloud, console.Store) })
 	var seeding sync.WaitGroup
+	seeding.Go(func() { c.seedOnce("history", func() error { return simulateDemoHistory(ctx, console) }) })
 	seeding.Go(func() { c.seedOnce("schedule", func() error { return scheduleDemoSnapshots(ctx, console) }) })
 
 	// The two share a port, and still speak only HTTP to each other.

@@ -19,16 +19,11 @@ const demoRuns = 2
 
 // scheduleDemoSnapshots does what the tenant would, and so needs the cloud to be listening. The runs are real ones.
 func scheduleDemoSnapshots(ctx context.Context, console *app.App) error {
-	by := store.Actor{User: sim.Tenant + "@decs3o"}
-	id, secret := sim.AppKey(sim.Tenant)
-	key, err := console.Auth.WithSecret(ctx, auth.DECS3O, id, secret)
+	by, token, err := grantDemoAccess(ctx, console, sim.Tenant)
 	if err != nil {
 		return err
 	}
-	if err := console.Scheduler.GrantAnew(ctx, by, key); err != nil {
-		return err
-	}
-	draft, err := console.Scheduler.Draft(ctx, submit.Actor{Actor: by, Tokens: key.Bearer()},
+	draft, err := console.Scheduler.Draft(ctx, submit.Actor{Actor: by, Tokens: token},
 		schedule.Schedule{Mode: decort.User}, url.Values{"name": {"Nightly snapshots"}, "kind": {kinds.VM},
 			"action": {schedule.Snapshot}, "match": {"q=stage-app"}, "keep": {"7"}, "time": {"02:00"},
 			"time_zone": {"Europe/Moscow"}})
@@ -53,4 +48,15 @@ func scheduleDemoSnapshots(ctx context.Context, console *app.App) error {
 		}
 	}
 	return nil
+}
+
+// grantDemoAccess makes a demo user's application key their standing access.
+func grantDemoAccess(ctx context.Context, console *app.App, login string) (store.Actor, decort.Token, error) {
+	by := store.Actor{User: login + "@decs3o"}
+	id, secret := sim.AppKey(login)
+	key, err := console.Auth.WithSecret(ctx, auth.DECS3O, id, secret)
+	if err == nil {
+		err = console.Scheduler.GrantAnew(ctx, by, key)
+	}
+	return by, key.Bearer(), err
 }

@@ -32,6 +32,7 @@ type serveCommand struct {
 	platformFlags `embed:""`
 	databaseFlags `embed:""`
 	notifyFlags   `embed:""`
+	historyFlags  `embed:""`
 
 	TLSCert        string        `name:"tls-cert" env:"CONSOLE_TLS_CERT" help:"PEM certificate, to serve HTTPS." placeholder:"FILE"`
 	TLSKey         string        `name:"tls-key" env:"CONSOLE_TLS_KEY" help:"Its private key." placeholder:"FILE"`
@@ -122,7 +123,7 @@ func (c *serveCommand) config() (config app.Config, err error) {
 	if config.TrustedProxies, err = parseProxies(c.TrustedProxies); err != nil {
 		return config, err
 	}
-	if err := cmp.Or(c.locate(&config), readSecretKey(&config), c.notifications(&config)); err != nil {
+	if err := cmp.Or(c.locate(&config), readSecretKey(&config), c.notifications(&config), c.history(&config)); err != nil {
 		return config, err
 	}
 	switch {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"decort-console/internal/collector"
 	"decort-console/internal/scheduler"
 
 	"decort-console/internal/auth"
@@ -36,6 +37,7 @@ type Config struct {
 	Auth       auth.Config
 	Timing     jobs.Timing
 	Notify     notify.Settings
+	History    collector.Settings
 	// Now is the clock by which jobs fall due and stop waiting.
 	Now func() time.Time
 
@@ -61,6 +63,7 @@ func Defaults() Config {
 		Auth:        auth.Config{UsernameClaim: "preferred_username", Trust: time.Minute},
 		Timing:      jobs.DefaultTiming,
 		Notify:      notify.Settings{Timing: notify.DefaultTiming},
+		History:     collector.Settings{Every: 15 * time.Minute, Zone: time.UTC},
 		Now:         time.Now,
 		SessionIdle: 2 * time.Hour, SessionMax: 24 * time.Hour, Heartbeat: 10 * time.Second,
 		ListKeep: 2 * time.Minute, ListMemory: 256 << 20, MaxJobs: 2500, MaxStreams: 256, Log: slog.Default(),
@@ -99,10 +102,12 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		Sweep: config.Timing.Sweep, Drain: config.Timing.Drain, Now: config.Now, Log: config.Log})
 	repeater := &scheduler.Service{Store: db, Changes: changes, Auth: authenticator, Keyring: keyring, Now: config.Now,
 		Log: config.Log}
+	historian := &collector.Service{Settings: config.History, Store: db, Controller: controller, Keyring: keyring,
+		Clock: config.Now, Log: config.Log}
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
-		Notify: notifier, Scheduler: repeater,
+		Notify: notifier, Scheduler: repeater, Collector: historian,
 		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,
@@ -124,6 +129,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		chores.Go(func() { keyring.KeepAlive(running, min(config.Timing.Sweep, time.Second)) })
 		chores.Go(func() { notifier.Run(running) })
 		chores.Go(func() { repeater.Run(running, min(config.Timing.Sweep, time.Second)) })
+		chores.Go(func() { historian.Run(running, min(config.Timing.Sweep, time.Second)) })
 		engine.Run(running)
 		chores.Wait()
 	}()

@@ -21,14 +21,21 @@ func (c *Client) AccountsWithUse(ctx context.Context, q Query) (Page[Account], e
 }
 
 func (c *Client) heldByAccounts(ctx context.Context) map[ID]*Usage {
-	type accountUse struct {
-		Consumption
-		ID ID `json:"id"`
-	}
 	held := map[ID]*Usage{}
-	uses, _ := items[accountUse](ctx, c, call("account/listResourceConsumption"))
+	uses, _ := c.AccountUses(ctx)
 	for _, use := range uses {
 		held[use.ID] = new(use.Held())
 	}
 	return held
+}
+
+// An AccountUse is what one account uses.
+type AccountUse struct {
+	Consumption
+	ID ID `json:"id"`
+}
+
+// AccountUses reads all of the caller's accounts in one call.
+func (c *Client) AccountUses(ctx context.Context) ([]AccountUse, error) {
+	return items[AccountUse](ctx, c, call("account/listResourceConsumption"))
 }

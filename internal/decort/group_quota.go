@@ -2,7 +2,7 @@ package decort
 
 import "context"
 
-// A GroupQuotaUse is a resource group's limits with what it uses.
+// A GroupQuotaUse is a resource group's limits with what it uses. An admin is not given the limits.
 type GroupQuotaUse struct {
 	GroupID ID      `json:"rgid"`
 	Limits  *Limits `json:"resourceLimits"`

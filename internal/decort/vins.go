@@ -37,9 +37,13 @@ type VinsRouter struct {
 
 // VinsList lists private networks.
 func (c *Client) VinsList(ctx context.Context, q Query) (Page[Vins], error) {
-	return list[Vins](ctx, c, listOrDeleted("vins", q, opt("includeDeleted", q.WithDeleted)).with(
+	return list[Vins](ctx, c, vinsList(q), q)
+}
+
+func vinsList(q Query) Call {
+	return listOrDeleted("vins", q, opt("includeDeleted", q.WithDeleted)).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("extIp", q.IP), opt("accountId", q.AccountID),
-		opt("rgId", q.GroupID)), q)
+		opt("rgId", q.GroupID))
 }
 
 // Vins reads what a list tells of one private network. Unlike VinsDetail's, its reply does not grow with the VMs.

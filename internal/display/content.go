@@ -36,6 +36,14 @@ func (m Meter) Over() float64 {
 	return max(m.Used+m.Change-m.Limit, 0)
 }
 
+// Share is how much of the limit is used, where 1 is all. It is less than 0 with no limit, and 0 with a limit of 0.
+func (m Meter) Share() float64 {
+	if m.Limit < 0 {
+		return -1
+	}
+	return m.Used / max(m.Limit, 1)
+}
+
 const nearlyFull = 0.9
 
 // Tone is Bad past the limit, Caution near it, and otherwise none.
@@ -62,6 +70,8 @@ type Content struct {
 	Related *Related
 	// Text is preformatted, such as a log.
 	Text string
+	// Involves are the resources whose recent changes bear on it.
+	Involves []Ref
 }
 
 // Related is another kind's list with a filter.

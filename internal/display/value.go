@@ -42,6 +42,8 @@ type Value struct {
 	Size bool
 	Tone Tone
 	Time time.Time
+	// Meter is drawn beside the text.
+	Meter *Meter
 	// Parts are shown side by side.
 	Parts []Value
 }
@@ -85,6 +87,14 @@ func MB[N int | float64](mb N) Value {
 
 // GB shows a size that is counted in gigabytes.
 func GB[N int | float64](gb N) Value { return MB(float64(gb) * 1024) }
+
+// Pool shows a storage pool whose SEP's name is not known.
+func Pool(name decort.PoolName) Value {
+	if sep, pool, ok := strings.Cut(strings.TrimPrefix(string(name), "sep"), "_"); ok {
+		return Say("%s, on storage %s", pool, sep)
+	}
+	return Mono(name)
+}
 
 // Flag shows yes or no.
 func Flag(on bool) Value { return Value{Text: i18n.YesNo(on)} }

@@ -1,16 +1,18 @@
 package handlers
 
 import (
-	"encoding/csv"
+	"bytes"
 	"io"
 	"iter"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
+	"decort-console/internal/sheet"
 )
 
 // exportCSV sends every column of the whole list.
@@ -27,11 +29,10 @@ func (s *Server) exportCSV(w http.ResponseWriter, r *http.Request, l listRequest
 
 // writeCSV gives sizes as whole megabytes, so that they add up in any locale.
 func writeCSV(w io.Writer, headings []display.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) error {
-	if _, err := io.WriteString(w, "\ufeff"); err != nil { // Excel reads UTF-8 only after a BOM
+	file, err := sheet.NewCSV(w)
+	if err != nil {
 		return err
 	}
-	file := csv.NewWriter(w)
-	file.UseCRLF = true
 	cells := csvTitles(headings, items, lang)
 	if err := file.Write(cells); err != nil {
 		return err
@@ -41,7 +42,7 @@ func writeCSV(w io.Writer, headings []display.Heading, items iter.Seq2[int, reso
 			if cell.Size {
 				cells[i] = strconv.FormatFloat(cell.Number, 'f', 0, 64)
 			} else {
-				cells[i] = notAFormula(cell.Plain(lang))
+				cells[i] = sheet.NotAFormula(cell.Plain(lang))
 			}
 		}
 		if err := file.Write(cells); err != nil {
@@ -74,10 +75,30 @@ func csvTitles(headings []display.Heading, items iter.Seq2[int, resource.Item], 
 	return titles
 }
 
-// notAFormula keeps a spreadsheet from running a name, even if it trims the cell first.
-func notAFormula(text string) string {
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 || strings.IndexAny(text, "\t\r") == 0 {
-		return "'" + text
+// wantsFile reports whether one of our own reports is asked for as a file.
+func wantsFile(r *http.Request) bool { return slices.Contains([]string{"csv", "xlsx"}, formatOf(r)) }
+
+func formatOf(r *http.Request) string {
+	return strings.ToLower(strings.TrimSpace(r.URL.Query().Get("format")))
+}
+
+// sendSheet sends a report in the format that is asked for.
+func sendSheet(w http.ResponseWriter, r *http.Request, name string, rows [][]sheet.Cell) error {
+	write, mediaType := sheet.WriteCSV, "text/csv; charset=utf-8"
+	if formatOf(r) == "xlsx" {
+		write, mediaType = sheet.WriteXLSX, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 	}
-	return text
+	var file bytes.Buffer
+	if err := write(&file, rows); err != nil {
+		return err
+	}
+	attach(w, name+"."+formatOf(r))
+	return send(w, http.StatusOK, mediaType, file.Bytes())
+}
+
+func sheetHeadings(r *http.Request, titles ...i18n.Key) (cells []sheet.Cell) {
+	for _, title := range titles {
+		cells = append(cells, sheet.Text(title.In(envOf(r).Lang)))
+	}
+	return cells
 }

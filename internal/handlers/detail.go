@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"decort-console/internal/collector"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
@@ -50,6 +51,7 @@ func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resourc
 		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
 	view := views.Detail{Detail: detail, Activity: activity, Deferred: deferred,
 		ReadyMade: s.readyMadeOn(r, detail.Ref), HasUsers: s.Users.Has(detail.Record)}
+	view.HasHistory = slices.Contains(collector.Kinds, info.Slug) && s.hasHistory(r)
 	s.addProtection(r, client, kind, &view)
 	if s.Graphs.Template != "" && s.Graphs.Kind == info.Slug {
 		view.Outside = display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(detail)}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"decort-console/internal/sheet"
 )
 
 // FuzzCSVCell allows for spreadsheets that trim a cell before they read it.
@@ -15,7 +17,7 @@ func FuzzCSVCell(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		cell := notAFormula(text)
+		cell := sheet.NotAFormula(text)
 		if cell != text && cell != "'"+text || strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
 			t.Fatalf("%q is written as %q", text, cell)
 		}

@@ -46,7 +46,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 	board := s.Overview(r.Context(), s.client(r))
 	board.Attention = slices.Concat(board.Attention, s.requestsFigure(r), troubles)
 	frame := views.Frame{Title: i18n.M("Overview"), Section: views.OverviewSection}
-	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(board, jobsOf(r, jobs), params))
+	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(board, jobsOf(r, jobs), params, s.hasHistory(r)))
 }
 
 // jobTroubles counts failed and waiting jobs as the list that each figure leads to does.

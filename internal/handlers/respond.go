@@ -17,7 +17,9 @@ const fragmentHeader = "X-Fragment"
 // What the script may ask for.
 const (
 	// liveFragment is a page's content, fetched with nobody asking. It does not count as use of the session.
-	liveFragment    = "live"
+	liveFragment = "live"
+	// laterFragment is a part that follows its page, as it may take long.
+	laterFragment   = "later"
 	panelFragment   = "panel"
 	optionsFragment = "options"
 	paletteFragment = "palette"

@@ -217,7 +217,7 @@ func (s *Server) confirmCommand(w http.ResponseWriter, r *http.Request, one sche
 func (s *Server) commandSchedule(w http.ResponseWriter, r *http.Request, one schedule.Schedule) (err error) {
 	ctx, by, command := r.Context(), callerOf(r).actor, chi.URLParam(r, "command")
 	if r.URL.Query().Has("dry_run") {
-		return refuse(http.StatusBadRequest, "This has no preview.")
+		return errNoPreview
 	}
 	if one.Owner != by.User && (command == "run" || command == "resume") {
 		return errNotYourSchedule

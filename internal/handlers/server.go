@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/auth"
+	"decort-console/internal/collector"
 	"decort-console/internal/decort"
 	"decort-console/internal/jobs"
 	"decort-console/internal/notify"
@@ -34,6 +35,7 @@ type Config struct {
 	Changes    *submit.Service
 	Notify     *notify.Service
 	Scheduler  *scheduler.Service
+	Collector  *collector.Service
 	Kinds      resource.Registry
 	Overview   resource.OverviewReader
 	Users      resource.Users
@@ -89,6 +91,7 @@ func New(config Config) (*Server, error) {
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
+			s.historyRoutes(r.With(s.inMode(mode)), mode)
 			s.modeRoutes(r.With(s.inMode(mode)), "/"+string(mode))
 		}
 	})

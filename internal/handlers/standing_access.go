@@ -36,6 +36,11 @@ func (s *Server) readAccess(r *http.Request) (views.StandingAccess, error) {
 		view.GrantedAt, view.GoodAt = access.GrantedAt, access.GoodAt
 		view.Lifetime = views.Lifetime{Ends: access.Ends, EndKnown: access.EndKnown}
 	}
+	collecting, err := s.Store.History(r.Context())
+	if err != nil {
+		return view, err
+	}
+	view.CollectsHistory = collecting.Owner == user
 	schedules, err := s.Store.Schedules(r.Context(), store.ScheduleFilter{Owner: user})
 	for _, one := range schedules {
 		view.Schedules = append(view.Schedules, s.summaryOf(r, one))

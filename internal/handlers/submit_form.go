@@ -140,6 +140,7 @@ func (s *Server) showForm(
 ) error {
 	env, info := envOf(r), sub.kind.About()
 	view.Draft, view.Ahead, view.Reverted = p.Draft, jobsAhead(r, p.Ahead), sub.reverted
+	view.Estimate = s.estimateOf(r, p.Growth)
 	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
 	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
 	if view.Err() == nil {

@@ -99,6 +99,8 @@ type dryRunJSON struct {
 	NeedsApproval bool `json:"needs_approval,omitempty"`
 	// Ahead are the jobs that it would wait for.
 	Ahead []views.Blocker `json:"ahead,omitempty"`
+	// Estimate is given if there are prices, and the change alters what is paid.
+	Estimate *views.Estimate `json:"estimate,omitempty"`
 	// A job with children has these.
 	Changes []affectedJSON `json:"changes,omitempty"`
 	Already []affectedJSON `json:"already,omitempty"`
@@ -136,6 +138,7 @@ func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission)
 		Irreversible: p.Plan.Irreversible, NeedsApproval: p.Plan.NeedsApproval(),
 		Warnings: worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
 		Changes: list(p.Plan.Changes()), Already: list(p.Plan.Already), Refused: list(p.Plan.Refused),
+		Estimate: s.estimateOf(r, p.Growth),
 	})
 }
 

@@ -53,6 +53,7 @@ type Draft struct {
 	display.Offer
 	Form   *form.Form
 	Meters []display.Meter
+	Growth decort.Usage
 	// MetersTitle heads the Meters.
 	MetersTitle i18n.Key
 	Plan        plan.Plan
@@ -174,6 +175,7 @@ func draftOf[T any](
 	defer f.lookAhead(func(ahead *Form) { operation.draft(ahead, new(plan.Plan), subject) })()
 	makePlan := operation.draft(f, &d.Plan, subject)
 	d.Plan.Claims, d.Refusal, d.Forbidden = f.claims, f.forbidden, !f.forbidden.IsZero()
+	d.Growth = f.Growth
 	d.Meters, d.MetersTitle, d.Request.Input = f.meters, f.metersTitle, f.Asked()
 	if request.ID == "" { // something new has no values of its own, so all that its form holds is asked for
 		d.Request.Input = f.Values()

@@ -17,6 +17,8 @@ import (
 // A Form is a form that can read the controller, for pickers and for what a plan must know.
 type Form struct {
 	*form.Form
+	// Growth is by how much the change raises or lowers what its account holds.
+	Growth  decort.Usage
 	ctx     context.Context
 	client  *decort.Client
 	request DraftRequest

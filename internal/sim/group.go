@@ -76,18 +76,10 @@ func getGroupConsumption(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	consumption := c.groupUsage(group).wire(group.Quota)
 	if c.broker {
-		return struct {
-			Consumed usageWire `json:"Consumed"`
-			Reserved usageWire `json:"Reserved"`
-			RGID     int       `json:"rgid"`
-		}{consumption.Consumed, consumption.Reserved, group.ID}, nil
+		return c.brokerGroupUse(group), nil
 	}
-	return struct {
-		consumptionWire
-		RGID int `json:"rgid"`
-	}{consumption, group.ID}, nil
+	return c.groupQuotaUse(group), nil
 }
 
 type groupWire struct {

@@ -24,6 +24,8 @@ const (
 	Opened          AuditEvent = "open"
 	AccessChanged   AuditEvent = "standing_access"
 	ScheduleChanged AuditEvent = "schedule"
+	HistorySwitched AuditEvent = "history"
+	PricesChanged   AuditEvent = "prices"
 )
 
 // An Actor is a person, and where their request came from.

@@ -25,7 +25,7 @@ func (s *Store) MarkJobs(ctx context.Context) (JobMark, error) {
 func (s *Store) Claims(ctx context.Context, account decort.ID) (claims []plan.Claim, err error) {
 	c := JobFilter{States: job.Unfinished}.conditions()
 	c.add("claim_account = ?", int64(account))
-	jobs, err := selectAll(ctx, s.readers, scanJobBody, `SELECT body FROM jobs`+c.where(), c.args...)
+	jobs, err := selectAll(ctx, s.readers, scanJSON[*job.Job], `SELECT body FROM jobs`+c.where(), c.args...)
 	for _, j := range jobs {
 		if j.Claiming() {
 			claims = append(claims, j.Claims...)
@@ -39,7 +39,7 @@ func (tx *Tx) checkClaims(claims []plan.Claim, since JobMark) error {
 	if len(claims) == 0 {
 		return nil
 	}
-	later, err := selectAll(tx.ctx, tx.sql, scanJobBody,
+	later, err := selectAll(tx.ctx, tx.sql, scanJSON[*job.Job],
 		`SELECT body FROM jobs WHERE seq > $1 AND claim_account + 0 > 0`, int64(since)) // + 0 keeps to the index of seq
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"time"
 
 	"decort-console/internal/job"
 )
@@ -100,27 +101,18 @@ func (f JobFilter) fewJobsOrder() string {
 	return ""
 }
 
-func scanJobBody(rows *sql.Rows) (j *job.Job, err error) {
-	body, err := scanOne[[]byte](rows)
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(body, &j)
-	return j, err
-}
-
 // Jobs lists jobs, newest first, without their Work.
 func (s *Store) Jobs(ctx context.Context, filter JobFilter, limit, offset int) ([]*job.Job, error) {
 	if order := filter.fewJobsOrder(); order != "" {
 		c := filter.conditions()
 		query := `SELECT body FROM jobs` + c.where() + order + ` LIMIT ` + c.bind(limit) + ` OFFSET ` + c.bind(offset)
-		return selectAll(ctx, s.readers, scanJobBody, query, c.args...)
+		return selectAll(ctx, s.readers, scanJSON[*job.Job], query, c.args...)
 	}
 	query, args, err := s.searchPage(ctx, filter.search(), "body", limit, offset)
 	if err != nil {
 		return nil, err
 	}
-	return selectAll(ctx, s.readers, scanJobBody, query, args...)
+	return selectAll(ctx, s.readers, scanJSON[*job.Job], query, args...)
 }
 
 // CountJobs counts jobs, but stops at most, so that its time does not grow with the table.
@@ -134,4 +126,16 @@ func (s *Store) CountJobs(ctx context.Context, filter JobFilter, most int) (int,
 func count(ctx context.Context, q querier, table string, c *conditions, most int) (int, error) {
 	query := `SELECT count(*) FROM (SELECT 1 FROM ` + table + c.where() + ` LIMIT ` + c.bind(most) + `) AS counted`
 	return selectOne(ctx, q, scanOne[int], query, c.args...)
+}
+
+// JobsActiveSince lists those that may have sent something since a time, children too, without their Work.
+func (s *Store) JobsActiveSince(ctx context.Context, since time.Time) ([]*job.Job, error) {
+	return selectAll(ctx, s.readers, scanJSON[*job.Job], `WITH active AS (
+			SELECT id FROM jobs
+				WHERE parent_id IS NULL AND state IN ('succeeded', 'failed', 'cancelled') AND updated_at >= $1
+			UNION ALL SELECT id FROM jobs
+				WHERE state IN ('queued', 'running', 'needs_attention', 'needs_sign_in'))
+		SELECT body FROM jobs WHERE seq IN (
+			SELECT seq FROM jobs WHERE id IN (SELECT id FROM active)
+			UNION SELECT seq FROM jobs WHERE parent_id IN (SELECT id FROM active))`, since.UnixMilli())
 }

@@ -125,7 +125,7 @@ func (s *Store) RenewLeases(ctx context.Context, worker string, ids []string, le
 
 // Blocker returns the first job that a queued job waits for, or nil.
 func (s *Store) Blocker(ctx context.Context, id string) (*job.Job, error) {
-	j, err := selectOne(ctx, s.readers, scanJobBody,
+	j, err := selectOne(ctx, s.readers, scanJSON[*job.Job],
 		`SELECT blocker.body FROM `+blockers+` WHERE mine.job_id = $1 ORDER BY other.position LIMIT 1`, id)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil

@@ -91,14 +91,8 @@ func appendRun(ctx context.Context, tx *sql.Tx, to schedule.Schedule, body strin
 
 // Runs lists a schedule's latest, newest first.
 func (s *Store) Runs(ctx context.Context, scheduleID string, most int) ([]schedule.Run, error) {
-	return selectAll(ctx, s.readers, func(rows *sql.Rows) (run schedule.Run, err error) {
-		body, err := scanOne[[]byte](rows)
-		if err != nil {
-			return run, err
-		}
-		err = json.Unmarshal(body, &run)
-		return run, err
-	}, `SELECT body FROM schedule_runs WHERE schedule_id = $1 ORDER BY number DESC LIMIT $2`, scheduleID, most)
+	return selectAll(ctx, s.readers, scanJSON[schedule.Run],
+		`SELECT body FROM schedule_runs WHERE schedule_id = $1 ORDER BY number DESC LIMIT $2`, scheduleID, most)
 }
 
 // JobOfKey returns the job that an idempotency key has made, whatever the request was, or ErrNotFound.

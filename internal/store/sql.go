@@ -3,10 +3,14 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"decort-console/internal/decort"
 )
 
 // This file has the helpers through which every query goes, and gets its deadline. The SQL is common to both databases.
@@ -77,6 +81,37 @@ func scanOne[T any](rows *sql.Rows) (value T, err error) {
 	return value, err
 }
 
+// scanJSON reads a row whose one column is a T.
+func scanJSON[T any](rows *sql.Rows) (value T, err error) {
+	body, err := scanOne[[]byte](rows)
+	if err == nil {
+		err = json.Unmarshal(body, &value)
+	}
+	return value, err
+}
+
+// asJSON is for plain data, which cannot fail to be encoded.
+func asJSON[T any](value T) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
+// insertAll runs a statement for many rows, a batch at a time. The rows go where it has %s.
+func insertAll[T any](ctx context.Context, q querier, statement string, rows []T, columns func(T) []any) error {
+	const rowsInBatch = 50
+	for batch := range slices.Chunk(rows, rowsInBatch) {
+		var c conditions
+		for _, row := range batch {
+			values := columns(row)
+			c.add("(?"+strings.Repeat(", ?", len(values)-1)+")", values...)
+		}
+		if _, err := execute(ctx, q, fmt.Sprintf(statement, strings.Join(c.clauses, ", ")), c.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // conditions builds a WHERE clause whose values are all bound.
 type conditions struct {
 	clauses []string
@@ -105,6 +140,15 @@ func oneOf[T ~string](c *conditions, column string, values []T) {
 		bound[i] = c.bind(string(value))
 	}
 	c.add(column + " IN (" + strings.Join(bound, ", ") + ")")
+}
+
+// among requires a column to have one of some IDs. Being numbers, they need no binding, and so may be very many.
+func (c *conditions) among(column string, ids []decort.ID) {
+	listed := []string{"NULL"}
+	for _, id := range ids {
+		listed = append(listed, id.String())
+	}
+	c.add(column + " IN (" + strings.Join(listed, ", ") + ")")
 }
 
 func (c *conditions) bind(arg any) string {

@@ -26,6 +26,8 @@ type Form struct {
 	Notice i18n.Message
 	// Reverted is the job of which this is the revert, or nil.
 	Reverted *Job
+	// Estimate is nil unless the change alters what is paid.
+	Estimate *Estimate
 
 	// Timing is the box that schedules the job and, once that is ticked, the fields that give Later.
 	Timing []*form.Field

@@ -13,6 +13,7 @@ const (
 	AuditSection     = "audit"
 	BinSection       = "recycle-bin"
 	JobsSection      = "jobs"
+	HistorySection   = "usage"
 	SchedulesSection = "schedules"
 )
 

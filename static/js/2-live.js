@@ -58,13 +58,12 @@ const refreshContent = single(async () => {
   await showContent(reply, askedAt);
 }, 200);
 
-// What uses a resource may take long to read, so it follows the page, and is read again only when a job has ended.
-const refreshUsers = single(async () => {
-  const part = $("#used-by");
-  if (!part) return;
-  const reply = await ask(part.dataset.url, "used-by");
+// A part that may take long to read follows the page, and is read again only when a job has ended.
+async function fillIn(part) {
+  const reply = await ask(part.dataset.later, "later");
   if (reply.status === 200) part.innerHTML = reply.html;
-}, 1000);
+}
+const refreshLater = single(() => Promise.all([...document.querySelectorAll("[data-later]")].map(fillIn)), 1000);
 
 const refreshRunning = single(async () => showPart($("#running"), await ask($("#running").dataset.url, "live"), "innerMorph"), 300);
 
@@ -91,7 +90,7 @@ function onJob(event) {
   page.lastEvent = event.lastEventId;
   const job = JSON.parse(event.data);
   if (concernsPage(job)) refreshContent();
-  if (concernsPage(job) && jobTones[job.state]) refreshUsers();
+  if (concernsPage(job) && jobTones[job.state]) refreshLater();
   if (job.owner !== page.user) return;
   refreshRunning();
   if (!job.parent_id && jobTones[job.state]) refreshBell();
@@ -150,7 +149,7 @@ function followVisibility() {
 
 if (page.user) {
   followVisibility();
-  refreshUsers();
+  refreshLater();
   addEventListener("pagehide", disconnect);
   document.addEventListener("visibilitychange", () => {
     followVisibility();

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
@@ -61,7 +62,12 @@ func loadPath(ctx context.Context, c *decort.Client, vm decort.VM) (display.Cont
 		hops = append(hops, s.hopsOf(nic)...)
 	}
 	hops = append(hops, s.entrances()...)
-	return pathContent(hops, s.Unread), nil
+	content := pathContent(hops, s.Unread)
+	content.Involves = []display.Ref{{Kind: kinds.VM, ID: vm.Key()}}
+	for _, h := range hops {
+		content.Involves = append(content.Involves, h.part.Link)
+	}
+	return content, nil
 }
 
 func pathContent(hops []hop, unread []i18n.Key) display.Content {

@@ -11,6 +11,7 @@ import (
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/network"
+	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -34,6 +35,7 @@ func platformOverview(ctx context.Context, c *decort.Client) display.Overview {
 		countVMs("VMs paused", inPower(decort.Paused), "", noNote),
 		countVMs("VMs down", inPower(decort.Down), display.Bad, noNote))
 	r.read(&board.Attention, vmsDown, vmsIncomplete,
+		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullCustomers},
 		resource.FigureReader{Figure: figureOf("Nodes", kinds.Node, all), Read: readTroubledNodes},
 		resource.FigureReader{Figure: figureOf("Storage", kinds.SEP, all), Read: readFullSEPs},
 		resource.FigureReader{Figure: figureOf("External networks", kinds.Extnet, all), Read: readFullExtnets})
@@ -202,6 +204,17 @@ func readFullExtnets(ctx context.Context, c *decort.Client, _ display.Figure) (f
 			figures = append(figures,
 				display.Figure{Label: link.Text, To: link, Note: display.Say("Few addresses are left")}.Against(taken))
 		}
+	}
+	return fullest(figures), err
+}
+
+func readFullCustomers(ctx context.Context, c *decort.Client, _ display.Figure) (figures []display.Figure, err error) {
+	accounts, err := decort.All(ctx, c, (*decort.Client).AccountsWithUse, decort.Query{}, func(a decort.Account) bool {
+		return a.Use != nil
+	})
+	for _, a := range accounts {
+		figures = append(figures, tightest(quota.Quota{Limits: a.Limits, Held: *a.Use},
+			display.Link(kinds.Account, a.ID, a.Name), "Quota of the account: %s"))
 	}
 	return fullest(figures), err
 }

@@ -36,6 +36,14 @@ func (d Demand) InGroupOnly() Demand {
 	return d
 }
 
+func (d Demand) addTo(growth *decort.Usage) {
+	amounts := map[i18n.Key]*float64{CPU.Label: &growth.CPU, RAM.Label: &growth.RAM, DiskMax.Label: &growth.DiskMax,
+		PublicIPs.Label: &growth.PublicIPs, GPUs.Label: &growth.GPUs}
+	if amount, ok := amounts[d.measure.Label]; ok && !d.groupOnly {
+		*amount += float64(d.Amount)
+	}
+}
+
 // An applying quota is one that a change must fit.
 type applying struct {
 	Quota
@@ -98,6 +106,7 @@ func Need(f *resource.Form, owner decort.Owner, demands ...Demand) {
 	}
 	quotas := resource.Load(f, reader(f), owner)
 	for _, d := range demands {
+		d.addTo(&f.Growth)
 		var needs []need
 		for _, q := range quotas {
 			if q.of.GroupID != 0 || !d.groupOnly {

@@ -2,6 +2,9 @@
 package quota
 
 import (
+	"cmp"
+	"slices"
+
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
@@ -77,3 +80,8 @@ func OwnerIn(group decort.Group) decort.Owner {
 
 // Disk is the one limit on disks that a form writes, against their full size.
 var Disk = Measure{"Disks", display.GB[float64], decort.Limits.Disk, DiskMax.Of}
+
+// Fullest is the meter that is nearest its limit. It is unlimited if all are.
+func (q Quota) Fullest() display.Meter {
+	return slices.MaxFunc(q.Meters(), func(a, b display.Meter) int { return cmp.Compare(a.Share(), b.Share()) })
+}

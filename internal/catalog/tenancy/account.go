@@ -44,6 +44,7 @@ var Accounts = &resource.Kind[decort.Account]{
 		limitColumn[decort.Account]("ram", "Memory quota", quota.RAM, resource.AdminOnly),
 		useColumn("disk_used", "Disks", quota.Disk),
 		limitColumn[decort.Account]("disk", "Disk quota", quota.Disk, resource.AdminOnly),
+		fullestColumn,
 	},
 	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []display.Fact {
 		return show.WithOrigin(a, display.Is("Company", display.Text(a.Company)),

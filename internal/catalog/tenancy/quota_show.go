@@ -2,6 +2,7 @@ package tenancy
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"decort-console/internal/catalog/kinds"
@@ -25,9 +26,26 @@ func useColumn(key string, title i18n.Key, m quota.Measure) resource.Column[deco
 			if a.Use == nil {
 				return display.Value{}
 			}
-			return m.Show(m.Of(*a.Use))
+			shown := m.Show(m.Of(*a.Use))
+			if meter := (quota.Quota{Limits: a.Limits, Held: *a.Use}).Meter(m, 0); meter.Limit >= 0 {
+				shown.Meter = &meter
+			}
+			return shown
 		}}
 }
+
+var fullestColumn = resource.Column[decort.Account]{Key: "fullest", Title: "Fullest", Modes: resource.AdminOnly,
+	Numeric: true, Value: func(a decort.Account) display.Value {
+		if a.Use == nil {
+			return display.Value{}
+		}
+		meter := quota.Quota{Limits: a.Limits, Held: *a.Use}.Fullest()
+		if meter.Limit < 0 {
+			return display.Value{}
+		}
+		percent := math.Round(100 * meter.Share())
+		return display.Value{Text: i18n.Raw(i18n.Number(percent) + "%"), Number: percent, Meter: &meter}
+	}}
 
 // quotaPanel shows use against each limit, and the space taken in each storage pool.
 func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) resource.Panel[T] {
@@ -57,8 +75,5 @@ func poolValue(name decort.PoolName, known []decort.SEP) display.Value {
 			return display.Link(kinds.SEP, sep.ID, sep.Name+" / "+pool)
 		}
 	}
-	if sep, pool, ok := strings.Cut(strings.TrimPrefix(string(name), "sep"), "_"); ok {
-		return display.Value{Text: i18n.M("%s, on storage %s", pool, sep)}
-	}
-	return display.Mono(name)
+	return display.Pool(name)
 }
