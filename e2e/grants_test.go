@@ -152,7 +152,7 @@ func TestGrantOfAnImageShowsToItsReceiver(t *testing.T) {
 		c.SEP(archiveSEP).Sharing, c.ClusterTemplates.All()[0].Sharing = sim.Sharing{account}, sim.Sharing{account}
 		c.Extnets.All()[0].Sharing = sim.Sharing{account}
 	})
-	marat := s.World.Session(s.As(sim.Neighbour), "user")
+	marat := s.Session(s.As(sim.Neighbour), "user")
 	for _, viewer := range []harness.Session{s, marat} {
 		granted := panelTitled(viewer.Get(viewer.Path("accounts/"+neighbourAccount)), "Granted to it")
 		expect.Equal(t, "images", linksTo(granted, "images"), "northwind-base")
@@ -168,7 +168,7 @@ func TestGrantOfAnImageShowsToItsReceiver(t *testing.T) {
 		expect.Contains(t, path, page.Text(), "Shared with you")
 		expect.Lacks(t, path, page.Body, accountInput(s, "#%d", retail), accountInput(s, "accounts/%d", retail))
 	}
-	anna := s.World.Session(s.As(sim.Tenant), "user")
+	anna := s.Session(s.As(sim.Tenant), "user")
 	expect.Contains(t, "to its owner", anna.Get(anna.Path(baseImage)).Text(), retail, "2 other accounts")
 	expect.Contains(t, "to an admin", s.Get(s.Path(baseImage)).Text(), retail, neighbourAccount)
 }

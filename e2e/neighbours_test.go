@@ -139,7 +139,9 @@ func TestANetworksRestorePutsItsRoutesBack(t *testing.T) {
 	s := tenantSession(t)
 	s.Act("vins/stage-net/add-route", `{"destination": "172.20.0.0/16", "gateway": "10.20.0.2"}`)
 	s.Act("vins/stage-net/delete", `{"detach": true, "confirm": "stage-net"}`)
-	network := func(c *sim.Cloud) *sim.Vins { return c.Vins.Find(func(v *sim.Vins) bool { return v.Name == "stage-net" }) }
+	network := func(c *sim.Cloud) *sim.Vins {
+		return c.Vins.Find(func(v *sim.Vins) bool { return v.Name == "stage-net" })
+	}
 	s.Sim.With(func(c *sim.Cloud) { network(c).Routes = nil }) // as a platform may have it
 	s.Act("vins/stage-net/restore", `{"restart_vms": true}`)
 	expect.Equal(t, "its routes", len(harness.Peek(s.World, network).Routes), 1)

@@ -134,7 +134,7 @@ func (s *sighting) isNews() bool {
 		return s.was.ID != 0
 	}
 	return !maps.Equal(s.was.Values, s.now.Values) || s.was.UpdatedAt != s.now.UpdatedAt ||
-		s.was.AccountID != s.now.AccountID || s.was.Behind && !(s.now.Behind && s.now.ReadAt.Equal(s.was.ReadAt))
+		s.was.AccountID != s.now.AccountID || s.was.Behind && !s.now.ReadAt.Equal(s.was.ReadAt)
 }
 
 // findGone asks about each resource that no list had. Only the controller's own word makes one gone, since a list can

@@ -80,7 +80,7 @@ func routeRows(f *resource.Form, into *[]decort.Route, cidr string) {
 func (r routing[T]) routeField(f *resource.Form, into *decort.StaticRoute, network T) (others []decort.StaticRoute) {
 	routes := resource.Load(f, r.table.List, network.Identity().ID)
 	numberedPartField(f, into, "route", "Route", routes, func(route decort.StaticRoute) (decort.ID, string) {
-		return route.ID, route.Route.String()
+		return route.ID, route.String()
 	})
 	return slices.DeleteFunc(routes, func(route decort.StaticRoute) bool { return route.ID == into.ID })
 }

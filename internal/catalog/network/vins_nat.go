@@ -50,7 +50,7 @@ func natFields(f *resource.Form, into *decort.NATSpec, was decort.NATSpec, cidr 
 	public := f.Ports(&ports, "ports", "Public port").Check(func(r form.Ports) error {
 		for _, other := range others {
 			if other.Clashes(decort.NATSpec{Protocol: into.Protocol, PublicStart: r.First, PublicEnd: r.Last}) {
-				return i18n.M("This clashes with the rule %s.", other.NATSpec.String())
+				return i18n.M("This clashes with the rule %s.", other.String())
 			}
 		}
 		return nil
@@ -82,7 +82,7 @@ func revertToRule(p *plan.Plan, action string, was decort.NATRule) {
 func natRuleField(f *resource.Form, into *decort.NATRule, v decort.Vins) (others []decort.NATRule) {
 	rules := resource.Load(f, (*decort.Client).NATRules, v.ID)
 	numberedPartField(f, into, "rule", "Rule", rules, func(r decort.NATRule) (decort.ID, string) {
-		return r.ID, r.NATSpec.String()
+		return r.ID, r.String()
 	})
 	return slices.DeleteFunc(rules, func(r decort.NATRule) bool { return r.ID == into.ID })
 }

@@ -101,7 +101,7 @@ type Use struct {
 func (u Use) Part() string {
 	switch {
 	case u.Rule != nil:
-		return u.Rule.NATSpec.String()
+		return u.Rule.String()
 	case u.Server != nil:
 		return u.Server.Backend + "/" + u.Server.Name
 	case u.Route != nil:
