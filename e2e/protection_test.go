@@ -101,6 +101,32 @@ func TestOnlyAnAdministratorProtectsAndGivesAReason(t *testing.T) {
 	expect.Equal(t, "protections", w.As(sim.Reader).Names(vm+"/protection"), []string{"db-01"})
 }
 
+func TestProtectionHoldsInTheRecycleBinOfAStorageEndpoint(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, olga := tenantOf(w), w.Session(w.As(sim.Admin), "admin")
+	for _, named := range []string{"disks/spare-data", "vms/batch-01", "images/northwind-base"} {
+		api := "/api/v1" + anna.Path(named)
+		sep := harness.Peek(w, func(c *sim.Cloud) string { return c.VM("batch-01").Disks[0].Pool.SEP.Name })
+		anna.Run(api+"/delete", `{"confirm": "northwind-base"}`)
+		anna.Run(api+"/protect", forOrders)
+		forbiddenByProtection(olga, "seps/"+sep+"/decommission", `{"erase": true}`)
+		anna.Run(api+"/unprotect", "{}")
+	}
+}
+
+func TestAClustersServiceProtectsItsNodes(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna := tenantOf(w)
+	cluster := harness.Peek(w, func(c *sim.Cloud) sim.Cluster { return *c.Cluster("shop-prod") })
+	workers := cluster.Workers[0]
+	anna.Run(fmt.Sprintf("%s/services/%d/protect", userAPI, cluster.Service.ID), forOrders)
+	for _, s := range []harness.Session{anna, w.Session(w.As(sim.Admin), "admin")} {
+		forbiddenByProtection(s, "clusters/shop-prod/remove-node", fmt.Sprintf(`{"node": %d}`, workers.VMs[0].ID))
+		forbiddenByProtection(s, "clusters/shop-prod/delete-group", fmt.Sprintf(`{"group": %d}`, workers.ID))
+		forbiddenByProtection(s, "clusters/shop-prod/shrink-masters", "{}")
+	}
+}
+
 func TestProtectionReachesWhatIsLostIndirectly(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna, olga := tenantOf(w), w.Session(w.As(sim.Admin), "admin")

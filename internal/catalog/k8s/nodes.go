@@ -65,7 +65,7 @@ func (d departure) plan(p *plan.Plan) {
 		p.Irreversible = true
 		p.Touch(kinds.VM, node.ID)
 		p.Affect(kinds.VM, node.Object, "is destroyed, with the pods and the data on it")
-		p.LosePart(kinds.VM, node.ID)
+		p.Lose(kinds.VM, node.ID) // which the cluster's service holds too
 	}
 	d.Plan(p, true)
 }

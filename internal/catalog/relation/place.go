@@ -12,7 +12,7 @@ import (
 )
 
 // PlaceOf reads all that holds a record, and whose protection therefore covers it: a disk's VMs, a part's cluster
-// or service, a resource group and an account.
+// and service, a resource group and an account.
 func PlaceOf[T decort.Record](ctx context.Context, c *decort.Client, record T) (plan.Place, error) {
 	l := &locator{ctx: ctx, c: c.Remembering()}
 	l.locate(record)
@@ -43,9 +43,14 @@ func (l *locator) locate(record decort.Record) {
 		manager, err := managerOf(l.ctx, l.c, r)
 		l.read(err)
 		l.add(manager.Kind, manager.ID)
+		if cluster, ok := manager.Record.(decort.Cluster); ok { // whose nodes are those of its service too
+			l.add(kinds.Service, cluster.ServiceID)
+		}
 		if r.Managed() && manager.ID == 0 {
 			l.unseenManager(r.GroupID)
 		}
+	case decort.Service:
+		l.add(kinds.Cluster, r.Cluster.ID)
 	case decort.Balancer:
 		cluster, err := l.c.BalancerCluster(l.ctx, r)
 		l.read(err)

@@ -104,22 +104,50 @@ func holdersOf(disks []decort.Disk) map[decort.ID]string {
 	return holders
 }
 
-// sepContents is what a SEP holds. counted is its own number of disks, which may include those in the recycle bin.
+// sepContents is what a SEP holds.
 type sepContents struct {
-	disks   []decort.Disk
-	images  []decort.Image
-	counted int
+	disks  []decort.Disk
+	images []decort.Image
+	// The lists above leave out the recycle bin. diskIDs are by the SEP's own account, which may include it.
+	binnedDisks  []decort.Disk
+	binnedImages []decort.Image
+	diskIDs      []decort.ID
 }
 
 // read fails the survey if a list is refused: nobody should confirm a loss that could not be shown.
 func (in *sepContents) read(f *resource.Form, reads *survey.Survey, s decort.SEP) survey.Unread {
 	survey.Require(reads, &in.disks, disksOnSEP, s)
 	survey.Require(reads, &in.images, imagesOnSEP, s)
-	var ids []decort.ID
-	survey.Read(reads, "Disks in the recycle bin", &ids, (*decort.Client).SEPDiskIDs, s.ID)
-	unread := reads.Finish(f)
-	in.counted = max(len(ids), len(in.disks))
-	return unread
+	survey.Require(reads, &in.binnedDisks, inBinOnSEP((*decort.Client).Disks), s)
+	survey.Require(reads, &in.binnedImages, inBinOnSEP((*decort.Client).Images), s)
+	survey.Read(reads, "Disks in the recycle bin", &in.diskIDs, (*decort.Client).SEPDiskIDs, s.ID)
+	return reads.Finish(f)
+}
+
+func inBinOnSEP[T decort.Record](list decort.Lister[T]) func(*decort.Client, context.Context, decort.SEP) ([]T, error) {
+	return func(c *decort.Client, ctx context.Context, s decort.SEP) ([]T, error) {
+		return decort.All(ctx, c, list, decort.Query{SEPID: s.ID, Deleted: true}, func(record T) bool {
+			return record.Identity().Status == decort.Deleted
+		})
+	}
+}
+
+func (in sepContents) diskCount() int { return max(len(in.diskIDs), len(in.disks)) }
+
+// lose declares the loss of the SEP with all that is on it.
+func (in sepContents) lose(p *plan.Plan) {
+	p.LoseSubject()
+	ids := slices.Clone(in.diskIDs)
+	for _, d := range slices.Concat(in.disks, in.binnedDisks) {
+		ids = append(ids, d.ID)
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		p.Lose(kinds.Disk, id)
+	}
+	for _, image := range slices.Concat(in.images, in.binnedImages) {
+		p.Lose(kinds.Image, image.ID)
+	}
 }
 
 type disableSEPInput struct {
@@ -176,23 +204,21 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 		}
 		p.Irreversible = true
 		p.Add(plan.Do(title, decort.DecommissionSEP(s.ID, in.erase), nil).With(plan.Removal))
-		p.LoseSubject()
+		in.lose(p)
 		holders := holdersOf(in.disks)
-		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.counted,
+		p.Warn("It has %s {disk|disks}, held by %s {VM|VMs}, and %s {image|images}.", in.diskCount(),
 			len(holders), len(in.images))
 		in.unread.Warn(p)
 		for _, id := range slices.Sorted(maps.Keys(holders)) {
 			p.Affect(kinds.VM, decort.Object{ID: id, Name: holders[id]}, "loses its disks on this storage")
 		}
 		for _, d := range in.disks {
-			p.Lose(kinds.Disk, d.ID)
 			if len(d.VMs) == 0 {
 				p.Affect(kinds.Disk, d.Object, effect)
 			}
 		}
 		for _, image := range in.images {
 			p.Affect(kinds.Image, image.Object, effect)
-			p.Lose(kinds.Image, image.ID)
 		}
 		return nil
 	},
@@ -215,8 +241,9 @@ var deleteSEP = resource.Action[decort.SEP, deleteSEPInput]{
 			return i18n.M("It still holds %s {disk|disks} and %s {image|images}. Move them, or decommission it first.",
 				len(in.disks), len(in.images))
 		}
-		if in.counted > 0 {
-			p.Warn("It still counts %s {disk|disks}, which may be in the recycle bin.", in.counted)
+		in.lose(p)
+		if in.diskCount() > 0 {
+			p.Warn("It still counts %s {disk|disks}, which may be in the recycle bin.", in.diskCount())
 		}
 		access.AffectAccounts(p, in.users.accounts, s.SharedWith, losesStorage)
 		in.users.affectShutOut(p, s, "", everyone, onlyAccounts())
