@@ -143,7 +143,11 @@ func TestThoseWhoMayApproveAreAsked(t *testing.T) {
 	anna, marat := twoAdministrators(w)
 	olga := w.Session(w.As(sim.Admin), "admin")
 	protect(olga, "accounts/northwind-retail", withAnother)
+	byBVS := harness.Stranger(t, w.URL)
+	byBVS.ThroughSSO("bvs", sim.Neighbour)
 	j := askFor(anna, "vms/web-01/delete", "{}")
+	expect.Equal(t, "those of the same login elsewhere", summariesOf(byBVS),
+		[]string{"Approval is asked of an administrator with your login"})
 	expect.Equal(t, "the other administrator's", summariesOf(marat),
 		[]string{"anna@decs3o asks for your approval: Delete · web-01"})
 	marat.Get(noticesOf(marat)[0].URL).Expect(http.StatusOK)
@@ -154,7 +158,8 @@ func TestThoseWhoMayApproveAreAsked(t *testing.T) {
 	expect.Equal(t, "the owner's", summariesOf(anna.Person),
 		[]string{"Waits for approval: Delete · web-01", "Cancelled: Delete · web-01"})
 
-	anna.Submit(userAPI+"/vms/bulk/delete", `{"match": "q=web-0", "confirm": "3"}`)
+	bulk := anna.Submit(userAPI+"/vms/bulk/delete", `{"match": "q=web-0", "confirm": "3"}`)
+	expect.Contains(t, "its page", marat.Get("/jobs/"+bulk.ID).Text(), "Will change (3)")
 	expect.Equal(t, "notices after a bulk job", len(noticesOf(marat)), 2)
 }
 

@@ -19,10 +19,13 @@ import (
 const schedules = userAPI + "/schedules"
 
 type scheduleJSON struct {
-	ID, When string
-	Ceiling  int
-	NextRuns []time.Time `json:"next_runs"`
-	Runs     []struct {
+	ID, Name, When, Match, Cron string
+	StartCron                   string `json:"start_cron"`
+	IDs                         []string
+	Input                       map[string]string
+	Ceiling, Keep               int
+	NextRuns                    []time.Time `json:"next_runs"`
+	Runs                        []struct {
 		Action, Outcome, Note string
 		JobID                 string `json:"job_id"`
 		JobState              string `json:"job_state"`
@@ -120,7 +123,7 @@ func TestWorkingHoursStartOnlyWhatTheyStopped(t *testing.T) {
 	id := s.add(`"action": "stop", "ids": ` + s.VMIDs("web-01", "web-02",
 		"batch-01") + `, "time": "19:00", "start_time": "8 am"`)
 	expect.Contains(t, "its words", s.read(id).When,
-		"every day at 19:00, and starts them again every day at 08:00 (Europe/Moscow)")
+		"every day at 19:00; start again: every day at 08:00 (Europe/Moscow)")
 	if s.read(id).NextRuns[0].Hour() == 8 {
 		expect.Equal(t, "a morning before any evening", s.nextRun(id), "nothing_to_do")
 	}

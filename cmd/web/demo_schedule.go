@@ -10,6 +10,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/schedule"
+	"decort-console/internal/scheduler"
 	"decort-console/internal/sim"
 	"decort-console/internal/store"
 	"decort-console/internal/submit"
@@ -24,21 +25,21 @@ func scheduleDemoSnapshots(ctx context.Context, console *app.App) error {
 		return err
 	}
 	draft, err := console.Scheduler.Draft(ctx, submit.Actor{Actor: by, Tokens: token},
-		schedule.Schedule{Mode: decort.User}, url.Values{"name": {"Nightly snapshots"}, "kind": {kinds.VM},
-			"action": {schedule.Snapshot}, "match": {"q=stage-app"}, "keep": {"7"}, "time": {"02:00"},
-			"time_zone": {"Europe/Moscow"}})
+		schedule.Schedule{Mode: decort.User}, scheduler.Input{Values: url.Values{"name": {"Nightly snapshots"},
+			"kind": {kinds.VM}, "action": {schedule.Snapshot}, "match": {"q=stage-app"}, "keep": {"7"},
+			"time": {"02:00"}, "time_zone": {"Europe/Moscow"}}})
 	if err != nil {
 		return err
 	}
 	if !draft.Ready() {
 		return draft.Refusal
 	}
-	nightly, err := console.Scheduler.Create(ctx, by, decort.User, draft, "")
+	nightly, err := console.Scheduler.Create(ctx, by, decort.User, draft)
 	if err != nil {
 		return err
 	}
 	for range demoRuns {
-		j, err := console.Scheduler.RunNow(ctx, by, nightly.ID, "")
+		j, err := console.Scheduler.RunNow(ctx, by, nightly.ID, scheduler.RunByHand{})
 		for err == nil && !j.State.Ended() {
 			time.Sleep(100 * time.Millisecond)
 			j, err = console.Store.Job(ctx, j.ID)

@@ -78,8 +78,21 @@ func (f *Field) Value() string {
 }
 
 // Default is what the field holds if it is left alone, as its options word it.
-func (f *Field) Default() i18n.Message {
-	text := strings.Join(f.defaults, ", ")
+func (f *Field) Default() i18n.Message { return f.word(f.defaults) }
+
+// Words is what the field holds, as its options word it.
+func (f *Field) Words() i18n.Message {
+	switch {
+	case f.Control == Checkbox:
+		return i18n.YesNo(f.Ticked())
+	case f.Chosen.Value != "":
+		return f.Chosen.Label
+	}
+	return f.word(strings.FieldsFunc(clean(strings.Join(f.Values, "\n")), func(r rune) bool { return r == '\n' }))
+}
+
+func (f *Field) word(values []string) i18n.Message {
+	text := strings.Join(values, ", ")
 	if f.Control == Checkbox {
 		return i18n.YesNo(text == "true")
 	}
@@ -155,17 +168,28 @@ func (f *Form) Adopt(other *Form) {
 	f.fields, f.rejected = append(f.fields, other.fields...), append(f.rejected, other.rejected...)
 }
 
-// AdoptUnder adds some of another form's fields as one section, with a prefix to their names.
-func (f *Form) AdoptUnder(title i18n.Key, prefix string, other *Form, wanted func(name string) bool) {
+// AdoptUnder adds some of another form's fields as one section, with a prefix to their names. That form was given the
+// stored values under what is AskedUnder the prefix, so here those are its defaults.
+func (f *Form) AdoptUnder(title i18n.Key, prefix string, other *Form, stored url.Values, wanted func(string) bool) {
 	section := &Section{Title: title}
 	for _, field := range other.fields {
-		if wanted(field.Name) {
-			field.Name = prefix + field.Name
-			section.Fields = append(section.Fields, field)
+		if !wanted(field.Name) {
+			continue
 		}
+		if stored.Has(field.Name) {
+			field.defaults = slices.DeleteFunc(slices.Clone(stored[field.Name]), func(v string) bool { return v == "" })
+		}
+		field.Name = prefix + field.Name
+		field.seen = strings.TrimPrefix(f.seen[field.Name], typedMark)
+		field.given, field.suggested = f.givenFor(field) != nil, false
+		section.Fields = append(section.Fields, field)
 	}
 	f.Sections, f.fields = append(f.Sections, section), append(f.fields, section.Fields...)
-	f.rejected = append(f.rejected, other.rejected...)
+	for _, fault := range other.rejected {
+		if wanted(fault.Field) {
+			f.rejected = append(f.rejected, fault)
+		}
+	}
 }
 
 func (f *Form) add(name string, label i18n.Key, control Control) *Field {

@@ -85,6 +85,21 @@ func (f *Form) givenFor(field *Field) []string {
 	return given
 }
 
+// AskedUnder is the input with a prefix that was not left alone, for a form that is then adopted under it.
+func (f *Form) AskedUnder(prefix string) url.Values {
+	asked := url.Values{}
+	for name, given := range f.input {
+		// Its control is not known until that form is declared.
+		leftAlone := slices.ContainsFunc([]Control{TextBox, TextArea, Checkbox, Checkboxes}, func(c Control) bool {
+			return digestOf(c, given) == f.seen[name]
+		})
+		if own, ok := strings.CutPrefix(name, prefix); ok && !leftAlone {
+			asked[own] = given
+		}
+	}
+	return asked
+}
+
 // withOwnTicks applies the ticks that the person changed in a list of checkboxes to the list as it is now.
 // Any other input is returned as it is.
 func (f *Field) withOwnTicks(given []string) []string {

@@ -115,8 +115,8 @@ func (s *Server) addApproval(r *http.Request, j *job.Job, view *views.Job) {
 	if j.State != job.AwaitingApproval {
 		return
 	}
-	view.Approval.Propose(j.Work.Proposal.Protections, j.Work.Proposal.Warnings, j.Work.Proposal.Affected, envOf(r).
-		Lang)
+	proposal := j.Work.Proposal
+	view.Approval.Propose(proposal.Protections, proposal.Warnings, proposal.Changes, proposal.Affected, envOf(r).Lang)
 	for _, verdict := range j.Verdicts(c.User, s.Jobs.Now()) { // any reader but the owner oversees it
 		view.Decisions = append(view.Decisions, string(verdict))
 	}

@@ -57,7 +57,7 @@ var ownErrors = []struct {
 	{store.ErrKeyReused,
 		refuse(http.StatusUnprocessableEntity, "This idempotency key was already used for a different request.")},
 	{store.ErrEditedMeanwhile, refuse(http.StatusConflict,
-		"It has been edited since you opened it. Saving again replaces that.")},
+		"It has been edited since you opened it. Read it again: saving then changes only what you changed.")},
 	{store.ErrTooManySchedules, refuse(http.StatusTooManyRequests, "You may have %s {schedule|schedules}.",
 		store.MaxSchedules)},
 	{store.ErrFull, refuse(http.StatusInsufficientStorage,

@@ -3,10 +3,11 @@ package handlers
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/http"
-	"net/url"
 	"strconv"
 
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/schedule"
 	"decort-console/internal/scheduler"
@@ -20,24 +21,24 @@ func newSchedule(r *http.Request) schedule.Schedule {
 	return schedule.Schedule{Owner: callerOf(r).User, Mode: envOf(r).Mode}
 }
 
-// saveSchedule takes a key for a new one, and for an edit the revision that the person saw, if they say.
+// saveSchedule takes for an edit the revision that the person saw, if they say.
 func (s *Server) saveSchedule(
-	r *http.Request, was schedule.Schedule, d *scheduler.Draft, key, revision string,
+	r *http.Request, was schedule.Schedule, d *scheduler.Draft, revision string,
 ) (schedule.Schedule, error) {
 	switch {
-	case was.ID == "":
-		return s.Scheduler.Create(r.Context(), callerOf(r).actor, was.Mode, d, key)
 	case revision != "" && revision != strconv.Itoa(was.Revision):
 		return was, store.ErrEditedMeanwhile
+	case was.ID == "":
+		return s.Scheduler.Create(r.Context(), callerOf(r).actor, was.Mode, d)
 	}
 	return s.Scheduler.Edit(r.Context(), callerOf(r).actor, was, d)
 }
 
-func (s *Server) draftSchedule(r *http.Request, was schedule.Schedule, input url.Values) (*scheduler.Draft, error) {
+func (s *Server) draftSchedule(r *http.Request, was schedule.Schedule, in scheduler.Input) (*scheduler.Draft, error) {
 	if was.Owner != callerOf(r).User {
 		return nil, errNotYourSchedule
 	}
-	return s.Scheduler.Draft(r.Context(), s.actorOf(r), was, input)
+	return s.Scheduler.Draft(r.Context(), s.actorOf(r), was, in)
 }
 
 func (s *Server) createScheduleJSON(w http.ResponseWriter, r *http.Request) error {
@@ -55,7 +56,7 @@ func (s *Server) editScheduleJSON(w http.ResponseWriter, r *http.Request, was sc
 	}
 	revision := input.Get("revision")
 	input.Del("revision")
-	d, err := s.draftSchedule(r, was, input)
+	d, err := s.draftSchedule(r, was, scheduler.Input{Values: input, Key: r.Header.Get("Idempotency-Key")})
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (s *Server) editScheduleJSON(w http.ResponseWriter, r *http.Request, was sc
 		was.Definition, was.NextRun = d.Definition, d.Next(s.Scheduler.Now()).At
 		return s.sendSchedule(w, r, http.StatusOK, was)
 	}
-	saved, err := s.saveSchedule(r, was, d, r.Header.Get("Idempotency-Key"), revision)
+	saved, err := s.saveSchedule(r, was, d, revision)
 	if err != nil {
 		return err
 	}
@@ -95,10 +96,10 @@ func (s *Server) editScheduleForm(w http.ResponseWriter, r *http.Request, was sc
 	}
 	input, status := r.Form, http.StatusOK
 	take := func(name string) string { defer input.Del(name); return input.Get(name) }
-	op, shown := take("_op"), take("_shown")
+	op, shown, seen := take("_op"), take("_shown"), form.ParseSeen(take("_seen"))
 	view := views.ScheduleForm{ID: was.ID, Key: cmp.Or(take("_key"), rand.Text()),
 		Revision: cmp.Or(take("_revision"), strconv.Itoa(was.Revision)), Quiet: op != "submit"}
-	d, err := s.draftSchedule(r, was, input)
+	d, err := s.draftSchedule(r, was, scheduler.Input{Values: input, Seen: seen, Key: view.Key})
 	if err != nil {
 		return err
 	}
@@ -106,16 +107,17 @@ func (s *Server) editScheduleForm(w http.ResponseWriter, r *http.Request, was sc
 	case view.Quiet || r.Method != http.MethodPost:
 	case !d.Ready():
 		status = http.StatusUnprocessableEntity
-	case shown != d.Digest():
+	case shown != d.Digest() && view.Revision == strconv.Itoa(was.Revision): // else saveSchedule tells why it differs
 		view.Notice = i18n.M("Read what it will do, and then save it.")
 	default:
-		saved, err := s.saveSchedule(r, was, d, view.Key, view.Revision)
+		saved, err := s.saveSchedule(r, was, d, view.Revision)
 		if err == nil {
 			return s.leadTo(w, r, envOf(r).SchedulePath(saved.ID))
 		}
 		refused := s.refusalFor(r, err)
 		status, view.Notice = refused.status, refused.Message
 		view.Key, view.Revision = rand.Text(), strconv.Itoa(was.Revision)
+		view.Stale = errors.Is(err, store.ErrEditedMeanwhile)
 	}
 	return s.showScheduleForm(w, r, status, was, d, view)
 }
@@ -134,12 +136,12 @@ func (s *Server) showScheduleForm(
 	w http.ResponseWriter, r *http.Request, status int,
 	was schedule.Schedule, d *scheduler.Draft, view views.ScheduleForm,
 ) error {
-	access, err := s.Scheduler.Access(r.Context(), was.Owner)
+	hasAccess, err := s.Scheduler.HasAccess(r.Context(), was.Owner)
 	if err != nil {
 		return err
 	}
 	view.Form, view.Definition, view.Title, view.Today = d.Form, d.Definition, d.Title, d.Today
-	view.Refusal, view.Ready, view.HasAccess = d.Refusal, d.Ready(), access.Owner != "" && !access.Lapsed
+	view.Refusal, view.Ready, view.HasAccess = d.Refusal, d.Ready(), hasAccess
 	was.Definition = d.Definition
 	for _, next := range d.Following(s.Scheduler.Now(), shownComing) {
 		view.Coming = append(view.Coming, views.Coming{At: next.At, Title: s.actionTitle(was, next.Action)})

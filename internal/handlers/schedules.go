@@ -1,12 +1,8 @@
 package handlers
 
 import (
-	"cmp"
-	"crypto/rand"
-	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -92,7 +88,11 @@ func (s *Server) scheduleOf(r *http.Request, one schedule.Schedule, runs int) (v
 	view := views.Schedule{ScheduleSummary: s.summaryOf(r, one), IDs: one.IDs, Input: map[string]string{},
 		Cron:      one.Cron,
 		StartCron: one.StartCron, TimeZone: one.Zone, Keep: one.Keep, Ceiling: one.Ceiling, SkipNext: one.SkipNext,
-		Revision: one.Revision, Runs: []views.Run{}}
+		Revision: one.Revision, Runs: []views.Run{}, Wording: one.Wording}
+	var err error
+	if view.HasAccess, err = s.Scheduler.HasAccess(r.Context(), one.Owner); err != nil {
+		return view, err
+	}
 	if len(one.IDs) == 0 {
 		view.Match = &one.Match
 	}
@@ -183,98 +183,5 @@ func (s *Server) schedulePage(w http.ResponseWriter, r *http.Request, one schedu
 	if err != nil {
 		return err
 	}
-	access, err := s.Scheduler.Access(r.Context(), one.Owner)
-	if err != nil {
-		return err
-	}
-	return s.page(w, r, http.StatusOK, scheduleFrame(r, i18n.Raw(one.Name)),
-		views.SchedulePage(view, access.Owner != "" && !access.Lapsed))
-}
-
-// confirmCommand is the page that comes before a run by hand, or a delete.
-func (s *Server) confirmCommand(w http.ResponseWriter, r *http.Request, one schedule.Schedule) error {
-	question := views.ScheduleQuestion{Schedule: s.summaryOf(r, one), Command: chi.URLParam(r, "command"),
-		Key:         rand.Text(),
-		StartsAgain: one.StartCron != ""}
-	switch {
-	case question.Command == "delete":
-	case question.Command != "run":
-		return s.redirect(w, r, envOf(r).SchedulePath(one.ID))
-	case one.Owner != callerOf(r).User:
-		return errNotYourSchedule
-	default:
-		p, err := s.Scheduler.PreviewNow(r.Context(), s.actorOf(r), one)
-		if err != nil {
-			return err
-		}
-		question.Plan = p.Plan
-		question.Refusal, _ = errors.AsType[i18n.Message](p.Err())
-	}
-	return s.page(w, r, http.StatusOK, scheduleFrame(r, i18n.Raw(one.Name)), views.ScheduleQuestionPage(question))
-}
-
-// commandSchedule lets an administrator stop another's schedule, but never make it act.
-func (s *Server) commandSchedule(w http.ResponseWriter, r *http.Request, one schedule.Schedule) (err error) {
-	ctx, by, command := r.Context(), callerOf(r).actor, chi.URLParam(r, "command")
-	if r.URL.Query().Has("dry_run") {
-		return errNoPreview
-	}
-	if one.Owner != by.User && (command == "run" || command == "resume") {
-		return errNotYourSchedule
-	}
-	switch command {
-	case "run":
-		return s.runSchedule(w, r, one)
-	case "delete":
-		return s.deleteSchedule(w, r, one)
-	case "pause":
-		err = s.Store.PauseSchedule(ctx, by, one)
-	case "resume":
-		err = s.Store.ResumeSchedule(ctx, by, one, one.Next(s.Scheduler.Now()).At)
-	case "skip":
-		err = s.skipNextRun(r, one)
-	default:
-		return errNoPage
-	}
-	if err == nil {
-		one, err = s.Store.Schedule(ctx, one.ID)
-	}
-	switch {
-	case err != nil:
-		return err
-	case isAPI(r):
-		return s.scheduleJSON(w, r, one)
-	}
-	return s.redirect(w, r, envOf(r).SchedulePath(one.ID))
-}
-
-// skipNextRun refuses a page that showed an earlier run as the next.
-func (s *Server) skipNextRun(r *http.Request, one schedule.Schedule) error {
-	if shown := r.PostFormValue("at"); shown != "" && shown != strconv.FormatInt(one.NextRun.Unix(), 10) {
-		return refuse(http.StatusConflict, "That run is no longer the next one.")
-	}
-	return s.Store.SkipNextRun(r.Context(), callerOf(r).actor, one)
-}
-
-func (s *Server) runSchedule(w http.ResponseWriter, r *http.Request, one schedule.Schedule) error {
-	key := cmp.Or(r.Header.Get("Idempotency-Key"), r.PostFormValue("_key"))
-	j, err := s.Scheduler.RunNow(r.Context(), callerOf(r).actor, one.ID, key)
-	switch {
-	case err != nil:
-		return err
-	case isAPI(r):
-		return accepted(w, r, j)
-	}
-	return s.redirect(w, r, envOf(r).JobPath(j.ID))
-}
-
-func (s *Server) deleteSchedule(w http.ResponseWriter, r *http.Request, one schedule.Schedule) error {
-	if err := s.Store.DeleteSchedule(r.Context(), callerOf(r).actor, one); err != nil {
-		return err
-	}
-	if isAPI(r) {
-		w.WriteHeader(http.StatusNoContent)
-		return nil
-	}
-	return s.redirect(w, r, envOf(r).SchedulePath(""))
+	return s.page(w, r, http.StatusOK, scheduleFrame(r, i18n.Raw(one.Name)), views.SchedulePage(view))
 }

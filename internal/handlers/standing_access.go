@@ -18,6 +18,7 @@ import (
 func (s *Server) accessRoutes(r chi.Router) {
 	r.Get(views.AccessPath, s.handle(s.accessPage))
 	r.Post(views.AccessPath, s.handle(s.grantFromPage))
+	r.Get(views.AccessPath+"/revoke", s.handle(s.confirmRevoke))
 	r.Post(views.AccessPath+"/revoke", s.handle(s.revokeAccess))
 	r.Get("/api/v1/standing-access", s.handle(s.accessJSON))
 	r.Post("/api/v1/standing-access", s.handle(s.grantJSON))
@@ -33,6 +34,7 @@ func (s *Server) readAccess(r *http.Request) (views.StandingAccess, error) {
 	view := views.StandingAccess{Granted: access.Owner != "", Schedules: []views.ScheduleSummary{}}
 	if view.Granted {
 		view.Method, view.Lapsed = string(access.Method), access.Lapsed
+		view.Kept = access.Kept
 		view.GrantedAt, view.GoodAt = access.GrantedAt, access.GoodAt
 		view.Lifetime = views.Lifetime{Ends: access.Ends, EndKnown: access.EndKnown}
 	}
@@ -136,6 +138,14 @@ func (s *Server) grantFromPage(w http.ResponseWriter, r *http.Request) error {
 		return s.showAccess(w, r, refused.status, views.AccessOffer{Next: next, Failure: refused.Failure})
 	}
 	return s.redirect(w, r, localPath(cmp.Or(next, views.AccessPath)))
+}
+
+func (s *Server) confirmRevoke(w http.ResponseWriter, r *http.Request) error {
+	view, err := s.readAccess(r)
+	if err != nil {
+		return err
+	}
+	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Standing access")}, views.RevokeAccessPage(view))
 }
 
 func (s *Server) revokeAccess(w http.ResponseWriter, r *http.Request) error {

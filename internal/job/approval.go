@@ -33,18 +33,23 @@ type Proposal struct {
 	// Protections are the only ones that the approval overrules.
 	Protections []plan.Protection `json:"protections"`
 	Warnings    []i18n.Message    `json:"warnings,omitempty"`
-	Affected    []plan.Affected   `json:"affected,omitempty"`
+	// Changes are those of a parent's children.
+	Changes  []plan.Affected `json:"changes,omitempty"`
+	Affected []plan.Affected `json:"affected,omitempty"`
 	// Approvers are told of the request. Who may answer it is asked of the controller when they do.
 	Approvers []string `json:"approvers,omitempty"`
+	// Namesakes have an approver's login from another issuer.
+	Namesakes []string `json:"namesakes,omitempty"`
 }
 
 // SamePerson reports whether two users may be one person, signed in two ways.
 func SamePerson(a, b string) bool {
-	return slices.ContainsFunc(loginsOf(a), func(login string) bool { return slices.Contains(loginsOf(b), login) })
+	return slices.ContainsFunc(LoginsOf(a), func(login string) bool { return slices.Contains(LoginsOf(b), login) })
 }
 
-// loginsOf allows for a legacy password, which may be that of a user whose name has an issuer of its own.
-func loginsOf(user string) []string {
+// LoginsOf is a user's name without its issuer. It allows for a legacy password, which may be that of a user whose name
+// has an issuer of its own.
+func LoginsOf(user string) []string {
 	user = strings.ToLower(user)
 	if strings.HasSuffix(user, "@legacy") {
 		return []string{Person(user), Person(Person(user))}
@@ -57,7 +62,7 @@ func (j *Job) Propose(p plan.Plan, lasts time.Duration) {
 	if p.NeedsApproval() {
 		j.Approval = &Approval{Accounts: p.Guards.Accounts, Lasts: lasts}
 		j.Work.Proposal = &Proposal{Protections: p.Guards.Protections, Warnings: p.Warnings,
-			Affected: append(p.Changes(), p.AllAffected()...)}
+			Changes: p.Changes(), Affected: p.AllAffected()}
 	}
 }
 

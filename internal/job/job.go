@@ -167,6 +167,14 @@ func (j *Job) SentAnything() bool {
 	return slices.ContainsFunc(j.Steps, func(s Step) bool { return !s.SentAt.IsZero() })
 }
 
+// SwitchedPower reports whether the job has sent a stop, or made a start, whatever its action.
+func (j *Job) SwitchedPower() bool {
+	return slices.ContainsFunc(j.Steps, func(s Step) bool {
+		// A stop that has failed, as by taking too long, may still take effect.
+		return !s.SentAt.IsZero() && (decort.Stops(s.Endpoint) || decort.Starts(s.Endpoint) && s.State == StepDone)
+	})
+}
+
 // Claiming reports whether the platform may not count the job's Claims yet:
 // the job has made nothing, and has more to do than to put things back.
 func (j *Job) Claiming() bool {

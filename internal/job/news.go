@@ -44,8 +44,11 @@ func (j *Job) Appeals() map[string]i18n.Message {
 	if j.State != AwaitingApproval || j.ParentID != "" || j.Work == nil {
 		return appeals
 	}
-	// Whoever set a protection may be an admin of the platform, or may have lost all access since. So they get no
-	// names.
+	// A namesake is most likely the approver, signed in another way, but may be anybody. So they get no names.
+	for _, user := range j.Work.Proposal.Namesakes {
+		appeals[user] = i18n.M("Approval is asked of an administrator with your login")
+	}
+	// Whoever set a protection may be an admin of the platform, or may have lost all access since. Nor do they.
 	for _, protection := range j.Work.Proposal.Protections {
 		appeals[protection.By] = i18n.M("Approval is asked for something that you have protected")
 	}

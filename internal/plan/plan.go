@@ -82,6 +82,8 @@ type Plan struct {
 	InBin bool
 	// Forgone are the Warnings about steps that were asked for and cannot be taken.
 	Forgone []Forgone `json:"-"`
+	// Tidies is set if it is asked to remove what leads to its subject from other resources, whether there is any.
+	Tidies bool `json:"-"`
 	// Irreversible plans need the subject's name typed.
 	Irreversible bool
 	// Children are run by the step that RunEach adds.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -77,7 +76,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	d := &Draft{Offer: offers[i], Form: form.Reopen(request.Input, request.Seen.IgnoringTyping()),
 		Refusal: offers[i].Blocked, Request: request.Request}
 	d.Instant, d.Plan.Title = false, i18n.M(d.Title)
-	ids, err := k.chosenIDs(ctx, c, d.Form, request.Input.Get("match"), request.Input.Has("match"))
+	ids, err := k.chosenIDs(ctx, c, d, request)
 	if err != nil {
 		return d, d.settle(err)
 	} else if !d.Refusal.IsZero() {
@@ -100,7 +99,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action,
 			Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
 	maps.DeleteFunc(each.Input, func(name string, _ []string) bool {
-		return name == "match" || d.Form.Field(name) != nil
+		return name == matchField || d.Form.Field(name) != nil
 	})
 
 	items := make([]bulkItem, len(ids))
@@ -147,12 +146,12 @@ func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
 // chosenIDs declares the field that names the resources.
 // A filter is turned into IDs at once, so that what is confirmed is what was shown.
 func (k *Kind[T]) chosenIDs(
-	ctx context.Context, c *decort.Client, f *form.Form, match string, byFilter bool,
+	ctx context.Context, c *decort.Client, d *Draft, request DraftRequest,
 ) (ids []string, err error) {
-	field := f.Words(&ids, "ids", "Resources")
+	field := d.Form.Words(&ids, "ids", "Resources")
 	field.Field.Control = form.Hidden
-	if byFilter {
-		matched, err := k.matching(ctx, c, match)
+	if request.Input.Has(matchField) {
+		matched, err := k.chosenByFilter(ctx, c, d, request)
 		if err == nil && len(matched) == 0 {
 			err = i18n.M(NothingMatches)
 		}
@@ -164,44 +163,6 @@ func (k *Kind[T]) chosenIDs(
 		return nil, form.Fault{Field: "ids", Message: field.Field.Error}
 	}
 	return ids, nil
-}
-
-// matching lists the IDs that a list page's parameters find, checked again on each row's own fields.
-func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, match string) ([]string, error) {
-	params, err := url.ParseQuery(strings.TrimPrefix(strings.TrimSpace(match), "?"))
-	if err != nil {
-		return nil, form.Invalid("match", "Use the parameters of a list, such as state=stopped&q=web.")
-	}
-	for name := range params { // a misspelt filter must not widen the choice
-		if name != "q" && !slices.ContainsFunc(k.Filters, func(f Filter) bool {
-			return f.Name == name && f.Modes.Has(c.Mode()) && f.Keep != nil
-		}) {
-			return nil, form.Invalid("match", "%s cannot choose what to change. Tick the rows instead.", name)
-		}
-	}
-	q, err := k.ParseFilters(c.Mode(), params)
-	if err != nil {
-		return nil, err
-	}
-	text, filters, columns := strings.TrimSpace(params.Get("q")), k.setFilters(q), k.columns(c.Mode())
-	if k.ControllerPages(q) {
-		first := q
-		first.Page, first.Size = 1, 1
-		page, err := k.Source.find(ctx, c, first, text, k.ByIP)
-		if err := cmp.Or(err, plan.TooMany(page.Total)); err != nil {
-			return nil, err
-		}
-	}
-	var ids []string
-	noteMatch := func(record T) bool {
-		item := k.item(record, columns)
-		if item.matches(text) && keepsAll(filters, item, q) {
-			ids = append(ids, record.Key())
-		}
-		return false // only its ID is needed, so no memory is reserved either
-	}
-	_, err = k.readAll(ctx, c, q, text, noteMatch, func(int) error { return nil })
-	return ids, cmp.Or(err, plan.TooMany(len(ids)))
 }
 
 // draftItem drafts the action for one resource. One that is already so is kept if it may not be by its turn.

@@ -28,6 +28,8 @@ type DraftRequest struct {
 	// Queued tells on which of some resources other jobs come first. It is nil at a job's own turn.
 	Queued func(resources []string) (map[string]bool, error)
 
+	// Kinds are where the names in a bulk request's filter are looked up.
+	Kinds Registry
 	// Ledger may be nil, where there are no jobs.
 	Ledger Ledger
 	// ignoresState is set when the resource's state now says little about its state at the job's turn, so that
@@ -59,6 +61,8 @@ type Draft struct {
 	Plan        plan.Plan
 	// Request is what a job stores to plan again. Its input has only what was asked for.
 	Request plan.Request
+	// Match is a bulk request's filter, with IDs in place of names.
+	Match string
 	// Refusal is why there is no plan, other than a fault in a field.
 	Refusal i18n.Message
 }

@@ -26,8 +26,12 @@ func ParseCron(text string) (Cron, error) {
 	return line, nil
 }
 
+// cronParser takes a day of the month or a day of the week where a line has both, as standard cron does.
+var cronParser = cron.MustNewParser(
+	cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom)
+
 func (c Cron) parsed() *cron.SpecSchedule {
-	parsed, _ := cron.ParseStandard("TZ=UTC " + string(c))
+	parsed, _ := cronParser.Parse("TZ=UTC " + string(c))
 	spec, _ := parsed.(*cron.SpecSchedule)
 	return spec
 }
@@ -45,6 +49,27 @@ func (c Cron) Next(after time.Time) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// calendarYears is how long it takes for dates to fall on the same days of the week again.
+const calendarYears = 28
+
+// Meets reports whether two lines ever name the same minute.
+func (c Cron) Meets(other Cron) bool {
+	const hours, minutes = 1<<24 - 1, 1<<60 - 1 // without the bit that marks a star
+	a, b := c.parsed(), other.parsed()
+	if a == nil || b == nil || a.Hour&b.Hour&hours == 0 || a.Minute&b.Minute&minutes == 0 {
+		return false
+	}
+	from := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for at := a.Next(from); !at.IsZero() && at.Year() <= from.Year()+calendarYears; a, b = b, a {
+		next := b.Next(at.Add(-time.Second))
+		if next.Equal(at) {
+			return true
+		}
+		at = next
+	}
+	return false
 }
 
 // wallClock is what a clock shows at a moment, as a time in UTC, which has no clock changes.

@@ -32,17 +32,34 @@ type Definition struct {
 	Match string     `json:"match,omitempty"`
 	Input url.Values `json:"input,omitempty"`
 	// Ceiling is how many resources one run may change.
-	Ceiling int    `json:"ceiling"`
-	Cron    Cron   `json:"cron"`
-	Zone    string `json:"zone"`
+	Ceiling int `json:"ceiling"`
+	// Unless CeilingChosen, the ceiling is worked out anew when the targets are edited.
+	CeilingChosen bool   `json:"ceilingChosen,omitempty"`
+	Cron          Cron   `json:"cron"`
+	Zone          string `json:"zone"`
 	// StartCron is when a Stop starts again what it has stopped. It may be empty.
 	StartCron Cron `json:"startCron,omitempty"`
 	// Keep is how many of its own snapshots each resource keeps. With 0, it keeps all.
-	Keep int `json:"keep,omitempty"`
+	Keep    int     `json:"keep,omitempty"`
+	Wording Wording `json:"wording,omitzero"`
+}
+
+// Wording is how the form put a Definition's IDs and Input. With it, a schedule's page needs no controller.
+type Wording struct {
+	// Names are by ID.
+	Names map[string]string `json:"names,omitempty"`
+	Input []Setting         `json:"input,omitempty"`
+}
+
+// A Setting is one of the action's own fields.
+type Setting struct {
+	Label i18n.Key     `json:"label"`
+	Value i18n.Message `json:"value"`
 }
 
 // Digest tells one definition from another.
 func (d Definition) Digest() string {
+	d.Wording = Wording{}
 	encoded, _ := json.Marshal(d) // plain data
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
@@ -140,6 +157,10 @@ type Run struct {
 	JobID   string       `json:"jobId,omitempty"`
 	// Label is that of the snapshots which it took.
 	Label string `json:"label,omitempty"`
+	// A start has Reckoned once it has looked at all that it owed. It still owes what it LeftOut, by ID, and what its
+	// job did not start.
+	Reckoned bool     `json:"reckoned,omitempty"`
+	LeftOut  []string `json:"leftOut,omitempty"`
 	// ByHand is set for a run that a person asked for.
 	ByHand bool `json:"byHand,omitempty"`
 }

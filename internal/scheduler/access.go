@@ -33,6 +33,8 @@ const (
 type Access struct {
 	store.StandingAccess
 	Method auth.Method
+	// Kept says which credential it is.
+	Kept i18n.Key
 	// If EndKnown, Ends is its end, or zero if it has none. Otherwise it lasts at least until then.
 	Ends     time.Time
 	EndKnown bool
@@ -47,9 +49,30 @@ func (s *Service) Access(ctx context.Context, user string) (Access, error) {
 		return Access{}, err
 	}
 	c, err := s.Keyring.Load(ctx, stored.CredentialID)
-	a := Access{StandingAccess: stored, Method: c.Method}
+	a := Access{StandingAccess: stored, Method: c.Method, Kept: keptOf(c)}
 	a.Ends, a.EndKnown = s.Auth.Lasts(c)
 	return a, err
+}
+
+func keptOf(c auth.Credential) i18n.Key {
+	switch {
+	case c.KeyID != "":
+		return "Your application key"
+	case c.Password != "":
+		return "Your password"
+	case c.Method == auth.Legacy:
+		return "Your session at the controller"
+	}
+	return "The token of your sign-in"
+}
+
+// HasAccess reports whether a user's is granted, and has not lapsed.
+func (s *Service) HasAccess(ctx context.Context, user string) (bool, error) {
+	stored, err := s.Store.StandingAccess(ctx, user)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return !stored.Lapsed, err
 }
 
 // GrantAnew makes standing access of a credential that is not the caller's present one. It must be their own.

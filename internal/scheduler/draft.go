@@ -3,11 +3,8 @@ package scheduler
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/url"
 	"slices"
-	"strings"
-	"time"
 	"unicode/utf8"
 
 	"decort-console/internal/decort"
@@ -41,34 +38,39 @@ type Draft struct {
 	// Forbidden is set if that is for lack of a right.
 	Forbidden bool
 
+	id      string
 	covered []string
 }
 
 // Ready reports whether it can be saved.
 func (d *Draft) Ready() bool { return d.Form.Valid() && d.Refusal.IsZero() }
 
-// Draft reads a form or a script's JSON. What the input leaves out stays as it is in was, which has no ID if it is new.
+// An Input is what a form or a script's JSON has sent.
+type Input struct {
+	Values url.Values
+	// Seen is what the person's form showed. It may be nil.
+	Seen form.Seen
+	// Key makes copies of a new schedule into one. It may be empty.
+	Key string
+}
+
+// Draft reads an input. What that leaves out or leaves alone stays as it is in was, which has no ID if it is new.
 // An error is a failure to read.
-func (s *Service) Draft(
-	ctx context.Context, actor submit.Actor, was schedule.Schedule, input url.Values,
-) (*Draft, error) {
-	d := &Draft{Form: form.New(input)}
+func (s *Service) Draft(ctx context.Context, actor submit.Actor, was schedule.Schedule, in Input) (*Draft, error) {
+	d := &Draft{Form: form.Reopen(in.Values, in.Seen.IgnoringTyping()), id: cmp.Or(was.ID, newID(actor.User, in.Key))}
 	d.Form.Text(&d.Name, "name", "Name").Default(was.Name).
 		Must(func(name string) bool {
 			return utf8.RuneCountInString(name) <= maxName
 		}, "Use at most %s characters.", maxName)
 	d.declareAction(was, s.Changes.Kinds.In(was.Mode), s.Changes.Controller.Client(was.Mode, actor.Tokens))
-	d.declareTargets(was.Definition, input)
-	d.declareTimes(was.Definition, input)
-	if d.Action != "" && d.Form.Field("ids").Error.IsZero() {
-		if err := s.tryToday(ctx, actor, d, was, input); err != nil {
+	d.declareTargets(was.Definition, in.Values)
+	d.declareTimes(was.Definition)
+	if d.Action != "" && d.Form.Field("ids").Error.IsZero() && d.Form.Field("match").Error.IsZero() {
+		if err := s.tryToday(ctx, actor, d, was); err != nil {
 			return nil, err
 		}
 	}
-	d.Form.Section("Limit")
-	d.Form.Int(&d.Ceiling, "ceiling", "Most that one run may change").Range(1, plan.MaxChildren).
-		Default(cmp.Or(was.Ceiling, len(d.IDs), min(max(leastCeiling, 2*len(d.covered)), plan.MaxChildren))).
-		Hint("Past that, a run sends nothing and tells you.")
+	d.declareCeiling(was.Definition)
 	if d.Ready() {
 		d.Refusal = beyondConsent(d.Definition, d.Today)
 	}
@@ -104,154 +106,34 @@ func (d *Draft) declareAction(was schedule.Schedule, kinds resource.Registry, c 
 	}
 }
 
-// declareTargets takes a filter for all only if it is given outright, and empty.
+// declareTargets lets IDs take the place of a filter, or a filter that of IDs.
+// It takes a filter for all only if that is given outright, and empty.
 func (d *Draft) declareTargets(was schedule.Definition, input url.Values) {
-	if input.Has("ids") || input.Has("match") {
-		was.IDs, was.Match = nil, ""
-	}
 	d.Form.Section("On what")
 	ids := d.Form.Words(&d.IDs, "ids", "These, by ID").Default(was.IDs).Optional()
-	ids.Field.Control, ids.Field.Values = form.TextBox, []string{strings.Join(ids.Field.Values, " ")}
-	d.Form.Text(&d.Match, "match", "Or whatever matches").Default(was.Match).Optional().Example("tag=env=dev").
-		Hint("A list's filter, which is read again at each run. With both empty, it is all that you can see.").
-		Must(func(string) bool { return len(d.IDs) == 0 }, "Give IDs or a filter, not both.")
-	if was.Action == "" && !input.Has("match") && len(d.IDs) == 0 {
+	match := d.Form.Text(&d.Match, "match", "Or whatever matches").Default(was.Match).Optional().Example("tag=env=dev").
+		Hint("A list's filter, which is read again at each run. With both empty, it is all that you can see.")
+	switch {
+	case len(d.IDs) == 0:
+	case match.Field.Asked() && !ids.Field.Asked():
+		ids.Replace(nil)
+	case !match.Field.Asked() && d.Match != "":
+		match.Replace("")
+	}
+	match.Must(func(string) bool { return len(d.IDs) == 0 }, "Give IDs or a filter, not both.")
+	if hadFilter := was.Action != "" && len(was.IDs) == 0; !hadFilter && !input.Has("match") && len(d.IDs) == 0 {
 		d.Form.Reject(form.Fault{Field: "ids", Message: i18n.M("Give IDs or a filter.")})
 	}
 }
 
-// declareTimes takes days and a time, or a cron line, which comes first.
-func (d *Draft) declareTimes(was schedule.Definition, input url.Values) {
-	usual, simple := was.Cron.Weekly()
-	usualStart, simpleStart := was.StartCron.Weekly()
-	simple = simple && (was.StartCron == "" || simpleStart && slices.Equal(usual.Days, usualStart.Days))
-	if simple || input.Get("time") != "" {
-		was.Cron, was.StartCron = "", ""
-	} else {
-		usual, usualStart = schedule.Weekly{Days: schedule.Week}, schedule.Weekly{}
+// declareCeiling lets one that nobody chose follow an edit of the targets, and nothing else.
+func (d *Draft) declareCeiling(was schedule.Definition) {
+	usual := was.Ceiling
+	if !was.CeilingChosen && (usual == 0 || !slices.Equal(d.IDs, was.IDs) || d.Match != was.Match) {
+		usual = cmp.Or(len(d.IDs), min(max(leastCeiling, 2*len(d.covered)), plan.MaxChildren))
 	}
-	var weekly, start schedule.Weekly
-	var zone *time.Location
-	f, pairs := d.Form, d.Action == schedule.Stop
-	f.Section("When")
-	form.SomeOf(f, &weekly.Days, "days", "Days", dayChoices()...).Optional().Default(orWeek(usual.Days))
-	timeField(f, &weekly.Time, "time", "Time", usual.Time)
-	if pairs {
-		timeField(f, &start.Time, "start_time", "Start them again at", usualStart.Time).
-			Hint("It starts only what it has stopped.")
-	}
-	named := f.Zone(&zone, "time_zone", "Time zone").Example("Europe/Moscow")
-	if was.Zone != "" {
-		named.Default(was.Location())
-	}
-	if named.OK() {
-		d.Zone = zone.String()
-	}
-	f.Folded("As a cron line")
-	cronField(f, &d.Cron, "cron", "Cron line", was.Cron).Hint("It takes the place of the days and the time.")
-	if pairs {
-		cronField(f, &d.StartCron, "start_cron", "Cron line to start them again", was.StartCron)
-	}
-	start.Days = weekly.Days
-	d.Cron, d.StartCron = cmp.Or(d.Cron, weekly.Cron()), cmp.Or(d.StartCron, start.Cron())
-	d.checkTimes(weekly)
-}
-
-func (d *Draft) checkTimes(weekly schedule.Weekly) {
-	reject := func(field string, why i18n.Key) { d.Form.Reject(form.Fault{Field: field, Message: i18n.M(why)}) }
-	switch {
-	case !d.Form.Field("cron").Error.IsZero():
-	case d.Cron == "" && len(weekly.Days) == 0:
-		reject("days", "Choose at least one day.")
-	case d.Cron == "":
-		reject("time", "Give a time, or a cron line.")
-	case d.Cron == d.StartCron:
-		reject("start_time", "It cannot stop and start at the same time.")
-	}
-}
-
-func orWeek(days []time.Weekday) []time.Weekday {
-	if len(days) == 0 {
-		return schedule.Week
-	}
-	return days
-}
-
-func dayChoices() (choices []form.Choice[time.Weekday]) {
-	for _, day := range schedule.Week {
-		choices = append(choices, form.Choice[time.Weekday]{Value: day, Key: strings.ToLower(day.String()[:3]),
-			Label: i18n.M(schedule.DayNames[day]), Fixed: true})
-	}
-	return choices
-}
-
-func timeField(f *form.Form, into *string, name string, label i18n.Key, usual string) *form.Input[string] {
-	return form.Declare(f, into, name, label, form.TextBox, schedule.ParseTime, strings.Clone).Default(usual).
-		Optional().Example("19:30")
-}
-
-func cronField(
-	f *form.Form, into *schedule.Cron, name string, label i18n.Key, usual schedule.Cron,
-) *form.Input[schedule.Cron] {
-	return form.Declare(f, into, name, label, form.TextBox, schedule.ParseCron, func(c schedule.Cron) string {
-		return string(c)
-	}).
-		Default(usual).Optional().Example("0 2 * * 1-5")
-}
-
-// tryToday previews the action on all that the draft covers, and takes the action's own fields into the form.
-func (s *Service) tryToday(
-	ctx context.Context, actor submit.Actor, d *Draft, was schedule.Schedule, input url.Values,
-) error {
-	d.Input = url.Values{}
-	if d.Action == was.Action {
-		maps.Copy(d.Input, was.Input)
-	}
-	for name, values := range input {
-		if own, ok := strings.CutPrefix(name, InputPrefix); ok && !setBySchedule(d.Action, own) {
-			d.Input[own] = values
-		}
-	}
-	trial := was
-	trial.Definition, trial.ID = d.Definition, cmp.Or(was.ID, strings.Repeat("x", idLength))
-	request := bulkRequest(trial, s.Now(), nil)
-	request.ForLater = true // so that what is so already counts too
-	p, err := s.Changes.Preview(ctx, actor, request)
-	if err != nil {
-		return err
-	}
-	d.Today, d.covered, d.Forbidden = p.Plan, coveredBy(p), p.Forbidden
-	// An action's own fields can be checked only on a resource.
-	if waitsForMatch := p.Refusal.Key == resource.NothingMatches && len(d.Input) == 0; !waitsForMatch {
-		d.Refusal = i18n.Sentences(p.Refusal, refusedAll(p))
-	}
-	d.adoptFields(p.Form)
-	return nil
-}
-
-func refusedAll(p *submit.Preview) i18n.Message {
-	if p.Refusal.IsZero() {
-		return i18n.Message{}
-	}
-	return leftOut(p)
-}
-
-// setBySchedule is true of the fields that each run fills in, and of one that would run a second action.
-func setBySchedule(action, field string) bool {
-	return slices.Contains([]string{"ids", "match"}, field) || strings.HasSuffix(field, resource.FirstSuffix) ||
-		action == schedule.Snapshot && slices.Contains([]string{"label", "keep", "series"}, field)
-}
-
-// adoptFields keeps, of the action's input, only what its fields have taken.
-func (d *Draft) adoptFields(action *form.Form) {
-	d.Input = action.Differing()
-	maps.DeleteFunc(d.Input, func(name string, _ []string) bool { return setBySchedule(d.Action, name) })
-	for _, fault := range action.Faults() {
-		if setBySchedule(d.Action, fault.Field) && d.Form.Field(fault.Field) != nil {
-			d.Form.Reject(fault)
-		}
-	}
-	d.Form.AdoptUnder("The action", InputPrefix, action, func(name string) bool {
-		return !setBySchedule(d.Action, name)
-	})
+	d.Form.Section("Limit")
+	ceiling := d.Form.Int(&d.Ceiling, "ceiling", "Most that one run may change").Range(1, plan.MaxChildren).
+		Default(usual).Hint("Past that, a run sends nothing and tells you.")
+	d.CeilingChosen = was.CeilingChosen || ceiling.Field.Asked()
 }

@@ -20,9 +20,10 @@ import (
 	"decort-console/internal/submit"
 )
 
-// makeRun submits an occurrence's job, or says why not. An error is trouble that may pass.
+// makeRun submits an occurrence's job, or says why not. shown is the digest of the plan that a person has confirmed, if
+// one has. An error is submit.ErrOutdated, or trouble that may pass.
 func (s *Service) makeRun(
-	ctx context.Context, one schedule.Schedule, at schedule.Occurrence, by store.Actor, key string,
+	ctx context.Context, one schedule.Schedule, at schedule.Occurrence, by store.Actor, key, shown string,
 ) (run store.FinishedRun, err error) {
 	run.Occurrence = at
 	history, err := s.Store.Runs(ctx, one.ID, store.KeptRuns)
@@ -37,26 +38,33 @@ func (s *Service) makeRun(
 	if err != nil {
 		return run, err
 	}
-	if !request.Input.Has("match") && request.Input.Get("ids") == "" {
-		run.Outcome, run.Note = schedule.NothingToDo, i18n.M("It had stopped nothing.")
+	if namesNothing(request) {
+		run.Outcome, run.Note, run.Reckoned = schedule.NothingToDo, i18n.M(nothingOwed), true
 		return run, nil
 	}
 	var j *job.Job
 	var p *submit.Preview
 	actor, err := s.actorFor(ctx, by)
 	if err == nil {
-		request.Key = key
+		request.Key, request.Shown = key, shown
 		j, p, err = s.Changes.Submit(ctx, actor, request)
 	}
-	if p != nil && at.Action == one.Action {
-		run.Covered = coveredBy(p)
-	}
-	if err == nil {
+	switch {
+	case errors.Is(err, submit.ErrOutdated):
+		return run, err
+	case err == nil:
 		run.Run = submitted(one, at, j)
 		run.Note = leftOut(p)
-		return run, nil
+	default:
+		run.Outcome, run.Note, err = whyNoJob(p, err)
 	}
-	run.Outcome, run.Note, err = whyNoJob(p, err)
+	switch {
+	case p == nil:
+	case at.Action == one.Action:
+		run.Covered = coveredBy(p)
+	case j != nil || len(p.Plan.Children) == 0 && p.Form.Valid():
+		run.Reckoned, run.LeftOut = true, s.stillOwed(ctx, actor, one, p.Plan.Refused)
+	}
 	return run, err
 }
 
@@ -126,30 +134,21 @@ func (s *Service) lastIsUnfinished(ctx context.Context, history []schedule.Run) 
 	return err == nil && !last.State.Ended(), err
 }
 
-// PreviewNow says what RunNow would do.
-func (s *Service) PreviewNow(ctx context.Context, actor submit.Actor, one schedule.Schedule) (*submit.Preview, error) {
-	history, err := s.Store.Runs(ctx, one.ID, store.KeptRuns)
-	if err != nil {
-		return nil, err
-	}
-	p, err := s.Changes.Preview(ctx, actor, bulkRequest(one, s.Now(), history))
-	if err == nil && p.Err() == nil {
-		p.Refusal = beyondConsent(one.Definition, p.Plan)
-	}
-	return p, err
-}
-
 func (s *Service) requestOf(
 	ctx context.Context, one schedule.Schedule, at schedule.Occurrence, history []schedule.Run,
 ) (submit.Request, error) {
 	if at.Action == one.Action {
 		return bulkRequest(one, at.At, history), nil
 	}
-	stopped, err := s.stoppedBy(ctx, one, history)
+	stopped, err := s.owed(ctx, one, history)
 	one.Action, one.IDs, one.Ceiling = at.Action, stopped, len(stopped)
 	request := bulkRequest(one, at.At, nil)
 	request.Input.Del("match")
 	return request, err
+}
+
+func namesNothing(request submit.Request) bool {
+	return !request.Input.Has("match") && request.Input.Get("ids") == ""
 }
 
 // bulkRequest is a run as anyone could ask for it.
@@ -178,11 +177,20 @@ func bulkRequest(one schedule.Schedule, at time.Time, history []schedule.Run) su
 
 // beyondConsent says what a plan does that its schedule may not, or nothing.
 func beyondConsent(d schedule.Definition, p plan.Plan) i18n.Message {
+	beyond := beyondRepeating(d, p)
+	if beyond.IsZero() && len(p.Children) > d.Ceiling {
+		return i18n.M("It would change %s, and its ceiling is %s.", len(p.Children), d.Ceiling)
+	}
+	return beyond
+}
+
+// beyondRepeating is the part of beyondConsent that holds however few resources there are.
+func beyondRepeating(d schedule.Definition, p plan.Plan) i18n.Message {
 	switch {
 	case p.Irreversible && d.Keep == 0:
 		return i18n.M("What cannot be undone cannot be repeated by a schedule.")
-	case len(p.Children) > d.Ceiling:
-		return i18n.M("It would change %s, and its ceiling is %s.", len(p.Children), d.Ceiling)
+	case slices.ContainsFunc(p.Children, func(c plan.Child) bool { return c.Plan.Tidies }):
+		return i18n.M("A schedule removes only what it covers, and not the rules and servers that lead to that.")
 	}
 	return i18n.Message{}
 }
@@ -195,46 +203,4 @@ func labelsIn(history []schedule.Run) (labels []string) {
 		}
 	}
 	return labels
-}
-
-// stoppedBy lists what a schedule has stopped since it last started things, and nobody has started or stopped since.
-func (s *Service) stoppedBy(
-	ctx context.Context, one schedule.Schedule, history []schedule.Run,
-) (ids []string, err error) {
-	for _, run := range history {
-		if run.Action == schedule.Start && (run.JobID != "" || run.Outcome == schedule.NothingToDo) {
-			break
-		}
-		if run.JobID == "" || run.Action != schedule.Stop {
-			continue
-		}
-		children, err := s.Store.Jobs(ctx, store.JobFilter{ParentID: run.JobID}, plan.MaxChildren, 0)
-		if err != nil {
-			return nil, err
-		}
-		for _, child := range children {
-			last, err := s.lastPowerJob(ctx, one.Kind, child.ResourceID)
-			if err != nil {
-				return nil, err
-			}
-			if last == child.ID {
-				ids = append(ids, child.ResourceID)
-			}
-		}
-	}
-	return ids, nil
-}
-
-// jobsSearched is how far back among a resource's jobs its last stop is looked for.
-const jobsSearched = 100
-
-// lastPowerJob is the ID of the last job that sent a start or a stop for a resource, or "".
-func (s *Service) lastPowerJob(ctx context.Context, kind, id string) (string, error) {
-	jobs, err := s.Store.Jobs(ctx, store.JobFilter{Kind: kind, ResourceID: id}, jobsSearched, 0)
-	for _, j := range jobs {
-		if (j.Action == schedule.Stop || j.Action == schedule.Start) && j.SentAnything() {
-			return j.ID, nil
-		}
-	}
-	return "", err
 }

@@ -15,16 +15,18 @@ import (
 
 const idLength = 16
 
+// newID is the same for each use of a key.
+func newID(user, key string) string {
+	digest := sha256.Sum256([]byte(user + "\n" + cmp.Or(key, rand.Text())))
+	return hex.EncodeToString(digest[:])[:idLength]
+}
+
 // Create stores a draft that is Ready. A key that has made a schedule gives that again, or store.ErrKeyReused.
-func (s *Service) Create(
-	ctx context.Context, by store.Actor, mode decort.Mode, d *Draft, key string,
-) (schedule.Schedule, error) {
+func (s *Service) Create(ctx context.Context, by store.Actor, mode decort.Mode, d *Draft) (schedule.Schedule, error) {
 	if _, err := s.actorFor(ctx, by); err != nil {
 		return schedule.Schedule{}, err
 	}
-	digest := sha256.Sum256([]byte(by.User + "\n" + cmp.Or(key, rand.Text())))
-	one := schedule.Schedule{Definition: d.Definition, ID: hex.EncodeToString(digest[:])[:idLength], Owner: by.User,
-		Mode:    mode,
+	one := schedule.Schedule{Definition: d.Definition, ID: d.id, Owner: by.User, Mode: mode,
 		NextRun: d.Next(s.Now()).At, CreatedAt: s.Now()}
 	if err := s.Store.CreateSchedule(ctx, by, one, d.covered); err != nil {
 		return one, err

@@ -3,9 +3,7 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,7 +14,6 @@ import (
 
 	"decort-console/internal/auth"
 	"decort-console/internal/i18n"
-	"decort-console/internal/job"
 	"decort-console/internal/plan"
 	"decort-console/internal/schedule"
 	"decort-console/internal/store"
@@ -119,7 +116,7 @@ func (s *Service) settle(ctx context.Context, one schedule.Schedule) (run store.
 			run.Note = i18n.M("Neither it nor the runs after it could begin on time, and they are not made late.")
 		}
 	default:
-		made, err := s.makeRun(ctx, one, due, store.Actor{User: one.Owner}, key)
+		made, err := s.makeRun(ctx, one, due, store.Actor{User: one.Owner}, key, "")
 		made.Next = run.Next
 		return made, err
 	}
@@ -131,32 +128,12 @@ func (s *Service) report(ctx context.Context, one schedule.Schedule, run schedul
 	if run.Note.IsZero() || one.SkipNext || run.Outcome == schedule.NothingToDo {
 		return nil
 	}
-	return s.Store.AddNotice(ctx, store.Notice{User: one.Owner, Topic: store.TopicRunMissed,
+	topic := store.TopicRunMissed
+	if run.Outcome == schedule.Submitted {
+		topic = store.TopicRunPartial
+	}
+	return s.Store.AddNotice(ctx, store.Notice{User: one.Owner, Topic: topic,
 		Key:  fmt.Sprintf("schedule/%s/%d", one.ID, run.At.Unix()),
 		Text: i18n.M("The schedule %s, at %s: %s", one.Name, plan.Later{At: run.At, Zone: one.Zone}.String(), run.Note),
 		Path: "/" + string(one.Mode) + "/schedules/" + one.ID})
-}
-
-// RunNow makes one run at once, and leaves the coming ones as they are. A key that has made a job gives that again.
-// If there is no job, the error is an i18n.Message that says why.
-func (s *Service) RunNow(ctx context.Context, by store.Actor, id, key string) (*job.Job, error) {
-	key = "schedule/" + id + "/now/" + cmp.Or(key, rand.Text())
-	if earlier, err := s.Store.JobOfKey(ctx, by.User, key); !errors.Is(err, store.ErrNotFound) {
-		return earlier, err
-	}
-	one, err := s.Store.ClaimSchedule(ctx, id, claimTime)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, i18n.M("A run of it is just being made.")
-	} else if err != nil {
-		return nil, err
-	}
-	run, err := s.makeRun(ctx, one, schedule.Occurrence{At: s.Now(), Action: one.Action}, by, key)
-	if err != nil || run.JobID == "" {
-		return nil, cmp.Or[error](s.Store.ReleaseSchedule(ctx, id, 0), err, run.Note)
-	}
-	run.ByHand = true
-	if err := s.Store.FinishRun(ctx, one, run); err != nil {
-		return nil, err
-	}
-	return s.Store.Job(ctx, run.JobID)
 }

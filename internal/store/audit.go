@@ -51,7 +51,14 @@ type AuditEntry struct {
 
 // Audit appends to the audit log.
 func (s *Store) Audit(ctx context.Context, entry AuditEntry) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error { return audit(ctx, tx, entry) })
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if entry.Event == SignedIn {
+			if err := rememberUser(ctx, tx, entry.User); err != nil {
+				return err
+			}
+		}
+		return audit(ctx, tx, entry)
+	})
 }
 
 func audit(ctx context.Context, tx *sql.Tx, e AuditEntry) error {

@@ -58,6 +58,9 @@ func (s *Store) AddChannel(
 	}
 	id, digest := rand.Text(), s.sealer.blind(string(c.Kind)+"\n"+to.Address+"\n"+to.Chat)
 	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if err := rememberUser(ctx, tx, by.User); err != nil { // a script never signs in
+			return err
+		}
 		stored, err = selectOne(ctx, tx, scanChannel,
 			`INSERT INTO channels (id, owner, kind, name, lang, digest, sealed, created_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)

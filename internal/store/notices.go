@@ -15,16 +15,18 @@ type Topic string
 
 // The topics. That of a job is "job." and its state.
 const (
-	TopicOther         Topic = "notice"
-	TopicRunMissed     Topic = "schedule.missed"
-	TopicAccessLapsing Topic = "access.lapsing"
-	TopicApprovalAsked Topic = "approval.asked"
-	TopicCapacity      Topic = "capacity.low"
-	TopicQuota         Topic = "quota.near"
-	TopicHistory       Topic = "history.failing"
-	TopicRestored      Topic = "console.restored"
-	TopicUndelivered   Topic = "delivery.failed"
-	TopicTest          Topic = "test"
+	TopicOther          Topic = "notice"
+	TopicRunMissed      Topic = "schedule.missed"
+	TopicRunPartial     Topic = "schedule.partial"
+	TopicScheduleHalted Topic = "schedule.halted"
+	TopicAccessLapsing  Topic = "access.lapsing"
+	TopicApprovalAsked  Topic = "approval.asked"
+	TopicCapacity       Topic = "capacity.low"
+	TopicQuota          Topic = "quota.near"
+	TopicHistory        Topic = "history.failing"
+	TopicRestored       Topic = "console.restored"
+	TopicUndelivered    Topic = "delivery.failed"
+	TopicTest           Topic = "test"
 )
 
 // A Notice is something that a user is told. Its JSON is the stored form. It must hold no secret.

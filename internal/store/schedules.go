@@ -6,9 +6,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/i18n"
 	"decort-console/internal/schedule"
 )
 
@@ -143,8 +145,30 @@ func (s *Store) changeSchedule(
 		if changed == 0 || err != nil {
 			return err
 		}
+		if err := tellOwner(ctx, tx, by, one, what); err != nil {
+			return err
+		}
 		return auditSchedule(ctx, tx, by, one, what)
 	})
+}
+
+// halts has what an owner is told of each thing that an administrator may do to their schedule.
+var halts = map[string]i18n.Key{
+	"pause":  "%s has paused your schedule %s",
+	"skip":   "%s has skipped the next run of your schedule %s",
+	"delete": "%s has deleted your schedule %s",
+}
+
+func tellOwner(ctx context.Context, tx *sql.Tx, by Actor, one schedule.Schedule, what string) error {
+	if by.User == one.Owner {
+		return nil
+	}
+	path := "/" + string(one.Mode) + "/schedules"
+	if what != "delete" {
+		path += "/" + one.ID
+	}
+	return addNotice(ctx, tx, Notice{User: one.Owner, Key: fmt.Sprint("schedule/", one.ID, "/", what, "/", now()),
+		Topic: TopicScheduleHalted, Text: i18n.M(halts[what], by.User, one.Name), Path: path})
 }
 
 func auditSchedule(ctx context.Context, tx *sql.Tx, by Actor, one schedule.Schedule, what string) error {

@@ -113,7 +113,7 @@ func (s *Service) previewAction(ctx context.Context, actor Actor, request Reques
 	client := s.Controller.Client(request.Mode, actor.Tokens).As(actor.User)
 	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: forLater, InputOf: request.inputOf,
+		ForLater: forLater, InputOf: request.inputOf, Kinds: s.Kinds,
 		Ledger: &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {

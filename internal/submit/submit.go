@@ -54,6 +54,9 @@ func (s *Service) submitOnce(ctx context.Context, actor Actor, request Request) 
 	j.Propose(p.Plan, s.ApprovalTime)
 	if j.Approval != nil {
 		j.Work.Proposal.Approvers = s.approversOf(ctx, actor, j)
+		if j.Work.Proposal.Namesakes, err = s.Store.Namesakes(ctx, j.Work.Proposal.Approvers); err != nil {
+			return nil, p, err
+		}
 	}
 	j.Accept(newID(), s.Now())
 	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,

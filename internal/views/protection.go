@@ -50,6 +50,7 @@ type Approval struct {
 	// These are given only for a single job, while it waits. With its steps, they are what is approved.
 	Protections []Protection `json:"protections,omitempty"`
 	Warnings    []string     `json:"warnings,omitempty"`
+	Changes     []Effect     `json:"changes,omitempty"`
 	Affected    []Effect     `json:"affected,omitempty"`
 }
 
@@ -63,13 +64,18 @@ type Effect struct {
 
 // Propose words what the job's owner was shown.
 func (a *Approval) Propose(
-	protections []plan.Protection, warnings []i18n.Message, affected []plan.Affected, lang i18n.Lang,
+	protections []plan.Protection, warnings []i18n.Message, changes, affected []plan.Affected, lang i18n.Lang,
 ) {
 	a.Protections = ProtectionsOf(protections)
 	for _, warning := range warnings {
 		a.Warnings = append(a.Warnings, warning.In(lang))
 	}
+	a.Changes, a.Affected = effectsOf(changes, lang), effectsOf(affected, lang)
+}
+
+func effectsOf(affected []plan.Affected, lang i18n.Lang) (effects []Effect) {
 	for _, one := range affected {
-		a.Affected = append(a.Affected, Effect{one.Kind, one.ID, one.Name, one.Effect.In(lang)})
+		effects = append(effects, Effect{one.Kind, one.ID, one.Name, one.Effect.In(lang)})
 	}
+	return effects
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -43,6 +44,9 @@ type Schedule struct {
 	Ceiling   int               `json:"ceiling"`
 	SkipNext  bool              `json:"skip_next"`
 	Revision  int               `json:"revision"`
+	// HasAccess is set while its owner's standing access is good.
+	HasAccess bool             `json:"has_access"`
+	Wording   schedule.Wording `json:"-"`
 	// Runs are the latest, newest first.
 	Runs   []Run    `json:"runs"`
 	Coming []Coming `json:"-"`
@@ -86,7 +90,7 @@ func (run Run) badge(env *Env) display.Value {
 // WhenItRuns says a schedule's times in words.
 func WhenItRuns(d schedule.Definition) i18n.Message {
 	if d.StartCron != "" {
-		return i18n.M("%s, and starts them again %s (%s)", d.Cron.Words(), d.StartCron.Words(), d.Zone)
+		return i18n.M("%s; start again: %s (%s)", d.Cron.Words(), d.StartCron.Words(), d.Zone)
 	}
 	return i18n.M("%s (%s)", d.Cron.Words(), d.Zone)
 }
@@ -138,14 +142,19 @@ func scheduleTable(env *Env, all []Schedule) *display.Table {
 		if len(s.Runs) > 0 {
 			last = s.Runs[0].badge(env)
 		}
-		table.Add(append(s.cells(env), last)...)
+		cells := s.cells(env)
+		if !s.HasAccess && !s.Paused {
+			cells[slices.Index(summaryHeadings, "Next run")] = display.Badge(display.Bad, "No standing access")
+		}
+		table.Add(append(cells, last)...)
 	}
 	return table
 }
 
 func (s Schedule) facts(env *Env) []display.Fact {
 	on := display.Each(s.IDs, func(id string) display.Value {
-		return display.Value{Text: i18n.Raw("#" + id), Link: display.Ref{Kind: s.Kind, ID: id}}
+		name := cmp.Or(s.Wording.Names[id], "#"+id)
+		return display.Value{Text: i18n.Raw(name), Link: display.Ref{Kind: s.Kind, ID: id}}
 	})
 	if s.Match != nil {
 		on = display.Value{Text: i18n.M("All that its owner can see"),
@@ -164,6 +173,9 @@ func (s Schedule) facts(env *Env) []display.Fact {
 		display.Is("Owner", display.Text(env.userName(s.Owner)))}
 	if s.Keep > 0 {
 		facts = append(facts, display.Is("Snapshots to keep", display.Count(s.Keep)))
+	}
+	for _, setting := range s.Wording.Input {
+		facts = append(facts, display.Is(setting.Label, display.Value{Text: setting.Value}))
 	}
 	return facts
 }

@@ -39,3 +39,10 @@ CREATE TABLE schedule_targets (
     PRIMARY KEY (schedule_id, resource)
 );
 CREATE INDEX schedule_targets_resource ON schedule_targets (resource);
+
+-- Everybody who has signed in or added a channel, by their login without its issuer.
+CREATE TABLE known_users (
+    login TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    PRIMARY KEY (login, name)
+);

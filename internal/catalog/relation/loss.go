@@ -79,6 +79,7 @@ func (l Loss) cuts(u Use) bool { return l.isToCut(u) && l.whyUnchangeable(u.User
 // Plan names what breaks. It is called once the plan has its own steps: what is to be cut goes before those, so that
 // no traffic is sent to what is going, and is put back if they fail.
 func (l Loss) Plan(p *plan.Plan) {
+	p.Tidies = p.Tidies || l.tidy
 	var cuts []plan.Step
 	for _, use := range l.Broken {
 		if !l.cuts(use) {
