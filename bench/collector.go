@@ -121,7 +121,8 @@ func manyCustomers() (hourly history.Usage, holders []history.Holder) {
 		holders = append(holders, history.Holder{AccountID: account, Name: fmt.Sprint("customer-", account)})
 		hourly[account] = history.AccountUse{Amounts: use(), Groups: map[decort.ID]history.Amounts{}}
 		for group := account * 3; group < account*3+3; group++ {
-			holders = append(holders, history.Holder{AccountID: account, GroupID: group, Name: fmt.Sprint("group-", group)})
+			holders = append(holders,
+				history.Holder{AccountID: account, GroupID: group, Name: fmt.Sprint("group-", group)})
 			hourly[account].Groups[group] = use()
 		}
 	}

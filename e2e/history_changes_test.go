@@ -144,7 +144,8 @@ func TestATenantSeesHistoryOnlyWhileTheyMayReadTheWholeAccount(t *testing.T) {
 	m.Act("accounts/northwind-retail/revoke-access", `{"user": "viktor@decs3o"}`)
 	for _, other := range []*harness.Person{reader, m.As(sim.Neighbour)} {
 		for _, path := range paths {
-			expect.Lacks(t, path, other.Get(userAPI+path).Body+other.Get("/user"+path).Body, "northwind", "stag", "launch")
+			seen := other.Get(userAPI+path).Body + other.Get("/user"+path).Body
+			expect.Lacks(t, path, seen, "northwind", "stag", "launch")
 		}
 		for _, path := range []string{"/changes", "/usage", "/bills"} {
 			other.Get(fmt.Sprint(userAPI, path, "?account=", staging.Account.ID)).Expect(http.StatusForbidden)

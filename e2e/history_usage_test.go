@@ -187,10 +187,11 @@ func TestCapacityIsForecastAndThresholdsNotifyOnce(t *testing.T) {
 	m.passAfter(24 * time.Hour)
 	expect.Equal(t, "with a VM that fits nowhere else", *find("Central", "").Survives, false)
 	notices := m.olga.Get(noticesAPI + "?size=100").Body
-	for _, text := range []string{"hdd will be full in", "Central lacks the memory", "near a quota (1): northwind-retail"} {
+	for _, text := range []string{"hdd will be full in", "Central lacks the memory",
+		"near a quota (1): northwind-retail"} {
 		expect.Equal(t, text, strings.Count(notices, text), 1)
 	}
 	expect.Contains(t, "the overview", m.olga.Get("/admin").Find("#attention").Text(), "northwind-retail")
-	expect.Contains(t, "the fullest account", m.olga.Get("/admin/accounts?sort=-fullest").Find("tbody tr").First().Text(),
-		"northwind-retail", "%")
+	expect.Contains(t, "the fullest account",
+		m.olga.Get("/admin/accounts?sort=-fullest").Find("tbody tr").First().Text(), "northwind-retail", "%")
 }

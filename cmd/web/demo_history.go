@@ -94,10 +94,11 @@ func demoChanges(ctx context.Context, c *decort.Client, now time.Time) (changes 
 		return !vm.Managed() && vm.CPU > 1
 	})
 	for i, vm := range vms[:min(len(vms), 20)] {
-		grown := history.Difference{Field: history.VCPUs.Key, Before: strconv.Itoa(vm.CPU / 2), After: strconv.Itoa(vm.CPU)}
+		field, size := history.VCPUs, vm.CPU
 		if i%2 == 1 {
-			grown = history.Difference{Field: history.Memory.Key, Before: strconv.Itoa(vm.RAM / 2), After: strconv.Itoa(vm.RAM)}
+			field, size = history.Memory, vm.RAM
 		}
+		grown := history.Difference{Field: field.Key, Before: strconv.Itoa(size / 2), After: strconv.Itoa(size)}
 		changes = append(changes, history.Change{Author: history.Author{By: vm.CreatedBy, Source: history.Outside},
 			Kind: kinds.VM, ID: vm.ID, Name: vm.Name, AccountID: vm.AccountID, GroupID: vm.GroupID,
 			At: now.AddDate(0, 0, -1-4*i), Differences: []history.Difference{grown}})

@@ -16,7 +16,7 @@ import (
 const (
 	// auditsInPass bounds a pass after a change to very many. The rest go without an author.
 	auditsInPass = 1000
-	// olderThanListing is how long before the last reading a resource must have been made, to be one that was overlooked.
+	// A resource that was made olderThanListing before the last reading is not new, but was overlooked.
 	olderThanListing = time.Hour
 )
 

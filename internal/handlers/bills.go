@@ -81,9 +81,11 @@ func billsSheet(r *http.Request, bills views.Bills) [][]sheet.Cell {
 	for _, statement := range bills.Items {
 		for _, line := range statement.Lines {
 			rows = append(rows, []sheet.Cell{sheet.Number(float64(statement.ID)), sheet.Text(statement.Name),
-				{At: line.From, Format: sheet.Day}, {At: history.DayOf(line.To.Add(-time.Second)).From, Format: sheet.Day},
+				{At: line.From, Format: sheet.Day},
+				{At: history.DayOf(line.To.Add(-time.Second)).From, Format: sheet.Day},
 				sheet.Text(line.Title.In(envOf(r).Lang)), sheet.Number(line.Quantity.InexactFloat64()),
-				sheet.Number(line.Price.InexactFloat64()), {Number: line.Amount.Decimal.InexactFloat64(), Format: sheet.Money},
+				sheet.Number(line.Price.InexactFloat64()),
+				{Number: line.Amount.Decimal.InexactFloat64(), Format: sheet.Money},
 				sheet.Text(statement.Currency), roundedCell(bills.Hours), roundedCell(statement.HoursSampled)})
 		}
 	}

@@ -71,7 +71,9 @@ func (s *Server) changes(w http.ResponseWriter, r *http.Request) error {
 }
 
 // readChanges names a job only to those who may open it.
-func (s *Server) readChanges(r *http.Request, filter store.ChangeFilter, limit, offset int) ([]views.TimelineEntry, error) {
+func (s *Server) readChanges(
+	r *http.Request, filter store.ChangeFilter, limit, offset int,
+) ([]views.TimelineEntry, error) {
 	state, err := s.Store.History(r.Context())
 	if err != nil {
 		return nil, err

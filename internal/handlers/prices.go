@@ -57,7 +57,8 @@ func (s *Server) showPrices(
 		return err
 	}
 	if isAPI(r) {
-		return writeJSON(w, status, listOf[billing.PriceList]{Items: append(billing.Tariff{}, tariff...), Total: len(tariff)})
+		return writeJSON(w, status,
+			listOf[billing.PriceList]{Items: append(billing.Tariff{}, tariff...), Total: len(tariff)})
 	}
 	page := views.PricesPage{Tariff: tariff, Now: s.Collector.Now(), Quiet: input == nil, Failure: failure}
 	page.Form, _ = priceForm(input, tariff, page.Now)

@@ -41,9 +41,12 @@ func (s *Server) usageCharts(r *http.Request, sc scope, period history.Period) (
 	}
 	limits := s.limitsOf(r, sc)
 	charts := []display.Chart{
-		{Title: i18n.M("vCPUs"), Show: display.Count[float64], Limit: limits.CPU, Whole: "Reserved", Part: "Running"},
-		{Title: i18n.M("Memory"), Show: display.GB[float64], Limit: limits.RAM / 1024, Whole: "Reserved", Part: "Running"},
-		{Title: i18n.M("Disks"), Show: display.GB[float64], Limit: limits.DiskUsed, Whole: "Full size", Part: "Space used"},
+		{Title: i18n.M("vCPUs"), Show: display.Count[float64], Limit: limits.CPU,
+			Whole: "Reserved", Part: "Running"},
+		{Title: i18n.M("Memory"), Show: display.GB[float64], Limit: limits.RAM / 1024,
+			Whole: "Reserved", Part: "Running"},
+		{Title: i18n.M("Disks"), Show: display.GB[float64], Limit: limits.DiskUsed,
+			Whole: "Full size", Part: "Space used"},
 	}
 	measures := [][2]history.Measure{{history.CPUReserved, history.CPU}, {history.RAMReserved, history.RAM},
 		{history.Disk, history.DiskUsed}}

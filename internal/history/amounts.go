@@ -85,7 +85,7 @@ func (a *Amounts) Add(other Amounts, times float64) {
 }
 
 // trimmed drops the digits that are only noise, which would double the size of what is stored.
-func trimmed(amount float64) float64 { return math.Round(amount*1e9) / 1e9 }
+func trimmed(amount float64) float64 { return math.Round(amount*1e7) / 1e7 }
 
 // An AccountUse is an account's Amounts, with those of its groups. It is stored as JSON, which must stay readable.
 type AccountUse struct {

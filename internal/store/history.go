@@ -71,7 +71,8 @@ type Pass struct {
 func (s *Store) ClaimPass(ctx context.Context, at time.Time, every, lease time.Duration) (*Pass, error) {
 	const due = `owner <> '' AND began_at <= $1 AND claimed_until < $2`
 	lastBy := at.Add(-every).UnixMilli()
-	if _, err := selectOne(ctx, s.readers, scanOne[int], `SELECT id FROM history WHERE `+due, lastBy, now()); err != nil {
+	_, err := selectOne(ctx, s.readers, scanOne[int], `SELECT id FROM history WHERE `+due, lastBy, now())
+	if err != nil {
 		return nil, err
 	}
 	p := &Pass{store: s, claim: rand.Text()}

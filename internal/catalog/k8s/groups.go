@@ -91,7 +91,7 @@ func addWorkerGroupStep(cluster decort.ID, group decort.NewWorkerGroup) plan.Ste
 // verifyMarks reads back the labels, taints and annotations of new groups.
 func verifyMarks(p *plan.Plan, cluster decort.ID, groups ...decort.NewWorkerGroup) {
 	for _, group := range groups {
-		if !group.IsZero() {
+		if marks := group.NodeMarks; !marks.IsZero() {
 			p.Add(plan.Verify(i18n.M("Check the labels, taints and annotations of %s", group.Name),
 				decort.ClusterHasMarks(cluster, decort.GroupMarks{Name: group.Name, Marks: group.NodeMarks})).
 				Advise(i18n.M("The group %s is there, but lacks some of its labels, taints or annotations. Set those with kubectl.",
