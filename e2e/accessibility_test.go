@@ -3,9 +3,11 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"decort-console/e2e/expect"
 	"decort-console/e2e/harness"
@@ -33,12 +35,16 @@ func audit(b *harness.Tab, axe, what string) {
 		harness.WaitFor[[]string](b, "((f) => (delete window.findings, f))(window.findings)"), nil)
 }
 
-func TestBrowserPagesAreAccessible(t *testing.T) {
+func axeScript(t *testing.T) string {
 	script, err := os.ReadFile(os.Getenv("CONSOLE_TEST_AXE"))
 	if err != nil {
 		harness.SkipFor(t, "axe-core (axe.min.js, named by CONSOLE_TEST_AXE)")
 	}
-	axe, w := string(script), harness.NewWorld(t)
+	return string(script)
+}
+
+func TestBrowserPagesAreAccessible(t *testing.T) {
+	axe, w := axeScript(t), harness.NewWorld(t)
 	olga := w.As(sim.Admin)
 	done := olga.Run(adminAPI+"/vms/bulk/stop", `{"match": "q=web-0"}`)
 	vm, group := "/admin"+w.VMPath("web-01"), fmt.Sprintf("/admin/resource-groups/%d", w.VM("web-01").Group.ID)
@@ -77,4 +83,25 @@ func TestBrowserPagesAreAccessible(t *testing.T) {
 	b.Fill("Memory", "8 GB")
 	b.See("What will happen")
 	audit(b, axe, "a form in its panel")
+}
+
+func TestBrowserShowsTheDemosHistory(t *testing.T) {
+	t.Parallel()
+	axe, demo := axeScript(t), harness.StartProcess(t, nil, "demo")
+	anna := harness.Stranger(t, demo.URL)
+	anna.ThroughSSO("decs3o", sim.Tenant)
+	expect.Eventually(t, "the demo's past", func() bool {
+		return len(report(anna, userAPI+"/bills").Items) > 0 && strings.Contains(anna.Get(schedules).Body, "succeeded")
+	})
+	b := harness.OpenBrowser(t, demo.URL)
+	b.Visit("/login")
+	b.SignIn(sim.Tenant)
+	b.See("Use over time", "is simulated", "Limit: 256", "web-01: vCPUs 1 → 2")
+	audit(b, axe, "the overview with its charts")
+	b.Until(`(document.querySelector(".chart g[tabindex='0']").focus(), true)`)
+	b.Do(chromedp.KeyEvent(kb.ArrowLeft))
+	b.Until(`document.activeElement.matches("g[tabindex='-1']") &&
+		getComputedStyle(document.activeElement.querySelector("text")).display === "block"`)
+	b.Visit("/user/vms/101?tab=reach")
+	b.See("No packet is sent", "web-01: vCPUs 1 → 2")
 }

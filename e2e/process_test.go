@@ -124,6 +124,8 @@ func TestABadSettingIsNamed(t *testing.T) {
 		good + "jwt --database-url mysql://u:s3cr3t@host":                            "--database-url",
 		good + "jwt --database-url postgres://u:s3cr3t@127.0.0.1:1/db":               "CONSOLE_SECRET_KEY",
 		good + "jwt --metrics-listen 80a":                                            "--metrics-listen",
+		good + "jwt --history-zone Mars":                                             "--history-zone",
+		good + "jwt --history-every 0s":                                              "--history-every",
 		good + "jwt --max-jobs 0":                                                    "--max-jobs",
 		good + "jwt --trusted-proxies nginx":                                         "--trusted-proxies",
 		"serve --controller-url http://127.0.0.1:1 --authenticator jwt --listen 80a": "--listen",
