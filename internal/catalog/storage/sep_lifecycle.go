@@ -108,7 +108,8 @@ func holdersOf(disks []decort.Disk) map[decort.ID]string {
 type sepContents struct {
 	disks  []decort.Disk
 	images []decort.Image
-	// The lists above leave out the recycle bin. diskIDs are by the SEP's own account, which may include it.
+	// The lists above leave out the recycle bin, which is read for a decommission. diskIDs are the SEP's own list,
+	// which may include it.
 	binnedDisks  []decort.Disk
 	binnedImages []decort.Image
 	diskIDs      []decort.ID
@@ -118,8 +119,6 @@ type sepContents struct {
 func (in *sepContents) read(f *resource.Form, reads *survey.Survey, s decort.SEP) survey.Unread {
 	survey.Require(reads, &in.disks, disksOnSEP, s)
 	survey.Require(reads, &in.images, imagesOnSEP, s)
-	survey.Require(reads, &in.binnedDisks, inBinOnSEP((*decort.Client).Disks), s)
-	survey.Require(reads, &in.binnedImages, inBinOnSEP((*decort.Client).Images), s)
 	survey.Read(reads, "Disks in the recycle bin", &in.diskIDs, (*decort.Client).SEPDiskIDs, s.ID)
 	return reads.Finish(f)
 }
@@ -195,7 +194,10 @@ var decommissionSEP = resource.Action[decort.SEP, decommissionInput]{
 	Form: func(f *resource.Form, s decort.SEP, in *decommissionInput) {
 		f.Bool(&in.erase, "erase", "Also erase the disks and images from the storage").
 			Hint("Otherwise their data stays on the storage, though the platform no longer knows of it.")
-		in.unread = in.read(f, survey.For(f), s)
+		reads := survey.For(f)
+		survey.Require(reads, &in.binnedDisks, inBinOnSEP((*decort.Client).Disks), s)
+		survey.Require(reads, &in.binnedImages, inBinOnSEP((*decort.Client).Images), s)
+		in.unread = in.read(f, reads, s)
 	},
 	Plan: func(p *plan.Plan, s decort.SEP, in decommissionInput) error {
 		title, effect := i18n.M("Unlink everything from %s", s.Name), i18n.Key("is unlinked")
