@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -86,8 +87,24 @@ func TestTheTimelineCoversEachKindAndCreditsJobsWithWhatTheyCause(t *testing.T) 
 		{m.Session, "vms/web-04/add-disk", `{"name": "logs", "size": 10}`, "logs: appeared"},
 		{m.Session, "disks/logs/grow", `{"size": 20}`, "logs: size 10 GB → 20 GB"},
 		{m.Session, "vms/web-04/delete", `{}`, "web-04: status active → in the recycle bin"},
+		{m.Session, "vms/ad-01/delete", `{}`, "ad-01: power running → stopped, status active"},
 		{m.Session, "vms/web-01/add-forward", `{"public_ports": "8022", "local_port": 22}`, "NAT rule tcp 8022 added"},
 		{m.Session, "vms/web-02/delete", `{"permanently": true, "confirm": "web-02"}`, "web-02: is gone for good"},
+		{m.Session, "vms/web-01/edit", `{"name": "web-1", "description": "Front", "ram": "8 GB", "boot_disk": "90 GB"}`,
+			"description"},
+		{m.Session, "vms/web-1/tag", `{"tags": "role=edge, тег=1"}`, "tag тег added"},
+		{m.Session, "vms/web-1/snapshot", `{"label": "before.1"}`, "snapshot before.1 added"},
+		{m.Session, "vms/web-1/add-forward", `{"public_ports": "9000-9010"}`, "NAT rule tcp 9000-9010 added"},
+		{m.Session, "vins/prod-net/add-route", `{"destination": "10.9.0.0/16", "gateway": "` +
+			m.VM("web-03").NICs[0].IP.String() + `"}`, "route to 10.9.0.0/16 added"},
+		{m.Session, "disks/spare-data/rename", `{"name": "spare"}`, "name spare-data → spare"},
+		{m.Session, "clusters/shop-prod/edit", `{"description": "Shop"}`, "→ Shop"},
+		{m.Session, "load-balancers/shop-web/edit-server", `{"backend": "web", "server": "web-01", "weight": 7}`,
+			"weight of web/web-01 100 → 7"},
+		{m.Session, "load-balancers/shop-web/remove-servers", `{"backend": "web", "servers": "web-01"}`,
+			"server web/web-01 removed"},
+		{m.Session, "resource-groups/staging/quota", `{"cpu": "unlimited", "ram": "200 GB", "disk": "3000 GB"}`,
+			"memory quota"},
 		{m.Session, "load-balancers/shop-web/stop", `{}`, "shop-web: power running → stopped"},
 		{m.Session, "clusters/shop-prod/stop", `{}`, "shop-prod: power running → stopped"},
 		{m.Session, "resource-groups/staging/grant-access", `{"users": [{"user": "marat@decs3o", "right": "read"}]}`,
@@ -100,6 +117,47 @@ func TestTheTimelineCoversEachKindAndCreditsJobsWithWhatTheyCause(t *testing.T) 
 		news := strings.Join(m.news(), "\n")
 		expect.Contains(t, step.path, news, step.want, "in the console")
 		expect.Lacks(t, step.path, news, "outside")
+	}
+}
+
+func TestAJobIsCreditedOnlyWithWhatItSet(t *testing.T) {
+	m := newRemembering(t, passingEvery(time.Hour))
+	olga := m.World.Session(m.olga, "admin")
+	olga.Act("vms/web-02/resize", `{"cpu": 4}`)
+	m.outside("resize", "web-02", "ram=8192")
+	olga.Act("vms/web-03/add-forward", `{"public_ports": "2401"}`)
+	m.outside("pfwAdd", "db-01", "proto=tcp&publicPortStart=5432&localBasePort=5432")
+	m.Act("load-balancers/shop-web/edit-server", `{"backend": "web", "server": "web-01", "weight": 7}`)
+	m.Directly("lb/backendServerDelete", url.Values{"lbId": {path.Base(m.Path("load-balancers/shop-web"))},
+		"backendName": {"web"}, "serverName": {"web-02"}})
+	m.Act("disks/spare-data/rename", `{"name": "mine"}`)
+	m.Directly("disks/rename", url.Values{"diskId": {path.Base(m.Path("disks/mine"))}, "name": {"theirs"}})
+	const inside, outside = ", by anna@decs3o, in the console", ", by anna@decs3o, outside the console"
+	const olgas = ", by olga@decs3o, in the console"
+	expect.Equal(t, "the timeline", m.news(), []string{
+		"prod-net: NAT rule tcp 2401 added (" + m.VM("web-03").NICs[0].IP.String() + ":2401)" + olgas,
+		"prod-net: NAT rule tcp 5432 added (" + m.VM("db-01").NICs[0].IP.String() + ":5432)" + outside,
+		"shop-web: server web/web-02 removed (" + m.VM("web-02").NICs[0].IP.String() +
+			":8080), weight of web/web-02 removed (100), outside the console",
+		"shop-web: weight of web/web-01 100 → 7" + inside,
+		"theirs: name spare-data → theirs, partly outside the console",
+		"web-02: memory 4 GB → 8 GB" + outside,
+		"web-02: vCPUs 2 → 4" + olgas,
+	})
+}
+
+func TestAChangeShowsWhereverItMatters(t *testing.T) {
+	m := newRemembering(t, passingEvery(time.Hour))
+	production := m.VM("web-03").Group.ID
+	m.Act("vms/db-01/resize", `{"boot_disk": "200 GB"}`)
+	m.Act("resource-groups/staging/quota", `{"cpu": 50, "ram": "100 GB", "disk": "2000 GB"}`)
+	m.Act("vms/batch-01/move", `{"group": "staging"}`)
+	m.pass()
+	expect.Contains(t, "the VM's", m.Get(fmt.Sprint(userAPI, "/changes?resource=vms/", m.VM("db-01").ID)).Body, "200 GB")
+	expect.Contains(t, "the group that a VM has left", m.Get(fmt.Sprint(userAPI, "/changes?group=", production)).Body,
+		"resource group production → staging")
+	for _, query := range []string{"usage?to=9999-12-31", "bills?month=9999-12", "changes?from=2026-12-30&to=2026-12-29"} {
+		m.Get(userAPI + "/" + query).Expect(http.StatusUnprocessableEntity)
 	}
 }
 

@@ -83,6 +83,7 @@ func TestHistorySaysHowToTurnItOnAndWhenItFails(t *testing.T) {
 	m.pass()
 	expect.Contains(t, "the page", m.olga.Get("/admin/usage").Text(), "no standing access")
 	expect.Contains(t, "notices", m.olga.Get(noticesAPI).Body, "history.failing")
+	expect.Contains(t, "the tenant's timeline", m.Get("/user/changes").Text(), "not being collected in full")
 	expect.Lacks(t, "the tenant's page", m.Get("/user/usage").Text(), "olga", "standing access that works")
 	m.olga.Post(adminAPI+"/history/stop", "{}").Expect(http.StatusOK)
 	expect.Contains(t, "the audit log", m.olga.Get(adminAPI+"/audit?event=history").Body, "start", "stop")

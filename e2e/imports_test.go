@@ -23,7 +23,7 @@ var mayImport = map[string]string{
 	"resource":   "i18n decort plan form display",
 	"job":        "i18n decort plan",
 	"store":      "i18n decort plan job migrations schedule history billing",
-	"history":    "i18n decort",
+	"history":    "i18n decort plan",
 	"billing":    "i18n decort history",
 	"sheet":      "",
 	"collector":  "i18n decort plan display auth job store history catalog/kinds catalog/quota catalog/state",

@@ -46,8 +46,7 @@ func (t Tariff) At(at time.Time) (list PriceList, ok bool) {
 // Closed reports whether a list from that day would change the statement of a month that has ended.
 // The first list may begin at any time, since no month has a statement until then.
 func (t Tariff) Closed(from string, now time.Time) bool {
-	thisMonth := history.MonthOf(now).From.Format(time.DateOnly)
-	return from < thisMonth && len(t) > 0 && t[0].From < thisMonth
+	return from < history.MonthOf(now).From.Format(time.DateOnly) && len(t) > 0
 }
 
 const closed i18n.Key = "That month has ended, and its statements never change. Begin in this month or later."

@@ -5,142 +5,41 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
+	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/history"
 	"decort-console/internal/job"
-	"decort-console/internal/plan"
 )
 
-const (
-	// auditsInPass bounds a pass after a change to very many. The rest go without an author.
-	auditsInPass = 1000
-	// A resource that was made olderThanListing before the last reading is not new, but was overlooked.
-	olderThanListing = time.Hour
-)
-
-// An enquiry finds out who made the changes on one page of a list.
-type enquiry struct {
-	*pass
-	kind  string
-	audit decort.Getter[[]decort.AuditEntry]
-	// listedAt is zero until the list has been read whole.
-	listedAt time.Time
-	// touching has the jobs that hold or made a resource, and about those whose subject it is.
-	touching, about map[string][]*job.Job
-	making          []*job.Job
-}
-
-// since is when the resource was last known to be as it was.
-func (e *enquiry) since(s sighting) time.Time {
-	if s.was.Behind || s.was.ReadAt.After(e.listedAt) {
-		return s.was.ReadAt
-	}
-	return e.listedAt
-}
-
-// differences has none for a resource that is new only to us, or that comes and goes with its VM.
-func (e *enquiry) differences(s sighting) []history.Difference {
-	since, made := e.since(s), s.CreatedAt.Time()
-	if !s.was.Exists() && (since.IsZero() || !made.IsZero() && since.Sub(made) > olderThanListing) {
-		return nil
-	}
-	all := history.Differences(s.was, s.now)
-	if s.was.Part || s.now.Part {
-		return slices.DeleteFunc(all, func(d history.Difference) bool { return d.Field != history.Size.Key })
-	}
-	return all
-}
-
-func (e *enquiry) loadJobs(ctx context.Context, sightings []sighting) error {
-	var earliest time.Time
-	for _, s := range sightings {
-		if since := e.since(s); len(e.differences(s)) > 0 && (earliest.IsZero() || since.Before(earliest)) {
-			earliest = since
-		}
-	}
-	if earliest.IsZero() {
-		return nil
-	}
-	jobs, err := e.Store.JobsActiveSince(ctx, earliest)
-	e.touching, e.about = map[string][]*job.Job{}, map[string][]*job.Job{}
-	for _, j := range slices.DeleteFunc(jobs, func(j *job.Job) bool { return !j.SentAnything() }) {
-		subject := plan.Resource(j.Kind, j.ResourceID)
-		e.about[subject] = append(e.about[subject], j)
-		touched := append([]string{subject}, j.Resources...)
-		for _, step := range j.Steps {
-			if step.Makes != nil {
-				touched = append(touched, plan.Resource(step.Makes.Kind, step.Reply.ID.String()))
-			}
-			if step.Makes != nil && step.State.Open() {
-				e.making = append(e.making, j)
-			}
-		}
-		for _, resource := range touched {
-			e.touching[resource] = append(e.touching[resource], j)
-		}
-	}
-	return err
-}
-
-// jobsOn lists the jobs on the resource itself, and with cascading those on what holds it too.
-func (e *enquiry) jobsOn(s sighting, cascading bool) []*job.Job {
-	jobs := slices.Clone(e.touching[plan.Resource(e.kind, s.ID.String())])
-	for _, holder := range slices.Concat(s.was.Within, s.now.Within) {
-		if cascading {
-			jobs = append(jobs, e.about[holder]...)
-		}
-	}
-	slices.SortFunc(jobs, func(a, b *job.Job) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.Compact(jobs)
-}
-
-// jobIsAtWork puts a resource off to a later pass, so that a job shows once, and not as each state on its way.
-func (e *enquiry) jobIsAtWork(s sighting) bool {
-	jobs := e.jobsOn(s, true)
-	for _, j := range e.making {
-		if !s.was.Exists() && (s.CreatedBy == "" || s.MadeBy(j.Owner)) {
-			jobs = append(jobs, j)
-		}
-	}
-	return len(e.differences(s)) > 0 && slices.ContainsFunc(jobs, func(j *job.Job) bool {
-		return j.State == job.Running || j.EndedAt.After(s.now.ReadAt)
-	})
-}
+// auditsInPass bounds a pass after a change to very many. The rest go without an author.
+const auditsInPass = 1000
 
 // A call may have made a difference. It is an entry of the audit, or a step of the job with that ID.
 type call struct {
 	endpoint, by, jobID string
 	at                  time.Time
+	evidence            history.Evidence
 }
 
 // changesOf puts the differences of each author together.
 func (e *enquiry) changesOf(ctx context.Context, s sighting) (changes []history.Change, err error) {
-	differences := e.differences(s)
-	if len(differences) == 0 {
-		return nil, nil
-	}
-	audited, err := e.auditedCalls(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	latest := s.now
-	if !latest.Exists() {
-		latest = s.was
-	}
-	for _, d := range differences {
-		unrelated := func(c call) bool { return !d.ChangedBy(c.endpoint) }
-		author, at := authorOf(slices.DeleteFunc(e.jobCalls(s, d), unrelated),
-			slices.DeleteFunc(slices.Clone(audited), unrelated))
+	e.audited = map[string][]call{}
+	for _, d := range e.differences(s) {
+		audited, err := e.auditedCalls(ctx, s, d)
+		if err != nil {
+			return nil, err
+		}
+		author, at := authorOf(e.jobCalls(s, d), audited)
 		if author.Source == history.Outside && at.IsZero() {
 			author.By, at = stampOf(s.Object, d)
 		}
 		i := slices.IndexFunc(changes, func(c history.Change) bool { return c.Author == author })
 		if i < 0 {
 			i = len(changes)
-			changes = append(changes, history.Change{Author: author, Kind: e.kind, ID: s.ID,
-				Name: latest.Values[history.Name.Key], AccountID: latest.AccountID, GroupID: latest.GroupID})
+			changes = append(changes, e.newChange(s, author))
 		}
 		changes[i].Differences = append(changes[i].Differences, d)
 		if at = cmp.Or(at, s.now.ReadAt); at.After(changes[i].At) {
@@ -148,6 +47,26 @@ func (e *enquiry) changesOf(ctx context.Context, s sighting) (changes []history.
 		}
 	}
 	return changes, nil
+}
+
+func (e *enquiry) newChange(s sighting, author history.Author) history.Change {
+	latest := s.now
+	if !latest.Exists() {
+		latest = s.was
+	}
+	c := history.Change{Author: author, Kind: e.kind, ID: s.ID, Name: latest.Values[history.Name.Key],
+		AccountID: latest.AccountID, GroupID: latest.GroupID}
+	if s.was.GroupID != c.GroupID {
+		c.FormerGroupID = s.was.GroupID
+	}
+	if vm := s.through(history.AttachedTo.Key); vm != 0 {
+		c.VM = ref(kinds.VM, vm)
+	}
+	return c
+}
+
+func (s *sighting) through(field string) decort.ID {
+	return cmp.Or(s.now.Through[field], s.was.Through[field])
 }
 
 // stampOf is what the record itself tells of who made it, or put it in the recycle bin.
@@ -164,57 +83,93 @@ func stampOf(o decort.Object, d history.Difference) (by string, at time.Time) {
 func (e *enquiry) jobCalls(s sighting, d history.Difference) (calls []call) {
 	for _, j := range e.jobsOn(s, d.Cascades()) {
 		for _, step := range j.Steps {
-			ended := cmp.Or(step.EndedAt, j.UpdatedAt)
-			if !step.SentAt.IsZero() && step.State != job.StepFailed && ended.After(e.since(s)) {
-				calls = append(calls, call{step.Endpoint, j.Owner, j.ID, step.SentAt})
+			sent := !step.SentAt.IsZero() && step.State != job.StepFailed
+			if sent && cmp.Or(step.EndedAt, j.UpdatedAt).After(e.since(s)) && d.ChangedBy(step.Endpoint) {
+				calls = append(calls,
+					call{step.Endpoint, j.Owner, j.ID, step.SentAt, d.EvidenceIn(step.Endpoint, step.Summary)})
 			}
 		}
 	}
 	return calls
 }
 
-// auditedCalls has none if the audit is refused. If that may pass, the change waits for the next pass.
-func (e *enquiry) auditedCalls(ctx context.Context, s sighting) (calls []call, err error) {
-	if e.audit == nil || e.audits == auditsInPass {
-		return nil, nil
+// auditedCalls are those on the resource, and on the VM through which the value can be changed.
+func (e *enquiry) auditedCalls(ctx context.Context, s sighting, d history.Difference) ([]call, error) {
+	own, err := e.readAudit(ctx, s, e.kind, s.ID, e.audit)
+	if err != nil {
+		return nil, err
+	}
+	ofVM, err := e.readAudit(ctx, s, kinds.VM, s.through(d.Field), (*decort.Client).VMAudit)
+	ofVM = slices.DeleteFunc(slices.Clone(ofVM), func(c call) bool { // which both audits have
+		return slices.ContainsFunc(own, func(same call) bool { return same == c })
+	})
+	return slices.DeleteFunc(slices.Concat(own, ofVM), func(c call) bool { return !d.ChangedBy(c.endpoint) }), err
+}
+
+// readAudit has no calls if the audit is refused. If that may pass, the change waits for the next pass.
+func (e *enquiry) readAudit(
+	ctx context.Context, s sighting, kind string, id decort.ID, audit decort.Getter[[]decort.AuditEntry],
+) ([]call, error) {
+	calls, read := e.audited[ref(kind, id)]
+	if read || audit == nil || id <= 0 || e.audits == auditsInPass {
+		return calls, nil
 	}
 	e.audits++
-	entries, err := e.audit(e.client, ctx, s.ID)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), ifPassing(err))
-	}
+	entries, err := audit(e.client, ctx, id)
 	for _, entry := range entries {
 		at := entry.At.Time()
 		if entry.Status < http.StatusBadRequest && !at.Before(e.since(s)) && !at.After(s.now.ReadAt) {
 			calls = append(calls, call{endpoint: entry.Method(), by: entry.User, at: at})
 		}
 	}
-	return calls, nil
+	e.audited[ref(kind, id)] = calls
+	return calls, cmp.Or(ctx.Err(), ifPassing(err))
 }
 
-// authorOf names a person only if all the calls are theirs, and a job only if the audit has no call beside the jobs'.
-func authorOf(ofJobs, audited []call) (author history.Author, at time.Time) {
-	for _, own := range ofJobs {
-		i := slices.IndexFunc(audited, func(c call) bool { return c.endpoint == own.endpoint })
+// authorOf names a job that set the very value, or that alone could have. It names a person only if all the calls
+// that could have are theirs.
+func authorOf(steps, audited []call) (author history.Author, at time.Time) {
+	others := withoutSteps(audited, steps)
+	steps = slices.DeleteFunc(steps, func(c call) bool { return c.evidence == history.Unrelated })
+	setting := slices.DeleteFunc(slices.Clone(steps), func(c call) bool { return c.evidence != history.Set })
+	began := slices.ContainsFunc(steps, func(c call) bool { return c.evidence == history.Began })
+	calls := slices.Concat(steps, others)
+	switch {
+	case len(calls) == 0:
+		return history.Author{Source: history.Outside}, at
+	case len(setting) > 0:
+		author.Source, calls = history.Console, []call{latestOf(setting)}
+	case len(steps) == 0:
+		author.Source = history.Outside
+	case len(others) > 0 || began:
+		author.Source = history.Both
+	default:
+		author.Source = history.Console
+	}
+	last := latestOf(calls)
+	unseen := author.Source == history.Both && len(others) == 0
+	if !unseen && !slices.ContainsFunc(calls, func(c call) bool { return c.by != last.by }) {
+		author.By = last.by
+	}
+	if author.Source == history.Console {
+		author.JobID = last.jobID
+	}
+	return author, last.at
+}
+
+// withoutSteps drops from an audit one entry for each of the jobs' own calls.
+func withoutSteps(audited, steps []call) []call {
+	for _, own := range steps {
+		i := slices.IndexFunc(audited, func(c call) bool {
+			return c.endpoint == own.endpoint && strings.EqualFold(job.Person(c.by), job.Person(own.by))
+		})
 		if i >= 0 {
 			audited = slices.Delete(audited, i, i+1)
 		}
 	}
-	calls := slices.Concat(ofJobs, audited)
-	if len(calls) == 0 {
-		return history.Author{Source: history.Outside}, at
-	}
-	last := slices.MaxFunc(calls, func(a, b call) int { return a.at.Compare(b.at) })
-	if !slices.ContainsFunc(calls, func(c call) bool { return c.by != last.by }) {
-		author.By = last.by
-	}
-	switch {
-	case len(audited) == 0:
-		author.Source, author.JobID = history.Console, last.jobID
-	case len(ofJobs) == 0:
-		author.Source = history.Outside
-	default:
-		author.Source = history.Both
-	}
-	return author, last.at
+	return audited
+}
+
+func latestOf(calls []call) call {
+	return slices.MaxFunc(calls, func(a, b call) int { return a.at.Compare(b.at) })
 }

@@ -45,8 +45,9 @@ func ref(kind string, id decort.ID) string { return plan.Resource(kind, id.Strin
 // newRecord has a description, and what holds it. Of the parts, each that belongs to a cluster adds that cluster.
 func (p *pass) newRecord(owner decort.Owner, description string, parts ...string) history.Record {
 	r := history.Record{AccountID: owner.AccountID, GroupID: owner.GroupID, Names: map[string]string{},
-		Values: map[string]string{history.Description.Key: description},
-		Within: []string{ref(kinds.Account, owner.AccountID)}}
+		Through: map[string]decort.ID{},
+		Values:  map[string]string{history.Description.Key: description},
+		Within:  []string{ref(kinds.Account, owner.AccountID)}}
 	if owner.GroupID != 0 {
 		r.Within = append(r.Within, ref(kinds.Group, owner.GroupID))
 	}
@@ -162,6 +163,7 @@ func describeDisk(_ context.Context, p *pass, d decort.Disk, was history.Record)
 	var ids, names []string
 	for _, vm := range slices.Sorted(maps.Keys(d.VMs)) {
 		ids, names = append(ids, vm.String()), append(names, d.VMs[vm])
+		r.Through[history.AttachedTo.Key], r.Through[history.Existence.Key] = vm, vm
 		r.Within, r.GroupID = append(r.Within, ref(kinds.VM, vm)), cmp.Or(p.groupOfVM[vm], r.GroupID)
 	}
 	if r.GroupID != 0 {

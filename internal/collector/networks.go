@@ -27,7 +27,7 @@ func describeNetwork(ctx context.Context, p *pass, v decort.WatchedVins, was his
 		return r, nil
 	case !inTurn && !p.staleRules[v.ID] && looksSame(v, was):
 		keep(r, was, history.NAT, history.Route)
-		r.Within, r.ReadAt = was.Within, was.ReadAt
+		r.Within, r.Through, r.ReadAt = was.Within, was.Through, was.ReadAt
 		return r, nil
 	}
 	err := cmp.Or(addNATRules(ctx, p.client, v.ID, &r, was), addRoutes(ctx, p.client, v.ID, r, was), ctx.Err())
@@ -52,7 +52,8 @@ func addNATRules(ctx context.Context, c *decort.Client, id decort.ID, r *history
 		if rule.PublicEnd > rule.PublicStart {
 			ports += "-" + strconv.Itoa(rule.PublicEnd)
 		}
-		r.Values[history.NAT.Of(rule.Protocol+" "+ports)] = fmt.Sprintf("%s:%d", rule.LocalIP, rule.LocalPort)
+		key := history.NAT.Of(rule.Protocol + " " + ports)
+		r.Values[key], r.Through[key] = fmt.Sprintf("%s:%d", rule.LocalIP, rule.LocalPort), rule.VMID
 		r.Within = append(r.Within, ref(kinds.VM, rule.VMID))
 	}
 	return nil

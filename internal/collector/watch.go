@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -106,14 +107,15 @@ func (w watched[T]) compare(ctx context.Context, p *pass, page []T, seen map[dec
 	return w.note(ctx, p, sightings)
 }
 
-// addCommonValues lets only its status change for what is in the recycle bin, whose list tells less.
+// addCommonValues lets only its name, power and status change for what is in the recycle bin, whose list tells less.
 func (s *sighting) addCommonValues() {
 	status := statusWord(s.Status)
-	s.now.ID, s.now.Values[history.Name.Key] = s.ID, s.Name
 	if status == history.InBin && s.was.Exists() {
-		s.now.Values, s.now.Names, s.now.Within = maps.Clone(s.was.Values), s.was.Names, s.was.Within
+		power := cmp.Or(s.now.Values[history.Power.Key], s.was.Values[history.Power.Key])
+		s.now.Values, s.now.Names = maps.Clone(s.was.Values), s.was.Names
+		s.now.Values[history.Power.Key], s.now.Within, s.now.Through = power, s.was.Within, s.was.Through
 	}
-	s.now.Values[history.Status.Key] = status
+	s.now.ID, s.now.Values[history.Name.Key], s.now.Values[history.Status.Key] = s.ID, s.Name, status
 	maps.DeleteFunc(s.now.Values, func(_, value string) bool { return value == "" })
 	s.unsettled = s.Status.Busy() || s.now.Values[history.Power.Key] == changing
 }

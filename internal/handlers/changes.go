@@ -99,7 +99,11 @@ func (s *Server) recentChanges(w http.ResponseWriter, r *http.Request, filter st
 	if err != nil {
 		return err
 	}
-	return render(w, r, http.StatusOK, views.RecentChanges(changes))
+	c, err := s.collecting(r)
+	if err != nil {
+		return err
+	}
+	return render(w, r, http.StatusOK, views.RecentChanges(changes, c))
 }
 
 // exportChanges gives each difference a row.
@@ -117,12 +121,14 @@ func (s *Server) exportChanges(w http.ResponseWriter, r *http.Request, filter st
 		return err
 	}
 	rows := [][]sheet.Cell{
-		sheetHeadings(r, "When", "Kind", "ID", "Name", "Field", "Before", "After", "Who", "Made in", "Job")}
+		sheetHeadings(r, "When", "Kind", "ID", "Name", "Field", "Before", "After", "Who", "Made in", "Job",
+			"Account", "Resource group", "Details")}
 	for _, c := range changes {
 		for _, d := range c.Changes {
 			rows = append(rows, []sheet.Cell{{At: c.At, Format: sheet.DayAndTime}, sheet.Text(c.Kind),
 				sheet.Number(float64(c.ID)), sheet.Text(c.Name), sheet.Text(d.Field), sheet.Text(d.Before),
-				sheet.Text(d.After), sheet.Text(c.By), sheet.Text(string(c.Source)), sheet.Text(c.Job)})
+				sheet.Text(d.After), sheet.Text(c.By), sheet.Text(string(c.Source)), sheet.Text(c.Job),
+				sheet.Number(float64(c.AccountID)), sheet.Number(float64(c.GroupID)), sheet.Text(c.Text)})
 		}
 	}
 	return sendSheet(w, r, "changes", rows)

@@ -34,10 +34,11 @@ func (s *Server) historyRoutes(r chi.Router, mode decort.Mode) {
 	}
 }
 
-// collecting tells a tenant neither who collects nor what is wrong.
+// collecting tells a tenant neither who collects nor why it fails.
 func (s *Server) collecting(r *http.Request) (views.Collecting, error) {
 	state, err := s.Store.History(r.Context())
 	c := views.Collecting{On: state.Owner != "", Since: state.Since, SimulatedUntil: state.SimulatedUntil,
+		Failing:  !state.Problem.IsZero(),
 		LastPass: state.EndedAt, Every: shortDuration(s.Collector.Every), TimeZone: s.Collector.Zone.String()}
 	if envOf(r).Mode == decort.Admin {
 		c.Owner, c.Problem = state.Owner, state.Problem.In(envOf(r).Lang)

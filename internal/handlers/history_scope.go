@@ -123,7 +123,7 @@ func (sc *scope) groupName() string {
 // declarePeriod leaves an end that is not given as zero. Both days count, as in the audit log.
 func declarePeriod(f *form.Form, into *history.Period, zone *time.Location) {
 	declareEnd(f, &into.From, "from", "From", zone, 0)
-	declareEnd(f, &into.To, "to", "To", zone, 1).Must(func(to time.Time) bool { return !to.Before(into.From) },
+	declareEnd(f, &into.To, "to", "To", zone, 1).Must(func(to time.Time) bool { return to.After(into.From) },
 		"It ends before it begins.")
 }
 
@@ -137,7 +137,7 @@ func declareEnd(
 		}
 		day, err := form.ParseDate(text)
 		return history.StartOfDay(day.Year(), day.Month(), day.Day()+daysLater, zone), err
-	}, func(at time.Time) string { return at.Format(time.RFC3339) }).Optional()
+	}, func(at time.Time) string { return at.Format(time.RFC3339) }).Optional().Check(inKnownYears)
 }
 
 // declareMonth takes 2026-03 and 03.2026, and by default the month of a moment.
@@ -149,5 +149,14 @@ func declareMonth(f *form.Form, into *history.Period, now time.Time) {
 			}
 		}
 		return history.Period{}, i18n.M("Use a month such as 2026-03.")
-	}, func(month history.Period) string { return month.From.Format("2006-01") }).Default(history.MonthOf(now))
+	}, func(month history.Period) string { return month.From.Format("2006-01") }).Default(history.MonthOf(now)).
+		Check(func(month history.Period) error { return inKnownYears(month.From) })
+}
+
+func inKnownYears(at time.Time) error {
+	const first, last = 1969, 2200
+	if at.Year() < first || at.Year() > last {
+		return i18n.M("Use a year from %s to %s.", first, last)
+	}
+	return nil
 }

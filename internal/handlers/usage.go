@@ -3,6 +3,7 @@ package handlers
 import (
 	"math"
 	"net/http"
+	"slices"
 	"time"
 
 	"decort-console/internal/decort"
@@ -33,7 +34,7 @@ func (s *Server) parseUsage(r *http.Request) (period history.Period, byGroup boo
 	case period.From.IsZero():
 		period.From = history.MonthOf(period.To.Add(-time.Millisecond)).From
 	case period.To.IsZero():
-		period.To = now
+		period.To = slices.MaxFunc([]time.Time{now, period.From}, time.Time.Compare)
 	}
 	return period, by == "group" || r.URL.Query().Get("group") != "", paramFaults(f)
 }

@@ -17,14 +17,16 @@ type Field struct {
 	// label has a %s if a resource may have several, each with a name.
 	label i18n.Key
 	show  func(string) i18n.Message
-	// methods are those of the controller that can change it.
-	methods *regexp.Regexp
+	// setters are the controller's methods that are told its name or its value, and causes those that change it on
+	// the way to something else.
+	setters, causes *regexp.Regexp
 }
 
 var fields = map[string]Field{}
 
-func field(key string, label i18n.Key, show func(string) i18n.Message, methods string) Field {
-	fields[key] = Field{key, label, show, regexp.MustCompile("^(" + methods + ")$")}
+func field(key string, label i18n.Key, show func(string) i18n.Message, setters, causes string) Field {
+	whole := func(methods string) *regexp.Regexp { return regexp.MustCompile("^(" + methods + ")$") }
+	fields[key] = Field{key, label, show, whole(setters), whole(causes)}
 	return fields[key]
 }
 
@@ -33,48 +35,50 @@ const (
 	groupMethods   = `group[A-Z]\w+|worker\w+|delete\w+FromGroup`
 	removalMethods = `delete|diskDel|` + groupMethods
 	ownMethods     = `update|rename`
+	serverMethods  = `backendServer\w+`
 )
 
 // The fields.
 var (
-	Existence = field("exists", "", nil, `create\w*|clone|diskAdd|redeploy|fromPlatformDisk|`+removalMethods)
+	Existence = field("exists", "", nil, "", `create\w*|clone|diskAdd|redeploy|fromPlatformDisk|`+removalMethods)
 
-	Name        = field("name", "name", asItIs, ownMethods)
-	Description = field("description", "description", asItIs, ownMethods)
-	Status      = field("status", "status", asWord, `restore|enable|disable|`+removalMethods)
-	Power       = field("power", "power", asWord,
+	Name        = field("name", "name", asItIs, ownMethods, "")
+	Description = field("description", "description", asItIs, ownMethods, "")
+	Status      = field("status", "status", asWord, "", `restore|enable|disable|`+removalMethods)
+	Power       = field("power", "power", asWord, "",
 		`start|stop|pause|resume|reboot|reset|powerCycle|redeploy|restore|enable|disable|`+removalMethods)
-	Group = field("group", "resource group", asItIs, `moveToRg`)
+	Group = field("group", "resource group", asItIs, "", `moveToRg`)
 	Right = field("right", "right of %s", asWord,
-		`(add|update|delete)User|access(Grant|Revoke)|user(Grant|Update|Revoke)`)
+		`(add|update|delete)User|access(Grant|Revoke)|user(Grant|Update|Revoke)`, "")
 
-	VCPUs      = field("cpu", "vCPUs", asItIs, `resize|groupUpdate`)
-	Memory     = field("ram", "memory", asMB, `resize|groupUpdate`)
-	Image      = field("image", "image", asItIs, `redeploy`)
-	Tag        = field("tag", "tag %s", asItIs, `tagAdd|tagRemove`)
-	Interface  = field("interface", "interface %s", asItIs, `netAttach|netDetach|changeIp|restore|delete|groupUpdate\w+`)
-	Snapshot   = field("snapshot", "snapshot %s", asWord, `snapshot(Create|Delete|Rollback)|redeploy`)
-	Size       = field("size", "size", asGB, `resize2?|diskResize|redeploy|groupUpdate`)
-	AttachedTo = field("attached_to", "attached to", asItIs, `diskAttach|diskDetach|create|restore|redeploy|delete`)
+	VCPUs     = field("cpu", "vCPUs", asItIs, `resize`, `groupUpdate`)
+	Memory    = field("ram", "memory", asMB, `resize`, `groupUpdate`)
+	Image     = field("image", "image", asItIs, "", `redeploy`)
+	Tag       = field("tag", "tag %s", asItIs, `tagAdd|tagRemove`, "")
+	Interface = field("interface", "interface %s", asItIs, "",
+		`netAttach|netDetach|changeIp|restore|delete|groupUpdate\w+`)
+	Snapshot   = field("snapshot", "snapshot %s", asWord, `snapshot(Create|Delete)`, `snapshotRollback|redeploy`)
+	Size       = field("size", "size", asGB, `resize2?|diskResize`, `redeploy|groupUpdate`)
+	AttachedTo = field("attached_to", "attached to", asItIs, "", `diskAttach|diskDetach|create|restore|redeploy|delete`)
 
-	Uplink = field("uplink", "uplink", asItIs, `extNetConnect|extNetDisconnect|restore|delete`)
-	NAT    = field("nat", "NAT rule %s", asItIs,
-		`natRuleAdd|natRuleDel|pfwAdd|pfwDel|extNetDisconnect|netDetach|changeIp|delete`)
-	Route = field("route", "route to %s", asItIs, `staticRouteAdd|staticRouteDel`)
+	Uplink = field("uplink", "uplink", asItIs, "", `extNetConnect|extNetDisconnect|restore|delete`)
+	NAT    = field("nat", "NAT rule %s", asItIs, `natRuleAdd|natRuleDel|pfwAdd|pfwDel`,
+		`extNetDisconnect|netDetach|changeIp|delete`)
+	Route = field("route", "route to %s", asItIs, `staticRouteAdd|staticRouteDel`, "")
 
-	Frontend = field("frontend", "frontend %s", asItIs, `frontend\w+|backendDelete|configReset`)
-	Binding  = field("binding", "binding %s", asItIs, `frontend\w+|backendDelete|configReset`)
-	Backend  = field("backend", "backend %s", asItIs, `backend(Create|Update|Delete)|configReset`)
-	Server   = field("server", "server %s", asItIs, `backend\w+|configReset`)
-	Weight   = field("weight", "weight of %s", asItIs, `backend\w+|configReset`)
-	Workers  = field("workers", "workers in %s", asItIs, groupMethods)
+	Frontend = field("frontend", "frontend %s", asItIs, `frontend(Create|Delete)`, `backendDelete|configReset`)
+	Binding  = field("binding", "binding %s", asItIs, `frontendBind\w*`, `frontendDelete|backendDelete|configReset`)
+	Backend  = field("backend", "backend %s", asItIs, `backend(Create|Update|Delete)`, `configReset`)
+	Server   = field("server", "server %s", asItIs, serverMethods, `backendDelete|configReset`)
+	Weight   = field("weight", "weight of %s", asItIs, serverMethods, `backendDelete|configReset`)
+	Workers  = field("workers", "workers in %s", asItIs, "", groupMethods)
 
-	CPUQuota     = field("cpu_quota", "vCPU quota", orUnlimited(asItIs), ownMethods)
-	RAMQuota     = field("ram_quota", "memory quota", orUnlimited(asMB), ownMethods)
-	DiskQuota    = field("disk_quota", "disk quota", orUnlimited(asGB), ownMethods)
-	AddressQuota = field("public_ip_quota", "quota of public addresses", orUnlimited(asItIs), ownMethods)
-	TrafficQuota = field("traffic_quota", "traffic quota", orUnlimited(asGB), ownMethods)
-	GPUQuota     = field("gpu_quota", "GPU quota", orUnlimited(asItIs), ownMethods)
+	CPUQuota     = field("cpu_quota", "vCPU quota", orUnlimited(asItIs), ownMethods, "")
+	RAMQuota     = field("ram_quota", "memory quota", orUnlimited(asMB), ownMethods, "")
+	DiskQuota    = field("disk_quota", "disk quota", orUnlimited(asGB), ownMethods, "")
+	AddressQuota = field("public_ip_quota", "quota of public addresses", orUnlimited(asItIs), ownMethods, "")
+	TrafficQuota = field("traffic_quota", "traffic quota", orUnlimited(asGB), ownMethods, "")
+	GPUQuota     = field("gpu_quota", "GPU quota", orUnlimited(asItIs), ownMethods, "")
 )
 
 // The values of Status, and that of a Snapshot.
@@ -98,7 +102,7 @@ func (d Difference) ChangedBy(endpoint string) bool {
 	if d.Appeared() && method == "delete" || d.Gone() && strings.HasPrefix(method, "create") {
 		return false
 	}
-	return fields[key].methods.MatchString(method)
+	return fields[key].setters.MatchString(method) || fields[key].causes.MatchString(method)
 }
 
 // Cascades reports whether a call on what holds the resource can make the difference. Each has its own name and quota.

@@ -21,6 +21,8 @@ type Record struct {
 	Names map[string]string `json:"names,omitempty"`
 	// Within are the resources whose jobs may change it too.
 	Within []string `json:"within,omitempty"`
+	// Through has, for the Values that calls on a VM can change, that VM.
+	Through map[string]decort.ID `json:"through,omitempty"`
 	// Part is set for a boot disk, which comes and goes with its VM.
 	Part bool `json:"part,omitempty"`
 	// UpdatedAt is the platform's own mark of a change.
@@ -98,6 +100,9 @@ type Change struct {
 	Name      string    `json:"name"`
 	AccountID decort.ID `json:"account,omitempty"`
 	GroupID   decort.ID `json:"group,omitempty"`
+	// It shows too in the timelines of the group that it has left, and of the VM that it is on.
+	FormerGroupID decort.ID `json:"formerGroup,omitempty"`
+	VM            string    `json:"vm,omitempty"`
 	// At is when it was made or, if that is not known, when it was seen.
 	At          time.Time    `json:"at"`
 	Differences []Difference `json:"differences"`

@@ -56,9 +56,11 @@ func (p *Pass) Apply(ctx context.Context, u Update) error {
 			return err
 		}
 		return insertAll(ctx, tx,
-			`INSERT INTO changes (at, kind, resource, account_id, group_id, person, name, body) VALUES %s`,
+			`INSERT INTO changes (at, kind, resource, account_id, group_id, left_group, vm, person, name, body)
+ VALUES %s`,
 			u.Changes, func(c history.Change) []any {
 				return []any{c.At.UnixMilli(), c.Kind, plan.Resource(c.Kind, c.ID.String()), c.AccountID, c.GroupID,
+					sql.NullInt64{Int64: int64(c.FormerGroupID), Valid: c.FormerGroupID != 0}, nullable(c.VM),
 					strings.ToLower(c.By), strings.ToLower(c.Name), asJSON(c)}
 			})
 	})
@@ -81,10 +83,11 @@ func (f ChangeFilter) conditions() *conditions {
 	f.Accounts.narrow(c)
 	c.equal("kind", f.Kind)
 	if f.GroupID != 0 {
-		c.add("group_id = ?", f.GroupID)
+		c.add("(group_id = ? OR left_group = ?)", f.GroupID, f.GroupID)
 	}
 	if len(f.Resources) > 0 {
-		oneOf(c, "resource", f.Resources)
+		listed := bindAll(c, f.Resources)
+		c.add("(resource IN " + listed + " OR vm IN " + listed + ")")
 	}
 	if f.Person != "" {
 		c.add(`person LIKE ? ESCAPE '\'`, containing(f.Person))

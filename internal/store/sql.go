@@ -135,11 +135,15 @@ func (c *conditions) equal(column, value string) {
 
 // oneOf requires a column to have one of some values.
 func oneOf[T ~string](c *conditions, column string, values []T) {
+	c.add(column + " IN " + bindAll(c, values))
+}
+
+func bindAll[T ~string](c *conditions, values []T) string {
 	bound := make([]string, len(values))
 	for i, value := range values {
 		bound[i] = c.bind(string(value))
 	}
-	c.add(column + " IN (" + strings.Join(bound, ", ") + ")")
+	return "(" + strings.Join(bound, ", ") + ")"
 }
 
 // among requires a column to have one of some IDs. Being numbers, they need no binding, and so may be very many.

@@ -98,17 +98,17 @@ func (p BillsPage) totals(env *Env) *display.Table {
 	table.Headings = append(table.Headings, numberHeadings("Hours sampled", "Amount")...)
 	for _, s := range p.Items {
 		table.Add(display.Value{Text: i18n.Raw(s.Name), URL: env.here("account", s.ID.String(), "page", "")},
-			hoursValue(s.HoursSampled), display.Say("%s %s", s.Amount, s.Currency))
+			hoursValue(s.HoursSampled), display.Say("%s %s", grouped(s.Amount.String()), s.Currency))
 	}
 	return table
 }
 
 func (s Statement) table() *display.Table {
-	table := display.NewTable("It used nothing that has a price.", "Measure", "First day", "Last day")
-	table.Headings = append(table.Headings, numberHeadings("Quantity", "Price", "Amount")...)
+	table := display.NewTable("It used nothing that has a price.", "Measure")
+	table.Headings = append(table.Headings, numberHeadings("Amount", "Quantity", "Price", "First day", "Last day")...)
 	for _, l := range s.Lines {
-		table.Add(display.Say(l.Title), display.Text(l.From.Format(time.DateOnly)), display.Text(Coverage{To: l.To}.lastDay()),
-			display.Text(l.Quantity.String()), display.Text(l.Price.String()), display.Text(l.Amount.String()))
+		table.Add(display.Say(l.Title), display.Text(grouped(l.Amount.String())), display.Text(grouped(l.Quantity.String())),
+			display.Text(l.Price.String()), display.Text(l.From.Format(time.DateOnly)), display.Text(Coverage{To: l.To}.lastDay()))
 	}
 	return table
 }
@@ -289,9 +289,9 @@ func Statements(p BillsPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var11 string
-				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "In all: %s %s", p.Items[0].Amount, p.Items[0].Currency))
+				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "In all: %s %s", grouped(p.Items[0].Amount.String()), p.Items[0].Currency))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `bills.templ`, Line: 132, Col: 73}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `bills.templ`, Line: 132, Col: 91}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 				if templ_7745c5c3_Err != nil {

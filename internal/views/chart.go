@@ -14,15 +14,14 @@ type chartLayout struct {
 	top float64
 }
 
-// layOutChart leaves out a limit that would flatten the bars. The caption has it all the same.
+// layOutChart ends the axis at the limit, unless a bar passes it.
 func layOutChart(c display.Chart) chartLayout {
 	highest := 0.0
 	for _, bar := range c.Bars {
 		highest = max(highest, bar.Whole, bar.Part)
 	}
-	const farOff = 20
-	if highest == 0 || c.Limit > highest && c.Limit < highest*farOff {
-		highest = c.Limit
+	if c.Limit > 0 && c.Limit >= highest {
+		return chartLayout{c, c.Limit}
 	}
 	return chartLayout{c, roundedUp(highest, c.Show(highest).Unit)}
 }

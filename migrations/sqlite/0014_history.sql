@@ -58,6 +58,8 @@ CREATE TABLE changes (
     resource   TEXT NOT NULL,
     account_id BIGINT NOT NULL,
     group_id   BIGINT NOT NULL,
+    left_group BIGINT,
+    vm         TEXT,
     person     TEXT NOT NULL, -- these two are in lower case
     name       TEXT NOT NULL,
     body       TEXT NOT NULL
@@ -65,6 +67,8 @@ CREATE TABLE changes (
 CREATE INDEX changes_at ON changes (at);
 CREATE INDEX changes_account ON changes (account_id, at);
 CREATE INDEX changes_group ON changes (group_id, at);
+CREATE INDEX changes_left_group ON changes (left_group) WHERE left_group IS NOT NULL;
+CREATE INDEX changes_vm ON changes (vm) WHERE vm IS NOT NULL;
 CREATE INDEX changes_resource ON changes (resource, at);
 
 CREATE TABLE price_lists (

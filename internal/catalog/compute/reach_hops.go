@@ -160,12 +160,16 @@ func (s *pathSurvey) entrances() (hops []hop) {
 	}
 	// With no rule, only a removal can be about this VM.
 	methods := []string{"pfwDel", "natRuleDel"}
-	if slices.ContainsFunc(s.ways(), func(u relation.Use) bool { return u.Way == relation.Forwards }) {
+	rules := slices.DeleteFunc(slices.Clone(s.ways()), func(u relation.Use) bool { return u.Way != relation.Forwards })
+	if len(rules) > 0 {
 		methods = []string{"pfw", "natRule"}
 	}
 	forward := hop{name: "Port forward", changed: latestOf(s.audit, methods...)}
 	for _, n := range s.networks {
 		forward.changed = latestOf(append([]decort.AuditEntry{forward.changed}, n.audit...), methods...)
+	}
+	if len(rules) > 1 { // the audit does not say which rule a call was about
+		forward.changed = decort.AuditEntry{}
 	}
 	for _, use := range s.ways() {
 		switch entrance := use.User.Record.(type) {
