@@ -111,7 +111,7 @@ func TestTheTimelineCoversEachKindAndCreditsJobsWithWhatTheyCause(t *testing.T) 
 			"staging: right of marat@decs3o added (read)"},
 		{admin, "accounts/northwind-retail/quota", `{"cpu": 300}`, "vCPU quota 256 → 300"},
 		{m.Session, "resource-groups/staging/delete", `{"with_contents": true, "confirm": "staging"}`,
-			"stage-app: status active → in the recycle bin"},
+			"stage-app: power running → stopped, status active → in the recycle bin"},
 	} {
 		step.by.Act(step.path, step.input)
 		news := strings.Join(m.news(), "\n")
