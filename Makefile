@@ -36,10 +36,11 @@ test-short:
 
 # All of e2e would take too long under the race detector, so it gets the tests in which much happens at once.
 # The detector turns on pointer checks too. They slow SQLite's translated C, and our code has no unsafe pointers.
+# The tests of i18n do nothing at once, and would compile everything again.
 RACE = -race -gcflags=all=-d=checkptr=0
 RACE_E2E = ^Test(TenCopies|JobsOnOneResource|Cancel|Retry|AChild|ABulk|TheSecondOfTwo|EventsArrive|ManyStreams|AWorkerThat|OnPostgreSQL.)
 test-race:
-	$(GO) test $(RACE) -count=1 ./internal/...
+	$(GO) test $(RACE) -count=1 $$($(GO) list ./internal/... | grep -v /i18n)
 	$(GO) test $(RACE) -count=1 -parallel 6 -run '$(RACE_E2E)' ./e2e
 
 # Go fuzzes one target at a time. A failing input is saved under its package's testdata, where "make test" then runs it.

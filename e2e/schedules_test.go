@@ -320,5 +320,7 @@ func TestBrowserMakesAScheduleFromAGroupsPage(t *testing.T) {
 	b.See("Shut the VM down")
 	b.Click("Run now")
 	b.See("Succeeded")
-	expect.Equal(t, "power", w.PowerOf("stage-app"), []string{"STOPPED"})
+	expect.Eventually(t, "both VMs to stop", func() bool {
+		return slices.Equal(w.PowerOf("stage-app", "stage-data"), []string{"STOPPED", "STOPPED"})
+	})
 }
