@@ -41,7 +41,7 @@ func measurePass(r *rig) {
 	calls := slices.DeleteFunc(collector.callsSince(second), func(c call) bool {
 		return c.began.After(third) || strings.Contains(c.path, "/user/")
 	})
-	const most = 100 // of which 40 are the pages of VMs and disks
+	const most = 160 // of which 100 are the pages of VMs and disks
 	report("Calls of a pass that finds no change", fmt.Sprintf("%d, in %.1f s", len(calls), third.Sub(second).Seconds()),
 		fmt.Sprint(most), len(calls) <= most)
 }

@@ -35,7 +35,7 @@ func main() {
 	}{
 		{"pages", 10_000, measurePages}, {"sorting", 10_000, measureSorting}, {"jobs", 10_000, measureJobs},
 		{"memory", 10_000, measureMemory}, {"history", 0, measureHistory}, {"load", 2000, measureLoad},
-		{"large", 100_000, measureLarge}, {"idle", 0, measureIdle}, {"schedules", 2000, measureSchedules},
+		{"large", 100_000, measureLarge}, {"idle", 0, measureIdle}, {"schedules", 2200, measureSchedules},
 		{"pass", 10_000, measurePass}, {"year", 0, measureYear},
 	} {
 		if wanted.MatchString(part.name) {

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	pageSize = 500
+	pageSize = 200
 	// mostOverlooked is how many resources that a list has left out are read singly, before that list is given up.
 	mostOverlooked = 20
 )
