@@ -25,6 +25,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestNightlySnapshotsKeepOnlyTheirOwnLatest, TestARunIsMissedSkippedOrPausedAndNeverMadeLate,
 		TestARunPastItsCeilingSendsNothingAndSaysSo, TestStandingAccessOutlivesTheSessionUntilItIsRevoked,
 		TestAMonthWorkedByHand, TestOldUseIsRolledUpAndThenDropped, TestTheTimelineTellsWhoChangedWhat,
+		TestATeamSeesItsOwnWorkAndNobodyElseDoes,
 		TestTenCopiesOfOneSubmitMakeOneJob, TestAnIdempotencyKeyBelongsToItsOwnerAndRequest,
 		TestJobsOnOneResourceRunInOrderAcrossUsersAndModes,
 		TestAStopThatWasNotConfirmedIsNotMade, TestCancel, TestRetry, TestATaskIsFollowedAcrossARestart,

@@ -302,6 +302,10 @@ func TestATeamSeesItsOwnWorkAndNobodyElseDoes(t *testing.T) {
 		other.Post(schedules+"/"+id+"/pause", "{}").Expect(http.StatusNotFound)
 		expect.Lacks(t, "their lists", other.Get("/api/v1/jobs?owner=all").Body+other.Get(schedules).Body, "anna")
 	}
+	s.Act("vms/web-01/attach-disk", `{"disk": "spare-data"}`)
+	onDisk := reader.Get("/api/v1" + s.Path("disks/spare-data/activity")).Body
+	expect.Contains(t, "a job that touches a disk", onDisk, "attach-disk", "anna")
+	expect.Lacks(t, "a job that touches a disk", onDisk, "web-01")
 	s.As(sim.Admin).Post(adminAPI+"/schedules/"+id+"/run", "{}").Expect(http.StatusForbidden)
 	s.As(sim.Admin).Post(adminAPI+"/schedules/"+id+"/pause", "{}").Expect(http.StatusOK)
 }

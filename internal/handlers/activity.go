@@ -21,7 +21,7 @@ const shownActivity = 100
 // they ended.
 func (s *Server) activityOn(r *http.Request, ref display.Ref, most int) (views.Activity, error) {
 	activity := views.Activity{Jobs: []views.Job{}, Schedules: []views.ScheduleSummary{}}
-	jobs, err := s.Store.Jobs(r.Context(), store.JobFilter{Kind: ref.Kind, ResourceID: ref.ID}, most, 0)
+	jobs, err := s.Store.JobsTouching(r.Context(), ref.Kind, ref.ID, most)
 	if err != nil {
 		return activity, err
 	}
@@ -29,6 +29,9 @@ func (s *Server) activityOn(r *http.Request, ref display.Ref, most int) (views.A
 		shown := jobOf(r, j)
 		if !callerOf(r).maySee(j) {
 			shown = shown.Outline()
+			if j.Kind != ref.Kind || j.ResourceID != ref.ID {
+				shown.Subject = "" // which the caller may have no right to read
+			}
 		}
 		activity.Jobs = append(activity.Jobs, shown)
 	}

@@ -66,12 +66,15 @@ func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.
 }
 
 func (tx *Tx) insert(j *job.Job, by Actor, key, requestDigest string) error {
-	_, err := execute(tx.ctx, tx.sql, `INSERT INTO jobs
+	seq, err := selectOne(tx.ctx, tx.sql, scanOne[int64], `INSERT INTO jobs
 		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0)`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0) RETURNING seq`,
 		j.ID, j.Owner, nullable(j.ParentID), j.Children, nullable(key), tx.store.sealer.blind(requestDigest),
 		j.Kind, strings.ToLower(j.Subject))
 	if err != nil {
+		return err
+	}
+	if err := tx.noteTouches(j, seq); err != nil {
 		return err
 	}
 	if err := tx.Audit(j, by, JobSubmitted, j.Action); err != nil {
