@@ -259,6 +259,10 @@ func TestStandingAccessOutlivesTheSessionUntilItIsRevoked(t *testing.T) {
 	expect.Equal(t, "a run with nobody signed in", s.nextRun(id), "succeeded")
 	expect.Equal(t, "the tag", s.VM("web-01").Tags["seen"], "yes")
 
+	for _, path := range []string{"/api/v1/standing-access", "/api/v1/standing-access/revoke"} {
+		s.Post(path+"?dry_run=true", "{}").Expect(http.StatusUnprocessableEntity)
+	}
+	expect.Contains(t, "after a dry run", s.Get("/api/v1/standing-access").Body, `"granted":true`)
 	s.Post("/api/v1/standing-access/revoke", "{}").Expect(http.StatusOK)
 	expect.Equal(t, "a run after that", s.nextRun(id), "refused")
 	expect.Contains(t, "notices", s.notices(), "needs standing access")

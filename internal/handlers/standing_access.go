@@ -21,6 +21,7 @@ func (s *Server) accessRoutes(r chi.Router) {
 	r.Get(views.AccessPath+"/revoke", s.handle(s.confirmRevoke))
 	r.Post(views.AccessPath+"/revoke", s.handle(s.revokeAccess))
 	r.Get("/api/v1/standing-access", s.handle(s.accessJSON))
+	r = r.With(s.withoutDryRun)
 	r.Post("/api/v1/standing-access", s.handle(s.grantJSON))
 	r.Post("/api/v1/standing-access/revoke", s.handle(s.revokeAccess))
 }
