@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
@@ -48,11 +47,7 @@ func addNATRules(ctx context.Context, c *decort.Client, id decort.ID, r *history
 		return ifPassing(err)
 	}
 	for _, rule := range rules {
-		ports := strconv.Itoa(rule.PublicStart)
-		if rule.PublicEnd > rule.PublicStart {
-			ports += "-" + strconv.Itoa(rule.PublicEnd)
-		}
-		key := history.NAT.Of(rule.Protocol + " " + ports)
+		key := history.NAT.Of(rule.Protocol + " " + rule.PublicPorts())
 		r.Values[key], r.Through[key] = fmt.Sprintf("%s:%d", rule.LocalIP, rule.LocalPort), rule.VMID
 		r.Within = append(r.Within, ref(kinds.VM, rule.VMID))
 	}

@@ -73,8 +73,8 @@ func listsRequests(r *http.Request) bool {
 
 func (s *Server) readRequests(r *http.Request, p listParams, filter store.JobFilter) (listOf[views.Job], error) {
 	found, err := s.requests(r.Context(), r, filter)
-	page := found[min(p.offset(), len(found)):]
-	return listOf[views.Job]{Items: jobsOf(r, page[:min(p.size, len(page))]), Total: len(found)}, err
+	page, _ := pageOf(found, p)
+	return listOf[views.Job]{Items: jobsOf(r, page), Total: len(found)}, err
 }
 
 // toApprove lists what waits for the caller's answer. It is for notices, which a page can do without.

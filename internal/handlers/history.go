@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
-	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
 
@@ -68,8 +66,8 @@ func (s *Server) startHistory(w http.ResponseWriter, r *http.Request) error {
 		return errNoPreview
 	}
 	c := callerOf(r)
-	access, err := s.Store.StandingAccess(r.Context(), c.User)
-	if errors.Is(err, store.ErrNotFound) || access.Lapsed {
+	hasAccess, err := s.Scheduler.HasAccess(r.Context(), c.User)
+	if err == nil && !hasAccess {
 		if isAPI(r) {
 			return i18n.M("Collecting history needs standing access, which you have not granted.")
 		}

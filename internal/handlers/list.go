@@ -71,6 +71,12 @@ func (p listParams) countedPager(shown, total int) views.Pager {
 
 func (p listParams) offset() int { return (p.page - 1) * p.size }
 
+// pageOf cuts a page out of rows that are all at hand.
+func pageOf[T any](all []T, p listParams) ([]T, views.Pager) {
+	rows := all[min(p.offset(), len(all)):min(p.offset()+p.size, len(all))]
+	return rows, views.Pager{Page: p.page, Size: p.size, Shown: len(rows), Total: len(all)}
+}
+
 // A listRequest is a request for a kind's list, parsed.
 type listRequest struct {
 	listParams

@@ -118,32 +118,33 @@ func (s *Server) scheduleOf(r *http.Request, one schedule.Schedule, runs int) (v
 }
 
 // readSchedules lists the caller's own of this mode or, in admin mode, everybody's. Each has its last run.
-func (s *Server) readSchedules(r *http.Request) (list listOf[views.Schedule], err error) {
+func (s *Server) readSchedules(r *http.Request) (list listOf[views.Schedule], pager views.Pager, err error) {
 	filter := store.ScheduleFilter{Owner: callerOf(r).User, Mode: decort.User}
 	if envOf(r).Mode == decort.Admin {
 		filter = store.ScheduleFilter{}
 	}
 	p, err := parseListParams(r.URL.Query())
 	if err != nil {
-		return list, err
+		return list, pager, err
 	}
 	all, err := s.Store.Schedules(r.Context(), filter)
 	all = slices.DeleteFunc(all, func(one schedule.Schedule) bool {
 		return !strings.Contains(strings.ToLower(one.Name), strings.ToLower(p.text))
 	})
 	list = listOf[views.Schedule]{Items: []views.Schedule{}, Total: len(all)}
-	for _, one := range all[min(p.offset(), len(all)):min(p.offset()+p.size, len(all))] {
+	shown, pager := pageOf(all, p)
+	for _, one := range shown {
 		view, err := s.scheduleOf(r, one, 1)
 		if err != nil {
-			return list, err
+			return list, pager, err
 		}
 		list.Items = append(list.Items, view)
 	}
-	return list, err
+	return list, pager, err
 }
 
 func (s *Server) schedulesJSON(w http.ResponseWriter, r *http.Request) error {
-	list, err := s.readSchedules(r)
+	list, _, err := s.readSchedules(r)
 	if err != nil {
 		return err
 	}
@@ -151,12 +152,10 @@ func (s *Server) schedulesJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) schedulesPage(w http.ResponseWriter, r *http.Request) error {
-	list, err := s.readSchedules(r)
+	list, pager, err := s.readSchedules(r)
 	if err != nil {
 		return err
 	}
-	p, _ := parseListParams(r.URL.Query()) // readSchedules has checked them
-	pager := views.Pager{Page: p.page, Size: p.size, Shown: len(list.Items), Total: list.Total}
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Schedules"), Section: views.SchedulesSection},
 		views.SchedulesPage(list.Items, pager))
 }

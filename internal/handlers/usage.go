@@ -103,12 +103,6 @@ func (s *Server) usagePage(w http.ResponseWriter, r *http.Request, sc scope, vie
 	return s.historyPage(w, r, http.StatusOK, views.UsageTab, views.UsageReport(page))
 }
 
-// pageOf cuts a page out of rows that are all at hand.
-func pageOf[T any](all []T, p listParams) ([]T, views.Pager) {
-	rows := all[min(p.offset(), len(all)):min(p.offset()+p.size, len(all))]
-	return rows, views.Pager{Page: p.page, Size: p.size, Shown: len(rows), Total: len(all)}
-}
-
 // usageSheet has a column for each pool that any row has.
 func usageSheet(r *http.Request, u views.Usage) [][]sheet.Cell {
 	headings := sheetHeadings(r, "ID", "Name", "Account", "From", "To", "Hours passed", "Hours sampled")

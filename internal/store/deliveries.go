@@ -56,11 +56,6 @@ func scanDelivery(rows *sql.Rows) (d Delivery, err error) {
 	return d, err
 }
 
-func encodeProblem(problem i18n.Message) (string, error) {
-	encoded, err := json.Marshal(problem)
-	return string(encoded), err
-}
-
 // Deliveries lists a user's deliveries, newest first.
 func (s *Store) Deliveries(ctx context.Context, user string, limit, offset int) ([]Delivery, error) {
 	return selectAll(ctx, s.readers, scanDelivery,

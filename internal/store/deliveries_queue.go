@@ -61,17 +61,13 @@ type Result struct {
 // FinishAttempt stores a result and frees the channel. Of an attempt that a later one has overtaken,
 // only a success counts.
 func (s *Store) FinishAttempt(ctx context.Context, a Attempt, r Result) error {
-	problem, err := encodeProblem(r.Problem)
-	if err != nil {
-		return err
-	}
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		_, err := execute(ctx, tx, `UPDATE channels SET busy_until = 0 WHERE id = $1 AND busy_until = $2`,
 			a.Channel.ID, a.Until.UnixMilli())
 		if err != nil {
 			return err
 		}
-		c := &conditions{args: []any{r.State, problem, r.RetryAt.UnixMilli(), now()}}
+		c := &conditions{args: []any{r.State, asJSON(r.Problem), r.RetryAt.UnixMilli(), now()}}
 		c.add("id = ? AND state <> 'delivered'", a.ID)
 		if r.State != Delivered {
 			c.add("state = 'pending' AND attempts = ?", a.Attempts)

@@ -76,13 +76,9 @@ func insertNotice(ctx context.Context, tx *sql.Tx, n Notice, unread bool) (int64
 	if n.Topic == "" {
 		n.Topic = TopicOther
 	}
-	body, err := json.Marshal(n)
-	if err != nil {
-		return 0, err
-	}
 	id, err := selectOne(ctx, tx, scanOne[int64], `INSERT INTO notices (owner, notice_key, topic, body, at, unread)
 		VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (owner, notice_key) DO NOTHING RETURNING id`,
-		n.User, n.Key, n.Topic, string(body), now(), unread)
+		n.User, n.Key, n.Topic, asJSON(n), now(), unread)
 	if errors.Is(err, ErrNotFound) {
 		return 0, nil
 	}

@@ -51,11 +51,8 @@ func (tx *Tx) reportState(j *job.Job) error {
 // reportRestored tells each owner once of their held jobs. It first gives up the deliveries that the backup has,
 // which the original has most likely made since.
 func (tx *Tx) reportRestored(held []*job.Job) error {
-	problem, err := encodeProblem(i18n.M("The console started from a backup, so this may have been sent already."))
-	if err != nil {
-		return err
-	}
-	_, err = execute(tx.ctx, tx.sql, `UPDATE deliveries SET state = 'failed', problem = $1 WHERE state = 'pending'`,
+	problem := asJSON(i18n.M("The console started from a backup, so this may have been sent already."))
+	_, err := execute(tx.ctx, tx.sql, `UPDATE deliveries SET state = 'failed', problem = $1 WHERE state = 'pending'`,
 		problem)
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 
 	"decort-console/internal/job"
@@ -53,10 +52,6 @@ type FinishedRun struct {
 // FinishRun records the run of a schedule as it was claimed, and ends the claim. It does nothing if another replica
 // has recorded a run since, and leaves alone a next run that an edit has set.
 func (s *Store) FinishRun(ctx context.Context, claimed schedule.Schedule, run FinishedRun) error {
-	body, err := json.Marshal(run.Run)
-	if err != nil {
-		return err
-	}
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		counted, err := execute(ctx, tx,
 			`UPDATE schedules SET runs = runs + 1, claimed_until = 0 WHERE id = $1 AND runs = $2`,
@@ -64,7 +59,7 @@ func (s *Store) FinishRun(ctx context.Context, claimed schedule.Schedule, run Fi
 		if counted == 0 || err != nil {
 			return err
 		}
-		if err := appendRun(ctx, tx, claimed, string(body)); err != nil {
+		if err := appendRun(ctx, tx, claimed, asJSON(run.Run)); err != nil {
 			return err
 		}
 		if !run.Next.IsZero() {

@@ -93,8 +93,7 @@ next_run, created_at)
 }
 
 func (s *Store) sealDefinition(one schedule.Schedule) []byte {
-	encoded, _ := json.Marshal(one.Definition) // plain data
-	return s.sealer.seal(one.ID, encoded)
+	return s.sealer.seal(one.ID, []byte(asJSON(one.Definition)))
 }
 
 // EditSchedule replaces the definition of the revision that was read. A NextRun of zero stays as it is.
