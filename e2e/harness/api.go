@@ -40,6 +40,7 @@ type Failure struct{ Message, Controller string }
 // A Problem is the body of an API error.
 type Problem struct {
 	Status int
+	Code   string
 	Detail string
 	Errors []struct{ Field, Detail string }
 }

@@ -171,6 +171,12 @@ func (inv Inventory) paths(route string) (paths []string) {
 		for _, action := range inv.bulk {
 			paths = append(paths, base+resource.BulkID+"/"+action)
 		}
+	case rest == "/tabs/{tab}":
+		for id, tabs := range inv.pages {
+			for _, tab := range tabs {
+				paths = append(paths, base+id+"/tabs/"+tab.Key)
+			}
+		}
 	case hasID:
 		for id, tabs := range inv.pages {
 			paths = append(paths, base+id+rest)

@@ -88,4 +88,12 @@ type Block struct {
 	// Total is the length of the whole Related list.
 	Total   int
 	Failure plan.Failure
+	// Err is what the Failure words.
+	Err error
+}
+
+// Fail puts a failure in the place of the block's content.
+func (b *Block) Fail(err error) {
+	b.Err = err
+	b.Failure, _ = plan.Explain(err)
 }

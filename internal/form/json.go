@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -16,15 +17,28 @@ import (
 
 // FromJSON turns a JSON object into the input that the same HTML form would send. An empty body is an empty object.
 func FromJSON(body []byte) (url.Values, error) {
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
-	decoder.UseNumber()
-	var object map[string]any
-	if err := decoder.Decode(&object); err != nil && !errors.Is(err, io.EOF) || decoder.More() {
-		return nil, i18n.M("The body must be one JSON object.")
+	object, err := decodeObject(body)
+	if err != nil {
+		return nil, err
 	}
 	input := url.Values{}
 	flatten(input, "", object)
 	return input, nil
+}
+
+// JSONKeys lists the keys of a JSON object, and nothing for any other body.
+func JSONKeys(body []byte) []string {
+	object, _ := decodeObject(body)
+	return slices.Collect(maps.Keys(object))
+}
+
+func decodeObject(body []byte) (object map[string]any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	decoder.UseNumber()
+	if err := decoder.Decode(&object); err != nil && !errors.Is(err, io.EOF) || decoder.More() {
+		return nil, i18n.M("The body must be one JSON object.")
+	}
+	return object, nil
 }
 
 // JSON spells the values that are asked for as FromJSON reads them, and lists the secret fields that it left out.

@@ -167,7 +167,7 @@ func (s *Server) judgeJSON(verdict job.Decision) http.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		dryRun, err := isDryRun(r.URL.Query())
+		dryRun, err := isDryRun(r)
 		switch {
 		case err != nil:
 			return err

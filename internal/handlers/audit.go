@@ -24,11 +24,12 @@ func auditFilter(r *http.Request) (filter store.AuditFilter, err error) {
 	if !until.IsZero() {
 		filter.Before = until.AddDate(0, 0, 1)
 	}
+	heedFields(r, f)
 	return filter, paramFaults(f)
 }
 
 func (s *Server) readAudit(r *http.Request) (p listParams, list listOf[views.AuditEntry], err error) {
-	if p, err = parseListParams(r.URL.Query()); err != nil {
+	if p, err = pagedParams(r, "q"); err != nil {
 		return p, list, err
 	}
 	filter, err := auditFilter(r)

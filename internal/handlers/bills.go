@@ -17,6 +17,7 @@ func (s *Server) bills(w http.ResponseWriter, r *http.Request) error {
 	var month history.Period
 	f := form.New(r.URL.Query())
 	declareMonth(f, &month, s.Collector.Now())
+	heedFields(r, f)
 	if err := paramFaults(f); err != nil {
 		return err
 	}

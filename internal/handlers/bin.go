@@ -35,7 +35,7 @@ func (s *Server) binKinds(r *http.Request) resource.Registry {
 }
 
 func (s *Server) readBin(r *http.Request) (b bin, err error) {
-	if b.listParams, err = parseListParams(r.URL.Query()); err != nil {
+	if b.listParams, err = pagedParams(r, "q", "kind", "refresh"); err != nil {
 		return b, err
 	}
 	kinds := s.binKinds(r)

@@ -29,6 +29,7 @@ func (s *Server) changeFilter(r *http.Request) (filter store.ChangeFilter, err e
 	f.Words(&filter.Resources, "resource", "Resource").Optional().
 		Must(func(all []string) bool { return len(all) <= resourcesInFilter }, "Give at most %s.", resourcesInFilter)
 	filter.From, filter.Before = period.From, period.To
+	heedFields(r, f)
 	return filter, paramFaults(f)
 }
 
@@ -48,7 +49,7 @@ func (s *Server) changes(w http.ResponseWriter, r *http.Request) error {
 	case fragment(r) == laterFragment:
 		return s.recentChanges(w, r, filter)
 	}
-	p, err := parseListParams(r.URL.Query())
+	p, err := pagedParams(r)
 	if err != nil {
 		return err
 	}

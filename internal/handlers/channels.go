@@ -39,7 +39,7 @@ func (s *Server) readChannels(r *http.Request) ([]views.Channel, error) {
 }
 
 func (s *Server) readDeliveries(r *http.Request) (p listParams, list listOf[views.Delivery], err error) {
-	if p, err = parseListParams(r.URL.Query()); err != nil {
+	if p, err = pagedParams(r); err != nil {
 		return p, list, err
 	}
 	deliveries, err := s.Store.Deliveries(r.Context(), envOf(r).User, p.size, p.offset())

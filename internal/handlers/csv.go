@@ -88,6 +88,7 @@ func sendSheet(w http.ResponseWriter, r *http.Request, name string, rows [][]she
 	if formatOf(r) == "xlsx" {
 		write, mediaType = sheet.WriteXLSX, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 	}
+	heed(r, "format")
 	var file bytes.Buffer
 	if err := write(&file, rows); err != nil {
 		return err

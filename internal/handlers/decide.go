@@ -111,7 +111,7 @@ func (s *Server) decideJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	dryRun, err := isDryRun(r.URL.Query())
+	dryRun, err := isDryRun(r)
 	if err != nil {
 		return err
 	}
@@ -139,6 +139,7 @@ func chosenChildren(r *http.Request) ([]string, error) {
 	if err := decoder.Decode(&body); err != nil && !errors.Is(err, io.EOF) {
 		return nil, refuse(http.StatusBadRequest, `The body must be empty, or like {"children": ["a job's ID"]}.`)
 	}
+	heedBody(r, func(string) bool { return body.Children != nil })
 	return body.Children, nil
 }
 

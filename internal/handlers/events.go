@@ -26,6 +26,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	key := feedKey{user: callerOf(r).User, owner: callerOf(r).visibleOwner(), lang: envOf(r).Lang}
 	if r.URL.Query().Get("owner") == ownerMe {
 		key.owner = key.user
+		heed(r, "owner")
 	}
 	newest, err := s.Store.LastEventID(r.Context(), "")
 	if err != nil {
@@ -37,8 +38,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	}
 	shared := s.streams.open(key, s.MaxStreams, newest)
 	if shared == nil {
-		return refuse(http.StatusTooManyRequests, "You may have %s event {stream|streams} open. Close one first.",
-			s.MaxStreams)
+		return s.tooManyStreams()
 	}
 	defer s.streams.close(key)
 
@@ -50,6 +50,11 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("X-Accel-Buffering", "no")
 	s.stream(w, r.WithContext(ctx), key, shared, last)
 	return nil
+}
+
+func (s *Server) tooManyStreams() error {
+	return refuse(http.StatusTooManyRequests, "You may have %s event {stream|streams} open. Close one first.",
+		s.MaxStreams)
 }
 
 // stream returns at any error, unless the database is only away. The client comes back, and is then told what is wrong.
@@ -92,6 +97,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, key feedKey, sha
 
 // streamStart is the ID after which the stream begins: the one that the client has, or else the newest.
 func streamStart(r *http.Request, newest int64) (int64, error) {
+	heed(r, "after")
 	given := strings.TrimSpace(cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")))
 	if given == "" {
 		return newest, nil

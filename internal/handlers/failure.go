@@ -148,6 +148,7 @@ type problem struct {
 	Type       string         `json:"type"`
 	Title      string         `json:"title"`
 	Status     int            `json:"status"`
+	Code       errorCode      `json:"code"`
 	Detail     string         `json:"detail"`
 	Controller string         `json:"controller,omitempty"`
 	Errors     []problemField `json:"errors,omitempty"`
@@ -158,26 +159,32 @@ type problemField struct {
 	Detail string `json:"detail"`
 }
 
+func problemOf(r *http.Request, refused *refusal, cause error) problem {
+	lang := envOf(r).Lang
+	p := problem{Type: "about:blank", Title: http.StatusText(refused.status), Status: refused.status,
+		Code: codeOf(refused.status, cause), Detail: refused.Message.In(lang), Controller: refused.Words}
+	var details []string
+	for _, fault := range refused.faults {
+		p.Errors = append(p.Errors, problemField{fault.Field, fault.Message.In(lang)})
+		details = append(details, strings.TrimPrefix(fault.Field+": "+fault.Message.In(lang), ": "))
+		p.Detail = strings.Join(details, " ")
+	}
+	return p
+}
+
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	err = cmp.Or(s.userGone(r), err)
-	refused, lang := s.refusalFor(r, err), envOf(r).Lang
+	refused := s.refusalFor(r, err)
+	w.Header().Del(ignoredHeader) // the handler may not have come to them
 	forScript := fragment(r) != "" || isAPI(r) || r.Header.Get("Authorization") != "" &&
 		refused.status == http.StatusUnauthorized
 	switch {
 	case forScript:
-		p := problem{Type: "about:blank", Title: http.StatusText(refused.status), Status: refused.status,
-			Detail: refused.Message.In(lang), Controller: refused.Words}
-		var details []string
-		for _, fault := range refused.faults {
-			p.Errors = append(p.Errors, problemField{fault.Field, fault.Message.In(lang)})
-			details = append(details, strings.TrimPrefix(fault.Field+": "+fault.Message.In(lang), ": "))
-			p.Detail = strings.Join(details, " ")
-		}
 		if refused.status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 		}
 		w.Header().Set("Content-Type", "application/problem+json")
-		err = writeJSON(w, refused.status, p)
+		err = writeJSON(w, refused.status, problemOf(r, refused, err))
 	case errors.Is(err, errUserGone):
 		err = s.redirect(w, r, "/login?state="+views.UserGoneState)
 	case refused.status == http.StatusUnauthorized:

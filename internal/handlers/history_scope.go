@@ -46,6 +46,7 @@ func (s *Server) scopeOf(r *http.Request) (sc scope, err error) {
 		return sc, err
 	}
 	for _, param := range []string{"account", "group"} {
+		heed(r, param)
 		if named := strings.TrimSpace(r.URL.Query().Get(param)); named != "" {
 			if err := sc.narrow(param, named); err != nil {
 				return sc, err

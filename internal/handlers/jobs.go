@@ -34,6 +34,7 @@ func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, er
 	f.Text(&filter.Kind, "kind", "Kind").Optional()
 	f.Text(&filter.ResourceID, "resource", "Resource").Optional()
 	f.Text(&filter.ParentID, "parent", "Job").Optional()
+	heedFields(r, f)
 	if err := paramFaults(f); err != nil {
 		return filter, err
 	}
@@ -52,7 +53,7 @@ func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, er
 }
 
 func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, list listOf[views.Job], err error) {
-	if p, err = parseListParams(r.URL.Query()); err != nil {
+	if p, err = pagedParams(r, "q"); err != nil {
 		return p, list, err
 	}
 	filter, err := jobFilter(r, defaultOwner)

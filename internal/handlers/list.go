@@ -40,6 +40,12 @@ func parseListParams(query url.Values) (p listParams, err error) {
 	return p, paramFaults(f)
 }
 
+// pagedParams is parseListParams for a list that pages, and heeds only some of the other parameters.
+func pagedParams(r *http.Request, others ...string) (listParams, error) {
+	heed(r, append(others, "page", "size")...)
+	return parseListParams(r.URL.Query())
+}
+
 // paramFaults refuses a URL's parameters. An error page has no field to mark, so its message names the first.
 func paramFaults(f *form.Form) error {
 	faults := f.Faults()
@@ -183,9 +189,16 @@ func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.
 	if err != nil {
 		return err
 	}
+	heed(r, "q", "sort", "format", "refresh")
+	for _, filter := range kind.About().Filters {
+		if filter.Modes.Has(envOf(r).Mode) {
+			heed(r, filter.Name)
+		}
+	}
 	if l.format == "csv" {
 		return s.exportCSV(w, r, l)
 	}
+	heed(r, "page", "size")
 	listing, err := s.readList(r, l)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func (s *Server) notificationRoutes(r chi.Router) {
 // withoutDryRun keeps a request that only meant to look from being carried out.
 func (s *Server) withoutDryRun(next http.Handler) http.Handler {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
-		dryRun, err := isDryRun(r.URL.Query())
+		dryRun, err := isDryRun(r)
 		if err != nil {
 			return err
 		}
@@ -61,6 +61,7 @@ func decodeLike[T any](r *http.Request, example string) (body T, err error) {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&body)
 	if err == nil || errors.Is(err, io.EOF) {
+		heedBody(r, func(string) bool { return true }) // any other field was refused
 		return body, nil
 	}
 	if errors.As(err, new(*http.MaxBytesError)) {
@@ -88,7 +89,7 @@ func (s *Server) bell(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) readNotices(r *http.Request) (p listParams, list listOf[views.Notice], err error) {
-	if p, err = parseListParams(r.URL.Query()); err != nil {
+	if p, err = pagedParams(r); err != nil {
 		return p, list, err
 	}
 	env := envOf(r)

@@ -93,6 +93,11 @@ func (s *Server) deletePrices(w http.ResponseWriter, r *http.Request) error {
 	if err := paramFaults(f); err != nil {
 		return err
 	}
+	for name := range input {
+		if f.Field(name) == nil {
+			ignoreInBody(r, name)
+		}
+	}
 	day := from.Format(time.DateOnly)
 	err = s.Store.ChangeTariff(r.Context(), callerOf(r).actor, "delete "+day,
 		func(tariff billing.Tariff) (billing.Tariff, error) { return tariff.Without(day, s.Collector.Now()) })

@@ -59,6 +59,9 @@ func render(w http.ResponseWriter, r *http.Request, status int, component templ.
 
 func writeJSON[T any](w http.ResponseWriter, status int, value T) error {
 	body, err := json.Marshal(value)
+	if err == nil {
+		body, err = withIgnored(body, w.Header())
+	}
 	if err != nil {
 		return err
 	}

@@ -50,12 +50,15 @@ func (s *Server) editScheduleJSON(w http.ResponseWriter, r *http.Request, was sc
 	if err != nil {
 		return err
 	}
-	dryRun, err := isDryRun(r.URL.Query())
+	dryRun, err := isDryRun(r)
 	if err != nil {
 		return err
 	}
 	revision := input.Get("revision")
 	input.Del("revision")
+	if revision != "" && dryRun {
+		ignoreInBody(r, "revision")
+	}
 	d, err := s.draftSchedule(r, was, scheduler.Input{Values: input, Key: r.Header.Get("Idempotency-Key")})
 	if err != nil {
 		return err

@@ -123,7 +123,7 @@ func (s *Server) readSchedules(r *http.Request) (list listOf[views.Schedule], pa
 	if envOf(r).Mode == decort.Admin {
 		filter = store.ScheduleFilter{}
 	}
-	p, err := parseListParams(r.URL.Query())
+	p, err := pagedParams(r, "q")
 	if err != nil {
 		return list, pager, err
 	}

@@ -133,6 +133,7 @@ func hitOf(item resource.Item) hitJSON {
 }
 
 func (s *Server) searchJSON(w http.ResponseWriter, r *http.Request) error {
+	heed(r, "q")
 	_, found, err := s.search(r)
 	if err != nil {
 		return err

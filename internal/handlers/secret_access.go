@@ -36,10 +36,7 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 	if delivery.Body != nil {
 		defer delivery.Body.Close()
 	}
-	// Nothing secret is handed out unless that is on record.
-	if err := s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
-		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject,
-		Detail: strings.TrimSpace(slug + " " + delivery.Given)}); err != nil {
+	if err := s.auditAccess(r, kind, delivery); err != nil {
 		return err
 	}
 	switch delivery.Form {
@@ -50,6 +47,13 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 		return open(w, delivery.URL)
 	}
 	return s.reveal(w, r, kind, delivery)
+}
+
+// auditAccess comes first: nothing secret is handed out unless that is on record.
+func (s *Server) auditAccess(r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {
+	return s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
+		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject,
+		Detail: strings.TrimSpace(chi.URLParam(r, "action") + " " + delivery.Given)})
 }
 
 func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {

@@ -82,7 +82,7 @@ func New(config Config) (*Server, error) {
 	s.router.MethodNotAllowed(s.handle(func(http.ResponseWriter, *http.Request) error { return errWrongVerb }))
 	s.publicRoutes(s.router)
 	s.router.Group(func(r chi.Router) {
-		r.Use(s.authenticate)
+		r.Use(s.authenticate, s.namingIgnored)
 		s.jobRoutes(r)
 		s.revertRoutes(r)
 		s.accessRoutes(r)
@@ -118,7 +118,7 @@ func (s *Server) jobRoutes(r chi.Router) {
 	r.Get("/jobs/{job}/{decision}", s.handle(s.decisionPage))
 	r.Post("/jobs/{job}/{decision}", s.handle(s.decideFromPage))
 	r.Get("/api/v1/jobs", s.handle(s.jobsJSON))
-	r.Get("/api/v1/jobs/{job}", s.handle(s.jobJSON))
+	r.Get("/api/v1/jobs/{job}", s.handle(s.jobAfterWait))
 	r.Post("/api/v1/jobs/{job}/{decision}", s.handle(s.decideJSON))
 	r.Get("/api/v1/events", s.handle(s.events))
 }
@@ -147,7 +147,8 @@ func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(api+"/{kind}/{id}", s.withKind(s.itemJSON))
 	r.Get(api+"/{kind}/{id}/"+views.ActivitySlug, s.withKind(s.activity))
 	r.Get(api+"/{kind}/{id}/protection", s.withKind(s.protectionJSON))
-	r.Get(api+"/{kind}/{id}/{action}", s.withKind(s.describeJSON))
+	s.tabRoutes(r, api+"/{kind}/{id}")
+	r.Get(api+"/{kind}/{id}/{action}", s.withKind(s.describeOrAnswer))
 	r.Post(api+"/{kind}/{id}/{action}", s.withKind(s.postJSON))
 }
 

@@ -23,7 +23,7 @@ func (s *Server) postJSON(w http.ResponseWriter, r *http.Request, kind resource.
 }
 
 func (s *Server) submitJSON(w http.ResponseWriter, r *http.Request, sub *submission) error {
-	dryRun, err := isDryRun(r.URL.Query())
+	dryRun, err := isDryRun(r)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,15 @@ func (s *Server) submitJSON(w http.ResponseWriter, r *http.Request, sub *submiss
 	case p == nil: // the key had made the job already
 		return accepted(w, r, j)
 	}
+	sub.ignoreNeedlessName(r, p)
 	return accepted(w, r, j, p.Plan.Warnings...)
+}
+
+// ignoreNeedlessName tells a script that its "confirm" was not compared with anything.
+func (sub *submission) ignoreNeedlessName(r *http.Request, p *submit.Preview) {
+	if sub.TypedName != "" && !p.Plan.Irreversible {
+		ignoreInBody(r, "confirm")
+	}
 }
 
 // jsonInput reads a request's body as the input of a form.
@@ -58,6 +66,7 @@ func jsonInput(r *http.Request) (url.Values, error) {
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "%s", err)
 	}
+	heedInput(r, input)
 	return input, nil
 }
 
@@ -78,7 +87,9 @@ func (sub *submission) faultOf(p *submit.Preview) error {
 }
 
 // isDryRun refuses a value that it does not understand, rather than make a change that was only asked about.
-func isDryRun(query url.Values) (dryRun bool, err error) {
+func isDryRun(r *http.Request) (dryRun bool, err error) {
+	heed(r, "dry_run")
+	query := r.URL.Query()
 	f := form.New(query)
 	f.Bool(&dryRun, "dry_run", "Preview")
 	if !f.Valid() {
@@ -124,6 +135,7 @@ func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission)
 	if err := sub.faultOf(p); err != nil {
 		return err
 	}
+	sub.ignoreNeedlessName(r, p)
 	list := func(all []plan.Affected) []affectedJSON {
 		shown := make([]affectedJSON, len(all))
 		for i, a := range all {
@@ -156,6 +168,10 @@ func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resou
 	draft, err := s.preview(r, newSubmission(r, kind, r.URL.Query()))
 	if err != nil {
 		return err
+	}
+	heedFields(r, draft.Form)
+	if draft.Request.Bulk {
+		heed(r, "match")
 	}
 	lang := envOf(r).Lang
 	reply := struct {

@@ -26,10 +26,12 @@ func (s *Server) parseUsage(r *http.Request) (period history.Period, byGroup boo
 	declareMonth(f, &month, now)
 	declarePeriod(f, &period, now.Location())
 	form.OneOf(f, &by, "by", "By", form.Literal("account", "group")...).Optional()
+	heed(r, "from", "to", "by")
 	switch {
 	case fragment(r) == laterFragment:
 		period = history.Period{From: history.DayOf(now.AddDate(0, 0, 1-recentDays)).From, To: now}
 	case period.From.IsZero() && period.To.IsZero():
+		heed(r, "month")
 		period = month
 	case period.From.IsZero():
 		period.From = history.MonthOf(period.To.Add(-time.Millisecond)).From

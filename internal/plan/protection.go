@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,12 @@ type Unseen struct {
 // Refusal says why something that the protection forbids is not done.
 func (p Protection) Refusal() i18n.Message {
 	return i18n.M("This cannot be done while %s is protected. The reason given: %s", p.Name, p.Reason)
+}
+
+// RefusedByProtection reports whether an error is a protection's Refusal.
+func RefusedByProtection(err error) bool {
+	refusal, _ := errors.AsType[i18n.Message](err)
+	return refusal.Key == Protection{}.Refusal().Key
 }
 
 // Request says why a job waits for approval.

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"errors"
 	"slices"
 
 	"decort-console/internal/decort"
@@ -11,6 +12,18 @@ import (
 
 // NothingToChange is the refusal of a plan with no steps.
 const NothingToChange i18n.Key = "There is nothing to change."
+
+// Its relatives, for an action on many and for a revert.
+const (
+	noneToChange    i18n.Key = "None of them can be changed, or needs to be."
+	NothingToRevert i18n.Key = "It is already as it was before that job."
+)
+
+// ChangesNothing reports whether a request was refused only because things are already as it asks.
+func ChangesNothing(err error) bool {
+	refusal, _ := errors.AsType[i18n.Message](err)
+	return slices.Contains([]i18n.Key{NothingToChange, noneToChange, NothingToRevert}, refusal.Key)
+}
 
 // NewID stands in URLs where the ID would, for an action that creates.
 const NewID = "new"

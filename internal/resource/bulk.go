@@ -225,7 +225,7 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 	}
 	if len(children) == 0 {
 		d.Forbidden = slices.ContainsFunc(items, func(o bulkItem) bool { return o.draft != nil && o.draft.Forbidden })
-		return d.settle(i18n.M("None of them can be changed, or needs to be."))
+		return d.settle(i18n.M(noneToChange))
 	}
 	return d.settle(d.Plan.RunMany(batch, children))
 }

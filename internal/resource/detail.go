@@ -10,7 +10,6 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/plan"
 )
 
 // A Detail is a resource's page, with one tab loaded.
@@ -83,7 +82,7 @@ func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T) (block d
 	}
 	var content display.Content
 	if err := guarded(ctx, func() (err error) { content, err = p.Load(ctx, c, record); return }); err != nil {
-		block.Failure, _ = plan.Explain(err)
+		block.Fail(err)
 		return block
 	}
 	content.Facts = slices.DeleteFunc(content.Facts, func(f display.Fact) bool { return f.Value.IsZero() })

@@ -136,6 +136,8 @@ type AnyKind interface {
 	ProtectionOffers(c *decort.Client, protected bool) []display.Offer
 	// HasSecretAccess tells a secret access's slug from an action's.
 	HasSecretAccess(mode decort.Mode, slug string) bool
+	// QuestionOf is nil unless the slug is that of a secret access which asks one.
+	QuestionOf(mode decort.Mode, slug string) *Question
 	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Secret, error)
 }
 

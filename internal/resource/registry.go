@@ -64,7 +64,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []di
 		if block := &blocks[i]; block.Related != nil {
 			loading.Go(func() {
 				if err := guarded(ctx, func() error { return r.loadRelated(ctx, c, block) }); err != nil {
-					block.Failure, _ = plan.Explain(err)
+					block.Fail(err)
 				}
 			})
 		}

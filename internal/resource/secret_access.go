@@ -10,7 +10,6 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
-	"decort-console/internal/plan"
 )
 
 // A SecretAccess is something secret that is fetched on demand and audited: a file, a password or a link.
@@ -84,7 +83,7 @@ func (h *SecretAccess[T]) answerQuestion(
 	case errors.Is(err, decort.ErrUnauthorized):
 		return d, err
 	case err != nil:
-		d.Answer.Failure, _ = plan.Explain(err)
+		d.Answer.Fail(err)
 	default:
 		d.Answer.Content = content
 	}
@@ -103,6 +102,14 @@ func (k *Kind[T]) access(mode decort.Mode, slug string) *SecretAccess[T] {
 // HasSecretAccess implements AnyKind.
 func (k *Kind[T]) HasSecretAccess(mode decort.Mode, slug string) bool {
 	return k.access(mode, slug) != nil
+}
+
+// QuestionOf implements AnyKind.
+func (k *Kind[T]) QuestionOf(mode decort.Mode, slug string) *Question {
+	if access := k.access(mode, slug); access != nil {
+		return access.Asks
+	}
+	return nil
 }
 
 // Fetch implements AnyKind.

@@ -36,7 +36,7 @@ func (s *Service) previewRevert(ctx context.Context, actor Actor, request Reques
 		return nil, err
 	}
 	if p.Refusal.Key == resource.NothingToChange {
-		p.Refusal = i18n.M("It is already as it was before that job.")
+		p.Refusal = i18n.M(resource.NothingToRevert)
 	} else if p.Refusal.IsZero() && !p.Form.Valid() {
 		p.Refusal = i18n.M("This cannot be reverted now. %s", p.Err())
 	}

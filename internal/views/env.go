@@ -85,12 +85,13 @@ func (e *Env) links(ref display.Ref) bool {
 
 func (e *Env) target(v display.Value) string {
 	if v.List != nil {
-		return e.relatedURL(v.List)
+		return e.RelatedURL(v.List)
 	}
 	return v.URL
 }
 
-func (e *Env) relatedURL(related *display.Related) string {
+// RelatedURL is the page of a list with the filters that narrow it to what is related.
+func (e *Env) RelatedURL(related *display.Related) string {
 	kind, err := e.Kinds.Find(e.Mode, related.Kind)
 	if err != nil {
 		return e.modeURL()

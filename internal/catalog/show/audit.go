@@ -42,6 +42,7 @@ func AuditContent(entries []decort.AuditEntry) display.Content {
 			result = display.Value{}
 		}
 		call := display.Mono(entry.Method())
+		call.Number, result.Number = float64(entry.times), float64(entry.Status)
 		if entry.times > 1 {
 			call.Text = i18n.M("%s × %s", entry.Method(), entry.times)
 		}
