@@ -54,6 +54,8 @@ type Field struct {
 	Chosen Option
 	// Search lists a Picker's options. more is set if there are others beyond them.
 	Search func(text string) (options []Option, more bool, err error)
+	// TakesObject is set if a script may give its lines as the members of an object.
+	TakesObject bool
 	// Rows and CanAdd belong to a Repeater.
 	Rows   [][]*Field
 	CanAdd bool
@@ -181,7 +183,7 @@ func (f *Form) AdoptUnder(title i18n.Key, prefix string, other *Form, stored url
 		}
 		field.Name = prefix + field.Name
 		field.seen = strings.TrimPrefix(f.seen[field.Name], typedMark)
-		field.given, field.suggested = f.givenFor(field) != nil, false
+		field.given, field.suggested = f.givenFor(field) != nil || len(f.membersOf(field)) > 0, false
 		section.Fields = append(section.Fields, field)
 	}
 	f.Sections, f.fields = append(f.Sections, section), append(f.fields, section.Fields...)
@@ -233,7 +235,8 @@ func (f *Form) Reject(fault Fault) {
 // RejectUnknown faults input that no field took, so that a misspelt JSON key is not silently ignored.
 func (f *Form) RejectUnknown() {
 	for _, name := range slices.Sorted(maps.Keys(f.input)) {
-		if f.Field(name) == nil {
+		isMember := slices.ContainsFunc(f.fields, func(field *Field) bool { return field.hasMember(name) })
+		if f.Field(name) == nil && !isMember && !f.isEmptyObject(name) {
 			f.Reject(Fault{Field: name, Message: i18n.M("There is no such field here.")})
 		}
 	}

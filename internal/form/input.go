@@ -120,6 +120,15 @@ func (in *Input[T]) Optional() *Input[T] {
 	return in.resolve()
 }
 
+// Synonym reads one text as another, for a value that a record spells in its own way.
+func (in *Input[T]) Synonym(text, meaning string) *Input[T] {
+	if clean(strings.Join(in.given, "")) != text {
+		return in
+	}
+	in.given = []string{meaning}
+	return in.resolve()
+}
+
 // Check adds a rule for a value that is not empty. Its error should be an i18n.Message.
 func (in *Input[T]) Check(check func(T) error) *Input[T] {
 	in.checks = append(in.checks, check)

@@ -85,6 +85,9 @@ func flatten(input url.Values, prefix string, object map[string]any) {
 		switch value := value.(type) {
 		case nil:
 		case map[string]any:
+			if len(value) == 0 { // an empty object is not an absent one
+				input.Set(name+".", "")
+			}
 			flatten(input, name+".", value)
 		case []any:
 			input[name] = []string{""} // an empty list is not an absent one

@@ -93,7 +93,7 @@ func (f *Form) AskedUnder(prefix string) url.Values {
 		leftAlone := slices.ContainsFunc([]Control{TextBox, TextArea, Checkbox, Checkboxes}, func(c Control) bool {
 			return digestOf(c, given) == f.seen[name]
 		})
-		if own, ok := strings.CutPrefix(name, prefix); ok && !leftAlone {
+		if own, ok := strings.CutPrefix(name, prefix); ok && own != "" && !leftAlone {
 			asked[own] = given
 		}
 	}

@@ -114,6 +114,9 @@ func (p Picked[T]) Suggested() Picked[T] {
 	return p
 }
 
+// Optional lets the field be empty, or be the 0 by which a record names no other.
+func (p Picked[T]) Optional() *form.Input[T] { return p.Synonym("0", "").Optional() }
+
 // Default is the record that the field has if it is left alone.
 func (p Picked[T]) Default(record T) Picked[T] {
 	p.Input.Default(record)

@@ -42,7 +42,11 @@ func RightValue(right decort.Right) display.Value {
 }
 
 func rightField(f *resource.Form, into *decort.Right) *form.Input[decort.Right] {
-	return form.OneOf(f.Form, into, "right", "Right", rights...)
+	field := form.OneOf(f.Form, into, "right", "Right", rights...)
+	for _, right := range rights {
+		field.Synonym(string(right.Value), right.Key)
+	}
+	return field
 }
 
 // UserField is a picker for an admin. Users have no list to pick from, so they type a name,

@@ -137,6 +137,7 @@ func withSettingChanges(step plan.Step, was, to decort.ServerSettings) plan.Step
 func healthCheckField(f *resource.Form, into *decort.HealthCheck, current decort.HealthCheck) {
 	var on bool
 	f.Bool(&on, "check", "Check health").Default(current != decort.HealthUnchecked).
+		Synonym(string(decort.HealthChecked), "true").Synonym(string(decort.HealthUnchecked), "false").
 		Hint("A server that fails its checks gets no traffic.")
 	*into = decort.HealthUnchecked
 	if on {

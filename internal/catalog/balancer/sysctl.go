@@ -56,7 +56,8 @@ func formatSysctl(settings decort.Sysctl) string {
 }
 
 func sysctlField(f *resource.Form, into *decort.Sysctl) *form.Input[decort.Sysctl] {
-	return form.Declare(f.Form, into, "sysctl", "Kernel settings", form.TextArea, parseSysctl, formatSysctl).Optional().
+	field := form.Declare(f.Form, into, "sysctl", "Kernel settings", form.TextArea, parseSysctl, formatSysctl)
+	return form.OrObject(f.Form, field, " = ", nil).Optional().
 		Example("net.core.somaxconn = 4096").Hint("As in sysctl.conf: name = value, one on each line.")
 }
 

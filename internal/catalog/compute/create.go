@@ -54,7 +54,7 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	owner := quota.OwnerIn(in.group)
 	quota.Prefetch(f, owner)
 	in.declare(f, name, in.Name, in.group.ID)
-	tagsField(f, &in.tags).Optional()
+	tagsField(f, &in.tags, nil).Optional()
 
 	f.Section("Size")
 	CPUField(f, &in.CPU, "cpu").Default(2)

@@ -66,9 +66,11 @@ func checkTag(key, value string) error {
 	return nil
 }
 
-func tagsField(f *resource.Form, into *[]decort.Tag) *form.Input[[]string] {
+// tagsField passes over those of the present tags that could not be typed, so that a record's can be written back.
+func tagsField(f *resource.Form, into *[]decort.Tag, present decort.Tags) *form.Input[[]string] {
 	var items []string
-	field := f.Assignments(&items, "tags", "Tags", checkTag).Example("role=web, env=production").
+	field := form.OrObject(f.Form, f.Assignments(&items, "tags", "Tags", checkTag), "=", present).
+		Example("role=web, env=production").
 		Must(func(items []string) bool { return len(items) <= maxTagsAtOnce }, "Give at most %s items.", maxTagsAtOnce)
 	for _, item := range items {
 		key, value, _ := strings.Cut(item, "=")
@@ -88,8 +90,8 @@ type tagInput struct {
 
 var tagVM = resource.Action[decort.VM, tagInput]{
 	Slug: "tag", Title: "Set tags", Blocked: state.Unusable[decort.VM],
-	Form: func(f *resource.Form, _ decort.VM, in *tagInput) {
-		tags := tagsField(f, &in.set).Hint("A key that the VM has already gets the new value. Other tags stay.")
+	Form: func(f *resource.Form, vm decort.VM, in *tagInput) {
+		tags := tagsField(f, &in.set, vm.Tags).Hint("A key that the VM has already gets the new value. Other tags stay.")
 		isSet := func(key string) bool {
 			return slices.ContainsFunc(in.set, func(tag decort.Tag) bool { return tag.Key == key })
 		}

@@ -65,6 +65,9 @@ func parseSpeed(text string) (int, error) {
 			return bytes, nil
 		}
 	}
+	if n, err := strconv.Atoi(text); err == nil && n >= bytesInMB { // no disk does a terabyte a second
+		return 0, i18n.M("A bare number counts MB/s. For bytes, write %s.", text+" B/s")
+	}
 	mb, err := form.ParseMB(text)
 	return mb * bytesInMB, err
 }
@@ -78,7 +81,13 @@ func formatSpeed(bytes int) string {
 }
 
 func (k ioKind) field(f *resource.Form, into *int, name string, label i18n.Key, current int) *form.Input[int] {
-	field := form.Declare(f.Form, into, name, label, form.TextBox, k.parse, k.format).Optional().
+	parse := func(text string) (int, error) {
+		if text == strconv.Itoa(current) { // as the record shows it, where a speed is in bytes
+			return current, nil
+		}
+		return k.parse(text)
+	}
+	field := form.Declare(f.Form, into, name, label, form.TextBox, parse, k.format).Optional().
 		Must(func(n int) bool { return n >= 0 }, "Use at least %s.", 0)
 	if current != 0 {
 		field.Default(current)

@@ -69,7 +69,7 @@ func (s quotaSetting) declare(f *resource.Form, was float64) *int {
 	var limit float64
 	field := form.Declare(f.Form, &limit, s.field, s.Label, form.TextBox, func(text string) (float64, error) {
 		switch {
-		case text == s.spell(was):
+		case text == s.spell(was), text == strconv.FormatFloat(was, 'f', -1, 64): // as the form or the record has it
 			return was, nil
 		case slices.Contains(unlimitedWords, strings.ToLower(text)):
 			return decort.Unlimited, nil
