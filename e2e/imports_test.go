@@ -26,6 +26,7 @@ var mayImport = map[string]string{
 	"history":    "i18n decort plan",
 	"billing":    "i18n decort history",
 	"sheet":      "",
+	"terraform":  "decort",
 	"collector":  "i18n decort plan display auth job store history catalog/kinds catalog/quota catalog/state",
 	"schedule":   "i18n decort",
 	"scheduler":  "i18n decort plan form resource auth job store submit schedule",
@@ -55,6 +56,7 @@ var mayImport = map[string]string{
 	"catalog/relation": "i18n decort plan display resource catalog/state catalog/kinds catalog/show catalog/vmstep " +
 		"catalog/survey",
 	"catalog/access": "i18n decort plan form display resource catalog/state catalog/kinds catalog/survey",
+	"catalog/export": "i18n decort display resource terraform catalog/state catalog/kinds catalog/survey",
 	"catalog/vmstep": "i18n decort plan form display resource catalog/state",
 
 	// The domains. Each may import only the other domains that are named here.
@@ -71,7 +73,7 @@ var mayImport = map[string]string{
 
 // belowDomains is what every domain of the catalog may import.
 const belowDomains = "i18n decort plan form display resource catalog/state catalog/kinds catalog/show catalog/fields " +
-	"catalog/quota catalog/actions catalog/access catalog/vmstep catalog/relation catalog/survey"
+	"catalog/quota catalog/actions catalog/access catalog/vmstep catalog/relation catalog/survey catalog/export"
 
 // ownName is a package's name in mayImport, which is its path in the module without "internal/".
 func ownName(path string) (name string, ours bool) {

@@ -38,7 +38,7 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 						expect.Lacks(t, "the JSON of "+queue[0], s.Get("/api/v1"+queue[0]).Expect(http.StatusOK).Body,
 							harness.SecretMark)
 					}
-					r.Find("a[href^='/" + s.Mode + "']:not([data-handout]), form[data-action]").
+					r.Find("a[href^='/" + s.Mode + "']:not([data-handout], [data-export]), form[data-action]").
 						Each(func(_ int, link *goquery.Selection) {
 							path := link.AttrOr("href", link.AttrOr("action", ""))
 							shape := digits.ReplaceAllString(path, "0")

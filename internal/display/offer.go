@@ -51,6 +51,11 @@ const (
 // OfWhole reports whether the offer is among those for the resource as a whole.
 func (o Offer) OfWhole() bool { return o.Place == InMenu || o.Place == Primary }
 
+// OwnButton reports whether the offer stands beside the resource's menu as well.
+func (o Offer) OwnButton() bool {
+	return o.OfWhole() && (o.SecretAccess == Download || o.SecretAccess == Open)
+}
+
 // AccessForm is how a SecretAccess reaches the person.
 type AccessForm string
 
@@ -59,6 +64,8 @@ const (
 	Download AccessForm = "download"
 	Reveal   AccessForm = "reveal"
 	Open     AccessForm = "open"
+	// Export is a download that tells no more than pages do, so a reader may have it.
+	Export AccessForm = "export"
 )
 
 // CompleteOffers fills in offers that have only a slug, and drops those that this mode lacks.

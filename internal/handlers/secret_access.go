@@ -19,6 +19,7 @@ import (
 
 var accessEvents = map[display.AccessForm]store.AuditEvent{
 	display.Download: store.Downloaded, display.Reveal: store.Revealed, display.Open: store.Opened,
+	display.Export: store.Downloaded,
 }
 
 func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
@@ -40,7 +41,7 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 		return err
 	}
 	switch delivery.Form {
-	case display.Download:
+	case display.Download, display.Export:
 		s.download(w, r, delivery)
 		return nil
 	case display.Open:

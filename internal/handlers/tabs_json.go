@@ -75,9 +75,13 @@ func (s *Server) usedByJSON(w http.ResponseWriter, r *http.Request, kind resourc
 	return sendPanel(w, r, s.Users.Load(r.Context(), client, item.Record))
 }
 
-// describeOrAnswer serves the fields of an action, or a secret access that asks a question, such as a guest's log.
+// describeOrAnswer serves the fields of an action, an export, or a secret access that asks a question, such as a
+// guest's log.
 func (s *Server) describeOrAnswer(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	slug := chi.URLParam(r, "action")
+	if kind.HasExport(envOf(r).Mode, slug) {
+		return s.formOrSecret(w, r, kind)
+	}
 	question := kind.QuestionOf(envOf(r).Mode, slug)
 	if question == nil {
 		return s.describeJSON(w, r, kind)

@@ -138,6 +138,8 @@ type AnyKind interface {
 	HasSecretAccess(mode decort.Mode, slug string) bool
 	// QuestionOf is nil unless the slug is that of a secret access which asks one.
 	QuestionOf(mode decort.Mode, slug string) *Question
+	// HasExport reports whether it is that of an export, which the JSON API serves as a file.
+	HasExport(mode decort.Mode, slug string) bool
 	Fetch(ctx context.Context, c *decort.Client, id, slug string, params url.Values) (Secret, error)
 }
 

@@ -13,6 +13,7 @@ import (
 )
 
 // A SecretAccess is something secret that is fetched on demand and audited: a file, a password or a link.
+// An export has no secret, but is fetched and audited in the same way.
 type SecretAccess[T any] struct {
 	Slug    string
 	Title   i18n.Key
@@ -110,6 +111,12 @@ func (k *Kind[T]) QuestionOf(mode decort.Mode, slug string) *Question {
 		return access.Asks
 	}
 	return nil
+}
+
+// HasExport implements AnyKind.
+func (k *Kind[T]) HasExport(mode decort.Mode, slug string) bool {
+	access := k.access(mode, slug)
+	return access != nil && access.Form == display.Export
 }
 
 // Fetch implements AnyKind.

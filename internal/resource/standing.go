@@ -44,10 +44,10 @@ func (s Standing) lacks(needed decort.Right) i18n.Message {
 }
 
 // bar blocks an offer that the standing rules out. Its reasons come before those of the resource's own state.
-// In what is suspended, things can still be removed and secrets read.
+// In what is suspended, things can still be removed and secrets read. A reader may export.
 func (s Standing) bar(offer display.Offer) display.Offer {
 	switch lacking := s.lacks(offer.Needs); {
-	case !lacking.IsZero():
+	case !lacking.IsZero() && offer.SecretAccess != display.Export:
 		offer.Blocked, offer.Forbidden = lacking, true
 	case offer.LeftToManager && !s.Manager.IsZero():
 		offer.Blocked, offer.DoneAt = i18n.M("It is a part of %s. Make the change there.",

@@ -651,16 +651,14 @@ func detailHeading(d Detail) templ.Component {
 			}
 		}
 		for _, offer := range d.Offers {
-			if offer.SecretAccess != "" && offer.SecretAccess != display.Reveal && offer.OfWhole() {
+			if offer.OwnButton() {
 				templ_7745c5c3_Err = offerControl(d.Ref, offer, "button").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 		}
-		if slices.ContainsFunc(d.Offers, func(o display.Offer) bool {
-			return o.OfWhole() && (o.SecretAccess == "" || o.SecretAccess == display.Reveal)
-		}) {
+		if slices.ContainsFunc(d.Offers, func(o display.Offer) bool { return o.OfWhole() && !o.OwnButton() }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<button id=\"actions-button\" type=\"button\" class=\"button\" popovertarget=\"actions\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

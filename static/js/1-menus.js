@@ -34,3 +34,4 @@ on("keydown", ".menu", (menu, event) => {
 });
 
 const closeMenus = () => document.querySelectorAll(".menu:popover-open").forEach((menu) => menu.hidePopover());
+on("click", "[data-export]", closeMenus); // a download leaves the page as it is

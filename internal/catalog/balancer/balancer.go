@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/relation"
 
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/catalog/state"
@@ -52,7 +53,8 @@ var Kind = &resource.Kind[decort.Balancer]{
 			show.TablePanel("Nodes", balancerNodes, pairBalancer.Slug),
 			show.TablePanel("Kernel settings", sysctlTable, setSysctl.Slug)}},
 	},
-	Creates: []resource.Operation[resource.New]{createBalancer},
+	SecretAccesses: []resource.SecretAccess[decort.Balancer]{export.Balancer},
+	Creates:        []resource.Operation[resource.New]{createBalancer},
 	Actions: []resource.Operation[decort.Balancer]{
 		startBalancer, stopBalancer, restartBalancer,
 		publishPort, repointFrontend, deleteFrontend, addBinding, editBinding, deleteBinding,

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
@@ -63,7 +64,8 @@ var VMs = &resource.Kind[decort.VM]{
 		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
 		[]resource.Operation[decort.VM]{enableVM, disableVM, resource.LeftToManager(restoreVM),
 			resource.LeftToManager(deleteVM)}),
-	SecretAccesses:  []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport},
+	SecretAccesses: []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport,
+		export.VM},
 	WarnOfAnyAction: warnOfManager,
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
 		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"},

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/relation"
@@ -65,7 +66,8 @@ var Clusters = &resource.Kind[decort.Cluster]{
 				actions.Restore[decort.Cluster](decort.ClusterStatus, decort.RestoreCluster, decort.EnableCluster)),
 			deleteCluster,
 		}),
-	SecretAccesses: []resource.SecretAccess[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit},
+	SecretAccesses: []resource.SecretAccess[decort.Cluster]{kubeconfig, liveMarks, revealWorkerCloudInit,
+		export.Cluster},
 	Bulk: slices.Concat(actions.PowerInBulk(func(r decort.Cluster) decort.TechStatus { return r.TechStatus }),
 		actions.BinInBulk[decort.Cluster]()),
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
@@ -40,7 +41,8 @@ var Vins = &resource.Kind[decort.Vins]{
 		vinsRouting.tab(),
 		show.AuditTab[decort.Vins]((*decort.Client).VinsAudit),
 	},
-	Creates: []resource.Operation[resource.New]{createVins, raiseRouters},
+	SecretAccesses: []resource.SecretAccess[decort.Vins]{export.Vins},
+	Creates:        []resource.Operation[resource.New]{createVins, raiseRouters},
 	Actions: slices.Concat(uplinkActions, reservationActions, natActions, vinsRouting.actions(), routerActions,
 		[]resource.Operation[decort.Vins]{
 			actions.Enable[decort.Vins](decort.VinsStatus, decort.EnableVins),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/relation"
 	"decort-console/internal/catalog/show"
@@ -50,7 +51,8 @@ var Disks = &resource.Kind[decort.Disk]{
 	},
 	Tabs: []resource.Tab[decort.Disk]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Disk]{
 		diskSpacePanel, show.TablePanel("I/O limits", limitsTable, "limit"), diskSnapshotsPanel}}},
-	Creates: []resource.Operation[resource.New]{createDisk},
+	SecretAccesses: []resource.SecretAccess[decort.Disk]{export.Disk},
+	Creates:        []resource.Operation[resource.New]{createDisk},
 	Actions: []resource.Operation[decort.Disk]{
 		attachDisk, growDisk, detachDisk, renameDisk, limitDisk, shareDisk, unshareDisk, rollBackDisk,
 		deleteDiskSnapshot, restoreDisk, deleteDisk},

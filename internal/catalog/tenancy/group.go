@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/catalog/access"
 	"decort-console/internal/catalog/actions"
+	"decort-console/internal/catalog/export"
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
@@ -52,7 +53,8 @@ var Groups = &resource.Kind[decort.Group]{
 		}}},
 		groupContentTabs,
 		[]resource.Tab[decort.Group]{groupAccess.Tab(), show.AuditTab[decort.Group]((*decort.Client).GroupAudit)}),
-	Creates: []resource.Operation[resource.New]{createGroup},
+	SecretAccesses: []resource.SecretAccess[decort.Group]{export.Group},
+	Creates:        []resource.Operation[resource.New]{createGroup},
 	Actions: slices.Concat(
 		resource.ForAdministrators(editGroup, quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
 			allowanceAction[decort.Group](), setDefaultNetwork),
