@@ -16,8 +16,7 @@ import (
 )
 
 // formPage shows an action's form.
-// The query may fill in fields, as a row's button does, or name a job whose
-// input does.
+// The query may fill in fields, as a row's button does, or name a job or a resource that does.
 func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	sub := newSubmission(r, kind, r.URL.Query())
 	sub.Key, sub.Suggest = rand.Text(), true
@@ -26,6 +25,11 @@ func (s *Server) formPage(w http.ResponseWriter, r *http.Request, kind resource.
 	var err error
 	if jobID := sub.take(views.FromJobParam); jobID != "" {
 		if view.Notice, err = s.fillFromJob(r, sub, jobID); err != nil {
+			return err
+		}
+	}
+	if id := sub.take(resource.SimilarParam); id != "" {
+		if view.Notice, err = s.fillFromResource(r, sub, id); err != nil {
 			return err
 		}
 	}

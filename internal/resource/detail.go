@@ -61,6 +61,11 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	for i := range d.Blocks {
 		completeOffers(&d.Blocks[i], d.Offers, standing())
 	}
+	if k.Similar != nil {
+		// A long menu scrolls, so it goes before the first action that opens a form.
+		at := slices.IndexFunc(d.Offers, func(o display.Offer) bool { return o.SecretAccess == "" && !o.Instant })
+		d.Offers = slices.Insert(d.Offers, max(at, 0), k.similarOffer(c, record, standing()))
+	}
 	return d, nil
 }
 

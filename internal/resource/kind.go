@@ -64,7 +64,9 @@ type Kind[T decort.Record] struct {
 	LastStart func(context.Context, *decort.Client, T) (time.Time, error)
 	Tabs      []Tab[T]
 	// Creates are the ways to make one. The first is the list's primary button.
-	Creates        []Operation[New]
+	Creates []Operation[New]
+	// Similar fills in the first of them from one that exists. It may be nil.
+	Similar        func(context.Context, *decort.Client, T) Prefill
 	Actions        []Operation[T]
 	SecretAccesses []SecretAccess[T]
 	// Bulk names the Actions that can run on many at once.
@@ -117,6 +119,8 @@ type AnyKind interface {
 	NotStartedSince(ctx context.Context, c *decort.Client, id string, since time.Time) bool
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.
 	Offers(ctx context.Context, c *decort.Client, id string) ([]display.Offer, error)
+	// SimilarTo fills in the create form from one, with a name that is free in its group.
+	SimilarTo(ctx context.Context, c *decort.Client, id string) (Prefill, error)
 	// BinOffers is what the recycle bin offers for one of the kind's records.
 	// HasBin is false for a kind that cannot be restored.
 	BinOffers(c *decort.Client, record decort.Record) []display.Offer

@@ -55,6 +55,7 @@ var Kind = &resource.Kind[decort.Balancer]{
 	},
 	SecretAccesses: []resource.SecretAccess[decort.Balancer]{export.Balancer},
 	Creates:        []resource.Operation[resource.New]{createBalancer},
+	Similar:        similarBalancer,
 	Actions: []resource.Operation[decort.Balancer]{
 		startBalancer, stopBalancer, restartBalancer,
 		publishPort, repointFrontend, deleteFrontend, addBinding, editBinding, deleteBinding,

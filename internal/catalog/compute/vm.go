@@ -58,6 +58,7 @@ var VMs = &resource.Kind[decort.VM]{
 	Welcome:   sshLine,
 	LastStart: lastStartOfVM,
 	Creates:   []resource.Operation[resource.New]{createVM},
+	Similar:   similarVM,
 	Actions: slices.Concat(
 		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM,
 			editVM, resizeVM, renameVM},

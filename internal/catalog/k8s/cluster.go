@@ -53,6 +53,7 @@ var Clusters = &resource.Kind[decort.Cluster]{
 		{Slug: "labels", Title: "Labels and taints", Panels: []resource.Panel[decort.Cluster]{groupMarksPanel}},
 	},
 	Creates: []resource.Operation[resource.New]{createCluster},
+	Similar: similarCluster,
 	Actions: slices.Concat(
 		[]resource.Operation[decort.Cluster]{scaleWorkers, addWorkerGroup, deleteWorkerGroup, setWorkerCloudInit,
 			restartWorker, resetWorker, removeWorker, shrinkMasters},
