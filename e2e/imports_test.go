@@ -33,9 +33,10 @@ var mayImport = map[string]string{
 	"jobs":       "i18n decort plan job store",
 	"submit":     "i18n decort plan form display resource job store",
 	"notify":     "i18n form store",
-	"views":      "i18n decort plan form display resource static schedule history billing",
+	"openapi":    "i18n form",
+	"views":      "i18n decort plan form display resource static schedule history billing openapi",
 	"handlers": "i18n decort plan form display resource static auth job store jobs submit views notify " +
-		"schedule scheduler history billing collector sheet",
+		"schedule scheduler history billing collector sheet openapi",
 	"doctor":  "decort auth display resource",
 	"trial":   "i18n decort auth plan resource job store jobs submit catalog/kinds",
 	"metrics": "decort job store",

@@ -14,7 +14,7 @@ import (
 	"sync"
 )
 
-//go:embed css js logo.svg third_party/htmx.min.js third_party/icons.svg
+//go:embed css js reference.css logo.svg third_party/htmx.min.js third_party/icons.svg
 var files embed.FS
 
 type asset struct {
@@ -26,6 +26,7 @@ type asset struct {
 var assets = map[string]asset{
 	"console.css":           join("text/css; charset=utf-8", "css/*.css"),
 	"console.js":            join("text/javascript; charset=utf-8", "third_party/htmx.min.js", "js/*.js"),
+	"reference.css":         join("text/css; charset=utf-8", "reference.css"),
 	"logo.svg":              join("image/svg+xml", "logo.svg"),
 	"third_party/icons.svg": join("image/svg+xml", "third_party/icons.svg"),
 }

@@ -74,6 +74,7 @@ func (c ActionCase) versions() []sim.Version {
 
 // Run runs the case in a session that the test has prepared itself.
 func (c ActionCase) Run(t *testing.T, s Session) {
+	s.Person = s.HeldToContract()
 	if c.Arrange != nil {
 		s.Sim.With(c.Arrange)
 	}
@@ -81,7 +82,9 @@ func (c ActionCase) Run(t *testing.T, s Session) {
 		s.Run("/api/v1"+s.Path(before.Do), s.inputOf(before))
 	}
 	path, input, earlier := s.Path(c.Do), s.inputOf(c), len(s.Writes())
-	expect.Lacks(t, "the form", s.Get(path).Expect(http.StatusOK).Body, SecretMark)
+	page := s.Get(path).Expect(http.StatusOK)
+	expect.Lacks(t, "the form", page.Body, SecretMark)
+	expect.Equal(t, "fields that the OpenAPI document lacks", s.contract.Lacking(path, page.fieldNames()), nil)
 	for _, fault := range c.Faults {
 		s.Sim.Inject(fault)
 	}

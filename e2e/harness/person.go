@@ -18,6 +18,8 @@ type Person struct {
 	URL    string
 	Client *http.Client
 	Header http.Header
+	// contract, if it is set, judges each exchange with the JSON API.
+	contract *Contract
 }
 
 // Stranger is a person who has not signed in to the console at an address.
@@ -78,7 +80,13 @@ func (p *Person) Do(method, path, contentType, body string) Reply {
 	defer resp.Body.Close()
 	content, err := io.ReadAll(resp.Body)
 	expect.NoError(p.T, err)
-	return Reply{Person: p, Status: resp.StatusCode, Header: resp.Header, At: resp.Request.URL, Body: string(content)}
+	reply := Reply{Person: p, Status: resp.StatusCode, Header: resp.Header, At: resp.Request.URL, Body: string(content)}
+	if p.contract != nil {
+		if err := p.contract.Check(method, body, reply); err != nil {
+			p.T.Errorf("%s %s departs from the OpenAPI document: %v", method, reply.At.Path, err)
+		}
+	}
+	return reply
 }
 
 // Get sends a GET request.

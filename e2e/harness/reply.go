@@ -73,6 +73,12 @@ func (r Reply) Values(selector string) url.Values {
 	return values
 }
 
+// fieldNames lists the fields of an action's form, without those that every form has.
+func (r Reply) fieldNames() []string {
+	return r.Find("#form [name]:not([name^='_'], button)").
+		Map(func(_ int, field *goquery.Selection) string { return field.AttrOr("name", "") })
+}
+
 // Submit sends a form of the page with some fields changed.
 func (r Reply) Submit(selector string, changes url.Values) Reply {
 	r.Person.T.Helper()

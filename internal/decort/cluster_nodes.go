@@ -16,8 +16,8 @@ type NodeGroup struct {
 	Name   string        `json:"name"`
 	Count  int           `json:"num"`
 	CPU    int           `json:"cpu"`
-	RAM    int           `json:"ram"`
-	DiskGB int           `json:"disk"`
+	RAM    int           `json:"ram" unit:"MB"`
+	DiskGB int           `json:"disk" unit:"GB"`
 	Nodes  []ClusterNode `json:"detailedInfo"`
 	NodeMarks
 }

@@ -23,9 +23,9 @@ type Disk struct {
 	Description string   `json:"desc"`
 	GID         ID       `json:"gid"`
 	Type        DiskType `json:"type"`
-	SizeGB      int      `json:"sizeMax"`
+	SizeGB      int      `json:"sizeMax" unit:"GB"`
 	// UsedGB includes its snapshots.
-	UsedGB    float64    `json:"sizeUsed"`
+	UsedGB    float64    `json:"sizeUsed" unit:"GB"`
 	SepID     ID         `json:"sepId"`
 	Pool      string     `json:"pool"`
 	ImageID   ID         `json:"imageId"`

@@ -17,7 +17,7 @@ type Image struct {
 	BootType     string `json:"bootType"`
 	Bootable     bool   `json:"bootable"`
 	HotResize    bool   `json:"hotResize"`
-	SizeGB       int    `json:"size"`
+	SizeGB       int    `json:"size" unit:"GB"`
 	Username     string `json:"username"`
 	// Drivers are the kinds of VM that it can boot, such as KVM_X86.
 	Drivers []string `json:"drivers"`

@@ -49,7 +49,7 @@ type NodeConsumption struct {
 
 // NodeMemory is an amount of memory in MB.
 type NodeMemory struct {
-	RAM float64 `json:"RAM"`
+	RAM float64 `json:"RAM" unit:"MB"`
 }
 
 // NodeLoad is what runs on a node.

@@ -12,23 +12,23 @@ const Unlimited = -1
 // Limits are the quotas of an account or a resource group. Any may be fractional.
 type Limits struct {
 	CPU float64 `json:"CU_C"`
-	RAM float64 `json:"CU_M"`
+	RAM float64 `json:"CU_M" unit:"MB"`
 	// DiskUsed counts disks by the space that they use, DiskMax by their full size.
-	DiskUsed  float64  `json:"CU_D"`
-	DiskMax   *float64 `json:"CU_DM,omitempty"`
+	DiskUsed  float64  `json:"CU_D" unit:"GB"`
+	DiskMax   *float64 `json:"CU_DM,omitempty" unit:"GB"`
 	PublicIPs float64  `json:"CU_I"`
-	Traffic   float64  `json:"CU_NP"`
+	Traffic   float64  `json:"CU_NP" unit:"GB"`
 	GPUs      float64  `json:"gpu_units"`
 }
 
 // Usage is an amount of each thing that has a quota: memory in MB, disks and traffic in GB.
 type Usage struct {
 	CPU       float64 `json:"cpu"`
-	RAM       float64 `json:"ram"`
-	DiskUsed  float64 `json:"disksize"`
-	DiskMax   float64 `json:"disksizemax"`
+	RAM       float64 `json:"ram" unit:"MB"`
+	DiskUsed  float64 `json:"disksize" unit:"GB"`
+	DiskMax   float64 `json:"disksizemax" unit:"GB"`
 	PublicIPs float64 `json:"extips"`
-	Traffic   float64 `json:"exttraffic"`
+	Traffic   float64 `json:"exttraffic" unit:"GB"`
 	GPUs      float64 `json:"gpu"`
 	// Pools is keyed by SEP ID, then by pool name.
 	Pools map[string]map[string]PoolUsage `json:"seps,omitempty"`
@@ -36,8 +36,8 @@ type Usage struct {
 
 // PoolUsage is the space taken in one storage pool, in GB.
 type PoolUsage struct {
-	DiskUsed float64 `json:"disksize"`
-	DiskMax  float64 `json:"disksizemax"`
+	DiskUsed float64 `json:"disksize" unit:"GB"`
+	DiskMax  float64 `json:"disksizemax" unit:"GB"`
 }
 
 // Consumption is what runs now, and what is held whether it runs or not.

@@ -56,14 +56,14 @@ func (c *Client) SEP(ctx context.Context, id ID) (SEP, error) {
 // StorageUse is what a pool or a whole SEP holds. That its sizes are in GB, like those of disks, is unconfirmed.
 type StorageUse struct {
 	Disks      int     `json:"disk_count"`
-	DiskGB     float64 `json:"disk_usage"`
+	DiskGB     float64 `json:"disk_usage" unit:"GB"`
 	Snapshots  int     `json:"snapshot_count"`
-	SnapshotGB float64 `json:"snapshot_usage"`
-	UsedGB     float64 `json:"usage"`
+	SnapshotGB float64 `json:"snapshot_usage" unit:"GB"`
+	UsedGB     float64 `json:"usage" unit:"GB"`
 	// LimitGB is what may be given out, and CapacityGB, which a pool lacks, what
 	// the storage has. 0 or less means none is known.
-	LimitGB    float64 `json:"usage_limit"`
-	CapacityGB float64 `json:"capacity_limit,omitempty"`
+	LimitGB    float64 `json:"usage_limit" unit:"GB"`
+	CapacityGB float64 `json:"capacity_limit,omitempty" unit:"GB"`
 }
 
 // SEPConsumption is the use of a SEP, and of each of its pools by name.

@@ -21,7 +21,7 @@ type Service struct {
 
 	// These come only from a get.
 	CPU    int        `json:"cpuTotal,omitempty"`
-	RAM    int        `json:"ramTotal,omitempty"`
+	RAM    int        `json:"ramTotal,omitempty" unit:"MB"`
 	DiskGB int        `json:"diskTotal,omitempty"`
 	VMs    ServiceVMs `json:"computes,omitempty"`
 	// Cluster is the cluster that owns it, if any. Only ServiceWithCluster sets it.

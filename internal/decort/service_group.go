@@ -46,8 +46,8 @@ type ServiceGroup struct {
 type ServiceGroupSettings struct {
 	Role   string `json:"role"`
 	CPU    int    `json:"cpu"`
-	RAM    int    `json:"ram"`
-	DiskGB int    `json:"disk"`
+	RAM    int    `json:"ram" unit:"MB"`
+	DiskGB int    `json:"disk" unit:"GB"`
 }
 
 // A ServiceGroupID addresses a group, which has no meaning outside its service.

@@ -16,7 +16,7 @@ type VGPU struct {
 	Owner
 	Type string `json:"type"`
 	Mode string `json:"mode"`
-	RAM  int    `json:"ram"`
+	RAM  int    `json:"ram" unit:"MB"`
 	// CardID is the physical GPU.
 	CardID ID `json:"pgpuid"`
 	// Profile has no fixed type.

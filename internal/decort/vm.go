@@ -12,7 +12,7 @@ type VM struct {
 	Description string     `json:"desc"`
 	TechStatus  TechStatus `json:"techStatus"`
 	CPU         int        `json:"cpus"`
-	RAM         int        `json:"ram"`
+	RAM         int        `json:"ram" unit:"MB"`
 	Driver      string     `json:"driver"`
 	GID         ID         `json:"gid"`
 	ImageID     ID         `json:"imageId"`

@@ -6,7 +6,7 @@ import "slices"
 type VMStorage struct {
 	// Disks have only their IDs in a list, which gives DisksGB instead.
 	Disks   []Disk `json:"disks"`
-	DisksGB int    `json:"totalDisksSize,omitempty"`
+	DisksGB int    `json:"totalDisksSize,omitempty" unit:"GB"`
 	// GID is the grid that the VM is in, and that its disks must be in.
 	GID       ID           `json:"gid"`
 	Snapshots []Snapshot   `json:"snapSets,omitempty"`

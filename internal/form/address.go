@@ -17,7 +17,7 @@ func ParseIP(text string) (string, error) {
 
 // IP declares an IPv4 address.
 func (f *Form) IP(into *string, name string, label i18n.Key) *Input[string] {
-	return Declare(f, into, name, label, TextBox, ParseIP, same)
+	return Declare(f, into, name, label, TextBox, ParseIP, same).inFormat("ipv4")
 }
 
 // CIDR declares an IPv4 network, such as 192.168.1.0/24.

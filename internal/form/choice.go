@@ -117,6 +117,7 @@ func (cs choices[T]) options() []Option {
 func OneOf[T comparable](f *Form, into *T, name string, label i18n.Key, from ...Choice[T]) *Input[T] {
 	in := Declare(f, into, name, label, Select, choices[T](from).parse, choices[T](from).format)
 	in.Field.Options = choices[T](from).options()
+	choices[T](from).narrow(&in.Field.Type)
 	if in.OK() {
 		in.Field.Values = in.format(*into) // so that "TCP" selects tcp
 	}
@@ -128,5 +129,6 @@ func SomeOf[T comparable](f *Form, into *[]T, name string, label i18n.Key, from 
 	in := many(f, into, name, label, Checkboxes, func(r rune) bool { return r == ',' || r == '\n' },
 		choices[T](from).parse, choices[T](from).format)
 	in.Field.Options = choices[T](from).options()
+	choices[T](from).narrow(&in.Field.Type)
 	return in
 }

@@ -40,6 +40,7 @@ type Field struct {
 	Name    string
 	Label   i18n.Key
 	Control Control
+	Type    Type
 	// Values is the input as it was typed, or the default.
 	Values      []string
 	Error       i18n.Message

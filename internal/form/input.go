@@ -2,6 +2,7 @@ package form
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -43,6 +44,7 @@ func declare[T any](
 	format func(T) []string,
 ) *Input[T] {
 	field := f.add(name, label, control)
+	field.Type = typeOf(control, reflect.TypeFor[T]())
 	in := &Input[T]{Field: field, into: into, given: f.givenFor(field), parse: parse, format: format}
 	field.given, field.spell = in.given != nil, in.spell
 	return in.resolve()

@@ -23,12 +23,14 @@ func (n Number) Optional() Number { n.Input.Optional(); return n }
 
 // Min sets the least value.
 func (n Number) Min(least int) Number {
+	n.Field.Type.Min = &least
 	n.Must(func(v int) bool { return v >= least }, "Use at least %s.", n.word(least))
 	return n
 }
 
 // Range sets the least and the greatest value.
 func (n Number) Range(least, most int) Number {
+	n.Field.Type.Min, n.Field.Type.Max = &least, &most
 	n.Must(func(v int) bool { return v >= least && v <= most }, "Use a value from %s to %s.",
 		n.word(least), n.word(most))
 	return n
@@ -48,12 +50,12 @@ func (f *Form) Port(into *int, name string, label i18n.Key) Number {
 
 // Size declares an amount of memory, in MB. A bare number counts MB.
 func (f *Form) Size(into *int, name string, label i18n.Key) Number {
-	return Number{Declare(f, into, name, label, TextBox, ParseMB, FormatMB), i18n.MB[int]}
+	return Number{Declare(f, into, name, label, TextBox, ParseMB, FormatMB).Unit("MB"), i18n.MB[int]}
 }
 
 // DiskSize declares an amount of storage, in GB. A bare number counts GB.
 func (f *Form) DiskSize(into *int, name string, label i18n.Key) Number {
-	return Number{Declare(f, into, name, label, TextBox, ParseGB, FormatGB), i18n.GB[int]}
+	return Number{Declare(f, into, name, label, TextBox, ParseGB, FormatGB).Unit("GB"), i18n.GB[int]}
 }
 
 var spacedThousands = regexp.MustCompile(`^-?\d{1,3}(\pZ\d{3})+$`)

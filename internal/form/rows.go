@@ -15,6 +15,7 @@ import (
 // The list's own value holds the numbers of its rows, and row 2's field "ip" is named "nics.2.ip".
 func Rows[T any](f *Form, into *[]T, name string, label i18n.Key, least, most int, row func(*T)) {
 	field := f.add(name, label, Repeater)
+	field.Type = Type{Name: Object, List: true, Min: &least, Max: &most}
 	field.Required, field.given = least > 0, f.input[field.Name] != nil
 	field.Values = rowNumbers(f.input[field.Name])
 	for n := 0; f.input[field.Name] == nil && n < least; n++ {

@@ -110,6 +110,13 @@ func (f *Form) Words(into *[]string, name string, label i18n.Key) *Input[[]strin
 	return List(f, into, name, label, line, same)
 }
 
+// Keys declares a List of resources' IDs. Most are numbers, but a user's is a name.
+func (f *Form) Keys(into *[]string, name string, label i18n.Key) *Input[[]string] {
+	in := f.Words(into, name, label)
+	in.Field.Type.Name, in.Field.Type.OrText = Integer, true
+	return in
+}
+
 func many[T comparable](
 	f *Form, into *[]T, name string, label i18n.Key, control Control, parts func(rune) bool,
 	parse func(string) (T, error), format func(T) string,

@@ -10,11 +10,10 @@ import (
 	"decort-console/internal/views"
 )
 
-// auditFilter reads the list's parameters. Dates are whole days in UTC, and both ends count.
-func auditFilter(r *http.Request) (filter store.AuditFilter, err error) {
+// declareAuditFilter takes dates as whole days in UTC, and both ends count.
+func declareAuditFilter(f *form.Form, filter *store.AuditFilter) {
 	var event string
 	var until time.Time
-	f := form.New(r.URL.Query())
 	f.Text(&filter.Person, "person", "Who").Optional()
 	f.Text(&filter.Kind, "kind", "Kind").Optional()
 	form.OneOf(f, &event, "event", "Event", views.AuditEvents...).Optional()
@@ -24,6 +23,11 @@ func auditFilter(r *http.Request) (filter store.AuditFilter, err error) {
 	if !until.IsZero() {
 		filter.Before = until.AddDate(0, 0, 1)
 	}
+}
+
+func auditFilter(r *http.Request) (filter store.AuditFilter, err error) {
+	f := form.New(r.URL.Query())
+	declareAuditFilter(f, &filter)
 	heedFields(r, f)
 	return filter, paramFaults(f)
 }

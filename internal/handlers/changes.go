@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"time"
 
 	"decort-console/internal/collector"
 	"decort-console/internal/form"
@@ -20,17 +21,21 @@ const (
 )
 
 func (s *Server) changeFilter(r *http.Request) (filter store.ChangeFilter, err error) {
-	var period history.Period
 	f := form.New(r.URL.Query())
-	declarePeriod(f, &period, s.Collector.Zone)
+	declareChangeFilter(f, &filter, s.Collector.Zone)
+	heedFields(r, f)
+	return filter, paramFaults(f)
+}
+
+func declareChangeFilter(f *form.Form, filter *store.ChangeFilter, zone *time.Location) {
+	var period history.Period
+	declarePeriod(f, &period, zone)
 	f.Text(&filter.Text, "q", "Search").Optional()
 	f.Text(&filter.Person, "person", "Who").Optional()
 	form.OneOf(f, &filter.Kind, "kind", "Kind", form.Literal(collector.Kinds...)...).Optional()
 	f.Words(&filter.Resources, "resource", "Resource").Optional().
 		Must(func(all []string) bool { return len(all) <= resourcesInFilter }, "Give at most %s.", resourcesInFilter)
 	filter.From, filter.Before = period.From, period.To
-	heedFields(r, f)
-	return filter, paramFaults(f)
 }
 
 func (s *Server) changes(w http.ResponseWriter, r *http.Request) error {

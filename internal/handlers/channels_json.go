@@ -17,8 +17,12 @@ func (s *Server) noticeSettingsJSON(w http.ResponseWriter, r *http.Request) erro
 	return writeJSON(w, http.StatusOK, settings)
 }
 
+type settingsChangeJSON struct {
+	Successes *bool `json:"successes,omitempty"`
+}
+
 func (s *Server) setNoticeSettingsJSON(w http.ResponseWriter, r *http.Request) error {
-	body, err := decodeLike[struct{ Successes *bool }](r, `{"successes": true}`)
+	body, err := decodeLike[settingsChangeJSON](r, `{"successes": true}`)
 	if err == nil && body.Successes != nil {
 		err = s.setSuccesses(r, *body.Successes)
 	}

@@ -82,11 +82,13 @@ func formatOf(r *http.Request) string {
 	return strings.ToLower(strings.TrimSpace(r.URL.Query().Get("format")))
 }
 
+const xlsxType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 // sendSheet sends a report in the format that is asked for.
 func sendSheet(w http.ResponseWriter, r *http.Request, name string, rows [][]sheet.Cell) error {
 	write, mediaType := sheet.WriteCSV, "text/csv; charset=utf-8"
 	if formatOf(r) == "xlsx" {
-		write, mediaType = sheet.WriteXLSX, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+		write, mediaType = sheet.WriteXLSX, xlsxType
 	}
 	heed(r, "format")
 	var file bytes.Buffer

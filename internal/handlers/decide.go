@@ -129,11 +129,17 @@ func (s *Server) decideJSON(w http.ResponseWriter, r *http.Request) error {
 	return accepted(w, r, j)
 }
 
+type childrenJSON struct {
+	Children []string `json:"children"`
+}
+
+type rerunsJSON struct {
+	Children []views.Rerun `json:"children"`
+}
+
 // chosenChildren is nil for a request that names none. A misspelt key is refused, as it would run the usual ones.
 func chosenChildren(r *http.Request) ([]string, error) {
-	var body struct {
-		Children []string `json:"children"`
-	}
+	var body childrenJSON
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&body); err != nil && !errors.Is(err, io.EOF) {
@@ -147,9 +153,7 @@ func (s *Server) previewDecision(w http.ResponseWriter, r *http.Request, j *job.
 	if !mayDecide(j, answer) {
 		return job.ErrNotPossible
 	}
-	reply := struct {
-		Children []views.Rerun `json:"children"`
-	}{[]views.Rerun{}}
+	reply := rerunsJSON{[]views.Rerun{}}
 	if j.RerunsChildren(answer.Decision) {
 		if reply.Children, err = s.rerunsOf(r, j); err != nil {
 			return err

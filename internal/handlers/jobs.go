@@ -25,15 +25,19 @@ const (
 	ownerAnybody = "all"
 )
 
-// jobFilter reads a list's parameters. Only an admin can widen it beyond their own jobs.
-func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, err error) {
-	var state string
-	f := form.New(r.URL.Query())
-	form.OneOf(f, &state, "state", "State", views.JobStateChoices()...).Optional()
+func declareJobFilter(f *form.Form, filter *store.JobFilter, state *string, defaultOwner string) {
+	form.OneOf(f, state, "state", "State", views.JobStateChoices()...).Optional()
 	f.Text(&filter.Owner, "owner", "Owner").Default(defaultOwner).Optional()
 	f.Text(&filter.Kind, "kind", "Kind").Optional()
 	f.Text(&filter.ResourceID, "resource", "Resource").Optional()
 	f.Text(&filter.ParentID, "parent", "Job").Optional()
+}
+
+// jobFilter reads a list's parameters. Only an admin can widen it beyond their own jobs.
+func jobFilter(r *http.Request, defaultOwner string) (filter store.JobFilter, err error) {
+	var state string
+	f := form.New(r.URL.Query())
+	declareJobFilter(f, &filter, &state, defaultOwner)
 	heedFields(r, f)
 	if err := paramFaults(f); err != nil {
 		return filter, err

@@ -31,13 +31,17 @@ type listParams struct {
 
 func parseListParams(query url.Values) (p listParams, err error) {
 	f := form.New(query)
+	p.declare(f)
+	return p, paramFaults(f)
+}
+
+func (p *listParams) declare(f *form.Form) {
 	f.Text(&p.text, "q", "Search").Optional()
 	f.Text(&p.sort, "sort", "Sort").Optional()
 	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "json")...).Optional()
 	f.Int(&p.page, "page", "Page").Default(1).Range(1, maxPage)
 	f.Int(&p.size, "size", "Page size").Default(defaultPageSize).Range(1, maxPageSize)
 	f.Bool(&p.refresh, "refresh", "Refresh")
-	return p, paramFaults(f)
 }
 
 // pagedParams is parseListParams for a list that pages, and heeds only some of the other parameters.
@@ -178,7 +182,7 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 
 // listOf is the JSON of every list.
 type listOf[T any] struct {
-	Items []T `json:"items"`
+	Items []T `json:"items" null:"never"`
 	Total int `json:"total"`
 	// AsOf is given if the list was read whole, and may have been read before this request.
 	AsOf time.Time `json:"as_of,omitzero"`

@@ -121,6 +121,11 @@ func (s *Server) noticesPage(w http.ResponseWriter, r *http.Request) error {
 		views.NoticesPage(list.Items, unread, p.countedPager(len(list.Items), list.Total)))
 }
 
+type noticesJSON struct {
+	listOf[views.Notice]
+	Unread int `json:"unread"`
+}
+
 func (s *Server) noticesJSON(w http.ResponseWriter, r *http.Request) error {
 	_, list, err := s.readNotices(r)
 	if err != nil {
@@ -130,10 +135,7 @@ func (s *Server) noticesJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, struct {
-		listOf[views.Notice]
-		Unread int `json:"unread"`
-	}{list, unread})
+	return writeJSON(w, http.StatusOK, noticesJSON{list, unread})
 }
 
 func (s *Server) markReadFromPage(w http.ResponseWriter, r *http.Request) error {
@@ -146,8 +148,12 @@ func (s *Server) markReadFromPage(w http.ResponseWriter, r *http.Request) error 
 	return s.redirect(w, r, views.NoticesPath)
 }
 
+type readThroughJSON struct {
+	Through int64 `json:"through"`
+}
+
 func (s *Server) markReadJSON(w http.ResponseWriter, r *http.Request) error {
-	body, err := decodeLike[struct{ Through int64 }](r, `{"through": 12}`)
+	body, err := decodeLike[readThroughJSON](r, `{"through": 12}`)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -62,6 +63,8 @@ type Server struct {
 	sessions *sessionStore
 	attempts *attemptLimiter
 	streams  streamCounter
+	// packedDocument is the OpenAPI document, in gzip.
+	packedDocument func() ([]byte, error)
 	// draining ends streams at shutdown, as they would never end by themselves.
 	draining context.Context
 	drain    context.CancelFunc
@@ -71,6 +74,7 @@ type Server struct {
 func New(config Config) (*Server, error) {
 	s := &Server{Config: config, attempts: newAttemptLimiter()}
 	s.sessions = &sessionStore{config: &s.Config}
+	s.packedDocument = sync.OnceValues(s.packDocument)
 	s.draining, s.drain = context.WithCancel(context.Background())
 	sameOrigin, err := s.sameOrigin()
 	if err != nil {
@@ -88,6 +92,7 @@ func New(config Config) (*Server, error) {
 		s.accessRoutes(r)
 		s.approvalRoutes(r)
 		s.notificationRoutes(r)
+		r.Get(views.ReferencePath, s.handle(s.referencePage))
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
@@ -102,6 +107,7 @@ func (s *Server) publicRoutes(r chi.Router) {
 	r.Get("/healthz", s.handle(s.health))
 	r.Get("/readyz", s.handle(s.ready))
 	r.Get("/static/*", static.Serve)
+	r.Get(views.DocumentPath, s.handle(s.documentJSON))
 	r.Get("/", s.handle(func(w http.ResponseWriter, r *http.Request) error { return s.redirect(w, r, homePath) }))
 	r.Get("/login", s.handle(s.loginPage))
 	r.Post("/logout", s.handle(s.signOut))

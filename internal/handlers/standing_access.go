@@ -77,20 +77,25 @@ func (s *Server) takesKey(r *http.Request) bool {
 	return s.Auth.Offers(auth.DECS3O) && strings.HasSuffix(callerOf(r).User, "@"+string(auth.DECS3O))
 }
 
+func declareKey(f *form.Form, id, secret *string) {
+	field := f.Text(id, "app_id", "Application ID").Optional().Field
+	f.Password(secret, "app_secret", "Application secret").Optional()
+	if (*id == "") != (*secret == "") {
+		f.Reject(form.Fault{Field: field.Name, Message: i18n.M("Give both the application's ID and its secret.")})
+	}
+}
+
+func declarePassword(f *form.Form, into *string) { f.Password(into, "password", "Password").Optional() }
+
 // grantAccess keeps the caller's present sign-in, unless the input has an application key or a password.
 func (s *Server) grantAccess(r *http.Request, f *form.Form) error {
 	c := callerOf(r)
 	var keyID, keySecret, password string
 	if s.takesKey(r) {
-		id := f.Text(&keyID, "app_id", "Application ID").Optional()
-		f.Password(&keySecret, "app_secret", "Application secret").Optional()
-		if (keyID == "") != (keySecret == "") {
-			f.Reject(form.Fault{Field: id.Field.Name,
-				Message: i18n.M("Give both the application's ID and its secret.")})
-		}
+		declareKey(f, &keyID, &keySecret)
 	}
 	if c.signIn.Method == auth.Legacy {
-		f.Password(&password, "password", "Password").Optional()
+		declarePassword(f, &password)
 	}
 	f.RejectUnknown()
 	var kept auth.Credential

@@ -119,14 +119,16 @@ func (s *Server) submit(r *http.Request, sub *submission) (*job.Job, *submit.Pre
 	return j, p, err
 }
 
+type acceptedJSON struct {
+	views.Job
+	Warnings []string `json:"warnings,omitempty"`
+}
+
 // accepted answers a script with the job.
 func accepted(w http.ResponseWriter, r *http.Request, j *job.Job, warnings ...i18n.Message) error {
 	traceOf(r).job = j.ID
 	w.Header().Set("Location", envOf(r).Base+"/api/v1/jobs/"+j.ID)
-	return writeJSON(w, http.StatusAccepted, struct {
-		views.Job
-		Warnings []string `json:"warnings,omitempty"`
-	}{jobOf(r, j), worded(r, warnings)})
+	return writeJSON(w, http.StatusAccepted, acceptedJSON{jobOf(r, j), worded(r, warnings)})
 }
 
 func worded(r *http.Request, messages []i18n.Message) []string {

@@ -161,6 +161,30 @@ type fieldDescription struct {
 	Default  []string `json:"default,omitempty"`
 	Options  []string `json:"options,omitempty"`
 	Hint     string   `json:"hint,omitempty"`
+	// Type is one of JSON Schema's. An array has its ItemType, and its bounds count its items.
+	Type     form.TypeName `json:"type"`
+	ItemType form.TypeName `json:"item_type,omitempty"`
+	// OrText is set if text can stand for the number, such as a name for an ID or a size with its unit.
+	OrText  bool   `json:"or_text,omitempty"`
+	Unit    string `json:"unit,omitempty"`
+	Minimum *int   `json:"minimum,omitempty"`
+	Maximum *int   `json:"maximum,omitempty"`
+	Secret  bool   `json:"secret,omitempty"`
+	// OrObject is set if its lines can be given as the members of an object.
+	OrObject bool `json:"or_object,omitempty"`
+}
+
+func (d *fieldDescription) setType(t form.Type) {
+	d.Type, d.OrText, d.Unit, d.Minimum, d.Maximum = t.Name, t.OrText, t.Unit, t.Min, t.Max
+	if t.List {
+		d.Type, d.ItemType = "array", t.Name
+	}
+}
+
+type fieldsJSON struct {
+	Title   string             `json:"title"`
+	Blocked string             `json:"blocked,omitempty"`
+	Fields  []fieldDescription `json:"fields" null:"never"`
 }
 
 // describeJSON lists the fields that an action takes. Some depend on others, which the query may fill in.
@@ -174,14 +198,11 @@ func (s *Server) describeJSON(w http.ResponseWriter, r *http.Request, kind resou
 		heed(r, "match")
 	}
 	lang := envOf(r).Lang
-	reply := struct {
-		Title   string             `json:"title"`
-		Blocked string             `json:"blocked,omitempty"`
-		Fields  []fieldDescription `json:"fields"`
-	}{Title: draft.Title.In(lang), Blocked: draft.Blocked.In(lang), Fields: []fieldDescription{}}
+	reply := fieldsJSON{Title: draft.Title.In(lang), Blocked: draft.Blocked.In(lang), Fields: []fieldDescription{}}
 	for _, field := range draft.Form.Fields() {
 		d := fieldDescription{Name: field.Name, Label: field.Label.In(lang), Required: field.Required &&
-			len(field.Values) == 0, Hint: field.Hint.In(lang)}
+			len(field.Values) == 0, Hint: field.Hint.In(lang), Secret: field.Secret, OrObject: field.TakesObject}
+		d.setType(field.Type)
 		if !field.Secret {
 			d.Default = field.Values
 		}

@@ -18,14 +18,18 @@ import (
 // recentDays is how far back a chart on another page goes.
 const recentDays = 30
 
+func declareUsage(f *form.Form, month, period *history.Period, by *string, now time.Time) {
+	declareMonth(f, month, now)
+	declarePeriod(f, period, now.Location())
+	form.OneOf(f, by, "by", "By", form.Literal("account", "group")...).Optional()
+}
+
 // parseUsage gives a month unless a day or a moment is named. With only its start named, it ends now.
 func (s *Server) parseUsage(r *http.Request) (period history.Period, byGroup bool, err error) {
 	var month history.Period
 	var by string
 	f, now := form.New(r.URL.Query()), s.Collector.Now()
-	declareMonth(f, &month, now)
-	declarePeriod(f, &period, now.Location())
-	form.OneOf(f, &by, "by", "By", form.Literal("account", "group")...).Optional()
+	declareUsage(f, &month, &period, &by, now)
 	heed(r, "from", "to", "by")
 	switch {
 	case fragment(r) == laterFragment:

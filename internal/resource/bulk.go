@@ -84,9 +84,7 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	}
 
 	var batch plan.Batch
-	d.Form.Int(&batch.AtOnce, "at_once", "How many at a time").Default(defaultAtOnce).Range(1, maxAtOnce)
-	d.Form.Bool(&batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
-	first := k.chosenFirst(d.Form, request.Action)
+	first := k.batchFields(d.Form, &batch, request.Action)
 	if !d.Form.Valid() {
 		ids = ids[:min(len(ids), 1)] // which is enough to show the action's own fields
 	}
@@ -129,8 +127,10 @@ func BatchInput(input url.Values) url.Values {
 	return url.Values{"at_once": input["at_once"], "stop_at_failure": input["stop_at_failure"]}
 }
 
-// chosenFirst declares the box that runs another action first, and returns that action's slug if it is ticked.
-func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
+// batchFields declares how the children are run. It returns the slug of the action that is to run first, if any.
+func (k *Kind[T]) batchFields(f *form.Form, batch *plan.Batch, action string) (slug string) {
+	f.Int(&batch.AtOnce, "at_once", "How many at a time").Default(defaultAtOnce).Range(1, maxAtOnce)
+	f.Bool(&batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
 	for _, bulk := range k.Bulk {
 		var ticked bool
 		if bulk.OfferFirst != "" && bulk.Slug != action {
@@ -143,13 +143,18 @@ func (k *Kind[T]) chosenFirst(f *form.Form, action string) (slug string) {
 	return slug
 }
 
+func idsField(f *form.Form, into *[]string) *form.Input[[]string] {
+	field := f.Keys(into, "ids", "Resources")
+	field.Field.Control = form.Hidden
+	return field
+}
+
 // chosenIDs declares the field that names the resources.
 // A filter is turned into IDs at once, so that what is confirmed is what was shown.
 func (k *Kind[T]) chosenIDs(
 	ctx context.Context, c *decort.Client, d *Draft, request DraftRequest,
 ) (ids []string, err error) {
-	field := d.Form.Words(&ids, "ids", "Resources")
-	field.Field.Control = form.Hidden
+	field := idsField(d.Form, &ids)
 	if request.Input.Has(matchField) {
 		matched, err := k.chosenByFilter(ctx, c, d, request)
 		if err == nil && len(matched) == 0 {

@@ -29,6 +29,8 @@ type Form struct {
 	meters      []display.Meter
 	metersTitle i18n.Key
 	err         error
+	// sample is what a form reads while it is only described.
+	sample form.Sample
 }
 
 // Admin reports whether the form is in admin mode.
@@ -63,6 +65,9 @@ func (f *Form) ShowUnder(title i18n.Key, meters ...display.Meter) {
 
 // Load reads something for the form. If that fails it returns the zero value, and the form reports the error.
 func Load[A, T any](f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A) (result T) {
+	if f.readsSamples() {
+		return form.SampleOf[T](f.sample)
+	}
 	if f.err == nil {
 		result, f.err = read(f.client, f.ctx, arg)
 	}
@@ -98,6 +103,9 @@ func (f *Form) lookAhead(declare func(*Form)) (wait func()) {
 func LoadIfAllowed[A, T any](
 	f *Form, read func(*decort.Client, context.Context, A) (T, error), arg A,
 ) (result T, ok bool) {
+	if f.readsSamples() {
+		return form.SampleOf[T](f.sample), f.Describing()
+	}
 	if f.err != nil {
 		return result, false
 	}

@@ -107,6 +107,8 @@ type Panel[T any] struct {
 // An AnyKind is a Kind as handlers see it.
 type AnyKind interface {
 	About() Info
+	// Describe reads nothing, and holds for any cloud.
+	Describe(mode decort.Mode) Description
 	// Headings are the columns of its list, with name and state.
 	Headings(mode decort.Mode) []display.Heading
 	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)

@@ -94,6 +94,9 @@ func Pick[T decort.Record](f *Form, into *T, name string, label i18n.Key, from S
 	p := &picker[T]{form: f, source: from, scope: scope, known: map[string]T{}}
 	in := form.Declare(f.Form, into, name, label, form.Picker, p.parse, T.Key)
 	in.Field.Search = p.options
+	if keyedByName[T]() {
+		in.Field.Type = form.Type{Name: form.String}
+	}
 	picked := Picked[T]{in, p}
 	picked.showChosen(*into)
 	return picked
@@ -211,6 +214,9 @@ func (p *picker[T]) options(text string) ([]form.Option, bool, error) {
 func (p *picker[T]) parse(text string) (T, error) {
 	if record, ok := p.known[text]; ok {
 		return record, nil
+	}
+	if p.form.readsSamples() {
+		return form.SampleOf[T](p.form.sample), nil
 	}
 	if errors.Is(p.form.err, errLookingAhead) {
 		p.form.prefetch(func() error { _, err := p.get(text); return err })

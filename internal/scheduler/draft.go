@@ -58,10 +58,7 @@ type Input struct {
 // An error is a failure to read.
 func (s *Service) Draft(ctx context.Context, actor submit.Actor, was schedule.Schedule, in Input) (*Draft, error) {
 	d := &Draft{Form: form.Reopen(in.Values, in.Seen.IgnoringTyping()), id: cmp.Or(was.ID, newID(actor.User, in.Key))}
-	d.Form.Text(&d.Name, "name", "Name").Default(was.Name).
-		Must(func(name string) bool {
-			return utf8.RuneCountInString(name) <= maxName
-		}, "Use at most %s characters.", maxName)
+	d.declareName(was.Definition)
 	d.declareAction(was, s.Changes.Kinds.In(was.Mode), s.Changes.Controller.Client(was.Mode, actor.Tokens))
 	d.declareTargets(was.Definition, in.Values)
 	d.declareTimes(was.Definition)
@@ -75,6 +72,13 @@ func (s *Service) Draft(ctx context.Context, actor submit.Actor, was schedule.Sc
 		d.Refusal = beyondConsent(d.Definition, d.Today)
 	}
 	return d, nil
+}
+
+func (d *Draft) declareName(was schedule.Definition) {
+	d.Form.Text(&d.Name, "name", "Name").Default(was.Name).
+		Must(func(name string) bool {
+			return utf8.RuneCountInString(name) <= maxName
+		}, "Use at most %s characters.", maxName)
 }
 
 func (d *Draft) declareAction(was schedule.Schedule, kinds resource.Registry, c *decort.Client) {
@@ -110,7 +114,7 @@ func (d *Draft) declareAction(was schedule.Schedule, kinds resource.Registry, c 
 // It takes a filter for all only if that is given outright, and empty.
 func (d *Draft) declareTargets(was schedule.Definition, input url.Values) {
 	d.Form.Section("On what")
-	ids := d.Form.Words(&d.IDs, "ids", "These, by ID").Default(was.IDs).Optional()
+	ids := d.Form.Keys(&d.IDs, "ids", "These, by ID").Default(was.IDs).Optional()
 	match := d.Form.Text(&d.Match, "match", "Or whatever matches").Default(was.Match).Optional().Example("tag=env=dev").
 		Hint("A list's filter, which is read again at each run. With both empty, it is all that you can see.")
 	switch {

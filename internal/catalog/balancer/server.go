@@ -51,13 +51,15 @@ func wantedServerFields(f *resource.Form, b decort.Balancer, backend decort.Back
 	var wanted []wantedServer
 	form.Rows(f.Form, &wanted, "vms", "VMs in the balancer's networks", 1, maxPickedVMs, func(server *wantedServer) {
 		var vm decort.VM
-		if picked := resource.Pick(f, &vm, "vm", "Virtual machine", kinds.VMSource, scope).Optional(); picked.OK() {
+		picked := resource.Pick(f, &vm, "vm", "Virtual machine", kinds.VMSource, scope).Optional()
+		if picked.OK() && scope.Keep(vm) { // a sample is in no network
 			server.Address, server.vmName, server.field = addressesBehind(b, vm)[0], vm.Name, picked.Field.Name
 		}
 	})
 	if len(wanted) == 0 { // the first row is only an invitation, and may be removed
 		f.Field("vms").Error = i18n.Message{}
 	}
+	f.Field("vms").Type.Min = nil
 	wanted = slices.DeleteFunc(wanted, func(server wantedServer) bool { return server.Address == "" })
 
 	var typed []decort.Endpoint

@@ -95,7 +95,7 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	cpu := CPUField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint(LessMemoryHint)
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}
-	if disk, ok := vm.BootDisk(); ok {
+	if disk, ok := vm.BootDisk(); ok || f.Describing() {
 		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).OneWay().
 			Hint("It grows while the VM runs, and never shrinks.").
 			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.",

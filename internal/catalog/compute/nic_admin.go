@@ -25,7 +25,7 @@ var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 	Slug: "qos", Title: "Limit traffic", Modes: resource.AdminOnly, Place: display.InPanel, Blocked: unlessNetworked,
 	Form: func(f *resource.Form, vm decort.VM, in *nicQoSInput) {
 		nicField(f, &in.nic, vm, decort.NetVins, decort.NetExtnet)
-		if in.nic.MAC != "" {
+		if in.nic.MAC != "" || f.Describing() {
 			network.QoSFields(f, &in.to, in.nic.QoS)
 		}
 	},

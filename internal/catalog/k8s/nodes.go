@@ -53,7 +53,7 @@ func (d *departure) declare(f *resource.Form, k decort.Cluster, nodes ...decort.
 	for _, node := range nodes {
 		ids = append(ids, node.ID)
 	}
-	if d.nodes = nodes; len(nodes) > 0 {
+	if d.nodes = nodes; len(nodes) > 0 || f.Describing() {
 		d.Removal = relation.Load(f, k).Removing(ids...)
 		d.OfferTidying(f)
 	}

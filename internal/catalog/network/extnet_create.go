@@ -77,7 +77,7 @@ func createExtnetForm(f *resource.Form, _ resource.New, in *createExtnetInput) {
 		host(&in.DeviceIP, "device_ip", "Address of its device").
 			Must(func(ip string) bool { return ip != in.Gateway }, "This address is taken.")
 	}
-	if in.CIDR != "" {
+	if in.CIDR != "" || f.Describing() {
 		routeRows(f, &in.Routes, in.CIDR)
 	}
 }

@@ -78,7 +78,7 @@ func createVinsForm(f *resource.Form, _ resource.New, in *createVinsInput) {
 	fields.Description(f, &in.Description, "")
 	f.Int(&in.PreReservations, "pre_reservations", "Addresses to prepare in advance").
 		Default(defaultPreReservations).Min(0)
-	if in.CIDR != "" {
+	if in.CIDR != "" || f.Describing() {
 		newVinsParts(f, in)
 	}
 }

@@ -119,6 +119,9 @@ func settingEditor(s decort.GridSetting) func(*resource.Form) json.RawMessage {
 	return nil
 }
 
+var settingOfEachType = []decort.GridSetting{{IsText: true}, {IsText: true, Secret: true},
+	{Value: []byte(`true`)}, {Value: []byte(`1`)}, {Value: []byte(`[1]`)}, {Value: []byte(`[]`)}}
+
 func editWith[T any](declare func(*resource.Form, *T)) func(*resource.Form) json.RawMessage {
 	return func(f *resource.Form) json.RawMessage {
 		var value T
@@ -152,6 +155,11 @@ var changeGridSetting = resource.Action[decort.Grid, settingChange]{Slug: "setti
 			// With no other to switch to, one setting's value is never carried over to the next.
 			choice.Field.Options = []form.Option{{Value: chosen.Name(), Label: i18n.Raw(chosen.Name())}}
 			in.setting, in.value = *chosen, settingEditor(*chosen)(f)
+		}
+		if f.Describing() {
+			for _, s := range settingOfEachType {
+				settingEditor(s)(f)
+			}
 		}
 	},
 	Plan: func(p *plan.Plan, g decort.Grid, in settingChange) error {

@@ -38,7 +38,7 @@ func (b *Comeback) AfterDelete(f *resource.Form, record decort.Record) {
 	}
 	b.load(f, record)
 	f.Bool(&b.mend, "put_back", "Put back what its delete undid, such as disks and NAT rules").Default(true)
-	switch b.Subject.Kind {
+	switch Of(record).Kind {
 	case kinds.Disk:
 	case kinds.Vins:
 		f.Bool(&b.restart, "restart_vms", "Restart the running VMs that have no other network").

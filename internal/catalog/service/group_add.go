@@ -57,7 +57,7 @@ func addServiceGroupForm(f *resource.Form, s decort.Service, in *addServiceGroup
 	if len(s.Groups) > 0 {
 		otherGroups(s, 0).field(f, &in.parents, "parents", "Starts after", nil)
 	}
-	if s.Status == decort.Enabled {
+	if s.Status == decort.Enabled || f.Describing() {
 		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
 	}
 

@@ -29,6 +29,8 @@ type ioKind struct {
 	parse              func(string) (int, error)
 	format             func(int) string
 	word               func(int) i18n.Message
+	// unit is what a bare number counts, if not operations.
+	unit string
 }
 
 func (k ioKind) limits() []ioLimit { return []ioLimit{k.total, k.read, k.write} }
@@ -51,7 +53,7 @@ func ioKinds(l *decort.IOLimits) []ioKind {
 		total: ioLimit{"total_speed", "Speed, total", "Burst speed, total", &l.TotalBytes, &l.BurstTotalBytes},
 		read:  ioLimit{"read_speed", "Speed, reading", "Burst speed, reading", &l.ReadBytes, &l.BurstReadBytes},
 		write: ioLimit{"write_speed", "Speed, writing", "Burst speed, writing", &l.WriteBytes, &l.BurstWriteBytes},
-		parse: parseSpeed, format: formatSpeed, word: func(n int) i18n.Message {
+		unit:  "MB/s", parse: parseSpeed, format: formatSpeed, word: func(n int) i18n.Message {
 			return i18n.M("%s/s", i18n.MB(float64(n)/bytesInMB))
 		},
 	}}
@@ -89,6 +91,7 @@ func (k ioKind) field(f *resource.Form, into *int, name string, label i18n.Key, 
 	}
 	field := form.Declare(f.Form, into, name, label, form.TextBox, parse, k.format).Optional().
 		Must(func(n int) bool { return n >= 0 }, "Use at least %s.", 0)
+	field.Unit(k.unit)
 	if current != 0 {
 		field.Default(current)
 	}

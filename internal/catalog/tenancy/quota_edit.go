@@ -79,7 +79,7 @@ func (s quotaSetting) declare(f *resource.Form, was float64) *int {
 			err = i18n.M("Use at least %s.", 0)
 		}
 		return float64(n), err
-	}, s.spell).Default(was).Optional().Example("∞")
+	}, s.spell).Default(was).Optional().Example("∞").Unit(s.unit)
 	if s.unit != "" {
 		field.Hint("Such as 64 GB or 2 TB.")
 	}
