@@ -65,11 +65,13 @@ var mayImport = map[string]string{
 	"catalog/network":  belowDomains,
 	"catalog/balancer": belowDomains,
 	"catalog/compute":  belowDomains + " catalog/storage catalog/network",
-	"catalog/tenancy":  belowDomains + " catalog/storage catalog/network",
+	"catalog/tenancy":  belowDomains + " catalog/storage catalog/network catalog/groupcopy",
 	"catalog/k8s":      belowDomains + " catalog/compute",
 	"catalog/service":  belowDomains + " catalog/compute",
 	"catalog/platform": belowDomains + " catalog/compute",
 	"catalog/overview": belowDomains + " catalog/network",
+
+	"catalog/groupcopy": belowDomains + " catalog/storage catalog/network catalog/balancer catalog/compute catalog/k8s",
 }
 
 // belowDomains is what every domain of the catalog may import.

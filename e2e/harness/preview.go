@@ -11,7 +11,22 @@ import (
 type Preview struct {
 	Steps    []Step
 	Warnings []string
-	Affected []struct{ Kind, ID, Name, Effect string }
+	Affected []Effect
+	// A job with children has these.
+	Changes, Already, Refused []Effect
+	NotCopied                 []Effect `json:"not_copied"`
+}
+
+// An Effect is what a preview says of one resource.
+type Effect struct{ Kind, ID, Name, Effect string }
+
+// Lines has one for each effect.
+func Lines(effects []Effect) string {
+	var lines []string
+	for _, e := range effects {
+		lines = append(lines, e.Name+": "+e.Effect)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Preview makes a dry run of an action that is named as for [Session.Path].

@@ -133,7 +133,7 @@ func DeleteBackend(id ID, backend string) Call { return onBackend("backendDelete
 
 func serverCall(method string, id ID, backend string, s Server) Call {
 	return onBackend(method, id, backend).
-		with(arg("serverName", s.Name), arg("address", s.Address), arg("port", s.Port), arg("check", s.Check)).
+		with(arg("serverName", s.Name), addressParam("address", s.Address), arg("port", s.Port), arg("check", s.Check)).
 		with(s.Settings.params()...)
 }
 
@@ -166,7 +166,7 @@ func DeleteFrontend(id ID, frontend string) Call { return onFrontend("frontendDe
 
 func bindingCall(method string, id ID, frontend string, b Endpoint) Call {
 	return onFrontend(method, id, frontend).
-		with(arg("bindingName", b.Name), arg("bindingAddress", b.Address), arg("bindingPort", b.Port))
+		with(arg("bindingName", b.Name), addressParam("bindingAddress", b.Address), arg("bindingPort", b.Port))
 }
 
 // AddBinding makes a frontend listen on an address and a port.

@@ -15,26 +15,6 @@ type ID int
 
 func (id ID) String() string { return strconv.Itoa(int(id)) }
 
-// Pending stands for the ID of the nth object (from 0) that a job makes, in calls that are planned before it exists.
-func Pending(n int) ID { return firstPending - ID(n) }
-
-// firstPending is clear of -1, which the controller reads as "none" or "all".
-const firstPending ID = -1000
-
-// Made maps pending IDs to the real ones.
-type Made map[ID]ID
-
-// Resolve returns the real ID for a pending one, and any other ID as it is.
-func (m Made) Resolve(id ID) (ID, error) {
-	if id > firstPending {
-		return id, nil
-	}
-	if real, ok := m[id]; ok {
-		return real, nil
-	}
-	return 0, &Error{Kind: ErrNotFound, Words: "the ID of an object that this job created is not known"}
-}
-
 // A Call is one request, spelt for both modes. Jobs store it, so its JSON must stay readable.
 type Call struct {
 	// Path is like "compute/stop", without the API group.
@@ -61,6 +41,10 @@ type Param struct {
 	Values []string `json:"values,omitempty"`
 	// IDs are kept apart from Values because they may be pending.
 	IDs []ID `json:"ids,omitempty"`
+	// Embedded are the pending IDs inside Values that are JSON.
+	Embedded []ID `json:"embedded,omitempty"`
+	// Address is read just before the call, and is then its value.
+	Address *PendingAddress `json:"address,omitempty"`
 	// Only limits the parameter to one mode.
 	Only Mode `json:"only,omitempty"`
 	// Secret keeps the value out of errors, should the controller quote it.
@@ -68,6 +52,8 @@ type Param struct {
 	File   bool `json:"file,omitempty"`
 	// Holds are the secrets inside a value that is a document, for a controller that quotes only part of it.
 	Holds []string `json:"holds,omitempty"`
+
+	isAddress bool
 }
 
 func call(path string) Call { return Call{Path: path} }
@@ -151,16 +137,11 @@ func (c Call) reason() Call { c.ReasonIn = []Mode{Admin}; return c }
 func (c Call) async() Call { c.Async = true; return c }
 
 // Ready fills in what is known only when a job runs: the IDs that it made and the person's reason.
-func (c Call) Ready(made Made, reason string) (Call, error) {
+func (c Call) Ready(made Made, reason string) (_ Call, err error) {
 	c.Params = slices.Clone(c.Params)
 	for i, p := range c.Params {
-		c.Params[i].IDs = nil
-		for _, id := range p.IDs {
-			id, err := made.Resolve(id)
-			if err != nil {
-				return Call{}, err
-			}
-			c.Params[i].IDs = append(c.Params[i].IDs, id)
+		if c.Params[i], err = p.ready(made); err != nil {
+			return Call{}, err
 		}
 	}
 	for _, mode := range c.ReasonIn {

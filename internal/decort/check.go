@@ -60,7 +60,7 @@ func (c *Client) Holds(ctx context.Context, check Check, made Made) (bool, error
 	if err != nil {
 		return false, err
 	}
-	return test(ctx, c, id, check.Want)
+	return test(ctx, c, id, made.resolveIn(check.Want))
 }
 
 // A Lookup finds, by name, what a create made if its reply was lost.

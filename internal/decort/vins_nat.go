@@ -47,7 +47,7 @@ func (c *Client) natRules(ctx context.Context, list Call) ([]NATRule, error) {
 // AddNATRule leaves out the end of a single port, which must not be sent as 0.
 func AddNATRule(vins ID, s NATSpec) Call {
 	return onVins("natRuleAdd", vins).reason().
-		with(arg("proto", s.Protocol), arg("intIp", s.LocalIP), arg("intPort", s.LocalPort),
+		with(arg("proto", s.Protocol), addressParam("intIp", s.LocalIP), arg("intPort", s.LocalPort),
 			arg("extPortStart", s.PublicStart), arg("extPortEnd", s.PublicEnd).when(s.PublicEnd > s.PublicStart))
 }
 
@@ -63,10 +63,19 @@ var (
 		return !hasNATSpec(rules, spec)
 	})
 	VinsLacksNATRule = check("vins.nonat", (*Client).NATRules, lacksNATRule)
+	// VinsForwardsPorts holds whatever address the rule leads to.
+	VinsForwardsPorts = check("vins.natports", (*Client).NATRules, hasNATPorts)
 )
 
 func hasNATSpec(rules []NATRule, spec NATSpec) bool {
 	return slices.ContainsFunc(rules, func(r NATRule) bool { return r.NATSpec == spec })
+}
+
+func hasNATPorts(rules []NATRule, want NATSpec) bool {
+	return slices.ContainsFunc(rules, func(r NATRule) bool {
+		r.LocalIP = want.LocalIP
+		return r.NATSpec == want
+	})
 }
 
 func lacksNATRule(rules []NATRule, id ID) bool {

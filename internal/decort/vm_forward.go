@@ -1,9 +1,6 @@
 package decort
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 // RouterOf finds the first of a VM's private networks that has an uplink. It is zero if none has.
 func (c *Client) RouterOf(ctx context.Context, vm VM) (Router, error) {
@@ -40,8 +37,6 @@ func DeleteForward(vm ID, rule NATRule) Call {
 
 // Checks of a VM's forwards.
 var (
-	VMHasForward = check("vm.forward", (*Client).Forwards, func(rules []NATRule, want NATSpec) bool {
-		return slices.ContainsFunc(rules, func(r NATRule) bool { r.LocalIP = want.LocalIP; return r.NATSpec == want })
-	})
+	VMHasForward   = check("vm.forward", (*Client).Forwards, hasNATPorts)
 	VMLacksForward = check("vm.noforward", (*Client).Forwards, lacksNATRule)
 )

@@ -52,6 +52,17 @@ type NewNIC struct {
 	MTU     int     `json:"mtu,omitempty"`
 }
 
+// nicsParam is left out for nil, which asks for the group's default network.
+func nicsParam(nics []NewNIC) Param {
+	p := objects("interfaces", nics)
+	for _, nic := range nics {
+		if nic.NetID.IsPending() {
+			p.Embedded = append(p.Embedded, nic.NetID)
+		}
+	}
+	return p.when(nics != nil)
+}
+
 // NICsLike returns the VM's interfaces on want's network, with its address and MTU where it has them.
 func (vm VM) NICsLike(want NewNIC) []NIC {
 	return slices.DeleteFunc(slices.Clone(vm.NICs), func(nic NIC) bool {

@@ -40,8 +40,8 @@ func CreateVM(vm NewVM) Call {
 	}
 	create = create.with(arg("rgId", vm.GroupID), arg("name", vm.Name), opt("desc", vm.Description), arg("cpu", vm.CPU),
 		arg("ram", vm.RAM),
-		opt("bootDisk", vm.BootDiskGB), opt("sepId", vm.SepID), opt("pool", vm.Pool), objects("interfaces", vm.NICs).
-			when(vm.NICs != nil), policyParam(vm.StoragePolicyID).when(vm.Driver != DriverPPC))
+		opt("bootDisk", vm.BootDiskGB), opt("sepId", vm.SepID), opt("pool", vm.Pool), nicsParam(vm.NICs),
+		policyParam(vm.StoragePolicyID).when(vm.Driver != DriverPPC))
 	if vm.Blank {
 		create.Path += "Blank"
 		return create

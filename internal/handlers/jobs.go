@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"slices"
-	"sync"
 
 	"github.com/go-chi/chi/v5"
 
@@ -14,7 +12,6 @@ import (
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
@@ -150,16 +147,22 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 		return views.Job{}, err
 	}
 	view, user := jobOf(r, j), callerOf(r).User
-	view.Question, view.Remains = j.Question(), s.remainsOf(r, j)
+	view.Question = j.Question()
+	if view.Remains, err = s.remainsOf(r, j); err != nil {
+		return view, err
+	}
 	for _, decision := range j.Decisions(user) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}
 	s.addApproval(r, j, &view)
-	if j.Owner == user && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
+	if j.Owner == user && !j.Fixed && (j.State == job.Failed || j.State == job.Cancelled && j.Work != nil) {
 		view.FormURL, view.Refused = formURL(envOf(r), j, j.Mode), j.Refused()
 	}
 	if mode, ok := s.modeToFollow(r, j); ok {
-		view.AgainURL, view.Revertible = formURL(envOf(r), j, mode), j.WhyNoRevert().IsZero()
+		view.Revertible = j.WhyNoRevert().IsZero()
+		if !j.Fixed {
+			view.AgainURL = formURL(envOf(r), j, mode)
+		}
 	}
 	if j.State != job.Queued {
 		return view, nil
@@ -201,25 +204,6 @@ func (s *Server) welcome(r *http.Request, j views.Job) []display.Fact {
 		return nil
 	}
 	return kind.WelcomeFacts(r.Context(), s.client(r), j.ResourceID, j.Gave)
-}
-
-// madeBy shows, as they are now, the resources that an ended job's children made. One that cannot be read is left out.
-func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) *display.Table {
-	mode := decort.Mode(parent.Mode)
-	kind, err := s.Kinds.Find(mode, parent.Kind)
-	if err != nil || parent.EndedAt.IsZero() || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {
-		return nil
-	}
-	items := make([]resource.Item, len(children))
-	var reading sync.WaitGroup
-	for i, child := range children {
-		if child.Creates && child.ResourceID != "" {
-			reading.Go(func() { items[i], _ = kind.Get(r.Context(), s.client(r), child.ResourceID) })
-		}
-	}
-	reading.Wait()
-	return resource.TableOf(kind, mode,
-		resource.Listing{Items: slices.DeleteFunc(items, func(item resource.Item) bool { return item.Record == nil })})
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {

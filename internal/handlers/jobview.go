@@ -17,6 +17,7 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		Owner: j.Owner, Mode: string(j.Mode), Kind: j.Kind, ResourceID: j.ResourceID, Action: j.Action,
 		Title: j.Title.In(lang), Subject: j.Subject, Reason: j.Reason, Resources: j.Resources,
 		ParentID: j.ParentID, Children: j.Children, RunAt: j.Later.At, TimeZone: j.Later.Zone, Reverts: j.Reverts,
+		After: j.After, Builds: j.Builds,
 		Error: errorOf(j.Failure, lang), Cancelling: j.CancelAsked && !j.State.Ended(),
 		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt, Approval: approvalOf(j),
 	}

@@ -116,6 +116,8 @@ type dryRunJSON struct {
 	Changes []affectedJSON `json:"changes,omitempty"`
 	Already []affectedJSON `json:"already,omitempty"`
 	Refused []affectedJSON `json:"refused,omitempty"`
+	// Omitted is what a copy goes without.
+	Omitted []affectedJSON `json:"not_copied,omitempty"`
 }
 
 // An affectedJSON has no kind or ID if it is a part of a resource, such as a snapshot.
@@ -150,7 +152,7 @@ func (s *Server) dryRun(w http.ResponseWriter, r *http.Request, sub *submission)
 		Irreversible: p.Plan.Irreversible, NeedsApproval: p.Plan.NeedsApproval(),
 		Warnings: worded(r, p.Plan.Warnings), Affected: list(p.Plan.AllAffected()), Ahead: jobsAhead(r, p.Ahead),
 		Changes: list(p.Plan.Changes()), Already: list(p.Plan.Already), Refused: list(p.Plan.Refused),
-		Estimate: s.estimateOf(r, p.Growth),
+		Omitted: list(p.Plan.Omitted), Estimate: s.estimateOf(r, p.Growth),
 	})
 }
 

@@ -134,8 +134,20 @@ func (j *Job) confirmStep(user string, now time.Time) {
 	j.State = Queued
 }
 
-// retry goes on from the failed step. If nothing had changed yet, or a clean-up has put things back, it starts over.
+// retry makes a job that has ended ready to go on.
 func (j *Job) retry() {
+	if j.Fixed {
+		j.resumeFixed()
+	} else {
+		j.resumeOrStartOver()
+	}
+	j.Ending, j.Failure, j.EndedAt = "", plan.Failure{}, time.Time{}
+	j.CancelAsked, j.CancelledAlone, j.ChildLeftStopped = false, false, false
+	j.Later, j.DueAt = plan.Later{}, time.Time{}
+}
+
+// resumeOrStartOver goes on from the failed step, unless nothing had changed yet or a clean-up has put things back.
+func (j *Job) resumeOrStartOver() {
 	failed := slices.IndexFunc(j.Steps, func(s Step) bool { return s.State == StepFailed })
 	// If the work was done and only putting things back failed, what was put back after that stands.
 	workDone := failed >= 0 && j.Children == 0 && j.Steps[failed].When == plan.Always
@@ -151,7 +163,4 @@ func (j *Job) retry() {
 			j.resetStep(i)
 		}
 	}
-	j.Ending, j.Failure, j.EndedAt = "", plan.Failure{}, time.Time{}
-	j.CancelAsked, j.CancelledAlone, j.ChildLeftStopped = false, false, false
-	j.Later, j.DueAt = plan.Later{}, time.Time{}
 }

@@ -2,6 +2,7 @@
 package job
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,12 @@ type Job struct {
 	// A parent has Children, and each of those its ParentID.
 	ParentID string `json:"parentId,omitempty"`
 	Children int    `json:"children,omitempty"`
+	// After has the IDs of the siblings that must succeed first, and Given what those have made.
+	After []string    `json:"after,omitempty"`
+	Given decort.Made `json:"given,omitempty"`
+	// A parent Builds if its children each make a part of a whole. Those are Fixed: no form gives their steps.
+	Builds bool `json:"builds,omitempty"`
+	Fixed  bool `json:"fixed,omitempty"`
 	// A child is InLine on its resources from the time when its parent is due, though it may not start yet.
 	InLine bool `json:"inLine,omitempty"`
 	// CancelledAlone is set on a child that a person cancelled by itself, not with its parent.
@@ -116,7 +123,7 @@ func New(owner string, request plan.Request, p plan.Plan, consent plan.Consent) 
 		Title: p.Title, Subject: p.Subject, Resources: append([]string{}, p.Resources...),
 		Creates: request.ID == "" && !request.Bulk, Later: request.Later,
 		// A parent is never planned again: its children are the very ones that were previewed.
-		Children: len(p.Children), Frozen: len(p.Children) > 0,
+		Children: len(p.Children), Frozen: len(p.Children) > 0, Builds: p.Builds(), Fixed: p.Fixed,
 		Claims: p.Claims, Undone: p.Undone, Inverse: p.Inverse, Reverts: request.Reverts,
 		Work: &Work{Request: request, Consent: &consent, Losses: p.Losses},
 	}
@@ -183,9 +190,10 @@ func (j *Job) Claiming() bool {
 	return toDo && !made && !j.State.Ended()
 }
 
-// Made maps the pending IDs of the job's plan to those of the objects that it has made.
+// Made maps the pending IDs of the job's plan to those of the objects that it has made or was given.
 func (j *Job) Made() decort.Made {
 	ids := decort.Made{}
+	maps.Copy(ids, j.Given)
 	for i, step := range j.Steps {
 		makes := step.Makes
 		if j.Work != nil {

@@ -11,7 +11,7 @@ import (
 // This file holds a job to its consent when it is planned again from the live resource.
 
 // Replannable reports whether the job's steps may still be replaced.
-func (j *Job) Replannable() bool { return !j.Frozen && !j.Stopping() }
+func (j *Job) Replannable() bool { return !j.Frozen && !j.Fixed && !j.Stopping() }
 
 // AboutToChange reports whether the job's next step is a write that it was
 // asked for, on something that it did not make.

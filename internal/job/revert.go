@@ -12,6 +12,8 @@ func (j *Job) WhyNoRevert() i18n.Message {
 	switch {
 	case !j.State.Ended():
 		return i18n.M("This job has not finished. Wait for it, or cancel it.")
+	case j.Builds && j.State != Succeeded:
+		return i18n.Message{}
 	case j.Children == 0 && !j.changedAnything():
 		return i18n.M("This job changed nothing, so there is nothing to revert.")
 	case j.Inverse.Action == "" && len(j.Inverse.Warnings) > 0:

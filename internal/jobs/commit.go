@@ -111,6 +111,9 @@ func steer(tx *store.Tx, parent *job.Job) error {
 
 func startChildren(tx *store.Tx, parent *job.Job) error {
 	batch := parent.Batch()
+	if batch.Ordered {
+		return startInOrder(tx, parent)
+	}
 	if batch.StopAtFailure { // an unknown outcome may turn out to be one
 		started, err := tx.Children(parent.ID, plan.MaxChildren, job.Running, job.NeedsAttention)
 		if err != nil || slices.ContainsFunc(started, (*job.Job).InDoubt) {

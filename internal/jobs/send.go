@@ -18,6 +18,7 @@ const maxDelays = 3
 // A preparation is what is read just before a write.
 type preparation struct {
 	job.Before
+	call  decort.Call
 	token decort.Token
 	// alreadySo is set if the step's check holds before its call.
 	alreadySo bool
@@ -35,7 +36,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 	tries := 0
 	err = w.persist(ctx, func() (err error) {
 		tries++
-		prepared, err = w.prepare(ctx, step)
+		prepared, err = w.prepare(ctx, step, call)
 		return err
 	})
 	if err != nil {
@@ -49,7 +50,9 @@ func (w *worker) send(ctx context.Context, i int) error {
 	if prepared.alreadySo && (w.job.Ending != "" || step.OnlyIfNeeded) { // such as a clean-up with nothing to clean
 		return w.update(func(j *job.Job, _ time.Time) { j.SkipStep(i) })
 	}
-
+	if w.job.Fixed && len(prepared.Namesakes) > 0 {
+		return w.update(func(j *job.Job, now time.Time) { j.RefuseTakenName(i, now) })
+	}
 	if !prepared.barred.IsZero() {
 		return w.stopAtProtection(i, prepared.barred)
 	}
@@ -65,7 +68,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 	if err != nil || w.job.Steps[i].State != job.StepSent {
 		return err
 	}
-	reply, sendErr := w.call(call, prepared.token, began)
+	reply, sendErr := w.call(prepared.call, prepared.token, began)
 	if err := w.recordAnswer(i, reply, sendErr); err != nil {
 		return err
 	}
@@ -73,7 +76,10 @@ func (w *worker) send(ctx context.Context, i int) error {
 }
 
 // prepare notes how things stand, so that the write's effect can be told from what was there before it.
-func (w *worker) prepare(ctx context.Context, step plan.Step) (p preparation, err error) {
+func (w *worker) prepare(ctx context.Context, step plan.Step, call decort.Call) (p preparation, err error) {
+	if p.call, err = w.client.Addressed(ctx, call, w.job.Made()); err != nil {
+		return p, err
+	}
 	switch {
 	case step.Makes != nil:
 		p.Namesakes, err = w.namesakes(ctx, step.Makes.Lookup)

@@ -18,6 +18,8 @@ type Child struct {
 	// Request has no mode: it takes its parent's.
 	Request Request
 	Plan    Plan
+	// After has the places of the earlier children that must succeed first. Only RunInOrder heeds it.
+	After []int
 }
 
 // A Batch says how a step runs its plan's children.
@@ -25,6 +27,8 @@ type Batch struct {
 	AtOnce int `json:"atOnce"`
 	// StopAtFailure starts no more children once one has failed.
 	StopAtFailure bool `json:"stopAtFailure,omitempty"`
+	// Ordered is set if some children come After others.
+	Ordered bool `json:"ordered,omitempty"`
 }
 
 // RunEach adds the one step that runs children. The parent then holds no resource: its children hold theirs.

@@ -91,6 +91,13 @@ type Plan struct {
 	// Of the resources that a bulk action was asked for, these are left out:
 	// Already needs no change, and Refused cannot have it.
 	Already, Refused []Affected
+	// Omitted is what a copy goes without, and why.
+	Omitted []Affected `json:",omitempty"`
+	// Fixed is set if no form gives the plan, so that it is never made again.
+	Fixed bool `json:"-"`
+
+	// madeBefore counts the pending IDs of the earlier parts of a Build.
+	madeBefore int
 }
 
 // Confirmation is what must be typed for an irreversible plan: the subject's name, or how many there are.

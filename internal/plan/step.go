@@ -134,7 +134,9 @@ func (p *Plan) Create(kind string, lookup decort.Lookup, step Step) decort.ID {
 	id := p.NextID()
 	step.Makes = &Creation{Kind: kind, ID: id, Lookup: lookup}
 	p.Add(step)
-	p.Hold(Resource(kind, "in/"+lookup.Parent.String()+"/"+lookup.Name))
+	if !lookup.Parent.IsPending() { // a pending ID means something else in each job
+		p.Hold(Resource(kind, "in/"+lookup.Parent.String()+"/"+lookup.Name))
+	}
 	if p.Subject == "" {
 		p.Subject = lookup.Name
 	}
@@ -142,15 +144,7 @@ func (p *Plan) Create(kind string, lookup decort.Lookup, step Step) decort.ID {
 }
 
 // NextID is the ID that the next Create will return, for that step's own Until.
-func (p *Plan) NextID() decort.ID {
-	made := 0
-	for _, step := range p.Steps {
-		if step.Makes != nil {
-			made++
-		}
-	}
-	return decort.Pending(made)
-}
+func (p *Plan) NextID() decort.ID { return decort.Pending(p.made()) }
 
 // With sets the step's impact.
 func (s Step) With(impact Impact) Step { s.Impact = impact; return s }

@@ -11,7 +11,7 @@ import (
 // Every kind with a recycle bin gives its actions these slugs. Deleting what is in the bin destroys it.
 const (
 	restoreSlug = "restore"
-	deleteSlug  = "delete"
+	DeleteSlug  = "delete"
 )
 
 // InBin is the query for a kind's recycle bin.
@@ -24,14 +24,14 @@ func (k *Kind[T]) HasBin(mode decort.Mode) bool {
 
 // BinOffers implements AnyKind.
 func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Offer {
-	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: deleteSlug}},
+	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: DeleteSlug}},
 		offersOf(c, k.Actions, record.(T)))
 	if part, ok := record.(interface{ Managed() bool }); ok && part.Managed() {
 		offers = Standing{Manager: display.Say("a cluster or a service")}.Bar(offers)
 	}
 	for i := range offers {
 		offers[i].On = (display.Ref{Kind: k.Slug, ID: record.Key()})
-		if offers[i].Slug == deleteSlug {
+		if offers[i].Slug == DeleteSlug {
 			offers[i].Title = "Destroy"
 		}
 	}

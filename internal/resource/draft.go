@@ -25,6 +25,8 @@ type DraftRequest struct {
 	ForLater bool
 	// InputOf has, by ID, the input of those of a bulk request's resources that do not share the request's own.
 	InputOf map[string]url.Values
+	// RemovedFirst names the resources that its own job deletes before it, so that it is planned without them.
+	RemovedFirst []string
 	// Queued tells on which of some resources other jobs come first. It is nil at a job's own turn.
 	Queued func(resources []string) (map[string]bool, error)
 

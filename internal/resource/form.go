@@ -40,6 +40,11 @@ func (f *Form) Admin() bool { return f.client.Mode() == decort.Admin }
 // A refusal that rests on a part's present state must then wait for the job's turn, as Blocked does.
 func (f *Form) StateMayChange() bool { return f.request.ignoresState }
 
+// RemovedFirst reports whether a resource is to be gone by the job's turn.
+func (f *Form) RemovedFirst(kind string, id decort.ID) bool {
+	return slices.Contains(f.request.RemovedFirst, plan.Resource(kind, id.String()))
+}
+
 // ForPerson is false for a script's request, and for a stored one. What a form adds to an action by default, those
 // must ask for, so that a request never comes to do more than when it was written.
 func (f *Form) ForPerson() bool { return len(f.request.Seen) > 0 || f.request.Suggest }

@@ -120,6 +120,25 @@ func (p Picked[T]) Suggested() Picked[T] {
 // Optional lets the field be empty, or be the 0 by which a record names no other.
 func (p Picked[T]) Optional() *form.Input[T] { return p.Synonym("0", "").Optional() }
 
+// SuggestIfUsable fills in the record with that key, unless it cannot be picked here.
+func (p Picked[T]) SuggestIfUsable(key string) Picked[T] {
+	picker := p.picker
+	if errors.Is(picker.form.err, errLookingAhead) {
+		picker.form.prefetch(func() error { _, err := picker.get(key); return err })
+	}
+	record, ok := LoadIfAllowed(picker.form, func(_ *decort.Client, _ context.Context, key string) (T, error) {
+		return picker.get(key)
+	}, key)
+	if ok && picker.usable(record) && picker.barred(record).Blocked.IsZero() {
+		picker.known[record.Key()] = record
+		p.Suggest(record)
+		if p.Field.Value() == record.Key() {
+			p.showChosen(record)
+		}
+	}
+	return p
+}
+
 // Default is the record that the field has if it is left alone.
 func (p Picked[T]) Default(record T) Picked[T] {
 	p.Input.Default(record)

@@ -63,11 +63,11 @@ func (k *Kind[T]) administers(ctx context.Context, c *decort.Client, record T) b
 }
 
 // destroys reports whether an action costs its subject, whatever its input.
-func destroys(offer display.Offer) bool { return offer.Slug == deleteSlug || offer.Rebuilds }
+func destroys(offer display.Offer) bool { return offer.Slug == DeleteSlug || offer.Rebuilds }
 
 // action returns one of the kind's own actions, or of the two for protection, or nil.
 func (k *Kind[T]) action(mode decort.Mode, slug string) Operation[T] {
-	if slug != ProtectSlug && slug != unprotectSlug || operationIn(k.Actions, mode, deleteSlug) == nil {
+	if slug != ProtectSlug && slug != unprotectSlug || operationIn(k.Actions, mode, DeleteSlug) == nil {
 		return operationIn(k.Actions, mode, slug)
 	}
 	return operationIn(ForAdministrators(k.protect(), k.unprotect()), mode, slug)

@@ -15,6 +15,8 @@ import (
 var (
 	ErrKeyReused   = errors.New("the idempotency key was used for another request")
 	ErrTooManyJobs = errors.New("the owner has too many unfinished jobs")
+	// ErrDecidedMeanwhile means that the job to be abandoned is no longer as the new one's preview found it.
+	ErrDecidedMeanwhile = errors.New("the earlier job has been retried or abandoned since the preview")
 )
 
 // A NewJob is an accepted job with what is stored beside it.
@@ -27,6 +29,8 @@ type NewJob struct {
 	// Claims are those of the job and its children. They had room beside the jobs up to CountedUpTo.
 	Claims      []plan.Claim
 	CountedUpTo JobMark
+	// Abandons is the ended job whose work this one removes, as its preview read it. It may be nil.
+	Abandons *job.Job
 }
 
 // CreateJob stores a job and its children, each with its first event and its audit entry. If the owner has
@@ -49,6 +53,9 @@ func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.
 		if err := tx.checkClaims(n.Claims, n.CountedUpTo); err != nil {
 			return err
 		}
+		if err := tx.abandon(n.Abandons); err != nil {
+			return err
+		}
 		if err := tx.protectAtOnce(n.Job, n.By); err != nil {
 			return err
 		}
@@ -63,6 +70,21 @@ func (s *Store) CreateJob(ctx context.Context, n NewJob, most int) (stored *job.
 		return nil
 	})
 	return stored, err
+}
+
+func (tx *Tx) abandon(seen *job.Job) error {
+	if seen == nil {
+		return nil
+	}
+	j, err := tx.Job(seen.ID)
+	if err != nil {
+		return err
+	}
+	if j.Decided != seen.Decided {
+		return ErrDecidedMeanwhile
+	}
+	j.Abandon()
+	return tx.Save(j)
 }
 
 func (tx *Tx) insert(j *job.Job, by Actor, key, requestDigest string) error {

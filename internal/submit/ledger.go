@@ -31,6 +31,10 @@ type ledger struct {
 	claims map[decort.ID][]plan.Claim
 }
 
+func (s *Service) newLedger() *ledger {
+	return &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}}
+}
+
 // Claims reads each account's once, so that all the drafts of a bulk action count the same.
 func (l *ledger) Claims(ctx context.Context, account decort.ID) ([]plan.Claim, error) {
 	l.mu.Lock()

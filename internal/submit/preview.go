@@ -75,6 +75,8 @@ type Request struct {
 	inputOf map[string]url.Values
 }
 
+func (r Request) isForLater() bool { return r.ForLater || !r.Later.IsZero() }
+
 // A Preview is a request as far as it can be taken: its form and, if that is valid, its plan.
 type Preview struct {
 	*resource.Draft
@@ -88,6 +90,8 @@ type Preview struct {
 	earlier []*job.Job
 	// countedUpTo marks the jobs whose claims on quotas it has counted.
 	countedUpTo store.JobMark
+	// abandons is the job whose work it removes, or nil.
+	abandons *job.Job
 }
 
 // Preview plans a request and changes nothing. An error is a failure to read, or a limit; what is wrong
@@ -104,8 +108,7 @@ func (s *Service) previewAction(ctx context.Context, actor Actor, request Reques
 	if err != nil {
 		return nil, err
 	}
-	forLater := request.ForLater || !request.Later.IsZero()
-	others := &otherJobs{store: s.Store, later: request.Later, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
+	others := s.newOtherJobs(request)
 	mark, err := s.Store.MarkJobs(ctx)
 	if err != nil {
 		return nil, err
@@ -113,8 +116,7 @@ func (s *Service) previewAction(ctx context.Context, actor Actor, request Reques
 	client := s.Controller.Client(request.Mode, actor.Tokens).As(actor.User)
 	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
-		ForLater: forLater, InputOf: request.inputOf, Kinds: s.Kinds,
-		Ledger: &ledger{store: s.Store, kinds: s.Kinds, now: s.Now(), claims: map[decort.ID][]plan.Claim{}},
+		ForLater: request.isForLater(), InputOf: request.inputOf, Kinds: s.Kinds, Ledger: s.newLedger(),
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {
@@ -126,12 +128,23 @@ func (s *Service) previewAction(ctx context.Context, actor Actor, request Reques
 	if err != nil {
 		return nil, err
 	}
+	p, err := s.previewOf(ctx, actor, request, draft, others)
+	if err == nil {
+		p.countedUpTo = mark
+	}
+	return p, err
+}
+
+// previewOf adds to a draft the jobs that come before it, and checks its time.
+func (s *Service) previewOf(
+	ctx context.Context, actor Actor, request Request, draft *resource.Draft, others *otherJobs,
+) (*Preview, error) {
 	changed := draft.Plan.AllResources()
 	if err := others.read(ctx, changed); err != nil {
 		return nil, err
 	}
-	p := &Preview{Draft: draft, actionForm: draft.Form, earlier: others.before(changed), countedUpTo: mark}
-	if !forLater && !draft.Plan.ChangesProtection() && !draft.Plan.NeedsApproval() {
+	p := &Preview{Draft: draft, actionForm: draft.Form, earlier: others.before(changed)}
+	if !request.isForLater() && !draft.Plan.ChangesProtection() && !draft.Plan.NeedsApproval() {
 		p.Ahead = p.earlier
 	}
 	if !request.Later.IsZero() {
@@ -177,6 +190,10 @@ type otherJobs struct {
 	later    plan.Later
 	askedFor map[string]bool
 	byID     map[string]*job.Job
+}
+
+func (s *Service) newOtherJobs(request Request) *otherJobs {
+	return &otherJobs{store: s.Store, later: request.Later, askedFor: map[string]bool{}, byID: map[string]*job.Job{}}
 }
 
 // read adds the jobs on those of the resources that it has not asked for yet.

@@ -27,6 +27,8 @@ func (s *Service) previewRevert(ctx context.Context, actor Actor, request Reques
 	var p *Preview
 	if why := reverted.WhyNoRevert(); !why.IsZero() {
 		p = refused(why)
+	} else if reverted.Builds {
+		return s.previewRemoval(ctx, actor, request, reverted)
 	} else if reverted.Children > 0 {
 		p, err = s.previewChildrenReverted(ctx, actor, request, reverted)
 	} else {
@@ -40,12 +42,18 @@ func (s *Service) previewRevert(ctx context.Context, actor Actor, request Reques
 	} else if p.Refusal.IsZero() && !p.Form.Valid() {
 		p.Refusal = i18n.M("This cannot be reverted now. %s", p.Err())
 	}
-	p.Title, p.Form = "Revert", form.New(request.Input)
-	if request.Strict {
-		p.Form.RejectUnknown()
-	}
+	p.Title, p.Form = "Revert", noFields(request)
 	p.Plan.Title, p.Plan.Subject = i18n.M("%s (revert)", p.Plan.Title), cmp.Or(p.Plan.Subject, reverted.Subject)
 	return p, nil
+}
+
+// noFields is the form of a request that takes no input.
+func noFields(request Request) *form.Form {
+	f := form.New(request.Input)
+	if request.Strict {
+		f.RejectUnknown()
+	}
+	return f
 }
 
 func refused(why i18n.Message) *Preview {

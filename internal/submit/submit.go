@@ -28,7 +28,8 @@ var (
 func (s *Service) Submit(ctx context.Context, actor Actor, request Request) (*job.Job, *Preview, error) {
 	for {
 		j, p, err := s.submitOnce(ctx, actor, request)
-		if !errors.Is(err, store.ErrClaimedMeanwhile) { // after which a new preview tells what room is left
+		// After either of these, a new preview tells how things stand.
+		if !errors.Is(err, store.ErrClaimedMeanwhile) && !errors.Is(err, store.ErrDecidedMeanwhile) {
 			return j, p, err
 		}
 	}
@@ -60,7 +61,8 @@ func (s *Service) submitOnce(ctx context.Context, actor Actor, request Request) 
 	}
 	j.Accept(newID(), s.Now())
 	accepted := store.NewJob{Job: j, Children: p.childJobs(j), By: actor.Actor, Key: request.Key,
-		RequestDigest: request.Digest(), Claims: p.Plan.AllClaims(), CountedUpTo: p.countedUpTo}
+		RequestDigest: request.Digest(), Claims: p.Plan.AllClaims(), CountedUpTo: p.countedUpTo,
+		Abandons: p.abandons}
 	if j, err = s.Store.CreateJob(ctx, accepted, s.MaxUnfinished); err != nil {
 		return nil, p, err
 	}
@@ -130,6 +132,9 @@ func (p *Preview) childJobs(parent *job.Job) []*job.Job {
 		children[i].Input = p.keptInput(child.Request)
 		children[i].Propose(child.Plan, 0) // its parent asks for it
 		children[i].AcceptUnder(parent, newID())
+		for _, earlier := range child.After {
+			children[i].After = append(children[i].After, children[earlier].ID)
+		}
 	}
 	return children
 }

@@ -28,6 +28,7 @@ type Job struct {
 	Reason     string    `json:"reason,omitempty"`
 	Resources  []string  `json:"resources"`
 	ParentID   string    `json:"parent_id,omitempty"`
+	After      []string  `json:"after,omitempty"`
 	Children   int       `json:"children,omitempty"`
 	Steps      []Step    `json:"steps"`
 	Error      *JobError `json:"error,omitempty"`
@@ -54,6 +55,8 @@ type Job struct {
 	Remains      []Remnant `json:"remains,omitempty"`
 	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
 	Refused bool `json:"-"`
+	// Builds is set if its children each make a part of a whole, and its revert removes those.
+	Builds bool `json:"-"`
 	// Gave is what a create that has succeeded gave to the new resource.
 	Gave []plan.Change `json:"-"`
 }

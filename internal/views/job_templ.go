@@ -19,7 +19,7 @@ import (
 )
 
 // JobPage follows one job, step by step.
-func JobPage(j Job, welcome []display.Fact, children []Job, made *display.Table) templ.Component {
+func JobPage(j Job, welcome []display.Fact, children []Job, made []display.Block) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -255,8 +255,8 @@ func JobPage(j Job, welcome []display.Fact, children []Job, made *display.Table)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if made != nil && len(made.Rows) > 0 {
-				templ_7745c5c3_Err = blocks(display.Ref{}, []display.Block{{Title: "What it made", Content: display.Content{Table: made}}}).Render(ctx, templ_7745c5c3_Buffer)
+			if len(made) > 0 {
+				templ_7745c5c3_Err = blocks(display.Ref{}, made).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

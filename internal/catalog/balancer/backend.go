@@ -30,12 +30,16 @@ var addBackend = resource.Action[decort.Balancer, addBackendInput]{
 		settingFields(f, serverSettings(&in.Defaults), serverSettings(&decort.UsualServerSettings))
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, in addBackendInput) error {
-		create := plan.Do(i18n.M("Create the backend %s", in.Name), decort.CreateBackend(b.ID, in.Backend),
-			decort.BalancerHas(b.ID, decort.PartPath{Backend: in.Name})).Set("Algorithm", algorithmLabel(in.Algorithm))
-		p.Add(withSettingChanges(create, decort.UsualServerSettings, in.Defaults))
+		p.Add(createBackendStep(b.ID, in.Backend))
 		return planNewServers(p, b.ID, in.Backend, in.servers,
 			decort.Server{Check: decort.HealthChecked, Settings: in.Defaults})
 	},
+}
+
+func createBackendStep(id decort.ID, backend decort.Backend) plan.Step {
+	create := plan.Do(i18n.M("Create the backend %s", backend.Name), decort.CreateBackend(id, backend),
+		decort.BalancerHas(id, decort.PartPath{Backend: backend.Name})).Set("Algorithm", algorithmLabel(backend.Algorithm))
+	return withSettingChanges(create, decort.UsualServerSettings, backend.Defaults)
 }
 
 type editBackendInput struct{ was, to decort.Backend }

@@ -79,13 +79,17 @@ func createBalancerForm(f *resource.Form, _ resource.New, in *createBalancerInpu
 	sysctlField(f, &in.Sysctl)
 	f.Bool(&in.Start, "start", "Start the balancer when it is ready").Default(true)
 
-	addresses := 1
 	if in.extnet.ID != 0 {
-		if in.HighlyAvailable {
-			addresses += pairAddresses
-		}
-		quota.Need(f, owner, quota.PublicIPs.Demand(addresses, "extnet"))
+		quota.Need(f, owner, quota.PublicIPs.Demand(addressesOf(in.HighlyAvailable), "extnet"))
 	}
+}
+
+// addressesOf is how many addresses a new balancer takes in each network.
+func addressesOf(highlyAvailable bool) int {
+	if highlyAvailable {
+		return 1 + pairAddresses
+	}
+	return 1
 }
 
 var startBalancer = resource.Action[decort.Balancer, resource.NoInput]{

@@ -122,13 +122,8 @@ var labelVM = resource.Action[decort.VM, string]{
 			Hint("VMs of one resource group with the same label form an affinity group. Empty removes the label.")
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		title := i18n.M("Set affinity label")
-		if label == "" {
-			title = i18n.M("Remove the affinity label")
-		}
 		if label != vm.AffinityLabel {
-			p.Add(plan.Do(title, decort.SetAffinityLabel(vm.ID, label), decort.VMAffinityLabel(vm.ID, label)).
-				Change("Affinity label", i18n.Raw(vm.AffinityLabel), i18n.Raw(label)))
+			p.Add(affinityLabelStep(vm.ID, vm.AffinityLabel, label))
 		}
 		return nil
 	},
@@ -156,6 +151,15 @@ func existingRuleField(f *resource.Form, into *decort.AffinityRule, vm decort.VM
 		choices = append(choices, form.Choice[decort.AffinityRule]{Value: r, Key: ruleKey(r), Label: ruleWords(r)})
 	}
 	return form.OneOf(f.Form, into, "rule", "Affinity rule", choices...)
+}
+
+func affinityLabelStep(id decort.ID, was, label string) plan.Step {
+	title := i18n.M("Set affinity label")
+	if label == "" {
+		title = i18n.M("Remove the affinity label")
+	}
+	return plan.Do(title, decort.SetAffinityLabel(id, label), decort.VMAffinityLabel(id, label)).
+		Change("Affinity label", i18n.Raw(was), i18n.Raw(label))
 }
 
 func addRuleStep(id decort.ID, r decort.AffinityRule) plan.Step {

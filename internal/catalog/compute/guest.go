@@ -26,26 +26,34 @@ var loginForm = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
 
 // A Guest is what new VMs are set up with at their first boot.
 type Guest struct {
-	keys             []string
-	login, cloudInit string
-	windows          bool
+	keys                  []string
+	typedLogin, cloudInit string
+	// These follow from the image.
+	usualLogin string
+	windows    bool
 }
+
+// For is the same set-up for the VMs of an image.
+func (g Guest) For(image decort.Image) Guest {
+	g.usualLogin, g.windows = plainLogin, strings.EqualFold(image.Type, "windows")
+	if loginForm.MatchString(image.Username) {
+		g.usualLogin = image.Username
+	}
+	return g
+}
+
+func (g Guest) login() string { return cmp.Or(g.typedLogin, g.usualLogin) }
 
 // Declare asks for SSH keys, their login and cloud-init.
 func (g *Guest) Declare(f *resource.Form, image decort.Image) {
-	g.windows = strings.EqualFold(image.Type, "windows")
+	*g = g.For(image)
 	f.SSHKeys(&g.keys, "ssh_keys", "SSH public keys").Optional().Example("ssh-ed25519 AAAA… name@host")
-	usual := plainLogin
-	if loginForm.MatchString(image.Username) {
-		usual = image.Username
-	}
-	f.Text(&g.login, "ssh_login", loginLabel).Optional().Example(usual).
+	f.Text(&g.typedLogin, "ssh_login", loginLabel).Optional().Example(g.usualLogin).
 		Hint("It gets the keys. If your cloud-init does not declare it, it may use sudo.").
 		Must(loginForm.MatchString, "Use up to 32 small Latin letters, digits and - _ . starting with a letter.").
 		Must(func(string) bool {
 			return len(g.keys) > 0
 		}, "This login is made for SSH keys. Give a key, or leave it empty.")
-	g.login = cmp.Or(g.login, usual)
 	CloudInitField(f, &g.cloudInit).Optional().
 		Hint("A #cloud-config or a shell script. It is applied once, at creation.")
 }
@@ -67,7 +75,7 @@ func (g Guest) UserData() (string, error) {
 	}
 	config, err := parseCloudInit(g.cloudInit)
 	if err == nil {
-		err = addKeys(config, g.login, g.keys)
+		err = addKeys(config, g.login(), g.keys)
 	}
 	if err != nil {
 		return "", form.Invalid("cloud_init", "%s", err)
@@ -84,7 +92,7 @@ func (g Guest) Describe(p *plan.Plan, step plan.Step) plan.Step {
 		return step
 	}
 	if len(g.keys) > 0 {
-		step = step.Set(loginLabel, i18n.Raw(g.login))
+		step = step.Set(loginLabel, i18n.Raw(g.login()))
 	}
 	if hasSetting(g.cloudInit, "ssh_authorized_keys") {
 		p.WarnOnce("Keys at the top level of cloud-init may reach no login on this platform. Give them as SSH public keys.")

@@ -62,7 +62,7 @@ func attachStep(title i18n.Message, vm decort.ID, nic decort.NewNIC, count int) 
 }
 
 func detachStep(vm decort.ID, nic decort.NIC) plan.Step {
-	return plan.Do(i18n.M("Detach the interface %s", nicLabel(nic)), decort.DetachNIC(vm, nic),
+	return plan.Do(i18n.M("Detach the interface %s", NICLabel(nic)), decort.DetachNIC(vm, nic),
 		decort.VMLacksNIC(vm, nic.MAC)).With(plan.Removal)
 }
 
@@ -240,7 +240,7 @@ func linkAction(slug string, title, step i18n.Key, up bool, impact plan.Impact) 
 			} else {
 				p.Inverse.Warn("The platform did not tell how the link was before that job, or how it is now.")
 			}
-			p.Add(plan.Do(i18n.M(step, nicLabel(in.nic)), decort.SetLink(vm.ID, in.nic, up), until).With(impact))
+			p.Add(plan.Do(i18n.M(step, NICLabel(in.nic)), decort.SetLink(vm.ID, in.nic, up), until).With(impact))
 			in.loss.Plan(p)
 			return nil
 		}}

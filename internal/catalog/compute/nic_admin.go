@@ -36,7 +36,7 @@ var limitVMTraffic = resource.Action[decort.VM, nicQoSInput]{
 		if len(vm.NICsLike(decort.NewNIC{NetType: in.nic.NetType, NetID: in.nic.NetID})) > 1 {
 			p.Warn("The platform sets limits by network, so the VM's other interfaces in this one may get them too.")
 		}
-		p.Add(plan.Do(i18n.M("Limit the traffic of %s", nicLabel(in.nic)), decort.LimitVMTraffic(vm.ID, in.nic, in.to),
+		p.Add(plan.Do(i18n.M("Limit the traffic of %s", NICLabel(in.nic)), decort.LimitVMTraffic(vm.ID, in.nic, in.to),
 			decort.VMTrafficLimited(vm.ID, decort.NICLimits{MAC: in.nic.MAC, QoS: in.to})).
 			WithReadBack().Change("Traffic limits", network.QoSValue(in.nic.QoS).Message(),
 			network.QoSValue(in.to).Message()))
@@ -81,7 +81,7 @@ var tuneNIC = resource.Action[decort.VM, virtioInput]{
 		}
 		p.Warn("A setting can be overwritten later, but not removed. The platform does not report them, so check in the guest.")
 		return vmstep.WhileStopped(p, vm,
-			plan.Do(i18n.M("Tune the interface %s", nicLabel(in.nic)), decort.TuneNIC(vm.ID, in.nic, in.Virtio), nil).
+			plan.Do(i18n.M("Tune the interface %s", NICLabel(in.nic)), decort.TuneNIC(vm.ID, in.nic, in.Virtio), nil).
 				Set("Queues", unlessZero(in.Queues)).Set("Receive queue size", unlessZero(in.RxQueue)).
 				Set("Transmit queue size", unlessZero(in.TxQueue)).
 				Set("Transmit mode", i18n.Raw(in.TxMode)).Set("Asynchronous I/O (ioeventfd)", i18n.Raw(in.IOEventFD)).

@@ -57,7 +57,7 @@ func typedID(f *resource.Form, name string, label i18n.Key) decort.ID {
 func nicField(f *resource.Form, into *decort.NIC, vm decort.VM, types ...decort.NetType) {
 	var choices []form.Choice[decort.NIC]
 	for _, nic := range vm.NICs {
-		choice := form.Choice[decort.NIC]{Value: nic, Key: nic.MAC, Label: nicLabel(nic)}
+		choice := form.Choice[decort.NIC]{Value: nic, Key: nic.MAC, Label: NICLabel(nic)}
 		if len(types) > 0 && !slices.Contains(types, nic.NetType) {
 			choice.Refusal = i18n.M("This cannot be done to an interface of that type.")
 		}
@@ -66,6 +66,7 @@ func nicField(f *resource.Form, into *decort.NIC, vm decort.VM, types ...decort.
 	form.OneOf(f.Form, into, "nic", "Network interface", choices...)
 }
 
-func nicLabel(nic decort.NIC) i18n.Message {
+// NICLabel words an interface.
+func NICLabel(nic decort.NIC) i18n.Message {
 	return i18n.M("%s (%s)", cmp.Or(nic.IP, string(nic.NetType)+" #"+nic.NetID.String()), nic.MAC)
 }

@@ -18,7 +18,10 @@ func Group(f *resource.Form, into *decort.Group) resource.Picked[decort.Group] {
 }
 
 // Grid chooses nothing for the person unless there is just one location.
-func Grid(f *resource.Form, into *decort.Grid) {
+func Grid(f *resource.Form, into *decort.Grid) { GridSuggesting(f, into, 0) }
+
+// GridSuggesting is Grid for a form that starts with a location.
+func GridSuggesting(f *resource.Form, into *decort.Grid, usual decort.ID) {
 	grids := resource.Load(f, (*decort.Client).Grids, decort.Query{}).Items
 	choices := make([]form.Choice[decort.ID], len(grids))
 	for i, grid := range grids {
@@ -27,7 +30,10 @@ func Grid(f *resource.Form, into *decort.Grid) {
 	var gid decort.ID
 	field := form.OneOf(f.Form, &gid, "location", "Location", choices...)
 	if len(grids) == 1 {
-		field.Suggest(grids[0].GID)
+		usual = grids[0].GID
+	}
+	if slices.ContainsFunc(grids, func(grid decort.Grid) bool { return grid.GID == usual }) {
+		field.Suggest(usual)
 	}
 	if i := slices.IndexFunc(grids, func(grid decort.Grid) bool { return grid.GID == gid }); i >= 0 {
 		*into = grids[i]

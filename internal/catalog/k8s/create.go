@@ -40,7 +40,7 @@ func createClusterForm(f *resource.Form, _ resource.New, in *createClusterInput)
 	fields.Group(f, &in.group)
 	quota.Prefetch(f, quota.OwnerIn(in.group))
 	fields.MustBeFree(f, name, decort.FindCluster(in.group.ID, in.Name), 0)
-	resource.Pick(f, &in.template, "template", "Template", clusterTemplateSource, templatesFor(in.group.AccountID)).
+	resource.Pick(f, &in.template, "template", "Template", TemplateSource, TemplatesFor(in.group.AccountID)).
 		Suggested()
 	plugins := in.template.NetworkPlugins
 	if in.template.ID != 0 { // its own list, as spellings differ

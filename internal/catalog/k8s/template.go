@@ -15,7 +15,8 @@ import (
 	"decort-console/internal/resource"
 )
 
-var clusterTemplateSource = resource.Source[decort.ClusterTemplate]{
+// TemplateSource lists and reads cluster templates.
+var TemplateSource = resource.Source[decort.ClusterTemplate]{
 	List: (*decort.Client).ClusterTemplates, Get: resource.ByID((*decort.Client).ClusterTemplate),
 	Describe: func(t decort.ClusterTemplate) i18n.Message { return i18n.Raw(t.Version) },
 }
@@ -25,7 +26,7 @@ var ClusterTemplates = &resource.Kind[decort.ClusterTemplate]{
 	Info: resource.Info{Slug: kinds.ClusterTemplate, Title: "Cluster templates", Section: kinds.ComputeSection,
 		Icon:    "book-open",
 		Filters: []resource.Filter{kinds.ByState("ENABLED", "DISABLED", "DELETED")}},
-	Source: clusterTemplateSource,
+	Source: TemplateSource,
 	State:  state.StatusBadge[decort.ClusterTemplate],
 	Columns: []resource.Column[decort.ClusterTemplate]{
 		{Key: "version", Title: "Version", Value: func(t decort.ClusterTemplate) display.Value {
@@ -57,8 +58,8 @@ var ClusterTemplates = &resource.Kind[decort.ClusterTemplate]{
 	},
 }
 
-// templatesFor are the templates that an account can build on. Only admins are told whom one is shared with.
-func templatesFor(account decort.ID) resource.Scope[decort.ClusterTemplate] {
+// TemplatesFor are the templates that an account can build on. Only admins are told whom one is shared with.
+func TemplatesFor(account decort.ID) resource.Scope[decort.ClusterTemplate] {
 	return resource.Scope[decort.ClusterTemplate]{Keep: func(t decort.ClusterTemplate) bool {
 		return state.Usable(t) && (account == 0 || len(t.SharedWith) == 0 || slices.Contains(t.SharedWith, account))
 	}}

@@ -119,6 +119,41 @@ func Need(f *resource.Form, owner decort.Owner, demands ...Demand) {
 	}
 }
 
+// Total adds up the demands for each measure, on behalf of one field.
+func Total(field string, demands ...Demand) (totals []Demand) {
+	for _, d := range demands {
+		if i := slices.IndexFunc(totals, func(t Demand) bool { return t.measure.Label == d.measure.Label }); i >= 0 {
+			totals[i].Amount += d.Amount
+		} else {
+			totals = append(totals, d.measure.Demand(d.Amount, field))
+		}
+	}
+	return totals
+}
+
+// ShareOf is the part of the claims for a Total that some of its demands make.
+func ShareOf(claims []plan.Claim, demands ...Demand) (share []plan.Claim) {
+	for _, d := range demands {
+		for _, claim := range claims {
+			if claim.Measure == d.measure.Label && d.Amount > 0 {
+				claim.Amount = float64(d.Amount)
+				share = append(share, claim)
+			}
+		}
+	}
+	return share
+}
+
+// NeedInNew faults a field if demands do not fit the limits that a group is to be made with.
+func NeedInNew(f *resource.Form, limits *decort.Limits, field string, demands ...Demand) {
+	for _, d := range demands {
+		if meter := (Quota{Limits: limits}).Meter(d.measure, float64(d.Amount)); meter.Over() > 0 {
+			f.Reject(form.Fault{Field: field, Message: i18n.M("%s: the limit is %s, and this needs %s more.",
+				d.measure.Label, d.measure.Show(meter.Limit).Message(), d.measure.Show(meter.Over()).Message())})
+		}
+	}
+}
+
 // NeedInGroup is Need for what the account holds already.
 func NeedInGroup(f *resource.Form, group decort.Group, demands ...Demand) {
 	for i, d := range demands {

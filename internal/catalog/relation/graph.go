@@ -76,6 +76,16 @@ func newGraph(subject Thing, things map[key]description) Graph {
 	return g
 }
 
+func (g Graph) without(removed []Thing) Graph {
+	things := maps.Clone(g.things)
+	for _, thing := range removed {
+		delete(things, thing.key())
+	}
+	rest := newGraph(g.Subject, things)
+	rest.Unread, rest.rights = g.Unread, g.rights
+	return rest
+}
+
 // anywhere forgets which external network an address is in, as it is reached from all of them.
 func (a Address) anywhere() Address {
 	if a.NetType == decort.NetExtnet {

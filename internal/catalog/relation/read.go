@@ -61,8 +61,20 @@ func around(ctx context.Context, c *decort.Client, record decort.Record, readMor
 	return g, err
 }
 
-// Load is Around for a form.
-func Load(f *resource.Form, record decort.Record) Graph { return resource.Load(f, Around, record) }
+// Load is Around for a form. It leaves out what the form's job removes first.
+func Load(f *resource.Form, record decort.Record) Graph {
+	g := resource.Load(f, Around, record)
+	var removed []Thing
+	for k, d := range g.things {
+		if f.RemovedFirst(k.kind, k.id) {
+			removed = append(removed, g.Within(d.Thing)...)
+		}
+	}
+	if len(removed) == 0 {
+		return g
+	}
+	return g.without(removed)
+}
 
 // ManagerOf finds the cluster or service of which a VM is a part, by asking them. Its ID is 0 if none is found.
 func ManagerOf(ctx context.Context, c *decort.Client, vm decort.VM) Thing {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"slices"
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/fields"
@@ -120,7 +121,8 @@ var deleteDisk = resource.Action[decort.Disk, deleteDiskInput]{
 	Form: func(f *resource.Form, d decort.Disk, in *deleteDiskInput) {
 		fields.Permanently(f, &in.permanently, d.Status)
 		resource.NeedRight(f, kinds.StandingOf[decort.Disk], d) // once it is detached, a right on its VM does not count
-		in.holders = loadHolders(f, holderIDs(d)...)
+		staying := slices.DeleteFunc(holderIDs(d), func(vm decort.ID) bool { return f.RemovedFirst(kinds.VM, vm) })
+		in.holders = loadHolders(f, staying...)
 	},
 	// Only an unattached disk can be destroyed, so each VM gives it up first.
 	Plan: func(p *plan.Plan, d decort.Disk, in deleteDiskInput) error {

@@ -58,6 +58,7 @@ var Groups = &resource.Kind[decort.Group]{
 	Actions: slices.Concat(
 		resource.ForAdministrators(editGroup, quotaAction[decort.Group](groupQuotas, (*decort.Client).GroupConsumption),
 			allowanceAction[decort.Group](), setDefaultNetwork),
+		[]resource.Operation[decort.Group]{copyGroup},
 		groupAccess.Actions(),
 		resource.ForAdministrators(
 			actions.Starting(actions.Enable[decort.Group](decort.GroupStatus, decort.EnableGroup)),
