@@ -137,7 +137,7 @@ func TestACopyIsHeldToTheQuotas(t *testing.T) {
 			}
 			c.Group("staging").Account.Quota.CPU = used + 8
 		})
-		release := s.Hold("vins/createInRG", false)
+		release := s.Hold("vins/createInRG", true)
 		first := s.Submit(path, `{"name": "twin", "quotas": false}`)
 		expect.Eventually(t, "the group", func() bool { return len(s.Sim.Calls("vins/createInRG")) == 1 })
 		expect.Contains(t, "the second", string(s.Post(path, `{"name": "triplet", "quotas": false}`).
@@ -150,6 +150,7 @@ func TestACopyIsHeldToTheQuotas(t *testing.T) {
 func TestThePartsOfACopyRunSideBySideAndGoOnAfterAFailure(t *testing.T) {
 	t.Parallel()
 	harness.InModes(t, "admin", func(t *testing.T, s harness.Session) {
+		s.Sim.With(func(c *sim.Cloud) { c.Group("fleet").Account.Quota.PublicIPs = sim.Unlimited })
 		original := layoutOf(s.World, "fleet")
 		s.Sim.Inject(harness.Refusal("compute/tagAdd"))
 		release := s.Hold("kvmx86/create", false)
@@ -180,6 +181,7 @@ func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 		s.Await(id, "failed")
 		s.Post("/api/v1/jobs/"+id+"/revert", "{}").Expect(http.StatusUnprocessableEntity) // with nothing typed
 
+		expect.Lacks(t, "the preview", removalOf(s, id).String(), "is detached and kept")
 		removal := remove(s, id)
 		expect.Equal(t, "what exists", alive(s.World), before)
 		expect.Equal(t, "the original", layoutOf(s.World, "production"), original)
@@ -245,8 +247,9 @@ func TestAKillInTheMiddleOfACopyMakesNothingTwice(t *testing.T) {
 	id := s.Submit("/api/v1"+s.Path(copyProduction), asTwin).ID
 	// All that does not wait for the two held calls has ended, so no other call is on its way.
 	expect.Eventually(t, "the held writes alone", func() bool {
-		states := s.ChildStates(id)
-		busy := slices.DeleteFunc(states, func(state string) bool { return state != "running" && state != "queued" })
+		busy := slices.DeleteFunc(s.Children(id), func(j harness.Job) bool {
+			return j.State != "running" && j.State != "queued"
+		})
 		return len(busy) == 2 && len(w.Sim.Calls("kvmx86/create")) > 1
 	})
 	expect.NoError(t, first.Process.Kill())
@@ -260,4 +263,25 @@ func TestAKillInTheMiddleOfACopyMakesNothingTwice(t *testing.T) {
 	expect.Equal(t, "the copy", layoutOf(w, "twin"), original)
 	expect.Equal(t, "VMs and disks", []int{len(w.Sim.Calls("kvmx86/create")), len(w.Sim.Calls("disks/create"))},
 		[]int{9, 1})
+}
+
+func TestCopyingAGroupAndRemovingTheCopyInABrowser(t *testing.T) {
+	w := harness.NewWorld(t)
+	before := alive(w)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit(w.Session(w.As(sim.Tenant), "user").Path(copyProduction))
+	b.Fill("Name", "twin")
+	b.See("No data is copied", "Will be made")
+	b.Click("shop-prod")
+	b.See("is not ticked")
+	w.Sim.Inject(harness.Refusal("lb/frontendCreate"))
+	b.Confirm("Copy the group")
+	b.See("shop-web was made and is still there")
+	expect.Equal(t, "clusters", len(w.Sim.Calls("k8s/create")), 0)
+
+	b.Click("Remove what it made")
+	b.See("can no longer go on")
+	b.Fill("Confirmation", harness.WaitFor[string](b, `document.body.innerText.match(/Destroy (\d+) resources/)[1]`))
+	b.ClickOn(`document.querySelector("footer button[value=confirm]")`)
+	expect.Eventually(t, "the cloud as it was", func() bool { return alive(w) == before })
 }

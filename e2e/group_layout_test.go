@@ -105,7 +105,7 @@ func (l *layout) addBalancers(c *sim.Cloud) {
 			holder := b.Name + " " + role
 			l.add("balancer %s is in %s and %s", holder, l.hold(node.Front, holder), l.hold(node.Back, holder))
 		}
-		l.add("balancer %s %s %s", b.Name, b.TechStatus, b.Sysctl)
+		l.add("balancer %s %s %s", b.Name, b.TechStatus, strings.Trim(b.Sysctl, "{}"))
 		for _, backend := range b.Backends {
 			for _, server := range backend.Servers {
 				l.add("balancer %s %s %s serves %s:%d %v", b.Name, backend.Name, backend.Algorithm,

@@ -122,6 +122,8 @@ type Affected struct {
 	Effect         i18n.Message
 	// Part tells apart several effects on one resource, such as on each of a network's rules.
 	Part string
+	// Moot is set on a child's effect on something that its parent destroys in any case, which is not worth showing.
+	Moot bool `json:"-"`
 }
 
 // Resource names an object for ordering jobs.
@@ -192,6 +194,9 @@ func (p Plan) AllAffected() []Affected {
 	all := slices.Clone(p.Affected)
 	for _, child := range p.Children {
 		for _, a := range child.Plan.Affected {
+			if a.Moot {
+				continue
+			}
 			a.Effect = i18n.M("%s: %s", child.Plan.Subject, a.Effect)
 			all = append(all, a)
 		}

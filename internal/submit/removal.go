@@ -42,6 +42,7 @@ func (s *Service) previewRemoval(ctx context.Context, actor Actor, asked Request
 			return nil, err
 		}
 	}
+	r.markMootEffects()
 	draft := &resource.Draft{Form: noFields(asked), Plan: r.plan, Request: plan.Request{Mode: asked.Mode,
 		Kind: built.Kind, Bulk: true, Action: resource.DeleteSlug, Later: asked.Later, Reverts: built.ID}}
 	draft.Title, draft.Danger, draft.Plan.Subject = removalTitle, true, parts[0].Subject
@@ -124,12 +125,27 @@ func (r *removal) draftDelete(ctx context.Context, made plan.Affected) (*resourc
 	if item.Record.Identity().Status.Final() {
 		return nil, plan.ErrAlreadySo
 	}
-	request := resource.DraftRequest{Ledger: r.ledger, Request: plan.Request{Mode: r.asked.Mode, Kind: made.Kind,
-		ID: made.ID, Action: resource.DeleteSlug, Input: url.Values{"permanently": {"true"}}}}
+	request := plan.Request{Mode: r.asked.Mode, Kind: made.Kind, ID: made.ID, Action: resource.DeleteSlug,
+		Input: url.Values{"permanently": {"true"}}}
+	return kind.Draft(ctx, r.client, resource.DraftRequest{Request: request, Ledger: r.ledger, RemovedFirst: r.destroyed()})
+}
+
+// markMootEffects keeps the preview from saying, for one, that a disk is kept which a later delete destroys.
+func (r *removal) markMootEffects() {
+	destroyed := r.destroyed()
 	for _, child := range r.children {
-		request.RemovedFirst = append(request.RemovedFirst, plan.Resource(child.Request.Kind, child.Request.ID))
+		for i, a := range child.Plan.Affected {
+			child.Plan.Affected[i].Moot = slices.Contains(destroyed, plan.Resource(a.Kind, a.ID))
+		}
 	}
-	return kind.Draft(ctx, r.client, request)
+}
+
+// destroyed names the resources of the deletes so far.
+func (r *removal) destroyed() (resources []string) {
+	for _, child := range r.children {
+		resources = append(resources, plan.Resource(child.Request.Kind, child.Request.ID))
+	}
+	return resources
 }
 
 // builtOn lists the deletes so far whose resources were made after the part's own.

@@ -52,7 +52,7 @@ func readOriginal(f *resource.Form, group decort.Group) original {
 	things = slices.DeleteFunc(things, func(t relation.Thing) bool {
 		return t.Status.Gone() || o.graph.ManagerOf(t).ID != 0
 	})
-	if len(things) > maxThings {
+	if len(things)-1 > maxThings {
 		f.Reject(form.Fault{Message: i18n.M("It holds %s resources. A group with more than %s cannot be copied.",
 			len(things)-1, maxThings)})
 		return o
