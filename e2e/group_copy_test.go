@@ -163,7 +163,7 @@ func TestThePartsOfACopyRunSideBySideAndGoOnAfterAFailure(t *testing.T) {
 		expect.Equal(t, "the balancer", statesBySubject(s, id)["Create load balancer tracking-api"], "cancelled")
 		expect.Equal(t, "what is incomplete", len(failed.Remains), 1)
 		expect.Contains(t, "the page", s.Get("/jobs/"+id+"?mode="+s.Mode).Text(), "perhaps incomplete", "Private networks",
-			"Remove what it made")
+			"Remove what it made", "Open twin")
 
 		s.Decide(id, "retry")
 		expect.Equal(t, "a removal after success", s.Await(id, "succeeded").Revertible, false)

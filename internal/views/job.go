@@ -194,6 +194,14 @@ func (j Job) doing() string {
 	return strings.TrimSuffix(j.Steps[i].Title+": "+cmp.Or(j.Steps[i].Stage, j.Steps[i].Note), ": ")
 }
 
+// result is the job whose subject one would go on to. For a job that Builds, the first part makes the whole.
+func (j Job) result(children []Job) Job {
+	if j.Builds && len(children) > 0 && children[0].ResourceID != "" {
+		return children[0]
+	}
+	return j
+}
+
 // subjectURL leads to the job's resource in the job's own mode, if the reader has that mode.
 func (j Job) subjectURL(env *Env) string {
 	// A remnant has a link of its own, unless it is gone.

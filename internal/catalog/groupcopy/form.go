@@ -111,7 +111,7 @@ func (c *Copy) declareNetworks(f *resource.Form) {
 	if len(all) > 0 {
 		f.Section("Networks outside the group")
 	}
-	field := form.SomeOf(f.Form, &ticked, "outside_networks", "Connect the copy as the original is to", choices...).
+	field := form.SomeOf(f.Form, &ticked, "outside_networks", "Connect the copy to", choices...).
 		Optional().Default(all)
 	if len(all) == 0 {
 		field.Field.Control = form.Hidden
