@@ -242,7 +242,7 @@ func TestAKillInTheMiddleOfACopyMakesNothingTwice(t *testing.T) {
 	w, serve := harness.Serving(t)
 	first := serve()
 	original := layoutOf(w, "production")
-	releases := []func(){w.Hold("kvmx86/create", true), w.Hold("disks/create", true)}
+	releases := []func(){w.Hold("kvmx86/create", true), w.Hold("compute/diskAttach", true)}
 	s := w.Session(w.As(sim.Tenant), "user")
 	id := s.Submit("/api/v1"+s.Path(copyProduction), asTwin).ID
 	// All that does not wait for the two held calls has ended, so no other call is on its way.
@@ -250,7 +250,7 @@ func TestAKillInTheMiddleOfACopyMakesNothingTwice(t *testing.T) {
 		busy := slices.DeleteFunc(s.Children(id), func(j harness.Job) bool {
 			return j.State != "running" && j.State != "queued"
 		})
-		return len(busy) == 2 && len(w.Sim.Calls("kvmx86/create")) > 1
+		return len(busy) == 2 && len(w.Sim.Calls("compute/diskAttach")) == 1
 	})
 	expect.NoError(t, first.Process.Kill())
 	_ = first.Wait() // it was killed
@@ -263,6 +263,22 @@ func TestAKillInTheMiddleOfACopyMakesNothingTwice(t *testing.T) {
 	expect.Equal(t, "the copy", layoutOf(w, "twin"), original)
 	expect.Equal(t, "VMs and disks", []int{len(w.Sim.Calls("kvmx86/create")), len(w.Sim.Calls("disks/create"))},
 		[]int{9, 1})
+}
+
+// A disk does not tell who made it, so nothing proves that the lost call did.
+func TestACopyWaitsForAPersonWhenADisksAnswerIsLost(t *testing.T) {
+	t.Parallel()
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		s.Sim.Inject(sim.Fault{Path: "disks/create", Times: 1, Drop: true, AfterEffect: true})
+		id := s.Submit("/api/v1"+s.Path(copyProduction), `{"name": "twin", "vms": ["db-01"], "clusters": []}`).ID
+		s.Await(id, "needs_attention")
+		children := s.Children(id)
+		asking := slices.IndexFunc(children, func(j harness.Job) bool { return j.State == "needs_attention" })
+		s.Decide(children[asking].ID, "happened")
+		s.Reach(id, "succeeded")
+		expect.Equal(t, "creates", len(s.Sim.Calls("disks/create")), 1)
+		expect.Equal(t, "the new VM's disk", s.VM("db-01").Disks[1].Name, "db-01-data-twin")
+	})
 }
 
 func TestCopyingAGroupAndRemovingTheCopyInABrowser(t *testing.T) {

@@ -39,7 +39,7 @@ func FuzzUserData(f *testing.F) {
 	f.Fuzz(func(t *testing.T, cloudInit, key string) {
 		// as the fields give them
 		cloudInit, key = strings.TrimSpace(cloudInit), strings.TrimSpace(strings.ToValidUTF8(key, ""))
-		merged, err := Guest{keys: []string{key}, login: "fuzzed.login", cloudInit: cloudInit}.UserData()
+		merged, err := Guest{keys: []string{key}, typedLogin: "fuzzed.login", cloudInit: cloudInit}.UserData()
 		if err != nil || cloudInit == usedMarker || strings.ContainsAny(cloudInit+key, "\r\ufeff") ||
 			!utf8.ValidString(cloudInit) || strings.Contains(cloudInit, "fuzzed.login") {
 			return
