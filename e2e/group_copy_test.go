@@ -110,7 +110,7 @@ func TestACopyElsewhereAsksForWhatIsNotThere(t *testing.T) {
 		elsewhere := fmt.Sprintf(`{"name": "twin", "account": "helios-media", "location": %q, "clusters": [],
 			"vms": ["bastion", "db-01"]`, location)
 		refusal := s.Post("/api/v1"+s.Path(copyProduction), elsewhere+"}").Expect(http.StatusUnprocessableEntity).Body
-		expect.Contains(t, "the refusal", string(refusal), append(asked, "For bastion", "In place of internet")...)
+		expect.Contains(t, "the refusal", refusal, append(asked, "For bastion", "In place of internet")...)
 
 		s.Act(copyProduction, elsewhere+fmt.Sprintf(`, %q: %q, %q: "Debian 12"}`, asked[0], extnet, asked[1]))
 		bastion := s.VM("bastion")
@@ -126,7 +126,7 @@ func TestACopyIsHeldToTheQuotas(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		path := "/api/v1" + s.Path(copyStaging)
 		s.Sim.With(func(c *sim.Cloud) { c.Group("staging").Quota.CPU = 1 })
-		expect.Contains(t, "over its own", string(s.Post(path, asTwin).Expect(http.StatusUnprocessableEntity).Body),
+		expect.Contains(t, "over its own", s.Post(path, asTwin).Expect(http.StatusUnprocessableEntity).Body,
 			"quotas", "the limit is 1")
 
 		// The account has room for one copy, which is not made yet.
@@ -140,8 +140,8 @@ func TestACopyIsHeldToTheQuotas(t *testing.T) {
 		release := s.Hold("vins/createInRG", true)
 		first := s.Submit(path, `{"name": "twin", "quotas": false}`)
 		expect.Eventually(t, "the group", func() bool { return len(s.Sim.Calls("vins/createInRG")) == 1 })
-		expect.Contains(t, "the second", string(s.Post(path, `{"name": "triplet", "quotas": false}`).
-			Expect(http.StatusUnprocessableEntity).Body), "Jobs that have not finished take 6 of it")
+		expect.Contains(t, "the second", s.Post(path, `{"name": "triplet", "quotas": false}`).
+			Expect(http.StatusUnprocessableEntity).Body, "Jobs that have not finished take 6 of it")
 		release()
 		s.Await(first.ID, "succeeded")
 	})
@@ -187,7 +187,7 @@ func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 		expect.Equal(t, "the original", layoutOf(s.World, "production"), original)
 		expect.Equal(t, "a form for the removal", removal.AgainURL, "")
 		expect.Equal(t, "a retry of the copy", slices.Contains(s.Job(id).Decisions, "retry"), false)
-		expect.Contains(t, "a second removal", string(s.Post("/api/v1/jobs/"+id+"/revert", "{}").Body), "Nothing is left")
+		expect.Contains(t, "a second removal", s.Post("/api/v1/jobs/"+id+"/revert", "{}").Body, "Nothing is left")
 		s.Act(copyStaging, asTwin) // the name is free again
 	})
 }
@@ -221,7 +221,7 @@ func TestACopyWhoseNameIsTakenMeanwhileMakesNothing(t *testing.T) {
 		expect.Contains(t, "the cause", s.Children(second.ID)[0].Error.Message, "The name twin is taken")
 		expect.Equal(t, "groups and disks", []int{len(s.Sim.Calls("rg/create")), len(s.Sim.Calls("disks/create"))},
 			[]int{1, 1})
-		expect.Contains(t, "its removal", string(s.Post("/api/v1/jobs/"+second.ID+"/revert", "{}").Body), "Nothing is left")
+		expect.Contains(t, "its removal", s.Post("/api/v1/jobs/"+second.ID+"/revert", "{}").Body, "Nothing is left")
 	})
 }
 
