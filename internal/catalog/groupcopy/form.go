@@ -56,6 +56,9 @@ func (c *Copy) Declare(f *resource.Form, of, group decort.Group, first plan.Plan
 	f.Bool(&c.start, "start", "Start the VMs and balancers that run in the original").Default(true)
 
 	c.declareNetworks(f)
+	if f.Describing() {
+		c.describeContents(f)
+	}
 	c.declareImages(f)
 	if len(c.chosen.vms)+len(c.chosen.disks)+len(c.chosen.clusters) > 0 {
 		fields.StoragePolicy(f, &c.policy, group.AccountID)
