@@ -43,15 +43,15 @@ func axeScript(t *testing.T) string {
 	return string(script)
 }
 
-func TestBrowserPagesAreAccessible(t *testing.T) {
-	axe, w := axeScript(t), harness.NewWorld(t)
+// everyKindOfPage lists one page of each layout, for an admin.
+func everyKindOfPage(w *harness.World) []string {
 	olga := w.As(sim.Admin)
 	done := olga.Run(adminAPI+"/vms/bulk/stop", `{"match": "q=web-0"}`)
-	vm, group := "/admin"+w.VMPath("web-01"), fmt.Sprintf("/admin/resource-groups/%d", w.VM("web-01").Group.ID)
+	group := fmt.Sprintf("/admin/resource-groups/%d", w.VM("web-01").Group.ID)
 	pages := []string{"/user", "/admin", "/user/vms", "/user/vms/new", "/user/clusters/new", group + "?tab=topology",
 		"/jobs", "/jobs/" + done.ID, "/admin/recycle-bin", "/admin/audit", "/admin/search?q=web",
 		"/notifications", "/settings/notifications", "/settings/standing-access", "/user/schedules", "/admin/changes",
-		"/admin/prices",
+		"/admin/prices", group + "/copy",
 		"/user/schedules/new?kind=vms&action=stop&match=&time=19"}
 	for _, kind := range catalog.Kinds.In(decort.Admin) {
 		slug := kind.About().Slug
@@ -60,7 +60,12 @@ func TestBrowserPagesAreAccessible(t *testing.T) {
 			pages = append(pages, "/admin/"+slug+"/"+items[0].Key())
 		}
 	}
+	return pages
+}
 
+func TestBrowserPagesAreAccessible(t *testing.T) {
+	axe, w := axeScript(t), harness.NewWorld(t)
+	pages, vm := everyKindOfPage(w), "/admin"+w.VMPath("web-01")
 	b := harness.OpenBrowser(t, w.URL)
 	b.Visit("/login")
 	audit(b, axe, "/login")

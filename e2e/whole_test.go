@@ -223,6 +223,13 @@ func TestTheChoiceOfColumnsIsRemembered(t *testing.T) {
 	expect.Contains(t, "another kind's", fmt.Sprint(headings("/user/clusters")), "State")
 }
 
+func TestColumnsThatOnlyOneModeHasKeepTheirChoice(t *testing.T) {
+	olga := harness.NewWorld(t).SignedIn(sim.Admin)
+	olga.Get("/admin/vms").Submit("#columns", url.Values{"column": {"ram"}})
+	olga.Get("/user/vms").Submit("#columns", url.Values{"column": {"ram", "cpu"}})
+	expect.Equal(t, "an admin's columns", olga.Get("/admin/vms").Find("th a").Text(), "NamevCPUsMemory")
+}
+
 func TestASortWithoutClusterNodesReadsEachPageOnce(t *testing.T) {
 	w := harness.NewWorld(t, harness.WithVMs(2500))
 	olga := w.As(sim.Admin)

@@ -22,7 +22,9 @@ type Offer struct {
 	// LeftToManager is set for what only its cluster or service may do to a managed resource.
 	LeftToManager bool
 	Place         Place
-	Danger        bool
+	// Group heads its part of a long menu.
+	Group  i18n.Key
+	Danger bool
 	// Rebuilds is set for a Danger that puts something in the place of what it removes.
 	Rebuilds bool
 	// Instant actions have no form, so a click may submit them.
@@ -40,8 +42,10 @@ type Place int
 const (
 	// InMenu is the resource's menu of actions.
 	InMenu Place = iota
-	// Primary is also the page's main button, if it is the first that is possible.
+	// Primary is also the page's main button, if it is the first that is possible. It disrupts nothing.
 	Primary
+	// Beside is also a plain button on the page, while it is possible.
+	Beside
 	// InPanel is only where a Panel or one of its rows names it.
 	InPanel
 	// Nowhere is for an action that has only its routes.
@@ -49,11 +53,40 @@ const (
 )
 
 // OfWhole reports whether the offer is among those for the resource as a whole.
-func (o Offer) OfWhole() bool { return o.Place == InMenu || o.Place == Primary }
+func (o Offer) OfWhole() bool { return o.Place == InMenu || o.Place == Primary || o.Place == Beside }
 
 // OwnButton reports whether the offer stands beside the resource's menu as well.
 func (o Offer) OwnButton() bool {
-	return o.OfWhole() && (o.SecretAccess == Download || o.SecretAccess == Open)
+	return o.OfWhole() && (o.SecretAccess == Download || o.SecretAccess == Open) ||
+		o.Place == Beside && o.Blocked.IsZero()
+}
+
+// A MenuGroup is a part of a menu. Its Title may be empty.
+type MenuGroup struct {
+	Title  i18n.Key
+	Offers []Offer
+}
+
+// Menu sorts the offers for a whole resource into their groups, in the order in which those first come.
+// What destroys comes last, whatever its group.
+func Menu(offers []Offer) (groups []MenuGroup) {
+	var destroying MenuGroup
+	for _, offer := range offers {
+		i := slices.IndexFunc(groups, func(g MenuGroup) bool { return g.Title == offer.Group })
+		switch {
+		case !offer.OfWhole():
+		case offer.Danger:
+			destroying.Offers = append(destroying.Offers, offer)
+		case i < 0:
+			groups = append(groups, MenuGroup{Title: offer.Group, Offers: []Offer{offer}})
+		default:
+			groups[i].Offers = append(groups[i].Offers, offer)
+		}
+	}
+	if len(destroying.Offers) > 0 {
+		groups = append(groups, destroying)
+	}
+	return groups
 }
 
 // AccessForm is how a SecretAccess reaches the person.

@@ -31,8 +31,10 @@ func (s *Server) setPreferences(w http.ResponseWriter, r *http.Request) error {
 		http.SetCookie(w, sessions.NewCookie(themeCookie, theme, options))
 	}
 	if kind, err := s.Kinds.Find(decort.Mode(r.PostForm.Get("mode")), r.PostForm.Get("kind")); err == nil {
-		var hidden []string
+		// The other mode may have columns that this form did not show.
+		hidden := hiddenColumns(r, kind.About().Slug)
 		for _, heading := range kind.Headings(decort.Mode(r.PostForm.Get("mode")))[1:] {
+			hidden = slices.DeleteFunc(hidden, func(key string) bool { return key == heading.Key || key == "" })
 			if !slices.Contains(r.PostForm["column"], heading.Key) {
 				hidden = append(hidden, heading.Key)
 			}

@@ -3,6 +3,7 @@ package resource
 import (
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/i18n"
 )
 
 // Limited offers an operation only in some modes, for one that is made by a function that knows no modes.
@@ -32,6 +33,14 @@ func Unlisted[T any](modes Modes, operation Operation[T]) Operation[T] {
 func ForAdministrators[T any](operations ...Operation[T]) (all []Operation[T]) {
 	for _, operation := range operations {
 		all = append(all, marked[T]{operation, func(_ decort.Mode, o *display.Offer) { o.Needs = decort.AdminRight }})
+	}
+	return all
+}
+
+// Grouped puts operations under one heading of the menu.
+func Grouped[T any](title i18n.Key, operations ...Operation[T]) (all []Operation[T]) {
+	for _, operation := range operations {
+		all = append(all, marked[T]{operation, func(_ decort.Mode, o *display.Offer) { o.Group = title }})
 	}
 	return all
 }

@@ -28,7 +28,7 @@ var (
 	startVM = actions.OneStep("start", "Start", display.Primary, unlessOff, func(vm decort.VM) plan.Step {
 		return vmstep.Start(vm.ID)
 	}).RevertedBy("stop")
-	stopVM = actions.OneStep("stop", "Stop", display.Primary, unlessRunning, func(vm decort.VM) plan.Step {
+	stopVM = actions.OneStep("stop", "Stop", display.Beside, unlessRunning, func(vm decort.VM) plan.Step {
 		return vmstep.Stop(vm.ID)
 	}).RevertedBy("start")
 

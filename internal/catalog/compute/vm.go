@@ -60,11 +60,16 @@ var VMs = &resource.Kind[decort.VM]{
 	Creates:   []resource.Operation[resource.New]{createVM},
 	Similar:   similarVM,
 	Actions: slices.Concat(
-		[]resource.Operation[decort.VM]{startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM, resumeVM,
-			editVM, resizeVM, renameVM},
-		vmTagActions, vmPlacementActions, vmStorageActions, vmNetworkActions, vmAccessActions, vmAdminActions,
-		[]resource.Operation[decort.VM]{enableVM, disableVM, resource.LeftToManager(restoreVM),
-			resource.LeftToManager(deleteVM)}),
+		resource.Grouped[decort.VM]("Power", startVM, stopVM, rebootVM, resetVM, powerOffVM, powerCycleVM, pauseVM,
+			resumeVM, enableVM, disableVM),
+		resource.Grouped[decort.VM]("Settings", editVM, resizeVM, renameVM),
+		resource.Grouped("Settings", vmTagActions...),
+		resource.Grouped("Placement", vmPlacementActions...),
+		resource.Grouped("Storage", vmStorageActions...),
+		resource.Grouped("Network", vmNetworkActions...),
+		vmAccessActions,
+		resource.Grouped("Maintenance", vmAdminActions...),
+		[]resource.Operation[decort.VM]{resource.LeftToManager(restoreVM), resource.LeftToManager(deleteVM)}),
 	SecretAccesses: []resource.SecretAccess[decort.VM]{vmConsole, vmPassword, vmGuestLog, storageMigrationReport,
 		export.VM},
 	WarnOfAnyAction: warnOfManager,
@@ -100,7 +105,7 @@ func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []display.Fact
 }
 
 var vmConsole = resource.SecretAccess[decort.VM]{
-	Slug: "console", Title: "Open console", Form: display.Open, Blocked: unlessRunning,
+	Slug: "console", Title: "Open console", Form: display.Open, Place: display.Primary, Blocked: unlessRunning,
 	Fetch: func(ctx context.Context, c *decort.Client, vm decort.VM) (resource.Secret, error) {
 		link, err := c.ConsoleURL(ctx, vm.ID)
 		return resource.Secret{URL: link}, err
