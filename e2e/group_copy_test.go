@@ -89,7 +89,8 @@ func TestACopyLeavesOutWhatLeadsToThingsThatAreNotTicked(t *testing.T) {
 		input := `{"name": "twin", "vms": ["web-02", "db-01"], "disks": [], "clusters": [], "start": false}`
 		expect.Contains(t, "what is not copied", harness.Lines(s.Preview(copyProduction, input).NotCopied),
 			"web-01: is not ticked", "db-01-data: is not ticked", "shop-web: is copied without its server web-01",
-			"prod-net: is copied without its NAT rule tcp 8443", "shop-vip: is copied without those of its members")
+			"prod-net: is copied without its NAT rule tcp 8443",
+			"shop-vip: is copied without those of its members")
 		s.Act(copyProduction, input)
 		twin := strings.Join(layoutOf(s.World, "twin"), "\n")
 		expect.Contains(t, "the copy", twin, "serves web-02 in prod-net:8080", "shop-vip in prod-net 10.10.0.0/24 has web-02")
@@ -186,6 +187,7 @@ func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 		expect.Equal(t, "what exists", alive(s.World), before)
 		expect.Equal(t, "the original", layoutOf(s.World, "production"), original)
 		expect.Equal(t, "a form for the removal", removal.AgainURL, "")
+		expect.Lacks(t, "the copy's page", s.Get("/jobs/"+id).Text(), "Retry")
 		expect.Equal(t, "a retry of the copy", slices.Contains(s.Job(id).Decisions, "retry"), false)
 		expect.Contains(t, "a second removal", s.Post("/api/v1/jobs/"+id+"/revert", "{}").Body, "Nothing is left")
 		s.Act(copyStaging, asTwin) // the name is free again
@@ -200,7 +202,7 @@ func TestRemovingACopyKeepsWhatOthersHavePutInIt(t *testing.T) {
 		s.Await(id, "failed")
 		s.Act("vms/new/create", `{"name": "guest", "group": "twin", "image": "Debian 12", "cpu": 1, "ram": 512}`)
 
-		expect.Contains(t, "what stays", harness.Lines(removalOf(s, id).Refused), "stage-net: ", "guest", "twin: ")
+		expect.Contains(t, "what stays", harness.Lines(removalOf(s, id).Refused), "stage-net: It holds", "twin: It holds")
 		remove(s, id)
 		twin := strings.Join(layoutOf(s.World, "twin"), "\n")
 		expect.Contains(t, "the group", twin, "VM guest is in stage-net")

@@ -99,7 +99,7 @@ func addressParam(name, ip string) Param {
 	return p
 }
 
-// A PlannedAddress is Shown as it is or, if it is Pending, by the name of its holder.
+// A PlannedAddress is Shown as it is expected to be, or else by the name of its holder. One with no Pending is sent so.
 type PlannedAddress struct {
 	Shown   string
 	Pending *PendingAddress
@@ -128,7 +128,7 @@ func (c *Client) Addressed(ctx context.Context, call Call, made Made) (Call, err
 			return Call{}, err
 		}
 		if ip == "" {
-			return Call{}, &Error{Kind: ErrNotFound, Words: "an object that this job created has no such address"}
+			return Call{}, &Error{Kind: ErrNotFound, Words: "what this is to lead to has been deleted, or has left the network"}
 		}
 		call.Params[i] = arg(p.Name, ip)
 	}
@@ -147,13 +147,20 @@ func (c *Client) address(ctx context.Context, at PendingAddress, made Made) (str
 			return "", err
 		}
 		vm, err := c.VM(ctx, id)
-		return append(vm.AddressesIn(at.NetType, network), "")[0], err
+		return unlessGone(vm.Object, append(vm.AddressesIn(at.NetType, network), "")[0]), err
 	case HeldByFloatingIP:
 		floating, err := c.FloatingIP(ctx, id)
-		return floating.IP, err
+		return unlessGone(floating.Object, floating.IP), err
 	}
 	b, err := c.Balancer(ctx, id)
-	return b.AddressOf(at.Holder, at.NetType), err
+	return unlessGone(b.Object, b.AddressOf(at.Holder, at.NetType)), err
+}
+
+func unlessGone(holder Object, ip string) string {
+	if holder.Status.Gone() {
+		return ""
+	}
+	return ip
 }
 
 // BalancerHolders are what has addresses in a balancer.

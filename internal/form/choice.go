@@ -118,9 +118,6 @@ func OneOf[T comparable](f *Form, into *T, name string, label i18n.Key, from ...
 	in := Declare(f, into, name, label, Select, choices[T](from).parse, choices[T](from).format)
 	in.Field.Options = choices[T](from).options()
 	choices[T](from).narrow(&in.Field.Type)
-	if in.OK() {
-		in.Field.Values = in.format(*into) // so that "TCP" selects tcp
-	}
 	return in
 }
 

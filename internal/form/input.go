@@ -81,6 +81,7 @@ func (in *Input[T]) resolve() *Input[T] {
 	}
 	if err == nil {
 		*in.into = value
+		in.showAsOptions(value)
 	} else if message, ok := errors.AsType[i18n.Message](err); ok {
 		in.Field.Error = message
 	} else {
@@ -90,6 +91,13 @@ func (in *Input[T]) resolve() *Input[T] {
 		in.Field.Values = nil
 	}
 	return in
+}
+
+// showAsOptions spells a choice as its options are, so that "TCP" selects tcp and a name ticks its box.
+func (in *Input[T]) showAsOptions(value T) {
+	if in.given != nil && (in.Field.Control == Select || in.Field.Control == Checkboxes) {
+		in.Field.Values = in.format(value)
+	}
 }
 
 // secretRefused marks a refusal whose input must not be sent back to the browser.

@@ -50,4 +50,8 @@ func (j *Job) RefuseTakenName(i int, now time.Time) {
 }
 
 // Abandon keeps a job that has ended from being retried, as what it made is to be removed.
-func (j *Job) Abandon() { j.Work, j.Decided = nil, j.Decided+1 }
+func (j *Job) Abandon() {
+	j.Work, j.Decided = nil, j.Decided+1
+	j.Failure = plan.Failure{Message: i18n.M("It did not succeed, and a later job was asked to remove what it made.")}
+	j.Steps[0].Failure = plan.Failure{}
+}

@@ -28,6 +28,8 @@ type Request struct {
 	Later  Later      `json:"later,omitzero"`
 	// Reverts is the ID of the job whose inverse this is.
 	Reverts string `json:"reverts,omitempty"`
+	// InGroup is the resource group in which the resource must still be, or 0.
+	InGroup decort.ID `json:"inGroup,omitempty"`
 
 	// A bulk request's children may have an action to run First.
 	// With SkipIfDone, one that finds its work done succeeds.

@@ -54,6 +54,9 @@ func (k *Kind[T]) BulkOffers(c *decort.Client) []display.Offer {
 }
 
 func (k *Kind[T]) already(slug string, record T) bool {
+	if slug == DeleteSlug && record.Identity().Status.Final() {
+		return true
+	}
 	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool {
 		return b.Slug == slug && b.Already != nil && b.Already(record)
 	})

@@ -110,7 +110,15 @@ func (k *Kind[T]) Draft(ctx context.Context, c *decort.Client, request DraftRequ
 	if request.SkipIfDone && k.already(request.Action, record) {
 		return nil, plan.ErrAlreadySo
 	}
+	if hasLeft(record, request.InGroup) {
+		return &Draft{Form: form.New(nil), Refusal: i18n.M("It has been moved to another resource group.")}, nil
+	}
 	return k.draftOn(ctx, c, request, record)
+}
+
+func hasLeft(record decort.Record, group decort.ID) bool {
+	owned, ok := record.(interface{ OwnedBy() decort.Owner })
+	return ok && group != 0 && owned.OwnedBy().GroupID != group
 }
 
 // exactly reads a record by its own key alone: "007" must not be another resource than "7".

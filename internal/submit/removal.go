@@ -37,8 +37,8 @@ func (s *Service) previewRemoval(ctx context.Context, actor Actor, asked Request
 	}
 	r := removal{Service: s, client: s.Controller.Client(asked.Mode, actor.Tokens).As(actor.User).Remembering(),
 		asked: asked, ledger: s.newLedger(), plan: plan.Plan{Title: i18n.M(removalTitle), Fixed: true}}
-	for _, part := range slices.Backward(parts) {
-		if err := r.add(ctx, part); err != nil {
+	for i, part := range slices.Backward(parts) {
+		if err := r.add(ctx, part, parts[:i]); err != nil {
 			return nil, err
 		}
 	}
@@ -65,36 +65,55 @@ func (s *Service) previewRemoval(ctx context.Context, actor Actor, asked Request
 	return p, err
 }
 
-// add plans the delete of what a part made, or says why there is none.
-func (r *removal) add(ctx context.Context, part *job.Job) error {
+// add plans the delete of what a part made, or says why there is none. later are the parts yet to be added.
+func (r *removal) add(ctx context.Context, part *job.Job, later []*job.Job) error {
 	ids, err := r.madeBy(ctx, part)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
 	made := plan.Affected{Kind: part.Kind, ID: ids[0].String(), Name: part.Subject}
 	if len(ids) > 1 {
-		made.ID, made.Effect = "", i18n.M("Several have this name, and it is not known which of them the job made.")
-		r.plan.Refused = append(r.plan.Refused, made)
+		made.ID = ""
+		r.keep(made, i18n.M("Several have this name, and it is not known which of them the job made."))
 		return nil
 	}
-	draft, err := r.draftDelete(ctx, made)
+	draft, err := r.draftDelete(ctx, part, &made)
 	switch {
 	case errors.Is(err, decort.ErrNotFound), errors.Is(err, plan.ErrAlreadySo):
 		r.plan.Already = append(r.plan.Already, made)
 	case errors.Is(err, decort.ErrForbidden):
 		failure, _ := plan.Explain(err)
-		made.Effect = failure.Message
-		r.plan.Refused = append(r.plan.Refused, made)
+		r.keep(made, failure.Message)
 	case err != nil:
 		return err
-	case draft.Err() != nil:
-		made.Effect, _ = errors.AsType[i18n.Message](draft.Err())
-		r.plan.Refused = append(r.plan.Refused, made)
+	case !draft.Refusal.IsZero():
+		r.keep(made, draft.Refusal)
+	case !draft.Form.Valid(): // which wants a box ticked to take its contents along
+		r.keep(made, i18n.M("It holds something that is to stay."))
+	case r.changesOthers(draft.Plan, later):
+		r.keep(made, i18n.M("Something that is to stay uses it, or is attached to it."))
 	default:
 		r.children = append(r.children, plan.Child{Request: draft.Request, Plan: draft.Plan, After: r.builtOn(part)})
 		r.undone = append(r.undone, part)
 	}
 	return nil
+}
+
+func (r *removal) keep(made plan.Affected, why i18n.Message) {
+	made.Effect = why
+	r.plan.Refused = append(r.plan.Refused, made)
+}
+
+// changesOthers reports whether a delete changes anything besides its own parts and what else the job made.
+func (r *removal) changesOthers(p plan.Plan, later []*job.Job) bool {
+	own := r.destroyed()
+	for _, loss := range p.Losses {
+		own = append(own, loss.Resource)
+	}
+	for _, part := range later {
+		own = append(own, plan.Resource(part.Kind, part.ResourceID))
+	}
+	return slices.ContainsFunc(p.Resources, func(resource string) bool { return !slices.Contains(own, resource) })
 }
 
 // madeBy goes by name if the part's call was made and never told an ID.
@@ -113,7 +132,8 @@ func (r *removal) madeBy(ctx context.Context, part *job.Job) (ids []decort.ID, e
 	return ids, err
 }
 
-func (r *removal) draftDelete(ctx context.Context, made plan.Affected) (*resource.Draft, error) {
+// draftDelete also gives made the name that it has now.
+func (r *removal) draftDelete(ctx context.Context, part *job.Job, made *plan.Affected) (*resource.Draft, error) {
 	kind, err := r.Kinds.Find(r.asked.Mode, made.Kind)
 	if err != nil {
 		return nil, err
@@ -122,11 +142,12 @@ func (r *removal) draftDelete(ctx context.Context, made plan.Affected) (*resourc
 	if err != nil {
 		return nil, err
 	}
-	if item.Record.Identity().Status.Final() {
-		return nil, plan.ErrAlreadySo
-	}
+	made.Name = item.Record.Identity().Name
 	request := plan.Request{Mode: r.asked.Mode, Kind: made.Kind, ID: made.ID, Action: resource.DeleteSlug,
-		Input: url.Values{"permanently": {"true"}}}
+		Input: url.Values{"permanently": {"true"}}, SkipIfDone: true}
+	if group := part.Steps[0].Makes.Lookup.Parent; group.IsPending() {
+		request.InGroup = part.Made()[group]
+	}
 	return kind.Draft(ctx, r.client, resource.DraftRequest{Request: request, Ledger: r.ledger, RemovedFirst: r.destroyed()})
 }
 

@@ -120,6 +120,6 @@ func PowerInBulk[T decort.Record](powerOf func(T) decort.TechStatus) []resource.
 func BinInBulk[T decort.Record]() []resource.Bulk[T] {
 	return []resource.Bulk[T]{
 		{Slug: "restore", Already: func(r T) bool { return !r.Identity().Status.Gone() }},
-		{Slug: "delete", Already: func(r T) bool { return r.Identity().Status.Final() }},
+		{Slug: resource.DeleteSlug},
 	}
 }

@@ -52,7 +52,7 @@ func (c *Copy) noteAddress(ref networkRef, ip string, holder decort.AddressHolde
 	planned := decort.PlannedAddress{Shown: made.Name,
 		Pending: &decort.PendingAddress{Holder: holder, ID: made.ID, NetType: ref.netType, NetID: joined.ID}}
 	if joined.isCopied() && !slices.Contains(decort.BalancerHolders, holder) {
-		planned = decort.PlannedAddress{Shown: ip}
+		planned.Shown = ip // which is read all the same, as its holder may have gone by a retry
 		c.keepers[ref] = append(c.keepers[ref], made.part)
 	}
 	if _, known := c.addresses[addressIn(ref, ip)]; !known && ip != "" {

@@ -48,6 +48,10 @@ func readOriginal(f *resource.Form, group decort.Group) original {
 		if use.Way == relation.Shares && isNew { // a floating IP outside the group's networks
 			things = append(things, use.User)
 		}
+		if use.Part() != "" && !use.Used.Status.Gone() {
+			o.uncopyable = append(o.uncopyable, omitted(use.User.Kind, use.User.Object,
+				"is outside the group, and its %s leads only to the original %s", use.Part(), use.Used.Name))
+		}
 	}
 	things = slices.DeleteFunc(things, func(t relation.Thing) bool {
 		return t.Status.Gone() || o.graph.ManagerOf(t).ID != 0

@@ -91,7 +91,7 @@ func (c *Copy) Plan(p *plan.Plan) error {
 	}
 	p.Claims, p.Omitted = nil, c.omitted
 	p.Warn("No data is copied. VMs start afresh from their images, data disks are empty, and clusters run nothing.")
-	p.Warn("Nor are snapshots, passwords, cloud-init, rights, devices, custom fields, reserved addresses or the recycle bin.")
+	p.Warn("Nor are snapshots, passwords, cloud-init, rights, devices, custom fields, auto-start, pins, limits on boot disks and interfaces, reserved addresses or the recycle bin.")
 	if c.policy.ID != 0 && len(c.chosen.vms)+len(c.chosen.clusters) > 0 {
 		p.Warn("VMs and clusters are refused until the storage policy %s is attached to the new group, which the console cannot do. Have it attached, and then press Retry.",
 			c.policy.Name)
