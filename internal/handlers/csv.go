@@ -15,8 +15,11 @@ import (
 	"decort-console/internal/sheet"
 )
 
-// exportCSV sends every column of the whole list.
-func (s *Server) exportCSV(w http.ResponseWriter, r *http.Request, l listRequest) error {
+// exportList sends every column of the whole list.
+func (s *Server) exportList(w http.ResponseWriter, r *http.Request, l listRequest) error {
+	if l.format == "xlsx" {
+		return s.exportXLSX(w, r, l)
+	}
 	return s.useWholeList(r, l, func(list *resource.WholeList) {
 		env := envOf(r)
 		attach(w, l.kind.About().Slug+".csv")
@@ -53,17 +56,23 @@ func writeCSV(w io.Writer, headings []display.Heading, items iter.Seq2[int, reso
 	return file.Error()
 }
 
-// csvTitles names the unit of each column that has a size in its first rows.
-func csvTitles(headings []display.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) []string {
-	hasSize := make([]bool, len(headings))
+// columnsWith tells which columns have such a value in their first rows.
+func columnsWith(count int, items iter.Seq2[int, resource.Item], is func(display.Value) bool) []bool {
+	has := make([]bool, count)
 	for row, item := range items {
 		if row == maxPageSize {
 			break
 		}
 		for i, cell := range item.Row.Cells {
-			hasSize[i] = hasSize[i] || cell.Size
+			has[i] = has[i] || is(cell)
 		}
 	}
+	return has
+}
+
+// csvTitles names the unit of each column that has a size.
+func csvTitles(headings []display.Heading, items iter.Seq2[int, resource.Item], lang i18n.Lang) []string {
+	hasSize := columnsWith(len(headings), items, func(v display.Value) bool { return v.Size })
 	var titles []string
 	for i, heading := range headings {
 		title := i18n.M(heading.Title)

@@ -45,6 +45,7 @@ func (s *Server) scopeOf(r *http.Request) (sc scope, err error) {
 	if sc.holders, err = s.Store.Holders(r.Context(), sc.accounts); err != nil {
 		return sc, err
 	}
+	i18n.SortByText(sc.holders, func(h history.Holder) string { return h.Name })
 	for _, param := range []string{"account", "group"} {
 		heed(r, param)
 		if named := strings.TrimSpace(r.URL.Query().Get(param)); named != "" {

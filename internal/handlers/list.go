@@ -38,7 +38,7 @@ func parseListParams(query url.Values) (p listParams, err error) {
 func (p *listParams) declare(f *form.Form) {
 	f.Text(&p.text, "q", "Search").Optional()
 	f.Text(&p.sort, "sort", "Sort").Optional()
-	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "json")...).Optional()
+	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "xlsx", "json")...).Optional()
 	f.Int(&p.page, "page", "Page").Default(1).Range(1, maxPage)
 	f.Int(&p.size, "size", "Page size").Default(defaultPageSize).Range(1, maxPageSize)
 	f.Bool(&p.refresh, "refresh", "Refresh")
@@ -79,6 +79,8 @@ func (p listParams) countedPager(shown, total int) views.Pager {
 	return views.Pager{Page: p.page, Size: p.size, Shown: shown, Total: total, AtLeast: total >= p.countLimit()}
 }
 
+func (p listParams) wantsFile() bool { return p.format == "csv" || p.format == "xlsx" }
+
 func (p listParams) offset() int { return (p.page - 1) * p.size }
 
 // pageOf cuts a page out of rows that are all at hand.
@@ -111,9 +113,9 @@ func (s *Server) parseListRequest(r *http.Request, kind resource.AnyKind) (l lis
 	return l, err
 }
 
-// readList lets the controller page, unless the list is sorted or filtered in a way that it cannot.
+// readList lets the controller page, unless the list is sorted, filtered or searched in a way that it cannot.
 func (s *Server) readList(r *http.Request, l listRequest) (resource.Listing, error) {
-	if l.sort == "" && l.kind.About().ControllerPages(l.query) {
+	if l.sort == "" && l.kind.About().ControllerPages(l.query) && !l.kind.ScansFor(l.text) {
 		l.query.Page, l.query.Size = l.page, l.size
 		return l.kind.List(r.Context(), s.client(r), l.query, l.text)
 	}
@@ -134,7 +136,7 @@ func (s *Server) useWholeList(r *http.Request, l listRequest, use func(*resource
 		ListKey: resource.ListKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug,
 			Query: l.query, Text: l.text},
 		Version:        latest,
-		LongMayBeStale: l.format != "csv" && (l.page > 1 || fragment(r) == liveFragment),
+		LongMayBeStale: !l.wantsFile() && (l.page > 1 || fragment(r) == liveFragment),
 		Refresh:        l.refresh,
 		Read: func(ctx context.Context, reserve resource.Reserve) (*resource.WholeList, error) {
 			return l.kind.ReadWhole(ctx, client, l.query, l.text, reserve)
@@ -147,8 +149,8 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	switch {
 	case err != nil:
 		return err
-	case l.format == "csv":
-		return s.exportCSV(w, r, l)
+	case l.wantsFile():
+		return s.exportList(w, r, l)
 	case fragment(r) == optionsFragment:
 		return s.filterOptions(w, r, l)
 	}
@@ -199,8 +201,8 @@ func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.
 			heed(r, filter.Name)
 		}
 	}
-	if l.format == "csv" {
-		return s.exportCSV(w, r, l)
+	if l.wantsFile() {
+		return s.exportList(w, r, l)
 	}
 	heed(r, "page", "size")
 	listing, err := s.readList(r, l)

@@ -66,7 +66,8 @@ func (k kindDescription) list(kind resource.AnyKind) {
 	record, list := k.Type(k.Record), openapi.InPlace[listOf[decort.Record]](k.Builder)
 	list.Properties["items"].Items = record
 	k.Get(k.root, openapi.Route{ID: k.operationID("list"), Summary: "List them", Parameters: parameters,
-		Replies: openapi.Replies{http.StatusOK: k.Name(record.RefName()+"List", list)}, Files: []string{"text/csv"}})
+		Replies: openapi.Replies{http.StatusOK: k.Name(record.RefName()+"List", list)},
+		Files:   []string{"text/csv", xlsxType}})
 }
 
 func filterParameter(filter resource.Filter) openapi.Parameter {
@@ -98,7 +99,8 @@ func (k kindDescription) reads() {
 	k.part(views.UsedBySlug, "What uses it", answers[panelJSON](k.apiDescription))
 	for _, export := range k.Exports {
 		k.Get(k.root+"/{id}/"+export.Slug, openapi.Route{ID: k.operationID("get", export.Slug),
-			Summary: english(export.Title), Parameters: k.id, Files: []string{"text/plain"}})
+			Summary: english(export.Title), Parameters: k.id,
+			Files: []string{"text/plain"}})
 	}
 	for _, question := range k.Questions {
 		k.part(question.Slug, english(question.Title), answers[panelJSON](k.apiDescription),

@@ -16,8 +16,17 @@ import (
 	"decort-console/internal/views"
 )
 
-// stragglerWait is how long a whole answer waits for the other kinds once the first has answered.
+// stragglerWait is how long a whole answer waits for the other kinds once the first has answered,
+// and with it those that read their whole list.
 const stragglerWait = 3 * time.Second
+
+// askKinds begins a search. A kind whose whole list must be read is read anew, as the others are.
+func (s *Server) askKinds(r *http.Request, text string) (<-chan resource.Hits, resource.Registry) {
+	params := listParams{text: text, page: 1, size: resource.SearchHits, refresh: true}
+	return s.Kinds.Search(r.Context(), s.client(r), text, func(kind resource.AnyKind) (resource.Listing, error) {
+		return s.readList(r, listRequest{listParams: params, kind: kind})
+	})
+}
 
 // search gives the kinds' answers in the sidebar's order, exact ones first. It fails only if every kind does.
 func (s *Server) search(r *http.Request) (text string, found []resource.Hits, err error) {
@@ -25,16 +34,18 @@ func (s *Server) search(r *http.Request) (text string, found []resource.Hits, er
 	if err != nil || p.text == "" {
 		return "", nil, err
 	}
-	answers, asked := s.Kinds.Search(r.Context(), s.client(r), p.text)
+	answers, asked := s.askKinds(r, p.text)
 	for _, kind := range asked {
 		found = append(found, resource.Hits{Kind: kind, Err: decort.ErrTimeout})
 	}
+	scanning := slices.DeleteFunc(slices.Clone(asked), func(k resource.AnyKind) bool { return !k.ScansFor(p.text) })
 	var enough <-chan time.Time
 	for left := len(asked); left > 0; left-- {
 		select {
 		case hits := <-answers:
 			found[slices.Index(asked, hits.Kind)] = hits
-			if enough == nil {
+			scanning = slices.DeleteFunc(scanning, func(k resource.AnyKind) bool { return k == hits.Kind })
+			if enough == nil && len(scanning) == 0 {
 				enough = time.After(stragglerWait)
 			}
 		case <-enough:
@@ -82,7 +93,7 @@ func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no")
-	answers, asked := s.Kinds.Search(r.Context(), s.client(r), p.text)
+	answers, asked := s.askKinds(r, p.text)
 	for range asked {
 		hits := <-answers
 		if hits.Err == nil && len(hits.Items) == 0 {

@@ -56,6 +56,9 @@ type Kind[T decort.Record] struct {
 	TakesAlong func(whole T, part decort.Record) bool
 	// Columns follow the name and state in its list.
 	Columns []Column[T]
+	// MACs and Tags give what a search finds one by, besides its name, ID and addresses. They may be nil.
+	MACs func(T) []string
+	Tags func(T) map[string]string
 	// Facts lead its detail page.
 	Facts func(context.Context, *decort.Client, T) []display.Fact
 	// Welcome gives facts for the page of the job that made one, with that job's changes. It may be nil.
@@ -112,6 +115,8 @@ type AnyKind interface {
 	// Headings are the columns of its list, with name and state.
 	Headings(mode decort.Mode) []display.Heading
 	List(ctx context.Context, c *decort.Client, q decort.Query, text string) (Listing, error)
+	// ScansFor reports whether the controller cannot look for a text, so that only ReadWhole finds it.
+	ScansFor(text string) bool
 	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)

@@ -102,7 +102,7 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, params url.Val
 		return nil, err
 	}
 	text, filters, columns := strings.TrimSpace(params.Get("q")), k.setFilters(q), k.columns(c.Mode())
-	if k.ControllerPages(q) {
+	if k.ControllerPages(q) && !k.ScansFor(text) {
 		first := q
 		first.Page, first.Size = 1, 1
 		page, err := k.Source.find(ctx, c, first, text, k.ByIP)
@@ -111,9 +111,9 @@ func (k *Kind[T]) matching(ctx context.Context, c *decort.Client, params url.Val
 		}
 	}
 	var ids []string
+	sought := parseSearch(text)
 	noteMatch := func(record T) bool {
-		item := k.item(record, columns)
-		if item.matches(text) && keepsAll(filters, item, q) {
+		if k.finds(sought, record, columns) && keepsAll(filters, k.item(record, columns), q) {
 			ids = append(ids, record.Key())
 		}
 		return false // only its ID is needed, so no memory is reserved either

@@ -44,9 +44,9 @@ func (o Order) sort(count int, cell func(row, column int) display.Value) []int {
 	if !o.sorted {
 		return rows
 	}
-	keys := make([]sortKey, count)
+	keys, collator := make([]sortKey, count), i18n.NewCollator()
 	for row := range keys {
-		keys[row] = sortKeyOf(cell(row, o.column), o.lang)
+		keys[row] = sortKeyOf(cell(row, o.column), o.lang, collator)
 	}
 	slices.SortFunc(rows, func(a, b int) int {
 		if o.descending {
@@ -57,23 +57,28 @@ func (o Order) sort(count int, cell func(row, column int) display.Value) []int {
 	return rows
 }
 
-// A sortKey orders numbers and addresses by value, and other text without regard to case.
+// A sortKey orders numbers and addresses by value, and other text as people do.
 type sortKey struct {
 	number  float64
 	address netip.Addr
-	text    string
+	text    string // a collation key
 }
 
-func sortKeyOf(v display.Value, lang i18n.Lang) sortKey {
+func sortKeyOf(v display.Value, lang i18n.Lang, collator *i18n.Collator) sortKey {
 	if len(v.Parts) > 0 {
-		return sortKeyOf(v.Parts[0], lang)
+		return sortKeyOf(v.Parts[0], lang, collator)
 	}
-	key := sortKey{number: v.Number, text: strings.ToLower(v.Plain(lang))}
+	if v.Number != 0 {
+		return sortKey{number: v.Number}
+	}
+	text := v.Plain(lang)
 	if v.Mono {
-		host, _, _ := strings.Cut(key.text, "/")
-		key.address, _ = netip.ParseAddr(host) // anything else sorts as text
+		host, length, _ := strings.Cut(text, "/")
+		if address, err := netip.ParseAddr(host); err == nil {
+			return sortKey{address: address, text: collator.Key(length)}
+		}
 	}
-	return key
+	return sortKey{text: collator.Key(text)}
 }
 
 func (k sortKey) compare(other sortKey) int {

@@ -3,7 +3,6 @@ package resource
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,19 +39,18 @@ func parseID(text string) (decort.ID, bool) {
 	return decort.ID(n), err == nil && n > 0
 }
 
-var addressLike = regexp.MustCompile(`^\d{1,3}\.\d{1,3}(\.\d{0,3}){0,2}$`)
-
 // find lists by what a person typed: an address, "#" and an ID, a number
 // that may be an ID or part of a name, or a name.
 func (s Source[T]) find(
 	ctx context.Context, c *decort.Client, q decort.Query, text string, byIP bool,
 ) (decort.Page[T], error) {
-	text = strings.TrimSpace(text)
+	sought := parseSearch(text)
+	text = sought.name
 	digits, onlyID := strings.CutPrefix(text, "#")
 	id, isID := parseID(digits)
 	switch {
-	case byIP && addressLike.MatchString(text):
-		q.IP = text
+	case byIP && sought.address != "":
+		q.IP = sought.address
 	case isID && onlyID:
 		q.ID = id
 	case isID && q.Page <= 1:

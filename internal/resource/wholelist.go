@@ -23,11 +23,11 @@ const (
 	// pageBytes is the memory that a page takes while it is received and decoded.
 	pageBytes = 6 << 20
 	// indexBytes is what a row takes besides its record: its sort key, and its place in an order.
-	indexBytes = 96
+	indexBytes = 144
 )
 
 // A WholeList is a list as it was at one time, for what the controller cannot do: sorting, export
-// and some filters. It holds only our own records, and makes rows of them as they are asked for.
+// and some filters and searches. It holds only our own records, and makes rows of them as they are asked for.
 type WholeList struct {
 	AsOf time.Time
 	Len  int
@@ -50,7 +50,11 @@ func (k *Kind[T]) ReadWhole(
 ) (*WholeList, error) {
 	asOf, columns := time.Now(), k.columns(c.Mode())
 	local := slices.DeleteFunc(k.setFilters(q), func(f Filter) bool { return !f.Local })
-	keep := func(record T) bool { return len(local) == 0 || keepsAll(local, k.item(record, columns), q) }
+	sought, scans := parseSearch(text), k.ScansFor(text)
+	keep := func(record T) bool {
+		return (!scans || k.finds(sought, record, columns)) &&
+			(len(local) == 0 || keepsAll(local, k.item(record, columns), q))
+	}
 	records, err := k.readAll(ctx, c, q, text, keep, reserve)
 	if err != nil {
 		return nil, err
@@ -70,6 +74,9 @@ func (k *Kind[T]) ReadWhole(
 func (k *Kind[T]) readAll(
 	ctx context.Context, c *decort.Client, q decort.Query, text string, keep func(T) bool, reserve Reserve,
 ) ([]T, error) {
+	if k.ScansFor(text) {
+		text = "" // keep looks for it
+	}
 	var kept []T
 	seen := map[string]bool{} // rows shift between pages when something is created meanwhile
 	for read, next := 0, 1; ; {

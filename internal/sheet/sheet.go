@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +30,7 @@ type Format string
 const (
 	Plain      Format = "General"
 	Money      Format = "#,##0.00"
+	Percent    Format = "0%"
 	Day        Format = "yyyy-mm-dd"
 	DayAndTime Format = "yyyy-mm-dd hh:mm:ss"
 )
@@ -72,7 +75,7 @@ func WriteCSV(w io.Writer, rows [][]Cell) error {
 
 func (c Cell) inCSV() string {
 	switch c.Format {
-	case Plain:
+	case Plain, Percent:
 		return strconv.FormatFloat(c.Number, 'f', -1, 64)
 	case Money:
 		return strconv.FormatFloat(c.Number, 'f', 2, 64)
@@ -88,10 +91,15 @@ const columnWidth = 20
 
 // WriteXLSX is like WriteCSV, with numbers and dates as such.
 func WriteXLSX(w io.Writer, rows [][]Cell) error {
+	return StreamXLSX(w, len(rows[0]), slices.Values(rows))
+}
+
+// StreamXLSX is WriteXLSX for rows that are made one at a time.
+func StreamXLSX(w io.Writer, columns int, rows iter.Seq[[]Cell]) error {
 	book := excelize.NewFile()
 	defer book.Close()
 	styles := map[Format]int{}
-	for _, format := range []Format{Money, Day, DayAndTime} {
+	for _, format := range []Format{Money, Percent, Day, DayAndTime} {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(string(format))})
 		if err != nil {
 			return err
@@ -102,17 +110,21 @@ func WriteXLSX(w io.Writer, rows [][]Cell) error {
 	if err != nil {
 		return err
 	}
-	err = stream.SetColWidth(1, len(rows[0]), columnWidth)
-	for i, row := range rows {
+	if err := stream.SetColWidth(1, columns, columnWidth); err != nil {
+		return err
+	}
+	number := 0
+	for row := range rows {
 		cells := make([]any, len(row))
-		for j, cell := range row {
-			cells[j] = cell.inXLSX(styles[cell.Format])
+		for i, cell := range row {
+			cells[i] = cell.inXLSX(styles[cell.Format])
 		}
-		if err == nil {
-			err = stream.SetRow("A"+strconv.Itoa(i+1), cells)
+		number++
+		if err := stream.SetRow("A"+strconv.Itoa(number), cells); err != nil {
+			return err
 		}
 	}
-	if err := cmp.Or(err, stream.Flush()); err != nil {
+	if err := stream.Flush(); err != nil {
 		return err
 	}
 	return book.Write(w)
@@ -120,10 +132,13 @@ func WriteXLSX(w io.Writer, rows [][]Cell) error {
 
 func (c Cell) inXLSX(style int) excelize.Cell {
 	switch c.Format {
-	case Plain, Money:
+	case Plain, Money, Percent:
 		return excelize.Cell{StyleID: style, Value: c.Number}
 	case Day, DayAndTime:
 		return excelize.Cell{StyleID: style, Value: c.At}
+	}
+	if c.Text == "" { // so that the cell counts as blank
+		return excelize.Cell{}
 	}
 	return excelize.Cell{Value: c.Text}
 }

@@ -69,7 +69,7 @@ func PoolsIn(items []UsageItem) []decort.PoolName {
 	for _, item := range items {
 		maps.Copy(pools, item.Pools)
 	}
-	return slices.Sorted(maps.Keys(pools))
+	return i18n.Sorted(maps.Keys(pools))
 }
 
 // A UsagePage has one page of a report's items.

@@ -133,7 +133,7 @@ func targetPoolField(f *resource.Form, to *storageTarget, vm decort.VM) {
 	if len(use.Pools) == 0 {
 		pool = f.Text(&to.pool, "pool", "Pool")
 	} else {
-		pool = form.OneOf(f.Form, &to.pool, "pool", "Pool", form.Literal(slices.Sorted(maps.Keys(use.Pools))...)...)
+		pool = form.OneOf(f.Form, &to.pool, "pool", "Pool", form.Literal(i18n.Sorted(maps.Keys(use.Pools))...)...)
 	}
 	moving := slices.DeleteFunc(slices.Clone(vm.Disks), to.holds)
 	pool.Must(func(string) bool { return len(moving) > 0 }, "All its disks are in this pool already.")

@@ -24,7 +24,7 @@ const maxTagsAtOnce = 50
 
 var vmTagActions = []resource.Operation[decort.VM]{tagVM, untagVM, setCustomField, removeCustomField}
 
-func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[M ~map[string]V, V any](m M) []string { return i18n.Sorted(maps.Keys(m)) }
 
 func vmTags(vm decort.VM) display.Value {
 	return display.Each(sortedKeys(vm.Tags), func(key string) display.Value {

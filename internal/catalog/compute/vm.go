@@ -42,6 +42,8 @@ var VMs = &resource.Kind[decort.VM]{
 		{Key: "tags", Title: "Tags", Value: vmTags},
 		show.CreatedColumn[decort.VM](),
 	},
+	MACs:  vmMACs,
+	Tags:  func(vm decort.VM) map[string]string { return vm.Tags },
 	Facts: vmFacts,
 	Tabs: slices.Concat(
 		[]resource.Tab[decort.VM]{
@@ -76,6 +78,13 @@ var VMs = &resource.Kind[decort.VM]{
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
 		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"},
 			{Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
+}
+
+func vmMACs(vm decort.VM) (macs []string) {
+	for _, nic := range vm.NICs {
+		macs = append(macs, nic.MAC)
+	}
+	return macs
 }
 
 func vmNode(vm decort.VM) display.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }

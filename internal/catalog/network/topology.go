@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -105,7 +104,7 @@ func (p groupPicture) wiring(g decort.Group) wiring {
 	for _, s := range p.services {
 		wires.join(spotOf(kinds.Service, "boxes", s.Object, state.PowerBadge(s.Status, s.TechStatus)), p.networksOf(s))
 	}
-	slices.SortFunc(p.vms.Items, func(a, b decort.VM) int { return cmp.Compare(a.Name, b.Name) })
+	i18n.SortByText(p.vms.Items, func(vm decort.VM) string { return vm.Name })
 	for _, vm := range p.vms.Items {
 		if vm.GroupID == g.ID {
 			wires.join(spotOf(kinds.VM, "monitor", vm.Object, state.PowerBadge(vm.Status, vm.TechStatus)),

@@ -58,7 +58,7 @@ func nodeNUMA(_ context.Context, c *decort.Client, n decort.Node) (display.Conte
 		return asReported(c, n.NUMATopology), nil
 	}
 	table := display.NewTable("Nothing here yet.", "NUMA node", "Processors", "Memory")
-	for _, name := range slices.Sorted(maps.Keys(cells)) {
+	for _, name := range i18n.Sorted(maps.Keys(cells)) {
 		table.Add(display.Text(name), display.Text(cells[name].CPUs.String()), display.MB(cells[name].Memory.Total))
 	}
 	return display.Content{Table: table}, nil
@@ -84,14 +84,14 @@ func nodeDPDK(_ context.Context, c *decort.Client, n decort.Node) (display.Conte
 		return unreported(c), nil
 	}
 	table := display.NewTable("Nothing here yet.", "Bridge", "Network cards", "NUMA node")
-	for _, name := range slices.Sorted(maps.Keys(dpdk.Bridges)) {
+	for _, name := range i18n.Sorted(maps.Keys(dpdk.Bridges)) {
 		table.Add(display.Text(name), display.Each(dpdk.Bridges[name].Interfaces, display.Text),
 			display.Count(dpdk.Bridges[name].NUMANode))
 	}
 	return display.Content{Table: table, Facts: []display.Fact{
 		display.Is("Polling CPUs", display.Text(dpdk.PollCPUs.String())),
 		display.Is("Huge page memory",
-			display.Each(slices.Sorted(maps.Keys(dpdk.HugePages)), func(cell string) display.Value {
+			display.Each(i18n.Sorted(maps.Keys(dpdk.HugePages)), func(cell string) display.Value {
 				return display.Say("%s: %s", cell, i18n.Number(float64(dpdk.HugePages[cell])))
 			}))}}, nil
 }

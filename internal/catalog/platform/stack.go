@@ -3,7 +3,6 @@ package platform
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
@@ -62,7 +61,7 @@ func overcommit(ratio float64) display.Value {
 
 func stackPackages(s decort.Stack) *display.Table {
 	table := display.NewTable("Nothing here yet.", "Package", "Version")
-	for _, name := range slices.Sorted(maps.Keys(s.Packages)) {
+	for _, name := range i18n.Sorted(maps.Keys(s.Packages)) {
 		if version := s.Packages[name].Version; version != "" {
 			table.Add(display.Text(name), display.Mono(version))
 		}
