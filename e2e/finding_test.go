@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -130,4 +131,27 @@ func TestAListExportsAsXLSX(t *testing.T) {
 			expect.Equal(t, "the time "+created, len(created) == len("2026-03-31 02:00:00 ") && !isText, true)
 		}
 	}
+}
+
+func TestXLSXHasAShareAsANumber(t *testing.T) {
+	file := harness.NewWorld(t).As(sim.Admin).Get("/admin/accounts?q=northwind-retail&format=xlsx").Expect(http.StatusOK)
+	book, err := excelize.OpenReader(strings.NewReader(file.Body))
+	expect.NoError(t, err)
+	shown, err := book.GetRows(book.GetSheetName(0))
+	expect.NoError(t, err)
+	stored, err := book.GetRows(book.GetSheetName(0), excelize.Options{RawCellValue: true})
+	expect.NoError(t, err)
+	column := slices.Index(shown[0], "Fullest")
+	share, err := strconv.ParseFloat(stored[1][column], 64)
+	expect.NoError(t, err)
+	expect.Equal(t, "the share", shown[1][column], fmt.Sprintf("%.0f%%", 100*share))
+}
+
+func TestASearchWaitsForAWholeListAndReadsItAnew(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, search := w.As(sim.Tenant), userAPI+"/search?q=picked%3D"
+	expect.Equal(t, "the hits at first", len(anna.Names(search)), 0)
+	renameAndTag(w, "tagged")
+	w.Sim.Inject(sim.Fault{Path: "compute/list", Delay: 3500 * time.Millisecond}) // longer than other kinds may take
+	expect.Equal(t, "the hits", anna.Names(search), []string{"tagged"})
 }

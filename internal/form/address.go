@@ -109,6 +109,30 @@ func (f *Form) CIDR(into *string, name string, label i18n.Key) *Input[string] {
 	}, same).Example("192.168.1.0/24")
 }
 
+// unusableRanges are those in which no host of a network can have its address.
+var unusableRanges = []struct {
+	network netip.Prefix
+	use     i18n.Key
+}{
+	{netip.MustParsePrefix("0.0.0.0/8"), "hosts that have no address yet"},
+	{netip.MustParsePrefix("127.0.0.0/8"), "loopback"},
+	{netip.MustParsePrefix("169.254.0.0/16"), "link-local addresses"},
+	{netip.MustParsePrefix("224.0.0.0/4"), "multicast"},
+	{netip.MustParsePrefix("240.0.0.0/4"), "future use and broadcast"},
+}
+
+// HostNetwork declares the CIDR of a new network, whose addresses are given to hosts.
+func (f *Form) HostNetwork(into *string, name string, label i18n.Key) *Input[string] {
+	return f.CIDR(into, name, label).Check(func(cidr string) error {
+		for _, r := range unusableRanges {
+			if r.network.Overlaps(netip.MustParsePrefix(cidr)) {
+				return i18n.M("%s is reserved for %s. Choose a network outside it.", r.network, r.use)
+			}
+		}
+		return nil
+	})
+}
+
 // Inside is a check that an address lies in a network. It passes if the network is not known.
 func Inside(cidr string) func(string) error {
 	return func(ip string) error {

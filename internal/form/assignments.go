@@ -40,6 +40,9 @@ func (f *Form) Assignments(
 
 func addAssignment(items []string, item string, check func(key, value string) error) ([]string, error) {
 	key, value, found := strings.Cut(item, "=")
+	if !found && strings.Count(item, "\t") == 1 { // two columns of a spreadsheet
+		key, value, found = strings.Cut(item, "\t")
+	}
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	switch {
 	case !found:

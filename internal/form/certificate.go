@@ -2,7 +2,9 @@ package form
 
 import (
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
+	"regexp"
 	"strings"
 
 	"decort-console/internal/i18n"
@@ -15,32 +17,54 @@ func (f *Form) Certificates(into *string, name string, label i18n.Key) *Input[st
 	return in
 }
 
+var (
+	pemBlock = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]+-----([^-]*)-----END [A-Z0-9 ]+-----`)
+	// One copied out of YAML is indented, and one out of JSON has its line ends escaped.
+	pemSpacing = regexp.MustCompile(`\\[rn]|[\s\pZ]`)
+)
+
+func decodeBase64(text string) ([]byte, error) {
+	return base64.StdEncoding.DecodeString(pemSpacing.ReplaceAllString(text, ""))
+}
+
+func certificatePEM(der []byte) (string, error) {
+	_, err := x509.ParseCertificate(der)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), err
+}
+
 func parseCertificates(text string) (string, error) {
+	// A kubeconfig has the whole file in base64, and an SSO's metadata has the body alone.
+	if decoded, err := decodeBase64(text); err == nil {
+		if certificate, err := certificatePEM(decoded); err == nil {
+			return certificate, nil
+		}
+		text = string(decoded)
+	}
 	if strings.Contains(text, "PRIVATE KEY") {
 		return "", secretRefused{
 			i18n.M("That had a private key in it, and has been discarded. Give the certificate alone."),
 		}
 	}
-	var rest []byte
-	for line := range strings.Lines(text) { // one copied out of YAML is indented
-		rest = append(rest, strings.TrimSpace(line)+"\n"...)
-	}
-	wanted := strings.Count(text, "-----BEGIN ")
+	wanted, blocks := strings.Count(text, "-----BEGIN "), pemBlock.FindAllStringSubmatch(text, -1)
 	if wanted == 0 {
 		return "",
 			i18n.M("Use a certificate in PEM format, saved as UTF-8. It starts with -----BEGIN CERTIFICATE-----.")
 	}
-	var encoded []byte
-	for n := range wanted {
-		var block *pem.Block
-		block, rest = pem.Decode(rest)
-		if block == nil {
-			return "", i18n.M("A certificate is damaged or cut short.")
+	damaged := i18n.M("A certificate is damaged or cut short.")
+	if len(blocks) != wanted {
+		return "", damaged
+	}
+	var all strings.Builder
+	for n, block := range blocks {
+		der, err := decodeBase64(block[1])
+		if err != nil {
+			return "", damaged
 		}
-		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
+		certificate, err := certificatePEM(der)
+		if err != nil {
 			return "", i18n.M("Block %s is not an X.509 certificate.", n+1)
 		}
-		encoded = append(encoded, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: block.Bytes})...)
+		all.WriteString(certificate)
 	}
-	return string(encoded), nil
+	return all.String(), nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"decort-console/internal/i18n"
 )
@@ -257,7 +258,14 @@ func (f *Form) Faults() []Fault {
 // Valid reports whether every field declared so far is right.
 func (f *Form) Valid() bool { return len(f.Faults()) == 0 }
 
-// clean undoes what editors and terminals do to text: a BOM, CRLF, and spaces at the ends.
-func clean(text string) string { return strings.TrimSpace(plainLines.Replace(text)) }
+// clean undoes what editors and terminals do to text: a BOM, CRLF, and spaces and unseen marks at the ends.
+func clean(text string) string {
+	return strings.TrimFunc(plainLines.Replace(text), func(r rune) bool { return unicode.IsSpace(r) || unseen(r) })
+}
+
+// unseen reports whether r is a zero-width space or a mark of direction, which Windows and chats copy with a text.
+func unseen(r rune) bool {
+	return r == '\u200b' || r == '\u2060' || unicode.Is(unicode.Bidi_Control, r)
+}
 
 var plainLines = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n")

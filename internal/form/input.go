@@ -100,6 +100,19 @@ func (in *Input[T]) showAsOptions(value T) {
 	}
 }
 
+// rewritten changes each value before it is parsed.
+func (in *Input[T]) rewritten(rewrite func(string) string) *Input[T] {
+	parse := in.parse
+	in.parse = func(values []string) (T, error) {
+		changed := make([]string, len(values))
+		for i, value := range values {
+			changed[i] = rewrite(value)
+		}
+		return parse(changed)
+	}
+	return in.resolve()
+}
+
 // secretRefused marks a refusal whose input must not be sent back to the browser.
 type secretRefused struct{ i18n.Message }
 

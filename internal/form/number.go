@@ -58,29 +58,50 @@ func (f *Form) DiskSize(into *int, name string, label i18n.Key) Number {
 	return Number{Declare(f, into, name, label, TextBox, ParseGB, FormatGB).Unit("GB"), i18n.GB[int]}
 }
 
-var spacedThousands = regexp.MustCompile(`^-?\d{1,3}(\pZ\d{3})+$`)
+var (
+	// Commas part thousands for certain if there are two of them, or if a fraction follows after a dot.
+	commaThousands = regexp.MustCompile(`^-?\d{1,3}(?:(?:,\d{3}){2,}|,\d{3}\.\d)`)
+	// A spreadsheet may add a fraction of zeros.
+	wholeNumber        = regexp.MustCompile(`^([-+]?(?:\d{1,3}(?:\pZ\d{3})+|\d+))(?:[.,]00?)?$`)
+	thousandsOrDecimal = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+)
 
-// ParseInt reads a whole number, with or without spaces between its thousands.
+func withoutThousandsCommas(text string) string {
+	return commaThousands.ReplaceAllStringFunc(text, func(number string) string {
+		return strings.ReplaceAll(number, ",", "")
+	})
+}
+
+// ParseInt reads a whole number, with or without separators between its thousands.
 func ParseInt(text string) (int, error) {
-	if spacedThousands.MatchString(text) {
-		text = strings.Join(strings.Fields(text), "")
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil {
+	parts := wholeNumber.FindStringSubmatch(withoutThousandsCommas(strings.Replace(text, "−", "-", 1)))
+	switch {
+	case thousandsOrDecimal.MatchString(text):
+		return 0, i18n.M("%s could mean thousands or a fraction. Write a whole number without the separator.", text)
+	case parts == nil:
 		return 0, i18n.M("Use a whole number.")
+	}
+	n, err := strconv.Atoi(strings.Join(strings.Fields(parts[1]), ""))
+	if err != nil {
+		return 0, i18n.M("This number is too large.")
 	}
 	return n, nil
 }
 
 const (
+	oneByte  = 1.0 / (1 << 20)
+	kilobyte = 1.0 / (1 << 10)
 	megabyte = 1
 	gigabyte = 1 << 10
 	terabyte = 1 << 20
 )
 
 var (
-	sizePattern = regexp.MustCompile(`^(\d{1,3}(?:\pZ\d{3})+|\d+)(?:[.,](\d+))?[\pZ\s]*(\pL*)$`)
+	sizePattern = regexp.MustCompile(`^(\d{1,3}(?:\pZ\d{3})+|\d+)(?:[.,](\d+))?[\pZ\s]*(?:(\pL+)\.?)?$`)
 	sizeUnits   = map[string]float64{
+		"b": oneByte, "bytes": oneByte, "б": oneByte, "байт": oneByte,
+		"k": kilobyte, "kb": kilobyte, "ki": kilobyte, "kib": kilobyte, "к": kilobyte, "кб": kilobyte, "киб": kilobyte,
+		"кбайт": kilobyte, "мбайт": megabyte, "гбайт": gigabyte, "тбайт": terabyte,
 		"m": megabyte, "mb": megabyte, "mi": megabyte, "mib": megabyte, "м": megabyte, "мб": megabyte, "миб": megabyte,
 		"g": gigabyte, "gb": gigabyte, "gi": gigabyte, "gib": gigabyte, "г": gigabyte, "гб": gigabyte, "гиб": gigabyte,
 		"t": terabyte, "tb": terabyte, "ti": terabyte, "tib": terabyte, "т": terabyte, "тб": terabyte, "тиб": terabyte,
@@ -94,7 +115,7 @@ func ParseMB(text string) (int, error) { return parseSize(text, megabyte, "MB") 
 func ParseGB(text string) (int, error) { return parseSize(text, gigabyte, "GB") }
 
 func parseSize(text string, base float64, baseName i18n.Key) (int, error) {
-	parts := sizePattern.FindStringSubmatch(strings.ToLower(text))
+	parts := sizePattern.FindStringSubmatch(withoutThousandsCommas(strings.ToLower(text)))
 	if parts == nil {
 		return 0, i18n.M("Use a size such as 512 MB or 4 GB.")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"decort-console/internal/i18n"
 )
@@ -24,6 +25,11 @@ func (p Ports) String() string {
 
 var portsPattern = regexp.MustCompile(`^(\d{1,5})(?:\pZ*(?:[\p{Pd}−:]|\.\.)\pZ*(\d{1,5}))?$`)
 
+var (
+	withProtocol = regexp.MustCompile(`(?i)tcp|udp`)
+	severalPorts = regexp.MustCompile(`\d[,;\pZ]+\d`)
+)
+
 // ParsePorts reads a port, or a range with any kind of dash, a colon or two dots.
 func ParsePorts(text string) (p Ports, err error) {
 	if parts := portsPattern.FindStringSubmatch(text); parts != nil {
@@ -31,8 +37,14 @@ func ParsePorts(text string) (p Ports, err error) {
 		p.Last, _ = strconv.Atoi(cmp.Or(parts[2], parts[1]))
 	}
 	switch {
+	case withProtocol.MatchString(text):
+		return p, i18n.M("Give the port without its protocol.")
+	case severalPorts.MatchString(text):
+		return p, i18n.M("Give one port or one range, such as 8000-8010.")
 	case min(p.First, p.Last) < 1 || max(p.First, p.Last) > MaxPort:
 		return p, i18n.M("Use a port from 1 to 65535, or a range such as 8000-8010.")
+	case p.Last < p.First && strings.Contains(text, ":"):
+		return p, i18n.M("That looks like a mapping of two ports. Give each in its own field.")
 	case p.Last < p.First:
 		return p, i18n.M("Put the lower port first.")
 	}

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,9 +77,9 @@ func (f *Form) Bool(into *bool, name string, label i18n.Key) *Input[bool] {
 
 func parseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
-	case "true", "on", "yes", "1":
+	case "true", "on", "yes", "y", "1", "да", "истина":
 		return true, nil
-	case "false", "off", "no", "0":
+	case "false", "off", "no", "n", "0", "нет", "ложь":
 		return false, nil
 	}
 	return false, i18n.M("Use true or false.")
@@ -110,9 +111,14 @@ func (f *Form) Words(into *[]string, name string, label i18n.Key) *Input[[]strin
 	return List(f, into, name, label, line, same)
 }
 
+var hashedID = regexp.MustCompile(`^#(\d+)$`)
+
+// WithoutHash reads an ID as pages show it, such as #102. Any other text stays as it is.
+func WithoutHash(text string) string { return hashedID.ReplaceAllString(text, "$1") }
+
 // Keys declares a List of resources' IDs. Most are numbers, but a user's is a name.
 func (f *Form) Keys(into *[]string, name string, label i18n.Key) *Input[[]string] {
-	in := f.Words(into, name, label)
+	in := List(f, into, name, label, func(text string) (string, error) { return line(WithoutHash(text)) }, same)
 	in.Field.Type.Name, in.Field.Type.OrText = Integer, true
 	return in
 }
@@ -129,7 +135,7 @@ func many[T comparable](
 			}
 			var list []T
 			for _, word := range words {
-				item, err := parse(strings.TrimSpace(word))
+				item, err := parse(clean(word))
 				if err != nil {
 					return nil, i18n.M("%s: %s", word, err)
 				}

@@ -231,6 +231,7 @@ func (p *picker[T]) options(text string) ([]form.Option, bool, error) {
 
 // parse takes an ID, or a name that only one usable record has.
 func (p *picker[T]) parse(text string) (T, error) {
+	text = form.WithoutHash(text)
 	if record, ok := p.known[text]; ok {
 		return record, nil
 	}

@@ -54,7 +54,7 @@ func settingField(f *resource.Form, into *string, name string, label i18n.Key, c
 
 func preferredCPUsField(f *resource.Form, into *[]int, cpus int) {
 	current := *into
-	form.List(f.Form, into, "preferred_cpus", "Preferred CPUs", form.ParseInt, strconv.Itoa).
+	f.Ints(into, "preferred_cpus", "Preferred CPUs").
 		Default(current).Optional().
 		Hint("The numbers of the node's cores, one for each vCPU.").
 		Must(func(cores []int) bool { return !slices.ContainsFunc(cores, func(n int) bool { return n < 0 }) },

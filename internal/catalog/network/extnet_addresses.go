@@ -112,12 +112,10 @@ var freePanel = resource.Panel[decort.Extnet]{Title: "Free addresses", Modes: re
 
 // parseIPRange reads 10.0.0.5, 10.0.0.5-10.0.0.9, 10.0.0.5-9 or 10.0.0.8/29.
 func parseIPRange(text string) (decort.IPRange, error) {
-	if network, ok := decort.ParseNetwork(text); ok {
-		if !strings.HasPrefix(text, network.First.String()+"/") {
-			return network, i18n.M("That is an address inside a network. The network is %s.",
-				network.First.String()+text[strings.Index(text, "/"):])
-		}
-		return network, nil
+	if strings.Contains(text, "/") && !strings.Contains(text, ":") {
+		network, err := form.ParseNetwork(text)
+		addresses, _ := decort.ParseNetwork(network.String()) // which fails only if err is set
+		return addresses, err
 	}
 	from, to, ranged := strings.Cut(text, "-")
 	if !ranged {

@@ -77,7 +77,10 @@ var serverName = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)*[a-z]([a
 
 func ntpField(f *resource.Form, into *[]string) *form.Input[[]string] {
 	return form.List(f.Form, into, "ntp", "NTP servers", func(text string) (string, error) {
-		if _, err := form.ParseIP(text); err != nil && !serverName.MatchString(strings.ToLower(text)) {
+		if ip, err := form.ParseIP(text); err == nil {
+			return ip, nil
+		}
+		if !serverName.MatchString(strings.ToLower(text)) {
 			return "", i18n.M("Use an IPv4 address or a host name.")
 		}
 		return strings.ToLower(text), nil

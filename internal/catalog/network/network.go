@@ -25,7 +25,7 @@ const (
 
 // networkField declares the range of a new network.
 func networkField(f *resource.Form, into *string) *form.Input[string] {
-	return f.CIDR(into, "network", "Network").
+	return f.HostNetwork(into, "network", "Network").
 		Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= smallestNetwork },
 			"This leaves no address for a VM. Use /%s or a larger network.", smallestNetwork)
 }

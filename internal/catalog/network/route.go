@@ -58,7 +58,7 @@ func (r routing[T]) load(ctx context.Context, c *decort.Client, network T) (disp
 
 // routeFields declares a route that differs from the others. was gives the defaults.
 func routeFields(f *resource.Form, into *decort.Route, was decort.Route, cidr string, others []decort.StaticRoute) {
-	f.CIDR(&into.Destination, "destination", "Destination").Default(was.Destination)
+	f.CIDR(&into.Destination, "destination", "Destination").Default(was.Destination).Synonym("default", "0.0.0.0/0")
 	f.IP(&into.Gateway, "gateway", "Gateway").Default(was.Gateway).Check(hostOf(cidr)).Hint("An address in %s.", cidr).
 		Must(func(gateway string) bool {
 			return !slices.ContainsFunc(others, func(r decort.StaticRoute) bool {

@@ -60,9 +60,9 @@ func deviceNode(d decort.PCIDevice) display.Value {
 	return display.Link(kinds.Stack, d.StackID, d.StackName)
 }
 
-var pciAddressShape = regexp.MustCompile(`^([0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d$`)
+var pciAddressShape = regexp.MustCompile(`^([0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d\b`)
 
-// parsePCIAddress also takes the form that lspci prints, which leaves out the domain 0000.
+// parsePCIAddress also takes a line that lspci prints, which leaves out the domain 0000.
 func parsePCIAddress(text string) (string, error) {
 	match := pciAddressShape.FindStringSubmatch(strings.ToLower(text))
 	switch {

@@ -24,6 +24,9 @@ func SpellRatio(ratio float64) string {
 // ParseRatio reads a CPU allocation ratio, with a decimal point or comma.
 func ParseRatio(text string) (float64, error) {
 	const most = 1000
+	if number, per, found := strings.Cut(text, ":"); found && strings.TrimSpace(per) == "1" { // as pages show it
+		text = strings.TrimSpace(number)
+	}
 	ratio, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	if err == nil && ratio > 0 && ratio <= most {
 		return ratio, nil

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -59,8 +60,13 @@ func ioKinds(l *decort.IOLimits) []ioKind {
 	}}
 }
 
+var inBits = regexp.MustCompile(`[KMG]b/s$|(?i:bit|бит)|[KkMmGg]bps$`)
+
 // parseSpeed reads "200", "1 GB/s" or "500000 B/s" as bytes a second. A bare number counts MB.
 func parseSpeed(text string) (int, error) {
+	if inBits.MatchString(text) {
+		return 0, i18n.M("That reads as bits a second. Give the speed in MB/s, which is 8 times fewer.")
+	}
 	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(text), "/s"), "/с"))
 	if number, ok := strings.CutSuffix(text, "b"); ok {
 		if bytes, err := form.ParseInt(strings.TrimSpace(number)); err == nil {

@@ -153,9 +153,9 @@ var setSEPConfigField = resource.Action[decort.SEP, sepConfigInput]{
 	},
 }
 
-// asJSON respells a number or a flag as people type it, such as "65 536" or "True".
+// asJSON respells a number or a flag as people type it, such as "65 536" or "True". 1.0 stays a fraction.
 func asJSON(as decort.FieldType, text string) string {
-	if n, err := form.ParseInt(text); err == nil && as == decort.NumberField {
+	if n, err := form.ParseInt(text); err == nil && as == decort.NumberField && !strings.Contains(text, ".") {
 		return strconv.Itoa(n)
 	}
 	if as == decort.FlagField {

@@ -10,7 +10,6 @@ import (
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
-	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
@@ -42,7 +41,7 @@ func (in *createAccountInput) declareOwner(f *resource.Form) {
 	} else {
 		access.UserField(f, &in.Owner, "owner", "Owner", nil)
 	}
-	email := form.Declare(f.Form, &in.Email, "email", "Owner's e-mail", form.TextBox, parseEmail, asTyped)
+	email := f.Email(&in.Email, "email", "Owner's e-mail")
 	if !in.newOwner {
 		email.Optional()
 	}

@@ -95,7 +95,7 @@ func (in *createGroupInput) declareNetwork(f *resource.Form) {
 		resource.Pick(f, &in.extnet, "extnet", "External network", kinds.WholeExtnetSource,
 			extnetsIn(in.account.ID, in.grid.GID)).Optional().Hint("Empty means the default one.")
 	case decort.DefNetPrivate:
-		f.CIDR(&in.CIDR, "cidr", "Address range").Optional().
+		f.HostNetwork(&in.CIDR, "cidr", "Address range").Optional().
 			Hint("It cannot be changed later. Empty lets the platform choose.").
 			Must(func(cidr string) bool { return netip.MustParsePrefix(cidr).Bits() <= longestPrefix },
 				"This network has no room for VMs.")

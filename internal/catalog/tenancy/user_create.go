@@ -1,7 +1,6 @@
 package tenancy
 
 import (
-	"net/mail"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,15 +21,6 @@ const (
 )
 
 var usernamePattern = regexp.MustCompile(`^[\pL\d][\pL\d._+@-]*$`)
-
-func parseEmail(text string) (string, error) {
-	if address, err := mail.ParseAddress(text); err != nil || address.Address != text {
-		return "", i18n.M("Use an address such as name@example.com.")
-	}
-	return text, nil
-}
-
-func asTyped(text string) string { return text }
 
 // newUsernameField refuses a name that differs from another only in case, as people would take the two for one.
 func newUsernameField(f *resource.Form, into *string, name string, label i18n.Key) *form.Input[string] {
@@ -62,7 +52,7 @@ var createUser = resource.Action[resource.New, createUserInput]{
 		f.Password(&in.Password, "password", "Password").Optional().Hint("Not needed for sign-in through an SSO.").
 			Must(func(password string) bool { return utf8.RuneCountInString(password) >= shortestPassword },
 				"Use at least %s characters.", shortestPassword)
-		form.List(f.Form, &in.Emails, "emails", "E-mail addresses", parseEmail, asTyped).Example("alice@example.com")
+		f.Emails(&in.Emails, "emails", "E-mail addresses").Example("alice@example.com")
 
 		f.Section("Groups. With none chosen, the platform gives its default ones")
 		form.Rows(f.Form, &in.apiGroups, "api_groups", "API access groups", 0, maxAPIGroups,
