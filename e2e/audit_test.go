@@ -41,7 +41,7 @@ func TestTheAuditLogSaysWhoDidWhatFromWhere(t *testing.T) {
 	expect.Equal(t, "by date", []int{len(log("from=" + day(-1) + "&to=" + day(0))), len(log("to=" + day(-2))),
 		len(log("from=" + day(1)))}, []int{4, 0, 0})
 	expect.Contains(t, "an ambiguous date", olga.Get("/admin/audit?from=01/02/2026").
-		Expect(http.StatusUnprocessableEntity).Text(), "From: Use a date")
+		Expect(http.StatusUnprocessableEntity).Text(), "From: Either the day or the month")
 	expect.Contains(t, "the page", olga.Get("/admin/audit").Expect(http.StatusOK).Text(),
 		"Revealed a secret", "архив-2023")
 }

@@ -55,7 +55,7 @@ func TestATimeIsReadInItsZone(t *testing.T) {
 		`{"run_at": "2026-03-29 02:30", "time_zone": "Europe/Berlin"}`: "run_at: The clocks of Europe/Berlin skip that time",
 		`{"run_at": "2026-10-25 02:30", "time_zone": "Europe/Berlin"}`: "run_at: The clocks of Europe/Berlin show that time twice",
 		`{"run_at": "2026-10-25 02:30"}`:                               "run_at: Name the time zone too",
-		`{"run_at": "01/02/2027 02:30", "time_zone": "utc"}`:           "run_at: Use a date and a time",
+		`{"run_at": "01/02/2027 02:30", "time_zone": "utc"}`:           "run_at: Either the day or the month",
 		`{"run_at": "2026-10-25 02:30", "time_zone": "Local"}`:         "time_zone: Use the name of a time zone",
 		`{"run_at": ""}`:        "run_at: This is required",
 		runAt(-time.Minute):     "run_at: That time has passed",
