@@ -194,7 +194,10 @@ func FuzzMoment(f *testing.F) {
 		f.Fatal(err)
 	}
 	declare := func(f *Form, into *time.Time, name string, label i18n.Key) *Input[time.Time] {
-		return f.Moment(into, name, label, berlin)
+		// A form shows whole seconds, and offsets in whole minutes, which those of local mean time were not.
+		return f.Moment(into, name, label, berlin).Must(func(at time.Time) bool {
+			return at.Nanosecond() == 0 && at.Year() >= 1900 && at.Year() <= 9999
+		}, "Use a date and a time, such as 2026-03-31 02:00.")
 	}
 	fuzzField(f, declare, func(typed string, at time.Time) bool {
 		hasOffset := strings.ContainsAny(typed[strings.Index(typed, ":"):], "zZ+-tT") // UTC and GMT have a T
