@@ -48,9 +48,11 @@ func TestASecondRemovalOfACopyFindsItsWorkDone(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		before, id := alive(s.World), failedCopy(s)
 		confirmed := fmt.Sprintf(`{"confirm": "%d"}`, len(removalOf(s, id).Changes))
-		release := s.Hold("flipgroup/computeRemove", false)
+		// These begin the two deletes that wait for no other.
+		releaseAddress, releaseVM := s.Hold("flipgroup/computeRemove", false), s.Hold("compute/stop", false)
 		first, second := s.Submit("/api/v1/jobs/"+id+"/revert", confirmed), s.Submit("/api/v1/jobs/"+id+"/revert", confirmed)
-		release()
+		releaseAddress()
+		releaseVM()
 		s.Await(first.ID, "succeeded")
 		s.Await(second.ID, "succeeded")
 		expect.Equal(t, "what exists", alive(s.World), before)

@@ -93,8 +93,16 @@ func TestAWaitingJobOutlivesTheProvidersSessionLimits(t *testing.T) {
 
 func TestKeepingAliveGoesOnAfterTheProviderHasFailed(t *testing.T) {
 	var refreshes atomic.Int32
+	expired := make(chan struct{})
 	w := harness.NewWorld(t, beforeSSO("token", func(w http.ResponseWriter, r *http.Request) bool {
-		if r.FormValue("grant_type") != "refresh_token" || refreshes.Add(1) > 1 {
+		if r.FormValue("grant_type") != "refresh_token" {
+			return false
+		}
+		if refreshes.Add(1) > 1 {
+			select { // so that the token which this gives is not expired with the old ones
+			case <-expired:
+			case <-r.Context().Done():
+			}
 			return false
 		}
 		w.WriteHeader(http.StatusForbidden) // a gateway's, which says nothing of the token
@@ -103,7 +111,10 @@ func TestKeepingAliveGoesOnAfterTheProviderHasFailed(t *testing.T) {
 	w.Sim.SetBVS(sim.BVSOptions{SessionIdle: 9 * time.Second, SingleUse: true, Offline: sim.OfflineNotForClient})
 	tonight := rebootTonight(w, throughBVS(w))
 	expect.Eventually(t, "a second attempt", func() bool { return refreshes.Load() > 1 })
-	runsTonight(w, tonight)
+	w.Sim.ExpireTokens()
+	close(expired)
+	w.Skip(time.Hour)
+	w.As(sim.Admin).AwaitPast(tonight.ID, "succeeded")
 }
 
 func TestTheTokenOfASessionThatTimesOutIsRevoked(t *testing.T) {
