@@ -19,6 +19,7 @@ import (
 // audit runs axe-core on the page in both themes, and checks that it fits its window.
 func audit(b *harness.Tab, axe, what string) {
 	b.T.Helper()
+	b.Until(`!document.querySelector("form[data-sending]")`) // a summary is dimmed until its refresh replaces it
 	_, err := chromedp.Run(b.Ctx, chromedp.Evaluate[bool](axe+`; (async () => {
 		const findings = document.documentElement.scrollWidth > innerWidth ? ["wider than the window"] : [];
 		for (const [theme, runOnly] of [["light"], ["dark", "color-contrast"]]) {
