@@ -64,8 +64,10 @@ func (p Param) ready(made Made) (_ Param, err error) {
 			return p, err
 		}
 	}
-	for i := 0; len(p.Embedded) > 0 && i < len(p.Values); i++ {
-		p.Values[i] = string(made.resolveIn([]byte(p.Values[i])))
+	if len(p.Embedded) > 0 {
+		for i, value := range p.Values {
+			p.Values[i] = string(made.resolveIn([]byte(value)))
+		}
 	}
 	return p, nil
 }

@@ -42,7 +42,7 @@ type Place int
 const (
 	// InMenu is the resource's menu of actions.
 	InMenu Place = iota
-	// Primary is also the page's main button, if it is the first that is possible. It disrupts nothing.
+	// Primary is also the page's main button, if it is the first that is possible.
 	Primary
 	// Beside is also a plain button on the page, while it is possible.
 	Beside

@@ -24,28 +24,20 @@ func (s *Server) fillFromResource(r *http.Request, sub *submission, id string) (
 		return notice, err
 	}
 	notice = i18n.M("This is filled in from %s.", prefill.Original)
-	if refused := refusedLabels(p.Form); len(refused) > 0 {
-		notice = i18n.Sentences(notice, i18n.M("These cannot stay as they are: %s.", withCommas(refused)))
+	if refused := refusedLabels(p.Form); !refused.IsZero() {
+		notice = i18n.Sentences(notice, i18n.M("These cannot stay as they are: %s.", refused))
 	}
-	if len(prefill.LeftOut) > 0 {
-		notice = i18n.Sentences(notice, i18n.M("Not copied: %s.", withCommas(prefill.LeftOut)))
+	if !prefill.LeftOut.IsZero() {
+		notice = i18n.Sentences(notice, i18n.M("Not copied: %s.", prefill.LeftOut))
 	}
 	return notice, nil
 }
 
-func refusedLabels(f *form.Form) (labels []i18n.Message) {
+func refusedLabels(f *form.Form) (labels i18n.Message) {
 	for _, field := range f.Fields() {
 		if !field.Error.IsZero() && field.Value() != "" {
-			labels = append(labels, i18n.M(field.Label))
+			labels = i18n.AndAlso(labels, i18n.M(field.Label))
 		}
 	}
 	return labels
-}
-
-func withCommas(items []i18n.Message) i18n.Message {
-	joined := items[0]
-	for _, item := range items[1:] {
-		joined = i18n.M("%s, %s", joined, item)
-	}
-	return joined
 }

@@ -72,3 +72,11 @@ func Sentences(all ...Message) (joined Message) {
 	}
 	return joined
 }
+
+// AndAlso adds an item to a list in words, which may be empty.
+func AndAlso(list, item Message) Message {
+	if list.IsZero() {
+		return item
+	}
+	return M("%s, %s", list, item)
+}

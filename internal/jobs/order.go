@@ -14,9 +14,9 @@ func startInOrder(tx *store.Tx, parent *job.Job) error {
 	if err != nil {
 		return err
 	}
-	tally, err := tx.Tally(parent.ID)
-	if err != nil {
-		return err
+	tally := job.Tally{}
+	for _, child := range children {
+		tally[child.State]++
 	}
 	slots := parent.Batch().AtOnce - tally.Started()
 	for _, child := range children {

@@ -23,7 +23,7 @@ type Prefill struct {
 	GroupID  decort.ID
 	Input    url.Values
 	// LeftOut words what the original has, or may have, and the input lacks.
-	LeftOut []i18n.Message
+	LeftOut i18n.Message
 }
 
 // SetNumber leaves the field alone if the number is 0.
@@ -34,9 +34,9 @@ func SetNumber[N ~int](input url.Values, field string, n N) {
 }
 
 // LeaveOut adds to LeftOut if the original has the thing.
-func (p *Prefill) LeaveOut(has bool, what i18n.Key) {
+func (p *Prefill) LeaveOut(has bool, what i18n.Key, args ...any) {
 	if has {
-		p.LeftOut = append(p.LeftOut, i18n.M(what))
+		p.LeftOut = i18n.AndAlso(p.LeftOut, i18n.M(what, args...))
 	}
 }
 

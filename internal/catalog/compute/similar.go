@@ -8,7 +8,6 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
-	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
 
@@ -31,7 +30,7 @@ func similarVM(ctx context.Context, c *decort.Client, vm decort.VM) resource.Pre
 	p.LeaveOut(len(vm.NICs) > 0, "addresses and port forwards")
 	p.LeaveOut(slices.ContainsFunc(vm.NICs, func(nic decort.NIC) bool { return nic.FloatingIPID != 0 }), "floating IPs")
 	p.LeaveOut(len(vm.VGPUs) > 0, "virtual GPUs")
-	p.LeaveOut(vm.AffinityLabel != "" || len(vm.AffinityRules)+len(vm.AntiAffinityRules) > 0, "affinity")
+	p.LeaveOut(vm.AffinityLabel != "" || len(vm.Rules()) > 0, "affinity")
 	p.LeaveOut(vm.Pinned || len(vm.PreferredCPUs) > 0, "its place on a node")
 	tuned := vm.CPUPin || vm.HugePages || vm.Chipset == "Q35" || vm.NUMA != "" && vm.NUMA != "none"
 	p.LeaveOut(tuned && !decort.NewVM{Driver: vm.Driver, Blank: p.Input.Has("blank")}.Tunable(), "hardware settings")
@@ -42,7 +41,7 @@ func similarVM(ctx context.Context, c *decort.Client, vm decort.VM) resource.Pre
 		if canBeTyped(key, vm.Tags[key]) {
 			p.Input.Add("tags", key+"="+vm.Tags[key])
 		} else {
-			p.LeftOut = append(p.LeftOut, i18n.M("the tag %s", key))
+			p.LeaveOut(true, "the tag %s", key)
 		}
 	}
 	return p

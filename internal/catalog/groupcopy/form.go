@@ -24,7 +24,7 @@ type Copy struct {
 	group  decort.Group
 	chosen contents
 	// These have, by the original's ID, what the copy uses in its place.
-	networks  map[networkRef]newNetwork
+	networks  map[networkRef]newThing
 	images    map[decort.ID]decort.Image
 	templates map[decort.ID]decort.ClusterTemplate
 
@@ -119,10 +119,10 @@ func (c *Copy) declareNetworks(f *resource.Form) {
 	if len(all) == 0 {
 		field.Field.Control = form.Hidden
 	}
-	c.networks = map[networkRef]newNetwork{}
+	c.networks = map[networkRef]newThing{}
 	for _, choice := range choices {
 		if ref := choice.Value; slices.Contains(ticked, ref) && slices.Contains(inUse, ref) {
-			c.networks[ref] = newNetwork{Object: c.pickNetwork(f, ref, choice.Label)}
+			c.networks[ref] = newThing{Object: c.pickNetwork(f, ref, choice.Label)}
 		}
 	}
 }

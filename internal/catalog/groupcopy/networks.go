@@ -34,7 +34,7 @@ type newAddress struct {
 }
 
 // isCopied tells a network that the copy makes, with the same range, from one that it only joins.
-func (n newNetwork) isCopied() bool { return n.ID.IsPending() }
+func (n newThing) isCopied() bool { return n.ID.IsPending() }
 
 // join is an interface like the original's. It keeps its address in a network that is copied.
 func (c *Copy) join(ref networkRef, ip string) (nic network.NICInput, part int, ok bool) {
@@ -93,7 +93,7 @@ func (c *Copy) planNetwork(n relation.Network) error {
 		}
 	}
 	err := network.PlanVinsCopy(&p, n.Vins, c.group, uplink.Object, routes)
-	c.networks[ref] = newNetwork{made, len(c.parts)}
+	c.networks[ref] = newThing{made, len(c.parts)}
 	c.setDefaultNetwork(&p, ref)
 	c.add(kinds.Vins, p, nil, demands...)
 	return err

@@ -26,14 +26,11 @@ type building struct {
 	err     error
 }
 
-// A newThing has a pending ID, and the part that makes it.
+// A newThing has a pending ID, and the part that makes it. A network that exists already has the groupPart.
 type newThing struct {
 	decort.Object
 	part int
 }
-
-// A newNetwork is a newThing, or one that exists and so has the groupPart.
-type newNetwork newThing
 
 // planParts plans each thing after all that it uses.
 func (c *Copy) planParts(group plan.Plan) error {

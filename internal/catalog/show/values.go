@@ -50,21 +50,13 @@ func WordsFor[T ~string](choices []form.Choice[T], values ...T) i18n.Message {
 	unknown := slices.Sorted(slices.Values(values))
 	for _, c := range choices {
 		if i := slices.Index(unknown, c.Value); i >= 0 {
-			words, unknown = AndAlso(words, c.Label), slices.Delete(unknown, i, i+1)
+			words, unknown = i18n.AndAlso(words, c.Label), slices.Delete(unknown, i, i+1)
 		}
 	}
 	for _, value := range unknown {
-		words = AndAlso(words, i18n.Raw(value))
+		words = i18n.AndAlso(words, i18n.Raw(value))
 	}
 	return words
-}
-
-// AndAlso adds an item to a list in words, which may be empty.
-func AndAlso(list, item i18n.Message) i18n.Message {
-	if list.IsZero() {
-		return item
-	}
-	return i18n.M("%s, %s", list, item)
 }
 
 // SomeNames lists names in a sentence, with a count in place of those that would not fit.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 )
@@ -57,7 +56,7 @@ func (r roll) ids() (ids []decort.ID) {
 
 func (r roll) words() (words i18n.Message) {
 	for _, o := range r {
-		words = show.AndAlso(words, i18n.Raw(o.Name))
+		words = i18n.AndAlso(words, i18n.Raw(o.Name))
 	}
 	return words
 }

@@ -7,7 +7,6 @@ import (
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/relation"
-	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -50,7 +49,7 @@ func (in *deleteHolderInput) declare(f *resource.Form, holder decort.Record) {
 	var held i18n.Message
 	for _, kind := range contentKinds {
 		if n := len(in.contents[kind.slug]); n > 0 {
-			held = show.AndAlso(held, i18n.M(kind.counted, n))
+			held = i18n.AndAlso(held, i18n.M(kind.counted, n))
 		}
 	}
 	field := f.Bool(&in.withContents, "with_contents", "Delete all that is in it").Default(false)
