@@ -174,7 +174,7 @@ func TestBrowserOnboardsACustomer(t *testing.T) {
 	b.See("Create the account contoso", "Create the resource group shop in contoso",
 		"Give dmitry@decs3o access to contoso", "A limit of 0 forbids GPUs")
 	w.Sim.Inject(harness.Refusal("rg/create"))
-	b.Confirm("Onboard a customer")
+	b.Create("Onboard a customer")
 	b.See("not today")
 	b.Click("Retry")
 	b.See("Succeeded")

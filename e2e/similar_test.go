@@ -157,7 +157,7 @@ func TestBrowserCreatesASimilarVM(t *testing.T) {
 	b.Fill("vCPUs", "3")
 	b.Fill("Name", "web-10")
 	b.See("Create web-10 in production")
-	b.Confirm("Create VM")
+	b.Create("Create VM")
 	b.See("Succeeded")
 	expect.Equal(t, "the size", w.SizeOf("web-10"), "3 4096")
 	expect.Equal(t, "the tags", w.VM("web-10").Tags, w.VM("web-01").Tags)

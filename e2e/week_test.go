@@ -64,7 +64,7 @@ func TestBrowserLaunchesThreeServersAndRetriesTheOneThatFailed(t *testing.T) {
 	b.See("From app-01 to app-03")
 	release := w.Hold("compute/start", false)
 	w.Sim.Inject(harness.Refusal("kvmx86/create"))
-	b.Confirm("Create VM")
+	b.Create("Create VM")
 	address := harness.WaitFor[string](b, `location.pathname.startsWith("/jobs/") && location.pathname`)
 	b.Do(chromedp.Navigate("about:blank"))
 	release()

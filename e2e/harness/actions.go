@@ -141,7 +141,8 @@ func (t trial) Fatalf(string, ...any) { t.FailNow() }
 // KeptToItsAPIGroup allows only the admin probe in user mode, and the version's in admin mode.
 func (s Session) KeptToItsAPIGroup() {
 	foreign := map[string]string{"user": "cloudbroker/", "admin": "cloudapi/"}[s.Mode]
-	probes := []string{"cloudbroker/user/list", "cloudapi/storage_policy/list"}
+	// Cloudbroker has no list of storage policies or of sizes.
+	probes := []string{"cloudbroker/user/list", "cloudapi/storage_policy/list", "cloudapi/sizes/list"}
 	if slices.ContainsFunc(s.Sim.Calls("storage_policy/list"),
 		func(c sim.Call) bool { return c.Status == http.StatusForbidden }) {
 		probes = append(probes, "cloudapi/account/list")

@@ -197,6 +197,12 @@ func (b *Tab) Confirm(title string) {
 	b.Click(title)
 }
 
+// Create presses the button of a form for something new, once its summary shows the steps.
+func (b *Tab) Create(title string) {
+	b.T.Helper()
+	b.ClickOn(fmt.Sprintf(`control(%q)?.value?.startsWith("accept:") && control(%[1]q)`, title))
+}
+
 // Downloaded waits for a finished download whose name ends so, and returns its content.
 func (b *Tab) Downloaded(suffix string) *strings.Reader {
 	b.T.Helper()

@@ -107,7 +107,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 	server, err := handlers.New(handlers.Config{
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
-		Notify: notifier, Scheduler: repeater, Collector: historian,
+		Notify: notifier, Scheduler: repeater, Collector: historian, CheckCloudInit: catalog.CheckCloudInit,
 		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,

@@ -52,6 +52,9 @@ var Kinds = resource.Registry{
 // Overview is the first page of both modes.
 func Overview(ctx context.Context, c *decort.Client) display.Overview { return overview.Read(ctx, c) }
 
+// CheckCloudInit says why no VM could be given a text as its cloud-init.
+func CheckCloudInit(text string) error { return compute.CheckCloudInit(text) }
+
 // Users reads "Used by".
 var Users = resource.Users{Read: relation.UsedBy,
 	Has: func(record decort.Record) bool { return relation.Of(record).Kind != "" }}

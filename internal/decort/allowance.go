@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -50,6 +51,13 @@ func PoolOf(sep, pool string) PoolName { return PoolName("sep" + sep + "_" + poo
 // In gives the pool's own name, if it is one of that SEP's.
 func (p PoolName) In(sep ID) (pool string, ok bool) {
 	return strings.CutPrefix(string(p), string(PoolOf(sep.String(), "")))
+}
+
+// Parts gives its SEP and the pool's own name. The SEP is 0 for a name of another form.
+func (p PoolName) Parts() (sep ID, pool string) {
+	prefix, pool, _ := strings.Cut(string(p), "_")
+	id, _ := strconv.Atoi(strings.TrimPrefix(prefix, "sep"))
+	return ID(id), pool
 }
 
 // UnmarshalJSON takes any value, as a user's reply gives these no fixed type.

@@ -34,6 +34,10 @@ const (
 	DateTimeBox
 	// Hidden carries a value that the person chose on another page.
 	Hidden
+	// SizeBox is a TextBox for a number and a unit, which is shown in the reader's language.
+	SizeBox
+	// Cards hold no value of their own.
+	Cards
 )
 
 // A Field is one input, as a view needs it.
@@ -48,8 +52,13 @@ type Field struct {
 	Hint        i18n.Message
 	Placeholder string
 	Required    bool
-	// Secret input is never kept in the browser.
+	// Secret input is never kept in the browser in the clear.
 	Secret bool
+	// A Concealed field is not drawn, as cards set it or it has nothing to offer. It keeps its value.
+	Concealed bool
+	// Saving is zero unless what is typed can be kept for next time.
+	Saving Saving
+	Cards  []Card
 	// Options are the choices of a Select or of Checkboxes, and the suggestions of a TextBox.
 	Options []Option
 	// Chosen is what a Picker's value stands for.
@@ -71,7 +80,15 @@ type Field struct {
 	spell func() []string
 	// seen is the digest of the default that the person saw, if that is known.
 	seen string
+	// stored takes the place of Values in the form's own, unless it is nil.
+	stored []string
 }
+
+// Saving says as what a field's text is saved, and names the field that chooses among such.
+type Saving struct{ Kind, Chooser string }
+
+// StoreAs makes a request hold other values for the field than it was given, such as the text that a name stood for.
+func (f *Field) StoreAs(values ...string) { f.stored = append([]string{""}, values...) }
 
 // Value is the field's single value.
 func (f *Field) Value() string {
@@ -161,6 +178,9 @@ func (f *Form) Values() url.Values {
 		values[field.Name] = append([]string{""}, field.Values...) // an empty field is not an absent one
 		if field.Chosen.Value != "" {
 			values.Set(field.Name, field.Chosen.Value)
+		}
+		if field.stored != nil {
+			values[field.Name] = field.stored
 		}
 	}
 	return values

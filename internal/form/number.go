@@ -50,12 +50,25 @@ func (f *Form) Port(into *int, name string, label i18n.Key) Number {
 
 // Size declares an amount of memory, in MB. A bare number counts MB.
 func (f *Form) Size(into *int, name string, label i18n.Key) Number {
-	return Number{Declare(f, into, name, label, TextBox, ParseMB, FormatMB).Unit("MB"), i18n.MB[int]}
+	return Number{Declare(f, into, name, label, SizeBox, ParseMB, FormatMB).Unit("MB"), i18n.MB[int]}
 }
 
 // DiskSize declares an amount of storage, in GB. A bare number counts GB.
 func (f *Form) DiskSize(into *int, name string, label i18n.Key) Number {
-	return Number{Declare(f, into, name, label, TextBox, ParseGB, FormatGB).Unit("GB"), i18n.GB[int]}
+	return Number{Declare(f, into, name, label, SizeBox, ParseGB, FormatGB).Unit("GB"), i18n.GB[int]}
+}
+
+var (
+	toRussianUnits   = strings.NewReplacer(" MB", " МБ", " GB", " ГБ")
+	fromRussianUnits = strings.NewReplacer(" МБ", " MB", " ГБ", " GB")
+)
+
+// ValueIn is Value for a reader of that language. What was typed wrong stays as it was typed.
+func (f *Field) ValueIn(lang i18n.Lang) string {
+	if f.Control == SizeBox && lang == i18n.Russian && f.Error.IsZero() {
+		return toRussianUnits.Replace(f.Value())
+	}
+	return f.Value()
 }
 
 var (

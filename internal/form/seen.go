@@ -68,6 +68,8 @@ func digestOf(control Control, values []string) string {
 		text = strconv.FormatBool((&Field{Values: values}).Ticked())
 	case Checkboxes:
 		return listMark + strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n")
+	case SizeBox:
+		text = fromRussianUnits.Replace(text)
 	case TextArea, FileArea:
 	default: // which holds one line
 		text = strings.ReplaceAll(text, "\n", "")
@@ -90,7 +92,7 @@ func (f *Form) AskedUnder(prefix string) url.Values {
 	asked := url.Values{}
 	for name, given := range f.input {
 		// Its control is not known until that form is declared.
-		leftAlone := slices.ContainsFunc([]Control{TextBox, TextArea, Checkbox, Checkboxes}, func(c Control) bool {
+		leftAlone := slices.ContainsFunc([]Control{TextBox, SizeBox, TextArea, Checkbox, Checkboxes}, func(c Control) bool {
 			return digestOf(c, given) == f.seen[name]
 		})
 		if own, ok := strings.CutPrefix(name, prefix); ok && own != "" && !leftAlone {
@@ -153,7 +155,7 @@ func (f *Form) ChangedSinceSeen() []*Field {
 func (f *Form) Asked() url.Values {
 	values := f.Values()
 	for _, field := range f.fields {
-		if !field.Asked() {
+		if !field.Asked() && field.stored == nil {
 			delete(values, field.Name)
 		}
 	}

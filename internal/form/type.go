@@ -51,7 +51,7 @@ func typeOf(control Control, variable reflect.Type) Type {
 	case (control == Select || control == Checkboxes) && variable.Kind() != reflect.String:
 		t.Name, t.OrText = Integer, true
 	case zero.CanInt(), variable == reflect.TypeFor[Ports]():
-		t.Name, t.OrText = Integer, control == TextBox
+		t.Name, t.OrText = Integer, control == TextBox || control == SizeBox
 	case zero.CanFloat(), variable == reflect.TypeFor[json.Number]():
 		t.Name, t.OrText = Decimal, control == TextBox
 	}

@@ -56,7 +56,7 @@ func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (no
 	var leftOut bool
 	sub.Input, leftOut = p.Form.WithoutSecrets(sub.Input) // whether a field is secret may depend on the others
 	if leftOut || j.Input != nil && j.Input.SecretsLeftOut {
-		notice = i18n.M("What may hold secrets is not filled in again. Enter that anew.")
+		notice = i18n.M(secretsNotFilledIn)
 	}
 	return notice, nil
 }

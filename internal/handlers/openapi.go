@@ -78,6 +78,7 @@ func (s *Server) describeAPI() openapi.Document {
 	a.sharedTypes()
 	a.jobs()
 	a.notifications()
+	a.saved()
 	a.standingAccess()
 	for _, mode := range []decort.Mode{decort.User, decort.Admin} {
 		for _, kind := range s.Kinds.In(mode) {

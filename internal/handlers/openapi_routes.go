@@ -13,6 +13,7 @@ import (
 	"decort-console/internal/notify"
 	"decort-console/internal/openapi"
 	"decort-console/internal/resource"
+	"decort-console/internal/saved"
 	"decort-console/internal/schedule"
 	"decort-console/internal/scheduler"
 	"decort-console/internal/store"
@@ -91,6 +92,16 @@ func (a apiDescription) notifications() {
 		Parameters: paged, Replies: answers[listOf[views.Delivery]](a)})
 	a.Post(root+"/deliveries/{delivery}/retry", openapi.Route{ID: "deliveries_retry",
 		Summary: "Send a failed message again", Replies: queued})
+}
+
+func (a apiDescription) saved() {
+	body := bodyOf[saveRequest](a, "kind", "text")
+	body.Set("kind", openapi.OneOf(saved.SSHKey, saved.CloudInit))
+	a.Section("saved", "Saved SSH keys and cloud-init")
+	a.Get("/saved", openapi.Route{ID: "saved_list", Summary: "List yours", Replies: answers[listOf[saved.Item]](a)})
+	a.Post("/saved", openapi.Route{ID: "saved_add", Summary: "Save some keys, or one cloud-init", Body: body,
+		Replies: openapi.Replies{http.StatusCreated: schemaOf[listOf[saved.Item]](a)}})
+	a.Post("/saved/{saved}/delete", openapi.Route{ID: "saved_delete", Summary: "Remove one", Replies: noContent})
 }
 
 func (a apiDescription) standingAccess() {

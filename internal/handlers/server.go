@@ -40,6 +40,8 @@ type Config struct {
 	Kinds      resource.Registry
 	Overview   resource.OverviewReader
 	Users      resource.Users
+	// CheckCloudInit has an i18n.Message for a text that cannot be saved as cloud-init.
+	CheckCloudInit func(string) error
 	// Graphs may have no Template, and is then not shown.
 	Graphs resource.OutsideLink
 	Lists  *resource.ListCache
@@ -94,6 +96,7 @@ func New(config Config) (*Server, error) {
 		s.accessRoutes(r)
 		s.approvalRoutes(r)
 		s.notificationRoutes(r)
+		s.savedRoutes(r)
 		r.Get(views.ReferencePath, s.handle(s.referencePage))
 		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))

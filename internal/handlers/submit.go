@@ -34,6 +34,8 @@ type submission struct {
 	timing *form.Form
 	// reverted is nil, unless the request Reverts a job.
 	reverted *views.Job
+	// shownBeside is set if the plan that was Shown stood beside the fields, and not on a confirmation.
+	shownBeside bool
 }
 
 func newSubmission(r *http.Request, kind resource.AnyKind, input url.Values) *submission {

@@ -58,9 +58,14 @@ func (s *Server) pressButton(w http.ResponseWriter, r *http.Request, sub *submis
 	op, target, _ := strings.Cut(sub.take("_op"), ":")
 	shown, searched := sub.take("_plan"), sub.take("_q")
 	sub.takeLater(ownPrefix)
+	notice := s.unsealInput(r, sub)
+	var err error
 	switch op {
 	case "confirm":
 		sub.Shown = shown
+		return s.submitForm(w, r, sub)
+	case "accept":
+		sub.Shown, sub.shownBeside = target, true
 		return s.submitForm(w, r, sub)
 	case "", "submit":
 		return s.submitForm(w, r, sub)
@@ -70,10 +75,15 @@ func (s *Server) pressButton(w http.ResponseWriter, r *http.Request, sub *submis
 		form.AddRow(sub.Input, target)
 	case "remove":
 		form.RemoveRow(sub.Input, target)
+	case "fill":
+		form.Fill(sub.Input, sub.Seen, target)
+	case "save":
+		notice, err = s.saveField(r, sub, target)
 	case "cancel-job":
-		if err := s.cancelIfUnsent(r, target); err != nil {
-			return err
-		}
+		err = s.cancelIfUnsent(r, target)
+	}
+	if err != nil {
+		return err
 	}
 	p, err := s.preview(r, sub)
 	if err != nil {
@@ -81,7 +91,7 @@ func (s *Server) pressButton(w http.ResponseWriter, r *http.Request, sub *submis
 	}
 	stays := op == "refresh" || op == "cancel-job"
 	return s.showForm(w, r, http.StatusOK, sub, p,
-		views.Form{Quiet: true, Confirming: stays && shown != "" && p.Err() == nil})
+		views.Form{Quiet: true, Notice: notice, Confirming: stays && shown != "" && p.Err() == nil})
 }
 
 func (s *Server) pickerOptions(w http.ResponseWriter, r *http.Request, sub *submission, name, searched string) error {
@@ -115,6 +125,7 @@ func (s *Server) submitForm(w http.ResponseWriter, r *http.Request, sub *submiss
 		if p, err = s.preview(r, sub); err != nil {
 			return err
 		}
+	case errors.Is(err, submit.ErrOutdated) && sub.shownBeside: // most likely the input was ahead of its summary
 	case errors.Is(err, submit.ErrOutdated):
 		view.Notice = i18n.M("The resource has changed since the preview. These are the steps now.")
 	case isFault && p != nil:
@@ -147,6 +158,7 @@ func (s *Server) showForm(
 	view.Estimate = s.estimateOf(r, p.Growth)
 	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
 	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
+	view.Sealed = s.sealInput(r, sub, p.Form)
 	if view.Err() == nil {
 		view.Curl = s.curlOf(r, sub, view.Draft)
 	}

@@ -34,6 +34,8 @@ type DraftRequest struct {
 	Kinds Registry
 	// Ledger may be nil, where there are no jobs.
 	Ledger Ledger
+	// Personal is nil at a job's own turn.
+	Personal Personal
 	// ignoresState is set when the resource's state now says little about its state at the job's turn, so that
 	// Blocked waits until then. With behindOthers, so does the question whether there is anything to change.
 	ignoresState, behindOthers bool

@@ -36,6 +36,7 @@ type Cloud struct {
 	FloatingIPs      Table[FloatingIP]
 	VGPUs            Table[VGPU]
 	DirectNets       Table[Network]
+	Sizes            []*Preset
 
 	// DiagnosisSize is how many bytes of a grid's diagnosis cannot be compressed.
 	DiagnosisSize int64

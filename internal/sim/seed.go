@@ -25,6 +25,7 @@ func (cloud *Cloud) seed(vms int) {
 	s.seedGrids()
 	s.seedAccounts()
 	s.seedImages()
+	s.seedSizes()
 	s.seedExtnets()
 	s.seedGroups()
 	s.seedVMs()

@@ -55,6 +55,14 @@ func (s sealer) open(id string, sealed []byte) ([]byte, error) {
 	return plain, nil
 }
 
+// Seal encrypts something that is kept outside the database. It opens only for the same purpose, on any replica.
+func (s *Store) Seal(purpose string, plain []byte) []byte { return s.sealer.seal(purpose, plain) }
+
+// Unseal opens what Seal gave.
+func (s *Store) Unseal(purpose string, sealed []byte) ([]byte, error) {
+	return s.sealer.open(purpose, sealed)
+}
+
 // checkKey stops a start with the wrong key, which would otherwise strand every unfinished job.
 func (s *Store) checkKey(ctx context.Context) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {

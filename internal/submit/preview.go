@@ -117,6 +117,7 @@ func (s *Service) previewAction(ctx context.Context, actor Actor, request Reques
 	draft, err := kind.Draft(ctx, client, resource.DraftRequest{
 		Request: request.Request, Seen: request.Seen, Strict: request.Strict, Suggest: request.Suggest,
 		ForLater: request.isForLater(), InputOf: request.inputOf, Kinds: s.Kinds, Ledger: s.newLedger(),
+		Personal: personal{s.Store, actor.User},
 		// Asked before the resources are read: a job that ends in between must not be missed by both.
 		Queued: func(resources []string) (map[string]bool, error) {
 			if err := s.checkRoom(ctx, actor, request, len(resources)); err != nil {

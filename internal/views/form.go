@@ -17,7 +17,9 @@ type Form struct {
 	// Ref has no ID for a create.
 	Ref display.Ref
 	// Key makes ten copies of one submit into one job.
-	Key     string
+	Key string
+	// Sealed is the secret input, for the browser to keep.
+	Sealed  string
 	InPanel bool
 	// Quiet is set until the first submit, and keeps fields that are still empty from being blamed.
 	Quiet bool
@@ -65,7 +67,7 @@ func (f Form) anyFault(fields []*form.Field) bool {
 func (f Form) strayFaults() []form.Fault {
 	return slices.DeleteFunc(f.Form.Faults(), func(fault form.Fault) bool {
 		field := f.Form.Field(fault.Field)
-		return field != nil && field.Control != form.Hidden
+		return field != nil && field.Control != form.Hidden && !field.Concealed
 	})
 }
 
@@ -115,6 +117,18 @@ func changedNotice(field *form.Field) i18n.Message {
 			field.Label, now)
 	}
 	return i18n.M("%s is no longer what this form showed. Your value would replace it.", field.Label)
+}
+
+// creates is true of the fields of something new. Their summary stands beside them, so it needs no second showing.
+func (f Form) creates() bool { return f.Ref.ID == "" && f.Reverted == nil && !f.Confirming }
+
+// createOp accepts the plan that the summary shows. With none, or with one that needs more than a click, it goes on
+// to the confirmation.
+func (f Form) createOp() string {
+	if f.Err() != nil || f.Plan.Irreversible || f.Plan.NeedsApproval() {
+		return "submit"
+	}
+	return "accept:" + f.Plan.Digest()
 }
 
 // buttonsID changes with each plan that is up for confirmation.

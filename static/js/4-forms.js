@@ -3,6 +3,7 @@
 const panel = $("#panel");
 let beforePanel;
 let pending;
+let refreshPause;
 
 function showPanel(html, url) {
   closeMenus();
@@ -60,16 +61,6 @@ on("click", "a[data-panel]", (link, event) => {
 
 const formURL = (form) => form.getAttribute("action");
 
-// A draft outlives an expired session: what is not secret comes back after sign-in, and nothing is sent by itself.
-const draftKey = (form) => `draft ${page.user} ${formURL(form)}`;
-
-function keepDraft(form) {
-  const data = new URLSearchParams(new FormData(form));
-  form.querySelectorAll("[data-secret]").forEach((field) => data.delete(field.name));
-  ["_plan", "_confirm"].forEach((name) => data.delete(name));
-  sessionStorage.setItem(draftKey(form), data);
-}
-
 const stateOf = (control) => (control.type === "checkbox" ? control.checked : control.value);
 
 // showDefault makes a control show what its markup says. A morph does not, for one that has been used or has the focus.
@@ -90,9 +81,10 @@ async function redraw(form, html, sentStates) {
 // post sends a form as if the button with that op were pressed, and shows what comes back.
 async function post(form, op, data = new URLSearchParams(new FormData(form))) {
   if (form.ariaBusy === "true") return;
+  clearTimeout(refreshPause);
   pending?.abort();
   const request = (pending = new AbortController());
-  const final = op === "submit" || op === "confirm";
+  const final = /^(submit|confirm|accept)/.test(op);
   const follow = form.hasAttribute("data-follow");
   data.set("_op", op);
   form.ariaBusy = final;
@@ -105,6 +97,7 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
     delete form.dataset.sending;
   }
 
+  if (reply.status === 202) dropDraft();
   if (reply.status === 202 && follow) {
     location.href = reply.json.page ?? jobURL(reply.json);
   } else if (reply.status === 202) {
@@ -116,11 +109,12 @@ async function post(form, op, data = new URLSearchParams(new FormData(form))) {
     showPanel(reply.html, formURL(form));
   } else if (reply.html) {
     await redraw(form, reply.html, sentStates);
+    edited = true;
     if (final || op === "edit") focusForm($("#form"));
   } else if (form.id !== "form") {
     complain(reply);
   } else if (reply.status === 401) {
-    keepDraft(form);
+    keepDraft(form, formURL(form), true);
     signIn(formURL(form));
   } else if (!reply.aborted) {
     const notice = make("p", { className: "notice bad unsent", role: "alert", textContent: explain(reply) });
@@ -134,7 +128,18 @@ on("submit", "form[data-action]", (form, event) => {
   event.preventDefault();
   // The style keeps the mouse off buttons that have only just appeared. This does so for the keyboard.
   if ($(".just-shown", form)?.getAnimations().length) return;
-  post(form, event.submitter?.value || "submit");
+  const op = event.submitter?.value || "submit";
+  // A card fills its fields in at once, as its request may be overtaken by the next.
+  for (const [name, value] of new URLSearchParams(op.match(/^fill:(.*)/)?.[1])) {
+    if (form.elements[name]) form.elements[name].value = value;
+  }
+  post(form, op);
+});
+
+// The summary beside a new resource keeps up with the typing, and so does the sealed copy of a secret.
+on("input", "[data-creates] #form-fields [type=text][name], #form textarea[data-secret]", ({ form }) => {
+  clearTimeout(refreshPause);
+  refreshPause = setTimeout(() => !pressing && form.isConnected && post(form, "refresh"), 400);
 });
 
 // Neither the last click of a slow double click nor a key that is held down confirms anything.
@@ -158,12 +163,12 @@ on("input", "#form-fields input[type=text][name]", (input) => {
 // A date changes with each part that is typed, so it is sent when it is left.
 on("focusout", '#form [type="datetime-local"]', (input) => !pressing && input.value && post(input.form, "refresh"));
 
-on("change", "#form-fields, #form-later", async (fields, { target }) => {
+on("change", "#form-fields, #form-later, #saving", async (fields, { target }) => {
   if (target.type === "datetime-local") return;
   if (target.type === "file") {
     if (!(await loadFile(target))) return;
   }
-  if (!pressing) post(fields.closest("form"), "refresh");
+  if (!pressing && fields.closest("#form")) post(fields.closest("form"), "refresh");
 });
 
 function loadFile(input) {
@@ -184,8 +189,8 @@ function loadFile(input) {
 
 if ($("#form")) {
   const form = $("#form");
-  const draft = sessionStorage.getItem(draftKey(form));
-  sessionStorage.removeItem(draftKey(form));
-  if (draft) post(form, "edit", new URLSearchParams(draft));
+  const draft = takeDraft();
+  form.inert = Boolean(draft); // typing now would send the empty form in the draft's place
+  if (draft) post(form, "edit", new URLSearchParams(draft)).then(() => (form.inert = false));
   else if ($('[name=time_zone][value=""]')) post(form, "refresh"); // its summary waits for the zone that was suggested
 }

@@ -37,11 +37,13 @@ type createVMInput struct {
 	policy  decort.StoragePolicy
 	network string
 	nics    []network.NICInput
-	disks   []decort.Disk
-	guest   Guest
-	tags    []decort.Tag
-	stack   decort.Stack
-	start   bool
+	// disks exist already.
+	disks    []decort.Disk
+	newDisks []decort.NewDisk
+	guest    Guest
+	tags     []decort.Tag
+	stack    decort.Stack
+	start    bool
 	several
 }
 
@@ -54,17 +56,14 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	owner := quota.OwnerIn(in.group)
 	quota.Prefetch(f, owner)
 	in.declare(f, name, in.Name, in.group.ID)
-	tagsField(f, &in.tags, nil).Optional()
+
+	f.Section("Image")
+	bootDiskFields(f, in)
 
 	f.Section("Size")
-	CPUField(f, &in.CPU, "cpu").Default(2)
+	offerSizes(f)
+	CPUField(f, &in.CPU, "cpu").Default(2).Hint("Or type any other size.")
 	RAMField(f, &in.RAM, "ram").Default(2048).Hint("Such as 512 MB or 4 GB.")
-
-	f.Section("Boot disk")
-	bootDiskFields(f, in)
-	if in.image.Architecture != decort.ArchPPC {
-		fields.StoragePolicy(f, &in.policy, owner.AccountID)
-	}
 
 	f.Section("Network")
 	form.OneOf(f.Form, &in.network, "network", "Connect to", form.Named(defaultNetwork, "The group's default network"),
@@ -76,13 +75,28 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		})
 	}
 
-	f.Section("First boot")
+	f.Section("Access")
 	if in.fromImage() {
 		in.guest.Declare(f, in.image)
-		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
 	}
 
+	f.Section("Disks")
+	if in.image.Architecture != decort.ArchPPC {
+		fields.StoragePolicy(f, &in.policy, owner.AccountID)
+	}
+	if !in.Diskless {
+		fields.OfferPools(f, owner, in.group.GID, !in.Blank)
+	}
+	if in.Blank {
+		poolFields(f, in)
+	}
+	dataDiskFields(f, in)
+
 	f.Folded("More options")
+	if in.fromImage() {
+		f.Bool(&in.start, "start", "Start it when it is ready").Default(true)
+	}
+	tagsField(f, &in.tags, nil).Optional()
 	fields.Description(f, &in.Description, "")
 	form.Rows(f.Form, &in.disks, "disks", "Existing disks to attach", 0, storage.MaxDataDisks, func(disk *decort.Disk) {
 		resource.Pick(f, disk, "disk", "Disk", kinds.UnattachedDiskSource,
@@ -94,17 +108,25 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		NodeField(f, &in.stack, in.group.GID).Optional().Hint("Empty lets the platform choose.")
 	}
 	if in.fromImage() {
-		bootPoolFields(f, in)
+		poolFields(f, in)
 	}
 	if f.Has(decort.V42) && in.Tunable() {
 		f.Folded("Hardware")
 		hardwareFields(f, &in.Tuning, in.CPU)
 	}
 
+	quota.Need(f, owner, in.demands()...)
+	in.input = f.Values()
+}
+
+func (in createVMInput) demands() []quota.Demand {
 	demands := []quota.Demand{quota.CPU.Demand(in.CPU, "cpu"), quota.RAM.Demand(in.RAM, "ram"),
 		quota.DiskMax.Demand(cmp.Or(in.BootDiskGB, in.image.SizeGB), "boot_disk")}
 	if public := in.publicAddresses(); public > 0 {
 		demands = append(demands, quota.PublicIPs.Demand(public, "network"))
+	}
+	for _, disk := range in.newDisks {
+		demands = append(demands, quota.DiskMax.Demand(disk.SizeGB, "data_disks"))
 	}
 	for i := range demands {
 		demands[i].Amount *= max(len(in.names), 1)
@@ -112,40 +134,10 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 	for _, disk := range in.disks {
 		demands = append(demands, quota.DiskMax.Demand(disk.SizeGB, "disks").InGroupOnly())
 	}
-	quota.Need(f, owner, demands...)
-	in.input = f.Values()
+	return demands
 }
 
 func (in createVMInput) fromImage() bool { return !in.Diskless && !in.Blank }
-
-func bootDiskFields(f *resource.Form, in *createVMInput) {
-	if f.Has(decort.V42) {
-		f.Bool(&in.Diskless, "diskless", "No boot disk")
-	}
-	if in.Diskless {
-		return
-	}
-	f.Bool(&in.Blank, "blank", "An empty disk, to install from a CD")
-	if in.Blank {
-		f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Min(1)
-		bootPoolFields(f, in)
-		return
-	}
-	resource.Pick(f, &in.image, "image", "Image", kinds.ImageSource, kinds.BootImagesFor(in.group.AccountID))
-	f.DiskSize(&in.BootDiskGB, "boot_disk", "Size").Optional().Min(max(in.image.SizeGB, 1)).
-		Hint("Empty means the size of the image.")
-}
-
-// bootPoolFields are needed for an empty disk. A copy of an image goes where the image is, unless told otherwise.
-func bootPoolFields(f *resource.Form, in *createVMInput) {
-	sep := fields.SEP(f, &in.SepID)
-	pool := fields.Pool(f, &in.Pool, in.SepID)
-	if !in.Blank {
-		sep.Optional().Hint("Empty means that of the image.")
-		pool.Optional().Must(func(string) bool { return in.SepID != 0 }, "A pool counts only with a storage endpoint.")
-	}
-	kinds.OnlySEPsFor(f, in.group.AccountID, in.group.GID)
-}
 
 // driverField starts from what the image is built for.
 func driverField(f *resource.Form, in *createVMInput) {
@@ -213,17 +205,11 @@ func planCreateVM(p *plan.Plan, in createVMInput) (err error) {
 	if vm.Diskless {
 		p.Add(plan.Verify(i18n.M("Check that it has no boot disk"), decort.VMHasBootDisk(id, false)))
 	}
-	for i, disk := range in.disks {
-		if decort.HasID(in.disks[:i], disk.ID) {
-			return form.Invalid("disks", "%s is given twice.", disk.Name)
-		}
-		p.Touch(kinds.Disk, disk.ID)
-		p.Add(plan.Do(i18n.M("Attach the disk %s", disk.Name), decort.AttachDisk(id, disk.ID),
-			decort.VMHasDisk(id, disk.ID)))
+	if err := planExistingDisks(p, id, in.disks); err != nil {
+		return err
 	}
-	if len(in.disks) > 0 { // a failed attach must not leave a half-made VM
-		p.Add(plan.Do(i18n.M("Destroy the new VM, keeping the existing disks"), decort.DeleteVM(id, true, true),
-			decort.VMStatus(id, decort.Removed(true)...)).Run(plan.OnFailure))
+	if err := planNewDisks(p, id, in); err != nil {
+		return err
 	}
 	warnOfIdleCores(p, vm.Tuning, false)
 	if !vm.Tuning.SameHardware(decort.VMTuning{}) {

@@ -47,23 +47,23 @@ func (g Guest) login() string { return cmp.Or(g.typedLogin, g.usualLogin) }
 // Declare asks for SSH keys, their login and cloud-init.
 func (g *Guest) Declare(f *resource.Form, image decort.Image) {
 	*g = g.For(image)
-	f.SSHKeys(&g.keys, "ssh_keys", "SSH public keys").Optional().Example("ssh-ed25519 AAAA… name@host")
+	keyFields(f, &g.keys)
 	f.Text(&g.typedLogin, "ssh_login", loginLabel).Optional().Example(g.usualLogin).
 		Hint("It gets the keys. If your cloud-init does not declare it, it may use sudo.").
 		Must(loginForm.MatchString, "Use up to 32 small Latin letters, digits and - _ . starting with a letter.").
 		Must(func(string) bool {
 			return len(g.keys) > 0
 		}, "This login is made for SSH keys. Give a key, or leave it empty.")
-	CloudInitField(f, &g.cloudInit).Optional().
-		Hint("A #cloud-config or a shell script. It is applied once, at creation.")
+	cloudInitFields(f, &g.cloudInit)
 }
 
 // CloudInitField takes what UserData can turn into a mapping.
 func CloudInitField(f *resource.Form, into *string) *form.Input[string] {
-	return f.ExactDocument(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(checkCloudInit)
+	return f.ExactDocument(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(CheckCloudInit)
 }
 
-func checkCloudInit(text string) error {
+// CheckCloudInit says why the platform could not be given a text.
+func CheckCloudInit(text string) error {
 	_, err := parseCloudInit(text)
 	return err
 }
@@ -92,7 +92,7 @@ func (g Guest) Describe(p *plan.Plan, step plan.Step) plan.Step {
 		return step
 	}
 	if len(g.keys) > 0 {
-		step = step.Set(loginLabel, i18n.Raw(g.login()))
+		step = step.Set("SSH keys", i18n.M("%s {key|keys}", len(g.keys))).Set(loginLabel, i18n.Raw(g.login()))
 	}
 	if hasSetting(g.cloudInit, "ssh_authorized_keys") {
 		p.WarnOnce("Keys at the top level of cloud-init may reach no login on this platform. Give them as SSH public keys.")
@@ -103,14 +103,16 @@ func (g Guest) Describe(p *plan.Plan, step plan.Step) plan.Step {
 // ShowCloudInit says on a step how a script is sent. It never shows the text, which may hold secrets.
 func ShowCloudInit(step plan.Step, cloudInit string) plan.Step {
 	switch {
+	case strings.TrimSpace(cloudInit) == "":
+		return step
 	case isScript(cloudInit):
 		return step.Set("Cloud-init", i18n.M("The script is saved as %s (write_files), and run once as root (runcmd)",
 			scriptPath)).
 			Warn("The script takes the place of any commands that the platform itself runs at the first boot.")
 	case hasSetting(cloudInit, "runcmd"):
-		return step.Warn("Your runcmd takes the place of any commands that the platform itself runs at the first boot.")
+		step = step.Warn("Your runcmd takes the place of any commands that the platform itself runs at the first boot.")
 	}
-	return step
+	return step.Set("Your cloud-init", i18n.M("%s {line|lines}", strings.Count(strings.TrimSpace(cloudInit), "\n")+1))
 }
 
 // sshLine says how to reach a new VM with the keys that its job gave it.

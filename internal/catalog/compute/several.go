@@ -70,6 +70,8 @@ func planCreateVMs(p *plan.Plan, _ resource.New, in createVMInput) error {
 		return planCreateVM(p, in)
 	case len(in.disks) > 0:
 		return form.Invalid("disks", "An existing disk can go to only one VM.")
+	case slices.ContainsFunc(in.newDisks, func(disk decort.NewDisk) bool { return disk.Name != "" }):
+		return form.Invalid("data_disks", "The disks of several VMs cannot share a name. Leave it empty.")
 	case slices.ContainsFunc(in.nics, func(nic network.NICInput) bool { return nic.IP != "" }):
 		return form.Invalid("nics", "Several VMs cannot share an address. Leave it empty.")
 	}

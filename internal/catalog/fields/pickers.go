@@ -11,10 +11,10 @@ import (
 	"decort-console/internal/resource"
 )
 
-// Group picks a usable resource group.
+// Group picks a usable resource group. A new form starts with the last one used, or the only one.
 func Group(f *resource.Form, into *decort.Group) resource.Picked[decort.Group] {
 	return resource.Pick(f, into, "group", "Resource group", kinds.GroupSource,
-		resource.Scope[decort.Group]{Keep: state.Usable[decort.Group]}).Suggested()
+		resource.Scope[decort.Group]{Keep: state.Usable[decort.Group]}).Remembered().Suggested()
 }
 
 // Grid chooses nothing for the person unless there is just one location.

@@ -9,6 +9,7 @@ import (
 
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
@@ -57,7 +58,21 @@ func describeDisk(d decort.Disk) i18n.Message { return i18n.GB(d.SizeGB) }
 // ImageSource lists and reads images.
 var ImageSource = resource.Source[decort.Image]{
 	List: (*decort.Client).Images, Get: resource.ByID((*decort.Client).Image),
-	Describe: func(i decort.Image) i18n.Message { return i18n.GB(i.SizeGB) },
+	Describe: describeImage,
+}
+
+// ImageTypes words the types of image, by their names in lower case.
+var ImageTypes = map[string]display.Value{
+	"linux": display.Text("Linux"), "windows": display.Text("Windows"), "other": display.Say("Other OS"),
+	"cdrom": display.Say("CD image"),
+}
+
+func describeImage(i decort.Image) i18n.Message {
+	system, known := ImageTypes[strings.ToLower(i.Type)]
+	if !known {
+		return i18n.GB(i.SizeGB)
+	}
+	return i18n.M("%s · %s", system.Text, i18n.GB(i.SizeGB))
 }
 
 // VinsSource lists and reads private networks.

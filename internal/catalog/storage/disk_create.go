@@ -32,6 +32,7 @@ var createDisk = resource.Action[resource.New, createDiskInput]{
 		fields.Grid(f, &in.grid)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(1).Hint("Such as 50 GB or 2 TB.")
 		fields.StoragePolicy(f, &in.policy, in.account.ID)
+		fields.OfferPools(f, decort.Owner{AccountID: in.account.ID}, in.grid.GID, true)
 		shared := f.Bool(&in.shared, "shared", "Several VMs may use it at once")
 
 		f.Folded("More options")

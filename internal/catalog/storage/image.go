@@ -50,16 +50,11 @@ var Images = &resource.Kind[decort.Image]{
 	Bulk: actions.BinInBulk[decort.Image](),
 }
 
-var imageTypes = map[string]display.Value{
-	"linux": display.Text("Linux"), "windows": display.Text("Windows"), "other": display.Say("Other OS"),
-	"cdrom": display.Say("CD image"),
-}
-
 func imageType(i decort.Image) display.Value {
 	if i.IsVirtual() {
 		return display.Say("Virtual image")
 	}
-	if known, ok := imageTypes[strings.ToLower(i.Type)]; ok {
+	if known, ok := kinds.ImageTypes[strings.ToLower(i.Type)]; ok {
 		return known
 	}
 	return display.Text(i.Type)

@@ -49,7 +49,7 @@ func (in copyImageInput) plan(p *plan.Plan, owner decort.Owner, call decort.Call
 	ended := decort.ImageStatus(p.NextID(), append(decort.Removed(false), decort.Created)...)
 	id := p.Create(kinds.Image, decort.FindImage(in.AccountID, in.Name),
 		plan.Do(i18n.M("Make the image %s", in.Name), call, ended).Set("Available to", availableTo).
-			Set("Operating system", imageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
+			Set("Operating system", kinds.ImageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
 	p.Add(plan.Verify(i18n.M("Check that the image is usable"), decort.ImageStatus(id, decort.Created)),
 		plan.Verify(i18n.M("Check who may use the image"), decort.ImageOwnedBy(id, in.AccountID)))
 }

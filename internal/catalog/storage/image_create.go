@@ -73,8 +73,8 @@ func (in *createImageInput) sourceFields(f *resource.Form) {
 func guestSystemFields(f *resource.Form, in *decort.NewImage) {
 	f.Section("Guest system")
 	form.OneOf(f.Form, &in.Type, "type", "Operating system",
-		form.Choice[string]{Value: "linux", Key: "linux", Fixed: true, Label: imageTypes["linux"].Text},
-		form.Choice[string]{Value: "windows", Key: "windows", Fixed: true, Label: imageTypes["windows"].Text},
+		form.Choice[string]{Value: "linux", Key: "linux", Fixed: true, Label: kinds.ImageTypes["linux"].Text},
+		form.Choice[string]{Value: "windows", Key: "windows", Fixed: true, Label: kinds.ImageTypes["windows"].Text},
 		form.Named("other", "Other OS")).Default("linux")
 	form.OneOf(f.Form, &in.BootType, "firmware", "Firmware", form.Named("bios", "BIOS"), form.Named("uefi", "UEFI")).
 		Default("bios")
@@ -142,7 +142,7 @@ func (in createImageInput) plan(p *plan.Plan, download decort.Call) {
 		plan.Do(i18n.M("Download the image %s", in.Name), download, ended).
 			Set("URL", i18n.Raw(source)).Set("Available to", imageAudience(in.account)).
 			Set("Grid", i18n.Raw(in.grid.Name)).
-			Set("Operating system", imageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
+			Set("Operating system", kinds.ImageTypes[in.Type].Text).Set("Firmware", i18n.Raw(strings.ToUpper(in.BootType))))
 	p.Add(plan.Verify(i18n.M("Check that the download gave a usable image"), decort.ImageStatus(id, decort.Created)))
 }
 

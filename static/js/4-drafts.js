@@ -1,0 +1,43 @@
+// A form's input outlives a reload, Back, a change of language and an expired session. Nothing is sent by itself.
+// What may hold secrets is kept only as the server has sealed it.
+
+let edited = false;
+const draftKey = (url) => `draft ${page.user} ${new URL(url, location.href)}`;
+const expectedKey = "draft expected";
+
+// keepDraft keeps the input for the page at url. A new visit to it starts afresh, unless it is expected.
+function keepDraft(form, url, expected) {
+  const data = new URLSearchParams(new FormData(form));
+  form.querySelectorAll("[data-secret]").forEach((field) => data.delete(field.name));
+  ["_plan", "_confirm"].forEach((name) => data.delete(name));
+  if (form.dataset.sealed) data.set("_sealed", form.dataset.sealed);
+  sessionStorage.setItem(draftKey(url), data);
+  if (expected) sessionStorage.setItem(expectedKey, draftKey(url));
+}
+
+function dropDraft() {
+  edited = false;
+  sessionStorage.removeItem(draftKey(location.href));
+}
+
+// takeDraft gives the input that this page should come back with, if any.
+function takeDraft() {
+  const key = draftKey(location.href);
+  const returning = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  if (sessionStorage.getItem(expectedKey) === key) sessionStorage.removeItem(expectedKey);
+  else if (!returning) dropDraft();
+  return sessionStorage.getItem(key);
+}
+
+on("input", "#form", () => (edited = true));
+addEventListener("pagehide", () => edited && $("#form") && keepDraft($("#form"), location.href));
+
+// The theme changes in place, so no form of any kind loses anything to it.
+on("submit", ".preferences", (form, event) => {
+  const { name, value, parentElement } = event.submitter;
+  if (name !== "theme") return edited && $("#form") && keepDraft($("#form"), location.href, true);
+  event.preventDefault();
+  document.documentElement.dataset.theme = value;
+  for (const button of parentElement.children) button.ariaPressed = button.value === value;
+  fetch(form.action, { method: "POST", body: new URLSearchParams({ theme: value }), redirect: "manual", keepalive: true });
+});
