@@ -191,7 +191,7 @@ func TestCapacityIsForecastAndThresholdsNotifyOnce(t *testing.T) {
 		"near a quota (1): northwind-retail"} {
 		expect.Equal(t, text, strings.Count(notices, text), 1)
 	}
-	expect.Contains(t, "the overview", m.olga.Get("/admin").Find("#attention").Text(), "northwind-retail")
+	expect.Contains(t, "the overview", m.olga.Get("/admin").Find("#customers .bad, #customers .caution").Text(), "northwind-retail")
 	expect.Contains(t, "the fullest account",
 		m.olga.Get("/admin/accounts?sort=-fullest").Find("tbody tr").First().Text(), "northwind-retail", "%")
 }

@@ -43,7 +43,7 @@ func TestOverviewCountsAreTheLengthsOfTheirLists(t *testing.T) {
 		expect.Equal(t, "unread", unreadFigures(page), nil)
 		counts := figuresIn(page, "#totals")
 		maps.Copy(counts, figuresIn(page, "#waste"))
-		expect.Equal(t, "figures", len(counts), 8)
+		expect.Equal(t, "figures", len(counts), map[string]int{"user": 8, "admin": 4}[s.Mode])
 		counts["VMs down"] = figuresIn(page, "#attention")["VMs down"]
 		expect.Contains(t, "the VMs that are down", s.Get(counts["VMs down"].Link).Text(), "web-02")
 		incomplete := figuresIn(page, "#attention")["Incomplete VMs"]
@@ -84,7 +84,7 @@ func TestOverviewShowsQuotas(t *testing.T) {
 	used, _ := strconv.Atoi(strings.TrimSuffix(cpus.Amount, " / 256"))
 	expect.Equal(t, "the link", cpus.Link, fmt.Sprint("/user/vms?account=",
 		harness.Peek(w, func(c *sim.Cloud) int { return c.Account("northwind-retail").ID })))
-	expect.Lacks(t, "what needs attention", page.Find("#attention").Text(), "northwind-retail", "production")
+	expect.Lacks(t, "what needs attention", page.Find("#attention .figure > a").Text(), "northwind-retail", "production")
 
 	w.Sim.With(func(c *sim.Cloud) {
 		c.Account("northwind-retail").Quota.CPU, c.Group("production").Quota.RAM = used+1, 1024

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -33,10 +34,7 @@ func (p *pass) gridLevels(ctx context.Context) (levels []history.Level, err erro
 	}
 	nodes, err := p.client.Nodes(ctx, decort.Query{})
 	for _, grid := range grids.Items {
-		hosts := slices.DeleteFunc(slices.Clone(nodes.Items), func(n decort.Node) bool {
-			return n.GID != grid.GID || n.StackID == 0 || n.OutOfService()
-		})
-		if len(hosts) > 0 {
+		if hosts := quota.Hosts(nodes.Items, grid.GID); len(hosts) > 0 {
 			level := memoryOf(hosts)
 			level.At, level.Kind, level.ID, level.Name = p.Now(), kinds.Grid, grid.Key(), grid.Name
 			levels = append(levels, level)
@@ -48,10 +46,8 @@ func (p *pass) gridLevels(ctx context.Context) (levels []history.Level, err erro
 // memoryOf takes for the largest node the one that has the most room for VMs, whether taken or free.
 func memoryOf(hosts []decort.Node) (level history.Level) {
 	room := func(n decort.Node) float64 { return n.Consumption.Consumed.RAM + n.Consumption.Free.RAM }
-	for _, n := range hosts {
-		level.Used += n.UsedRAM() / mbInGB
-		level.Limit += n.Consumption.Total.RAM / mbInGB
-	}
+	usedMB, totalMB := quota.MemoryOf(hosts)
+	level.Used, level.Limit = usedMB/mbInGB, totalMB/mbInGB
 	largest := slices.MaxFunc(hosts, func(a, b decort.Node) int { return cmp.Compare(room(a), room(b)) })
 	level.LargestNode, level.Spare = largest.Name, level.Limit-level.Used-room(largest)/mbInGB
 	return level
@@ -66,7 +62,7 @@ func (p *pass) poolLevels(ctx context.Context) (levels []history.Level, err erro
 			continue
 		}
 		whole := history.Level{At: p.Now(), Kind: kinds.SEP, ID: sep.Key(), Name: sep.Name, Used: use.Total.UsedGB,
-			Limit: leastKnown(cmp.Or(max(use.Total.CapacityGB, 0), use.Total.LimitGB))}
+			Limit: quota.StorageLimitGB(use.Total)}
 		levels = append(levels, whole)
 		for name, ofPool := range use.Pools {
 			pool := whole

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
+	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
@@ -45,8 +46,32 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	board := s.Overview(r.Context(), s.client(r))
 	board.Attention = slices.Concat(board.Attention, s.requestsFigure(r), troubles)
+	page := views.Overview{Overview: board, Jobs: jobsOf(r, jobs), JobFilter: params, HasHistory: s.hasHistory(r)}
+	if envOf(r).Mode == decort.User {
+		if page.Creates, err = s.firstCreates(r); err != nil {
+			return err
+		}
+	}
 	frame := views.Frame{Title: i18n.M("Overview"), Section: views.OverviewSection}
-	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(board, jobsOf(r, jobs), params, s.hasHistory(r)))
+	return s.page(w, r, http.StatusOK, frame, views.OverviewPage(page))
+}
+
+// firstCreates has the main way to make each kind, in the order of the sidebar.
+func (s *Server) firstCreates(r *http.Request) (creates []display.Offer, err error) {
+	for _, kind := range s.Kinds.In(envOf(r).Mode) {
+		offers, err := kind.Offers(r.Context(), s.client(r), resource.NewID)
+		if err != nil {
+			return nil, err
+		}
+		if len(offers) > 0 {
+			offers[0].On = display.Ref{Kind: kind.About().Slug}
+			creates = append(creates, offers[0])
+		}
+	}
+	if envOf(r).OnlyReads {
+		creates = resource.Standing{Right: decort.ReadRight}.Bar(creates)
+	}
+	return creates, nil
 }
 
 // jobTroubles counts failed and waiting jobs as the list that each figure leads to does.

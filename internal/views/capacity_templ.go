@@ -166,7 +166,23 @@ func Capacity(places []Place) templ.Component {
 	})
 }
 
-// CapacitySummary is the grids, and the storage that is soon full, on the front page.
+// summarised keeps the grids, the storage that is soon full, and in any case the fullest storage.
+func summarised(places []Place) []Place {
+	var fullest Place
+	for _, p := range places {
+		if p.Survives == nil && p.share() > fullest.share() {
+			fullest = p
+		}
+	}
+	return slices.DeleteFunc(places, func(p Place) bool {
+		soonFull := p.forecast().Tone == display.Caution || p.forecast().Tone == display.Bad
+		return p.Survives == nil && !soonFull && p.latest.Place() != fullest.latest.Place()
+	})
+}
+
+func (p Place) share() float64 { return display.Meter{Used: p.UsedGB, Limit: p.LimitGB}.Share() }
+
+// CapacitySummary is the part of the front page.
 func CapacitySummary(places []Place, c Collecting) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -184,9 +200,7 @@ func CapacitySummary(places []Place, c Collecting) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		places = slices.DeleteFunc(places, func(p Place) bool {
-			return p.Survives == nil && p.forecast().Tone != display.Caution && p.forecast().Tone != display.Bad
-		})
+		places = summarised(places)
 		if len(places) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<section class=\"block\"><header><h2>")
 			if templ_7745c5c3_Err != nil {
@@ -195,7 +209,7 @@ func CapacitySummary(places []Place, c Collecting) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "Capacity"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 115, Col: 28}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 129, Col: 28}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 			if templ_7745c5c3_Err != nil {
@@ -216,7 +230,7 @@ func CapacitySummary(places []Place, c Collecting) templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(EnvOf(ctx).here()).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 117, Col: 31}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 131, Col: 31}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 			if templ_7745c5c3_Err != nil {
@@ -229,13 +243,17 @@ func CapacitySummary(places []Place, c Collecting) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "Show all"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 117, Col: 54}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `capacity.templ`, Line: 131, Col: 54}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</a></header>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = behindNotice(c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -101,20 +103,39 @@ func droppingZeros(g resource.FigureReader) resource.FigureReader {
 		}}
 }
 
-func countVMs(label i18n.Key, q decort.Query, tone display.Tone, note display.Value) resource.FigureReader {
+func countVMs(label i18n.Key, q decort.Query, note i18n.Key) resource.FigureReader {
 	figure := figureOf(label, kinds.VM, q)
-	figure.Tone, figure.Note = tone, note
-	return counting((*decort.Client).VMs, figure)
+	figure.Note = display.Say(note)
+	return droppingZeros(counting((*decort.Client).VMs, figure))
+}
+
+// failingVMs counts the VMs in a bad state, and names the first.
+func failingVMs(label i18n.Key, q decort.Query) resource.FigureReader {
+	return droppingZeros(resource.FigureReader{Figure: figureOf(label, kinds.VM, q),
+		Read: func(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+			page, err := c.VMs(ctx, decort.Query{State: q.State, Page: 1, Size: 1})
+			f.Amount, f.Tone = display.Count(page.Total), display.Bad
+			if len(page.Items) > 0 {
+				first := page.Items[0]
+				f.Note = display.Join(display.Link(kinds.VM, first.ID, first.Name), display.Text(first.AccountName))
+			}
+			if page.Total > 1 {
+				f.Note.Parts = append(f.Note.Parts, display.Say("and %s more", page.Total-1))
+			}
+			return []display.Figure{f}, err
+		}})
 }
 
 func inPower(state decort.TechStatus) decort.Query { return decort.Query{State: string(state)} }
 
+func sortFullestFirst(figures []display.Figure) {
+	slices.SortStableFunc(figures, func(a, b display.Figure) int { return cmp.Compare(b.Meter.Share(), a.Meter.Share()) })
+}
+
 // fullest keeps the figures whose meters are nearly full, fullest first.
 func fullest(figures []display.Figure) []display.Figure {
 	figures = slices.DeleteFunc(figures, func(f display.Figure) bool { return f.Tone == "" })
-	slices.SortStableFunc(figures, func(a, b display.Figure) int {
-		return cmp.Compare(b.Meter.Used/b.Meter.Limit, a.Meter.Used/a.Meter.Limit)
-	})
+	sortFullestFirst(figures)
 	if more := len(figures) - shownConcerns; more > 0 {
 		rest := display.Figure{Label: i18n.M("More that are nearly full"),
 			To:     listOf(figures[shownConcerns].To.Link.Kind, decort.Query{}),
@@ -125,20 +146,29 @@ func fullest(figures []display.Figure) []display.Figure {
 }
 
 var (
-	vmsDown = droppingZeros(countVMs("VMs down", inPower(decort.Down), display.Bad, display.Value{}))
-
-	vmsIncomplete = droppingZeros(countVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)}, display.Bad,
-		display.Value{}))
+	vmsRunning = resource.FigureReader{Figure: figureOf("VMs running", kinds.VM, inPower(decort.Started)),
+		Read: readRunningVMs}
+	vmsDown       = failingVMs("VMs down", inPower(decort.Down))
+	vmsIncomplete = failingVMs("Incomplete VMs", decort.Query{State: string(decort.Modeled)})
 
 	likelyWaste = []resource.FigureReader{
 		droppingZeros(resource.FigureReader{Figure: figureOf("Unattached disks", kinds.Disk,
 			decort.Query{Unattached: true}), Read: readUnattachedDisks}),
-		droppingZeros(countVMs("Stopped VMs", inPower(decort.Stopped), "",
-			display.Say("Their disks still take space"))),
-		droppingZeros(countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "",
-			display.Say("Kept until they are destroyed"))),
+		countVMs("Stopped VMs", inPower(decort.Stopped), "Their disks still take space"),
+		countVMs("VMs in the recycle bin", decort.Query{Deleted: true}, "Kept until they are destroyed"),
 	}
 )
+
+func readRunningVMs(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
+	var running, all int
+	var both errgroup.Group
+	both.Go(func() (err error) { running, err = countOf(ctx, c, (*decort.Client).VMs, f.To.List.Query); return })
+	both.Go(func() (err error) { all, err = countOf(ctx, c, (*decort.Client).VMs, decort.Query{}); return })
+	err := both.Wait()
+	f.Amount, f.Note = display.Count(running), display.Say("of %s", all).Listing(kinds.VM, decort.Query{})
+	f.Note.Number = float64(all)
+	return []display.Figure{f}, err
+}
 
 func readUnattachedDisks(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
 	page, err := c.UnattachedDisks(ctx, decort.Query{Size: summedDisks})

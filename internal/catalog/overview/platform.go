@@ -24,18 +24,16 @@ const (
 	sepsAtOnce = 4
 )
 
-// platformOverview counts VMs by state for all grids together, as their list has no filter by grid.
+// platformOverview counts VMs for all grids together, as their list has no filter by grid.
 func platformOverview(ctx context.Context, c *decort.Client) display.Overview {
 	board, r := display.Overview{Title: "Grids"}, &gaugeReader{ctx: ctx, client: c}
-	all, noNote := decort.Query{}, display.Value{}
-	r.read(&board.Totals,
-		countVMs("All VMs", all, "", noNote),
-		countVMs("VMs running", inPower(decort.Started), "", noNote),
-		countVMs("VMs stopped", inPower(decort.Stopped), "", noNote),
-		countVMs("VMs paused", inPower(decort.Paused), "", noNote),
-		countVMs("VMs down", inPower(decort.Down), display.Bad, noNote))
+	all := decort.Query{}
+	// The address is relative to the page, so that it holds under a sub-path.
+	board.AllCustomersURL = string(decort.Admin) + "/" + kinds.Account + "?sort=-fullest"
+	r.read(&board.Totals, vmsRunning)
+	r.read(&board.Customers,
+		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullestCustomers})
 	r.read(&board.Attention, vmsDown, vmsIncomplete,
-		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullCustomers},
 		resource.FigureReader{Figure: figureOf("Nodes", kinds.Node, all), Read: readTroubledNodes},
 		resource.FigureReader{Figure: figureOf("Storage", kinds.SEP, all), Read: readFullSEPs},
 		resource.FigureReader{Figure: figureOf("External networks", kinds.Extnet, all), Read: readFullExtnets})
@@ -66,15 +64,10 @@ func gridStrip(g decort.Grid) (display.FigureRow, []resource.FigureReader) {
 	}
 }
 
-// fillMemory leaves out nodes on which no VM can start, as their free memory is of no use.
 func fillMemory(ctx context.Context, c *decort.Client, g decort.Grid, f *display.Figure) error {
 	page, err := c.Nodes(ctx, decort.Query{GridID: g.GID})
 	meter := display.Meter{Show: roundedMB}
-	for _, n := range page.Items {
-		if n.StackID != 0 && !n.OutOfService() {
-			meter.Used, meter.Limit = meter.Used+n.UsedRAM(), meter.Limit+n.Consumption.Total.RAM
-		}
-	}
+	meter.Used, meter.Limit = quota.MemoryOf(quota.Hosts(page.Items, g.GID))
 	*f = f.Against(meter)
 	f.Note = display.Say("%s free", roundedMB(meter.Limit-meter.Used).Message())
 	return err
@@ -148,10 +141,7 @@ func sepFigures(ctx context.Context, c *decort.Client, gid decort.ID) ([]display
 	for i, sep := range seps {
 		reads.Go(func() error {
 			use, err := c.SEPConsumption(ctx, sep.ID)
-			meter := display.Meter{Used: use.Total.UsedGB, Limit: decort.Unlimited, Show: roundedGB}
-			if known := cmp.Or(max(use.Total.CapacityGB, 0), use.Total.LimitGB); known > 0 {
-				meter.Limit = known
-			}
+			meter := display.Meter{Used: use.Total.UsedGB, Limit: quota.StorageLimitGB(use.Total), Show: roundedGB}
 			link := display.Link(kinds.SEP, sep.ID, sep.Name)
 			figures[i] = display.Figure{Label: link.Text, To: link,
 				Note: display.Say("Storage is nearly full")}.Against(meter)
@@ -208,13 +198,22 @@ func readFullExtnets(ctx context.Context, c *decort.Client, _ display.Figure) (f
 	return fullest(figures), err
 }
 
-func readFullCustomers(ctx context.Context, c *decort.Client, _ display.Figure) (figures []display.Figure, err error) {
+// readFullestCustomers also names those that have room yet, so that a limit is seen coming.
+func readFullestCustomers(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 	accounts, err := decort.All(ctx, c, (*decort.Client).AccountsWithUse, decort.Query{}, func(a decort.Account) bool {
 		return a.Use != nil
 	})
+	var figures []display.Figure
 	for _, a := range accounts {
-		figures = append(figures, tightest(quota.Quota{Limits: a.Limits, Held: *a.Use},
-			display.Link(kinds.Account, a.ID, a.Name), "Quota of the account: %s"))
+		if meter := (quota.Quota{Limits: a.Limits, Held: *a.Use}).Fullest(); meter.Share() > 0 {
+			link := display.Link(kinds.Account, a.ID, a.Name)
+			note := display.Say("%s: %s", meter.Label, i18n.Number(math.Round(100*meter.Share()))+"%")
+			figures = append(figures, display.Figure{Label: link.Text, To: link, Note: note}.Against(meter))
+		}
 	}
-	return fullest(figures), err
+	if nearlyFull := fullest(slices.Clone(figures)); len(nearlyFull) >= shownConcerns {
+		return nearlyFull, err
+	}
+	sortFullestFirst(figures)
+	return figures[:min(len(figures), shownConcerns)], err
 }

@@ -21,8 +21,7 @@ const shownAccounts = 6
 func tenantOverview(ctx context.Context, c *decort.Client) display.Overview {
 	board, r := display.Overview{Title: "Quota"}, &gaugeReader{ctx: ctx, client: c}
 	all := decort.Query{}
-	r.read(&board.Totals,
-		resource.FigureReader{Figure: figureOf("VMs running", kinds.VM, inPower(decort.Started)), Read: readRunningVMs},
+	r.read(&board.Totals, vmsRunning,
 		counting((*decort.Client).Clusters, figureOf("Kubernetes clusters", kinds.Cluster, all)),
 		counting((*decort.Client).Balancers, figureOf("Load balancers", kinds.Balancer, all)),
 		counting((*decort.Client).VinsList, figureOf("Private networks", kinds.Vins, all)),
@@ -67,16 +66,6 @@ func readUnlinkedVMs(ctx context.Context, c *decort.Client, f display.Figure) ([
 	return []display.Figure{f}, err
 }
 
-func readRunningVMs(ctx context.Context, c *decort.Client, f display.Figure) ([]display.Figure, error) {
-	var running, all int
-	var both errgroup.Group
-	both.Go(func() (err error) { running, err = countOf(ctx, c, (*decort.Client).VMs, f.To.List.Query); return })
-	both.Go(func() (err error) { all, err = countOf(ctx, c, (*decort.Client).VMs, decort.Query{}); return })
-	err := both.Wait()
-	f.Amount, f.Note = display.Count(running), display.Say("of %s", all).Listing(kinds.VM, decort.Query{})
-	return []display.Figure{f}, err
-}
-
 // accountQuota fails on a 403, unlike readQuotas, as a meter at zero would mislead.
 func accountQuota(ctx context.Context, c *decort.Client, id decort.ID) (quota.Quota, error) {
 	var account decort.Account
@@ -118,14 +107,10 @@ func accountStrip(a decort.Account) (display.FigureRow, []resource.FigureReader)
 	return strip, []resource.FigureReader{{Figure: display.Figure{Label: i18n.M("Quota"), To: page}, Read: read}}
 }
 
-// tightest is one figure for a holder of a quota: that of its fullest measure, if any is nearly full.
-func tightest(q quota.Quota, page display.Value, note i18n.Key) display.Figure {
-	var figures []display.Figure
-	for _, m := range quota.Measures {
-		figures = append(figures,
-			display.Figure{Label: page.Text, To: page, Note: display.Say(note, m.Label)}.Against(q.Meter(m, 0)))
-	}
-	return append(fullest(figures), display.Figure{})[0]
+// quotaFigure is one figure for a holder of a quota: that of its fullest measure.
+func quotaFigure(q quota.Quota, page display.Value, note i18n.Key) display.Figure {
+	meter := q.Fullest()
+	return display.Figure{Label: page.Text, To: page, Note: display.Say(note, meter.Label)}.Against(meter)
 }
 
 func readFullAccounts(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
@@ -136,7 +121,7 @@ func readFullAccounts(ctx context.Context, c *decort.Client, _ display.Figure) (
 		gauges = append(gauges, resource.FigureReader{Figure: display.Figure{Label: link.Text, To: link},
 			Read: func(ctx context.Context, c *decort.Client, _ display.Figure) ([]display.Figure, error) {
 				q, err := accountQuota(ctx, c, a.ID)
-				return fullest([]display.Figure{tightest(q, link, "Quota of the account: %s")}), err
+				return fullest([]display.Figure{quotaFigure(q, link, "Quota of the account: %s")}), err
 			}})
 	}
 	return resource.ReadFigures(ctx, c, gauges...), err
@@ -148,8 +133,8 @@ func readFullGroups(ctx context.Context, c *decort.Client, _ display.Figure) ([]
 		return nil, err
 	}
 	figureFor := func(use decort.GroupQuotaUse, name string) display.Figure {
-		return tightest(quota.Quota{Limits: use.Limits, Held: use.Held()}, display.Link(kinds.Group, use.GroupID, name),
-			"Quota of the resource group: %s")
+		return quotaFigure(quota.Quota{Limits: use.Limits, Held: use.Held()},
+			display.Link(kinds.Group, use.GroupID, name), "Quota of the resource group: %s")
 	}
 	uses = slices.DeleteFunc(uses, func(use decort.GroupQuotaUse) bool { return figureFor(use, "").Tone == "" })
 	if len(uses) == 0 {
