@@ -35,6 +35,9 @@ func measureHistory(r *rig) {
 		{"Jobs by a letter that none has", "/jobs?owner=all&q=z"},
 		{"My jobs by a name that none has", "/jobs?q=nothing"},
 		{"My jobs by a name that many have", "/jobs?q=vm-"},
+		{"Jobs by an action that none has", "/jobs?owner=all&action=vms/clone"},
+		{"My jobs by an action that many have", "/jobs?action=vms/reboot"},
+		{"Jobs by a resource's ID that none has", "/jobs?owner=all&q=%237"},
 		{"The audit log by a name that none has", "/admin/audit?q=nothing"},
 		{"The audit log by a name that few have", "/admin/audit?q=rare"},
 		{"The audit log by a name that many have", "/admin/audit?q=vm-1"},
@@ -69,8 +72,9 @@ func (r *rig) copyJob(id string, from, to int) {
 	const each = `WITH RECURSIVE numbers(n) AS (SELECT $2 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < $3),
 		copies AS (SELECT n, n <= 10 AS rare, iif(n <= 10, 'rare-' || n, 'vm-' || (n * 7919 % 10000)) AS name FROM numbers) `
 	for _, insert := range []string{
-		`INSERT INTO jobs (id, owner, children, request_digest, kind, resource_id, subject, state, body, updated_at)
-		SELECT 'copy' || n, replace(owner, '0', n % 16), 0, request_digest, kind, resource_id + n % 20, name,
+		`INSERT INTO jobs (id, owner, children, request_digest, kind, action, resource_id, subject, state, body,
+			updated_at)
+		SELECT 'copy' || n, replace(owner, '0', n % 16), 0, request_digest, kind, action, resource_id + n % 20, name,
 			iif(n % 10 = 0, 'failed', state), body, updated_at FROM copies, jobs WHERE id = $1`,
 		`INSERT INTO audit (at, actor, address, event, mode, kind, resource_id, subject, subject_lower, detail, job_id)
 		SELECT at - 80 * 86400000 + n * 6912, iif(rare, 'visitor@decs3o', replace(actor, '0', n % 16)), address, event, mode,

@@ -88,6 +88,8 @@ func TestAnArchiveCutShortFails(t *testing.T) {
 			if _, err := io.ReadAll(resp.Body); err == nil || resp.StatusCode != http.StatusOK {
 				t.Errorf("status %d, error %v; want a download that begins and then fails", resp.StatusCode, err)
 			}
+			expect.Equal(t, "its entry", endedAudit(olga, "event=download")[0].Outcome, "cut_short")
+			expect.Contains(t, "the audit log", olga.Get("/admin/audit").Find("td .bad").Text(), "Cut short")
 		})
 	}
 }
@@ -135,6 +137,9 @@ func TestAStalledReplyIsDropped(t *testing.T) {
 			if _, err := io.ReadAll(resp.Body); err == nil {
 				t.Errorf("%s looks finished", address)
 			}
+		}
+		for _, entry := range endedAudit(w.As(sim.Admin), "event=download") {
+			expect.Equal(t, entry.Text, entry.Outcome, "cut_short")
 		}
 		// This would wait for ever if the export still had the memory.
 		olga.Get(adminAPI + "/vms?sort=ram&q=calc").Expect(http.StatusOK)

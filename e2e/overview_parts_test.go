@@ -40,7 +40,7 @@ func TestATenantsOverviewOffersCreateAndFoldsWhatIsEmpty(t *testing.T) {
 	expect.Equal(t, "what says why not", page.Find(".heading [aria-disabled][title]").Length(), ways.Length())
 
 	w.As(sim.Admin).Run(adminAPI+"/accounts/new/create",
-		`{"name": "fresh", "owner": "anna@decs3o", "location": "Central"}`)
+		`{"name": "fresh", "owner": "anna@decs3o"}`)
 	w.Sim.With(func(c *sim.Cloud) {
 		c.Account("northwind-retail").ACL = nil
 		for _, group := range c.Groups.Where(func(*sim.Group) bool { return true }) {

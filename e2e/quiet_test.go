@@ -82,7 +82,7 @@ func TestAnAuditTabFoldsRepeatedReads(t *testing.T) {
 		}
 		calls := s.TableText(page + "?tab=audit")
 		expect.Equal(t, "rows of resets and of reads",
-			[]int{strings.Count(calls, "compute/reset"), strings.Count(calls, "compute/get ")}, []int{2, 1})
-		expect.Contains(t, "the row of reads", calls, "compute/get × 2")
+			[]int{strings.Count(calls, "Reset web-01"), strings.Count(calls, "Read web-01 ×")}, []int{2, 1})
+		expect.Contains(t, "the row of reads", calls, "Read web-01 × 2")
 	})
 }

@@ -23,14 +23,14 @@ func TestThePathCheckMarksTheFirstBreakAndOffersItsFix(t *testing.T) {
 		fix string
 	}{
 		{vm: "web-01", breaks: []harness.ActionCase{{Do: "vins/prod-net/disable"}, {Do: "vms/web-01/stop"}},
-			row: []string{"Power", "not running", "stop"}, fix: "vms/web-01/start"},
+			row: []string{"Power", "not running", "Stop a VM"}, fix: "vms/web-01/start"},
 		{vm: "web-01", only: "user", fix: "vms/web-01/link-up",
 			breaks: []harness.ActionCase{{Do: "vms/web-01/link-down", InputFrom: nicOf("web-01", 0, "")}},
-			row:    []string{"The link is down", "changeLinkState", sim.Tenant}},
+			row:    []string{"The link is down", "Set a link of a VM up or down", sim.Tenant}},
 		{vm: "web-01", breaks: []harness.ActionCase{{Do: "vins/prod-net/disable"}},
 			row: []string{"prod-net is disabled"}, fix: "vins/prod-net/enable"},
 		{vm: "web-01", only: "admin", breaks: []harness.ActionCase{{Do: "vins/prod-net/stop-router"}},
-			row: []string{"router is not running", "vnfdevStop"}, fix: "vins/prod-net/start-router"},
+			row: []string{"router is not running", "Stop the virtual router"}, fix: "vins/prod-net/start-router"},
 		{vm: "stage-app", row: []string{"no uplink"}, fix: "vins/stage-net/connect"},
 		{vm: "db-01", row: []string{"No forward or balancer"}, fix: "vms/db-01/add-forward"},
 		{vm: "web-02", breaks: []harness.ActionCase{{Do: "load-balancers/shop-web/stop"}},

@@ -243,7 +243,7 @@ func TestTenantPages(t *testing.T) {
 			"Disks, space used", "12.75 GB", used, "staging", "Loose")
 		expect.Contains(t, "the group", s.Get(group).Text(), "prod-net", "Central", "/ 160", "The online shop")
 		expect.Contains(t, "the group's VMs", s.Get(group+"?tab=compute").Text(), "web-01", "shop-prod")
-		expect.Contains(t, "the group's audit", s.Get(group+"?tab=audit").Text(), "rg/create")
+		expect.Contains(t, "the group's audit", s.Get(group+"?tab=audit").Body, "rg/create")
 		expect.Contains(t, "the account's clusters", s.Get(account+"?tab=compute").Find("a[href*='/clusters/']").
 			Text(), "shop-prod")
 		images := s.Get(account + "?tab=storage").Find("a[href*='/images/']").Text()
@@ -254,7 +254,7 @@ func TestTenantPages(t *testing.T) {
 		expect.Lacks(t, "the account's networks", networks, "fleet-net")
 
 		s.Run("/api/v1"+account+"/quota", `{"cpu": 300}`)
-		expect.Contains(t, "the account's audit", s.Get(account+"?tab=audit").Text(), "account/update")
+		expect.Contains(t, "the account's audit", s.Get(account+"?tab=audit").Body, "account/update")
 		s.Sim.Inject(sim.Fault{Path: "account/getResourceConsumption", Status: http.StatusForbidden})
 		expect.Contains(t, "the account with no quota", s.Get(account).Expect(http.StatusOK).Text(),
 			"do not have the right", "staging")

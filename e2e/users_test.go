@@ -201,8 +201,8 @@ func TestUsersPages(t *testing.T) {
 
 	const page = "/admin/users/viktor@decs3o"
 	audit := olga.Get(page + "?tab=audit").Text()
-	expect.Contains(t, "the platform's audit", audit, "compute/reboot", "Failed (403)")
-	expect.Lacks(t, "the platform's audit", audit, "compute/pause")
+	expect.Contains(t, "the platform's audit", audit, "Reboot a VM", "Failed (403)")
+	expect.Lacks(t, "the platform's audit", audit, "Pause a VM")
 	rights := olga.Get(page + "?tab=rights").Text()
 	expect.Contains(t, "the rights", rights, retail+"Read")
 	expect.Lacks(t, "the rights", rights, "tailspin")

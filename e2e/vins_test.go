@@ -186,7 +186,7 @@ func TestVinsPages(t *testing.T) {
 		expect.Contains(t, "the addresses", s.TableText(page+"?tab=addresses"), "10.10.0.2 In use web-01",
 			"10.10.0.245 Virtual address", "10.10.0.254 Never given out")
 		expect.Contains(t, "the routes", s.TableText(page+"?tab=routes"), "172.31.0.0/16 10.10.0.254")
-		expect.Contains(t, "the audit", s.TableText(page+"?tab=audit"), "vins/staticRouteAdd")
+		expect.Contains(t, "the audit", s.TableText(page+"?tab=audit"), "Add a route to ")
 		expect.Contains(t, "the rules", s.TableText(s.Path("vins/finance-net")+"?tab=nat"),
 			"198.51.100.2:1560-1591 10.30.0.2:1560-1591 ledger-app")
 		expect.Contains(t, "the delete", text(s.Path("vins/finance-net/delete")+"?detach=true"), "ledger-sql",

@@ -17,7 +17,7 @@ func TestBrowserOnePageExplainsAnUnreachableVM(t *testing.T) {
 	b.Click("web-01")
 	b.Until(`document.querySelector("h1 + .badge")?.innerText === "Running"`)
 	b.See(w.VM("web-01").NICs[0].IP.String(), "8443")
-	b.Until(`row("cloudapi/compute/reboot").innerText.includes("dmitry@decs3o")`)
+	b.Until(`row("Reboot web-01").innerText.includes("dmitry@decs3o")`)
 
 	b.Until(`control("Open console").removeAttribute("target") ?? true`) // the test follows only this tab
 	b.Click("Open console")

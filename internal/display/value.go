@@ -30,6 +30,8 @@ type Ref struct{ Kind, ID string }
 type Value struct {
 	Text i18n.Message
 	Unit i18n.Key
+	// Sentence stands on a page for a Text that is a code, which is then on hover. It may be nil.
+	Sentence *i18n.Message
 	// Number is what it sorts by, ahead of Text.
 	Number float64
 	// A value may lead to one resource, to a list of them, or to another of our pages.

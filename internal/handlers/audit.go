@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"decort-console/internal/form"
@@ -47,15 +48,31 @@ func (s *Server) readAudit(r *http.Request) (p listParams, list listOf[views.Aud
 	}
 	list.Items = []views.AuditEntry{}
 	for _, e := range entries {
-		list.Items = append(list.Items,
-			views.AuditEntry{ID: e.ID, At: e.At, Person: e.User, Address: e.Address, Event: string(e.Event),
-				Mode: string(e.Mode), Kind: e.Kind, ResourceID: e.ResourceID, Name: e.Subject, Detail: e.Detail,
-				JobID: e.JobID})
+		entry := views.AuditEntry{ID: e.ID, At: e.At, Person: e.User, Address: e.Address, Event: string(e.Event),
+			Mode: string(e.Mode), Kind: e.Kind, ResourceID: e.ResourceID, Name: e.Subject, Detail: e.Detail,
+			JobID: e.JobID, Outcome: string(e.Outcome)}
+		entry.Text = entry.Sentence(s.titleOfDetail(r, e)).In(envOf(r).Lang)
+		list.Items = append(list.Items, entry)
 	}
 	list.Total, err = p.total(r, len(entries), func(most int) (int, error) {
 		return s.Store.CountAudit(r.Context(), filter, most)
 	})
 	return p, list, err
+}
+
+// titleOfDetail is that of the action or secret access which an entry names. It is empty if there is none such.
+func (s *Server) titleOfDetail(r *http.Request, e store.AuditEntry) i18n.Key {
+	kind, err := s.Kinds.Find(e.Mode, e.Kind)
+	if err != nil {
+		return ""
+	}
+	slug, _, _ := strings.Cut(e.Detail, " ")
+	for _, offer := range kind.Titles(s.client(r), e.Mode) {
+		if offer.Slug == slug {
+			return offer.Title
+		}
+	}
+	return ""
 }
 
 func (s *Server) auditPage(w http.ResponseWriter, r *http.Request) error {

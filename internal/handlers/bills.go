@@ -30,7 +30,7 @@ func (s *Server) bills(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	case wantsFile(r):
-		return sendSheet(w, r, "bills-"+month.From.Format("2006-01"), billsSheet(r, bills))
+		return s.sendSheetAudited(w, r, "bills-"+month.From.Format("2006-01"), billsSheet(r, bills))
 	case isAPI(r):
 		return writeJSON(w, http.StatusOK, bills)
 	}

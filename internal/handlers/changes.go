@@ -137,5 +137,5 @@ func (s *Server) exportChanges(w http.ResponseWriter, r *http.Request, filter st
 				sheet.Number(float64(c.AccountID)), sheet.Number(float64(c.GroupID)), sheet.Text(c.Text)})
 		}
 	}
-	return sendSheet(w, r, "changes", rows)
+	return s.sendSheetAudited(w, r, "changes", rows)
 }

@@ -56,6 +56,8 @@ type scalarJSON struct {
 	MB     *float64  `json:"mb,omitempty"`
 	Time   time.Time `json:"time,omitzero"`
 	Tone   string    `json:"tone,omitempty"`
+	// Sentence words a Text that is a code.
+	Sentence string `json:"sentence,omitempty"`
 	refJSON
 }
 
@@ -201,6 +203,9 @@ func (c contentWriter) parts(v display.Value) (parts []scalarJSON) {
 
 func (c contentWriter) scalar(v display.Value) scalarJSON {
 	scalar := scalarJSON{Text: v.Plain(c.env.Lang), Time: v.Time.UTC(), Tone: string(v.Tone), refJSON: refJSON(v.Link)}
+	if v.Sentence != nil {
+		scalar.Sentence = v.Sentence.In(c.env.Lang)
+	}
 	switch {
 	case v.Number == math.MaxFloat64: // which only makes "unlimited" sort last
 	case v.Size:

@@ -7,8 +7,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"decort-console/internal/decort"
-	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
@@ -26,6 +24,7 @@ func declareJobFilter(f *form.Form, filter *store.JobFilter, state *string, defa
 	form.OneOf(f, state, "state", "State", views.JobStateChoices()...).Optional()
 	f.Text(&filter.Owner, "owner", "Owner").Default(defaultOwner).Optional()
 	f.Text(&filter.Kind, "kind", "Kind").Optional()
+	f.Text(&filter.Action, "action", "Action").Optional().Example("vms/stop")
 	f.Text(&filter.ResourceID, "resource", "Resource").Optional()
 	f.Text(&filter.ParentID, "parent", "Job").Optional()
 }
@@ -62,6 +61,9 @@ func (s *Server) readJobs(r *http.Request, defaultOwner string) (p listParams, l
 		return p, list, err
 	}
 	filter.Text = p.text
+	if p.text != "" {
+		filter.NoChildren = false // a bulk job's subject names only the first few
+	}
 	if listsRequests(r) {
 		list, err = s.readRequests(r, p, filter)
 		return p, list, err
@@ -91,7 +93,25 @@ func (s *Server) jobsPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Jobs"), Section: views.JobsSection},
-		views.JobsPage(list.Items, pager, others, jobsOf(r, s.toApprove(r))))
+		views.JobsPage(list.Items, pager, s.actionChoices(r), others, jobsOf(r, s.toApprove(r))))
+}
+
+func (s *Server) actionChoices(r *http.Request) (groups []views.OptionGroup) {
+	env := envOf(r)
+	for _, kind := range s.Kinds.In(env.Mode) {
+		group := views.OptionGroup{Title: kind.About().Title}
+		for _, offer := range kind.Titles(s.client(r), env.Mode) {
+			if offer.SecretAccess == "" {
+				group.Options = append(group.Options,
+					form.Option{Value: kind.About().Slug + "/" + offer.Slug, Label: i18n.M(offer.Title)})
+			}
+		}
+		i18n.SortByText(group.Options, func(o form.Option) string { return o.Label.In(env.Lang) })
+		if len(group.Options) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }
 
 // otherJobLists names the users that have jobs, and the caller's login at another authenticator.
@@ -148,6 +168,9 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 	}
 	view, user := jobOf(r, j), callerOf(r).User
 	view.Question = j.Question()
+	if j.State == job.Succeeded { // or else they are among its remains
+		view.Creates, view.Made = j.Creates, madeBesides(j)
+	}
 	if view.Remains, err = s.remainsOf(r, j); err != nil {
 		return view, err
 	}
@@ -192,18 +215,7 @@ func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	frame := views.Frame{Title: i18n.Raw(j.Heading()), Section: views.JobsSection,
 		Crumbs: []views.Crumb{{Title: i18n.M("Jobs"), URL: envOf(r).JobsURL(nil)}}}
-	return s.page(w, r, http.StatusOK, frame,
-		views.JobPage(j, s.welcome(r, j), jobsOf(r, children), s.madeBy(r, j, children)))
-}
-
-// welcome tells how to begin with what a job has made.
-func (s *Server) welcome(r *http.Request, j views.Job) []display.Fact {
-	mode := decort.Mode(j.Mode)
-	kind, err := s.Kinds.Find(mode, j.Kind)
-	if err != nil || len(j.Gave) == 0 || j.ResourceID == "" || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {
-		return nil
-	}
-	return kind.WelcomeFacts(r.Context(), s.client(r), j.ResourceID, j.Gave)
+	return s.page(w, r, http.StatusOK, frame, views.JobPage(j, jobsOf(r, children), s.resultOf(r, j, children)))
 }
 
 func (s *Server) jobJSON(w http.ResponseWriter, r *http.Request) error {

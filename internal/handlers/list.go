@@ -150,7 +150,7 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	case err != nil:
 		return err
 	case l.wantsFile():
-		return s.exportList(w, r, l)
+		return s.exportListAudited(w, r, l)
 	case fragment(r) == optionsFragment:
 		return s.filterOptions(w, r, l)
 	}
@@ -202,7 +202,7 @@ func (s *Server) listJSON(w http.ResponseWriter, r *http.Request, kind resource.
 		}
 	}
 	if l.wantsFile() {
-		return s.exportList(w, r, l)
+		return s.exportListAudited(w, r, l)
 	}
 	heed(r, "page", "size")
 	listing, err := s.readList(r, l)

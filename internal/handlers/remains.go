@@ -6,20 +6,14 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"decort-console/internal/decort"
-	"decort-console/internal/display"
 	"decort-console/internal/job"
-	"decort-console/internal/resource"
 	"decort-console/internal/store"
 	"decort-console/internal/views"
 )
 
 // remainsPatience keeps a job readable while the controller hangs.
 const remainsPatience = 3 * time.Second
-
-const madeReadsAtOnce = 16
 
 // remainsOf says what is left, now, of the things that a failed or cancelled job set out to make.
 // For a job that Builds, those are the things of its parts that did not succeed.
@@ -47,42 +41,6 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 		}
 	}
 	return remains, nil
-}
-
-// madeBy shows by kind, as they are now, the resources that an ended job's children made.
-func (s *Server) madeBy(r *http.Request, parent views.Job, children []*job.Job) (blocks []display.Block) {
-	mode := decort.Mode(parent.Mode)
-	if parent.EndedAt.IsZero() || mode != envOf(r).Mode || callerOf(r).Unchecked != nil {
-		return nil
-	}
-	items := make([]resource.Item, len(children))
-	var reading errgroup.Group
-	reading.SetLimit(madeReadsAtOnce)
-	for i, child := range children {
-		if kind, err := s.Kinds.Find(mode, child.Kind); err == nil && child.Creates && child.ResourceID != "" {
-			reading.Go(func() error {
-				items[i], _ = kind.Get(r.Context(), s.client(r), child.ResourceID) // one that cannot be read is left out
-				return nil
-			})
-		}
-	}
-	_ = reading.Wait()
-	for _, kind := range s.Kinds {
-		var made resource.Listing
-		for i, item := range items {
-			if item.Record != nil && children[i].Kind == kind.About().Slug {
-				made.Items = append(made.Items, item)
-			}
-		}
-		if len(made.Items) > 0 {
-			blocks = append(blocks, display.Block{Title: kind.About().Title,
-				Content: display.Content{Table: resource.TableOf(kind, mode, made)}})
-		}
-	}
-	if len(blocks) == 1 {
-		blocks[0].Title = "What it made"
-	}
-	return blocks
 }
 
 // remnantOf is what the job itself knows of the thing that a step makes.

@@ -37,14 +37,16 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 	if delivery.Body != nil {
 		defer delivery.Body.Close()
 	}
+	if delivery.Form == display.Download || delivery.Form == display.Export {
+		return s.sendAudited(w, r, accessEntry(r, kind, delivery), func(w http.ResponseWriter) error {
+			s.download(w, r, delivery)
+			return nil
+		})
+	}
 	if err := s.auditAccess(r, kind, delivery); err != nil {
 		return err
 	}
-	switch delivery.Form {
-	case display.Download, display.Export:
-		s.download(w, r, delivery)
-		return nil
-	case display.Open:
+	if delivery.Form == display.Open {
 		return open(w, delivery.URL)
 	}
 	return s.reveal(w, r, kind, delivery)
@@ -52,9 +54,13 @@ func (s *Server) formOrSecret(w http.ResponseWriter, r *http.Request, kind resou
 
 // auditAccess comes first: nothing secret is handed out unless that is on record.
 func (s *Server) auditAccess(r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {
-	return s.Store.Audit(r.Context(), store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
+	return s.Store.Audit(r.Context(), accessEntry(r, kind, delivery))
+}
+
+func accessEntry(r *http.Request, kind resource.AnyKind, delivery resource.Secret) store.AuditEntry {
+	return store.AuditEntry{Actor: callerOf(r).actor, Event: accessEvents[delivery.Form],
 		Mode: envOf(r).Mode, Kind: kind.About().Slug, ResourceID: idOf(r), Subject: delivery.Subject,
-		Detail: strings.TrimSpace(chi.URLParam(r, "action") + " " + delivery.Given)})
+		Detail: strings.TrimSpace(chi.URLParam(r, "action") + " " + delivery.Given)}
 }
 
 func (s *Server) reveal(w http.ResponseWriter, r *http.Request, kind resource.AnyKind, delivery resource.Secret) error {

@@ -65,7 +65,7 @@ func (s *Server) usage(w http.ResponseWriter, r *http.Request) error {
 	view.Total = len(view.Items)
 	switch {
 	case wantsFile(r):
-		return sendSheet(w, r, "usage-"+period.From.Format(time.DateOnly), usageSheet(r, view))
+		return s.sendSheetAudited(w, r, "usage-"+period.From.Format(time.DateOnly), usageSheet(r, view))
 	case isAPI(r):
 		return writeJSON(w, http.StatusOK, view)
 	}

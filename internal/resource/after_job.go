@@ -5,20 +5,18 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
-	"decort-console/internal/display"
 	"decort-console/internal/plan"
 )
 
-// WelcomeFacts implements AnyKind.
-func (k *Kind[T]) WelcomeFacts(ctx context.Context, c *decort.Client, id string, changes []plan.Change) []display.Fact {
-	if k.Welcome == nil {
-		return nil
+// Result implements AnyKind.
+func (k *Kind[T]) Result(ctx context.Context, c *decort.Client, id string, changes []plan.Change) (Detail, error) {
+	withoutTabs := *k
+	withoutTabs.Tabs = nil
+	d, err := withoutTabs.Detail(ctx, c, id, "")
+	if record, read := d.Record.(T); read && k.Welcome != nil && len(changes) > 0 {
+		d.Facts = append(k.Welcome(record, changes), d.Facts...)
 	}
-	record, err := k.Source.Get(c, ctx, id)
-	if err != nil {
-		return nil
-	}
-	return k.Welcome(record, changes)
+	return d, err
 }
 
 // NotStartedSince implements AnyKind.

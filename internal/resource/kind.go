@@ -120,8 +120,10 @@ type AnyKind interface {
 	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
-	// WelcomeFacts is the kind's Welcome for one that can be read.
-	WelcomeFacts(ctx context.Context, c *decort.Client, id string, changes []plan.Change) []display.Fact
+	// Result is the head of one's page, for the page of a job on it. The changes are those of a job that made it.
+	Result(ctx context.Context, c *decort.Client, id string, changes []plan.Change) (Detail, error)
+	// Titles has the slug and title of every action and secret access in a mode, which need not be the client's.
+	Titles(c *decort.Client, mode decort.Mode) []display.Offer
 	// NotStartedSince reports whether one is known not to have been started after a time.
 	NotStartedSince(ctx context.Context, c *decort.Client, id string, since time.Time) bool
 	// Offers lists what can be done to one, or with id NewID, the ways to make one.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -8,7 +9,7 @@ import (
 
 // An AuditFilter narrows the audit log. Empty fields match all.
 type AuditFilter struct {
-	// Person is part of a user's name. Text is part of a resource's name, or its ID.
+	// Person is part of a user's name. Text is part of a resource's name, or its ID, with or without a #.
 	Person, Text string
 	Event        AuditEvent
 	Kind         string
@@ -33,7 +34,7 @@ func (f AuditFilter) search() search {
 	if f.Text != "" {
 		q.terms = append(q.terms, term{
 			text: f.Text, column: "subject_lower", index: "audit_subject", idColumn: "resource_id",
-			idIndex: "audit_resource_id",
+			idIndex: "audit_resource_id", id: cmp.Or(numberedID(f.Text), f.Text),
 		})
 	}
 	if f.Person != "" {
@@ -44,7 +45,7 @@ func (f AuditFilter) search() search {
 
 // AuditLog lists entries, newest first.
 func (s *Store) AuditLog(ctx context.Context, filter AuditFilter, limit, offset int) ([]AuditEntry, error) {
-	const columns = `id, at, actor, address, event, mode, kind, resource_id, subject, detail, job_id`
+	const columns = `id, at, actor, address, event, mode, kind, resource_id, subject, detail, job_id, outcome`
 	query, args, err := s.searchPage(ctx, filter.search(), columns, limit, offset)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func (s *Store) AuditLog(ctx context.Context, filter AuditFilter, limit, offset 
 	return selectAll(ctx, s.readers, func(rows *sql.Rows) (e AuditEntry, err error) {
 		var at int64
 		err = rows.Scan(&e.ID, &at, &e.User, &e.Address, &e.Event, &e.Mode, &e.Kind, &e.ResourceID, &e.Subject,
-			&e.Detail, &e.JobID)
+			&e.Detail, &e.JobID, &e.Outcome)
 		e.At = time.UnixMilli(at)
 		return e, err
 	}, query, args...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"decort-console/internal/job"
@@ -54,7 +55,9 @@ type JobFilter struct {
 	Owner            string
 	States           []job.State
 	Kind, ResourceID string
-	// Text is part of the subject's name, or a job's ID.
+	// Action is a slug, which may follow a kind, as in vms/stop.
+	Action string
+	// Text is part of the subject's name, a job's ID, or a resource's after a #.
 	Text string
 	// ParentID lists a job's children, in their order. NoChildren leaves out every child.
 	ParentID   string
@@ -73,6 +76,12 @@ func (f JobFilter) search() search {
 	}
 	c.equal("kind", f.Kind)
 	c.equal("resource_id", f.ResourceID)
+	if kind, action, ofKind := strings.Cut(f.Action, "/"); ofKind {
+		c.add("kind = ?", kind)
+		c.add("action = ?", action)
+	} else {
+		c.equal("action", f.Action)
+	}
 	c.equal("parent_id", f.ParentID)
 	if f.NoChildren {
 		c.add("parent_id IS NULL")
@@ -82,9 +91,12 @@ func (f JobFilter) search() search {
 	}
 	q := search{table: "jobs", key: "seq", order: []string{"seq"}, filter: c}
 	if f.Text != "" {
-		q.terms = []term{{
-			text: f.Text, column: "subject", index: "jobs_subject", idColumn: "id", idIndex: "sqlite_autoindex_jobs_1",
-		}}
+		t := term{text: f.Text, column: "subject", index: "jobs_subject",
+			id: f.Text, idColumn: "id", idIndex: "sqlite_autoindex_jobs_1"}
+		if id := numberedID(f.Text); id != "" {
+			t.id, t.idColumn, t.idIndex = id, "resource_id", "jobs_resource_id"
+		}
+		q.terms = []term{t}
 	}
 	return q
 }

@@ -89,10 +89,11 @@ func (tx *Tx) abandon(seen *job.Job) error {
 
 func (tx *Tx) insert(j *job.Job, by Actor, key, requestDigest string) error {
 	seq, err := selectOne(tx.ctx, tx.sql, scanOne[int64], `INSERT INTO jobs
-		(id, owner, parent_id, children, idempotency_key, request_digest, kind, resource_id, subject, state, body, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, '', $8, '', '', 0) RETURNING seq`,
+		(id, owner, parent_id, children, idempotency_key, request_digest, kind, action, resource_id, subject, state,
+			body, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', $9, '', '', 0) RETURNING seq`,
 		j.ID, j.Owner, nullable(j.ParentID), j.Children, nullable(key), tx.store.sealer.blind(requestDigest),
-		j.Kind, strings.ToLower(j.Subject))
+		j.Kind, j.Action, strings.ToLower(j.Subject))
 	if err != nil {
 		return err
 	}
@@ -126,6 +127,11 @@ func (tx *Tx) Save(j *job.Job) error {
 		return err
 	}
 	tx.remember(j)
+	if j.State.Ended() || former.state.Ended() {
+		if err := tx.auditOutcome(j); err != nil {
+			return err
+		}
+	}
 	if j.State != former.state {
 		if err := tx.reportState(j); err != nil {
 			return err

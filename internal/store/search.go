@@ -24,12 +24,20 @@ const (
 	rowsPerName = 8
 )
 
-// A term asks that a column contain a text, in any case, or that idColumn be that text.
+// A term asks that a column contain a text, in any case, or that idColumn be the id.
 type term struct {
-	text string
+	text, id string
 	// column is in lower case. It leads the index, as idColumn leads idIndex. A term need not have those two.
 	column, index     string
 	idColumn, idIndex string
+}
+
+// numberedID is the ID in a text such as #102, and is empty for any other.
+func numberedID(text string) string {
+	if id, numbered := strings.CutPrefix(text, "#"); numbered {
+		return strings.TrimSpace(id)
+	}
+	return ""
 }
 
 // A search is a query of a table that may have terms.
@@ -47,7 +55,7 @@ func (t term) matches(c *conditions) string {
 	if t.idColumn == "" {
 		return clause
 	}
-	return `(` + clause + ` OR ` + t.idColumn + ` = ` + c.bind(t.text) + `)`
+	return `(` + clause + ` OR ` + t.idColumn + ` = ` + c.bind(t.id) + `)`
 }
 
 // suffixMatches is true of the rows of name_suffixes that start as the text does.
@@ -166,7 +174,7 @@ func (s *Store) lookUp(q search, t term, c *conditions, order string, wanted int
 		` AND name` + like
 	found := rowsWith(t.column, t.index, names, nil)
 	if t.idColumn != "" {
-		id := `SELECT CAST(` + c.bind(t.text) + ` AS TEXT) AS name`
+		id := `SELECT CAST(` + c.bind(t.id) + ` AS TEXT) AS name`
 		found += ` UNION ALL ` + rowsWith(t.idColumn, t.idIndex, id, []string{t.column + ` NOT` + like})
 	}
 	return `(` + found + `) AS found`

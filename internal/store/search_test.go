@@ -28,7 +28,8 @@ func openFilled(t *testing.T, rows int) (s *Store, path string) {
 	_, err = db.ExecContext(t.Context(),
 		`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < $1)
 		INSERT INTO jobs (id, owner, children, request_digest, kind, resource_id, subject, state, body, updated_at)
-		SELECT 'job' || n, 'anna', n % 30, '', 'vms', '', 'vm-' || n || '.', 'succeeded', '{}', n FROM numbers`, rows)
+		SELECT 'job' || n, 'anna', n % 30, '', 'vms', '', 'vm-' || n || '.', 'succeeded', '{"action": "stop"}', n
+		FROM numbers`, rows)
 	noError(t, err)
 	_, err = db.ExecContext(t.Context(), `INSERT INTO audit
 		(at, actor, address, event, mode, kind, resource_id, subject, subject_lower, detail, job_id)
@@ -98,5 +99,17 @@ func TestANameIsKeptUntilItsLastRowGoes(t *testing.T) {
 	noError(t, err)
 	if left != 0 {
 		t.Errorf("%d names and suffixes are left", left)
+	}
+}
+
+func TestEarlierJobsHaveTheirActionAndOutcomeAfterAnUpgrade(t *testing.T) {
+	s, _ := openFilled(t, 3)
+	stops, err := s.CountJobs(t.Context(), JobFilter{Action: "vms/stop"}, 50)
+	noError(t, err)
+	entries, err := s.AuditLog(t.Context(), AuditFilter{}, 1, 0)
+	noError(t, err)
+	if stops != 3 || entries[0].Outcome != Succeeded {
+		t.Errorf("%d jobs are stops and the last entry has the outcome %q, want 3 and %q",
+			stops, entries[0].Outcome, Succeeded)
 	}
 }

@@ -59,6 +59,9 @@ type Job struct {
 	Builds bool `json:"-"`
 	// Gave is what a create that has succeeded gave to the new resource.
 	Gave []plan.Change `json:"-"`
+	// Creates is set if it has succeeded in making its subject. Made is what else its steps made.
+	Creates bool          `json:"-"`
+	Made    []display.Ref `json:"-"`
 }
 
 // A Remnant is something that a failed or cancelled job set out to make. It has no ID if none was ever learnt.
@@ -202,11 +205,15 @@ func (j Job) result(children []Job) Job {
 	return j
 }
 
+// HasSubject reports whether the job is about one resource. A remnant is told of apart, as it may be gone.
+func (j Job) HasSubject() bool {
+	isSubject := func(r Remnant) bool { return r.Kind == j.Kind && r.ID == j.ResourceID }
+	return j.ResourceID != "" && !slices.ContainsFunc(j.Remains, isSubject)
+}
+
 // subjectURL leads to the job's resource in the job's own mode, if the reader has that mode.
 func (j Job) subjectURL(env *Env) string {
-	// A remnant has a link of its own, unless it is gone.
-	remnant := slices.ContainsFunc(j.Remains, func(r Remnant) bool { return r.Kind == j.Kind && r.ID == j.ResourceID })
-	if j.ResourceID == "" || remnant {
+	if !j.HasSubject() {
 		return ""
 	}
 	inMode := *env

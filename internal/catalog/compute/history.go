@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -24,7 +25,8 @@ const (
 var vmChangesPanel = resource.Panel[decort.VM]{Title: "Latest changes",
 	Load: func(ctx context.Context, c *decort.Client, vm decort.VM) (display.Content, error) {
 		entries, err := c.VMAudit(ctx, vm.ID)
-		content := show.AuditContent(slices.DeleteFunc(entries, decort.AuditEntry.Reads))
+		content := show.AuditContent(slices.DeleteFunc(entries, decort.AuditEntry.Reads),
+			show.Audited{Kind: kinds.VM, Name: vm.Name})
 		content.Note, content.Table.Rows = i18n.Message{},
 			content.Table.Rows[:min(len(content.Table.Rows), shownChanges)]
 		return content, err
@@ -42,7 +44,7 @@ var vmEventsPanel = resource.Panel[decort.VM]{Title: "Events",
 	}}
 
 func vmAuditTab() resource.Tab[decort.VM] {
-	tab := show.AuditTab[decort.VM]((*decort.Client).VMAudit)
+	tab := show.AuditTab[decort.VM](kinds.VM, (*decort.Client).VMAudit)
 	tab.Panels = append(tab.Panels, vmEventsPanel)
 	return tab
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"decort-console/internal/catalog/kinds"
+	"decort-console/internal/catalog/show"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
@@ -103,9 +104,10 @@ func changeValue(e decort.AuditEntry) display.Value {
 	if e.At == 0 {
 		return display.Value{}
 	}
-	var method string
+	var call display.Value
 	if e.Call != "" {
-		method = path.Base(e.Method())
+		call = show.CallValue(e, show.Audited{})
+		call.Text = i18n.Raw(path.Base(e.Method()))
 	}
-	return display.Join(display.When(e.At), display.Join(display.Text(method), display.Text(e.User)))
+	return display.Join(display.When(e.At), display.Join(call, display.Text(e.User)))
 }

@@ -39,7 +39,7 @@ var Vins = &resource.Kind[decort.Vins]{
 		{Slug: "addresses", Title: "Addresses", Panels: []resource.Panel[decort.Vins]{reservationsPanel}},
 		{Slug: "nat", Title: "NAT rules", Panels: []resource.Panel[decort.Vins]{natPanel}},
 		vinsRouting.tab(),
-		show.AuditTab[decort.Vins]((*decort.Client).VinsAudit),
+		show.AuditTab[decort.Vins](kinds.Vins, (*decort.Client).VinsAudit),
 	},
 	SecretAccesses: []resource.SecretAccess[decort.Vins]{export.Vins},
 	Creates:        []resource.Operation[resource.New]{createVins, raiseRouters},

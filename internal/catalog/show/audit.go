@@ -17,17 +17,17 @@ import (
 const MaxAuditEntries = 200
 
 // AuditTab shows who called what on the resource, whether through this console or not.
-func AuditTab[T decort.Record](read decort.Getter[[]decort.AuditEntry]) resource.Tab[T] {
+func AuditTab[T decort.Record](kind string, read decort.Getter[[]decort.AuditEntry]) resource.Tab[T] {
 	load := func(ctx context.Context, c *decort.Client, record T) (display.Content, error) {
 		entries, err := read(c, ctx, record.Identity().ID)
-		return AuditContent(entries), err
+		return AuditContent(entries, Audited{kind, record.Identity().Name}), err
 	}
 	return resource.Tab[T]{Slug: "audit", Title: "Audit",
 		Panels: []resource.Panel[T]{{Title: "Calls recorded by the platform", Load: load}}}
 }
 
 // AuditContent is a table of the latest entries, newest first.
-func AuditContent(entries []decort.AuditEntry) display.Content {
+func AuditContent(entries []decort.AuditEntry, of Audited) display.Content {
 	content := display.Content{Table: display.NewTable("Nothing here yet.", "When", "Who", "Call", "Result")}
 	slices.SortStableFunc(entries, func(a, b decort.AuditEntry) int { return cmp.Compare(b.At, a.At) })
 	rows := foldReads(entries)
@@ -41,10 +41,11 @@ func AuditContent(entries []decort.AuditEntry) display.Content {
 		} else if entry.Status == 0 {
 			result = display.Value{}
 		}
-		call := display.Mono(entry.Method())
+		call := CallValue(entry.AuditEntry, of)
 		call.Number, result.Number = float64(entry.times), float64(entry.Status)
 		if entry.times > 1 {
 			call.Text = i18n.M("%s × %s", entry.Method(), entry.times)
+			call.Sentence = new(i18n.M("%s × %s", *call.Sentence, entry.times))
 		}
 		content.Table.Add(display.When(entry.At), kinds.UserLink(entry.User), call, result)
 	}

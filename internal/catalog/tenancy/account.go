@@ -59,7 +59,7 @@ var Accounts = &resource.Kind[decort.Account]{
 		}}},
 		accountContentTabs,
 		[]resource.Tab[decort.Account]{accountAccess.Tab(),
-			show.AuditTab[decort.Account]((*decort.Client).AccountAudit)}),
+			show.AuditTab[decort.Account](kinds.Account, (*decort.Client).AccountAudit)}),
 	Creates: []resource.Operation[resource.New]{onboardCustomer, createAccount},
 	Actions: slices.Concat(
 		resource.ForAdministrators(editAccount, ofPlatform(quotaAction[decort.Account](accountQuotas,

@@ -52,7 +52,8 @@ var Groups = &resource.Kind[decort.Group]{
 			quotaPanel[decort.Group]((*decort.Client).GroupConsumption), allowancePanel[decort.Group](),
 		}}},
 		groupContentTabs,
-		[]resource.Tab[decort.Group]{groupAccess.Tab(), show.AuditTab[decort.Group]((*decort.Client).GroupAudit)}),
+		[]resource.Tab[decort.Group]{groupAccess.Tab(),
+			show.AuditTab[decort.Group](kinds.Group, (*decort.Client).GroupAudit)}),
 	SecretAccesses: []resource.SecretAccess[decort.Group]{export.Group},
 	Creates:        []resource.Operation[resource.New]{createGroup},
 	Actions: slices.Concat(

@@ -79,7 +79,7 @@ func consoleActivity(u decort.PlatformUser) display.Value {
 
 func userAudit(ctx context.Context, c *decort.Client, u decort.PlatformUser) (display.Content, error) {
 	entries, err := c.UserAudit(ctx, u.Name, show.MaxAuditEntries)
-	content := show.AuditContent(entries)
+	content := show.AuditContent(entries, show.Audited{})
 	if len(entries) == show.MaxAuditEntries {
 		content.Note = i18n.M("The first %s that the platform gives. There may be more.", show.MaxAuditEntries)
 	}
