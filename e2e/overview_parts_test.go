@@ -37,7 +37,7 @@ func TestATenantsOverviewOffersCreateAndFoldsWhatIsEmpty(t *testing.T) {
 
 	page = viktor.Get("/user")
 	expect.Equal(t, "a reader's links", textsOf(page, ".heading a"), nil)
-	expect.Equal(t, "what says why not", page.Find(".heading [aria-disabled][title]").Length(), ways.Length())
+	expect.Equal(t, "what says why not", page.Find(".heading [aria-disabled][title]").Length(), 1)
 
 	w.As(sim.Admin).Run(adminAPI+"/accounts/new/create",
 		`{"name": "fresh", "owner": "anna@decs3o"}`)

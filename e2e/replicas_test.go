@@ -32,6 +32,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestAJobOutlivesSignOutAndWaitsForAGoodToken,
 		TestAJobThatSentNothingGivesUpItsPlaceAndExpires, TestJobsAreSeenOnlyByTheirOwnerAndAdmins,
 		TestALostReplyIsProvedFromThePlatform,
+		TestTheAuditLogTellsHowEachJobEnded, TestEveryExportIsInTheAuditLog, TestJobsAreFoundByAVMInABulkJobAndByAction,
 		TestAPersonAnswersAnUnknownOutcome, TestARefusedConnectionIsTriedAgain,
 		TestAWorkerThatLostItsLeaseStillRecordsItsReply,
 		TestEventsArriveAndResume, TestAStreamEndsWithItsSessionOrItsToken, TestEachWayToSignIn,

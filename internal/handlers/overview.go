@@ -68,8 +68,8 @@ func (s *Server) firstCreates(r *http.Request) (creates []display.Offer, err err
 			creates = append(creates, offers[0])
 		}
 	}
-	if envOf(r).OnlyReads {
-		creates = resource.Standing{Right: decort.ReadRight}.Bar(creates)
+	if envOf(r).OnlyReads { // one button says why not, where a menu would say it for each kind
+		creates = resource.Standing{Right: decort.ReadRight}.Bar(creates[:min(len(creates), 1)])
 	}
 	return creates, nil
 }
