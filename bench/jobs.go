@@ -80,7 +80,11 @@ func (r *rig) taskEnd(made string) (at time.Time) {
 
 func measureMemory(r *rig) {
 	r.users[0].page("/admin/vms")
-	r.reportMemory("Memory when idle, with 16 sessions", "VmRSS", 40)
+	// All that is resident counts, but for the pages of files, which the kernel can drop and read again.
+	files := r.memory("RssFile")
+	own := r.memory("VmRSS") - files
+	report("Memory when idle, with 16 sessions", fmt.Sprintf("%.1f MB, and %.0f MB of files' pages", own, files),
+		"15 MB", own < 15)
 
 	for i := range streams {
 		stream := r.users[i%userCount].stream()

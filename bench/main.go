@@ -39,11 +39,13 @@ func main() {
 		{"pass", 10_000, measurePass}, {"year", 0, measureYear},
 	} {
 		if wanted.MatchString(part.name) {
+			began := time.Now()
 			r := newRig(part.vms)
 			func() {
 				defer r.close()
 				part.measure(r)
 			}()
+			log.Printf("%s took %s", part.name, time.Since(began).Round(time.Second))
 		}
 	}
 	if missed {

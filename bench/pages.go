@@ -14,7 +14,7 @@ func measureList(r *rig) {
 	began := time.Now()
 	ours := r.p95(func(u *user, round int) { u.page("/admin/vms?page=%d", 1+round) })
 	what := fmt.Sprintf("A list page of 50 among %d,000 VMs", (len(r.vms)*2+500)/1000)
-	reportRatio(what+", p95", ours, floor, 1.2)
+	reportRatio(what+", p95", ours, floor, 1.1)
 
 	// The token is checked once a minute, whatever the user does.
 	calls := slices.DeleteFunc(r.users[0].callsSince(began), func(c call) bool {
@@ -28,8 +28,16 @@ func measurePages(r *rig) {
 	measureList(r)
 
 	floor := r.p95(func(u *user, round int) { u.direct("compute/get", "computeId=%d", u.vm(round)) })
-	reportRatio("A VM's page, p95", r.p95(func(u *user, round int) { u.page("/admin/vms/%d", u.vm(round)) }), floor,
-		2.3)
+	whole := make([][]time.Duration, userCount)
+	top := r.series(func(u *user, round int) time.Duration {
+		toTop, toEnd := u.pageInTwoParts(fmt.Sprint("/admin/vms/", u.vm(round)))
+		if round > 0 {
+			whole[u.index] = append(whole[u.index], toEnd)
+		}
+		return toTop
+	})
+	reportRatio("A VM's title, state and facts, p95", percentile(top, 95), floor, 1.3)
+	reportRatio("Its whole page, p95", percentile(slices.Concat(whole...), 95), floor, 2.3)
 
 	floor = r.p95(func(u *user, round int) { u.direct("compute/list", "page=1&size=8&name=calc-%05d", round+1) })
 	ours := r.series(func(u *user, round int) time.Duration {

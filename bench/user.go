@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -62,6 +63,23 @@ func drain(body io.ReadCloser) {
 
 func (u *user) page(path string, args ...any) {
 	drain(u.open(u.url+fmt.Sprintf(path, args...), "", nil))
+}
+
+// pageInTwoParts opens a resource's page as a browser does, and times the end of its facts and its own end.
+func (u *user) pageInTwoParts(path string) (toTop, toEnd time.Duration) {
+	began := time.Now()
+	body := u.open(u.url+path, "", http.Header{"Accept": {"text/html"}})
+	var html []byte
+	for chunk := make([]byte, 32<<10); !bytes.Contains(html, []byte("</dl>")); {
+		n, err := body.Read(chunk)
+		if n == 0 {
+			check(err)
+		}
+		html = append(html, chunk[:n]...)
+	}
+	toTop = time.Since(began)
+	drain(body)
+	return toTop, time.Since(began)
 }
 
 // direct is the floor for any console: fetching the controller's reply and decoding its JSON.

@@ -177,7 +177,7 @@ func TestVMClusterNodes(t *testing.T) {
 
 		const warning = "is a node of the Kubernetes cluster shop-prod"
 		for _, name := range []string{master, worker} {
-			expect.Contains(t, "its page", s.Get(s.Path("vms/"+name)).Text(), "Node of the cluster", "shop-prod")
+			expect.Contains(t, "its page", s.Get(s.Path("vms/"+name)).Text(), "Managed by", "shop-prod")
 			expect.Contains(t, "the confirmation", s.Get(s.Path("vms/"+name+"/stop")).Text(), warning)
 		}
 		expect.Lacks(t, "the lookalike's confirmation", s.Get(s.Path("vms/s1-g2-c3/stop")).Text(), "cluster")

@@ -106,14 +106,19 @@ const finders = `
 `
 
 // WaitFor evaluates an expression until it is truthy, across any navigation, and returns its value.
-func WaitFor[T any](b *Tab, expression string) (value T) {
+func WaitFor[T any](b *Tab, expression string) T {
+	b.T.Helper()
+	return WaitWhileLoading[T](b, `document.readyState === "complete" && (`+expression+`)`)
+}
+
+// WaitWhileLoading is WaitFor in a document that need not have ended.
+func WaitWhileLoading[T any](b *Tab, expression string) (value T) {
 	b.T.Helper()
 	ctx, cancel := context.WithTimeout(b.Ctx, expect.Patience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		encoded, err := chromedp.Run(ctx, chromedp.Evaluate[string](
-			`(() => {`+finders+`if (document.readyState !== "complete") return ""; const v = (`+expression+
-				`); return v ? JSON.stringify(v) : ""})()`))
+			`(() => {`+finders+`const v = (`+expression+`); return v ? JSON.stringify(v) : ""})()`))
 		if err == nil && encoded != "" {
 			expect.NoError(b.T, json.Unmarshal([]byte(encoded), &value))
 			return value

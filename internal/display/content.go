@@ -10,10 +10,18 @@ import (
 type Fact struct {
 	Label i18n.Key
 	Value Value
+	// Read gives the Value of a fact that takes a call. Only a kind's leading facts may have it.
+	Read func() Value
 }
 
 // Is makes a Fact.
 func Is(label i18n.Key, value Value) Fact { return Fact{Label: label, Value: value} }
+
+// Later makes a Fact whose place is kept while its value is read.
+func Later(label i18n.Key, read func() Value) Fact { return Fact{Label: label, Read: read} }
+
+// IsEmpty reports whether the fact has no value, and no place to keep for one.
+func (f Fact) IsEmpty() bool { return f.Value.IsZero() && f.Read == nil }
 
 // A Meter shows use against a limit.
 type Meter struct {

@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
 	"decort-console/internal/collector"
+	"decort-console/internal/decort"
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
@@ -34,29 +36,43 @@ func idOf(r *http.Request) string {
 
 func (s *Server) detailPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	client, info := s.client(r).Remembering(), kind.About()
-	detail, err := kind.Detail(r.Context(), client, idOf(r), r.URL.Query().Get("tab"))
+	head, err := kind.Head(r.Context(), client, idOf(r))
 	if err != nil {
 		return err
+	}
+	frame := views.Frame{Title: i18n.Raw(head.Name), Section: info.Slug,
+		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
+	return s.pageInTwoParts(w, r, frame, views.DetailHead(head, s.outsideLink(head)),
+		func() (templ.Component, error) { return s.wholeDetail(r, client, kind) })
+}
+
+func (s *Server) wholeDetail(r *http.Request, client *decort.Client, kind resource.AnyKind) (templ.Component, error) {
+	detail, err := kind.Detail(r.Context(), client, idOf(r), r.URL.Query().Get("tab"))
+	if err != nil {
+		return nil, err
 	}
 	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
 	activity, err := s.activityOn(r, detail.Ref, recentJobs)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	deferred, err := s.deferredChanges(r, kind, detail)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	frame := views.Frame{Title: i18n.Raw(detail.Name), Section: info.Slug,
-		Crumbs: []views.Crumb{envOf(r).KindCrumb(info)}}
-	view := views.Detail{Detail: detail, Activity: activity, Deferred: deferred,
+	view := views.Detail{Detail: detail, Activity: activity, Deferred: deferred, Outside: s.outsideLink(detail.Head),
 		ReadyMade: s.readyMadeOn(r, detail.Ref), HasUsers: s.Users.Has(detail.Record)}
-	view.HasHistory = slices.Contains(collector.Kinds, info.Slug) && s.hasHistory(r)
+	view.HasHistory = slices.Contains(collector.Kinds, detail.Ref.Kind) && s.hasHistory(r)
 	s.addProtection(r, client, kind, &view)
-	if s.Graphs.Template != "" && s.Graphs.Kind == info.Slug {
-		view.Outside = display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(detail)}
+	return views.DetailPage(view), nil
+}
+
+// outsideLink is zero unless the operator has set one for the kind.
+func (s *Server) outsideLink(head resource.Head) display.Value {
+	if s.Graphs.Template == "" || s.Graphs.Kind != head.Ref.Kind {
+		return display.Value{}
 	}
-	return s.page(w, r, http.StatusOK, frame, views.DetailPage(view))
+	return display.Value{Text: i18n.M(s.Graphs.Title), URL: s.Graphs.URLFor(head)}
 }
 
 // usedBy is the part of a detail page that follows the rest. With no script, it is a page of its own.

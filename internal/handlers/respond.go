@@ -41,11 +41,15 @@ func (s *Server) page(
 	if fragment(r) != "" {
 		return render(w, r, status, content)
 	}
+	return render(w, r, status, s.framed(r, frame, content))
+}
+
+func (s *Server) framed(r *http.Request, frame views.Frame, content templ.Component) templ.Component {
 	if envOf(r).User != "" {
 		frame.Running, _ = s.running(r) // a page is of use without them
 		frame.Unread, _ = s.unread(r)
 	}
-	return render(w, r, status, views.Page(frame, content))
+	return views.Page(frame, content)
 }
 
 // render buffers the page, so that a failure can still become an error page.

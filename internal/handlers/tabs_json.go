@@ -36,8 +36,8 @@ func (s *Server) listTabs(w http.ResponseWriter, r *http.Request, kind resource.
 		return err
 	}
 	words := contentWriter{envOf(r)}
-	return writeJSON(w, http.StatusOK,
-		tabsJSON{Facts: each(detail.Facts, words.fact), Tabs: each(detail.Tabs, words.heading)})
+	facts := slices.DeleteFunc(detail.Facts, func(f display.Fact) bool { return f.Value.IsZero() })
+	return writeJSON(w, http.StatusOK, tabsJSON{Facts: each(facts, words.fact), Tabs: each(detail.Tabs, words.heading)})
 }
 
 // sendTab fails only if every panel does.

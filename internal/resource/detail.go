@@ -12,20 +12,49 @@ import (
 	"decort-console/internal/i18n"
 )
 
-// A Detail is a resource's page, with one tab loaded.
-type Detail struct {
+// A Head is what a resource's own record tells of its page.
+type Head struct {
 	Record decort.Record
 	Ref    display.Ref
 	Name   string
 	State  display.Value
+	// Facts that take a call have no value yet.
+	Facts []display.Fact
+	// Unbarred are the offers as its state alone has them. They choose the page's buttons, and enable none.
+	Unbarred []display.Offer
+}
+
+// A Detail is a resource's page, with all its facts read and one tab loaded.
+type Detail struct {
+	Head
 	// Notices tell of its Standing.
 	Notices  []display.Value
 	Standing Standing
-	Facts    []display.Fact
 	Offers   []display.Offer
 	Tabs     []display.Heading
 	Tab      string
 	Blocks   []display.Block
+}
+
+// Head implements AnyKind.
+func (k *Kind[T]) Head(ctx context.Context, c *decort.Client, id string) (Head, error) {
+	record, err := k.Source.Get(c, ctx, id)
+	if err != nil {
+		return Head{}, err
+	}
+	return k.headOf(ctx, c, record), nil
+}
+
+func (k *Kind[T]) headOf(ctx context.Context, c *decort.Client, record T) Head {
+	head := Head{Record: record, Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name,
+		Unbarred: k.offers(c, record)}
+	if k.State != nil {
+		head.State = k.State(record)
+	}
+	if k.Facts != nil {
+		head.Facts = slices.DeleteFunc(k.Facts(ctx, c, record), display.Fact.IsEmpty)
+	}
+	return head
 }
 
 // Detail implements AnyKind. It takes two rounds of calls: the record, then all else side by side.
@@ -35,11 +64,8 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Record: record, Ref: display.Ref{Kind: k.Slug, ID: record.Key()}, Name: record.Identity().Name}
 	standing := k.Standing.begin(ctx, c, record)
-	if k.State != nil {
-		d.State = k.State(record)
-	}
+	d := Detail{Head: k.headOf(ctx, c, record)}
 	var panels []Panel[T]
 	for _, t := range k.Tabs {
 		if !t.Modes.Has(c.Mode()) {
@@ -52,11 +78,9 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 	}
 	var loading sync.WaitGroup
 	loading.Go(func() { d.Blocks = loadPanels(ctx, c, panels, record) })
-	if k.Facts != nil {
-		d.Facts = slices.DeleteFunc(k.Facts(ctx, c, record), func(f display.Fact) bool { return f.Value.IsZero() })
-	}
+	readFacts(ctx, d.Facts)
 	loading.Wait()
-	d.Notices, d.Offers = standing().Notices(), standing().Bar(k.offers(c, record))
+	d.Notices, d.Offers = standing().Notices(), standing().Bar(slices.Clone(d.Unbarred))
 	d.Standing = standing()
 	for i := range d.Blocks {
 		completeOffers(&d.Blocks[i], d.Offers, standing())
@@ -67,6 +91,19 @@ func (k *Kind[T]) Detail(ctx context.Context, c *decort.Client, id, tab string) 
 		d.Offers = slices.Insert(d.Offers, max(at, 0), k.similarOffer(c, record, standing()))
 	}
 	return d, nil
+}
+
+// readFacts fills in, side by side, the values that take a call.
+func readFacts(ctx context.Context, facts []display.Fact) {
+	values := map[int]func() display.Value{}
+	for i, fact := range facts {
+		if fact.Read != nil {
+			values[i] = inBackground(ctx, fact.Read)
+		}
+	}
+	for i, value := range values {
+		facts[i].Value = value()
+	}
 }
 
 func loadPanels[T any](ctx context.Context, c *decort.Client, panels []Panel[T], record T) []display.Block {
@@ -90,7 +127,7 @@ func (p Panel[T]) load(ctx context.Context, c *decort.Client, record T) (block d
 		block.Fail(err)
 		return block
 	}
-	content.Facts = slices.DeleteFunc(content.Facts, func(f display.Fact) bool { return f.Value.IsZero() })
+	content.Facts = slices.DeleteFunc(content.Facts, display.Fact.IsEmpty)
 	block.Content = content
 	return block
 }
@@ -159,7 +196,7 @@ type OutsideLink struct {
 }
 
 // URLFor escapes the name so that it stays one value, in a path as in a query.
-func (l OutsideLink) URLFor(d Detail) string {
+func (l OutsideLink) URLFor(d Head) string {
 	name := strings.ReplaceAll(url.QueryEscape(d.Name), "+", "%20")
 	return strings.NewReplacer("{id}", d.Ref.ID, "{name}", name).Replace(l.Template)
 }

@@ -59,7 +59,7 @@ type Kind[T decort.Record] struct {
 	// MACs and Tags give what a search finds one by, besides its name, ID and addresses. They may be nil.
 	MACs func(T) []string
 	Tags func(T) map[string]string
-	// Facts lead its detail page.
+	// Facts lead its detail page. They are shown at once, so only a display.Later among them may make a call.
 	Facts func(context.Context, *decort.Client, T) []display.Fact
 	// Welcome gives facts for the page of the job that made one, with that job's changes. It may be nil.
 	Welcome func(made T, changes []plan.Change) []display.Fact
@@ -119,6 +119,8 @@ type AnyKind interface {
 	ScansFor(text string) bool
 	ReadWhole(ctx context.Context, c *decort.Client, q decort.Query, text string, reserve Reserve) (*WholeList, error)
 	Get(ctx context.Context, c *decort.Client, id string) (Item, error)
+	// Head reads only the record. With the same Remembering client, Detail does not read that again.
+	Head(ctx context.Context, c *decort.Client, id string) (Head, error)
 	Detail(ctx context.Context, c *decort.Client, id, tab string) (Detail, error)
 	// Result is the head of one's page, for the page of a job on it. The changes are those of a job that made it.
 	Result(ctx context.Context, c *decort.Client, id string, changes []plan.Change) (Detail, error)

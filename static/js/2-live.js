@@ -1,5 +1,7 @@
 // Live updates. Only a visible tab holds a stream, as a browser gives one host just six connections.
 
+$("#early:has(~ *)")?.remove(); // the whole page has taken its place
+
 const jobURL = (job) => words.jobUrl.replace("JOB", job.id);
 const jobTones = { succeeded: "good", failed: "bad", cancelled: "idle", needs_attention: "caution", needs_sign_in: "caution", awaiting_approval: "caution" };
 const toldOf = new Set();

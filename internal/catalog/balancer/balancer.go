@@ -15,6 +15,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
@@ -101,23 +102,35 @@ func serverCount(b decort.Balancer) int {
 
 // balancerFacts reads the group for the account's name. What cannot be read is shown by its ID, or left out.
 func balancerFacts(ctx context.Context, c *decort.Client, b decort.Balancer) []display.Fact {
-	var group decort.Group
-	var cluster decort.Cluster
-	var extnet, vins display.Value
-	var reads sync.WaitGroup
-	reads.Go(func() { group, _ = c.Group(ctx, b.GroupID) })
-	reads.Go(func() { cluster, _ = c.BalancerCluster(ctx, b) })
-	reads.Go(func() { extnet = kinds.NetworkLink(ctx, c, decort.NetExtnet, b.ExtnetID) })
-	reads.Go(func() { vins = kinds.NetworkLink(ctx, c, decort.NetVins, b.VinsID) })
-	reads.Wait()
-	b.GroupName = group.Name
-	return show.WithOrigin(b,
-		display.Is("External address", display.Join(display.Mono(b.FrontAddress()), extnet)),
-		display.Is("Private address", display.Join(display.Mono(b.BackAddress()), vins)),
+	address := func(label i18n.Key, ip string, netType decort.NetType, id decort.ID) display.Fact {
+		if id <= 0 {
+			return display.Is(label, display.Mono(ip))
+		}
+		return display.Later(label, func() display.Value {
+			return display.Join(display.Mono(ip), kinds.NetworkLink(ctx, c, netType, id))
+		})
+	}
+	var cluster display.Fact
+	if b.OfCluster {
+		cluster = display.Later("Cluster", func() display.Value {
+			found, _ := c.BalancerCluster(ctx, b) // the page does without it
+			return display.Link(kinds.Cluster, found.ID, found.Name)
+		})
+	}
+	// Its record names no account, and its group only by ID.
+	ownerless := b
+	ownerless.GroupID = 0
+	return show.WithOrigin(ownerless,
+		address("External address", b.FrontAddress(), decort.NetExtnet, b.ExtnetID),
+		address("Private address", b.BackAddress(), decort.NetVins, b.VinsID),
 		display.Is("High availability", display.Flag(b.HighlyAvailable)),
-		display.Is("Cluster", display.Link(kinds.Cluster, cluster.ID, cluster.Name)),
+		cluster,
 		display.Is("Description", display.Text(b.Description)),
-		display.Is("Account", kinds.AccountLink(group.Owner)))
+		kinds.NamedFact(ctx, c, "Resource group", kinds.Group, (*decort.Client).Group, b.GroupID),
+		display.Later("Account", func() display.Value {
+			group, _ := c.Group(ctx, b.GroupID) // the page does without it
+			return kinds.AccountLink(group.Owner)
+		}))
 }
 
 func balancerNodes(b decort.Balancer) *display.Table {

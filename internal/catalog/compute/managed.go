@@ -70,13 +70,13 @@ func vmManager(ctx context.Context, c *decort.Client, vm decort.VM) display.Fact
 	if !vm.Managed() {
 		return display.Fact{}
 	}
-	switch manager := relation.ManagerOf(ctx, c, vm); manager.Kind {
-	case kinds.Cluster:
-		return display.Is("Node of the cluster", manager.Link())
-	case kinds.Service:
-		return display.Is("Managed by", manager.Link())
-	}
-	return display.Is("Managed by", display.Say("A service or a cluster"))
+	return display.Later("Managed by", func() display.Value {
+		manager := relation.ManagerOf(ctx, c, vm)
+		if manager.Kind == "" {
+			return display.Say("A service or a cluster")
+		}
+		return manager.Link()
+	})
 }
 
 // warnOfManager asks the clusters themselves, whatever the VM's record says.

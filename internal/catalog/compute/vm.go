@@ -3,7 +3,6 @@ package compute
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/export"
@@ -90,24 +89,20 @@ func vmMACs(vm decort.VM) (macs []string) {
 func vmNode(vm decort.VM) display.Value { return kinds.NodeOfStack(vm.StackID, vm.StackName) }
 
 func vmFacts(ctx context.Context, c *decort.Client, vm decort.VM) []display.Fact {
-	var manager display.Fact
-	var reads sync.WaitGroup
-	reads.Go(func() { manager = vmManager(ctx, c, vm) })
-	image := display.Link(kinds.Image, vm.ImageID, vm.ImageName)
+	image := display.Is("Image", display.Link(kinds.Image, vm.ImageID, vm.ImageName))
 	if vm.ImageName == "" {
-		image = kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, vm.ImageID)
+		image = kinds.NamedFact(ctx, c, "Image", kinds.Image, (*decort.Client).Image, vm.ImageID)
 	}
-	reads.Wait()
 	var bootDisk display.Value
 	if disk, ok := vm.BootDisk(); ok {
 		bootDisk = display.GB(disk.SizeGB)
 	}
-	return show.WithOrigin(vm, manager,
+	return show.WithOrigin(vm, vmManager(ctx, c, vm),
 		display.Is("Addresses", show.VMAddresses(vm)),
 		display.Is("vCPUs", display.Count(vm.CPU)),
 		display.Is("Memory", display.MB(vm.RAM)),
 		display.Is("Boot disk", bootDisk),
-		display.Is("Image", image),
+		image,
 		display.Is("Node", vmNode(vm)),
 		display.Is("Description", display.Text(vm.Description)),
 		display.Is("Tags", vmTags(vm)))

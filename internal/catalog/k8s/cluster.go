@@ -3,7 +3,6 @@ package k8s
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/export"
@@ -82,29 +81,30 @@ func nodeCount(groups []decort.NodeGroup) int {
 }
 
 func clusterFacts(ctx context.Context, c *decort.Client, k decort.Cluster) []display.Fact {
-	var vins, extnet display.Value
-	var balancer decort.Balancer
-	var reads sync.WaitGroup
-	reads.Go(func() { vins = kinds.NamedLink(ctx, c, kinds.Vins, (*decort.Client).Vins, k.VinsID) })
-	reads.Go(func() { extnet = kinds.NamedLink(ctx, c, kinds.Extnet, (*decort.Client).Extnet, k.ExtnetID) })
-	if k.BalancerID != 0 { // 0 means that it has no balancer
-		balancer, _ = c.Balancer(ctx, k.BalancerID) // the page does without its address
-	}
-	reads.Wait()
-	address := balancer.Address()
-	if masters := k.Groups.Masters.Nodes; k.BalancerID == 0 && len(masters) > 0 {
-		address = masters[0].ExternalIP
-	}
 	return show.WithOrigin(k,
-		display.Is("API address", display.Mono(address)),
+		apiAddress(ctx, c, k),
 		display.Is("Template", display.Link(kinds.ClusterTemplate, k.TemplateID, k.TemplateName)),
 		display.Is("Masters", display.Count(k.Groups.Masters.Count)),
 		display.Is("Workers", display.Count(nodeCount(k.Groups.Workers))),
 		display.Is("Network plugin", display.Text(k.NetworkPlugin)),
-		display.Is("Load balancer", display.Link(kinds.Balancer, k.BalancerID, balancer.Name)),
-		display.Is("Private network", vins),
-		display.Is("External network", extnet),
+		kinds.NamedFact(ctx, c, "Load balancer", kinds.Balancer, (*decort.Client).Balancer, k.BalancerID),
+		kinds.NamedFact(ctx, c, "Private network", kinds.Vins, (*decort.Client).Vins, k.VinsID),
+		kinds.NamedFact(ctx, c, "External network", kinds.Extnet, (*decort.Client).Extnet, k.ExtnetID),
 		display.Is("Description", display.Text(k.Description)))
+}
+
+// apiAddress is that of the cluster's balancer or, if it has none, of its first master.
+func apiAddress(ctx context.Context, c *decort.Client, k decort.Cluster) display.Fact {
+	if k.BalancerID != 0 {
+		return display.Later("API address", func() display.Value {
+			balancer, _ := c.Balancer(ctx, k.BalancerID) // the page does without its address
+			return display.Mono(balancer.Address())
+		})
+	}
+	if masters := k.Groups.Masters.Nodes; len(masters) > 0 {
+		return display.Is("API address", display.Mono(masters[0].ExternalIP))
+	}
+	return display.Fact{}
 }
 
 var kubeconfig = resource.SecretAccess[decort.Cluster]{

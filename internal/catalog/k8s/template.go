@@ -3,7 +3,6 @@ package k8s
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"decort-console/internal/catalog/actions"
 	"decort-console/internal/catalog/kinds"
@@ -77,18 +76,18 @@ func templateLimit(most int) display.Value {
 }
 
 func clusterTemplateFacts(ctx context.Context, c *decort.Client, t decort.ClusterTemplate) []display.Fact {
-	var masterImage display.Value
-	var naming sync.WaitGroup
-	naming.Go(func() { masterImage = kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, t.MasterImageID) })
-	workerImage := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, t.WorkerImageID)
-	naming.Wait()
+	image := func(label i18n.Key, id decort.ID, driver string) display.Fact {
+		return display.Later(label, func() display.Value {
+			return display.Join(kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, id), display.Text(driver))
+		})
+	}
 	return show.WithOrigin(t,
 		display.Is("Version", display.Text(t.Version)),
 		display.Is("Network plugins", templatePlugins(t)),
 		display.Is("Most masters", templateLimit(t.MaxMasters)),
 		display.Is("Most workers", templateLimit(t.MaxWorkers)),
-		display.Is("Image of masters", display.Join(masterImage, display.Text(t.MasterDriver))),
-		display.Is("Image of workers", display.Join(workerImage, display.Text(t.WorkerDriver))),
+		image("Image of masters", t.MasterImageID, t.MasterDriver),
+		image("Image of workers", t.WorkerImageID, t.WorkerDriver),
 		display.Is("Description", display.Text(t.Description)))
 }
 

@@ -40,6 +40,16 @@ func NamedLink[T decort.Record](
 	return display.Link(kind, id, record.Identity().Name)
 }
 
+// NamedFact is a NamedLink among a kind's leading facts.
+func NamedFact[T decort.Record](
+	ctx context.Context, c *decort.Client, label i18n.Key, kind string, get decort.Getter[T], id decort.ID,
+) display.Fact {
+	if id <= 0 {
+		return display.Fact{}
+	}
+	return display.Later(label, func() display.Value { return NamedLink(ctx, c, kind, get, id) })
+}
+
 // NetworkLink leads to a private or external network. Any other is shown by its ID.
 func NetworkLink(ctx context.Context, c *decort.Client, netType decort.NetType, id decort.ID) display.Value {
 	switch netType {

@@ -90,9 +90,9 @@ func freeAddresses(e decort.Extnet) display.Value {
 }
 
 func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []display.Fact {
-	var grid display.Value
+	var grid display.Fact
 	if c.Mode() == decort.Admin {
-		grid = kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, e.GID)
+		grid = kinds.NamedFact(ctx, c, "Grid", kinds.Grid, (*decort.Client).Grid, e.GID)
 	}
 	return show.WithOrigin(e,
 		display.Is("Network", display.Mono(e.CIDR)),
@@ -101,7 +101,7 @@ func extnetFacts(ctx context.Context, c *decort.Client, e decort.Extnet) []displ
 		display.Is("Free addresses", freeAddresses(e)),
 		display.Is("Default", display.Flag(e.Default)),
 		display.Is("VLAN", extnetVLAN(e)),
-		display.Is("Grid", grid),
+		grid,
 		display.Is("Limits for new interfaces", QoSValue(e.DefaultQoS)),
 		display.Is("Description", display.Text(e.Description)))
 }

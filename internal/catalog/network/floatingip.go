@@ -43,7 +43,9 @@ var FloatingIPs = &resource.Kind[decort.FloatingIP]{
 	Facts: func(ctx context.Context, c *decort.Client, f decort.FloatingIP) []display.Fact {
 		return show.WithOrigin(f,
 			display.Is("Address", display.Mono(f.IP)),
-			display.Is("Network", display.Join(kinds.NetworkLink(ctx, c, f.NetType, f.NetID), display.Mono(f.CIDR))),
+			display.Later("Network", func() display.Value {
+				return display.Join(kinds.NetworkLink(ctx, c, f.NetType, f.NetID), display.Mono(f.CIDR))
+			}),
 			display.Is("Gateway", display.Mono(f.Gateway)),
 			display.Is("Description", display.Text(f.Description)))
 	},

@@ -27,7 +27,7 @@ func holderFact(ctx context.Context, c *decort.Client, vm decort.ID) display.Fac
 	if vm <= 0 {
 		return display.Is("Virtual machine", holderValue(vm))
 	}
-	return display.Is("Virtual machine", kinds.NamedLink(ctx, c, kinds.VM, (*decort.Client).VM, vm))
+	return kinds.NamedFact(ctx, c, "Virtual machine", kinds.VM, (*decort.Client).VM, vm)
 }
 
 // A release is how a device is taken from the VM that holds it, if one does.

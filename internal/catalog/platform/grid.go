@@ -28,7 +28,8 @@ var Grids = &resource.Kind[decort.Grid]{
 		reservedColumn("ip", quota.PublicIPs),
 	},
 	Facts: func(ctx context.Context, c *decort.Client, g decort.Grid) []display.Fact {
-		return show.WithOrigin(g, display.Is("Platform status", platformStatus(ctx, c)),
+		return show.WithOrigin(g,
+			display.Later("Platform status", func() display.Value { return platformStatus(ctx, c) }),
 			display.Is("Location", display.Text(g.Location)))
 	},
 	Tabs: []resource.Tab[decort.Grid]{

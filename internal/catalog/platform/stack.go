@@ -31,12 +31,12 @@ var Stacks = &resource.Kind[decort.Stack]{
 	},
 	Facts: func(ctx context.Context, c *decort.Client, s decort.Stack) []display.Fact {
 		return show.WithOrigin(s,
-			display.Is("Node", kinds.NamedLink(ctx, c, kinds.Node, (*decort.Client).Node, s.Node())),
+			kinds.NamedFact(ctx, c, "Node", kinds.Node, (*decort.Client).Node, s.Node()),
 			display.Is("Type", display.Text(s.Type)),
 			display.Is("Drivers", show.DriverNames(s.Drivers)),
 			display.Is("CPU overcommit", overcommit(s.CPURatio)),
 			display.Is("Memory overcommit", overcommit(s.RAMRatio)),
-			display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+			kinds.NamedFact(ctx, c, "Grid", kinds.Grid, (*decort.Client).Grid, s.GID),
 			display.Is("Description", display.Text(s.Description)))
 	},
 	Tabs: []resource.Tab[decort.Stack]{

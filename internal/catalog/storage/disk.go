@@ -45,8 +45,8 @@ var Disks = &resource.Kind[decort.Disk]{
 			display.Is("Attached to", diskHolders(d)),
 			display.Is("Size", display.GB(d.SizeGB)),
 			display.Is("Role", DiskRole(d)),
-			display.Is("Pool", storedIn(ctx, c, d.SepID, d.Pool)),
-			display.Is("Image", kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, d.ImageID)),
+			storedIn(ctx, c, d.SepID, d.Pool),
+			kinds.NamedFact(ctx, c, "Image", kinds.Image, (*decort.Client).Image, d.ImageID),
 			display.Is("Description", display.Text(d.Description)))
 	},
 	Tabs: []resource.Tab[decort.Disk]{{Slug: "overview", Title: "Overview", Panels: []resource.Panel[decort.Disk]{

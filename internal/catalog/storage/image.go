@@ -111,13 +111,12 @@ func imageAccounts(ctx context.Context, c *decort.Client, i decort.Image) displa
 }
 
 func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display.Fact {
-	accounts := make(chan display.Value, 1)
-	go func() { accounts <- imageAccounts(ctx, c, i) }()
-	target := kinds.NamedLink(ctx, c, kinds.Image, (*decort.Client).Image, i.TargetID)
-	availableTo := <-accounts
 	facts := []display.Fact{
-		display.Is("Type", imageType(i)), display.Is("Points at", target), display.Is("Size", display.GB(i.SizeGB)),
-		display.Is("Available to", availableTo), display.Is("Architecture", display.Text(i.Architecture)),
+		display.Is("Type", imageType(i)),
+		kinds.NamedFact(ctx, c, "Points at", kinds.Image, (*decort.Client).Image, i.TargetID),
+		display.Is("Size", display.GB(i.SizeGB)),
+		display.Later("Available to", func() display.Value { return imageAccounts(ctx, c, i) }),
+		display.Is("Architecture", display.Text(i.Architecture)),
 	}
 	if !i.IsCD() {
 		facts = append(facts, display.Is("Firmware", display.Text(strings.ToUpper(i.BootType))),
@@ -129,7 +128,7 @@ func imageFacts(ctx context.Context, c *decort.Client, i decort.Image) []display
 		facts = append(facts, display.Is("Bootable", display.Flag(i.Bootable)),
 			display.Is("Compute CI", show.UnlistedID(i.ComputeCI)))
 	}
-	return show.WithOrigin(i, append(facts, display.Is("Pool", storedIn(ctx, c, i.SEPID, i.Pool)),
+	return show.WithOrigin(i, append(facts, storedIn(ctx, c, i.SEPID, i.Pool),
 		display.Is("Description", display.Text(i.Description)))...)
 }
 

@@ -57,7 +57,7 @@ var SEPs = &resource.Kind[decort.SEP]{
 	},
 	Facts: func(ctx context.Context, c *decort.Client, s decort.SEP) []display.Fact {
 		return show.WithOrigin(s, display.Is("Type", sepType(s)),
-			display.Is("Grid", kinds.NamedLink(ctx, c, kinds.Grid, (*decort.Client).Grid, s.GID)),
+			kinds.NamedFact(ctx, c, "Grid", kinds.Grid, (*decort.Client).Grid, s.GID),
 			display.Is("Available to", sepAudience(s)), display.Is("Description", display.Text(s.Description)))
 	},
 	Tabs: []resource.Tab[decort.SEP]{
@@ -92,11 +92,13 @@ func sepAudience(s decort.SEP) display.Value {
 }
 
 // storedIn shows the pool of a disk or an image and, to an admin, its SEP.
-func storedIn(ctx context.Context, c *decort.Client, sep decort.ID, pool string) display.Value {
-	if c.Mode() != decort.Admin {
-		return display.Text(pool)
+func storedIn(ctx context.Context, c *decort.Client, sep decort.ID, pool string) display.Fact {
+	if c.Mode() != decort.Admin || sep <= 0 {
+		return display.Is("Pool", display.Text(pool))
 	}
-	return display.Join(kinds.NamedLink(ctx, c, kinds.SEP, (*decort.Client).SEP, sep), display.Text(pool))
+	return display.Later("Pool", func() display.Value {
+		return display.Join(kinds.NamedLink(ctx, c, kinds.SEP, (*decort.Client).SEP, sep), display.Text(pool))
+	})
 }
 
 func storageMeter(label i18n.Message, usedGB, limitGB float64) display.Meter {

@@ -3,7 +3,6 @@ package tenancy
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"decort-console/internal/catalog/relation"
 
@@ -78,17 +77,17 @@ func groupBadge(g decort.Group) display.Value {
 }
 
 func groupFacts(ctx context.Context, c *decort.Client, g decort.Group) []display.Fact {
-	var location display.Value
-	var reading sync.WaitGroup
-	reading.Go(func() {
+	location := display.Later("Location", func() display.Value {
 		found, _ := decort.All(ctx, c, (*decort.Client).Grids, decort.Query{}, func(grid decort.Grid) bool {
 			return grid.GID == g.GID
 		})
-		location = display.Each(found, func(grid decort.Grid) display.Value { return display.Text(grid.Name) })
+		return display.Each(found, func(grid decort.Grid) display.Value { return display.Text(grid.Name) })
 	})
-	network, _ := defaultNetLink(c, ctx, g)
-	reading.Wait()
-	return show.WithOrigin(g, display.Is("Default network", network), display.Is("Location", location),
+	network := display.Later("Default network", func() display.Value {
+		link, _ := defaultNetLink(c, ctx, g)
+		return link
+	})
+	return show.WithOrigin(g, network, location,
 		display.Is("Description", display.Text(g.Description)))
 }
 
