@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"net/url"
 	"os"
@@ -32,13 +31,13 @@ func OpenSQLite(ctx context.Context, path, secretKey string) (s *Store, err erro
 		return nil, err
 	}
 	s = &Store{}
-	if s.writer, err = sql.Open("sqlite",
-		sqliteAddress(path)+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+	if s.writer, err = openReusing(
+		sqliteAddress(path) + "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
 			"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {
 		return nil, err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if s.readers, err = sql.Open("sqlite", sqliteAddress(path)+"&_pragma=query_only(1)"); err != nil {
+	if s.readers, err = openReusing(sqliteAddress(path) + "&_pragma=query_only(1)"); err != nil {
 		return nil, errors.Join(err, s.writer.Close())
 	}
 	s.readers.SetMaxOpenConns(4)
