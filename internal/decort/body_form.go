@@ -64,10 +64,19 @@ func fieldsOf(body []byte) map[string]json.RawMessage {
 // objectWith is a JSON object in which one of the keys, in any letter case, is not null, "" or 0.
 func objectWith(keys ...string) bodyForm {
 	return func(body []byte) bool {
-		for name, value := range fieldsOf(body) {
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		if first, _ := decoder.Token(); first != json.Delim('{') {
+			return false
+		}
+		for value := json.RawMessage(nil); decoder.More(); {
+			token, _ := decoder.Token() // after an error, the value cannot be read either
+			if decoder.Decode(&value) != nil {
+				return false
+			}
+			name, _ := token.(string)
 			wanted := slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
 			if wanted && !isBlank(value) && string(value) != "0" {
-				return true
+				return json.Valid(body)
 			}
 		}
 		return false

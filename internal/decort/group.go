@@ -43,6 +43,16 @@ func (c *Client) Group(ctx context.Context, id ID) (Group, error) {
 	return get[Group](ctx, c, onGroup("get", id))
 }
 
+// GroupAccess is Group with only its state, its owner and its grants. It passes over what may be thousands of VMs' IDs.
+func (c *Client) GroupAccess(ctx context.Context, id ID) (Group, error) {
+	reply, err := get[struct {
+		Object
+		Owner
+		ACL []Grant `json:"acl"`
+	}](ctx, c, onGroup("get", id))
+	return Group{Object: reply.Object, Owner: reply.Owner, ACL: reply.ACL}, err
+}
+
 // GroupAudit lists the calls made on a resource group.
 func (c *Client) GroupAudit(ctx context.Context, id ID) ([]AuditEntry, error) {
 	return items[AuditEntry](ctx, c, onGroup("audits", id))

@@ -41,6 +41,9 @@ type Query struct {
 	ShortPages bool
 }
 
+// usualPage is the most rows for which room is made before they are counted.
+const usualPage = 100
+
 // A Page is part of a list.
 type Page[T any] struct {
 	Items []T `json:"data"`
@@ -116,6 +119,9 @@ func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[
 	defer func() { inspectReply[T](c, call, body, true, err) }()
 	if err != nil {
 		return page, err
+	}
+	if q.Size > 0 {
+		page.Items = make([]T, 0, min(q.Size, usualPage)) // records are large, and the decoder would copy them as it grew
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		err = decode(call.Endpoint(c.mode), body, &page)

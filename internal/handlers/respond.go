@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -54,8 +53,9 @@ func (s *Server) framed(r *http.Request, frame views.Frame, content templ.Compon
 
 // render buffers the page, so that a failure can still become an error page.
 func render(w http.ResponseWriter, r *http.Request, status int, component templ.Component) error {
-	var html bytes.Buffer
-	if err := component.Render(r.Context(), &html); err != nil {
+	html := templ.GetBuffer()
+	defer templ.ReleaseBuffer(html)
+	if err := component.Render(r.Context(), html); err != nil {
 		return err
 	}
 	return send(w, status, "text/html; charset=utf-8", html.Bytes())

@@ -57,7 +57,7 @@ func readHolders(ctx context.Context, c *decort.Client, owner decort.Owner) hold
 		reading.Go(func() { account, accountErr = c.Account(ctx, owner.AccountID) })
 	}
 	if owner.GroupID > 0 {
-		group, groupErr = c.Group(ctx, owner.GroupID)
+		group, groupErr = c.GroupAccess(ctx, owner.GroupID)
 	}
 	reading.Wait()
 	if owner.AccountID <= 0 && group.AccountID > 0 { // a balancer names no account
