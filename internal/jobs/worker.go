@@ -1,7 +1,9 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -17,6 +19,8 @@ var (
 	errLeaseLost = errors.New("the job is no longer this worker's")
 	// errOvertaken ends a wait because the job has changed under it: it was cancelled, or a late reply came.
 	errOvertaken = errors.New("the job has changed")
+	// errUnchanged ends a transaction that has nothing to store.
+	errUnchanged = errors.New("the job is as it was")
 )
 
 // A worker runs one job for as long as it has the lease. It keeps nothing that is not in
@@ -129,7 +133,7 @@ func (w *worker) planAgain(ctx context.Context) error {
 	if !w.job.Replannable() && decort.Passing(err) {
 		return w.failStep(ctx, w.job.Current(), err)
 	}
-	return w.update(func(j *job.Job, now time.Time) {
+	return w.updateIfChanged(func(j *job.Job, now time.Time) {
 		j.NoteLosses(fresh.Losses)
 		switch {
 		case j.Frozen && j.AboutToChange() && (err == nil || errors.Is(err, plan.ErrAlreadySo)):
@@ -169,6 +173,34 @@ func (w *worker) update(change func(*job.Job, time.Time)) error {
 	})
 }
 
+// updateIfChanged is update for a change that mostly leaves the job as it is, and then need not wait for the disk.
+func (w *worker) updateIfChanged(change func(*job.Job, time.Time)) error {
+	var current *job.Job
+	err := w.updateIn(func(tx *store.Tx, j *job.Job) error {
+		before := contentOf(j)
+		change(j, tx.Now)
+		if bytes.Equal(contentOf(j), before) {
+			current = j
+			return errUnchanged
+		}
+		return nil
+	})
+	if errors.Is(err, errUnchanged) {
+		w.job = current
+		return nil
+	}
+	return err
+}
+
+// contentOf is what the store keeps of a job and its plan.
+func contentOf(j *job.Job) []byte {
+	content, _ := json.Marshal(struct { // plain data cannot fail to be encoded
+		Job  *job.Job
+		Work *job.Work
+	}{j, j.Work})
+	return content
+}
+
 // updateIn is update for a change that reads or writes more than the job.
 func (w *worker) updateIn(change func(*store.Tx, *job.Job) error) error {
 	giveUp := time.Now().Add(w.Timing.Proof)
@@ -189,7 +221,8 @@ func (w *worker) updateIn(change func(*store.Tx, *job.Job) error) error {
 			w.job = j
 			return nil
 		}
-		if errors.Is(err, errLeaseLost) || time.Now().After(giveUp) || sleep(w.inFlight, w.Timing.SlowestPoll) != nil {
+		final := errors.Is(err, errLeaseLost) || errors.Is(err, errUnchanged)
+		if final || time.Now().After(giveUp) || sleep(w.inFlight, w.Timing.SlowestPoll) != nil {
 			return err
 		}
 	}
