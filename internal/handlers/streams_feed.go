@@ -37,6 +37,7 @@ type batch struct {
 type feed struct {
 	turns   *rate.Limiter
 	streams atomic.Int64
+	unread  sharedCount
 
 	// lock guards the rest. It is held during a query, so a stream must be able to give up waiting for it.
 	lock *semaphore.Weighted
