@@ -52,15 +52,21 @@ func (s *Server) documentJSON(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
+func (s *Server) decodeDocument() (document *openapi.Document, err error) {
+	encoded, err := s.openDocument()
+	if err != nil {
+		return nil, err
+	}
+	err = json.NewDecoder(encoded).Decode(&document)
+	return document, err
+}
+
 func (s *Server) referencePage(w http.ResponseWriter, r *http.Request) error {
-	document, err := s.openDocument()
+	document, err := s.reference.get(s.decodeDocument)
 	if err != nil {
 		return err
 	}
-	page := views.Reference{Tag: r.URL.Query().Get("tag"), Schema: r.URL.Query().Get("schema")}
-	if err := json.NewDecoder(document).Decode(&page.Document); err != nil {
-		return err
-	}
+	page := views.Reference{Document: *document, Tag: r.URL.Query().Get("tag"), Schema: r.URL.Query().Get("schema")}
 	if !page.Exists() {
 		return errNoPage
 	}

@@ -67,6 +67,7 @@ type Server struct {
 	streams  streamCounter
 	// packedDocument is the OpenAPI document, in gzip.
 	packedDocument func() ([]byte, error)
+	reference      keptDocument
 	// longWorkbook lets one long XLSX file be made at a time, as that takes memory beside its list's.
 	longWorkbook sync.Mutex
 	// draining ends streams at shutdown, as they would never end by themselves.
