@@ -48,11 +48,12 @@ func axeScript(t *testing.T) string {
 func everyKindOfPage(w *harness.World) []string {
 	olga := w.As(sim.Admin)
 	done := olga.Run(adminAPI+"/vms/bulk/stop", `{"match": "q=web-0"}`)
+	saveText(olga, "ssh_key", "", harness.PublicKey+" olga@laptop")
 	group := fmt.Sprintf("/admin/resource-groups/%d", w.VM("web-01").Group.ID)
 	pages := []string{"/user", "/admin", "/user/vms", "/user/vms/new", "/user/clusters/new", group + "?tab=topology",
 		"/jobs", "/jobs/" + done.ID, "/admin/recycle-bin", "/admin/audit", "/admin/search?q=web",
 		"/notifications", "/settings/notifications", "/settings/standing-access", "/user/schedules", "/admin/changes",
-		"/admin/prices", group + "/copy",
+		"/admin/prices", group + "/copy", savedPage, savedPage + "?add=cloud_init",
 		"/user/schedules/new?kind=vms&action=stop&match=&time=19"}
 	for _, kind := range catalog.Kinds.In(decort.Admin) {
 		slug := kind.About().Slug

@@ -42,7 +42,7 @@ var AuditEvents = []form.Choice[string]{
 	form.Named("job", "Started a job"), form.Named("job_decision", "Answered a job"),
 	form.Named("protected", "Set a protection"), form.Named("unprotected", "Lifted a protection"),
 	form.Named("reveal", "Revealed a secret"), form.Named("download", "Downloaded"), form.Named("open", "Opened a console"),
-	form.Named("notifications", "Changed notifications"),
+	form.Named("notifications", "Changed notifications"), form.Named("saved", "Changed saved keys or cloud-init"),
 	form.Named("standing_access", "Changed standing access"), form.Named("schedule", "Changed a schedule"),
 	form.Named("history", "Started or stopped history"), form.Named("prices", "Changed prices"),
 }
