@@ -37,7 +37,7 @@ func TestASortedListIsReadOnceForItsUserAlone(t *testing.T) {
 	expect.Equal(t, "calls for another page, order and format", listCalls(w, func() {
 		expect.Contains(t, "the page", anna.Get("/user/vms?sort=name&page=2").Expect(http.StatusOK).Text(),
 			"As of", "Refresh")
-		anna.Get("/user/vms?format=csv").Expect(http.StatusOK)
+		anna.Get("/user/vms?sort=ram&format=csv").Expect(http.StatusOK)
 		expect.Lacks(t, "the kept list", fmt.Sprint(anna.Names(sorted)), "batch-01")
 	}), 0)
 	expect.Lacks(t, "another user's list", fmt.Sprint(marat.Names(userAPI+"/vms?sort=name&size=1000")), "batch-01")
@@ -128,7 +128,7 @@ func TestRequestsForTheSameListShareOneRead(t *testing.T) {
 	w, gate := gatedWorld(t, false)
 	olga := w.As(sim.Admin)
 	var tabs []<-chan int
-	for _, params := range []string{"sort=ram", "sort=-ram", "sort=name&page=2", "format=csv"} {
+	for _, params := range []string{"sort=ram", "sort=-ram", "sort=name&page=2", "sort=id&format=csv"} {
 		tabs = append(tabs, getLater(olga, t.Context(), adminAPI+"/vms?"+params))
 	}
 	gate.await(t, 1)

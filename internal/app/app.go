@@ -108,6 +108,7 @@ func Start(ctx context.Context, config Config) (*App, error) {
 		Store: db, Controller: controller, Auth: authenticator, Keyring: keyring, Jobs: engine, Changes: changes,
 		Kinds: catalog.Kinds, Overview: catalog.Overview, Users: catalog.Users, Log: config.Log,
 		Notify: notifier, Scheduler: repeater, Collector: historian, CheckCloudInit: catalog.CheckCloudInit,
+		Holders:   catalog.Holders,
 		Graphs:    catalog.GraphsLink(config.GraphsURL),
 		Lists:     resource.NewListCache(config.ListKeep, config.ListMemory),
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies,

@@ -59,6 +59,9 @@ func CheckCloudInit(text string) error { return compute.CheckCloudInit(text) }
 var Users = resource.Users{Read: relation.UsedBy,
 	Has: func(record decort.Record) bool { return relation.Of(record).Kind != "" }}
 
+// Holders lists what a record names of all that holds it.
+var Holders = kinds.NamedHolders
+
 // GraphsLink leads from a VM to the operator's own graphs of it.
 func GraphsLink(template string) resource.OutsideLink {
 	return resource.OutsideLink{Kind: kinds.VM, Title: "Graphs", Template: template}

@@ -10,8 +10,9 @@ type Account struct {
 	Allowance
 	Company          string `json:"company,omitempty"`
 	SendAccessEmails bool   `json:"sendAccessEmails,omitempty"`
-	// Use comes only from AccountsWithUse.
-	Use *Usage `json:"use,omitempty"`
+	// Use and KnownLimits come only from AccountsWithUse, and are nil if they were not read.
+	KnownLimits *Limits `json:"-"`
+	Use         *Usage  `json:"use,omitempty"`
 }
 
 // Accounts lists accounts.

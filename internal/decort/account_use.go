@@ -8,15 +8,27 @@ import (
 // AccountsWithUse is Accounts with each one's Use, which one more call gives
 // for all. If that call fails, they go without.
 func (c *Client) AccountsWithUse(ctx context.Context, q Query) (Page[Account], error) {
-	held := sync.OnceValue(func() map[ID]*Usage { return c.heldByAccounts(ctx) })
-	// That call sums up every account, so a search makes it only once it has found one.
-	if q.Name == "" && q.ID == 0 {
-		go held()
-	}
+	return listWithUse(ctx, c, (*Client).accountsWithLimits, q, c.heldByAccounts,
+		func(a *Account, use *Usage) { a.Use = use })
+}
+
+// limitsRead is how many accounts of a user's list have their limits read. Few users have more.
+const limitsRead = 10
+
+// accountsWithLimits sets KnownLimits. A user's list has no limits, so there each account takes a call.
+func (c *Client) accountsWithLimits(ctx context.Context, q Query) (Page[Account], error) {
 	page, err := c.Accounts(ctx, q)
+	var reading sync.WaitGroup
 	for i, account := range page.Items {
-		page.Items[i].Use = held()[account.ID]
+		page.Items[i].KnownLimits = account.Limits
+		if c.mode == User && i < limitsRead && !account.Status.Gone() {
+			reading.Go(func() {
+				whole, _ := c.Account(ctx, account.ID) // without it, the limits stay unknown
+				page.Items[i].KnownLimits = whole.Limits
+			})
+		}
 	}
+	reading.Wait()
 	return page, err
 }
 

@@ -74,9 +74,9 @@ func (c *Client) Balancers(ctx context.Context, q Query) (Page[Balancer], error)
 	filtered := listOrDeleted("lb", q, opt("includedeleted", q.WithDeleted)).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("accountID", q.AccountID), opt("rgId", q.GroupID),
 		opt("techStatus", q.State))
-	page, err := list[Balancer](ctx, c, filtered.with(opt("frontIp", q.IP)), q)
+	page, err := listByPower[Balancer](ctx, c, filtered.with(opt("frontIp", q.IP)), q)
 	if err == nil && q.IP != "" && page.Total == 0 {
-		return list[Balancer](ctx, c, filtered.with(arg("backIp", q.IP)), q)
+		return listByPower[Balancer](ctx, c, filtered.with(arg("backIp", q.IP)), q)
 	}
 	return page, err
 }

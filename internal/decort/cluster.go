@@ -35,7 +35,7 @@ type Cluster struct {
 
 // Clusters lists clusters. Query.State is a TechStatus.
 func (c *Client) Clusters(ctx context.Context, q Query) (Page[Cluster], error) {
-	return list[Cluster](ctx, c, listOrDeleted("k8s", q, opt("techStatus", q.State)).with(
+	return listByPower[Cluster](ctx, c, listOrDeleted("k8s", q, opt("techStatus", q.State)).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("rgId", q.GroupID),
 		opt("includedeleted", q.WithDeleted && !q.Deleted)), q)
 }

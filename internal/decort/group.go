@@ -14,6 +14,8 @@ type Group struct {
 	DefaultNetID     ID      `json:"def_net_id"`
 	RegisterComputes bool    `json:"registerComputes"`
 	VMIDs            []ID    `json:"vms"`
+	// Use comes only from GroupsWithUse.
+	Use *Usage `json:"-"`
 }
 
 // DefNet is the type of a group's default network.

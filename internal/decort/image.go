@@ -29,7 +29,7 @@ type Image struct {
 	GID        ID   `json:"gid,omitempty"`
 	SharedWith []ID `json:"sharedWith,omitempty"`
 	ComputeCI  ID   `json:"computeciId,omitempty"`
-	// ReadOnly is set, by a get, for an image of the platform's in user mode.
+	// ReadOnly is set in user mode for an image of the platform's. ImagesMarkingForeign sets it for a foreign one too.
 	ReadOnly bool `json:"-"`
 	// Foreign is set, by ImagesMarkingForeign, for an image that a user sees only because it is shared with them.
 	Foreign bool `json:"-"`
@@ -55,7 +55,7 @@ func onImage(method string, id ID) Call { return call("image/" + method).with(ar
 // Image reads one image, whatever its status.
 func (c *Client) Image(ctx context.Context, id ID) (Image, error) {
 	image, err := get[Image](ctx, c, onImage("get", id).with(arg("show_all", true).only(User)))
-	image.ReadOnly = c.mode == User && image.AccountID == 0 && !image.IsVirtual()
+	image.ReadOnly = c.mode == User && image.ofPlatform()
 	return image, err
 }
 

@@ -16,7 +16,9 @@ func (i Image) OpenTo(account ID) bool {
 	return i.AccountID == 0 || i.AccountID == account || slices.Contains(i.SharedWith, account)
 }
 
-// ImagesMarkingForeign is Images with Foreign set, if the caller's accounts can be read too.
+func (i Image) ofPlatform() bool { return i.AccountID == 0 && !i.IsVirtual() }
+
+// ImagesMarkingForeign is Images with ReadOnly set, and Foreign if the caller's accounts can be read too.
 func (c *Client) ImagesMarkingForeign(ctx context.Context, q Query) (Page[Image], error) {
 	if c.mode == Admin {
 		return c.Images(ctx, q)
@@ -29,6 +31,7 @@ func (c *Client) ImagesMarkingForeign(ctx context.Context, q Query) (Page[Image]
 	listing.Wait()
 	for at, image := range page.Items {
 		page.Items[at].Foreign = unknown == nil && image.AccountID != 0 && !HasID(own.Items, image.AccountID)
+		page.Items[at].ReadOnly = page.Items[at].Foreign || image.ofPlatform()
 	}
 	return page, err
 }

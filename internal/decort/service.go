@@ -65,7 +65,7 @@ func (c *Client) Services(ctx context.Context, q Query) (Page[Service], error) {
 	if q.Deleted && q.ID == 0 && q.Name == "" { // listDeleted cannot search
 		return list[Service](ctx, c, call("bservice/listDeleted").with(owner...), q)
 	}
-	return list[Service](ctx, c, call("bservice/list").with(owner...).with(
+	return listByPower[Service](ctx, c, call("bservice/list").with(owner...).with(
 		opt("by_id", q.ID), opt("name", q.Name), opt("techStatus", q.State), arg("status", Deleted).when(q.Deleted)), q)
 }
 

@@ -82,7 +82,9 @@ func vmList(q Query) Call {
 	if status := Status(q.State); status == Modeled || status == Disabled {
 		state = arg("status", q.State)
 	}
-	return listOrDeleted("compute", q, state).with(
+	// An incomplete or disabled VM has no power either, but goes by its status.
+	inService := arg("status", Enabled).when(TechStatus(q.State) == Stopped && !q.Deleted)
+	return listOrDeleted("compute", q, state).with(inService,
 		opt("by_id", q.ID), opt("name", q.Name), opt("ipAddress", q.IP), opt("accountId", q.AccountID),
 		opt("rgId", q.GroupID),
 		opt("includedeleted", q.WithDeleted))

@@ -12,6 +12,30 @@ type Heading struct {
 	Key     string
 	Title   i18n.Key
 	Numeric bool
+	// Gauge is set if its values are shares of a limit. They are drawn as bars, and sort fullest first.
+	Gauge bool
+	Only  Medium
+}
+
+// A Medium is where a list is shown.
+type Medium int
+
+// The media.
+const (
+	Everywhere Medium = iota
+	OnPages
+	InFiles
+)
+
+// In keeps those of a table's headings, or of a row's cells, whose columns a medium has.
+func In[T any](medium Medium, headings []Heading, all []T) []T {
+	kept := make([]T, 0, len(all))
+	for i, heading := range headings {
+		if heading.Only == Everywhere || heading.Only == medium {
+			kept = append(kept, all[i])
+		}
+	}
+	return kept
 }
 
 // A Table is rows under headings.
@@ -45,6 +69,17 @@ type Row struct {
 	// Depth indents a row of a tree.
 	Depth  int
 	Offers []Offer
+	// Manager is set, on a list's page, for a part of something else.
+	Manager *Manager
+}
+
+// A Manager is what some rows are parts of, such as the cluster of some VMs. Those rows share one.
+type Manager struct {
+	Key  string
+	Name Value
+	Icon string
+	// Note says what it is.
+	Note i18n.Key
 }
 
 // Offer puts actions of the page's resource on the row, with fields filled in to address this part of it.

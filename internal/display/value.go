@@ -46,6 +46,8 @@ type Value struct {
 	Time time.Time
 	// Meter is drawn beside the text.
 	Meter *Meter
+	// Note explains a gauge or a badge. Files leave it out.
+	Note i18n.Message
 	// Parts are shown side by side.
 	Parts []Value
 }

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 	"decort-console/internal/views"
 )
 
-// A bin is a page of what is deleted but can be restored, across kinds, latest first.
+// A bin is a page of what is deleted but not yet destroyed, across kinds, latest first.
 type bin struct {
 	listParams
 	items  []binned
@@ -43,7 +45,7 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	if slug := r.URL.Query().Get("kind"); slug != "" {
 		kind, err := kinds.Find(envOf(r).Mode, slug)
 		if err != nil {
-			return b, errNoPage
+			return b, errNotInBin(r, kinds)
 		}
 		kinds = resource.Registry{kind}
 	}
@@ -74,6 +76,18 @@ func (s *Server) readBin(r *http.Request) (b bin, err error) {
 	})
 	b.items = b.items[min(b.offset(), len(b.items)):min(b.offset()+b.size, len(b.items))]
 	return b, nil
+}
+
+// errNotInBin refuses a kind that has no recycle bin.
+func errNotInBin(r *http.Request, kinds resource.Registry) error {
+	if isAPI(r) {
+		return errNoPage
+	}
+	var slugs []string
+	for _, kind := range kinds {
+		slugs = append(slugs, kind.About().Slug)
+	}
+	return form.Invalid("kind", "%s: %s", i18n.M("Kind"), i18n.M("Choose one of: %s.", strings.Join(slugs, ", ")))
 }
 
 // partsInBin returns the test for what comes back only with something else that is in the bin, such as a cluster.

@@ -142,21 +142,27 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 			return err
 		}
 		c.tokens = &watchedTokens{TokenSource: c.tokens, auth: s.Auth, user: c.User}
-		env := envOf(r)
-		env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
-		env.ControllerAway, env.OnlyReads = c.Unchecked != nil, c.OnlyReads
-		if c.Admin && r.URL.Query().Get("mode") == string(decort.Admin) {
-			env.Mode = decort.Admin // the job pages belong to no mode, and keep the frame that they were reached from
-		}
-		if r.Method == http.MethodGet && fragment(r) == "" && !isAPI(r) {
-			// Taken before the page is read, so that its stream misses nothing.
-			if env.LastEvent, err = s.Store.LastEventID(r.Context(), ""); err != nil {
-				return err
-			}
+		if err := s.describeCaller(r, c); err != nil {
+			return err
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
 		return nil
 	})
+}
+
+// describeCaller tells the views who is asking.
+func (s *Server) describeCaller(r *http.Request, c caller) (err error) {
+	env := envOf(r)
+	env.User, env.Admin, traceOf(r).user = c.User, c.Admin, c.User
+	env.ControllerAway, env.OnlyReads = c.Unchecked != nil, c.OnlyReads
+	if c.Admin && r.URL.Query().Get("mode") == string(decort.Admin) {
+		env.Mode = decort.Admin // the job pages belong to no mode, and keep the frame that they were reached from
+	}
+	if r.Method == http.MethodGet && fragment(r) == "" && !isAPI(r) {
+		// Taken before the page is read, so that its stream misses nothing.
+		env.LastEvent, err = s.Store.LastEventID(r.Context(), "")
+	}
+	return err
 }
 
 func (s *Server) inMode(mode decort.Mode) func(http.Handler) http.Handler {

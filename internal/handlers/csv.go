@@ -15,8 +15,10 @@ import (
 	"decort-console/internal/sheet"
 )
 
-// exportList sends every column of the whole list.
+// exportList sends every column of the whole list. It is as fresh as the list's page: read now if that is live,
+// and otherwise the very rows that the page was cut from.
 func (s *Server) exportList(w http.ResponseWriter, r *http.Request, l listRequest) error {
+	l.refresh = l.refresh || l.controllerPages()
 	if l.format == "xlsx" {
 		return s.exportXLSX(w, r, l)
 	}
@@ -24,10 +26,25 @@ func (s *Server) exportList(w http.ResponseWriter, r *http.Request, l listReques
 		env := envOf(r)
 		attach(w, l.kind.About().Slug+".csv")
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		if err := writeCSV(w, l.kind.Headings(env.Mode), list.All(l.order), env.Lang); err != nil {
+		headings, items := fileColumns(l.kind.Headings(env.Mode), list.All(l.order))
+		if err := writeCSV(w, headings, items, env.Lang); err != nil {
 			s.abortDownload(w, r, err)
 		}
 	})
+}
+
+// fileColumns leaves out the columns that only pages have.
+func fileColumns(
+	headings []display.Heading, items iter.Seq2[int, resource.Item],
+) ([]display.Heading, iter.Seq2[int, resource.Item]) {
+	return display.In(display.InFiles, headings, headings), func(yield func(int, resource.Item) bool) {
+		for i, item := range items {
+			item.Row.Cells = display.In(display.InFiles, headings, item.Row.Cells)
+			if !yield(i, item) {
+				return
+			}
+		}
+	}
 }
 
 // writeCSV gives sizes as whole megabytes, so that they add up in any locale.

@@ -206,10 +206,15 @@ func (s *Server) isSecretAccess(r *http.Request) bool {
 	return err == nil && kind.HasSecretAccess(mode, chi.URLParam(r, "action"))
 }
 
-// notFound answers an address that no route has, within the frame for someone who is signed in.
-func (s *Server) notFound(_ http.ResponseWriter, r *http.Request) error {
-	if c, err := s.identify(r); err == nil {
-		envOf(r).User, envOf(r).Admin = c.User, c.Admin
-	}
-	return errNoPage
+// unrouted refuses a request that no route takes. Someone who is signed in gets the frame of the address's mode.
+func (s *Server) unrouted(refused *refusal) http.HandlerFunc {
+	return s.handle(func(_ http.ResponseWriter, r *http.Request) error {
+		if c, err := s.identify(r); err == nil {
+			if c.Admin && wantsAdminMode(r) {
+				envOf(r).Mode = decort.Admin
+			}
+			return cmp.Or(s.describeCaller(r, c), error(refused))
+		}
+		return refused
+	})
 }

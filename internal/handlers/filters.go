@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,11 +14,57 @@ import (
 	"decort-console/internal/views"
 )
 
-// This file serves the filters that take another object, such as an account.
-
 const filterOptionsShown = 20
 
-// namesToIDs lets such a filter take a name that only one object has.
+// markingFaults is for a page with filters. If it refuses a parameter, it is drawn again without that one,
+// and with the fault on its field.
+func (s *Server) markingFaults(
+	page func(http.ResponseWriter, *http.Request) error,
+) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		for env := envOf(r); ; {
+			err := page(w, r)
+			fault, isFault := faultOf(err)
+			if !isFault || env.Faulty(fault.Field) || isAPI(r) || fragment(r) != "" {
+				return err
+			}
+			env.FilterFaults = append(env.FilterFaults, fault)
+			params := r.URL.Query()
+			for _, name := range []string{fault.Field, "format", "refresh"} {
+				params.Del(name)
+			}
+			r = r.Clone(r.Context())
+			r.URL.RawQuery = params.Encode()
+		}
+	}
+}
+
+// faultOf is the first parameter that an error refuses.
+func faultOf(err error) (form.Fault, bool) {
+	if refused, ok := errors.AsType[*refusal](err); ok && len(refused.faults) > 0 {
+		return form.Fault{Field: refused.faults[0].Field, Message: refused.Message}, true
+	}
+	return errors.AsType[form.Fault](err)
+}
+
+// blameFilter turns a list that was not found into the fault of the filter whose object does not exist.
+func (s *Server) blameFilter(r *http.Request, l listRequest, err error) error {
+	if !errors.Is(err, decort.ErrNotFound) {
+		return err
+	}
+	for _, chip := range s.chips(r, l.kind.About(), l.query) {
+		if chip.Name == "#"+chip.ID {
+			return errNoSuch(chip.Filter, chip.ID)
+		}
+	}
+	return err
+}
+
+func errNoSuch(filter resource.Filter, name string) error {
+	return form.Invalid(filter.Name, "%s was not found, or you have no access to it.", name)
+}
+
+// namesToIDs lets a filter by another object, such as an account, take a name that only one has.
 func (s *Server) namesToIDs(r *http.Request, info resource.Info, params url.Values) error {
 	for _, filter := range info.Filters {
 		name := strings.TrimSpace(params.Get(filter.Name))
@@ -34,7 +81,7 @@ func (s *Server) namesToIDs(r *http.Request, info resource.Info, params url.Valu
 		})
 		switch len(found) {
 		case 0:
-			return form.Invalid(filter.Name, "%s was not found, or you have no access to it.", name)
+			return errNoSuch(filter, name)
 		case 1:
 			params.Set(filter.Name, found[0].Record.Key())
 		default:

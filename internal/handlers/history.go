@@ -17,7 +17,7 @@ func (s *Server) historyRoutes(r chi.Router, mode decort.Mode) {
 	for _, root := range []string{"/" + string(mode), "/api/v1/" + string(mode)} {
 		r.Get(root+"/usage", s.handle(s.usage))
 		r.Get(root+"/bills", s.handle(s.bills))
-		r.Get(root+"/changes", s.handle(s.changes))
+		r.Get(root+"/changes", s.handle(s.markingFaults(s.changes)))
 		if mode == decort.Admin {
 			r.Get(root+"/capacity", s.handle(s.capacity))
 			r.Post(root+"/history/start", s.handle(s.startHistory))

@@ -113,9 +113,13 @@ func (s *Server) parseListRequest(r *http.Request, kind resource.AnyKind) (l lis
 	return l, err
 }
 
-// readList lets the controller page, unless the list is sorted, filtered or searched in a way that it cannot.
+// controllerPages is false for a list that is sorted, filtered or searched in a way that the controller cannot.
+func (l listRequest) controllerPages() bool {
+	return l.sort == "" && l.kind.About().ControllerPages(l.query) && !l.kind.ScansFor(l.text)
+}
+
 func (s *Server) readList(r *http.Request, l listRequest) (resource.Listing, error) {
-	if l.sort == "" && l.kind.About().ControllerPages(l.query) && !l.kind.ScansFor(l.text) {
+	if l.controllerPages() {
 		l.query.Page, l.query.Size = l.page, l.size
 		return l.kind.List(r.Context(), s.client(r), l.query, l.text)
 	}
@@ -124,27 +128,44 @@ func (s *Server) readList(r *http.Request, l listRequest) (resource.Listing, err
 	return listing, err
 }
 
-// useWholeList reads a whole list, or takes the caller's own from the cache. One from before their latest job is read
-// again if that is cheap, or if they have come back to its first page.
+// useWholeList reads a whole list, or takes the caller's own from the cache. One from before the end of their
+// latest job is read again. While a job runs, it is read again if that is cheap, or if they come back to its first page.
 func (s *Server) useWholeList(r *http.Request, l listRequest, use func(*resource.WholeList)) error {
-	user, client := callerOf(r).User, s.client(r)
-	latest, err := s.Store.LastEventID(r.Context(), user)
+	latest, err := s.Store.LastEventID(r.Context(), callerOf(r).User)
 	if err != nil {
 		return err
 	}
-	return s.Lists.Use(r.Context(), resource.ListRequest{
-		ListKey: resource.ListKey{User: user, Mode: envOf(r).Mode, Kind: l.kind.About().Slug,
+	request := s.wholeListRequest(r, l)
+	request.Version = latest
+	request.LongMayBeStale = !l.wantsFile() && (l.page > 1 || fragment(r) == liveFragment)
+	if request.JobEnd, err = s.lastJobEnd(r); err != nil {
+		return err
+	}
+	return s.Lists.Use(r.Context(), request, use)
+}
+
+func (s *Server) wholeListRequest(r *http.Request, l listRequest) resource.ListRequest {
+	client := s.client(r)
+	return resource.ListRequest{
+		ListKey: resource.ListKey{User: callerOf(r).User, Mode: envOf(r).Mode, Kind: l.kind.About().Slug,
 			Query: l.query, Text: l.text},
-		Version:        latest,
-		LongMayBeStale: !l.wantsFile() && (l.page > 1 || fragment(r) == liveFragment),
-		Refresh:        l.refresh,
+		Refresh: l.refresh,
 		Read: func(ctx context.Context, reserve resource.Reserve) (*resource.WholeList, error) {
 			return l.kind.ReadWhole(ctx, client, l.query, l.text, reserve)
 		},
-	}, use)
+	}
+}
+
+// lastJobEnd looks back twice as far as a list is kept, as the reading of one takes time too.
+func (s *Server) lastJobEnd(r *http.Request) (int64, error) {
+	return s.Store.LastJobEnd(r.Context(), callerOf(r).User, time.Now().Add(-2*s.Lists.Keeps()))
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
+	return s.markingFaults(func(w http.ResponseWriter, r *http.Request) error { return s.showList(w, r, kind) })(w, r)
+}
+
+func (s *Server) showList(w http.ResponseWriter, r *http.Request, kind resource.AnyKind) error {
 	l, err := s.parseListRequest(r, kind)
 	switch {
 	case err != nil:
@@ -154,11 +175,13 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	case fragment(r) == optionsFragment:
 		return s.filterOptions(w, r, l)
 	}
-	listing, err := s.readList(r, l)
-	if err != nil {
-		return err
-	}
 	env, info, client := envOf(r), kind.About(), s.client(r)
+	var listing resource.Listing
+	if len(env.FilterFaults) == 0 {
+		if listing, err = s.readRows(r, l); err != nil {
+			return err
+		}
+	}
 	if l.refresh {
 		return s.redirect(w, r, env.HereWithout("refresh"))
 	}
@@ -180,6 +203,17 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request, kind resource.
 	}
 	list.Chips = s.chips(r, info, l.query)
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M(info.Title), Section: info.Slug}, views.ListPage(list))
+}
+
+// readRows is readList with what only a page shows: each row's manager, and whether it is protected.
+func (s *Server) readRows(r *http.Request, l listRequest) (resource.Listing, error) {
+	addManagers := s.findManagers(r, l.kind.About().Managers)
+	listing, err := s.readList(r, l)
+	if err != nil {
+		return listing, s.blameFilter(r, l, err)
+	}
+	addManagers(listing.Items)
+	return listing, s.markProtected(r, l.kind, listing.Items)
 }
 
 // listOf is the JSON of every list.

@@ -40,6 +40,9 @@ func (s *Server) page(
 	if fragment(r) != "" {
 		return render(w, r, status, content)
 	}
+	if len(envOf(r).FilterFaults) > 0 && status == http.StatusOK {
+		status = http.StatusUnprocessableEntity
+	}
 	return render(w, r, status, s.framed(r, frame, content))
 }
 

@@ -28,48 +28,81 @@ func (s *Server) askKinds(r *http.Request, text string) (<-chan resource.Hits, r
 	})
 }
 
-// search gives the kinds' answers in the sidebar's order, exact ones first. It fails only if every kind does.
-func (s *Server) search(r *http.Request) (text string, found []resource.Hits, err error) {
-	p, err := parseListParams(r.URL.Query())
-	if err != nil || p.text == "" {
-		return "", nil, err
-	}
-	answers, asked := s.askKinds(r, p.text)
+// unanswered is a search's result before any kind has answered, in the sidebar's order.
+func unanswered(asked resource.Registry) (found []resource.Hits) {
 	for _, kind := range asked {
 		found = append(found, resource.Hits{Kind: kind, Err: decort.ErrTimeout})
 	}
-	scanning := slices.DeleteFunc(slices.Clone(asked), func(k resource.AnyKind) bool { return !k.ScansFor(p.text) })
+	return found
+}
+
+// opened is the place of the kind whose first hit Enter opens: the first with an exact one. It is -1 if there is none,
+// or if a kind before it has not answered, so that what is opened never depends on which is quicker.
+func opened(found []resource.Hits) int {
+	first := slices.IndexFunc(found, func(h resource.Hits) bool { return h.Exact || h.Err != nil })
+	if first < 0 || found[first].Err != nil {
+		return -1
+	}
+	return first
+}
+
+// gatherHits gives the kinds' answers in the sidebar's order. With toOpen, it ends once it knows what to open.
+func (s *Server) gatherHits(r *http.Request, text string, toOpen bool) []resource.Hits {
+	answers, asked := s.askKinds(r, text)
+	found := unanswered(asked)
+	scanning := slices.DeleteFunc(slices.Clone(asked), func(k resource.AnyKind) bool { return !k.ScansFor(text) })
 	var enough <-chan time.Time
-	for left := len(asked); left > 0; left-- {
+	for range asked {
 		select {
 		case hits := <-answers:
 			found[slices.Index(asked, hits.Kind)] = hits
 			scanning = slices.DeleteFunc(scanning, func(k resource.AnyKind) bool { return k == hits.Kind })
-			if enough == nil && len(scanning) == 0 {
-				enough = time.After(stragglerWait)
-			}
 		case <-enough:
-			left = 0
+			return found
+		}
+		if toOpen && opened(found) >= 0 {
+			break
+		}
+		if enough == nil && len(scanning) == 0 {
+			enough = time.After(stragglerWait)
 		}
 	}
+	return found
+}
+
+// search is gatherHits for the request's text. It fails only if every kind does.
+func (s *Server) search(r *http.Request, toOpen bool) (text string, found []resource.Hits, err error) {
+	p, err := parseListParams(r.URL.Query())
+	if err != nil || p.text == "" {
+		return "", nil, err
+	}
+	found = s.gatherHits(r, p.text, toOpen)
 	if len(found) > 0 && !slices.ContainsFunc(found, func(h resource.Hits) bool { return h.Err == nil }) {
 		return p.text, nil, found[0].Err
 	}
-	inexact := func(h resource.Hits) bool { return !h.Exact }
-	exact := slices.DeleteFunc(slices.Clone(found), inexact)
-	return p.text, append(exact, slices.DeleteFunc(found, func(h resource.Hits) bool { return h.Exact })...), nil
+	return p.text, found, nil
+}
+
+func exactFirst(found []resource.Hits) []resource.Hits {
+	exact := slices.DeleteFunc(slices.Clone(found), func(h resource.Hits) bool { return !h.Exact })
+	return append(exact, slices.DeleteFunc(slices.Clone(found), func(h resource.Hits) bool { return h.Exact })...)
 }
 
 func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 	if fragment(r) == paletteFragment {
 		return s.streamSearch(w, r)
 	}
-	text, found, err := s.search(r)
+	toOpen := r.URL.Query().Has("open")
+	text, found, err := s.search(r, toOpen)
 	if err != nil {
 		return err
 	}
+	if first := opened(found); toOpen && first >= 0 {
+		http.Redirect(w, r, envOf(r).RefURL(found[first].Items[0].Row.Ref), http.StatusSeeOther)
+		return nil
+	}
 	var blocks []display.Block
-	for _, hits := range found {
+	for _, hits := range exactFirst(found) {
 		info := hits.Kind.About()
 		block := display.Block{Title: info.Title, Total: hits.Total}
 		if hits.Err != nil {
@@ -77,6 +110,9 @@ func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 		} else if len(hits.Items) == 0 {
 			continue
 		} else {
+			if err := s.markProtected(r, hits.Kind, hits.Items); err != nil {
+				return err
+			}
 			block.Table = resource.TableOf(hits.Kind, envOf(r).Mode, hits.Listing)
 			block.Related = &display.Related{Kind: info.Slug, Query: decort.Query{Name: text}}
 		}
@@ -94,12 +130,19 @@ func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no")
 	answers, asked := s.askKinds(r, p.text)
+	found := unanswered(asked)
 	for range asked {
 		hits := <-answers
+		place := slices.Index(asked, hits.Kind)
+		found[place] = hits
 		if hits.Err == nil && len(hits.Items) == 0 {
 			continue
 		}
-		html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(hits))
+		rank := place + 1
+		if hits.Exact {
+			rank = place - len(asked)
+		}
+		html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(hits, rank, opened(found) == place))
 		if err != nil {
 			return err
 		}
@@ -145,12 +188,12 @@ func hitOf(item resource.Item) hitJSON {
 
 func (s *Server) searchJSON(w http.ResponseWriter, r *http.Request) error {
 	heed(r, "q")
-	_, found, err := s.search(r)
+	_, found, err := s.search(r, false)
 	if err != nil {
 		return err
 	}
 	reply := foundJSON{listOf: listOf[hitJSON]{Items: []hitJSON{}}}
-	for _, hits := range found {
+	for _, hits := range exactFirst(found) {
 		if hits.Err != nil {
 			reply.Failed = append(reply.Failed, hits.Kind.About().Slug)
 		}

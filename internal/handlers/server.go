@@ -42,6 +42,8 @@ type Config struct {
 	Users      resource.Users
 	// CheckCloudInit has an i18n.Message for a text that cannot be saved as cloud-init.
 	CheckCloudInit func(string) error
+	// Holders lists what a record names of all that holds it, as plan.Resource does.
+	Holders func(decort.Record) []string
 	// Graphs may have no Template, and is then not shown.
 	Graphs resource.OutsideLink
 	Lists  *resource.ListCache
@@ -87,8 +89,8 @@ func New(config Config) (*Server, error) {
 	}
 	s.router = chi.NewRouter()
 	s.router.Use(s.logging, s.prepare, s.recovering, s.limitBody, sameOrigin)
-	s.router.NotFound(s.handle(s.notFound))
-	s.router.MethodNotAllowed(s.handle(func(http.ResponseWriter, *http.Request) error { return errWrongVerb }))
+	s.router.NotFound(s.unrouted(errNoPage))
+	s.router.MethodNotAllowed(s.unrouted(errWrongVerb))
 	s.publicRoutes(s.router)
 	s.router.Group(func(r chi.Router) {
 		r.Use(s.authenticate, s.namingIgnored)
@@ -99,7 +101,7 @@ func New(config Config) (*Server, error) {
 		s.notificationRoutes(r)
 		s.savedRoutes(r)
 		r.Get(views.ReferencePath, s.handle(s.referencePage))
-		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.auditPage))
+		r.With(s.inMode(decort.Admin)).Get("/admin/audit", s.handle(s.markingFaults(s.auditPage)))
 		r.With(s.inMode(decort.Admin)).Get("/api/v1/admin/audit", s.handle(s.auditJSON))
 		for _, mode := range []decort.Mode{decort.User, decort.Admin} {
 			s.historyRoutes(r.With(s.inMode(mode)), mode)
@@ -124,7 +126,7 @@ func (s *Server) publicRoutes(r chi.Router) {
 }
 
 func (s *Server) jobRoutes(r chi.Router) {
-	r.Get("/jobs", s.handle(s.jobsPage))
+	r.Get("/jobs", s.handle(s.markingFaults(s.jobsPage)))
 	r.Get("/jobs/running", s.handle(s.runningJobs))
 	r.Get("/jobs/{job}", s.handle(s.jobPage))
 	r.Get("/jobs/{job}/{decision}", s.handle(s.decisionPage))
@@ -139,7 +141,7 @@ func (s *Server) jobRoutes(r chi.Router) {
 func (s *Server) modeRoutes(r chi.Router, mode string) {
 	r.Get(mode, s.handle(s.overviewPage))
 	r.Get(mode+"/search", s.handle(s.searchPage))
-	r.Get(mode+"/"+views.BinSection, s.handle(s.binPage))
+	r.Get(mode+"/"+views.BinSection, s.handle(s.markingFaults(s.binPage)))
 	s.scheduleRoutes(r, mode)
 	r.Get(mode+"/{kind}", s.withKind(s.listPage))
 	r.Get(mode+"/{kind}/new", s.withKind(s.formPage))

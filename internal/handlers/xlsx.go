@@ -25,8 +25,8 @@ func (s *Server) exportXLSX(w http.ResponseWriter, r *http.Request, l listReques
 			defer s.longWorkbook.Unlock()
 		}
 		env := envOf(r)
-		headings := l.kind.Headings(env.Mode)
-		writeErr = sheet.StreamXLSX(&file, len(headings), xlsxRows(r.Context(), headings, list.All(l.order), env.Lang))
+		headings, items := fileColumns(l.kind.Headings(env.Mode), list.All(l.order))
+		writeErr = sheet.StreamXLSX(&file, len(headings), xlsxRows(r.Context(), headings, items, env.Lang))
 	})
 	if err := cmp.Or(err, writeErr, r.Context().Err()); err != nil {
 		return err

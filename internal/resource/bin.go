@@ -6,6 +6,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/i18n"
 )
 
 // Every kind with a recycle bin gives its actions these slugs. Deleting what is in the bin destroys it.
@@ -19,13 +20,17 @@ var InBin = decort.Query{Deleted: true}
 
 // HasBin implements AnyKind.
 func (k *Kind[T]) HasBin(mode decort.Mode) bool {
-	return operationIn(k.Actions, mode, restoreSlug) != nil && len(k.setFilters(InBin)) > 0
+	return operationIn(k.Actions, mode, DeleteSlug) != nil && len(k.setFilters(InBin)) > 0
 }
 
 // BinOffers implements AnyKind.
 func (k *Kind[T]) BinOffers(c *decort.Client, record decort.Record) []display.Offer {
 	offers := display.CompleteOffers([]display.Offer{{Slug: restoreSlug}, {Slug: DeleteSlug}},
 		offersOf(c, k.Actions, record.(T)))
+	if operationIn(k.Actions, c.Mode(), restoreSlug) == nil {
+		offers = slices.Insert(offers, 0,
+			display.Offer{Slug: restoreSlug, Title: "Restore", Blocked: i18n.M("The platform cannot restore it.")})
+	}
 	if part, ok := record.(interface{ Managed() bool }); ok && part.Managed() {
 		offers = Standing{Manager: display.Say("a cluster or a service")}.Bar(offers)
 	}

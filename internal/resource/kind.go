@@ -39,6 +39,8 @@ type Info struct {
 	Filters []Filter
 	// ByIP is set if its list can be searched by address.
 	ByIP bool
+	// Managers is nil for a kind that is never a part of something else.
+	Managers *Managers
 }
 
 // A Kind declares one kind of resource.
@@ -87,7 +89,10 @@ type Column[T any] struct {
 	Title   i18n.Key
 	Modes   Modes
 	Numeric bool
-	Value   func(T) display.Value
+	// Gauge and Only are as in its Heading. A list can be sorted by any column, wherever that is shown.
+	Gauge bool
+	Only  display.Medium
+	Value func(T) display.Value
 }
 
 // A Tab is part of a detail page. Only the open tab is loaded.
@@ -133,7 +138,7 @@ type AnyKind interface {
 	// SimilarTo fills in the create form from one, with a name that is free in its group.
 	SimilarTo(ctx context.Context, c *decort.Client, id string) (Prefill, error)
 	// BinOffers is what the recycle bin offers for one of the kind's records.
-	// HasBin is false for a kind that cannot be restored.
+	// HasBin is false for a kind of which nothing deleted can be listed.
 	BinOffers(c *decort.Client, record decort.Record) []display.Offer
 	HasBin(mode decort.Mode) bool
 	// PartsInBin returns the test for what went to the recycle bin with one of the kind's records.

@@ -132,7 +132,8 @@ func (k *Kind[T]) columns(mode decort.Mode) []Column[T] {
 func (k *Kind[T]) Headings(mode decort.Mode) []display.Heading {
 	var headings []display.Heading
 	for _, column := range k.columns(mode) {
-		headings = append(headings, display.Heading{Key: column.Key, Title: column.Title, Numeric: column.Numeric})
+		headings = append(headings, display.Heading{Key: column.Key, Title: column.Title, Numeric: column.Numeric,
+			Gauge: column.Gauge, Only: column.Only})
 	}
 	return headings
 }

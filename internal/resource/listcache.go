@@ -38,6 +38,9 @@ func NewListCache(keep time.Duration, maxBytes int) *ListCache {
 	return &ListCache{keep: keep, queue: listQueue{limit: maxBytes}}
 }
 
+// Keeps is how long a list is kept.
+func (c *ListCache) Keeps() time.Duration { return c.keep }
+
 // A ListKey says whose list it is, and which.
 type ListKey struct {
 	User  string
@@ -51,9 +54,11 @@ type ListKey struct {
 type ListRequest struct {
 	ListKey
 	// Version grows with each change that the user makes. A read that began at an earlier one will not do,
-	// unless the list has more than one page and LongMayBeStale is set.
+	// unless the list has more than one page, LongMayBeStale is set, and no job has ended since.
 	Version        int64
 	LongMayBeStale bool
+	// JobEnd grows whenever one of the user's jobs ends.
+	JobEnd int64
 	// Refresh takes only a read that has not begun.
 	Refresh bool
 	// Read may outlive the request, if others share it.
@@ -64,6 +69,7 @@ type listEntry struct {
 	claim
 	key      ListKey
 	version  int64
+	jobEnd   int64
 	requests int // that wait for the list or use it
 	cancel   context.CancelFunc
 	expiry   *time.Timer
@@ -80,7 +86,7 @@ func (e *listEntry) serves(r ListRequest) bool {
 	if e.list != nil {
 		long = e.list.Len > wholePageSize
 	}
-	return e.waiting() || !r.Refresh && (e.version >= r.Version || r.LongMayBeStale && long)
+	return e.waiting() || !r.Refresh && (e.version >= r.Version || r.LongMayBeStale && long && e.jobEnd >= r.JobEnd)
 }
 
 func (e *listEntry) idle() bool { return e.ended && e.requests == 0 }
@@ -121,8 +127,8 @@ func (c *ListCache) acquire(ctx context.Context, r ListRequest) (e *listEntry, s
 		c.drop(e)
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	e = &listEntry{claim: claim{user: r.User}, key: r.ListKey, version: r.Version, requests: 1,
-		cancel: cancel, done: make(chan struct{})}
+	e = &listEntry{claim: claim{user: r.User}, key: r.ListKey, version: r.Version, jobEnd: r.JobEnd,
+		requests: 1, cancel: cancel, done: make(chan struct{})}
 	c.entries = append(c.entries, e)
 	c.queue.join(&e.claim, pageBytes, false)
 	go func() {
@@ -135,7 +141,7 @@ func (c *ListCache) acquire(ctx context.Context, r ListRequest) (e *listEntry, s
 func (c *ListCache) share(e *listEntry, r ListRequest) {
 	e.requests++
 	if e.waiting() {
-		e.version = max(e.version, r.Version) // the read has yet to begin
+		e.version, e.jobEnd = max(e.version, r.Version), max(e.jobEnd, r.JobEnd) // the read has yet to begin
 	}
 	if e.ended {
 		c.queue.hold(&e.claim, e.list.bytes+entryBytes)

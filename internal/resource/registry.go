@@ -90,8 +90,10 @@ func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *disp
 
 // TableOf lays out a listing under its kind's headings.
 func TableOf(kind AnyKind, mode decort.Mode, listing Listing) *display.Table {
-	table := &display.Table{Headings: kind.Headings(mode), Empty: "Nothing here yet."}
+	headings := kind.Headings(mode)
+	table := &display.Table{Headings: display.In(display.OnPages, headings, headings), Empty: "Nothing here yet."}
 	for _, item := range listing.Items {
+		item.Row.Cells = display.In(display.OnPages, headings, item.Row.Cells)
 		table.Rows = append(table.Rows, item.Row)
 	}
 	return table

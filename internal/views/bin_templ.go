@@ -17,7 +17,7 @@ import (
 	"decort-console/internal/resource"
 )
 
-// A Bin is a page of what is deleted but can be restored.
+// A Bin is a page of what is deleted but not yet destroyed.
 type Bin struct {
 	Kinds resource.Registry
 	Table *display.Table

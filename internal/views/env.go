@@ -11,6 +11,7 @@ import (
 
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
+	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 	"decort-console/static"
@@ -35,6 +36,8 @@ type Env struct {
 	ControllerAway bool
 	// LastEvent is where the page's stream begins.
 	LastEvent int64
+	// FilterFaults are what is wrong with the page's parameters. A page that has any is drawn without its live rows.
+	FilterFaults []form.Fault
 }
 
 type envKey struct{}

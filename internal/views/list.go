@@ -3,6 +3,7 @@ package views
 import (
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"decort-console/internal/display"
@@ -52,6 +53,13 @@ func (l *List) SetTable(table *display.Table, hidden []string) {
 		}
 	}
 	l.table = table
+}
+
+// tableOptions folds nothing that is searched for, or that is sorted by what a fold would hide.
+func (l List) tableOptions() tableOptions {
+	byName := strings.EqualFold(strings.TrimPrefix(l.Sort, "-"), l.table.Headings[0].Key)
+	return tableOptions{Sortable: true, Sort: l.Sort, Tickable: len(l.Bulk) > 0,
+		Folds: !l.Match.Has("q") && (l.Sort == "" || byName), Paged: l.Pager.Total > l.Pager.Shown}
 }
 
 func (l List) narrowed() bool { return len(l.Match) > 0 || l.Pager.Page > 1 }

@@ -36,6 +36,8 @@ type tableOptions struct {
 	Sort     string
 	// Tickable rows have a box that chooses them for a bulk action.
 	Tickable bool
+	// Folds puts the parts of one manager under one row. With Paged, it may have more on other pages.
+	Folds, Paged bool
 }
 
 func (o tableOptions) ariaSort(key string) string {
@@ -48,12 +50,14 @@ func (o tableOptions) ariaSort(key string) string {
 	return "none"
 }
 
-func (o tableOptions) nextSort(key string) string {
-	if o.ariaSort(key) == "ascending" {
-		return "-" + key
+func (o tableOptions) nextSort(heading display.Heading) string {
+	if now := o.ariaSort(heading.Key); now == "ascending" || now == "none" && heading.Gauge {
+		return "-" + heading.Key
 	}
-	return key
+	return heading.Key
 }
+
+func alignsRight(heading display.Heading) bool { return heading.Numeric && !heading.Gauge }
 
 func hasControls(table *display.Table) bool {
 	return slices.ContainsFunc(table.Rows, func(row display.Row) bool {

@@ -1,18 +1,16 @@
 // Forms work as plain HTML. This makes them open in the side panel and keeps their summary current.
 
 const panel = $("#panel");
-let beforePanel;
+const address = () => location.pathname + location.search;
+const ownAddress = address();
 let pending;
 let refreshPause;
 
 function showPanel(html, url) {
   closeMenus();
   panel.innerHTML = html;
-  if (!panel.open) {
-    beforePanel = location.href;
-    panel.showModal();
-  }
-  history.replaceState(null, "", url);
+  history[panel.open ? "replaceState" : "pushState"](null, "", url);
+  if (!panel.open) panel.showModal();
   suggestZone();
   focusForm(panel);
 }
@@ -39,8 +37,11 @@ function focusForm(root) {
 panel?.addEventListener("close", () => {
   pending?.abort();
   panel.replaceChildren();
-  history.replaceState(null, "", beforePanel);
+  if (address() !== ownAddress) history.back();
 });
+
+// An open panel is a step in the history, so Back closes it. Any other address needs its own page.
+addEventListener("popstate", () => (address() === ownAddress ? panel?.close() : location.reload()));
 
 on("click", "#panel [data-close]", (_, event) => {
   event.preventDefault();

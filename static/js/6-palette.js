@@ -27,13 +27,15 @@ async function* linesOf(response) {
   }
 }
 
+const rankOf = (group) => Number(group.dataset.rank ?? 0);
+
 async function findResources(text, list, status, signal) {
   try {
     const response = await fetch(`${formURL(searchBox.form)}?${new URLSearchParams({ q: text })}`, { signal, headers: { "X-Fragment": "palette" } });
     if (!response.ok) return complain({ status: response.status, json: await response.json() });
     for await (const line of linesOf(response)) {
       const group = make("template", { innerHTML: JSON.parse(line) }).content.firstElementChild;
-      list.insertBefore(group, group.hasAttribute("data-exact") ? $(":scope > :not([data-exact])", list) : status);
+      list.insertBefore(group, [...list.children].find((other) => rankOf(other) > rankOf(group)) ?? status);
     }
     if (list.children.length > 1) status.remove();
     else status.textContent = list.dataset.nothing;

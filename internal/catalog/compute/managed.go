@@ -37,7 +37,18 @@ var withoutClusterNodes = resource.Filter{Name: "nodes", Label: "Cluster nodes",
 	// The client has left them out itself, by their IDs in the clusters.
 	Keep: func(resource.Item, decort.Query) bool { return true }}
 
-// vmState marks a managed VM from its own record, as finding its cluster would take more calls for each row.
+// vmManagers goes by services: a VM names only its service, and a cluster keeps its nodes in one.
+var vmManagers = &resource.Managers{
+	Key: func(r decort.Record) decort.ID { return r.(decort.VM).ManagerID },
+	Kinds: []resource.ManagerKind{
+		{Slug: kinds.Cluster, Title: "Kubernetes cluster",
+			Key: func(r decort.Record) decort.ID { return r.(decort.Cluster).ServiceID }},
+		{Slug: kinds.Service, Title: "Basic service", Key: func(r decort.Record) decort.ID { return r.Identity().ID }},
+	},
+	Unnamed: func(id decort.ID) i18n.Message { return i18n.M("Service #%s", id.String()) },
+}
+
+// vmState marks a managed VM from its own record.
 func vmState(vm decort.VM) display.Value {
 	badges := []display.Value{state.PowerBadge(vm.Status, vm.TechStatus)}
 	if vm.RunsUnlinked() {

@@ -17,7 +17,7 @@ import (
 // VMs is the kind for virtual machines.
 var VMs = &resource.Kind[decort.VM]{
 	Info: resource.Info{Slug: kinds.VM, Title: "Virtual machines", Section: kinds.ComputeSection,
-		Icon: "monitor", ByIP: true,
+		Icon: "monitor", ByIP: true, Managers: vmManagers,
 		Filters: []resource.Filter{kinds.ByState("STARTED", "STOPPED", "PAUSED", "DOWN", "DISABLED", "MODELED",
 			"DELETED"), withoutClusterNodes, kinds.ByAccount, kinds.ByGroup, kinds.ByNode, byTag, withNoLink}},
 	Source:   kinds.VMSource,

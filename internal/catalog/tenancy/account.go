@@ -38,13 +38,17 @@ var Accounts = &resource.Kind[decort.Account]{
 		{Key: "admins", Title: "Administrators", Value: func(a decort.Account) display.Value {
 			return access.Administrators(a.ACL)
 		}},
-		useColumn("cpu_used", "vCPUs", quota.CPU),
+		useColumn("cpu_used", quota.CPU),
 		limitColumn[decort.Account]("cpu", "vCPU quota", quota.CPU, resource.AdminOnly),
-		useColumn("ram_used", "Memory", quota.RAM),
+		useColumn("ram_used", quota.RAM),
 		limitColumn[decort.Account]("ram", "Memory quota", quota.RAM, resource.AdminOnly),
-		useColumn("disk_used", "Disks", quota.Disk),
+		useColumn("disk_used", quota.Disk),
 		limitColumn[decort.Account]("disk", "Disk quota", quota.Disk, resource.AdminOnly),
-		fullestColumn,
+		gaugeColumn[decort.Account]("cpu_share", quota.CPU),
+		gaugeColumn[decort.Account]("ram_share", quota.RAM),
+		gaugeColumn[decort.Account]("disk_share", quota.Disk),
+		fullestColumn[decort.Account](resource.AdminOnly, display.Everywhere),
+		fullestColumn[decort.Account](resource.UserOnly, display.OnPages),
 	},
 	Facts: func(_ context.Context, _ *decort.Client, a decort.Account) []display.Fact {
 		return show.WithOrigin(a, display.Is("Company", display.Text(a.Company)),

@@ -2,50 +2,14 @@ package tenancy
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
-	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
 )
-
-func limitColumn[T decort.Holder](
-	key string, title i18n.Key, m quota.Measure, modes resource.Modes,
-) resource.Column[T] {
-	return resource.Column[T]{Key: key, Title: title, Modes: modes, Numeric: true,
-		Value: func(holder T) display.Value { return limitValue(m, limitOf(m, holder.Allowed().Limits)) }}
-}
-
-func useColumn(key string, title i18n.Key, m quota.Measure) resource.Column[decort.Account] {
-	return resource.Column[decort.Account]{Key: key, Title: title, Numeric: true,
-		Value: func(a decort.Account) display.Value {
-			if a.Use == nil {
-				return display.Value{}
-			}
-			shown := m.Show(m.Of(*a.Use))
-			if meter := (quota.Quota{Limits: a.Limits, Held: *a.Use}).Meter(m, 0); meter.Limit >= 0 {
-				shown.Meter = &meter
-			}
-			return shown
-		}}
-}
-
-var fullestColumn = resource.Column[decort.Account]{Key: "fullest", Title: "Fullest", Modes: resource.AdminOnly,
-	Numeric: true, Value: func(a decort.Account) display.Value {
-		if a.Use == nil {
-			return display.Value{}
-		}
-		meter := quota.Quota{Limits: a.Limits, Held: *a.Use}.Fullest()
-		if meter.Limit < 0 {
-			return display.Value{}
-		}
-		percent := math.Round(100 * meter.Share())
-		return display.Value{Text: i18n.Raw(i18n.Number(percent) + "%"), Number: percent, Meter: &meter}
-	}}
 
 // quotaPanel shows use against each limit, and the space taken in each storage pool.
 func quotaPanel[T decort.Holder](consumption decort.Getter[decort.Consumption]) resource.Panel[T] {

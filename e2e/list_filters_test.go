@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+
+	"decort-console/e2e/expect"
+	"decort-console/e2e/harness"
+	"decort-console/internal/sim"
+)
+
+func TestATypoInAFilterStaysOnItsField(t *testing.T) {
+	olga := harness.NewWorld(t).SignedIn(sim.Admin)
+	for _, c := range []struct{ path, heading, field, typed, says string }{
+		{"/admin/vms?q=web&account=nortwind&group=production", "Virtual machines", "Account", "nortwind",
+			"nortwind was not found"},
+		{"/admin/vms?q=web&node=99999", "Virtual machines", "Node", "99999", "99999 was not found"},
+		{"/admin/vms?q=web&state=stoped&format=csv", "Virtual machines", "State", "stoped", "Choose one of"},
+		{"/admin/recycle-bin?q=web&kind=vm", "Recycle bin", "Kind", "vm", "Choose one of"},
+		{"/admin/audit?q=web&event=odd", "Audit log", "Event", "odd", "Choose one of"},
+		{"/jobs?q=web&state=odd", "Jobs", "State", "odd", "Choose one of"},
+	} {
+		page := olga.Get(c.path).Expect(http.StatusUnprocessableEntity)
+		field := page.Find(".filters [aria-invalid=true]")
+		expect.Equal(t, c.path, []string{page.Find("h1").Text(), field.AttrOr("aria-label", ""),
+			field.AttrOr("value", field.Find("[selected]").Text()), page.Values(".filters").Get("q")},
+			[]string{c.heading, c.field, c.typed, "web"})
+		expect.Contains(t, c.path, page.Find("#"+field.AttrOr("aria-describedby", "")).Text(), c.says)
+		expect.Equal(t, "rows that a filter was left out of", page.Find("#live tr").Length(), 0)
+	}
+
+	twice := olga.Get("/admin/vms?q=db&account=nortwind&group=production&sort=colour&page=x")
+	expect.Contains(t, "every fault", twice.Find("#filter-faults").Text(), "nortwind", "Sort by one of", "Page")
+	filters := twice.Values(".filters")
+	filters.Set("account", "northwind-retail")
+	mended := olga.Get("/admin/vms?" + filters.Encode())
+	expect.Contains(t, "the list once it is mended", rowOf(mended, "db-01"), "production")
+	expect.Contains(t, "its filters", mended.Find(".chip").Text(), "northwind-retail", "production")
+}
+
+func TestAPageThatIsNotFoundKeepsItsFrame(t *testing.T) {
+	w := harness.NewWorld(t)
+	olga := w.SignedIn(sim.Admin)
+	w.As(sim.Admin).Run(adminAPI+w.VMPath("web-01")+"/reboot", "{}")
+	frameOf := func(page harness.Reply) []string {
+		return []string{page.Find("html").AttrOr("data-mode", ""), page.Find("#sidebar").Text(),
+			page.Find("body").AttrOr("data-last-event", "")}
+	}
+	for path, like := range map[string]string{"/nothing": "/user", "/user/nothing": "/user", "/admin/vms/99999": "/admin",
+		"/admin/vms/1/a/b/c": "/admin"} {
+		expect.Equal(t, path, frameOf(olga.Get(path).Expect(http.StatusNotFound)), frameOf(olga.Get(like)))
+	}
+	expect.Equal(t, "a wrong method", frameOf(olga.Get("/logout").Expect(http.StatusMethodNotAllowed)),
+		frameOf(olga.Get("/user")))
+	expect.Equal(t, "a tenant's mode",
+		frameOf(w.SignedIn(sim.Tenant).Get("/admin/vms/1/a/b/c").Expect(http.StatusNotFound))[0], "user")
+	expect.Equal(t, "a stranger's sidebar",
+		frameOf(harness.Stranger(t, w.URL).Get("/nothing").Expect(http.StatusNotFound))[1], "")
+}
