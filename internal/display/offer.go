@@ -28,7 +28,9 @@ type Offer struct {
 	// Rebuilds is set for a Danger that puts something in the place of what it removes.
 	Rebuilds bool
 	// Instant actions have no form, so a click may submit them.
-	Instant      bool
+	Instant bool
+	// Once is set for an action on many that no schedule may repeat.
+	Once         bool
 	SecretAccess AccessForm
 	Fill         url.Values
 	// On is set if the action is not one of the page's own resource.

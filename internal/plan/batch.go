@@ -59,7 +59,8 @@ func TooMany(children int) error {
 
 // RunMany makes the plan one that does the same to many. It is named after them, and its step records what is left out.
 func (p *Plan) RunMany(batch Batch, children []Child) error {
-	p.Subject = Some(children, 3, func(c Child) string { return c.Plan.Subject })
+	subject := func(c Child) string { return c.Plan.Subject }
+	p.Subject = Some(children, 3, subject)
 	title := i18n.M("%s: %s in all, %s at a time", p.Title, len(children), min(batch.AtOnce, len(children)))
 	if err := p.RunEach(title, batch, children); err != nil {
 		return err
@@ -72,6 +73,10 @@ func (p *Plan) RunMany(batch Batch, children []Child) error {
 	step := &p.Steps[len(p.Steps)-1]
 	*step = step.Set("Already so", i18n.Raw(Some(p.Already, 10, name))).
 		Set("Left out", i18n.Raw(Some(p.Refused, 10, name)))
+	stopping := slices.DeleteFunc(slices.Clone(children), func(c Child) bool { return !c.Plan.Downtime() })
+	if len(stopping) < len(children) {
+		*step = step.Set("With downtime", i18n.Raw(Some(stopping, 10, subject)))
+	}
 	if batch.StopAtFailure {
 		*step = step.Set("Stop at the first failure", i18n.YesNo(true))
 	}
@@ -98,10 +103,10 @@ func (p Plan) warns(warning i18n.Message) bool {
 func (p Plan) Changes() []Affected {
 	var changes []Affected
 	for _, child := range p.Children {
-		effect := child.Plan.Steps[0].Title
+		effect := child.Plan.Steps[0].inOneLine()
 		for _, step := range child.Plan.Steps[1:] {
 			if step.When != OnFailure {
-				effect = i18n.M("%s → %s", effect, step.Title)
+				effect = i18n.M("%s → %s", effect, step.inOneLine())
 			}
 		}
 		for _, warning := range p.warningsBesides(child) {
@@ -111,6 +116,20 @@ func (p Plan) Changes() []Affected {
 			Affected{Kind: child.Request.Kind, ID: child.Request.ID, Name: child.Plan.Subject, Effect: effect})
 	}
 	return changes
+}
+
+// inOneLine is the step's title with the values that it replaces, which differ from child to child.
+func (s Step) inOneLine() i18n.Message {
+	var replaced i18n.Message
+	for _, c := range s.Changes {
+		if !c.Before.IsZero() && !c.After.IsZero() {
+			replaced = i18n.AndAlso(replaced, i18n.M("%s: %s → %s", c.Label, c.Before, c.After))
+		}
+	}
+	if replaced.IsZero() {
+		return s.Title
+	}
+	return i18n.M("%s (%s)", s.Title, replaced)
 }
 
 // Some names the first few items, and counts the rest.

@@ -107,7 +107,12 @@ func (o preceded[T]) draft(f *Form, p *plan.Plan, subject T) func() error {
 		if err := planFirst(); err != nil {
 			return err
 		}
-		return planRest()
+		before := len(p.Steps)
+		err := planRest()
+		if len(p.Steps) == before { // so there is nothing to come before
+			p.Steps = nil
+		}
+		return err
 	}
 }
 

@@ -40,6 +40,19 @@ type Bulk[T any] struct {
 	// OfferFirst labels a box on the other bulk actions, which runs this one
 	// before them on each resource. It may be empty.
 	OfferFirst i18n.Key
+	// NothingFirst keeps those boxes off this action's own form.
+	NothingFirst bool
+	// Once keeps it from schedules.
+	Once bool
+	// Own names the fields that start with a resource's own value. For many they start empty, which keeps each one's.
+	Own []string
+}
+
+func (k *Kind[T]) bulkOf(slug string) (bulk Bulk[T], ok bool) {
+	if i := slices.IndexFunc(k.Bulk, func(b Bulk[T]) bool { return b.Slug == slug }); i >= 0 {
+		return k.Bulk[i], true
+	}
+	return bulk, false
 }
 
 // BulkOffers implements AnyKind.
@@ -47,7 +60,9 @@ func (k *Kind[T]) BulkOffers(c *decort.Client) []display.Offer {
 	var offers []display.Offer
 	for _, bulk := range k.Bulk {
 		if action := operationIn(k.Actions, c.Mode(), bulk.Slug); action != nil {
-			offers = append(offers, action.describe(c))
+			offer := action.describe(c)
+			offer.Once = bulk.Once
+			offers = append(offers, offer)
 		}
 	}
 	return offers
@@ -57,9 +72,8 @@ func (k *Kind[T]) already(slug string, record T) bool {
 	if slug == DeleteSlug && record.Identity().Status.Final() {
 		return true
 	}
-	return slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool {
-		return b.Slug == slug && b.Already != nil && b.Already(record)
-	})
+	bulk, _ := k.bulkOf(slug)
+	return bulk.Already != nil && bulk.Already(record)
 }
 
 // A bulkItem is what a bulk action would do to one resource.
@@ -87,7 +101,8 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	}
 
 	var batch plan.Batch
-	first := k.batchFields(d.Form, &batch, request.Action)
+	bulk, _ := k.bulkOf(request.Action)
+	first := k.batchFields(d.Form, &batch, bulk)
 	if !d.Form.Valid() {
 		ids = ids[:min(len(ids), 1)] // which is enough to show the action's own fields
 	}
@@ -99,8 +114,8 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 		ForLater: request.ForLater, Ledger: request.Ledger,
 		Request: plan.Request{Mode: request.Mode, Kind: k.Slug, Action: request.Action,
 			Input: maps.Clone(request.Input), First: first, SkipIfDone: true}}
-	maps.DeleteFunc(each.Input, func(name string, _ []string) bool {
-		return name == matchField || d.Form.Field(name) != nil
+	maps.DeleteFunc(each.Input, func(name string, values []string) bool {
+		return name == matchField || d.Form.Field(name) != nil || slices.Contains(bulk.Own, name) && form.Blank(values)
 	})
 
 	items := make([]bulkItem, len(ids))
@@ -122,6 +137,10 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 	if err := drafting.Wait(); err != nil {
 		return nil, err
 	}
+	d.adoptFields(items, bulk.Own)
+	if d.Form.Valid() && request.InputOf == nil && len(bulk.Own) > 0 && !slices.ContainsFunc(bulk.Own, each.Input.Has) {
+		return d, d.settle(i18n.M(NothingToChange))
+	}
 	return d, d.gather(items, batch)
 }
 
@@ -131,12 +150,12 @@ func BatchInput(input url.Values) url.Values {
 }
 
 // batchFields declares how the children are run. It returns the slug of the action that is to run first, if any.
-func (k *Kind[T]) batchFields(f *form.Form, batch *plan.Batch, action string) (slug string) {
+func (k *Kind[T]) batchFields(f *form.Form, batch *plan.Batch, action Bulk[T]) (slug string) {
 	f.Int(&batch.AtOnce, "at_once", "How many at a time").Default(defaultAtOnce).Range(1, maxAtOnce)
 	f.Bool(&batch.StopAtFailure, "stop_at_failure", "Stop at the first failure")
 	for _, bulk := range k.Bulk {
 		var ticked bool
-		if bulk.OfferFirst != "" && bulk.Slug != action {
+		if bulk.OfferFirst != "" && bulk.Slug != action.Slug && !action.NothingFirst {
 			f.Bool(&ticked, bulk.Slug+FirstSuffix, bulk.OfferFirst)
 		}
 		if ticked {
@@ -199,17 +218,29 @@ func (k *Kind[T]) draftItem(ctx context.Context, c *decort.Client, request Draft
 	return o, nil
 }
 
-// gather makes the plan, and shows the action's own fields as the first resource that takes them has them.
+// adoptFields shows the action's own fields as the first resource that takes them has them, with the options of all.
+func (d *Draft) adoptFields(items []bulkItem, own []string) {
+	var forms []*form.Form
+	for _, o := range items {
+		if o.draft != nil && o.draft.Blocked.IsZero() {
+			forms = append(forms, o.draft.Form)
+		}
+	}
+	if len(forms) > 0 {
+		shown := forms[max(slices.IndexFunc(forms, (*form.Form).Valid), 0)]
+		shown.StandFor(forms, own)
+		d.Form.Adopt(shown)
+	}
+	d.Request.Input = d.Form.Asked()
+}
+
+// gather makes the plan.
 func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 	var children []plan.Child
-	var fields *form.Form
 	var claimed []plan.Claim
 	for _, o := range items {
 		if o.draft != nil && o.Effect.IsZero() && !plan.Fit(o.draft.Plan.Claims, claimed) {
 			o.Effect = i18n.M("Those before it take all that the quota has left.")
-		}
-		if o.draft != nil && o.draft.Blocked.IsZero() && (fields == nil || !fields.Valid() && o.draft.Form.Valid()) {
-			fields = o.draft.Form
 		}
 		switch {
 		case o.already:
@@ -221,12 +252,10 @@ func (d *Draft) gather(items []bulkItem, batch plan.Batch) error {
 			children = append(children, plan.Child{Request: o.draft.Request, Plan: o.draft.Plan})
 			claimed = append(claimed, o.draft.Plan.Claims...)
 			d.Plan.Inverse.Action = cmp.Or(d.Plan.Inverse.Action, o.draft.Plan.Inverse.Action)
+			d.addUse(o.draft)
 		}
 	}
-	if fields != nil {
-		d.Form.Adopt(fields)
-	}
-	d.Request.Input = d.Form.Asked()
+	d.Meters = fullest(d.Meters)
 	if !d.Form.Valid() {
 		d.Plan.Refused = nil // they would all repeat the field's fault
 		return nil

@@ -53,10 +53,10 @@ func (k *Kind[T]) Describe(mode decort.Mode) Description {
 	}
 	actions := slices.Concat(k.Actions, []Operation[T]{k.action(mode, ProtectSlug), k.action(mode, unprotectSlug)})
 	d := Description{Record: reflect.TypeFor[T](), KeyedByName: keyedByName[T](),
-		Creates: describeEach(clients, k.Creates), Actions: describeEach(clients, actions)}
-	for _, action := range d.Actions {
-		if slices.ContainsFunc(k.Bulk, func(b Bulk[T]) bool { return b.Slug == action.Slug }) {
-			action.Fields = append(k.describeBulk(action), action.Fields...)
+		Creates: describeEach(clients, k.Creates, false), Actions: describeEach(clients, actions, false)}
+	for _, bulk := range k.Bulk {
+		for _, action := range describeEach(clients, []Operation[T]{k.action(mode, bulk.Slug)}, true) {
+			action.Fields = append(k.describeBulk(bulk), action.Fields...)
 			d.Bulk = append(d.Bulk, action)
 		}
 	}
@@ -85,7 +85,9 @@ func keyedByName[T decort.Record]() bool {
 }
 
 // describeEach takes a client for each version of the platform.
-func describeEach[T any](clients []*decort.Client, operations []Operation[T]) (described []ActionDescription) {
+func describeEach[T any](
+	clients []*decort.Client, operations []Operation[T], forMany bool,
+) (described []ActionDescription) {
 	for _, operation := range operations {
 		if operation == nil || !operation.is(clients[0].Mode(), "") {
 			continue
@@ -100,7 +102,7 @@ func describeEach[T any](clients []*decort.Client, operations []Operation[T]) (d
 				d.Since = c.Version()
 			}
 			for _, sample := range form.Samples {
-				variants = append(variants, variantOf(c, operation, sample))
+				variants = append(variants, variantOf(c, operation, sample, forMany))
 			}
 		}
 		d.Fields = form.Describe(variants...)
@@ -109,19 +111,20 @@ func describeEach[T any](clients []*decort.Client, operations []Operation[T]) (d
 	return described
 }
 
-func variantOf[T any](c *decort.Client, operation Operation[T], sample form.Sample) form.Variant {
+func variantOf[T any](c *decort.Client, operation Operation[T], sample form.Sample, forMany bool) form.Variant {
 	return form.Variant{Sample: sample, Version: string(c.Version()), Declare: func(input url.Values) *form.Form {
 		f := &Form{Form: form.New(input), ctx: context.Background(), client: c, err: errDescribing, sample: sample}
+		f.request.SkipIfDone = forMany
 		operation.draft(f, new(plan.Plan), form.SampleOf[T](sample))
 		return f.Form
 	}}
 }
 
 // describeBulk gives the fields that an action has only when it runs on many.
-func (k *Kind[T]) describeBulk(action ActionDescription) []form.Description {
+func (k *Kind[T]) describeBulk(action Bulk[T]) []form.Description {
 	return form.DescribePlain(func(f *form.Form) {
 		idsField(f, new([]string)).Optional().Hint("Give IDs or a filter, not both.")
 		f.Text(new(string), matchField, "Or whatever matches").Optional().Example("state=stopped&q=web")
-		k.batchFields(f, new(plan.Batch), action.Slug)
+		k.batchFields(f, new(plan.Batch), action)
 	})
 }

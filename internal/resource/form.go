@@ -40,6 +40,10 @@ func (f *Form) Admin() bool { return f.client.Mode() == decort.Admin }
 // A refusal that rests on a part's present state must then wait for the job's turn, as Blocked does.
 func (f *Form) StateMayChange() bool { return f.request.ignoresState }
 
+// OneOfMany reports whether the resource is one of several that get the same input. Its form must then have the same
+// fields as theirs, and its plan no step for what is so already.
+func (f *Form) OneOfMany() bool { return f.request.SkipIfDone }
+
 // RemovedFirst reports whether a resource is to be gone by the job's turn.
 func (f *Form) RemovedFirst(kind string, id decort.ID) bool {
 	return slices.Contains(f.request.RemovedFirst, plan.Resource(kind, id.String()))

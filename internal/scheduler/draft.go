@@ -94,7 +94,9 @@ func (d *Draft) declareAction(was schedule.Schedule, kinds resource.Registry, c 
 		}, "A schedule keeps its kind. Make another.")
 	if kind, err := kinds.Find(was.Mode, d.Kind); err == nil {
 		for _, offer := range kind.BulkOffers(c) {
-			actionChoices = append(actionChoices, form.Named(offer.Slug, offer.Title))
+			if !offer.Once {
+				actionChoices = append(actionChoices, form.Named(offer.Slug, offer.Title))
+			}
 		}
 	}
 	form.OneOf(d.Form, &d.Action, "action", "Action", actionChoices...).Default(was.Action)

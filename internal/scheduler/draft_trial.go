@@ -91,7 +91,8 @@ func (s *Service) trySample(
 }
 
 func refusalOf(p *submit.Preview) i18n.Message {
-	if p.Refusal.IsZero() {
+	// What has the wanted size today, say, may have another by the time of a run.
+	if p.Refusal.IsZero() || resource.ChangesNothing(p.Refusal) && len(p.Plan.Already) > 0 {
 		return i18n.Message{}
 	}
 	return i18n.Sentences(p.Refusal, leftOut(p))

@@ -66,11 +66,17 @@ var (
 	renameVM = vmEditAction("rename", "Rename", display.InMenu, vmLabelFields)
 	resizeVM = vmEditAction("resize", "Resize", display.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
 		vmSizeFields(f, vm, in)
-		if len(vm.PreferredCPUs) > 0 {
+		switch cores := len(vm.PreferredCPUs); {
+		case cores == 0:
+		case !f.OneOfMany():
 			preferredCPUsField(f, &in.to.PreferredCPUs, in.to.CPU)
+		case in.size.CPU != 0 && in.to.CPU != cores:
+			f.Reject(form.Fault{Field: "cpu",
+				Message: i18n.M("It has a preferred core for each vCPU. Resize it on its own page.")})
 		}
 	})
-	editVM = vmEditAction("edit", "Edit", display.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
+	resizeInBulk = resource.Bulk[decort.VM]{Slug: "resize", Own: []string{"cpu", "ram", "boot_disk"}}
+	editVM       = vmEditAction("edit", "Edit", display.InMenu, func(f *resource.Form, vm decort.VM, in *vmEdit) {
 		vmLabelFields(f, vm, in)
 		f.Section("Size")
 		vmSizeFields(f, vm, in)
@@ -95,15 +101,19 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	cpu := CPUField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint(LessMemoryHint)
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}
-	if disk, ok := vm.BootDisk(); ok || f.Describing() {
+	if disk, ok := vm.BootDisk(); ok || f.Describing() || f.OneOfMany() {
 		f.DiskSize(&in.bootDiskGB, "boot_disk", "Boot disk").Default(disk.SizeGB).OneWay().
 			Hint("It grows while the VM runs, and never shrinks.").
 			Must(func(gb int) bool { return gb >= disk.SizeGB }, "A disk cannot shrink, and this one has %s.",
-				i18n.GB(disk.SizeGB))
+				i18n.GB(disk.SizeGB)).
+			Must(func(gb int) bool { return ok || gb == 0 }, "It has no boot disk.")
 		demands = append(demands, quota.DiskMax.Demand(in.bootDiskGB-disk.SizeGB, "boot_disk"))
 	}
 	in.cold = vm.TechStatus != decort.Stopped && lacksHotResize(f, vm)
-	if in.cold {
+	if f.OneOfMany() {
+		f.Bool(&in.restart, "restart", "Restart those that cannot be resized while they run")
+		in.restart = in.restart && in.cold
+	} else if in.cold {
 		f.Bool(&in.restart, "restart", "Restart it now if vCPUs or memory change")
 	}
 	// A cold VM may have another size saved for its next start, which asking for its present one takes back.

@@ -3,6 +3,8 @@ package compute
 import (
 	"cmp"
 	"net/url"
+	"slices"
+	"unicode/utf8"
 
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -68,16 +70,35 @@ type addDiskInput struct {
 	decort.NewDisk
 	image  decort.Image
 	policy decort.StoragePolicy
+	// namesake is the disk with that name that one of many VMs has already, if any.
+	namesake decort.Disk
+}
+
+var addDiskInBulk = resource.Bulk[decort.VM]{Slug: "add-disk"}
+
+// nameAfterVM tells apart the disks that many VMs get from one form. A lost reply is made up for by the name.
+func (in *addDiskInput) nameAfterVM(name *form.Input[string], vm decort.VM) {
+	prefix := vm.Name + "-"
+	room := fields.MaxName - utf8.RuneCountInString(prefix)
+	name.Example("data").Hint("Each disk gets its VM's name before this, as in web-01-data.").
+		Must(func(text string) bool { return utf8.RuneCountInString(text) <= room }, "Use at most %s characters.", room)
+	in.Name = prefix + in.Name
+	if i := slices.IndexFunc(vm.Disks, func(d decort.Disk) bool { return d.Name == in.Name }); i >= 0 {
+		in.namesake = vm.Disks[i]
+	}
 }
 
 var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 	Slug: "add-disk", Title: "Add disk", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, in *addDiskInput) {
 		quota.Prefetch(f, vm.Owner)
-		fields.Name(f, &in.Name)
+		name := fields.Name(f, &in.Name)
+		if f.OneOfMany() {
+			in.nameAfterVM(name, vm)
+		}
 		boot, boots := vm.BootDisk()
 		in.Type = decort.DataDisk
-		if !boots {
+		if !boots && !f.OneOfMany() {
 			form.OneOf(f.Form, &in.Type, "type", "Role", form.Named(decort.DataDisk, "Data"),
 				form.Named(decort.BootDisk, "Boot")).Default(decort.DataDisk)
 		}
@@ -90,9 +111,16 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		fields.Description(f, &in.Description, "")
 		storage.PoolFields(f, &in.NewDisk, boot.SepID)
 		kinds.OnlySEPsFor(f, vm.AccountID, vm.GID)
-		quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.SizeGB, "size"))
+		if in.namesake.ID == 0 {
+			quota.Need(f, vm.Owner, quota.DiskMax.Demand(in.SizeGB, "size"))
+		}
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in addDiskInput) error {
+		if has := in.namesake; has.ID != 0 && has.SizeGB == in.SizeGB {
+			return nil
+		} else if has.ID != 0 {
+			return i18n.M("It has the disk %s already, of %s.", has.Name, i18n.GB(has.SizeGB))
+		}
 		step := storage.NewDiskStep(in.NewDisk, in.policy,
 			decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID, in.policy.ID),
 			decort.DiskHeldBy(p.NextID(), vm.ID))

@@ -174,9 +174,20 @@ var rollBackVM = resource.Action[decort.VM, rollBackInput]{
 var deleteVMSnapshot = resource.Action[decort.VM, string]{
 	Slug: "delete-snapshot", Title: "Delete snapshot", Place: display.InPanel, Danger: true,
 	Blocked: unlessHasSnapshots,
-	Form:    func(f *resource.Form, vm decort.VM, label *string) { vmstep.SnapshotField(f, label, vm.Snapshots) },
+	Form: func(f *resource.Form, vm decort.VM, label *string) {
+		if f.OneOfMany() {
+			vmstep.AnySnapshotField(f, label, vm.Snapshots)
+		} else {
+			vmstep.SnapshotField(f, label, vm.Snapshots)
+		}
+	},
 	Plan: func(p *plan.Plan, vm decort.VM, label string) error {
-		p.Add(deleteSnapshotStep(p, vm, label))
+		if decort.HasSnapshot(vm.Snapshots, label) {
+			p.Add(deleteSnapshotStep(p, vm, label))
+		}
 		return nil
 	},
 }
+
+var deleteSnapshotInBulk = resource.Bulk[decort.VM]{Slug: "delete-snapshot", NothingFirst: true, Once: true,
+	Already: func(vm decort.VM) bool { return len(vm.Snapshots) == 0 }}

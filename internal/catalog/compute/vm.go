@@ -76,7 +76,7 @@ var VMs = &resource.Kind[decort.VM]{
 	WarnOfAnyAction: warnOfManager,
 	Bulk: slices.Concat(actions.PowerInBulk(func(vm decort.VM) decort.TechStatus { return vm.TechStatus }),
 		[]resource.Bulk[decort.VM]{{Slug: "reboot"}, {Slug: "snapshot", OfferFirst: "Take a snapshot of each first"},
-			{Slug: "tag"}}, actions.BinInBulk[decort.VM]()),
+			{Slug: "tag"}, resizeInBulk, addDiskInBulk, deleteSnapshotInBulk}, actions.BinInBulk[decort.VM]()),
 }
 
 func vmMACs(vm decort.VM) (macs []string) {

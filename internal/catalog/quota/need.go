@@ -113,7 +113,11 @@ func Need(f *resource.Form, owner decort.Owner, demands ...Demand) {
 				needs = append(needs, q.claim(f, d))
 			}
 		}
-		if len(needs) > 0 {
+		if f.OneOfMany() { // another quota may have less room for them all
+			for _, n := range needs {
+				n.show(f, d)
+			}
+		} else if len(needs) > 0 {
 			slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.room, b.room) }).show(f, d)
 		}
 	}

@@ -30,6 +30,15 @@ func SnapshotField(f *resource.Form, into *string, from []decort.Snapshot) *form
 	return form.OneOf(f.Form, into, "label", "Snapshot", form.Existing(labels...)...)
 }
 
+// AnySnapshotField offers the snapshots that exist, and also takes the label of one that only other resources have.
+func AnySnapshotField(f *resource.Form, into *string, from []decort.Snapshot) {
+	field := f.Text(into, "label", "Snapshot").Hint("Those that do not have it are left as they are.").Field
+	field.Control = form.Select
+	for _, s := range NewestFirst(from) {
+		field.Options = append(field.Options, form.Option{Value: s.Label, Label: i18n.Raw(s.Label)})
+	}
+}
+
 // RollBack has no check, as a rollback leaves no trace in what the platform tells.
 func RollBack(p *plan.Plan, label string, from []decort.Snapshot, call decort.Call) plan.Step {
 	p.Irreversible = true
