@@ -157,8 +157,8 @@ func (s *Server) showForm(
 	view.Draft, view.Ahead, view.Reverted = p.Draft, jobsAhead(r, p.Ahead), sub.reverted
 	view.Estimate = s.estimateOf(r, p.Growth)
 	view.Ref, view.Key, view.Reason, view.TypedName = sub.ref(), sub.Key, sub.Reason, sub.TypedName
-	view.InPanel, view.Timing, view.Later = fragment(r) == panelFragment, sub.timing.Fields(), sub.Later
 	view.Sealed = s.sealInput(r, sub, p.Form)
+	view.InPanel, view.Timing, view.ForLater = fragment(r) == panelFragment, sub.timing.Fields(), sub.ForLater
 	if view.Err() == nil {
 		view.Curl = s.curlOf(r, sub, view.Draft)
 	}

@@ -143,7 +143,7 @@ func (j *Job) retry() {
 	}
 	j.Ending, j.Failure, j.EndedAt = "", plan.Failure{}, time.Time{}
 	j.CancelAsked, j.CancelledAlone, j.ChildLeftStopped = false, false, false
-	j.Later, j.DueAt = plan.Later{}, time.Time{}
+	j.Later, j.ParentLater, j.DueAt = plan.Later{}, plan.Later{}, time.Time{}
 }
 
 // resumeOrStartOver goes on from the failed step, unless nothing had changed yet or a clean-up has put things back.

@@ -60,6 +60,8 @@ type Job struct {
 	// parent, which was for later, let the child start.
 	Later plan.Later `json:"later,omitzero"`
 	DueAt time.Time  `json:"dueAt,omitzero"`
+	// ParentLater is only shown: it is the parent that starts a child.
+	ParentLater plan.Later `json:"parentLater,omitzero"`
 
 	State   State        `json:"state"`
 	Steps   []Step       `json:"steps"`
@@ -144,6 +146,15 @@ func (j *Job) Accept(id string, now time.Time) {
 func (j *Job) AcceptUnder(parent *Job, id string) {
 	j.ID, j.CreatedAt, j.State = id, parent.CreatedAt, Scheduled
 	j.ParentID, j.Reason, j.InLine = parent.ID, parent.Reason, parent.State == Queued
+	j.ParentLater = parent.Later
+}
+
+// ScheduledFor is when the job was asked to run, which for a child is when its parent was.
+func (j *Job) ScheduledFor() plan.Later {
+	if j.Later.IsZero() {
+		return j.ParentLater
+	}
+	return j.Later
 }
 
 // setPlan gives the job steps that have not begun.

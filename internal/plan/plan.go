@@ -95,6 +95,8 @@ type Plan struct {
 	Already, Refused []Affected
 	// Omitted is what a copy goes without, and why.
 	Omitted []Affected `json:",omitempty"`
+	// TimeWarning is the one among the Warnings that is about when the plan runs, and not about what it does.
+	TimeWarning i18n.Key `json:"-"`
 	// Fixed is set if no form gives the plan, so that it is never made again.
 	Fixed bool `json:"-"`
 
@@ -234,10 +236,41 @@ func (p Plan) TakesReason(mode decort.Mode) bool {
 		slices.ContainsFunc(p.Children, func(c Child) bool { return c.Plan.TakesReason(mode) })
 }
 
+// timeWarningMark ends the Digest of a plan that has a TimeWarning.
+const timeWarningMark = "-warned"
+
+// WarnOfTime adds the plan's TimeWarning.
+func (p *Plan) WarnOfTime(key i18n.Key, args ...any) {
+	p.Warn(key, args...)
+	p.TimeWarning = key
+}
+
+// DoesAsShown reports whether the plan does what the one with that Digest did, whenever either was to run.
+func (p Plan) DoesAsShown(digest string) bool {
+	return strings.TrimSuffix(digest, timeWarningMark) == p.digestOfEffects()
+}
+
+// WarnsBeyond reports whether the plan has a TimeWarning and the one with that Digest had none.
+func (p Plan) WarnsBeyond(digest string) bool {
+	return p.TimeWarning != "" && !strings.HasSuffix(digest, timeWarningMark)
+}
+
 // Digest changes whenever the preview of the plan does.
 func (p Plan) Digest() string {
+	if p.TimeWarning != "" {
+		return p.digestOfEffects() + timeWarningMark
+	}
+	return p.digestOfEffects()
+}
+
+func (p Plan) digestOfEffects() string {
 	shown := p
-	shown.Steps = nil
+	shown.Steps, shown.Warnings = nil, nil
+	for _, warning := range p.Warnings {
+		if warning.Key != p.TimeWarning {
+			shown.Warnings = append(shown.Warnings, warning)
+		}
+	}
 	for _, step := range p.Steps {
 		shown.Add(Step{Summary: step.Summary})
 	}

@@ -175,11 +175,11 @@ func (s *Service) checkTime(p *Preview, actor Actor, later plan.Later) {
 	case wait > furthestAhead:
 		p.TimeFault = i18n.M("Choose a time within a year.")
 	case !actor.SignInEndKnown && actor.SignInEnds.Before(later.At):
-		p.Plan.Warn("It is not known whether your sign-in will last until then. If it does not, "+
+		p.Plan.WarnOfTime("It is not known whether your sign-in will last until then. If it does not, "+
 			"the job runs only if you sign in again within %s {minute|minutes} of its time.", s.Late.Minutes())
 	case !actor.SignInEnds.IsZero() && actor.SignInEnds.Before(later.At):
 		end := plan.Later{At: actor.SignInEnds.In(later.At.Location()), Zone: later.Zone}
-		p.Plan.Warn("Your sign-in ends at %s, before then. "+
+		p.Plan.WarnOfTime("Your sign-in ends at %s, before then. "+
 			"The job runs only if you sign in again within %s {minute|minutes} of its time.", end, s.Late.Minutes())
 	}
 }

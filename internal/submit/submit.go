@@ -92,8 +92,10 @@ func (p *Preview) checkConfirmed(request *Request) error {
 	switch {
 	case p.Err() != nil || !p.TimeFault.IsZero():
 		return ErrInvalid
-	case request.Shown != "" && request.Shown != p.Plan.Digest():
+	case request.Shown != "" && !p.Plan.DoesAsShown(request.Shown):
 		return ErrOutdated
+	case request.Shown != "" && p.Plan.WarnsBeyond(request.Shown):
+		return ErrNotShown
 	case request.MustBeShown && request.Shown == "" && p.NeedsConfirmation():
 		return ErrNotShown
 	case request.Within != nil:

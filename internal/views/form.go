@@ -31,10 +31,10 @@ type Form struct {
 	// Estimate is nil unless the change alters what is paid.
 	Estimate *Estimate
 
-	// Timing is the box that schedules the job and, once that is ticked, the fields that give Later.
-	Timing []*form.Field
-	Later  plan.Later
-	Curl   Curl
+	// Timing is the box that schedules the job and, once that is ticked, the fields that give its time.
+	Timing   []*form.Field
+	ForLater bool
+	Curl     Curl
 
 	Confirming        bool
 	Reason, TypedName string
