@@ -40,6 +40,8 @@ type Node struct {
 type Leaf struct {
 	Name    string
 	Details []Value
+	// Note is a line under it. It may be zero.
+	Note i18n.Message
 	// Menu is what can be done to this part.
 	Menu []Offer
 }

@@ -106,8 +106,11 @@ func backendNode(backend decort.Backend, machines map[string]decort.VM) display.
 		Leaf: display.Leaf{Name: backend.Name,
 			Details: []display.Value{{Text: algorithmLabel(backend.Algorithm), Tone: display.Idle}},
 			Menu:    display.PartOffers(fill, editBackend.Slug, removeServers.Slug, deleteBackend.Slug)}}
+	if slices.ContainsFunc(backend.Servers, checked) {
+		node.Note = healthCheckWords(defaultsOf(backend))
+	}
 	for _, server := range backend.Servers {
-		node.Leaves = append(node.Leaves, display.Leaf{Name: server.Name,
+		node.Leaves = append(node.Leaves, display.Leaf{Name: server.Name, Note: ownHealthCheck(backend, server),
 			Details: []display.Value{display.Mono(server.Socket()), serverLoad(backend, server),
 				serverVM(machines[server.Address])},
 			Menu: slices.Concat(
@@ -118,15 +121,33 @@ func backendNode(backend decort.Backend, machines map[string]decort.VM) display.
 	return node
 }
 
+func checked(server decort.Server) bool { return server.Check != decort.HealthUnchecked }
+
+func healthCheckWords(s decort.ServerSettings) i18n.Message {
+	interval := i18n.M("%s ms", s.Interval)
+	if s.Interval%1000 == 0 {
+		interval = i18n.M("%s s", s.Interval/1000)
+	}
+	return i18n.M("Health check every %s: down after %s failed, up after %s good", interval, s.Fall, s.Rise)
+}
+
+// ownHealthCheck is zero for a server that is checked as its backend says.
+func ownHealthCheck(backend decort.Backend, server decort.Server) i18n.Message {
+	if !checked(server) {
+		return i18n.M("Not checked")
+	}
+	own := healthCheckWords(backend.SettingsOf(server))
+	if own.Error() == healthCheckWords(defaultsOf(backend)).Error() {
+		return i18n.Message{}
+	}
+	return own
+}
+
 func serverLoad(backend decort.Backend, server decort.Server) display.Value {
-	load := display.Say("weight %s", backend.SettingsOf(server).Weight)
-	if backend.SettingsOf(server).Weight == 0 {
-		load = display.Badge(display.Caution, "Drained")
+	if weight := backend.SettingsOf(server).Weight; weight != 0 {
+		return display.Say("weight %s", weight)
 	}
-	if server.Check == decort.HealthUnchecked {
-		return display.Join(load, display.Badge(display.Idle, "Not checked"))
-	}
-	return load
+	return display.Badge(display.Caution, "Drained")
 }
 
 // serverVM shows the VM's power, as the platform does not tell a server's health.
