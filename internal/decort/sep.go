@@ -41,6 +41,15 @@ func (c *Client) SEPs(ctx context.Context, q Query) (Page[SEP], error) {
 		with(opt("by_id", q.ID), opt("name", q.Name), opt("gId", q.GridID), opt("techStatus", q.State)), q)
 }
 
+// KnownSEPs gives pools their SEPs' names. It is empty if the caller cannot list them, as only an admin can.
+func (c *Client) KnownSEPs(ctx context.Context) []SEP {
+	if c.mode != Admin {
+		return nil
+	}
+	page, _ := c.SEPs(ctx, Query{}) // a pool can do with its SEP's ID
+	return page.Items
+}
+
 // GridSEPs lists the storage endpoints of a grid.
 func (c *Client) GridSEPs(ctx context.Context, gid ID) ([]SEP, error) {
 	return All(ctx, c, (*Client).SEPs, Query{GridID: gid}, func(s SEP) bool { return s.GID == gid && !s.Status.Gone() })

@@ -1,12 +1,15 @@
 package decort
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // VMStorage is the part of a VM that is about its disks and what it boots from.
 type VMStorage struct {
 	// Disks have only their IDs in a list, which gives DisksGB instead.
-	Disks   []Disk `json:"disks"`
-	DisksGB int    `json:"totalDisksSize,omitempty" unit:"GB"`
+	Disks   VMDisks `json:"disks" sure:"id"`
+	DisksGB int     `json:"totalDisksSize,omitempty" unit:"GB"`
 	// GID is the grid that the VM is in, and that its disks must be in.
 	GID       ID           `json:"gid"`
 	Snapshots []Snapshot   `json:"snapSets,omitempty"`
@@ -17,6 +20,23 @@ type VMStorage struct {
 	VirtualImageID ID `json:"virtualImageId,omitempty"`
 	// OriginalID is the VM that this one is a clone of, or 0.
 	OriginalID ID `json:"cloneReference,omitempty"`
+}
+
+// VMDisks are the disks in a VM's record.
+type VMDisks []Disk
+
+// MarshalJSON gives only the ID of a disk of which no more was told, and not zeros for the rest.
+func (disks VMDisks) MarshalJSON() ([]byte, error) {
+	if len(disks) == 0 || slices.ContainsFunc(disks, func(d Disk) bool { return d.Type != "" || d.SizeGB != 0 }) {
+		return json.Marshal([]Disk(disks))
+	}
+	ids := make([]struct {
+		ID ID `json:"id"`
+	}, len(disks))
+	for i, disk := range disks {
+		ids[i].ID = disk.ID
+	}
+	return json.Marshal(ids)
 }
 
 // BootDisk returns the VM's boot disk, if it has one. Its size is the true one; bootdiskSize is unreliable.

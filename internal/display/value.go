@@ -92,8 +92,13 @@ func MB[N int | float64](mb N) Value {
 // GB shows a size that is counted in gigabytes.
 func GB[N int | float64](gb N) Value { return MB(float64(gb) * 1024) }
 
-// Pool shows a storage pool whose SEP's name is not known.
-func Pool(name decort.PoolName) Value {
+// Pool shows a storage pool with its SEP's name if that is among the known, and otherwise with its ID.
+func Pool(name decort.PoolName, known []decort.SEP) Value {
+	for _, sep := range known {
+		if pool, ok := name.In(sep.ID); ok {
+			return Text(sep.Name + " / " + pool)
+		}
+	}
 	if sep, pool, ok := strings.Cut(strings.TrimPrefix(string(name), "sep"), "_"); ok {
 		return Say("%s, on storage %s", pool, sep)
 	}

@@ -12,8 +12,8 @@ import (
 	"decort-console/internal/views"
 )
 
-// remainsPatience keeps a job readable while the controller hangs.
-const remainsPatience = 3 * time.Second
+// storedPagePatience keeps what the console has stored readable while the controller hangs.
+const storedPagePatience = 3 * time.Second
 
 // remainsOf says what is left, now, of the things that a failed or cancelled job set out to make.
 // For a job that Builds, those are the things of its parts that did not succeed.
@@ -28,7 +28,7 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 	if caller.User != j.Owner { // an admin, whose own accounts need not hold it
 		mode = decort.Admin
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), remainsPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
 	defer cancel()
 	for _, maker := range makers {
 		for _, i := range maker.MayHaveLeft() {

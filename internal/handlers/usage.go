@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"context"
 	"math"
 	"net/http"
 	"slices"
@@ -105,6 +106,11 @@ func (s *Server) usagePage(w http.ResponseWriter, r *http.Request, sc scope, vie
 	page.Items, page.Pager = pageOf(view.Items, p)
 	if page.Charts, err = s.usageCharts(r, sc, history.Period{From: view.From, To: view.To}); err != nil {
 		return err
+	}
+	if len(views.PoolsIn(page.Items)) > 0 && callerOf(r).Unchecked == nil {
+		ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
+		defer cancel()
+		page.SEPs = s.client(r).KnownSEPs(ctx)
 	}
 	return s.historyPage(w, r, http.StatusOK, views.UsageTab, views.UsageReport(page))
 }

@@ -13,7 +13,8 @@ import (
 )
 
 // This file describes what encoding/json makes of a Go type. A struct's field may have these tags beside "json":
-// `unit:"MB"` says what it counts, and `null:"never"` that a slice is always made.
+// `unit:"MB"` says what it counts, `null:"never"` that a slice is always made, and `sure:"id"` that a slice's items
+// may have no member but that one.
 
 // Of refers to the schema of a struct, or gives that of any other type.
 func Of[T any](b *Builder) *Schema { return b.Type(reflect.TypeFor[T]()) }
@@ -106,6 +107,10 @@ func (b *Builder) Object(t reflect.Type) *Schema {
 		s := b.nullable(m.Type)
 		if m.omitted || m.Tag.Get("null") == "never" {
 			s = b.Type(m.Type)
+		}
+		if sure := m.Tag.Get("sure"); sure != "" {
+			s.Items = b.Object(m.Type.Elem())
+			s.Items.Required = []string{sure}
 		}
 		if unit := m.Tag.Get("unit"); unit != "" {
 			s.Unit, s.Description = unit, "In "+unit+"."

@@ -86,6 +86,22 @@ type Change struct {
 	After  i18n.Message `json:"after,omitzero"`
 	// Part tells apart several values of one resource that have the same label.
 	Part string `json:"part,omitempty"`
+	// Worded is set if the values are keys, which scripts and consent go by, and pages have better words for them.
+	Worded *Wording `json:"worded,omitempty"`
+}
+
+// A Wording is a Change as pages show it.
+type Wording struct {
+	Before i18n.Message `json:"before,omitzero"`
+	After  i18n.Message `json:"after,omitzero"`
+}
+
+// Wording is the change as pages show it.
+func (c Change) Wording() Wording {
+	if c.Worded != nil {
+		return *c.Worded
+	}
+	return Wording{c.Before, c.After}
 }
 
 // Impact says how a step disrupts. One that does is never run unless the person has seen it.

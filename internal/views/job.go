@@ -155,6 +155,8 @@ type Change struct {
 	Label  string `json:"label"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after"`
+	// Worded is for pages.
+	Worded plan.Wording `json:"-"`
 }
 
 // StepOf words a step that has not begun.
@@ -162,7 +164,7 @@ func StepOf(s plan.Summary, lang i18n.Lang) Step {
 	step := Step{Title: s.Title.In(lang), Impact: s.Impact, When: s.When}
 	for _, c := range s.Changes {
 		step.Changes = append(step.Changes,
-			Change{Label: c.Label.In(lang), Before: c.Before.In(lang), After: c.After.In(lang)})
+			Change{Label: c.Label.In(lang), Before: c.Before.In(lang), After: c.After.In(lang), Worded: c.Wording()})
 	}
 	return step
 }

@@ -50,6 +50,17 @@ func NamedFact[T decort.Record](
 	return display.Later(label, func() display.Value { return NamedLink(ctx, c, kind, get, id) })
 }
 
+// PoolLink leads to a pool's SEP, if that is among the known.
+func PoolLink(name decort.PoolName, known []decort.SEP) display.Value {
+	shown := display.Pool(name, known)
+	for _, sep := range known {
+		if _, ok := name.In(sep.ID); ok {
+			shown.Link = display.Ref{Kind: SEP, ID: sep.Key()}
+		}
+	}
+	return shown
+}
+
 // NetworkLink leads to a private or external network. Any other is shown by its ID.
 func NetworkLink(ctx context.Context, c *decort.Client, netType decort.NetType, id decort.ID) display.Value {
 	switch netType {

@@ -90,8 +90,10 @@ var gridConsumptionPanel = resource.Panel[decort.Grid]{Title: "Consumption",
 		}
 		if pools := use.ByPool(); len(pools) > 0 {
 			table.Add(display.Say("Storage pools"), display.Value{}, display.Value{})
+			known := c.KnownSEPs(ctx)
 			for _, pool := range pools {
-				table.Add(display.Mono(pool.Name), display.GB(pool.DiskUsed), display.GB(pool.DiskMax)).Depth = 1
+				table.Add(kinds.PoolLink(pool.Name, known), display.GB(pool.DiskUsed), display.GB(pool.DiskMax)).
+					Depth = 1
 			}
 		}
 		return display.Content{Table: table}, err

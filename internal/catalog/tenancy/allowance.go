@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/show"
@@ -27,11 +28,26 @@ var (
 	poolPattern = regexp.MustCompile(`^(?i:sep)(\d+_\S+)$`)
 )
 
-func poolWords(pools []decort.PoolName) i18n.Message {
+func poolKeys(pools []decort.PoolName) i18n.Message {
 	if len(pools) == 0 {
 		return i18n.M("Not restricted")
 	}
 	return show.WordsFor(nil, pools...)
+}
+
+// poolWords is poolKeys as people read them.
+func poolWords(pools []decort.PoolName, known []decort.SEP) (words i18n.Message) {
+	if len(pools) == 0 {
+		return poolKeys(nil)
+	}
+	for _, pool := range slices.Sorted(slices.Values(pools)) {
+		if word := display.Pool(pool, known).Text; words.IsZero() {
+			words = word
+		} else {
+			words = i18n.M("%s; %s", words, word) // each may have a comma of its own
+		}
+	}
+	return words
 }
 
 func parsePoolName(text string) (decort.PoolName, error) {
@@ -57,7 +73,12 @@ func allowancePanel[T decort.Holder]() resource.Panel[T] {
 
 type allowanceInput struct {
 	decort.Allowance
-	use poolUse
+	use  poolUse
+	seps []decort.SEP
+}
+
+func knownSEPs(c *decort.Client, ctx context.Context, _ resource.NoInput) ([]decort.SEP, error) {
+	return c.KnownSEPs(ctx), nil
 }
 
 func allowanceAction[T decort.Holder]() resource.Operation[T] {
@@ -73,6 +94,7 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 			form.Declare(f.Form, &in.CPURatio, "cpu_ratio", "vCPUs per core", form.TextBox, quota.ParseRatio,
 				quota.SpellRatio).Default(was.CPURatio).Optional()
 			in.use.loadBeside(f, holder, func() { allowedPoolsField(f, &in.Pools, holder) })
+			in.seps = resource.Load(f, knownSEPs, resource.NoInput{})
 		},
 		Plan: func(p *plan.Plan, holder T, in allowanceInput) error {
 			was := holder.Allowed()
@@ -91,10 +113,12 @@ func allowanceAction[T decort.Holder]() resource.Operation[T] {
 				decort.SetCPURatio(holder, in.CPURatio), decort.Terms{CPURatio: in.CPURatio})
 			pools := plan.Do(i18n.M("Update %s", p.Subject), decort.SetPools(holder, in.Pools),
 				holder.Meets(decort.Terms{Pools: append([]decort.PoolName{}, in.Pools...)})).
-				Change("Storage pools", poolWords(was.Pools), poolWords(in.Pools))
+				Change("Storage pools", poolKeys(was.Pools), poolKeys(in.Pools))
 			if len(pools.Changes) == 0 {
 				return nil
 			}
+			pools.Changes[0].Worded = &plan.Wording{Before: poolWords(was.Pools, in.seps),
+				After: poolWords(in.Pools, in.seps)}
 			return cmp.Or(addUpdate(p, holder, pools, decort.Quotas{}), in.use.affectLeftOut(p, was.Pools, in.Pools))
 		}}
 }

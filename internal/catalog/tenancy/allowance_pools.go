@@ -9,6 +9,7 @@ import (
 	"decort-console/internal/catalog/state"
 	"decort-console/internal/catalog/storage"
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -64,7 +65,8 @@ func allowedPoolsField(f *resource.Form, into *[]decort.PoolName, holder decort.
 	}
 	for _, pool := range was { // one that is no longer listed must not be dropped unseen
 		if !slices.ContainsFunc(choices, func(c form.Choice[decort.PoolName]) bool { return c.Value == pool }) {
-			choices = append(choices, form.Literal(pool)...)
+			choices = append(choices, form.Choice[decort.PoolName]{Value: pool, Key: string(pool), Fixed: true,
+				Label: display.Pool(pool, nil).Text})
 		}
 	}
 	form.SomeOf(f.Form, into, "pools", "Storage pools", choices...).Default(was).Optional().

@@ -57,15 +57,6 @@ func poolLink(sep decort.SEP, pool string) display.Value {
 	return display.Link(kinds.SEP, sep.ID, sep.Name+" / "+pool)
 }
 
-func (all storageGrants) allowanceLink(name decort.PoolName) display.Value {
-	for _, sep := range all.seps {
-		if pool, ok := name.In(sep.ID); ok {
-			return poolLink(sep, pool)
-		}
-	}
-	return display.Text(name)
-}
-
 // to lists the SEPs and pools that name a holder. For a group that includes its account, and for an account its groups.
 func (all storageGrants) to(owner decort.Owner, groups []decort.Group) (links []display.Value) {
 	add := func(link display.Value, through string) {
@@ -97,7 +88,7 @@ func (all storageGrants) to(owner decort.Owner, groups []decort.Group) (links []
 
 // allowedStorage shows both sorts of grant, of which a tenant can read only the allowance.
 func allowedStorage(ctx context.Context, c *decort.Client, holder decort.Holder) (content display.Content) {
-	allowed := display.Value{Text: poolWords(holder.Allowed().Pools)}
+	allowed := display.Value{Text: poolWords(holder.Allowed().Pools, nil)}
 	if c.Mode() != decort.Admin {
 		return display.Content{Facts: []display.Fact{display.Is("Storage pools", allowed)},
 			Note: i18n.M("A pool may also be kept for some accounts. Only the platform's administrators see that.")}
@@ -111,7 +102,7 @@ func allowedStorage(ctx context.Context, c *decort.Client, holder decort.Holder)
 	all := readStorageGrants(ctx, c)
 	unread, err := reads.Wait()
 	if pools := holder.Allowed().Pools; len(pools) > 0 {
-		allowed = display.Each(pools, all.allowanceLink)
+		allowed = display.Each(pools, func(name decort.PoolName) display.Value { return kinds.PoolLink(name, all.seps) })
 	}
 	given := display.Join(all.to(owner, groups)...)
 	if all.incomplete || err != nil || len(unread) > 0 {
