@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Check is a named condition on an object, kept as data in a job's step.
@@ -80,7 +81,7 @@ func lookup[T Record](
 		q := within(parent)
 		q.Name, q.WithDeleted = name, true
 		records, err := All(ctx, c, list, q, func(r T) bool {
-			return parentOf(r) == parent && r.Identity().Name == name && !r.Identity().Status.Final()
+			return parentOf(r) == parent && strings.EqualFold(r.Identity().Name, name) && !r.Identity().Status.Final()
 		})
 		var found []Object
 		for _, r := range records {
@@ -96,6 +97,16 @@ func inAccount(id ID) Query { return Query{AccountID: id} }
 
 // Find returns the objects that have exactly the lookup's parent and name.
 func (c *Client) Find(ctx context.Context, l Lookup, made Made) ([]Object, error) {
+	found, err := c.findAlike(ctx, l, made)
+	return slices.DeleteFunc(found, func(o Object) bool { return l.Name != "" && o.Name != l.Name }), err
+}
+
+// NamedAlike is Named with those whose names differ only in case, as far as the controller's filter gives them.
+func (c *Client) NamedAlike(ctx context.Context, l Lookup) ([]Object, error) {
+	return c.findAlike(ctx, l, nil)
+}
+
+func (c *Client) findAlike(ctx context.Context, l Lookup, made Made) ([]Object, error) {
 	find := lookups[l.Kind]
 	if find == nil {
 		return nil, fmt.Errorf("unknown lookup %q", l.Kind)

@@ -3,6 +3,7 @@ package decort
 import (
 	"context"
 	"slices"
+	"strings"
 )
 
 // A FloatingIP is an address that any VM of a group may answer for.
@@ -60,10 +61,10 @@ func (c *Client) FloatingIP(ctx context.Context, id ID) (FloatingIP, error) {
 	return get[FloatingIP](ctx, c, onFloatingIP("get", id))
 }
 
-// floatingIPsNamed reads in full those with exactly the query's name, as only a get tells who made one and when.
+// floatingIPsNamed reads in full those with the query's name, as only a get tells who made one and when.
 func (c *Client) floatingIPsNamed(ctx context.Context, q Query) (Page[FloatingIP], error) {
 	found, err := All(ctx, c, (*Client).FloatingIPs, q, func(f FloatingIP) bool {
-		return f.Name == q.Name && !f.Status.Gone()
+		return strings.EqualFold(f.Name, q.Name) && !f.Status.Gone()
 	})
 	for i := 0; err == nil && i < len(found); i++ {
 		found[i], err = c.FloatingIP(ctx, found[i].ID)

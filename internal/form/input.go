@@ -180,5 +180,8 @@ func (in *Input[T]) Example(text string) *Input[T] {
 	return in
 }
 
+// Get is the value that the field has given to its variable.
+func (in *Input[T]) Get() T { return *in.into }
+
 // OK reports whether the field has a usable value.
 func (in *Input[T]) OK() bool { return in.Field.Error.IsZero() && clean(in.Field.Value()) != "" }

@@ -23,6 +23,8 @@ type DraftRequest struct {
 	Suggest bool
 	// ForLater is set if the job is to run at another time.
 	ForLater bool
+	// AtTurn is set when a job that has been accepted is planned again.
+	AtTurn bool
 	// InputOf has, by ID, the input of those of a bulk request's resources that do not share the request's own.
 	InputOf map[string]url.Values
 	// RemovedFirst names the resources that its own job deletes before it, so that it is planned without them.
@@ -199,10 +201,14 @@ func draftOf[T any](
 	if request.Strict && f.Valid() {
 		f.RejectUnknown()
 	}
+	if why := f.explainEmptyChoice(); !why.IsZero() && f.ForPerson() {
+		d.Form, d.Blocked, d.Refusal, d.Meters = form.New(nil), why, why, nil
+	}
 	if f.err != nil || !f.Valid() {
 		return d, f.err
 	}
 	err := makePlan()
+	d.Plan.Warnings = append(d.Plan.Warnings, f.advice...)
 	if err == nil && len(d.Plan.Steps) == 0 && request.behindOthers && len(d.Request.Input) > 0 {
 		d.Plan.Add(plan.Do(i18n.M("It is so now: look again after the jobs before it"), decort.Call{}, nil))
 	}

@@ -28,7 +28,10 @@ type Form struct {
 	prefetching sync.WaitGroup
 	meters      []display.Meter
 	metersTitle i18n.Key
-	err         error
+	advice      []i18n.Message
+	// offerNothing tells, for the field of each picker, whether it is known to have no option.
+	offerNothing map[*form.Field]func() bool
+	err          error
 	// sample is what a form reads while it is only described.
 	sample form.Sample
 }
@@ -52,6 +55,18 @@ func (f *Form) RemovedFirst(kind string, id decort.ID) bool {
 // ForPerson is false for a script's request, and for a stored one. What a form adds to an action by default, those
 // must ask for, so that a request never comes to do more than when it was written.
 func (f *Form) ForPerson() bool { return len(f.request.Seen) > 0 || f.request.Suggest }
+
+// AtTurn reports whether a job that has been accepted is being planned again.
+func (f *Form) AtTurn() bool { return f.request.AtTurn }
+
+// Advise gives the preview a warning about the input. It tells of no loss, so a job is not held to it at its turn.
+func (f *Form) Advise(key i18n.Key, args ...any) {
+	advice := i18n.M(key, args...)
+	given := slices.ContainsFunc(f.advice, func(m i18n.Message) bool { return m.Error() == advice.Error() })
+	if !given && !f.AtTurn() {
+		f.advice = append(f.advice, advice)
+	}
+}
 
 // Has reports whether the platform has at least that API version.
 func (f *Form) Has(v decort.Version) bool { return f.client.Version() >= v }

@@ -94,6 +94,10 @@ func Pick[T decort.Record](f *Form, into *T, name string, label i18n.Key, from S
 	p := &picker[T]{form: f, source: from, scope: scope, known: map[string]T{}}
 	in := form.Declare(f.Form, into, name, label, form.Picker, p.parse, T.Key)
 	in.Field.Search = p.options
+	if f.offerNothing == nil {
+		f.offerNothing = map[*form.Field]func() bool{}
+	}
+	f.offerNothing[in.Field] = p.offersNothing
 	if keyedByName[T]() {
 		in.Field.Type = form.Type{Name: form.String}
 	}

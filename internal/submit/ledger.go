@@ -98,5 +98,5 @@ type Planner struct {
 // Plan plans from the live resource.
 func (p Planner) Plan(ctx context.Context, c *decort.Client, request plan.Request) (plan.Plan, error) {
 	atTurn := &ledger{store: p.Store, kinds: p.Kinds, atTurn: true}
-	return p.Kinds.Plan(ctx, c, resource.DraftRequest{Request: request, Ledger: atTurn})
+	return p.Kinds.Plan(ctx, c, resource.DraftRequest{Request: request, Ledger: atTurn, AtTurn: true})
 }

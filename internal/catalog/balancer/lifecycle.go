@@ -148,7 +148,7 @@ var pairBalancer = resource.Action[decort.Balancer, resource.NoInput]{
 	},
 	Form: func(f *resource.Form, b decort.Balancer, _ *resource.NoInput) {
 		if b.ExtnetID != 0 {
-			quota.Need(f, balancerOwner(f, b), quota.PublicIPs.Demand(pairAddresses, "quota"))
+			quota.Need(f, balancerOwner(f, b), quota.PublicIPs.Demand(pairAddresses, ""))
 		}
 	},
 	Plan: func(p *plan.Plan, b decort.Balancer, _ resource.NoInput) error {

@@ -8,6 +8,7 @@ import (
 	"decort-console/internal/catalog/kinds"
 	"decort-console/internal/catalog/quota"
 	"decort-console/internal/catalog/state"
+	"decort-console/internal/catalog/storage"
 	"decort-console/internal/catalog/vmstep"
 	"decort-console/internal/decort"
 	"decort-console/internal/display"
@@ -54,7 +55,7 @@ var cloneVM = resource.Action[decort.VM, copyVMInput]{
 			copied.Disks, _ = disksIn(vm, in.snapshot)
 		}
 		stopToCopyField(f, in)
-		quota.Need(f, vm.Owner, vmDemands(copied, "name")...)
+		quota.Need(f, vm.Owner, vmDemands(copied, "")...)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {
 		step := plan.Do(i18n.M("Clone the VM as %s", in.name), decort.CloneVM(vm.ID, in.name, in.snapshot),
@@ -70,6 +71,7 @@ var makeTemplate = resource.Action[decort.VM, copyVMInput]{
 		name := fields.Name(f, &in.name).
 			Hint("The boot disk becomes an image of the account, with any keys and passwords that are on it.")
 		fields.MustBeFree(f, name, decort.FindImage(vm.AccountID, in.name), 0)
+		storage.WarnOfImagesNamed(f, name, vm.AccountID, 0)
 		stopToCopyField(f, in)
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, in copyVMInput) error {

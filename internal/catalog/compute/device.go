@@ -71,8 +71,11 @@ var attachDevice = resource.Action[decort.VM, decort.PCIDevice]{
 	Slug: "attach-device", Title: "Attach PCI device", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, device *decort.PCIDevice) {
 		if f.Admin() {
-			deviceField(f, device, resource.Load(f, freeDevices, vm)).
-				Hint("These are the free devices of its resource group on its node.")
+			free := resource.Load(f, freeDevices, vm)
+			field := deviceField(f, device, free).Hint("These are the free devices of its resource group on its node.")
+			if len(free) == 0 {
+				field.Hint("Its resource group has no free device on its node.")
+			}
 			return
 		}
 		device.ID = typedID(f, "device", "Device ID")
@@ -124,15 +127,18 @@ var attachVGPU = resource.Action[decort.VM, decort.ID]{
 	Slug: "attach-vgpu", Title: "Attach vGPU", Place: display.InPanel, Blocked: vmstep.WhenBusy,
 	Form: func(f *resource.Form, vm decort.VM, gpu *decort.ID) {
 		if f.Admin() {
-			vgpuField(f, gpu, resource.Load(f, freeVGPUs, vm.GroupID)).
-				Hint("These are the free vGPUs of its resource group.")
+			free := resource.Load(f, freeVGPUs, vm.GroupID)
+			field := vgpuField(f, gpu, free).Hint("These are the free vGPUs of its resource group.")
+			if len(free) == 0 {
+				field.Hint("Its resource group has no free vGPU.")
+			}
 		} else {
 			*gpu = typedID(f, "vgpu", "vGPU ID")
 			if f.Valid() && vm.HasVGPU(*gpu) {
 				f.Reject(form.Fault{Field: "vgpu", Message: i18n.M(attachedAlready)})
 			}
 		}
-		quota.Need(f, vm.Owner, quota.GPUs.Demand(1, "vgpu"))
+		quota.Need(f, vm.Owner, quota.GPUs.Demand(1, ""))
 	},
 	Plan: func(p *plan.Plan, vm decort.VM, gpu decort.ID) error {
 		return vmstep.WhileStopped(p, vm, plan.Do(i18n.M("Attach the vGPU %s", "#"+gpu.String()),

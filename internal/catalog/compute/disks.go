@@ -96,6 +96,7 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		if f.OneOfMany() {
 			in.nameAfterVM(name, vm)
 		}
+		storage.WarnOfDisksNamed(f, name, vm.AccountID, 0)
 		boot, boots := vm.BootDisk()
 		in.Type = decort.DataDisk
 		if !boots && !f.OneOfMany() {

@@ -2,7 +2,6 @@
 package fields
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -30,19 +29,6 @@ func LabelledName(f *resource.Form, into *string, field string, label i18n.Key) 
 			"Use from %s to %s characters.", 2, MaxName).
 		Must(func(name string) bool { return !strings.ContainsAny(name, `<>"'`) },
 			`The platform allows none of < > " ' in a name.`)
-}
-
-// MustBeFree faults a name that another object with the same parent has. own is the ID of the one being renamed, or 0.
-func MustBeFree(f *resource.Form, name *form.Input[string], lookup decort.Lookup, own decort.ID) {
-	if !name.OK() || lookup.Parent == 0 {
-		return
-	}
-	found, _ := resource.LoadIfAllowed(f, (*decort.Client).Named, lookup)
-	for _, other := range slices.DeleteFunc(found, func(o decort.Object) bool { return o.ID == own }) {
-		name.Must(func(string) bool { return other.Status != decort.Deleted },
-			"One in the recycle bin has this name. Destroy it, or choose another name.")
-		name.Must(func(string) bool { return false }, "This name is taken.")
-	}
 }
 
 // Description refuses to clear a description, because the platform reads an empty value as "keep".

@@ -70,7 +70,7 @@ func (c *Copy) Declare(f *resource.Form, of, group decort.Group, first plan.Plan
 	c.readTakenNames(f)
 
 	c.err = c.planParts(first)
-	total := quota.Total("account", slices.Concat(c.demands...)...)
+	total := quota.Total("", slices.Concat(c.demands...)...)
 	quota.Need(f, owner, total...)
 	quota.NeedInNew(f, group.Limits, "quotas", total...)
 }

@@ -131,7 +131,7 @@ func (in *createClusterInput) demands() []quota.Demand {
 		addresses = nodes
 	}
 	return append(nodeDemands(role+"_cpu", role+"_ram", role+"_disk", specs...),
-		quota.PublicIPs.Demand(addresses, "load_balancer"))
+		quota.PublicIPs.Demand(addresses, ""))
 }
 
 func nodeSummary(n decort.NodeSpec) i18n.Message {

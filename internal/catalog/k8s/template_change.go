@@ -30,7 +30,8 @@ type createClusterTemplateInput struct {
 var createClusterTemplate = resource.Action[resource.New, createClusterTemplateInput]{
 	Slug: "create", Title: "Create template", Modes: resource.AdminOnly,
 	Form: func(f *resource.Form, _ resource.New, in *createClusterTemplateInput) {
-		fields.Name(f, &in.Name).Hint("A template cannot be edited later.")
+		name := fields.Name(f, &in.Name).Hint("A template cannot be edited later.")
+		fields.WarnOfAnyNamed(f, name, 0, (*decort.Client).ClusterTemplates)
 		f.Text(&in.Version, "version", "Kubernetes version").Example("1.31.5")
 		fields.Description(f, &in.Description, "")
 		form.SomeOf(f.Form, &in.NetworkPlugins, "network_plugins", "Network plugins",

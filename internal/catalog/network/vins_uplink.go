@@ -90,7 +90,7 @@ var connectVins = resource.Action[decort.Vins, uplinkInput]{
 	},
 	Form: func(f *resource.Form, v decort.Vins, in *uplinkInput) {
 		uplinkFields(f, in, v)
-		quota.Need(f, v.Owner, quota.PublicIPs.Demand(1, "extnet"))
+		quota.Need(f, v.Owner, quota.PublicIPs.Demand(1, ""))
 	},
 	Plan: func(p *plan.Plan, v decort.Vins, in uplinkInput) error {
 		p.Add(connectStep(v.ID, in).Set("Uplink", in.words()))

@@ -15,7 +15,9 @@ import (
 )
 
 var renameGrid = resource.Action[decort.Grid, string]{Slug: "rename", Title: "Rename", Inverse: "rename",
-	Form: func(f *resource.Form, g decort.Grid, name *string) { fields.Name(f, name).Default(g.Name) },
+	Form: func(f *resource.Form, g decort.Grid, name *string) {
+		fields.WarnOfAnyNamed(f, fields.Name(f, name).Default(g.Name), g.ID, (*decort.Client).Grids)
+	},
 	Plan: func(p *plan.Plan, g decort.Grid, name string) error {
 		if name != g.Name {
 			p.Add(plan.Do(i18n.M("Rename %s", g.Name), decort.RenameGrid(g, name), decort.GridNamed(g.ID, name)).

@@ -25,7 +25,8 @@ type Demand struct {
 	groupOnly bool
 }
 
-// Demand asks for an amount of the measure, on behalf of a form's field.
+// Demand asks for an amount of the measure, on behalf of the field in which less can be asked for.
+// If there is none, the field is empty, and the fault is the whole form's.
 func (m Measure) Demand(amount int, field string) Demand {
 	return Demand{measure: m, Amount: amount, field: field}
 }

@@ -20,7 +20,9 @@ const onlyDataIsShared i18n.Key = "Only a data disk can be shared."
 
 var renameDisk = resource.Action[decort.Disk, string]{
 	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: state.Unusable[decort.Disk],
-	Form: func(f *resource.Form, d decort.Disk, name *string) { fields.Name(f, name).Default(d.Name) },
+	Form: func(f *resource.Form, d decort.Disk, name *string) {
+		WarnOfDisksNamed(f, fields.Name(f, name).Default(d.Name), d.AccountID, d.ID)
+	},
 	Plan: func(p *plan.Plan, d decort.Disk, name string) error {
 		if name != d.Name {
 			p.Add(plan.Do(i18n.M("Rename the disk"), decort.RenameDisk(d.ID, name), decort.DiskNamed(d.ID, name)).

@@ -26,9 +26,10 @@ type createDiskInput struct {
 var createDisk = resource.Action[resource.New, createDiskInput]{
 	Slug: "create", Title: "Create disk",
 	Form: func(f *resource.Form, _ resource.New, in *createDiskInput) {
-		fields.Name(f, &in.Name)
+		name := fields.Name(f, &in.Name)
 		resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
 			resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]}).Suggested()
+		WarnOfDisksNamed(f, name, in.account.ID, 0)
 		fields.Grid(f, &in.grid)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(1).Hint("Such as 50 GB or 2 TB.")
 		fields.StoragePolicy(f, &in.policy, in.account.ID)

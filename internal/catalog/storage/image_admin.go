@@ -93,7 +93,7 @@ func imageAudience(owner decort.Account) i18n.Message {
 var editImage = resource.Action[decort.Image, editImageInput]{
 	Slug: "edit", Title: "Edit", Modes: resource.AdminOnly, Blocked: whenImageGone,
 	Form: func(f *resource.Form, i decort.Image, in *editImageInput) {
-		fields.Name(f, &in.Name).Default(i.Name)
+		name := fields.Name(f, &in.Name).Default(i.Name)
 		reads := survey.For(f)
 		if i.AccountID != 0 {
 			survey.Read(reads, "Accounts", &in.former, (*decort.Client).Account, i.AccountID)
@@ -107,6 +107,7 @@ var editImage = resource.Action[decort.Image, editImageInput]{
 			owner.Default(in.former)
 		}
 		in.AccountID = in.owner.ID
+		WarnOfImagesNamed(f, name, in.AccountID, i.ID)
 		if in.AccountID != 0 && in.AccountID != i.AccountID {
 			in.users.load(f, i)
 		}

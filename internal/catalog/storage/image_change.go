@@ -49,7 +49,9 @@ var linkImage = resource.Action[decort.Image, linkImageInput]{
 
 var renameImage = resource.Action[decort.Image, string]{
 	Slug: "rename", Title: "Rename", Inverse: "rename", Blocked: whenImageFixed,
-	Form: func(f *resource.Form, i decort.Image, name *string) { fields.Name(f, name).Default(i.Name) },
+	Form: func(f *resource.Form, i decort.Image, name *string) {
+		WarnOfImagesNamed(f, fields.Name(f, name).Default(i.Name), i.AccountID, i.ID)
+	},
 	Plan: func(p *plan.Plan, i decort.Image, name string) error {
 		if name != i.Name {
 			p.Add(plan.Do(i18n.M("Rename the image"), decort.RenameImage(i.ID, name), decort.ImageNamed(i.ID, name)).

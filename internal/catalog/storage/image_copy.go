@@ -33,6 +33,7 @@ func (in *copyImageInput) declare(f *resource.Form, owner decort.Owner) {
 		in.AccountID = owner.AccountID
 	}
 	fields.MustBeFree(f, name, decort.FindImage(in.AccountID, in.Name), 0)
+	WarnOfImagesNamed(f, name, in.AccountID, 0)
 	guestSystemFields(f, &in.NewImage)
 	f.Folded("More options")
 	guestLoginFields(f, &in.NewImage)

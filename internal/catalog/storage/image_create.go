@@ -57,7 +57,7 @@ var createCDImage = resource.Action[resource.New, createImageInput]{
 }
 
 func (in *createImageInput) sourceFields(f *resource.Form) {
-	fields.Name(f, &in.Name)
+	name := fields.Name(f, &in.Name)
 	imageURLField(f, &in.URL)
 	account := resource.Pick(f, &in.account, "account", "Account", kinds.AccountSource,
 		resource.Scope[decort.Account]{Keep: state.Usable[decort.Account]})
@@ -68,6 +68,7 @@ func (in *createImageInput) sourceFields(f *resource.Form) {
 	}
 	imageGridField(f, &in.grid)
 	in.AccountID, in.GID = in.account.ID, in.grid.GID
+	WarnOfImagesNamed(f, name, in.AccountID, 0)
 }
 
 func guestSystemFields(f *resource.Form, in *decort.NewImage) {
@@ -154,8 +155,9 @@ type virtualImageInput struct {
 var createVirtualImage = resource.Action[resource.New, virtualImageInput]{
 	Slug: "create-virtual", Title: "Create virtual image",
 	Form: func(f *resource.Form, _ resource.New, in *virtualImageInput) {
-		fields.Name(f, &in.name).
+		name := fields.Name(f, &in.name).
 			Hint("A virtual image is a lasting name for another image. Point it at each new build.")
+		WarnOfImagesNamed(f, name, 0, 0)
 		resource.NeedRight(f, kinds.StandingAnywhere, resource.New{}) // the platform picks its account
 		imageTargetField(f, &in.target)
 	},
