@@ -173,6 +173,21 @@ func TestThePartsOfACopyRunSideBySideAndGoOnAfterAFailure(t *testing.T) {
 	})
 }
 
+func TestNoPreviewRestsOnAListThatIsShorterThanItsCount(t *testing.T) {
+	w := harness.NewWorld(t)
+	s := w.Session(w.As(sim.Tenant), "user")
+	actions := map[string]string{s.Path(copyProduction): asTwin, s.Path("resource-groups/production/delete"): "{}"}
+	for _, list := range []string{"compute/list", "lb/list", "vins/natRuleList"} {
+		mend := w.Sim.Inject(sim.Fault{Path: list, Status: http.StatusOK, Body: `{"data": [], "entryCount": 2}`})
+		for action, input := range actions {
+			expect.Contains(t, action+" with a short "+list,
+				s.Post("/api/v1"+action, input).Expect(http.StatusBadGateway).Body, "gave 0 of 2")
+		}
+		mend()
+	}
+	expect.Equal(t, "writes", w.Writes(), nil)
+}
+
 func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 	t.Parallel()
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
@@ -183,11 +198,13 @@ func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 		s.Post("/api/v1/jobs/"+id+"/revert", "{}").Expect(http.StatusUnprocessableEntity) // with nothing typed
 
 		expect.Lacks(t, "the preview", removalOf(s, id).String(), "is detached and kept")
+		page := "/jobs/" + id + "?mode=" + s.Mode
+		expect.Contains(t, "the copy's page", s.Get(page).Text(), "Open twin")
 		removal := remove(s, id)
 		expect.Equal(t, "what exists", alive(s.World), before)
 		expect.Equal(t, "the original", layoutOf(s.World, "production"), original)
 		expect.Equal(t, "a form for the removal", removal.AgainURL, "")
-		expect.Lacks(t, "the copy's page", s.Get("/jobs/"+id).Text(), "Retry")
+		expect.Lacks(t, "the copy's page", s.Get(page).Text(), "Retry", "Open twin")
 		expect.Equal(t, "a retry of the copy", slices.Contains(s.Job(id).Decisions, "retry"), false)
 		expect.Contains(t, "a second removal", s.Post("/api/v1/jobs/"+id+"/revert", "{}").Body, "Nothing is left")
 		s.Act(copyStaging, asTwin) // the name is free again

@@ -243,7 +243,7 @@ func TestTerraformNeverGivesAPartialFileSilently(t *testing.T) {
 	s.Get(network).Expect(http.StatusForbidden)
 	w.Sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusOK,
 		Body: `{"data": [{"id": 1}], "entryCount": 20}`})
-	expect.Contains(t, "a short list", s.Get(export).Expect(http.StatusConflict).Body, "gave 1 of 20")
+	expect.Contains(t, "a short list", s.Get(export).Expect(http.StatusBadGateway).Body, "gave 1 of 20")
 }
 
 func TestAReaderExportsToTerraformFromTheMenuAndAStrangerCannot(t *testing.T) {

@@ -1,6 +1,9 @@
 package decort
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // largestCappedPage is the most that the lists of users, audits and their groups give at once.
 const largestCappedPage = 100
@@ -12,7 +15,7 @@ func cappedList[T any](ctx context.Context, c *Client, call Call, q Query) (Page
 		return listRange[T](ctx, c, call, from, from+q.Size)
 	}
 	page, err := list[T](ctx, c, call, q)
-	if err == nil && q.Size == 0 && len(page.Items) < page.Total { // the cap held for the whole list too
+	if errors.As(err, new(ShortList)) { // the cap held for the whole list too
 		return listRange[T](ctx, c, call, 0, page.Total)
 	}
 	return page, err

@@ -43,6 +43,18 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Kind }
 
+// A ShortList is a list that was asked for whole, and has fewer rows than its own count. It is an ErrGarbled.
+type ShortList struct {
+	Path           string
+	Given, Counted int
+}
+
+func (s ShortList) Error() string {
+	return fmt.Sprintf("%s: gave %d of %d", s.Path, s.Given, s.Counted)
+}
+
+func (ShortList) Unwrap() error { return ErrGarbled }
+
 // Uncertain reports whether a write that failed with err may have taken effect.
 func Uncertain(err error) bool {
 	return errors.Is(err, ErrTimeout) || errors.Is(err, ErrBroken) || errors.Is(err, ErrGarbled)

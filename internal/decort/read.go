@@ -125,6 +125,9 @@ func list[T any](ctx context.Context, c *Client, call Call, q Query) (page Page[
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		err = decode(call.Endpoint(c.mode), body, &page)
+		if err == nil && q.Size == 0 && len(page.Items) < page.Total {
+			err = ShortList{Path: call.Endpoint(c.mode), Given: len(page.Items), Counted: page.Total}
+		}
 		return page, err
 	}
 	err = decode(call.Endpoint(c.mode), body, &page.Items)

@@ -27,7 +27,7 @@ func (s *Server) resultOf(r *http.Request, j views.Job, children []*job.Job) (re
 	if j.EndedAt.IsZero() || !inReach || callerOf(r).Unchecked != nil {
 		return result
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), remainsPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
 	defer cancel()
 	made := slices.Clone(j.Made)
 	for _, child := range children {
@@ -39,6 +39,9 @@ func (s *Server) resultOf(r *http.Request, j views.Job, children []*job.Job) (re
 	var reading sync.WaitGroup
 	if kind, err := s.Kinds.Find(envOf(r).Mode, j.Kind); err == nil && j.HasSubject() {
 		reading.Go(func() { result.Subject, subjectErr = kind.Result(ctx, s.client(r), j.ResourceID, j.Gave) })
+	} else if err == nil && j.Builds && len(children) > 0 && children[0].ResourceID != "" {
+		// Its first part makes the whole, which is among what it made unless it is gone.
+		reading.Go(func() { _, subjectErr = kind.Result(ctx, s.client(r), children[0].ResourceID, nil) })
 	}
 	result.Made, madeErr = s.tablesOf(ctx, r, made)
 	reading.Wait()

@@ -39,6 +39,10 @@ func Explain(err error) (f Failure, ok bool) {
 	if message, ok := errors.AsType[i18n.Message](err); ok {
 		return Failure{Message: message}, true
 	}
+	if short, ok := errors.AsType[decort.ShortList](err); ok {
+		return Failure{Message: i18n.M("The controller gave %s of %s rows of a list, so something would be missed.",
+			short.Given, short.Counted), Words: short.Error()}, true
+	}
 	for _, e := range explanations {
 		if errors.Is(err, e.kind) {
 			return Failure{Message: i18n.M(e.key), Words: decort.Words(err)}, true

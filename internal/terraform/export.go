@@ -14,7 +14,7 @@ type Export struct {
 	Platform decort.Version
 
 	Groups    []decort.Group
-	Networks  []Network
+	Networks  []decort.RoutedVins
 	Disks     []decort.Disk
 	VMs       []VM
 	Balancers []decort.Balancer
@@ -25,13 +25,6 @@ type Export struct {
 	Services    []decort.Service
 	// Unread has the title of each kind of which some, or all, could not be read.
 	Unread []string
-}
-
-// A Network is a private network with its parts.
-type Network struct {
-	decort.Vins
-	Rules  []decort.NATRule
-	Routes []decort.StaticRoute
 }
 
 // A VM has Forwards only if its router is outside the export. Otherwise they are that network's rules.

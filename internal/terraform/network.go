@@ -7,7 +7,7 @@ import (
 	"decort-console/internal/decort"
 )
 
-func (f *file) network(n Network) {
+func (f *file) network(n decort.RoutedVins) {
 	if !f.settled("Private network", n.Object) {
 		return
 	}

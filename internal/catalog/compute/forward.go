@@ -77,7 +77,7 @@ var vmForwardsPanel = resource.Panel[decort.VM]{Title: "Port forwards", Actions:
 				Offer(url.Values{"rule": {rule.ID.String()}}, deleteForward.Slug)
 		}
 		for _, use := range others {
-			if network := use.User.Record.(relation.Network); network.ID != first.RouterID {
+			if network := use.User.Record.(decort.RoutedVins); network.ID != first.RouterID {
 				add(*use.Rule, network.ExternalIP, use.User.Link()).Offers = []display.Offer{{
 					On: use.User.Link().Link, Slug: "delete-nat-rule", Title: "Delete", Danger: true,
 					Fill: url.Values{"rule": {use.Rule.ID.String()}}}}

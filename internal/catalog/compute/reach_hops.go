@@ -173,7 +173,7 @@ func (s *pathSurvey) entrances() (hops []hop) {
 	}
 	for _, use := range s.ways() {
 		switch entrance := use.User.Record.(type) {
-		case relation.Network:
+		case decort.RoutedVins:
 			forward.part = display.Mono(entrance.ExternalIP + ":" + use.Rule.PublicPorts())
 			hops = append(hops, forward.says("It forwards %s.", use.Part()))
 		case decort.FloatingIP:

@@ -53,12 +53,12 @@ func readGroup(c *decort.Client, ctx context.Context, g decort.Group) (terraform
 		}
 		return withForwards(c, ctx, vm, networks)
 	})
-	wholeNetworks := readEach(s, networksTitle, networks, func(listed decort.Vins) (terraform.Network, error) {
+	wholeNetworks := readEach(s, networksTitle, networks, func(listed decort.Vins) (decort.RoutedVins, error) {
 		v, err := c.VinsDetail(ctx, listed.ID)
 		if err != nil {
-			return terraform.Network{}, err
+			return decort.RoutedVins{}, err
 		}
-		return withRulesAndRoutes(c, ctx, v)
+		return c.RoutedVins(ctx, v.ID, v)
 	})
 	wholeBalancers := readEach(s, balancersTitle, balancers, func(listed decort.Balancer) (decort.Balancer, error) {
 		return c.Balancer(ctx, listed.ID)
@@ -73,6 +73,7 @@ func readGroup(c *decort.Client, ctx context.Context, g decort.Group) (terraform
 	}
 	e.VMs, e.Networks, e.Balancers, e.Clusters = wholeVMs(), wholeNetworks(), wholeBalancers(), wholeClusters()
 	e.Disks = dataDisks(e.VMs)
+	slices.SortFunc(e.Services, byID)
 	// A list does not tell a floating IP's group, which is that of its network or of its members.
 	e.FloatingIPs = slices.DeleteFunc(e.FloatingIPs, func(ip decort.FloatingIP) bool {
 		inNetwork := ip.NetType == decort.NetVins && decort.HasID(networks, ip.NetID)
@@ -82,31 +83,21 @@ func readGroup(c *decort.Client, ctx context.Context, g decort.Group) (terraform
 	return e, err
 }
 
-// listIn lists what is in a group, by ID, so that the same cloud gives the same file.
+// listIn lists what is in a group.
 func listIn[T interface {
 	decort.Record
 	kinds.Owned
 }](s *survey.Survey, g decort.Group, title i18n.Key, into *[]T, list decort.Lister[T]) {
-	survey.Read(s, title, into, func(c *decort.Client, ctx context.Context, q decort.Query) ([]T, error) {
-		page, err := list(c, ctx, q)
-		if err == nil && page.Total > len(page.Items) {
-			err = i18n.M("%s: the controller gave %s of %s, so the file would be incomplete.",
-				title, len(page.Items), page.Total)
-		}
-		inGroup := slices.DeleteFunc(page.Items, func(r T) bool {
-			return r.OwnedBy().GroupID != g.ID || !survey.Live(r)
-		})
-		slices.SortFunc(inGroup, byID)
-		return inGroup, err
-	}, decort.Query{GroupID: g.ID})
+	survey.List(s, title, into, list, decort.Query{GroupID: g.ID}, func(r T) bool {
+		return r.OwnedBy().GroupID == g.ID && survey.Live(r)
+	})
 }
 
-// readEach reads more of each listed record. Once the survey has ended, its result gives those that could be read.
-func readEach[L any, T decort.Record](
-	s *survey.Survey, title i18n.Key, listed []L, read func(L) (T, error),
-) func() []T {
+// readEach reads more of each listed record. Once the survey has ended, its result gives those that could be read,
+// by ID, so that the same cloud gives the same file.
+func readEach[L, T decort.Record](s *survey.Survey, title i18n.Key, listed []L, read func(L) (T, error)) func() []T {
 	whole := make([]T, len(listed))
-	for i, item := range listed {
+	for i, item := range slices.SortedFunc(slices.Values(listed), byID) {
 		s.Do(title, func() error {
 			record, err := read(item)
 			if err == nil {

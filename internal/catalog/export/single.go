@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"errors"
 
 	"decort-console/internal/decort"
 	"decort-console/internal/terraform"
@@ -20,8 +19,8 @@ func readDisk(_ *decort.Client, _ context.Context, d decort.Disk) (terraform.Exp
 }
 
 func readVins(c *decort.Client, ctx context.Context, v decort.Vins) (terraform.Export, error) {
-	n, err := withRulesAndRoutes(c, ctx, v)
-	return terraform.Export{Networks: []terraform.Network{n}}, err
+	n, err := c.RoutedVins(ctx, v.ID, v)
+	return terraform.Export{Networks: []decort.RoutedVins{n}}, err
 }
 
 func readBalancer(_ *decort.Client, _ context.Context, b decort.Balancer) (terraform.Export, error) {
@@ -54,18 +53,4 @@ func withForwards(c *decort.Client, ctx context.Context, vm decort.VM, exported 
 		whole.Forwards, err = c.Forwards(ctx, vm.ID)
 	}
 	return whole, err
-}
-
-func withRulesAndRoutes(c *decort.Client, ctx context.Context, v decort.Vins) (n terraform.Network, err error) {
-	n.Vins = v
-	if v.ExternalIP != "" { // with no uplink it has no rules
-		if n.Rules, err = c.NATRules(ctx, v.ID); err != nil {
-			return n, err
-		}
-	}
-	n.Routes, err = decort.VinsRoutes.List(c, ctx, v.ID)
-	if errors.Is(err, decort.ErrNoRoute) { // older platforms have no routes
-		err = nil
-	}
-	return n, err
 }

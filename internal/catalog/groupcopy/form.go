@@ -129,7 +129,7 @@ func (c *Copy) declareNetworks(f *resource.Form) {
 
 func (c *Copy) nameOf(f *resource.Form, ref networkRef) string {
 	if ref.netType == decort.NetVins {
-		known, _ := relation.Find[relation.Network](c.original.graph, kinds.Vins, ref.id)
+		known, _ := relation.Find[decort.RoutedVins](c.original.graph, kinds.Vins, ref.id)
 		return relation.Named(kinds.Vins, ref.id, known.Name).Name
 	}
 	known, _ := resource.LoadIfAllowed(f, (*decort.Client).ExtnetDetail, ref.id)

@@ -89,9 +89,9 @@ func (c *Copy) planBalancer(b decort.Balancer) error {
 	like := balancer.Copy{Original: b, Group: c.group, Extnet: extnet, Vins: vins,
 		Start: c.start && b.TechStatus == decort.Started}
 	like.AddressFor = func(ip string) (decort.PlannedAddress, bool) {
-		target, ok := c.addresses[address{b.VinsID, ip}]
+		target, ok := c.addresses[addressIn(networkRef{decort.NetVins, b.VinsID}, ip)]
 		if !ok {
-			target, ok = c.addresses[address{ip: ip}]
+			target, ok = c.addresses[addressIn(networkRef{decort.NetExtnet, b.ExtnetID}, ip)]
 		}
 		if target.part != made.part {
 			after = append(after, target.part)

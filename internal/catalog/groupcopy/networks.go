@@ -14,17 +14,9 @@ import (
 
 const networkNotCopied i18n.Key = "is in a network that the copy goes without"
 
-// An address is one of the original's. That of an external network has no ID, as it is reached from all of them.
-type address struct {
-	vins decort.ID
-	ip   string
-}
-
-func addressIn(ref networkRef, ip string) address {
-	if ref.netType == decort.NetExtnet {
-		return address{ip: ip}
-	}
-	return address{ref.id, ip}
+// addressIn is the key of one of the original's addresses.
+func addressIn(ref networkRef, ip string) relation.Address {
+	return relation.Address{NetType: ref.netType, NetID: ref.id, IP: ip}.Anywhere()
 }
 
 // A newAddress is what stands for an address in the copy, and the part that makes its holder.
@@ -73,7 +65,7 @@ func (c *Copy) setDefaultNetwork(p *plan.Plan, ref networkRef) {
 	}
 }
 
-func (c *Copy) planNetwork(n relation.Network) error {
+func (c *Copy) planNetwork(n decort.RoutedVins) error {
 	p, ref := c.next("Create network"), networkRef{decort.NetVins, n.ID}
 	made := decort.Object{ID: p.NextID(), Name: n.Name}
 	uplink, connected := c.networks[networkRef{decort.NetExtnet, n.ExtnetID}]
@@ -100,7 +92,7 @@ func (c *Copy) planNetwork(n relation.Network) error {
 }
 
 // copiesGateway holds for a gateway that keeps its address in the copy, and for one that is nothing's address.
-func (c *Copy) copiesGateway(n relation.Network, route decort.StaticRoute) bool {
+func (c *Copy) copiesGateway(n decort.RoutedVins, route decort.StaticRoute) bool {
 	holder := c.original.graph.HolderOf(relation.Address{NetType: decort.NetVins, NetID: n.ID, IP: route.Gateway})
 	switch holder.Kind {
 	case kinds.VM:
@@ -118,12 +110,12 @@ func (c *Copy) isGranted(route decort.StaticRoute) bool {
 }
 
 // planRules gives a network what leads to the things in it. One part does so, as they all change one router.
-func (c *Copy) planRules(n relation.Network) error {
+func (c *Copy) planRules(n decort.RoutedVins) error {
 	p, made := c.next("Add rules"), c.networks[networkRef{decort.NetVins, n.ID}]
 	after := []int{made.part}
 	_, connected := c.networks[networkRef{decort.NetExtnet, n.ExtnetID}]
 	for _, rule := range n.Rules {
-		target, ok := c.addresses[address{n.ID, rule.LocalIP}]
+		target, ok := c.addresses[addressIn(networkRef{decort.NetVins, n.ID}, rule.LocalIP)]
 		switch {
 		case !c.withRules || !connected:
 			c.omit(kinds.Vins, n.Object, "is copied without its NAT rule %s", rule.String())

@@ -21,7 +21,7 @@ const maxThings = 200
 
 // contents are the things of a group that can be copied.
 type contents struct {
-	networks    []relation.Network
+	networks    []decort.RoutedVins
 	disks       []decort.Disk
 	vms         []decort.VM
 	floatingIPs []decort.FloatingIP
@@ -81,10 +81,10 @@ func (o *original) sort(thing relation.Thing) {
 		return
 	}
 	switch record := thing.Record.(type) {
-	case relation.Network:
+	case decort.RoutedVins:
 		o.networks = append(o.networks, record)
 	case decort.Vins: // whose rules and routes are among the Unread
-		o.networks = append(o.networks, relation.Network{Vins: record})
+		o.networks = append(o.networks, decort.RoutedVins{Vins: record})
 	case decort.VM:
 		o.vms = append(o.vms, record)
 	case decort.FloatingIP:

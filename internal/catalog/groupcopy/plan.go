@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"decort-console/internal/catalog/quota"
+	"decort-console/internal/catalog/relation"
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/plan"
@@ -19,7 +20,7 @@ type building struct {
 	demands [][]quota.Demand
 	// disks and vms go by the original's ID, and addresses by the original's address.
 	disks, vms map[decort.ID]newThing
-	addresses  map[address]newAddress
+	addresses  map[relation.Address]newAddress
 	// keepers has, for each network, the parts that ask for one address of it. Others must not take that first.
 	keepers map[networkRef][]int
 	omitted []plan.Affected
@@ -35,7 +36,7 @@ type newThing struct {
 // planParts plans each thing after all that it uses.
 func (c *Copy) planParts(group plan.Plan) error {
 	c.disks, c.vms = map[decort.ID]newThing{}, map[decort.ID]newThing{}
-	c.addresses, c.keepers = map[address]newAddress{}, map[networkRef][]int{}
+	c.addresses, c.keepers = map[relation.Address]newAddress{}, map[networkRef][]int{}
 	c.planGroup(group)
 	for _, planAll := range []func() error{
 		each(c.chosen.networks, c.planNetwork), each(c.chosen.disks, c.planDisk), each(c.chosen.vms, c.planVM),

@@ -26,7 +26,7 @@ var deleteCluster = resource.Action[decort.Cluster, actions.Deletion]{
 			p.LosePart(use.Used.Kind, use.Used.ID)
 		}
 		// Nothing tells whether the platform made the network, but it cannot have made one that is older.
-		network, found := relation.Find[relation.Network](in.Graph, kinds.Vins, k.VinsID)
+		network, found := relation.Find[decort.RoutedVins](in.Graph, kinds.Vins, k.VinsID)
 		if found && network.CreatedAt.Time().After(k.CreatedAt.Time().Add(-time.Minute)) {
 			p.Affect(kinds.Vins, network.Object,
 				"is deleted with it, if it was made for the cluster and has no other VM")

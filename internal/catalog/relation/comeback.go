@@ -191,7 +191,7 @@ func (b Comeback) whyNotNIC(tie plan.Tie) i18n.Message {
 }
 
 func (b Comeback) whyNotRule(tie plan.Tie, returning map[decort.ID]bool) i18n.Message {
-	network, _ := Find[Network](b.Graph, kinds.Vins, tie.Holder.ID)
+	network, _ := Find[decort.RoutedVins](b.Graph, kinds.Vins, tie.Holder.ID)
 	holder := b.HolderOf(Address{decort.NetVins, tie.Holder.ID, tie.Rule.LocalIP})
 	clashes := slices.ContainsFunc(network.Rules, func(other decort.NATRule) bool {
 		return other.NATSpec != tie.Rule.NATSpec && other.Clashes(tie.Rule.NATSpec)

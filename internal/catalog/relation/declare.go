@@ -28,8 +28,8 @@ func describe(record decort.Record) description {
 		d.Kind = kinds.Disk
 		d.use(RestsOn, kinds.SEP, r.SepID)
 	case decort.Vins:
-		d.network(Network{Vins: r})
-	case Network:
+		d.network(decort.RoutedVins{Vins: r})
+	case decort.RoutedVins:
 		d.network(r)
 	case decort.Balancer:
 		d.balancer(r)
@@ -110,7 +110,7 @@ func (d *description) vm(vm decort.VM) {
 	d.use(RestsOn, kinds.Stack, vm.StackID)
 }
 
-func (d *description) network(n Network) {
+func (d *description) network(n decort.RoutedVins) {
 	d.Kind = kinds.Vins
 	if n.ExternalIP != "" {
 		d.join(Address{decort.NetExtnet, n.ExtnetID, n.ExternalIP})

@@ -62,8 +62,8 @@ func newGraph(subject Thing, things map[key]description) Graph {
 	}) {
 		g.uses = append(g.uses, things[k].uses...)
 		for _, at := range things[k].addresses() {
-			if other, taken := g.holders[at.anywhere()]; at.IP != "" && (!taken || other.Status.Gone()) {
-				g.holders[at.anywhere()] = things[k].Thing
+			if other, taken := g.holders[at.Anywhere()]; at.IP != "" && (!taken || other.Status.Gone()) {
+				g.holders[at.Anywhere()] = things[k].Thing
 			}
 		}
 	}
@@ -86,8 +86,8 @@ func (g Graph) without(removed []Thing) Graph {
 	return rest
 }
 
-// anywhere forgets which external network an address is in, as it is reached from all of them.
-func (a Address) anywhere() Address {
+// Anywhere forgets which external network an address is in, as it is reached from all of them.
+func (a Address) Anywhere() Address {
 	if a.NetType == decort.NetExtnet {
 		a.NetID = 0
 	}
@@ -120,7 +120,7 @@ func Find[T decort.Record](g Graph, kind string, id decort.ID) (record T, found 
 }
 
 // HolderOf is what has an address. Its ID is 0 if nothing is known to.
-func (g Graph) HolderOf(at Address) Thing { return g.holders[at.anywhere()] }
+func (g Graph) HolderOf(at Address) Thing { return g.holders[at.Anywhere()] }
 
 // UsesOf lists what a thing uses in one way.
 func (g Graph) UsesOf(user Thing, way Way) []Use {

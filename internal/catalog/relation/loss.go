@@ -42,7 +42,7 @@ func (g Graph) LosingAddresses(lost ...Address) Loss {
 	l.Broken = slices.DeleteFunc(l.Broken, func(u Use) bool {
 		return u.Way > Shares || !slices.ContainsFunc(lost, func(at Address) bool {
 			inNetwork := u.Way == Shares && u.Address.NetType == at.NetType && u.Address.NetID == at.NetID
-			return inNetwork || u.Address.anywhere() == at.anywhere()
+			return inNetwork || u.Address.Anywhere() == at.Anywhere()
 		})
 	})
 	return l

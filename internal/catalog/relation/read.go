@@ -268,27 +268,12 @@ func (r *reader) readNetworks(listed Graph) {
 	}
 }
 
-func (r *reader) readNetwork(known decort.Vins, id decort.ID) (err error) {
-	n := Network{Vins: known}
-	var rulesErr, routesErr error
-	var reading sync.WaitGroup
-	reading.Go(func() { n.Rules, rulesErr = r.c.NATRules(r.ctx, id) })
-	reading.Go(func() { n.Routes, routesErr = decort.VinsRoutes.List(r.c, r.ctx, id) })
-	if n.ID == 0 {
-		n.Vins, err = r.c.Vins(r.ctx, id)
+func (r *reader) readNetwork(known decort.Vins, id decort.ID) error {
+	n, err := r.c.RoutedVins(r.ctx, id, known)
+	if n.ID != 0 {
+		r.keep(n)
 	}
-	reading.Wait()
-	if err != nil {
-		return err
-	}
-	r.keep(n)
-	if n.ExternalIP == "" { // with no uplink it has no rules, whatever the answer
-		rulesErr = nil
-	}
-	if errors.Is(routesErr, decort.ErrNoRoute) { // older platforms have no routes
-		routesErr = nil
-	}
-	return cmp.Or(rulesErr, routesErr)
+	return err
 }
 
 // readManagers finds whose parts the managed VMs are, unless those of the subject are all that matter.

@@ -109,10 +109,3 @@ func (u Use) Part() string {
 	}
 	return ""
 }
-
-// A Network is a private network with the parts of it that lead to addresses.
-type Network struct {
-	decort.Vins
-	Rules  []decort.NATRule
-	Routes []decort.StaticRoute
-}
