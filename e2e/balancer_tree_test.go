@@ -13,9 +13,9 @@ import (
 func TestABalancersTreeTellsItsChecksAndKeepsItsMenusInside(t *testing.T) {
 	w := harness.NewWorld(t)
 	s := w.Session(w.SignedIn(sim.Tenant), "user")
-	s.Act("load-balancers/BALANCER/EDIT", `{"backend": "BACKEND", "server": "web-02", "interval": 1500, "fall": 7}`)
+	s.Act("load-balancers/shop-web/edit-server", `{"backend": "web", "server": "web-02", "interval": 1500, "fall": 7}`)
 	w.Sim.With(func(c *sim.Cloud) { c.VM("web-01").Name = "storefront-frontend-production-moscow-01" })
-	page := s.Path("load-balancers/BALANCER")
+	page := s.Path("load-balancers/shop-web")
 	tree := s.Get(page)
 	expect.Contains(t, "a backend's check", tree.Find(".node > .note").Text(),
 		"Health check every 5 s: down after 2 failed, up after 2 good")

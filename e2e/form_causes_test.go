@@ -21,7 +21,7 @@ func TestAQuotaThatNoFieldCanHelpIsBlamedOnNone(t *testing.T) {
 	})
 	for action, input := range map[string]string{
 		"vms/web-01/clone": `{"name": "web-09"}`, "vms/web-01/attach-vgpu": `{"vgpu": 7}`,
-		copyStaging: `{"name": "twin", "quotas": false}`, "load-balancers/BALANCER/make-highly-available": "{}",
+		copyStaging: `{"name": "twin", "quotas": false}`, "load-balancers/shop-web/make-highly-available": "{}",
 	} {
 		problem := harness.Decode[harness.Problem](s.Post("/api/v1"+s.Path(action), input).
 			Expect(http.StatusUnprocessableEntity))
