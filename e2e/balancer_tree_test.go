@@ -23,7 +23,7 @@ func TestABalancersTreeTellsItsChecksAndKeepsItsMenusInside(t *testing.T) {
 
 	b := w.InBrowser(sim.Tenant)
 	b.Visit(page)
-	for _, width := range []int64{1280, 1000, 390} {
+	for _, width := range []int64{1280, 1024, 390} {
 		b.Do(chromedp.EmulateViewport(width, 900))
 		b.Until(`[...document.querySelectorAll(".node li > :is(button, span), .node li .badge")].every((part) =>
 			part.getBoundingClientRect().right <= part.closest(".node").getBoundingClientRect().right)`)

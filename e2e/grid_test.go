@@ -110,7 +110,7 @@ func TestGridPages(t *testing.T) {
 			w := harness.NewWorld(t, harness.WithVersion(v))
 			s := w.Session(w.As(sim.Admin), "admin")
 			page := s.Path("grids/Central")
-			expect.Contains(t, "the page", s.Get(page).Expect(http.StatusOK).Text(), "Healthy", "Allocated", "_ssd")
+			expect.Contains(t, "the page", s.Get(page).Expect(http.StatusOK).Text(), "Healthy", "Allocated", " / ssd")
 			expect.Contains(t, "the e-mail list", s.Get(page+"?tab=emails").Text(), "anna@example.com")
 			tab := s.Get(page + "?tab=settings")
 			expect.Contains(t, "the settings", tab.Text(), settings...)

@@ -223,7 +223,7 @@ func TestAScheduleNamesWhatIsWrongWithIt(t *testing.T) {
 	const web = `"ids": [101], `
 	for input, want := range map[string]string{
 		`"action": "stop", "cron": "@daily"`:                             "ids: Give IDs or a filter",
-		web + `"action": "resize", "cron": "@daily"`:                     "action: ",
+		web + `"action": "rename", "cron": "@daily"`:                     "action: ",
 		web + `"action": "stop"`:                                         "time: Give a time",
 		web + `"action": "stop", "cron": "0 2 * *"`:                      "cron: Use five fields",
 		web + `"action": "stop", "cron": "@every 1s"`:                    "cron: Use five fields",

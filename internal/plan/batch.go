@@ -60,7 +60,7 @@ func TooMany(children int) error {
 // RunMany makes the plan one that does the same to many. It is named after them, and its step records what is left out.
 func (p *Plan) RunMany(batch Batch, children []Child) error {
 	subject := func(c Child) string { return c.Plan.Subject }
-	p.Subject = Some(children, 3, subject)
+	p.Subject, p.alike = Some(children, 3, subject), true
 	title := i18n.M("%s: %s in all, %s at a time", p.Title, len(children), min(batch.AtOnce, len(children)))
 	if err := p.RunEach(title, batch, children); err != nil {
 		return err
@@ -103,10 +103,10 @@ func (p Plan) warns(warning i18n.Message) bool {
 func (p Plan) Changes() []Affected {
 	var changes []Affected
 	for _, child := range p.Children {
-		effect := child.Plan.Steps[0].inOneLine()
+		effect := p.wordsFor(child.Plan.Steps[0])
 		for _, step := range child.Plan.Steps[1:] {
 			if step.When != OnFailure {
-				effect = i18n.M("%s → %s", effect, step.inOneLine())
+				effect = i18n.M("%s → %s", effect, p.wordsFor(step))
 			}
 		}
 		for _, warning := range p.warningsBesides(child) {
@@ -118,15 +118,15 @@ func (p Plan) Changes() []Affected {
 	return changes
 }
 
-// inOneLine is the step's title with the values that it replaces, which differ from child to child.
-func (s Step) inOneLine() i18n.Message {
+// wordsFor is the title of a child's step and, if the children are alike, the values that it replaces.
+func (p Plan) wordsFor(s Step) i18n.Message {
 	var replaced i18n.Message
 	for _, c := range s.Changes {
 		if !c.Before.IsZero() && !c.After.IsZero() {
 			replaced = i18n.AndAlso(replaced, i18n.M("%s: %s → %s", c.Label, c.Before, c.After))
 		}
 	}
-	if replaced.IsZero() {
+	if replaced.IsZero() || !p.alike {
 		return s.Title
 	}
 	return i18n.M("%s (%s)", s.Title, replaced)

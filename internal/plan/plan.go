@@ -100,6 +100,8 @@ type Plan struct {
 	// Fixed is set if no form gives the plan, so that it is never made again.
 	Fixed bool `json:"-"`
 
+	// alike is set by RunMany, whose children differ in little but their values.
+	alike bool
 	// madeBefore counts the pending IDs of the earlier parts of a Build.
 	madeBefore int
 }
