@@ -46,7 +46,7 @@ func TestDevices(t *testing.T) {
 			InputFrom: vgpuNamed("slice-1"),
 			Writes:    stoppedFor("compute/detachGpu"), Then: gpuVMHolds("accelerator-1", "slice-2")},
 		{Name: "the GPU quota", Do: "vms/gpu-01/attach-vgpu", First: secondVGPU, InputFrom: vgpuNamed("slice-3"),
-			Refused: "vgpu: Over the quota of account northwind-retail"},
+			Refused: "Over the quota of account northwind-retail"},
 	})
 }
 
