@@ -60,7 +60,7 @@ func TestResizingManyJudgesEachVM(t *testing.T) {
 		node := harness.Peek(s.World, func(c *sim.Cloud) string {
 			c.Image("Windows Server 2022").HotResize = false
 			c.VM("web-02").PreferredCPUs = []int{1, 2}
-			return c.Clusters.All()[0].Workers[0].VMs[0].Name
+			return c.Cluster("shop-prod").Workers[0].VMs[0].Name
 		})
 		changes, _, refused := s.BulkPreview(resize, `{"cpu": 12, "ram": "", "boot_disk": 90, "restart": true, "ids": `+
 			s.VMIDs("web-01", "ad-01", "web-02", "gpu-01")+`}`)

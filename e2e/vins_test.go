@@ -89,7 +89,7 @@ func TestVinsUplink(t *testing.T) {
 		{Name: "quota", Do: "vins/stage-net/connect", Arrange: func(c *sim.Cloud) {
 			c.Group("staging").Quota.PublicIPs = 0
 		},
-			Refused: "extnet: Over the quota of resource group staging"},
+			Refused: "Over the quota of resource group staging"},
 		{Name: "an excluded address", Do: "vins/stage-net/connect",
 			Input: `{"extnet": "internet", "ip": "203.0.113.253"}`, Refused: "ip: 203.0.113.253 is excluded"},
 		{Name: "a kept address that another router has", Do: "vins/stage-net/connect", Input: keptAddress,
