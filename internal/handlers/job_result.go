@@ -39,17 +39,31 @@ func (s *Server) resultOf(r *http.Request, j views.Job, children []*job.Job) (re
 	var reading sync.WaitGroup
 	if kind, err := s.Kinds.Find(envOf(r).Mode, j.Kind); err == nil && j.HasSubject() {
 		reading.Go(func() { result.Subject, subjectErr = kind.Result(ctx, s.client(r), j.ResourceID, j.Gave) })
-	} else if err == nil && j.Builds && len(children) > 0 && children[0].ResourceID != "" {
-		// Its first part makes the whole, which is among what it made unless it is gone.
-		reading.Go(func() { _, subjectErr = kind.Result(ctx, s.client(r), children[0].ResourceID, nil) })
+	}
+	builtWhole := j.Builds && len(children) > 0 && children[0].ResourceID != "" // which its first part makes
+	if builtWhole {
+		reading.Go(func() { result.NothingToOpen = s.isGone(ctx, r, children[0]) })
 	}
 	result.Made, madeErr = s.tablesOf(ctx, r, made)
 	reading.Wait()
 	result.SubjectGone = errors.Is(subjectErr, decort.ErrNotFound)
+	if !builtWhole {
+		result.NothingToOpen = result.SubjectGone
+	}
 	if err := cmp.Or(decort.UnlessHidden(subjectErr), madeErr); err != nil {
 		result.Unread, _ = plan.Explain(err)
 	}
 	return result
+}
+
+// isGone reports whether a job's resource is known to exist no more. One that was destroyed can still be read.
+func (s *Server) isGone(ctx context.Context, r *http.Request, j *job.Job) bool {
+	kind, err := s.Kinds.Find(envOf(r).Mode, j.Kind)
+	if err != nil {
+		return false
+	}
+	item, err := kind.Get(ctx, s.client(r), j.ResourceID)
+	return errors.Is(err, decort.ErrNotFound) || err == nil && item.Record.Identity().Status.Final()
 }
 
 // tablesOf has a table for each kind. It leaves out what is gone or hidden, and fails for what else it cannot read.

@@ -86,7 +86,7 @@ func JobPage(j Job, children []Job, now JobResult) templ.Component {
 				}
 			}
 			result := j.result(children)
-			if address := result.subjectURL(EnvOf(ctx)); address != "" && !now.SubjectGone {
+			if address := result.subjectURL(EnvOf(ctx)); address != "" && !now.NothingToOpen {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()
