@@ -120,7 +120,9 @@ func changedNotice(field *form.Field) i18n.Message {
 }
 
 // creates is true of the fields of something new. Their summary stands beside them, so it needs no second showing.
-func (f Form) creates() bool { return f.Ref.ID == "" && f.Reverted == nil && !f.Confirming }
+func (f Form) creates() bool {
+	return f.Ref.ID == "" && f.Reverted == nil && !f.Confirming && !f.InPanel
+}
 
 // createOp accepts the plan that the summary shows. With none, or with one that needs more than a click, it goes on
 // to the confirmation.

@@ -98,6 +98,9 @@ func vmLabelFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 
 func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	quota.Prefetch(f, vm.Owner)
+	if !f.OneOfMany() {
+		offerSizes(f)
+	}
 	cpu := CPUField(f, &in.to.CPU, "cpu").Default(vm.CPU).Hint("Fewer vCPUs need a restart.")
 	ram := RAMField(f, &in.to.RAM, "ram").Default(vm.RAM).Hint(LessMemoryHint)
 	demands := []quota.Demand{quota.CPU.Demand(in.to.CPU-vm.CPU, "cpu"), quota.RAM.Demand(in.to.RAM-vm.RAM, "ram")}

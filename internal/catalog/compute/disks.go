@@ -108,6 +108,9 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		}
 		fields.StoragePolicy(f, &in.policy, vm.AccountID)
 		f.DiskSize(&in.SizeGB, "size", "Size").Min(max(in.image.SizeGB, 1)).Hint("Such as 50 GB or 2 TB.")
+		if !f.OneOfMany() {
+			fields.OfferPools(f, vm.Owner, vm.GID, true)
+		}
 		f.Folded("More options")
 		fields.Description(f, &in.Description, "")
 		storage.PoolFields(f, &in.NewDisk, boot.SepID)
