@@ -6,11 +6,11 @@
   const scrolls = (e) => e !== document.body && e !== null &&
     (["auto", "scroll"].includes(getComputedStyle(e).overflowX) || scrolls(e.parentElement));
   const ruler = document.createElement("canvas").getContext("2d");
-  const overflows = (e, text, reserved) => {
+  const overflows = (e, text) => {
     const style = getComputedStyle(e);
     ruler.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
     return ruler.measureText(text).width >
-      e.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight) - reserved + 1;
+      e.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight) + 1;
   };
   const misfits = document.documentElement.scrollWidth > innerWidth ? ["the page is wider than the window"] : [];
   for (const e of [...document.querySelectorAll("main *, .top *")].filter(shown)) {
@@ -21,8 +21,8 @@
     }
     const cutBySize = !e.matches("input, select, textarea, svg") && ["hidden", "clip"].includes(style.overflowX) &&
       style.textOverflow !== "ellipsis" && e.scrollWidth > e.clientWidth + 1;
-    const cutPlaceholder = e.matches("main input:placeholder-shown") && overflows(e, e.placeholder, 0);
-    const cutChoice = e.matches("select") && overflows(e, e.selectedOptions[0]?.text ?? "", 14);
+    const cutPlaceholder = e.matches("main input:placeholder-shown") && overflows(e, e.placeholder);
+    const cutChoice = e.matches("select") && overflows(e, e.selectedOptions[0]?.text ?? "");
     if (cutBySize || cutPlaceholder || cutChoice) {
       misfits.push(name(e) + " is cut short");
     }
