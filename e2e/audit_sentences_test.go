@@ -62,7 +62,7 @@ func TestTheAuditLogTellsHowEachJobEnded(t *testing.T) {
 	allow := w.Sim.Inject(harness.Refusal("compute/start"))
 	start := anna.Submit(userAPI+w.VMPath("batch-01")+"/start", "{}")
 	anna.Await(start.ID, "failed")
-	expect.Equal(t, "a failed job", endedAudit(olga, "event=job"), []auditLine{{"Ran “Start” on batch-01", "failed"}})
+	expect.Equal(t, "a failed job", endedAudit(olga, "event=job"), []auditLine{{"Asked for “Start” on batch-01", "failed"}})
 	expect.Equal(t, "its badge", olga.Get("/admin/audit").Find(fmt.Sprintf("a[href*=%q] .bad", start.ID)).Text(), "Failed")
 
 	allow()
@@ -76,9 +76,9 @@ func TestTheAuditLogTellsHowEachJobEnded(t *testing.T) {
 	_, err := w.Database().ExecContext(t.Context(), `DELETE FROM jobs`)
 	expect.NoError(t, err)
 	expect.Equal(t, "once the job itself is gone", endedAudit(olga, fmt.Sprint("q=%23", w.VM("batch-01").ID)),
-		[]auditLine{{"Answered “Retry” to a job on batch-01", ""}, {"Ran “Start” on batch-01", "succeeded"}})
+		[]auditLine{{"Answered “Retry” to a job on batch-01", ""}, {"Asked for “Start” on batch-01", "succeeded"}})
 	expect.Equal(t, "a create, by the ID that it got", endedAudit(olga, "q="+url.QueryEscape("#"+made.ResourceID)),
-		[]auditLine{{"Ran “Create VM” on app-01", "succeeded"}})
+		[]auditLine{{"Asked for “Create VM” on app-01", "succeeded"}})
 }
 
 func TestEveryExportIsInTheAuditLog(t *testing.T) {

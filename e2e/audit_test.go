@@ -43,5 +43,5 @@ func TestTheAuditLogSaysWhoDidWhatFromWhere(t *testing.T) {
 	expect.Contains(t, "an ambiguous date", olga.Get("/admin/audit?from=01/02/2026").
 		Expect(http.StatusUnprocessableEntity).Text(), "From: Either the day or the month")
 	expect.Contains(t, "the page", olga.Get("/admin/audit").Expect(http.StatusOK).Text(),
-		"Used “Reveal OS password” on web-01", "Ran “Delete” on архив-2023")
+		"Used “Reveal OS password” on web-01", "Asked for “Delete” on архив-2023")
 }

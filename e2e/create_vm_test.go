@@ -90,7 +90,7 @@ func TestBrowserKeepsAFormsInputButNoSecretInTheClear(t *testing.T) {
 	b.Until(`location.pathname.endsWith("/new") && !(window.checked = false)`)
 	isKept()
 
-	b.Click("Signed in as anna")
+	b.Click("Signed in as anna@decs3o")
 	b.Click("Dark")
 	b.Click("Русский")
 	b.See("Создать ВМ")
@@ -144,7 +144,7 @@ func TestTheLastGroupIsRememberedForItsUserWhileItCanBeUsed(t *testing.T) {
 	expect.Equal(t, "for a VM", groupOf(anna, "/user/vms/new"), "staging")
 	expect.Equal(t, "for a cluster", groupOf(anna, "/user/clusters/new"), "staging")
 	expect.Equal(t, "from a group's page", groupOf(anna, "/user/vms/new?group=production"), "production")
-	expect.Equal(t, "for someone else", groupOf(w.SignedIn("dmitry"), "/user/vms/new") == "staging", false)
+	expect.Equal(t, "for someone else", groupOf(w.As("dmitry"), "/user/vms/new") == "staging", false)
 
 	w.Sim.With(func(c *sim.Cloud) { c.Group("staging").Status = "DISABLED" })
 	expect.Equal(t, "once it is disabled", groupOf(anna, "/user/vms/new"), "")

@@ -49,7 +49,7 @@ var mayImport = map[string]string{
 	// What the catalog's domains are built from. None of it knows a domain.
 	"catalog/survey": "i18n decort plan resource",
 	"catalog/state":  "i18n decort display resource",
-	"catalog/kinds":  "i18n decort form display resource catalog/state",
+	"catalog/kinds":  "i18n decort plan form display resource catalog/state",
 	"catalog/show":   "i18n decort plan form display resource catalog/state catalog/kinds",
 	"catalog/fields": "i18n decort plan form display resource catalog/state catalog/kinds",
 	"catalog/quota":  "i18n decort plan form display resource",

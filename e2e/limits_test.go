@@ -33,6 +33,7 @@ func TestAListMakesNoCallForEachRow(t *testing.T) {
 		calls("/" + s.Mode) // the first request also asks whose the token is
 		for _, kind := range catalog.Kinds.In(decort.Mode(s.Mode)) {
 			list := "/" + s.Mode + "/" + kind.About().Slug
+			calls(list) // the names of VMs' clusters and services are then kept for a while
 			one, all := calls(list+"?size=1"), calls(list)
 			expect.Equal(t, "calls for one row of "+list+" and for a page", all, one)
 			expect.Equal(t, "calls for "+list+", with none repeated", all, slices.Compact(slices.Clone(all)))

@@ -96,9 +96,11 @@ func TestWhatCannotBeSaved(t *testing.T) {
 		saveText(anna, "cloud_init", "", fmt.Sprint("a: ", i)).Expect(http.StatusCreated)
 	}
 	saveText(anna, "cloud_init", "", "a: 0").Expect(http.StatusCreated)
+	saveText(anna, "ssh_key", "", harness.PublicKey+" laptop").Expect(http.StatusCreated)
 	for cause, reply := range map[string]harness.Reply{
 		"Remove one first":     saveText(anna, "cloud_init", "", "b: 1"),
-		"This name is taken":   saveText(anna, "cloud_init", "Cloud-Init 2", "a: 0"),
+		"This name is taken":   saveText(anna, "ssh_key", "Laptop", harness.PublicKey+" b"),
+		"already, as laptop":   saveText(anna, "ssh_key", "other", harness.PublicKey+" laptop"),
 		"not valid YAML":       saveText(anna, "cloud_init", "", "a: b: c"),
 		"private key":          saveText(anna, "ssh_key", "", "-----BEGIN OPENSSH PRIVATE KEY-----\n"+harness.SecretMark),
 		"only comments":        saveText(anna, "ssh_key", "", "# none"),
@@ -109,5 +111,5 @@ func TestWhatCannotBeSaved(t *testing.T) {
 		expect.Contains(t, "the refusal", strings.ToLower(reply.Expect(http.StatusUnprocessableEntity).Harmless().Body),
 			strings.ToLower(cause))
 	}
-	expect.Equal(t, "how many are saved", len(anna.Names(savedAPI)), saved.MaxOfKind)
+	expect.Equal(t, "how many are saved", len(anna.Names(savedAPI)), saved.MaxOfKind+1)
 }

@@ -11,8 +11,8 @@ import (
 type Overview struct {
 	Totals, Attention, Waste []Figure
 	// Customers are the accounts that are nearest a limit, for an admin.
-	Customers       []Figure
-	AllCustomersURL string
+	Customers        []Figure
+	AllCustomersPath string
 	// Rows are the accounts or the grids. Title heads them, and Note says what they leave out.
 	Title   i18n.Key
 	Note    Value

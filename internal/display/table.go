@@ -17,7 +17,7 @@ type Heading struct {
 	Only  Medium
 }
 
-// A Medium is where a list is shown.
+// A Medium is where a list is shown. A panel in JSON has the columns of a file.
 type Medium int
 
 // The media.
@@ -92,9 +92,16 @@ func (r *Row) Offer(fill url.Values, slugs ...string) *Row {
 
 // Context is the cells that place a row among other resources: its links to its owner, its node and the like.
 func (r Row) Context() Value {
-	return Join(slices.DeleteFunc(slices.Clone(r.Cells), func(v Value) bool {
-		return v.Link.ID == "" || v.Link == r.Ref
-	})...)
+	var links []Value
+	for _, cell := range r.Cells {
+		if len(cell.Parts) > 0 && cell.Link.ID == "" {
+			cell = cell.Parts[0]
+		}
+		if cell.Link.ID != "" && cell.Link != r.Ref {
+			links = append(links, cell)
+		}
+	}
+	return Join(links...)
 }
 
 // State is the row's badge, if it has one.

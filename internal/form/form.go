@@ -160,6 +160,13 @@ func (f *Form) Folded(title i18n.Key) {
 	f.Sections = append(f.Sections, &Section{Title: title, Folded: true})
 }
 
+// Carry keeps the input of a field that is not asked for at present, unseen, for when it is again.
+// It is no part of the request.
+func (f *Form) Carry(name string, secret bool) {
+	last := f.Sections[len(f.Sections)-1]
+	last.Fields = append(last.Fields, &Field{Name: name, Values: f.input[name], Secret: secret, Concealed: true})
+}
+
 // Fields returns every field, those in rows too.
 func (f *Form) Fields() []*Field { return f.fields }
 

@@ -49,6 +49,11 @@ func (s *Server) fillFromJob(r *http.Request, sub *submission, jobID string) (no
 	_, input := resource.FormOf(request)
 	maps.Copy(sub.Input, input)
 	sub.Reason = j.Reason
+	if !j.Later.IsZero() { // its time is not kept, but it must not come to run at once unnoticed
+		sub.Input.Set(ownPrefix+"later", "true")
+		sub.Input.Set(ownPrefix+zoneField, j.Later.Zone)
+		sub.takeLater(ownPrefix)
+	}
 	p, err := s.preview(r, sub)
 	if err != nil {
 		return notice, err

@@ -145,6 +145,9 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		if err := s.describeCaller(r, c); err != nil {
 			return err
 		}
+		if err := checkPageUser(r, r.Header.Get(pageUserHeader)); err != nil {
+			return err
+		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
 		return nil
 	})

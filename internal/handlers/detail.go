@@ -51,7 +51,7 @@ func (s *Server) wholeDetail(r *http.Request, client *decort.Client, kind resour
 	if err != nil {
 		return nil, err
 	}
-	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
+	detail.Blocks = s.Kinds.LoadRelated(r.Context(), client, detail.Blocks, display.OnPages)
 	activity, err := s.activityOn(r, detail.Ref, recentJobs)
 	if err != nil {
 		return nil, err

@@ -32,6 +32,7 @@ var errorCodes = []struct {
 	{"edited_meanwhile", http.StatusConflict, causedBy(store.ErrEditedMeanwhile)},
 	{"controller_refused", http.StatusConflict, causedBy(decort.ErrRefused)},
 	{"not_possible", http.StatusConflict, nil},
+	{"other_user", http.StatusPreconditionFailed, nil},
 	{"too_large", http.StatusRequestEntityTooLarge, nil},
 	{"key_reused", http.StatusUnprocessableEntity, causedBy(store.ErrKeyReused)},
 	{"invalid", http.StatusUnprocessableEntity, nil},

@@ -67,7 +67,10 @@ func errNoSuch(filter resource.Filter, name string) error {
 // namesToIDs lets a filter by another object, such as an account, take a name that only one has.
 func (s *Server) namesToIDs(r *http.Request, info resource.Info, params url.Values) error {
 	for _, filter := range info.Filters {
-		name := strings.TrimSpace(params.Get(filter.Name))
+		name := form.WithoutHash(strings.TrimSpace(params.Get(filter.Name)))
+		if name != "" && filter.Kind != "" {
+			params.Set(filter.Name, name)
+		}
 		kind, err := s.Kinds.Find(envOf(r).Mode, filter.Kind)
 		if err != nil || strings.Trim(name, "0123456789") == "" || !filter.Modes.Has(envOf(r).Mode) {
 			continue

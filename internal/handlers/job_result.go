@@ -90,7 +90,7 @@ func (s *Server) tablesOf(ctx context.Context, r *http.Request, refs []display.R
 		}
 		if len(listing.Items) > 0 {
 			blocks = append(blocks, display.Block{Title: kind.About().Title,
-				Content: display.Content{Table: resource.TableOf(kind, mode, listing)}})
+				Content: display.Content{Table: resource.TableOf(kind, mode, listing, display.OnPages)}})
 		}
 	}
 	return blocks, err

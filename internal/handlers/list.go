@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"decort-console/internal/decort"
+	"decort-console/internal/display"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
 	"decort-console/internal/resource"
@@ -191,7 +192,7 @@ func (s *Server) showList(w http.ResponseWriter, r *http.Request, kind resource.
 	if l.text != "" {
 		list.Match.Set("q", l.text)
 	}
-	list.SetTable(resource.TableOf(kind, env.Mode, listing), hiddenColumns(r, info.Slug))
+	list.SetTable(resource.TableOf(kind, env.Mode, listing, display.OnPages), hiddenColumns(r, info.Slug))
 	if list.Creates, err = kind.Offers(r.Context(), client, resource.NewID); err != nil {
 		return err
 	}

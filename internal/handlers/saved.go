@@ -78,7 +78,10 @@ func (s *Server) save(r *http.Request, request saveRequest) (f *form.Form, items
 		return f, nil, nil
 	}
 	items, err = s.Store.Save(r.Context(), callerOf(r).actor, request.Replaces, texts...)
+	already, isSavedAlready := errors.AsType[store.SavedAlready](err)
 	switch {
+	case isSavedAlready:
+		f.Reject(form.Fault{Field: "text", Message: i18n.M("This is saved already, as %s.", already.Name)})
 	case errors.Is(err, store.ErrNameTaken):
 		f.Reject(form.Fault{Field: "name", Message: i18n.M("This name is taken.")})
 	case errors.Is(err, store.ErrTooManySaved):

@@ -37,10 +37,10 @@ func unanswered(asked resource.Registry) (found []resource.Hits) {
 }
 
 // opened is the place of the kind whose first hit Enter opens: the first with an exact one. It is -1 if there is none,
-// or if a kind before it has not answered, so that what is opened never depends on which is quicker.
+// if that has namesakes, or if a kind before it has not answered: what is opened never depends on which is quicker.
 func opened(found []resource.Hits) int {
 	first := slices.IndexFunc(found, func(h resource.Hits) bool { return h.Exact || h.Err != nil })
-	if first < 0 || found[first].Err != nil {
+	if first < 0 || found[first].Err != nil || found[first].Ambiguous {
 		return -1
 	}
 	return first
@@ -113,7 +113,7 @@ func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 			if err := s.markProtected(r, hits.Kind, hits.Items); err != nil {
 				return err
 			}
-			block.Table = resource.TableOf(hits.Kind, envOf(r).Mode, hits.Listing)
+			block.Table = resource.TableOf(hits.Kind, envOf(r).Mode, hits.Listing, display.OnPages)
 			block.Related = &display.Related{Kind: info.Slug, Query: decort.Query{Name: text}}
 		}
 		blocks = append(blocks, block)

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -148,5 +149,6 @@ func parseForm(r *http.Request) error {
 	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
 		return errBadForm
 	}
-	return err
+	defer r.PostForm.Del(pageUserField)
+	return cmp.Or(err, checkPageUser(r, r.PostForm.Get(pageUserField)))
 }

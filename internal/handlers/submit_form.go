@@ -62,6 +62,10 @@ func (s *Server) pressButton(w http.ResponseWriter, r *http.Request, sub *submis
 	var err error
 	switch op {
 	case "confirm":
+		if target == "later" && !sub.ForLater { // the box was unticked, and the button has yet to say so
+			op = "refresh"
+			break
+		}
 		sub.Shown = shown
 		return s.submitForm(w, r, sub)
 	case "accept":

@@ -50,7 +50,7 @@ func (s *Server) sendTab(w http.ResponseWriter, r *http.Request, kind resource.A
 	if detail.Tab != tab {
 		return errNoPage
 	}
-	blocks := s.Kinds.LoadRelated(r.Context(), client, detail.Blocks)
+	blocks := s.Kinds.LoadRelated(r.Context(), client, detail.Blocks, display.InFiles)
 	if len(blocks) > 0 && !slices.ContainsFunc(blocks, func(b display.Block) bool { return b.Err == nil }) {
 		return blocks[0].Err
 	}

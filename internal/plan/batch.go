@@ -118,18 +118,29 @@ func (p Plan) Changes() []Affected {
 	return changes
 }
 
-// wordsFor is the title of a child's step and, if the children are alike, the values that it replaces.
+// wordsFor is the title of a child's step and, if the children are alike, the values that it replaces, and those
+// of what it makes unless the parent shows them.
 func (p Plan) wordsFor(s Step) i18n.Message {
 	var replaced i18n.Message
 	for _, c := range s.Changes {
-		if !c.Before.IsZero() && !c.After.IsZero() {
+		switch {
+		case c.After.IsZero():
+		case !c.Before.IsZero():
 			replaced = i18n.AndAlso(replaced, i18n.M("%s: %s → %s", c.Label, c.Before, c.After))
+		case s.Makes != nil && !p.shows(c.Label):
+			replaced = i18n.AndAlso(replaced, i18n.M("%s: %s", c.Label, c.After))
 		}
 	}
 	if replaced.IsZero() || !p.alike {
 		return s.Title
 	}
 	return i18n.M("%s (%s)", s.Title, replaced)
+}
+
+func (p Plan) shows(label i18n.Key) bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool {
+		return slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Label == label })
+	})
 }
 
 // Some names the first few items, and counts the rest.

@@ -54,7 +54,9 @@ func (r Registry) Plan(ctx context.Context, c *decort.Client, request DraftReque
 
 // LoadRelated turns each block that refers to another kind's list into a table of its first rows.
 // It drops one whose kind this mode lacks.
-func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []display.Block) []display.Block {
+func (r Registry) LoadRelated(
+	ctx context.Context, c *decort.Client, blocks []display.Block, medium display.Medium,
+) []display.Block {
 	blocks = slices.DeleteFunc(blocks, func(b display.Block) bool {
 		return b.Related != nil &&
 			!slices.ContainsFunc(r.In(c.Mode()), func(k AnyKind) bool { return k.About().Slug == b.Related.Kind })
@@ -63,7 +65,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []di
 	for i := range blocks {
 		if block := &blocks[i]; block.Related != nil {
 			loading.Go(func() {
-				if err := guarded(ctx, func() error { return r.loadRelated(ctx, c, block) }); err != nil {
+				if err := guarded(ctx, func() error { return r.loadRelated(ctx, c, block, medium) }); err != nil {
 					block.Fail(err)
 				}
 			})
@@ -73,7 +75,7 @@ func (r Registry) LoadRelated(ctx context.Context, c *decort.Client, blocks []di
 	return blocks
 }
 
-func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *display.Block) error {
+func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *display.Block, medium display.Medium) error {
 	kind, err := r.Find(c.Mode(), block.Related.Kind)
 	if err != nil {
 		return err
@@ -84,16 +86,16 @@ func (r Registry) loadRelated(ctx context.Context, c *decort.Client, block *disp
 	if err != nil {
 		return err
 	}
-	block.Total, block.Table = listing.Total, TableOf(kind, c.Mode(), listing)
+	block.Total, block.Table = listing.Total, TableOf(kind, c.Mode(), listing, medium)
 	return nil
 }
 
 // TableOf lays out a listing under its kind's headings.
-func TableOf(kind AnyKind, mode decort.Mode, listing Listing) *display.Table {
+func TableOf(kind AnyKind, mode decort.Mode, listing Listing, medium display.Medium) *display.Table {
 	headings := kind.Headings(mode)
-	table := &display.Table{Headings: display.In(display.OnPages, headings, headings), Empty: "Nothing here yet."}
+	table := &display.Table{Headings: display.In(medium, headings, headings), Empty: "Nothing here yet."}
 	for _, item := range listing.Items {
-		item.Row.Cells = display.In(display.OnPages, headings, item.Row.Cells)
+		item.Row.Cells = display.In(medium, headings, item.Row.Cells)
 		table.Rows = append(table.Rows, item.Row)
 	}
 	return table

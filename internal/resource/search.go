@@ -19,7 +19,9 @@ type Hits struct {
 	Listing
 	// Exact is set if the first has just that name, ID, address or MAC address.
 	Exact bool
-	Err   error
+	// Ambiguous is set if the second has too.
+	Ambiguous bool
+	Err       error
 }
 
 // A Scan gives the first hits of a kind that ScansFor the text.
@@ -72,7 +74,7 @@ func searchKind(ctx context.Context, c *decort.Client, kind AnyKind, text string
 	}
 	all := append(exact, others...)
 	listing.Items = all[:min(len(all), SearchHits)]
-	return Hits{Kind: kind, Listing: listing, Exact: len(exact) > 0, Err: err}
+	return Hits{Kind: kind, Listing: listing, Exact: len(exact) > 0, Ambiguous: len(exact) > 1, Err: err}
 }
 
 // ScansFor implements AnyKind.

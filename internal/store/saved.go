@@ -20,6 +20,11 @@ var (
 	ErrNameTaken    = errors.New("another saved text has that name")
 )
 
+// SavedAlready is why Save does not store a text under a second name. Only an edit renames one.
+type SavedAlready struct{ Name string }
+
+func (s SavedAlready) Error() string { return "the text is saved already, as " + s.Name }
+
 const savedColumns = `id, kind, name, fingerprint, saved_at`
 
 func scanSaved(rows *sql.Rows) (item saved.Item, err error) {
@@ -59,7 +64,7 @@ func (s *Store) Save(ctx context.Context, by Actor, replaces string, texts ...sa
 			return err
 		}
 		for _, text := range texts {
-			item, err := s.saveOne(ctx, tx, by, text)
+			item, err := s.saveOne(ctx, tx, by, text, replaces)
 			if err != nil {
 				return err
 			}
@@ -89,7 +94,9 @@ func (s *Store) removeReplaced(ctx context.Context, tx *sql.Tx, by Actor, replac
 	return err
 }
 
-func (s *Store) saveOne(ctx context.Context, tx *sql.Tx, by Actor, text saved.Text) (item saved.Item, err error) {
+func (s *Store) saveOne(
+	ctx context.Context, tx *sql.Tx, by Actor, text saved.Text, replaces string,
+) (item saved.Item, err error) {
 	all, err := savedOf(ctx, tx, by.User)
 	if err != nil {
 		return item, err
@@ -103,6 +110,8 @@ func (s *Store) saveOne(ctx context.Context, tx *sql.Tx, by Actor, text saved.Te
 	switch {
 	case name == item.Name:
 		return item, nil
+	case item.ID != "" && item.ID != replaces:
+		return item, SavedAlready{item.Name}
 	case len(others) >= saved.MaxOfKind:
 		return item, ErrTooManySaved
 	case saved.Taken(others, name):

@@ -51,7 +51,7 @@ func (e AuditEntry) Sentence(title i18n.Key) i18n.Message {
 	slug, given, _ := strings.Cut(e.Detail, " ")
 	switch e.Event {
 	case "job":
-		return i18n.M("Ran “%s” on %s", titleOr(title, e.Detail), e.Name)
+		return i18n.M("Asked for “%s” on %s", titleOr(title, e.Detail), e.Name)
 	case "job_decision":
 		return i18n.M("Answered “%s” to a job on %s", titleOr(DecisionTitle(e.Detail), e.Detail), e.Name)
 	case "reveal", "download", "open":

@@ -102,6 +102,19 @@ func (f Form) confirmField(name string, label i18n.Key, text string) *form.Field
 	return field
 }
 
+// withRefused adds to a field's options what was chosen and is no longer among them. It stays chosen, and at fault,
+// until the person chooses again: else the next refresh would drop it unnoticed.
+func withRefused(field *form.Field) []form.Option {
+	options := slices.Clone(field.Options)
+	for _, value := range field.Values {
+		offered := slices.ContainsFunc(options, func(o form.Option) bool { return o.Value == value })
+		if value != "" && !offered && !field.Error.IsZero() {
+			options = append(options, form.Option{Value: value, Label: i18n.M("No longer available")})
+		}
+	}
+	return options
+}
+
 func fieldID(field *form.Field) string { return "field-" + field.Name }
 
 // A preview lists this many of the jobs ahead, and of what it affects. Consent is given to all.

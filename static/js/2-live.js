@@ -40,6 +40,7 @@ let shownAsOf = Date.now();
 // showContent passes over a reply that was asked for before the one that is shown, as another tab's may have been.
 async function showContent(reply, askedAt) {
   if (askedAt < shownAsOf) return;
+  if (reply.status === 412 && !panel.open) return location.reload(); // it is no longer this user's browser
   shownAsOf = askedAt;
   await showPart($("#live"), reply, "innerMorph");
   if (reply.status === 404 || reply.status === 403) showGone();

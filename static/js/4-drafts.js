@@ -8,16 +8,19 @@ const expectedKey = "draft expected";
 // keepDraft keeps the input for the page at url. A new visit to it starts afresh, unless it is expected.
 function keepDraft(form, url, expected) {
   const data = new URLSearchParams(new FormData(form));
-  form.querySelectorAll("[data-secret]").forEach((field) => data.delete(field.name));
+  const secrets = [...form.querySelectorAll("[data-secret]")];
+  secrets.forEach((field) => data.delete(field.name));
   ["_plan", "_confirm"].forEach((name) => data.delete(name));
   if (form.dataset.sealed) data.set("_sealed", form.dataset.sealed);
+  // An older text must not come back in place of one that is not sealed yet. What does not open is reported as lost.
+  if ("sealed" in form.dataset && secrets.some((field) => field.value !== field.defaultValue)) data.set("_sealed", "outdated");
   sessionStorage.setItem(draftKey(url), data);
   if (expected) sessionStorage.setItem(expectedKey, draftKey(url));
 }
 
-function dropDraft() {
+function dropDraft(url) {
   edited = false;
-  sessionStorage.removeItem(draftKey(location.href));
+  sessionStorage.removeItem(draftKey(url));
 }
 
 // takeDraft gives the input that this page should come back with, if any.
@@ -25,7 +28,7 @@ function takeDraft() {
   const key = draftKey(location.href);
   const returning = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
   if (sessionStorage.getItem(expectedKey) === key) sessionStorage.removeItem(expectedKey);
-  else if (!returning) dropDraft();
+  else if (!returning) dropDraft(location.href);
   return sessionStorage.getItem(key);
 }
 

@@ -5,10 +5,15 @@ const address = () => location.pathname + location.search;
 const ownAddress = address();
 let pending;
 let refreshPause;
+// reshaping is the request under way that adds or removes a part of the form. Others wait for it instead of ending it.
+let reshaping;
+let panelURL;
 
 function showPanel(html, url) {
   closeMenus();
   panel.innerHTML = html;
+  panelURL = url;
+  dropDraft(url);
   history[panel.open ? "replaceState" : "pushState"](null, "", url);
   if (!panel.open) panel.showModal();
   suggestZone();
@@ -36,6 +41,7 @@ function focusForm(root) {
 
 panel?.addEventListener("close", () => {
   pending?.abort();
+  if (edited && $("#form", panel)) keepDraft($("#form"), panelURL); // for Forward
   panel.replaceChildren();
   if (address() !== ownAddress) history.back();
 });
@@ -48,8 +54,12 @@ on("click", "#panel [data-close]", (_, event) => {
   panel.close();
 });
 
+let lastOpened;
+
 async function openPanel(url) {
+  lastOpened = url;
   const reply = await ask(url, "panel");
+  if (lastOpened !== url) return;
   if (reply.html) showPanel(reply.html, url);
   else complain(reply);
 }
@@ -80,34 +90,47 @@ async function redraw(form, html, sentStates) {
 }
 
 // post sends a form as if the button with that op were pressed, and shows what comes back.
-async function post(form, op, data = new URLSearchParams(new FormData(form))) {
+async function post(form, op, data) {
+  while (reshaping) await reshaping;
+  const reshapes = /^(add|remove|save):/.test(op);
+  const sent = send(form, op, data ?? new URLSearchParams(new FormData(form)), reshapes);
+  if (reshapes) reshaping = sent.finally(() => (reshaping = null));
+  return sent;
+}
+
+async function send(form, op, data, reshapes) {
   if (form.ariaBusy === "true") return;
   clearTimeout(refreshPause);
   pending?.abort();
   const request = (pending = new AbortController());
   const final = /^(submit|confirm|accept)/.test(op);
   const follow = form.hasAttribute("data-follow");
+  const url = location.href;
   data.set("_op", op);
   form.ariaBusy = final;
   form.dataset.sending = op;
   const controls = form.querySelectorAll("#form-fields :is(input:not([type=file]), select, textarea)");
   const sentStates = new Map([...controls].map((control) => [control, stateOf(control)]));
-  const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final ? null : request.signal });
+  const reply = await ask(formURL(form), follow ? "form" : "panel", { method: "POST", body: data, signal: final || reshapes ? null : request.signal });
   if (pending === request) {
     form.ariaBusy = false;
     delete form.dataset.sending;
   }
 
-  if (reply.status === 202) dropDraft();
+  if (reply.status === 202) {
+    dropDraft(url);
+    if (formURL(form).includes("/bulk/")) document.dispatchEvent(new Event("bulk-submitted"));
+  }
   if (reply.status === 202 && follow) {
     location.href = reply.json.page ?? jobURL(reply.json);
   } else if (reply.status === 202) {
     closeMenus();
-    panel.close();
-    document.dispatchEvent(new Event("submitted"));
+    if (panel.contains(form)) panel.close(); // it may hold another form by now
     toastJob(reply.json);
   } else if (reply.html && form.id !== "form") {
     showPanel(reply.html, formURL(form));
+  } else if (reply.html && !form.isConnected) {
+    if (final) toast("problem", words.notSent, "bad");
   } else if (reply.html) {
     await redraw(form, reply.html, sentStates);
     edited = true;

@@ -1,9 +1,19 @@
 // Filters apply as they change, and ticks outlive a redraw of the rows, paging, sorting and Back.
 
-on("change", "[data-filters] :is(select, [type=date])", (select) => select.form.requestSubmit());
+on("change", "[data-filters] :is(select, [type=date]:not([data-typed]))", (select) => select.form.requestSubmit());
 
-// A filter that is not set stays out of the address.
-on("formdata", "[data-filters]", (_, { formData }) => [...formData].forEach(([name, value]) => value || formData.delete(name)));
+// A date changes with each digit, so one that is typed applies when it is left.
+on("keydown", "[data-filters] [type=date]", (date) => (date.dataset.typed = ""));
+on("focusout", "[data-filters] [data-typed]", (date) => date.value !== date.defaultValue && date.form.requestSubmit());
+
+// A picker sends the ID that was picked. A filter that is not set stays out of the address.
+on("formdata", "[data-filters]", (form, { formData }) => {
+  for (const input of form.querySelectorAll("[role=combobox]")) formData.set(input.name, partsOf(input).hidden.value);
+  [...formData].forEach(([name, value]) => value || formData.delete(name));
+});
+
+// After Back, the filters must be those of the rows, and not the ones that led away.
+addEventListener("pageshow", ({ persisted }) => persisted && $("[data-filters]") && location.reload());
 
 let ticked = new Set();
 let allMatching = false;
@@ -65,7 +75,7 @@ if ($("#bulk") && !cameBack && !stayed) saveTicks();
 loadTicks();
 addEventListener("pageshow", loadTicks);
 document.addEventListener("morphed", showTicks);
-document.addEventListener("submitted", clearTicks);
+document.addEventListener("bulk-submitted", clearTicks);
 on("click", "#untick", clearTicks);
 
 on("change", '[form="bulk"], [data-ticks], #tick-matching', (box) => {

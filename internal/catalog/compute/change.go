@@ -114,7 +114,8 @@ func vmSizeFields(f *resource.Form, vm decort.VM, in *vmEdit) {
 	}
 	in.cold = vm.TechStatus != decort.Stopped && lacksHotResize(f, vm)
 	if f.OneOfMany() {
-		f.Bool(&in.restart, "restart", "Restart those that cannot be resized while they run")
+		f.Bool(&in.restart, "restart", "Restart those that cannot be resized while they run").
+			Hint("Fewer vCPUs or less memory stop a VM in any case.")
 		in.restart = in.restart && in.cold
 	} else if in.cold {
 		f.Bool(&in.restart, "restart", "Restart it now if vCPUs or memory change")

@@ -75,9 +75,11 @@ func createVMForm(f *resource.Form, _ resource.New, in *createVMInput) {
 		})
 	}
 
-	f.Section("Access")
 	if in.fromImage() {
+		f.Section("Access")
 		in.guest.Declare(f, in.image)
+	} else {
+		carryGuestFields(f)
 	}
 
 	f.Section("Disks")

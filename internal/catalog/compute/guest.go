@@ -57,6 +57,15 @@ func (g *Guest) Declare(f *resource.Form, image decort.Image) {
 	cloudInitFields(f, &g.cloudInit)
 }
 
+// carryGuestFields keeps what Declare was given while a VM has no image, as the person may go back to one.
+func carryGuestFields(f *resource.Form) {
+	f.Carry("saved_keys", false)
+	f.Carry("ssh_keys", true)
+	f.Carry("ssh_login", false)
+	f.Carry("saved_cloud_init", false)
+	f.Carry("cloud_init", true)
+}
+
 // CloudInitField takes what UserData can turn into a mapping.
 func CloudInitField(f *resource.Form, into *string) *form.Input[string] {
 	return f.ExactDocument(into, "cloud_init", "Cloud-init").Example(CloudConfigHeader).Check(CheckCloudInit)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"decort-console/internal/catalog/fields"
 	"decort-console/internal/catalog/kinds"
@@ -39,14 +40,16 @@ func (s *several) declare(f *resource.Form, name *form.Input[string], first stri
 		return
 	}
 	stem := strings.TrimRight(first, "0123456789")
-	number, err := strconv.Atoi(first[len(stem):])
+	number, err := strconv.ParseInt(first[len(stem):], 10, 32)
 	width := len(first) - len(stem)
 	if err != nil {
 		stem, number, width = strings.TrimSuffix(first, "-")+"-", 1, 2
 	}
 	for i := range count {
-		s.names = append(s.names, fmt.Sprintf("%s%0*d", stem, width, number+i))
+		s.names = append(s.names, fmt.Sprintf("%s%0*d", stem, width, number+int64(i)))
 	}
+	name.Must(func(string) bool { return utf8.RuneCountInString(s.names[count-1]) <= fields.MaxName },
+		"With its number, the name would be longer than %s characters.", fields.MaxName)
 	field.Hint("From %s to %s.", s.names[0], s.names[count-1])
 	if group == 0 {
 		return

@@ -28,8 +28,7 @@ const (
 func platformOverview(ctx context.Context, c *decort.Client) display.Overview {
 	board, r := display.Overview{Title: "Grids"}, &gaugeReader{ctx: ctx, client: c}
 	all := decort.Query{}
-	// The address is relative to the page, so that it holds under a sub-path.
-	board.AllCustomersURL = string(decort.Admin) + "/" + kinds.Account + "?sort=-fullest"
+	board.AllCustomersPath = "/" + kinds.Account + "?sort=-fullest"
 	r.read(&board.Totals, vmsRunning)
 	r.read(&board.Customers,
 		resource.FigureReader{Figure: figureOf("Quotas of accounts", kinds.Account, all), Read: readFullestCustomers})
