@@ -20,8 +20,9 @@ func measureList(r *rig) {
 	calls := slices.DeleteFunc(r.users[0].callsSince(began), func(c call) bool {
 		return strings.Contains(c.path, "/user/")
 	})
-	report("Controller calls for that page", fmt.Sprintf("%g", float64(len(calls))/float64(*seconds+1)), "1",
-		len(calls) == *seconds+1)
+	pages := *seconds + 1
+	report("Controller calls for those pages", fmt.Sprintf("%d for %d", len(calls), pages),
+		"one each, and one for the names of clusters", len(calls) <= pages+1)
 }
 
 func measurePages(r *rig) {

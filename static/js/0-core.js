@@ -91,6 +91,10 @@ on("mouseover", "time", (element) => {
   element.title = new Date(element.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
 });
 
+// On a phone the tabs scroll sideways, and the open one must be in sight.
+const openTab = $(".tabs [aria-current]");
+openTab?.parentElement.scrollTo(openTab.offsetLeft - innerWidth / 3, 0);
+
 function showClocks() {
   for (const time of document.querySelectorAll("time[data-clock]")) {
     time.textContent = new Date(time.dateTime).toLocaleTimeString(document.documentElement.lang);

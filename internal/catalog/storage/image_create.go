@@ -43,7 +43,7 @@ var createCDImage = resource.Action[resource.New, createImageInput]{
 	Slug: "create-cd", Title: "Add CD image", Modes: resource.AdminOnly,
 	Form: func(f *resource.Form, _ resource.New, in *createImageInput) {
 		in.sourceFields(f)
-		f.Field("url").Placeholder = "https://example.com/images/debian-12.iso"
+		f.Field("url").Placeholder = "https://…/debian-12.iso"
 		downloadLoginFields(f, &in.NewImage)
 		f.Folded("More options")
 		imageDriverFields(f, &in.NewImage)
@@ -104,7 +104,7 @@ func imageDriverFields(f *resource.Form, in *decort.NewImage) {
 // imageURLField takes an address that only the platform fetches. It may be signed, so the browser does not keep it.
 func imageURLField(f *resource.Form, into *string) {
 	var hasPassword bool
-	field := f.Text(into, "url", "URL").Example("https://example.com/images/debian-12.qcow2").
+	field := f.Text(into, "url", "URL").Example("https://…/debian-12.qcow2").
 		Check(func(text string) error {
 			address, err := url.Parse(text)
 			switch {
