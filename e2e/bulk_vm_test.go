@@ -96,7 +96,8 @@ func TestAddingADiskToManyNamesEachAfterItsVM(t *testing.T) {
 
 	again := `{"name": "data", "size": 30, "match": "q=web-0"}`
 	changes, already, _ := anna.BulkPreview(add, again)
-	expect.Equal(t, "a second time", changes+already, "[{web-03 Create the disk web-03-data}][{web-01 } {web-02 }]")
+	expect.Equal(t, "a second time", changes+already,
+		"[{web-03 Create the disk web-03-data (Size: 30 GB)}][{web-01 } {web-02 }]")
 	anna.Run(add, again)
 	for _, name := range []string{"web-01", "web-02", "web-03"} {
 		disks := w.VM(name).Disks
