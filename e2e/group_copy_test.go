@@ -204,7 +204,7 @@ func TestRemovingAFailedCopyTakesExactlyWhatItMade(t *testing.T) {
 		expect.Equal(t, "what exists", alive(s.World), before)
 		expect.Equal(t, "the original", layoutOf(s.World, "production"), original)
 		expect.Equal(t, "a form for the removal", removal.AgainURL, "")
-		expect.Lacks(t, "the copy's page", s.Get(page).Text(), "Retry", "Open twin")
+		expect.Lacks(t, "the copy's page", s.Get(page).Text(), "Retry", "Open twin", "Destroyed")
 		expect.Equal(t, "a retry of the copy", slices.Contains(s.Job(id).Decisions, "retry"), false)
 		expect.Contains(t, "a second removal", s.Post("/api/v1/jobs/"+id+"/revert", "{}").Body, "Nothing is left")
 		s.Act(copyStaging, asTwin) // the name is free again

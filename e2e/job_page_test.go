@@ -74,13 +74,14 @@ func TestJobsAreFoundByAVMInABulkJobAndByAction(t *testing.T) {
 		return jobs
 	}
 	for query, want := range map[string][]string{
-		"q=" + last.Subject:                         {"Reboot " + last.Subject},
-		"q=" + url.QueryEscape("#"+last.ResourceID): {"Reboot " + last.Subject},
-		"action=reboot":                             {"Reboot " + bulk.Subject},
-		"action=reboot&q=" + last.Subject:           {"Reboot " + last.Subject},
-		"action=start&q=" + last.Subject:            nil,
-		"action=vms/start":                          {"Start batch-01"},
-		"action=clusters/start":                     nil,
+		"q=" + last.Subject:                          {"Reboot " + last.Subject},
+		"q=" + url.QueryEscape("#"+last.ResourceID):  {"Reboot " + last.Subject},
+		"q=" + url.QueryEscape(`"`+last.Subject+`"`): {"Reboot " + last.Subject},
+		"action=reboot":                              {"Reboot " + bulk.Subject},
+		"action=reboot&q=" + last.Subject:            {"Reboot " + last.Subject},
+		"action=start&q=" + last.Subject:             nil,
+		"action=vms/start":                           {"Start batch-01"},
+		"action=clusters/start":                      nil,
 	} {
 		expect.Equal(t, query, found(anna, query), want)
 		expect.Equal(t, "a neighbour's "+query, found(w.As(sim.Neighbour), query), nil)

@@ -113,3 +113,42 @@ func TestEnterOpensNoneOfSeveralNamesakes(t *testing.T) {
 	expect.Equal(t, "a filter with no script",
 		anna.Get("/user/vms").Find(".filters [role=combobox][name=group]").Length(), 1)
 }
+
+func TestBrowserAPlainFormKeepsItsInputInAnotherLanguage(t *testing.T) {
+	b := harness.NewWorld(t).InBrowser(sim.Admin)
+	const broken = "password: [" + harness.SecretMark
+	b.Visit(savedPage + "?add=cloud_init")
+	b.Fill("Cloud-init", broken)
+	b.Click("Save")
+	b.Until(`document.querySelector("[aria-invalid=true]")`)
+	b.Fill("Name", "base")
+	b.ClickOn(`document.querySelector("[popovertarget=account]")`)
+	b.Click("Русский")
+	b.See("Сохранить")
+	b.Until(fmt.Sprintf(`document.documentElement.lang === "ru" && document.title.includes("Сохранить") &&
+		saving.elements.text.value === %q && saving.elements.name.value === "base"`, broken))
+	expect.Lacks(t, "the browser's storage", harness.WaitFor[string](b, `JSON.stringify(sessionStorage)`),
+		harness.SecretMark)
+
+	b.Visit("/admin/prices")
+	b.Fill("Валюта", "EUR")
+	b.ClickOn(`document.querySelector("[popovertarget=account]")`)
+	b.Click("English")
+	b.Until(`!document.querySelector(":popover-open") && field("Currency")?.value === "EUR"`)
+	b.Click("Save")
+	b.Until(`control("Remove") && field("Currency").defaultValue === "EUR"`)
+}
+
+func TestBrowserALateReplyDoesNotReplaceThePanelOpenedAfterIt(t *testing.T) {
+	w := harness.NewWorld(t)
+	b := w.InBrowser(sim.Tenant)
+	b.Visit("/user" + w.VMPath("web-01"))
+	release := w.Hold("sizes/list", false)
+	b.Until(`(window.slow = openPanel(location.pathname + "/resize").then(() => (window.answered = true)))`)
+	b.Click("Actions")
+	b.Click("Clone")
+	b.Until(`location.pathname.endsWith("/clone")`)
+	b.Until(`!window.answered`)
+	release()
+	b.Until(`window.answered && location.pathname.endsWith("/clone") && form.action.endsWith("/clone")`)
+}

@@ -83,6 +83,10 @@ func TestBrowserSearchHasOneOrderAndOpensOneThing(t *testing.T) {
 	pressKeys(b, "Enter")
 	b.Until(fmt.Sprintf(`location.pathname === %q`, "/user"+w.VMPath("staging")))
 
+	b.Search("disks")
+	pressKeys(b, "Enter")
+	b.Until(`location.pathname === "/user/disks"`)
+
 	// Enter that comes before the answers sends the form.
 	anna := w.SignedIn(sim.Tenant)
 	enter := func(text string) string {

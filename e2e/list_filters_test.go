@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"decort-console/e2e/expect"
 	"decort-console/e2e/harness"
 	"decort-console/internal/sim"
@@ -56,4 +58,35 @@ func TestAPageThatIsNotFoundKeepsItsFrame(t *testing.T) {
 		frameOf(w.SignedIn(sim.Tenant).Get("/admin/vms/1/a/b/c").Expect(http.StatusNotFound))[0], "user")
 	expect.Equal(t, "a stranger's sidebar",
 		frameOf(harness.Stranger(t, w.URL).Get("/nothing").Expect(http.StatusNotFound))[1], "")
+}
+
+func TestAFilterShowsAValueThatOnlyALinkCanGive(t *testing.T) {
+	olga := harness.NewWorld(t).SignedIn(sim.Admin)
+	for _, path := range []string{"/jobs?kind=vm", "/admin/audit?kind=vm"} {
+		expect.Equal(t, path, olga.Get(path).Values(".filters").Get("kind"), "vm")
+	}
+	expect.Equal(t, "the owner", olga.Get("/jobs?owner=anna@decs3o").Values(".filters").Get("owner"), "anna@decs3o")
+}
+
+func TestAPagePastTheEndLeadsToTheLastOne(t *testing.T) {
+	w := harness.NewWorld(t)
+	w.As(sim.Admin).Run(adminAPI+w.VMPath("web-01")+"/reboot", "{}")
+	olga := w.SignedIn(sim.Admin)
+	for path, last := range map[string]string{"/admin/vms?q=web-0&size=2&page=9": "/admin/vms?page=2&q=web-0&size=2",
+		"/jobs?page=9": "/jobs?page=1", "/admin/audit?page=9": "/admin/audit?page=1",
+		"/admin/recycle-bin?page=9": "/admin/recycle-bin?page=1", "/notifications?page=9": "/notifications?page=1",
+		"/admin/schedules?page=9": "/admin/schedules?page=1"} {
+		blank := olga.Get(path).Expect(http.StatusOK).Find(".blank, .empty")
+		expect.Equal(t, path, []string{blank.Find("p").Text(), blank.Find("a").AttrOr("href", "")},
+			[]string{"The list ends before this page.", last})
+	}
+}
+
+func TestBrowserATypedDateAppliesOnceItIsLeft(t *testing.T) {
+	b := harness.NewWorld(t).InBrowser(sim.Admin)
+	b.Visit("/admin/audit")
+	b.Until(`document.querySelector("[name=from]").focus() ?? true`)
+	b.Do(chromedp.KeyEvent("03312026"))
+	b.Until(`!location.search && (document.activeElement.blur() ?? true)`)
+	b.Until(`location.search === "?from=2026-03-31"`)
 }

@@ -153,3 +153,16 @@ func many[T comparable](
 			return words
 		})
 }
+
+var quoted = regexp.MustCompile("^[\"'`«“](.*\\S.*)[\"'`»”]$")
+
+// WithoutQuotes drops the quotes and spaces that come with a value that is copied from code or from a message.
+func WithoutQuotes(text string) string {
+	return strings.TrimSpace(quoted.ReplaceAllString(strings.TrimSpace(text), "$1"))
+}
+
+// Search declares the optional text that a list is searched for.
+func (f *Form) Search(into *string) {
+	parse := func(text string) (string, error) { return line(WithoutQuotes(text)) }
+	Declare(f, into, "q", "Search", TextBox, parse, same).Optional()
+}

@@ -143,9 +143,9 @@ func (s *Server) binPage(w http.ResponseWriter, r *http.Request) error {
 	if b.refresh {
 		return s.redirect(w, r, envOf(r).HereWithout("refresh"))
 	}
-	view := views.Bin{Kinds: s.binKinds(r), AsOf: b.asOf,
+	view := views.Bin{Kinds: s.binKinds(r),
 		Table: display.NewTable("", "Name", "Kind", "Where", "Deleted", "Deleted by"),
-		Pager: views.Pager{Page: b.page, Size: b.size, Shown: len(b.items), Total: b.total}}
+		Pager: views.Pager{Page: b.page, Size: b.size, Shown: len(b.items), Total: b.total, AsOf: b.asOf}}
 	for _, item := range b.items {
 		object, info := item.Record.Identity(), item.kind.About()
 		row := view.Table.Add(item.Row.Cells[0], display.Say(info.Title).Listing(info.Slug, resource.InBin),

@@ -30,7 +30,7 @@ func (s *Server) changeFilter(r *http.Request) (filter store.ChangeFilter, err e
 func declareChangeFilter(f *form.Form, filter *store.ChangeFilter, zone *time.Location) {
 	var period history.Period
 	declarePeriod(f, &period, zone)
-	f.Text(&filter.Text, "q", "Search").Optional()
+	f.Search(&filter.Text)
 	f.Text(&filter.Person, "person", "Who").Optional()
 	form.OneOf(f, &filter.Kind, "kind", "Kind", form.Literal(collector.Kinds...)...).Optional()
 	f.Words(&filter.Resources, "resource", "Resource").Optional().

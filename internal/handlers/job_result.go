@@ -84,7 +84,7 @@ func (s *Server) tablesOf(ctx context.Context, r *http.Request, refs []display.R
 	for _, kind := range s.Kinds {
 		var listing resource.Listing
 		for i, item := range items {
-			if item.Record != nil && refs[i].Kind == kind.About().Slug {
+			if item.Record != nil && refs[i].Kind == kind.About().Slug && !item.Record.Identity().Status.Final() {
 				listing.Items = append(listing.Items, item)
 			}
 		}

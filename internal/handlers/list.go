@@ -37,7 +37,7 @@ func parseListParams(query url.Values) (p listParams, err error) {
 }
 
 func (p *listParams) declare(f *form.Form) {
-	f.Text(&p.text, "q", "Search").Optional()
+	f.Search(&p.text)
 	f.Text(&p.sort, "sort", "Sort").Optional()
 	form.OneOf(f, &p.format, "format", "Format", form.Literal("csv", "xlsx", "json")...).Optional()
 	f.Int(&p.page, "page", "Page").Default(1).Range(1, maxPage)
@@ -186,9 +186,9 @@ func (s *Server) showList(w http.ResponseWriter, r *http.Request, kind resource.
 	if l.refresh {
 		return s.redirect(w, r, env.HereWithout("refresh"))
 	}
-	list := views.List{Info: info, Sort: l.sort, AsOf: listing.AsOf, Bulk: kind.BulkOffers(client),
-		Match: info.FilterParams(l.query),
-		Pager: views.Pager{Page: l.page, Size: l.size, Shown: len(listing.Items), Total: listing.Total}}
+	list := views.List{Info: info, Sort: l.sort, Bulk: kind.BulkOffers(client), Match: info.FilterParams(l.query),
+		Pager: views.Pager{Page: l.page, Size: l.size, Shown: len(listing.Items), Total: listing.Total,
+			AsOf: listing.AsOf}}
 	if l.text != "" {
 		list.Match.Set("q", l.text)
 	}

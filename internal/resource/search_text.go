@@ -23,7 +23,6 @@ type searchText struct {
 }
 
 var (
-	quotedText = regexp.MustCompile("^[\"'`«“](.*\\S.*)[\"'`»”]$")
 	// addressInText finds the host in a URL, in user@host and in host:port.
 	addressInText = regexp.MustCompile(`^(?:\w+://)?(?:[\w.-]+@)?(\d+\.\d+\.\d+\.\d+)(?::\d+)?(?:/.*)?$`)
 	addressPart   = regexp.MustCompile(`^(\d{1,3}(?:\.\d{1,3}){1,2}\.?)(?:\*(?:\.\*)?)?$`)
@@ -31,7 +30,7 @@ var (
 )
 
 func parseSearch(text string) searchText {
-	text = strings.TrimSpace(quotedText.ReplaceAllString(strings.TrimSpace(text), "$1"))
+	text = form.WithoutQuotes(text)
 	s := searchText{name: text}
 	network, networkErr := form.ParseNetwork(text)
 	mac, macErr := form.ParseMAC(text)

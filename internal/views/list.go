@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"decort-console/internal/display"
 	"decort-console/internal/i18n"
@@ -18,8 +17,6 @@ type List struct {
 	Sort    string
 	Pager   Pager
 	Chips   []Chip
-	// AsOf is set if the list was read whole. Any other is read anew every few seconds.
-	AsOf time.Time
 	// Bulk can be done to the ticked rows, or to all that the parameters in Match find.
 	Bulk  []display.Offer
 	Match url.Values
@@ -61,8 +58,6 @@ func (l List) tableOptions() tableOptions {
 	return tableOptions{Sortable: true, Sort: l.Sort, Tickable: len(l.Bulk) > 0,
 		Folds: !l.Match.Has("q") && (l.Sort == "" || byName), Paged: l.Pager.Total > l.Pager.Shown}
 }
-
-func (l List) narrowed() bool { return len(l.Match) > 0 || l.Pager.Page > 1 }
 
 func (l List) searchHint() i18n.Key {
 	if l.ByIP {

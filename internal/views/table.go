@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"decort-console/internal/display"
 )
@@ -16,10 +17,14 @@ type Pager struct {
 	Page, Size, Shown, Total int
 	// AtLeast is set if counting stopped at Total.
 	AtLeast bool
+	// AsOf is set if the list was read whole. Any other is read anew every few seconds.
+	AsOf time.Time
 }
 
 func (p Pager) first() int { return (p.Page-1)*p.Size + 1 }
 func (p Pager) last() int  { return p.first() + p.Shown - 1 }
+
+func (p Pager) lastPage() int { return max(1, (p.Total+p.Size-1)/p.Size) }
 
 func (p Pager) total() string {
 	if p.AtLeast {

@@ -34,13 +34,3 @@ function takeDraft() {
 
 on("input", "#form", () => (edited = true));
 addEventListener("pagehide", () => edited && $("#form") && keepDraft($("#form"), location.href));
-
-// The theme changes in place, so no form of any kind loses anything to it.
-on("submit", ".preferences", (form, event) => {
-  const { name, value, parentElement } = event.submitter;
-  if (name !== "theme") return edited && $("#form") && keepDraft($("#form"), location.href, true);
-  event.preventDefault();
-  document.documentElement.dataset.theme = value;
-  for (const button of parentElement.children) button.ariaPressed = button.value === value;
-  fetch(form.action, { method: "POST", body: new URLSearchParams({ theme: value }), redirect: "manual", keepalive: true });
-});

@@ -66,7 +66,7 @@ on("keydown", '[role="combobox"]', (input, event) => {
   const options = [...list.querySelectorAll('[role="option"]')];
   const active = $('[aria-selected="true"]', list);
   // In the search box, an option that may start a job is never taken unless it was pointed at.
-  const likeliest = active ?? (input.closest(".picker") ? options[0] : $("[data-opens] a", list));
+  const likeliest = active ?? (input.closest(".picker") ? options[0] : $("[data-opens] [role=option]", list));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (list.hidden) {
     if (step) input.click();

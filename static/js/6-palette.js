@@ -18,6 +18,15 @@ function shortcuts(label, selector, text) {
   return [group];
 }
 
+// leadWithPage makes a page that is named in full the first option, and the one that Enter opens.
+function leadWithPage(pages, text) {
+  const named = [...pages.children].find((option) => option.textContent.toLowerCase() === text.toLowerCase());
+  if (!named) return;
+  pages.prepend(named);
+  pages.parentElement.prepend(pages);
+  Object.assign(pages.dataset, { rank: -Infinity, opens: "" });
+}
+
 async function* linesOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", part; !(part = await reader.read()).done; ) {
@@ -49,10 +58,10 @@ function fillPalette() {
   const list = listOf(searchBox);
   paletteSearch?.abort();
   clearTimeout(palettePause);
-  list.replaceChildren(
-    ...shortcuts(list.dataset.actions, "main :is(header, #actions) :is(a.button, a.item, form button):not([aria-disabled])", text),
-    ...shortcuts(list.dataset.pages, "#sidebar a", text),
-  );
+  const actions = shortcuts(list.dataset.actions, "main :is(header, #actions) :is(a.button, a.item, form button):not([aria-disabled])", text);
+  const pages = shortcuts(list.dataset.pages, "#sidebar a", text);
+  list.replaceChildren(...actions, ...pages);
+  pages.forEach((group) => leadWithPage(group, text));
   showOptions(searchBox, true);
   if (!text) return;
   const status = list.appendChild(make("p", { className: "note", textContent: list.dataset.searching }));
