@@ -28,10 +28,19 @@ func Match(preferences ...string) Lang {
 
 // In translates the key.
 func (k Key) In(lang Lang) string {
-	if translated, ok := russian[k]; ok && lang == Russian {
-		return translated
+	text, _ := k.worded(lang)
+	return text
+}
+
+// worded also gives the text's language, which is English for a key with no translation.
+func (k Key) worded(lang Lang) (string, Lang) {
+	if lang != Russian {
+		return string(k), English
 	}
-	return string(k)
+	if translated, ok := russian[k]; ok {
+		return translated, Russian
+	}
+	return string(k), English
 }
 
 // The Russian text is model-translated. It is split by subject into files of one JSON object each.

@@ -47,7 +47,7 @@ func (m Message) In(lang Lang) string {
 	if m.Key == "" {
 		return m.Text
 	}
-	format := m.Key.In(lang)
+	format, formatLang := m.Key.worded(lang)
 	if len(m.Args) == 0 {
 		return format
 	}
@@ -55,10 +55,7 @@ func (m Message) In(lang Lang) string {
 	for i, arg := range m.Args {
 		args[i] = arg.In(lang)
 	}
-	if _, translated := russian[m.Key]; !translated {
-		lang = English // the forms are the key's own
-	}
-	return fmt.Sprintf(choosePlurals(format, lang, m.Args), args...)
+	return fmt.Sprintf(choosePlurals(format, formatLang, m.Args), args...)
 }
 
 // Sentences joins messages with spaces. It is zero if there is none.
