@@ -70,6 +70,8 @@ func TestTheTimelineTellsWhoChangedWhat(t *testing.T) {
 
 	m.Sim.With(func(c *sim.Cloud) { c.VM("web-01").Name = "=web" })
 	expect.Equal(t, "with no audit entry", m.news(), []string{"=web: name web-01 → =web, outside the console"})
+	expect.Contains(t, "a filter that finds none", m.Get("/user/changes?q=nosuch").Find(".blank").Text(),
+		"Nothing matches.", "Clear the filters")
 	expect.Contains(t, "the export", m.Get("/user/changes?format=csv").Body, ",'=web,name,web-01,'=web,,outside,")
 	expect.Equal(t, "tomorrow's", len(changesFor(m.Person,
 		userAPI+"/changes?from="+time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly))), 0)

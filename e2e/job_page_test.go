@@ -53,6 +53,18 @@ func TestAJobsPageShowsWhatItMadeAndTheWaysOn(t *testing.T) {
 	})
 }
 
+func TestAJobsPageOffersNoWayIntoWhatWasDestroyed(t *testing.T) {
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		created := s.Act("vms/new/create", newVM(""))
+		destroyed := s.Act("vms/app-01/delete", `{"permanently": true, "confirm": "app-01"}`)
+		for _, j := range []harness.Job{created, destroyed} {
+			page := s.Get("/jobs/" + j.ID + "?mode=" + s.Mode)
+			expect.Contains(t, j.Title, page.Find("#subject").Text(), "Destroyed")
+			expect.Lacks(t, j.Title, page.Find("main").Text(), "Open app-01", "Reveal OS password")
+		}
+	})
+}
+
 func TestJobsAreFoundByAVMInABulkJobAndByAction(t *testing.T) {
 	w := harness.NewWorld(t)
 	anna := w.As(sim.Tenant)

@@ -114,31 +114,6 @@ func TestEnterOpensNoneOfSeveralNamesakes(t *testing.T) {
 		anna.Get("/user/vms").Find(".filters [role=combobox][name=group]").Length(), 1)
 }
 
-func TestBrowserAPlainFormKeepsItsInputInAnotherLanguage(t *testing.T) {
-	b := harness.NewWorld(t).InBrowser(sim.Admin)
-	const broken = "password: [" + harness.SecretMark
-	b.Visit(savedPage + "?add=cloud_init")
-	b.Fill("Cloud-init", broken)
-	b.Click("Save")
-	b.Until(`document.querySelector("[aria-invalid=true]")`)
-	b.Fill("Name", "base")
-	b.ClickOn(`document.querySelector("[popovertarget=account]")`)
-	b.Click("Русский")
-	b.See("Сохранить")
-	b.Until(fmt.Sprintf(`document.documentElement.lang === "ru" && document.title.includes("Сохранить") &&
-		saving.elements.text.value === %q && saving.elements.name.value === "base"`, broken))
-	expect.Lacks(t, "the browser's storage", harness.WaitFor[string](b, `JSON.stringify(sessionStorage)`),
-		harness.SecretMark)
-
-	b.Visit("/admin/prices")
-	b.Fill("Валюта", "EUR")
-	b.ClickOn(`document.querySelector("[popovertarget=account]")`)
-	b.Click("English")
-	b.Until(`!document.querySelector(":popover-open") && field("Currency")?.value === "EUR"`)
-	b.Click("Save")
-	b.Until(`control("Remove") && field("Currency").defaultValue === "EUR"`)
-}
-
 func TestBrowserALateReplyDoesNotReplaceThePanelOpenedAfterIt(t *testing.T) {
 	w := harness.NewWorld(t)
 	b := w.InBrowser(sim.Tenant)

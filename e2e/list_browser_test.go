@@ -83,9 +83,12 @@ func TestBrowserSearchHasOneOrderAndOpensOneThing(t *testing.T) {
 	pressKeys(b, "Enter")
 	b.Until(fmt.Sprintf(`location.pathname === %q`, "/user"+w.VMPath("staging")))
 
-	b.Search("disks")
-	pressKeys(b, "Enter")
-	b.Until(`location.pathname === "/user/disks"`)
+	for text, path := range map[string]string{"disks": "/user/disks", `"Recycle bin"`: "/user/recycle-bin",
+		"bills": "/user/bills", "notifications": "/notifications", "standing access": "/settings/standing-access"} {
+		b.Search(text)
+		pressKeys(b, "Enter")
+		b.Until(fmt.Sprintf(`location.pathname === %q && document.readyState === "complete"`, path))
+	}
 
 	// Enter that comes before the answers sends the form.
 	anna := w.SignedIn(sim.Tenant)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -66,6 +67,13 @@ func TestAFilterShowsAValueThatOnlyALinkCanGive(t *testing.T) {
 		expect.Equal(t, path, olga.Get(path).Values(".filters").Get("kind"), "vm")
 	}
 	expect.Equal(t, "the owner", olga.Get("/jobs?owner=anna@decs3o").Values(".filters").Get("owner"), "anna@decs3o")
+}
+
+func TestAListsSearchDropsQuotesOfAnyShape(t *testing.T) {
+	anna := harness.NewWorld(t).SignedIn(sim.Tenant)
+	for _, text := range []string{`"web-01"`, "«web-01»", "“web-01”", "„web-01“", "‘web-01’"} {
+		expect.Contains(t, text, anna.Get("/user/vms?q="+url.QueryEscape(text)).Find("tbody").Text(), "web-01")
+	}
 }
 
 func TestAPagePastTheEndLeadsToTheLastOne(t *testing.T) {

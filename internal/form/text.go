@@ -154,7 +154,7 @@ func many[T comparable](
 		})
 }
 
-var quoted = regexp.MustCompile("^[\"'`«“](.*\\S.*)[\"'`»”]$")
+var quoted = regexp.MustCompile("^[\"'`«“„‘](.*\\S.*)[\"'`»”“’]$")
 
 // WithoutQuotes drops the quotes and spaces that come with a value that is copied from code or from a message.
 func WithoutQuotes(text string) string {

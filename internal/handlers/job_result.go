@@ -48,7 +48,7 @@ func (s *Server) resultOf(r *http.Request, j views.Job, children []*job.Job) (re
 	reading.Wait()
 	result.SubjectGone = errors.Is(subjectErr, decort.ErrNotFound)
 	if !builtWhole {
-		result.NothingToOpen = result.SubjectGone
+		result.NothingToOpen = result.SubjectGone || result.SubjectDestroyed()
 	}
 	if err := cmp.Or(decort.UnlessHidden(subjectErr), madeErr); err != nil {
 		result.Unread, _ = plan.Explain(err)

@@ -123,6 +123,11 @@ func (e *Env) HereWithout(name string) string { return strings.TrimPrefix(e.here
 
 func (e *Env) param(name string) string { return e.Here.Query().Get(name) }
 
+// hasParam reports whether this page's address gives any of them a value.
+func (e *Env) hasParam(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return e.param(name) != "" })
+}
+
 // keepingMode carries admin mode through the job pages, which have no mode in their path.
 func (e *Env) keepingMode(path string, params url.Values) string {
 	all := url.Values{}

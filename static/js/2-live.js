@@ -15,8 +15,13 @@ function toastJob(job) {
   else toast(job.id, text, tone ?? "changing", jobURL(job));
 }
 
+function onSignedOut() {
+  if (!filledForms.size) signIn();
+  else if (!$("#toast-signed-out")) toast("signed-out", words.signedOut, "caution");
+}
+
 async function showPart(element, reply, swap) {
-  if (reply.status === 401 && !$("#form")) return signIn();
+  if (reply.status === 401 && !$("#form")) return onSignedOut();
   if (reply.status === 200) await morph(element, reply.html, reply.html.startsWith('<div id="live"') ? "outerMorph" : swap);
 }
 

@@ -58,10 +58,11 @@ function fillPalette() {
   const list = listOf(searchBox);
   paletteSearch?.abort();
   clearTimeout(palettePause);
-  const actions = shortcuts(list.dataset.actions, "main :is(header, #actions) :is(a.button, a.item, form button):not([aria-disabled])", text);
-  const pages = shortcuts(list.dataset.pages, "#sidebar a", text);
+  const name = text.replace(/^["'`«“„‘]\s*|\s*["'`»”“’]$/g, "");
+  const actions = shortcuts(list.dataset.actions, "main :is(header, #actions) :is(a.button, a.item, form button):not([aria-disabled])", name);
+  const pages = shortcuts(list.dataset.pages, name ? "#sidebar a, #other-pages a, #account a" : "#sidebar a", name);
   list.replaceChildren(...actions, ...pages);
-  pages.forEach((group) => leadWithPage(group, text));
+  pages.forEach((group) => leadWithPage(group, name));
   showOptions(searchBox, true);
   if (!text) return;
   const status = list.appendChild(make("p", { className: "note", textContent: list.dataset.searching }));
