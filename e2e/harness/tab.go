@@ -180,7 +180,8 @@ func (b *Tab) TypeInto(label, text string) {
 func (b *Tab) Pick(label, name string) {
 	b.T.Helper()
 	b.TypeInto(label, name)
-	b.Until(fmt.Sprintf(`shown("[role=option]").length && shown("[role=option]").every((e) => words(e).includes(%q))`,
+	b.Until(fmt.Sprintf(`((all) => all.length && all.every((e) => words(e).includes(%q)))(
+		shown("[role=option]:not([aria-disabled])"))`,
 		name))
 	b.Click(name)
 }

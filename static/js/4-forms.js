@@ -39,15 +39,25 @@ function focusForm(root) {
   (visible('[aria-invalid="true"]') ?? visible("[name=_confirm]") ?? visible("input:not([role]), select, textarea") ?? visible("footer .primary"))?.focus();
 }
 
-panel?.addEventListener("close", () => {
+function emptyPanel() {
   pending?.abort();
   if (edited && $("#form", panel)) keepDraft($("#form"), panelURL); // for Forward
   panel.replaceChildren();
+}
+
+panel?.addEventListener("close", () => {
+  if (!panel.firstChild) return; // Back has closed it, and Forward may have followed by now
+  emptyPanel();
   if (address() !== ownAddress) history.back();
 });
 
 // An open panel is a step in the history, so Back closes it. Any other address needs its own page.
-addEventListener("popstate", () => (address() === ownAddress ? panel?.close() : location.reload()));
+addEventListener("popstate", () => {
+  if (address() !== ownAddress) return location.reload();
+  if (!panel?.open) return;
+  panel.close();
+  emptyPanel();
+});
 
 on("click", "#panel [data-close]", (_, event) => {
   event.preventDefault();

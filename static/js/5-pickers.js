@@ -5,6 +5,9 @@ const partsOf = (element) => {
   return { picker, hidden: $('[type="hidden"]', picker), input: $('[role="combobox"]', picker), list: $(".options", picker) };
 };
 const listOf = (input) => document.getElementById(input.getAttribute("aria-controls"));
+// A list may hold only options, so a remark in it is one that cannot be chosen.
+const listNote = (textContent) => make("p", { className: "note", role: "option", ariaDisabled: "true", textContent });
+const choosable = '[role="option"]:not(.note)';
 let searching;
 let typingPause;
 
@@ -25,7 +28,7 @@ async function searchOptions(input, text) {
   }
   if (reply.aborted || document.activeElement !== input) return;
   if (reply.html) list.innerHTML = reply.html;
-  else list.replaceChildren(make("p", { className: "note", textContent: explain(reply) }));
+  else list.replaceChildren(listNote(explain(reply)));
   showOptions(input, true);
 }
 
@@ -52,7 +55,7 @@ on("click", '.picker [role="combobox"]', (input) => {
 });
 on("focusout", '[role="combobox"]', (input) => showOptions(input, false));
 on("mousedown", ".options", (_, event) => event.preventDefault()); // keeps the focus in the input
-on("click", '.picker [role="option"]', choose);
+on("click", `.picker ${choosable}`, choose);
 
 on("input", '.picker [role="combobox"]', (input) => {
   pending?.abort(); // an older reply would put the former choice back
@@ -63,10 +66,10 @@ on("input", '.picker [role="combobox"]', (input) => {
 
 on("keydown", '[role="combobox"]', (input, event) => {
   const list = listOf(input);
-  const options = [...list.querySelectorAll('[role="option"]')];
+  const options = [...list.querySelectorAll(choosable)];
   const active = $('[aria-selected="true"]', list);
   // In the search box, an option that may start a job is never taken unless it was pointed at.
-  const likeliest = active ?? (input.closest(".picker") ? options[0] : $("[data-opens] [role=option]", list));
+  const likeliest = active ?? (input.closest(".picker") ? options[0] : $(`[data-opens] ${choosable}`, list));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (list.hidden) {
     if (step) input.click();

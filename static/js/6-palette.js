@@ -65,14 +65,14 @@ function fillPalette() {
   pages.forEach((group) => leadWithPage(group, name));
   showOptions(searchBox, true);
   if (!text) return;
-  const status = list.appendChild(make("p", { className: "note", textContent: list.dataset.searching }));
+  const status = list.appendChild(listNote(list.dataset.searching));
   const { signal } = (paletteSearch = new AbortController());
   palettePause = setTimeout(() => findResources(text, list, status, signal), 120);
 }
 
 on("input", "#search", fillPalette);
 on("click", "#search", fillPalette);
-on("click", '#palette [role="option"]', () => searchBox.blur());
+on("click", `#palette ${choosable}`, () => searchBox.blur());
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches?.("input:not([type=checkbox]), textarea, select");
