@@ -54,6 +54,16 @@ func TestResizingManyKeepsWhatIsLeftEmpty(t *testing.T) {
 	expect.Equal(t, "sizes after a revert", sizes(), before)
 }
 
+func TestAReaderIsToldWhyManyCannotBeChanged(t *testing.T) {
+	w := harness.NewWorld(t)
+	w.As(sim.Tenant).Run(userAPI+w.VMPath("web-01")+"/snapshot", `{"label": "before"}`)
+	viktor := w.SignedIn(sim.Reader)
+	for _, action := range []string{"resize", "add-disk", "delete-snapshot"} {
+		form := viktor.Get(fmt.Sprintf("/user/vms/bulk/%s?ids=%d&ids=%d", action, w.VM("web-01").ID, w.VM("web-02").ID))
+		expect.Contains(t, action, form.Find("#form").Text(), "You may only read here.")
+	}
+}
+
 func TestResizingManyJudgesEachVM(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		resize := "/api/v1/" + s.Mode + "/vms/bulk/resize"

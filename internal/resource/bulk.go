@@ -138,7 +138,8 @@ func (k *Kind[T]) draftBulk(ctx context.Context, c *decort.Client, request Draft
 		return nil, err
 	}
 	d.adoptFields(items, bulk.Own)
-	if d.Form.Valid() && request.InputOf == nil && len(bulk.Own) > 0 && !slices.ContainsFunc(bulk.Own, each.Input.Has) {
+	showsOwn := slices.ContainsFunc(bulk.Own, func(name string) bool { return d.Form.Field(name) != nil })
+	if d.Form.Valid() && request.InputOf == nil && showsOwn && !slices.ContainsFunc(bulk.Own, each.Input.Has) {
 		return d, d.settle(i18n.M(NothingToChange))
 	}
 	return d, d.gather(items, batch)
