@@ -42,6 +42,17 @@ func TestBrowserAPageLeftOpenDoesNotActForTheNextUser(t *testing.T) {
 		Expect(http.StatusPreconditionFailed)
 }
 
+func TestBrowserAPageLeftOpenDoesNotSearchAsTheNextUser(t *testing.T) {
+	b := harness.NewWorld(t).InBrowser(sim.Tenant)
+	b.Visit("/user/vms/new")
+	other := b.NewTab("/login")
+	other.SignIn(sim.Admin)
+	other.See("Overview")
+	b.Search("web")
+	b.See("Someone else has signed in")
+	b.Until(`!document.querySelector("#palette-options a")`)
+}
+
 func TestBrowserSlowRepliesAndBackLoseNoInput(t *testing.T) {
 	w := harness.NewWorld(t)
 	b := w.InBrowser(sim.Tenant)

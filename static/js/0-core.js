@@ -16,10 +16,12 @@ function on(type, selector, handler) {
 // Someone else may sign in while this page stays open, so each request says whose page it is.
 on("formdata", "form[method=post]", (_, { formData }) => formData.set("_user", pageUser));
 
+const fetchPart = (url, part, options) => fetch(url, { ...options, headers: { "X-Fragment": part, "X-Page-User": pageUser } });
+
 // ask fetches part of a page. The reply has html or json, and status 0 if the console did not answer.
 async function ask(url, part, options = {}) {
   try {
-    const response = await fetch(url, { ...options, headers: { "X-Fragment": part, "X-Page-User": pageUser } });
+    const response = await fetchPart(url, part, options);
     const isJSON = response.headers.get("Content-Type")?.includes("json");
     if (isJSON) return { status: response.status, json: await response.json() };
     // Our own errors are JSON, so this one is a proxy's page.

@@ -40,7 +40,7 @@ const rankOf = (group) => Number(group.dataset.rank ?? 0);
 
 async function findResources(text, list, status, signal) {
   try {
-    const response = await fetch(`${formURL(searchBox.form)}?${new URLSearchParams({ q: text })}`, { signal, headers: { "X-Fragment": "palette" } });
+    const response = await fetchPart(`${formURL(searchBox.form)}?${new URLSearchParams({ q: text })}`, "palette", { signal });
     if (!response.ok) return complain({ status: response.status, json: await response.json() });
     for await (const line of linesOf(response)) {
       const group = make("template", { innerHTML: JSON.parse(line) }).content.firstElementChild;
