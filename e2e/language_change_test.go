@@ -71,7 +71,7 @@ func TestBrowserAPlainFormWithInputOutlivesItsSession(t *testing.T) {
 	b.Visit(savedPage + "?add=cloud_init")
 	b.Fill("Cloud-init", "packages: [git]")
 	other := b.NewTab("/user")
-	other.ClickOn(`document.querySelector("[popovertarget=account]")`)
+	other.Click("Signed in as anna@decs3o")
 	other.Click("Sign out")
 	b.See("Your session has ended")
 	other.SignIn(sim.Tenant)
