@@ -105,10 +105,19 @@ const finders = `
 	const field = (label) => shown("label").findLast((e) => e.innerText.replace(/optional$/, "").trim() === label)?.control;
 `
 
-// WaitFor evaluates an expression until it is truthy, across any navigation, and returns its value.
+// watchLeaving marks a page from the moment that another is asked for. Until that one comes the old one still answers,
+// and a button that both have would be found where it no longer is when the mouse is pressed.
+const watchLeaving = `
+	navigation.onnavigate = (e) => { if (!e.destination.sameDocument) window.leaving = true; };
+	onsubmit = (e) => { if (!e.defaultPrevented) window.leaving = true; };
+	onpageshow = () => { window.leaving = false; };
+`
+
+// WaitFor evaluates an expression until it is truthy, and returns its value. It passes over a page that is still
+// loading or is being left.
 func WaitFor[T any](b *Tab, expression string) T {
 	b.T.Helper()
-	return WaitWhileLoading[T](b, `document.readyState === "complete" && (`+expression+`)`)
+	return WaitWhileLoading[T](b, `document.readyState === "complete" && !window.leaving && (`+expression+`)`)
 }
 
 // WaitWhileLoading is WaitFor in a document that need not have ended.
@@ -118,7 +127,7 @@ func WaitWhileLoading[T any](b *Tab, expression string) (value T) {
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		encoded, err := chromedp.Run(ctx, chromedp.Evaluate[string](
-			`(() => {`+finders+`const v = (`+expression+`); return v ? JSON.stringify(v) : ""})()`))
+			`(() => {`+watchLeaving+finders+`const v = (`+expression+`); return v ? JSON.stringify(v) : ""})()`))
 		if err == nil && encoded != "" {
 			expect.NoError(b.T, json.Unmarshal([]byte(encoded), &value))
 			return value
@@ -219,6 +228,7 @@ func (b *Tab) Downloaded(suffix string) *strings.Reader {
 		}
 		return len(content) > 0
 	})
+	b.Do(chromedp.Evaluate[chromedp.Void]("window.leaving = false")) // the link led to a file, so the page stays
 	return strings.NewReader(string(content))
 }
 
