@@ -19,6 +19,7 @@ type Job struct {
 	Decisions                        []string
 	Alert                            string
 	Remains                          []struct{ Kind, ID, Name, State string }
+	Candidates                       []Candidate
 	FormURL                          string `json:"form_url"`
 	AgainURL                         string `json:"again_url"`
 	Reverts                          string
@@ -26,6 +27,9 @@ type Job struct {
 	WaitsForSlot                     bool                       `json:"waits_for_slot"`
 	WaitsFor                         struct{ ID, State string } `json:"waits_for"`
 }
+
+// A Candidate is something that a [Job]'s call with an unknown outcome may have made.
+type Candidate struct{ Kind, ID, Name string }
 
 // A Step is one step of a [Job].
 type Step struct {

@@ -24,10 +24,7 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 			return nil, err
 		}
 	}
-	caller, mode := callerOf(r), j.Mode
-	if caller.User != j.Owner { // an admin, whose own accounts need not hold it
-		mode = decort.Admin
-	}
+	caller, mode := callerOf(r), modeToOpen(r, j)
 	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
 	defer cancel()
 	for _, maker := range makers {
@@ -41,6 +38,28 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 		}
 	}
 	return remains, nil
+}
+
+// modeToOpen is the mode in which the caller can read what a job made.
+func modeToOpen(r *http.Request, j *job.Job) decort.Mode {
+	if callerOf(r).User != j.Owner { // an admin, whose own accounts need not hold it
+		return decort.Admin
+	}
+	return j.Mode
+}
+
+// candidatesOf lists what a job that asks a person may have made.
+func candidatesOf(r *http.Request, j *job.Job) (candidates []views.Candidate) {
+	i := j.Current()
+	if j.State != job.NeedsAttention || i < 0 {
+		return nil
+	}
+	step := j.Steps[i]
+	for _, id := range step.Candidates {
+		candidates = append(candidates, views.Candidate{
+			Kind: step.Makes.Kind, ID: id.String(), Name: step.Makes.Lookup.Name, Mode: modeToOpen(r, j)})
+	}
+	return candidates
 }
 
 // remnantOf is what the job itself knows of the thing that a step makes.

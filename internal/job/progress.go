@@ -82,7 +82,8 @@ func (j *Job) endStep(i int, state StepState, now time.Time) {
 
 // MarkUnknown stops the job at step i until a person has looked.
 func (j *Job) MarkUnknown(i int, failure plan.Failure) {
-	j.Steps[i].State, j.Steps[i].Failure = StepUnknown, failure
+	step := &j.Steps[i]
+	step.State, step.Failure, step.ResendAsked = StepUnknown, failure, false
 	j.State = NeedsAttention
 }
 

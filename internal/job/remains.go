@@ -29,6 +29,9 @@ func (j *Job) LeftBy(i int, found []decort.Object) []decort.Object {
 		}
 		// A call that was given up may still have been at work when the job ended.
 		later := j.Steps[i].State != StepAbandoned && o.CreatedAt.Time().After(j.EndedAt)
-		return later || o.CreatedBy != "" && !o.MadeBy(j.Owner)
+		return later || j.madeByAnother(o)
 	})
 }
+
+// madeByAnother is false for a record that does not name its maker, such as a disk's.
+func (j *Job) madeByAnother(o decort.Object) bool { return o.CreatedBy != "" && !o.MadeBy(j.Owner) }

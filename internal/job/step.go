@@ -54,6 +54,10 @@ type Step struct {
 	Stage     string   `json:"stage,omitempty"`
 	Log       []string `json:"log,omitempty"`
 	TaskEnded bool     `json:"taskEnded,omitempty"`
+	// Candidates may be what a call with an unknown outcome made. The person who is asked is shown them.
+	Candidates []decort.ID `json:"candidates,omitempty"`
+	// ResendAsked is set on an unknown step from a person's SendAgain until a worker has looked once more.
+	ResendAsked bool `json:"resendAsked,omitempty"`
 	// Forgone is set on a step that was skipped because the job was cut short, not because it had nothing to do.
 	Forgone bool `json:"forgone,omitempty"`
 

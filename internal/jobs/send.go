@@ -82,7 +82,11 @@ func (w *worker) prepare(ctx context.Context, step plan.Step, call decort.Call) 
 	}
 	switch {
 	case step.Makes != nil:
-		p.Namesakes, err = w.namesakes(ctx, step.Makes.Lookup)
+		var namesakes []decort.Object
+		namesakes, err = w.namesakes(ctx, step.Makes.Lookup)
+		for _, object := range namesakes {
+			p.Namesakes = append(p.Namesakes, object.ID)
+		}
 	case step.Until != nil:
 		p.alreadySo, err = w.client.Holds(ctx, *step.Until, w.job.Made())
 		p.Provable = !p.alreadySo
@@ -98,15 +102,12 @@ func (w *worker) prepare(ctx context.Context, step plan.Step, call decort.Call) 
 }
 
 // namesakes is empty for a user who may create a kind but not list it. Nothing can be adopted then either.
-func (w *worker) namesakes(ctx context.Context, lookup decort.Lookup) (ids []decort.ID, err error) {
+func (w *worker) namesakes(ctx context.Context, lookup decort.Lookup) ([]decort.Object, error) {
 	found, err := w.client.Find(ctx, lookup, w.job.Made())
 	if errors.Is(err, decort.ErrForbidden) || errors.Is(err, decort.ErrNoRoute) {
 		return nil, nil
 	}
-	for _, object := range found {
-		ids = append(ids, object.ID)
-	}
-	return ids, err
+	return found, err
 }
 
 // call makes the write, unless this process has stalled since it began to mark the step and another has taken over.

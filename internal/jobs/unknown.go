@@ -1,0 +1,81 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"decort-console/internal/job"
+)
+
+// This file looks on the platform for the effect of a write whose outcome is unknown.
+
+// investigate looks for proof that a write with an unknown outcome took effect. Nothing proves
+// that it did not, so with no proof by the deadline a person must decide.
+func (w *worker) investigate(ctx context.Context, i int) error {
+	// Each commit first makes sure that the reply has not come after all, to the worker that sent the call.
+	whileUnanswered := func(change func(*job.Job, time.Time)) error {
+		return w.update(func(j *job.Job, now time.Time) {
+			if j.Steps[i].State == job.StepSent {
+				change(j, now)
+			}
+		})
+	}
+	if w.job.Steps[i].WaitingSince.IsZero() {
+		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordLostAnswer(i, now) })
+	}
+	proven, seen, err := w.awaitProof(ctx, i)
+	if interrupts(ctx, err) {
+		return err
+	}
+	if proven {
+		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordProof(i, j.ProvenMade(i, seen.Named), now) })
+	}
+	return whileUnanswered(func(j *job.Job, _ time.Time) {
+		j.NoteCandidates(i, seen.Named)
+		j.MarkUnknown(i, j.Steps[i].Failure)
+	})
+}
+
+func (w *worker) awaitProof(ctx context.Context, i int) (proven bool, seen job.Sighting, err error) {
+	if w.job.Work.Steps[i].Makes == nil && !w.job.Steps[i].Provable {
+		return false, seen, nil
+	}
+	proven, err = w.poll(ctx, w.Timing.Deadline(w.job.Steps[i]), func() (_ bool, err error) {
+		seen, err = w.lookForEffect(ctx, i)
+		return seen.Holds || w.job.ProvenMade(i, seen.Named) != 0, err
+	})
+	return proven, seen, err
+}
+
+// lookBeforeResend acts on a person's "Send again". If it cannot look, it asks them again.
+func (w *worker) lookBeforeResend(ctx context.Context, i int) error {
+	var seen job.Sighting
+	err := w.persist(ctx, func() (err error) {
+		seen, err = w.lookForEffect(ctx, i)
+		return err
+	})
+	if interrupts(ctx, err) {
+		return err
+	}
+	failure := w.explain(err)
+	w.planIsStale = true
+	return w.update(func(j *job.Job, now time.Time) {
+		switch {
+		case !j.Steps[i].AwaitsResend(): // the first call's reply has come after all
+		case err != nil:
+			j.MarkUnknown(i, failure)
+		default:
+			j.Resend(i, seen, now)
+		}
+	})
+}
+
+func (w *worker) lookForEffect(ctx context.Context, i int) (seen job.Sighting, err error) {
+	switch step := w.job.Work.Steps[i]; {
+	case step.Makes != nil:
+		seen.Named, err = w.namesakes(ctx, step.Makes.Lookup)
+	case w.job.Steps[i].Provable:
+		seen.Holds, err = w.client.Holds(ctx, *step.Until, w.job.Made())
+	}
+	return seen, err
+}
