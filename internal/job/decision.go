@@ -143,8 +143,11 @@ func (j *Job) retry() {
 	}
 	j.Ending, j.Failure, j.EndedAt = "", plan.Failure{}, time.Time{}
 	j.CancelAsked, j.CancelledAlone, j.ChildLeftStopped = false, false, false
-	j.Later, j.ParentLater, j.DueAt = plan.Later{}, plan.Later{}, time.Time{}
+	j.dropTime()
 }
+
+// dropTime is for a job that its owner tells to go on now, however long ago it was due.
+func (j *Job) dropTime() { j.Later, j.ParentLater, j.DueAt = plan.Later{}, plan.Later{}, time.Time{} }
 
 // resumeOrStartOver goes on from the failed step, unless nothing had changed yet or a clean-up has put things back.
 func (j *Job) resumeOrStartOver() {

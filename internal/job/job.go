@@ -56,8 +56,8 @@ type Job struct {
 	// ChildLeftStopped is set on a parent when one of its children has ended LeftStopped.
 	ChildLeftStopped bool `json:"childLeftStopped,omitempty"`
 
-	// Later is cleared when its owner retries the job. DueAt stands for it on a child: it is when the
-	// parent, which was for later, let the child start.
+	// Later is cleared when its owner retries the job or sends a call again. DueAt stands for it on a child:
+	// it is when the parent, which was for later, let the child start.
 	Later plan.Later `json:"later,omitzero"`
 	DueAt time.Time  `json:"dueAt,omitzero"`
 	// ParentLater is only shown: it is the parent that starts a child.

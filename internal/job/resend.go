@@ -52,5 +52,6 @@ func (j *Job) Resend(i int, seen Sighting, now time.Time) {
 		j.MarkUnknown(i, step.Failure)
 	default:
 		j.resetStep(i)
+		j.dropTime()
 	}
 }
