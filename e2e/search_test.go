@@ -60,3 +60,17 @@ func TestSearchSumsUpAccountsOnlyIfItFindsOne(t *testing.T) {
 	expect.Contains(t, "the hits", olga.Get("/admin/search?q=tailspin").Text(), "tailspin-logistics")
 	expect.Equal(t, "sums with an account", len(w.Sim.Calls("account/listResourceConsumption")), 1)
 }
+
+func TestTheSearchBoxTellsOfAnOutageOnce(t *testing.T) {
+	w := harness.NewWorld(t, harness.BehindGateway)
+	b := w.InBrowser(sim.Tenant)
+	const notes = `shown("#palette .note")`
+	w.Gateway.Answer(harness.GatewayReply{Path: "k8s/list", Status: http.StatusBadGateway})
+	b.Search("prod")
+	b.Until(`control("production") && ` + notes + `.map((e) => e.parentElement.ariaLabel).join() === "Kubernetes clusters"`)
+
+	w.Gateway.Down()
+	b.Search("web")
+	b.Until(notes + `.length === 1 && ` + notes + `[0].parentElement.id === "palette-options" && ` +
+		notes + `[0].innerText.includes("controller")`)
+}

@@ -77,10 +77,14 @@ func (s *Server) search(r *http.Request, toOpen bool) (text string, found []reso
 		return "", nil, err
 	}
 	found = s.gatherHits(r, p.text, toOpen)
-	if len(found) > 0 && !slices.ContainsFunc(found, func(h resource.Hits) bool { return h.Err == nil }) {
-		return p.text, nil, found[0].Err
+	return p.text, found, failureOfAll(found)
+}
+
+func failureOfAll(found []resource.Hits) error {
+	if len(found) == 0 || slices.ContainsFunc(found, func(h resource.Hits) bool { return h.Err == nil }) {
+		return nil
 	}
-	return p.text, found, nil
+	return found[0].Err
 }
 
 func exactFirst(found []resource.Hits) []resource.Hits {
@@ -121,7 +125,8 @@ func (s *Server) searchPage(w http.ResponseWriter, r *http.Request) error {
 	return s.page(w, r, http.StatusOK, views.Frame{Title: i18n.M("Search")}, views.SearchPage(text, blocks))
 }
 
-// streamSearch sends each kind's hits to the search box as they come: a line with their HTML as a JSON string.
+// streamSearch sends each kind's hits to the search box as they come, and then the kinds that failed.
+// Like search, it fails only if every kind does.
 func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
 	p, err := parseListParams(r.URL.Query())
 	if err != nil || p.text == "" {
@@ -135,21 +140,40 @@ func (s *Server) streamSearch(w http.ResponseWriter, r *http.Request) error {
 		hits := <-answers
 		place := slices.Index(asked, hits.Kind)
 		found[place] = hits
-		if hits.Err == nil && len(hits.Items) == 0 {
+		if hits.Err != nil || len(hits.Items) == 0 {
 			continue
 		}
-		rank := place + 1
-		if hits.Exact {
-			rank = place - len(asked)
-		}
-		html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(hits, rank, opened(found) == place))
-		if err != nil {
+		if err := sendHits(w, r, found, place); err != nil {
 			return err
 		}
-		// These fail only if the person has typed on, which also ends the other kinds' calls.
-		_ = json.NewEncoder(w).Encode(html)
-		_ = http.NewResponseController(w).Flush()
 	}
+	if err := failureOfAll(found); err != nil {
+		return err
+	}
+	for place, hits := range found {
+		if hits.Err == nil {
+			continue
+		}
+		if err := sendHits(w, r, found, place); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendHits writes a line with the HTML of one kind's hits as a JSON string.
+func sendHits(w http.ResponseWriter, r *http.Request, found []resource.Hits, place int) error {
+	rank := place + 1
+	if found[place].Exact {
+		rank = place - len(found)
+	}
+	html, err := templ.ToGoHTML(r.Context(), views.PaletteHits(found[place], rank, opened(found) == place))
+	if err != nil {
+		return err
+	}
+	// These fail only if the person has typed on, which also ends the other kinds' calls.
+	_ = json.NewEncoder(w).Encode(html)
+	_ = http.NewResponseController(w).Flush()
 	return nil
 }
 

@@ -41,7 +41,11 @@ const rankOf = (group) => Number(group.dataset.rank ?? 0);
 async function findResources(text, list, status, signal) {
   try {
     const response = await fetchPart(`${formURL(searchBox.form)}?${new URLSearchParams({ q: text })}`, "palette", { signal });
-    if (!response.ok) return complain({ status: response.status, json: await response.json() });
+    if (response.status === 401) return signIn();
+    if (!response.ok) {
+      status.textContent = explain({ json: await response.json() });
+      return;
+    }
     for await (const line of linesOf(response)) {
       const group = make("template", { innerHTML: JSON.parse(line) }).content.firstElementChild;
       list.insertBefore(group, [...list.children].find((other) => rankOf(other) > rankOf(group)) ?? status);
