@@ -173,6 +173,17 @@ func TestSizesAreThePlatformsOrElseUsualOnes(t *testing.T) {
 	})
 }
 
+func TestImagesThatCannotBeReadAreNotShownAsNone(t *testing.T) {
+	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
+		const note = "The images could not be read."
+		open := func() harness.Reply { return s.Get(s.Path("vms/new")).Expect(http.StatusOK) }
+		mend := s.Sim.Inject(sim.Fault{Path: "image/list", Status: http.StatusInternalServerError})
+		expect.Contains(t, "the form", open().Text(), note, "An empty disk")
+		mend()
+		expect.Lacks(t, "the form afterwards", open().Text(), note)
+	})
+}
+
 func TestStorageIsOfferedFromTheAccountsDisksAndAllowance(t *testing.T) {
 	harness.InModes(t, "", func(t *testing.T, s harness.Session) {
 		open := func(name string) harness.Reply {

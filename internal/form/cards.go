@@ -13,6 +13,12 @@ type Card struct {
 	Fill          url.Values
 }
 
+// A CardSet is the cards for some fields. Missing says if there are others, which could not be read.
+type CardSet struct {
+	Cards   []Card
+	Missing i18n.Message
+}
+
 // Cards adds a place for cards, which is drawn once it has some.
 func (f *Form) Cards(name string, label i18n.Key) *Field {
 	field := &Field{Name: name, Label: label, Control: Cards}

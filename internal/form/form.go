@@ -58,7 +58,7 @@ type Field struct {
 	Concealed bool
 	// Saving is zero unless what is typed can be kept for next time.
 	Saving Saving
-	Cards  []Card
+	CardSet
 	// Options are the choices of a Select or of Checkboxes, and the suggestions of a TextBox.
 	Options []Option
 	// Chosen is what a Picker's value stands for.

@@ -10,13 +10,13 @@ import (
 
 // OfferCards gives a person the usual answers to some fields. They are read beside the rest of the form, and never
 // for a script. The fields work without them, so read gives what it can and has no error.
-func (f *Form) OfferCards(name string, label i18n.Key, read func(*decort.Client, context.Context) []form.Card) {
+func (f *Form) OfferCards(name string, label i18n.Key, read func(*decort.Client, context.Context) form.CardSet) {
 	if !f.ForPerson() {
 		return
 	}
 	field := f.Cards(name, label)
 	f.prefetch(func() error {
-		field.Cards = read(f.client, f.ctx)
+		field.CardSet = read(f.client, f.ctx)
 		return nil
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/form"
 	"decort-console/internal/i18n"
+	"decort-console/internal/plan"
 	"decort-console/internal/resource"
 )
 
@@ -24,14 +25,15 @@ var usualSizes = []decort.Size{{CPU: 1, RAM: 1024}, {CPU: 2, RAM: 2048}, {CPU: 4
 
 // offerSizes gives cards for the fields "cpu" and "ram".
 func offerSizes(f *resource.Form) {
-	f.OfferCards("sizes", "Usual sizes", func(c *decort.Client, ctx context.Context) (cards []form.Card) {
+	f.OfferCards("sizes", "Usual sizes", func(c *decort.Client, ctx context.Context) form.CardSet {
+		var cards []form.Card
 		listed, _ := c.Sizes(ctx)
 		for _, size := range sizesToOffer(listed) {
 			cards = append(cards, form.Card{Title: i18n.M("%s vCPU · %s", size.CPU, i18n.MB(size.RAM)),
 				Detail: i18n.Raw(size.Name),
 				Fill:   url.Values{"cpu": {strconv.Itoa(size.CPU)}, "ram": {form.FormatMB(size.RAM)}}})
 		}
-		return cards
+		return form.CardSet{Cards: cards}
 	})
 }
 
@@ -49,8 +51,14 @@ func sizesToOffer(listed []decort.Size) []decort.Size {
 
 // offerImages gives cards for what a VM of the account can boot from.
 func offerImages(f *resource.Form, account decort.ID) {
-	f.OfferCards("images", "Boot from", func(c *decort.Client, ctx context.Context) (cards []form.Card) {
-		images, _ := resource.FirstOptions(c, ctx, kinds.ImageSource, kinds.BootImagesFor(account))
+	f.OfferCards("images", "Boot from", func(c *decort.Client, ctx context.Context) form.CardSet {
+		var cards []form.Card
+		var missing i18n.Message
+		images, err := resource.FirstOptions(c, ctx, kinds.ImageSource, kinds.BootImagesFor(account))
+		if err != nil {
+			failure, _ := plan.Explain(err)
+			missing = i18n.Sentences(i18n.M("The images could not be read."), failure.Message)
+		}
 		images = images[:min(len(images), maxImageCards)]
 		i18n.SortByText(images, func(image decort.Image) string { return image.Name })
 		for _, image := range images {
@@ -62,6 +70,6 @@ func offerImages(f *resource.Form, account decort.ID) {
 		if c.Version() >= decort.V42 {
 			cards = append(cards, form.Card{Title: i18n.M("No boot disk"), Fill: url.Values{"diskless": {"true"}}})
 		}
-		return cards
+		return form.CardSet{Cards: cards, Missing: missing}
 	})
 }

@@ -48,7 +48,8 @@ func (p Pools) Allow(sep decort.ID, pool string) bool {
 
 // OfferPools gives a person cards for the fields "sep" and "pool". If those may be empty, a first card empties them.
 func OfferPools(f *resource.Form, owner decort.Owner, gid decort.ID, optional bool) {
-	f.OfferCards("pools", "Storage", func(c *decort.Client, ctx context.Context) (cards []form.Card) {
+	f.OfferCards("pools", "Storage", func(c *decort.Client, ctx context.Context) form.CardSet {
+		var cards []form.Card
 		known := readPools(c, ctx, owner, gid).known
 		if optional && len(known) > 0 {
 			cards = append(cards, form.Card{Title: i18n.M("Automatic"), Detail: i18n.M("The platform chooses"),
@@ -58,7 +59,7 @@ func OfferPools(f *resource.Form, owner decort.Owner, gid decort.ID, optional bo
 			cards = append(cards, form.Card{Title: i18n.Raw(pool.Name), Detail: pool.describe(),
 				Fill: url.Values{"sep": {pool.SEP.String()}, "pool": {pool.Name}}})
 		}
-		return cards
+		return form.CardSet{Cards: cards}
 	})
 }
 
