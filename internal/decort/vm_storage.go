@@ -1,6 +1,7 @@
 package decort
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 )
@@ -102,3 +103,26 @@ var (
 		return has == want
 	})
 )
+
+const vmDiskLookup = "vm.disk"
+
+// FindVMDisk finds a disk that was added to a VM. It may not be attached yet, but no other VM holds it.
+func FindVMDisk(vm ID, name string) Lookup { return Lookup{Kind: vmDiskLookup, Parent: vm, Name: name} }
+
+func init() {
+	lookups[vmDiskLookup] = func(ctx context.Context, c *Client, parent ID, name string) (found []Object, err error) {
+		vm, err := c.VM(ctx, parent)
+		if err != nil {
+			return nil, err
+		}
+		q := Query{AccountID: vm.AccountID, Name: name, WithDeleted: true}
+		disks, err := All(ctx, c, (*Client).Disks, q, func(d Disk) bool {
+			_, held := d.VMs[vm.ID]
+			return d.AccountID == vm.AccountID && !d.Status.Final() && (held || len(d.VMs) == 0)
+		})
+		for _, disk := range disks {
+			found = append(found, disk.Object)
+		}
+		return found, err
+	}
+}

@@ -174,6 +174,7 @@ func (s *Server) readJob(r *http.Request) (views.Job, error) {
 	if view.Remains, err = s.remainsOf(r, j); err != nil {
 		return view, err
 	}
+	view.Candidates = s.candidatesOf(r, j)
 	for _, decision := range j.Decisions(user) {
 		view.Decisions = append(view.Decisions, string(decision))
 	}

@@ -21,7 +21,6 @@ func jobOf(r *http.Request, j *job.Job) views.Job {
 		After: j.After, Builds: j.Builds,
 		Error: errorOf(j.Failure, lang), Cancelling: j.CancelAsked && !j.State.Ended(),
 		CreatedAt: j.CreatedAt, UpdatedAt: j.UpdatedAt, EndedAt: j.EndedAt, Approval: approvalOf(j),
-		Candidates: candidatesOf(r, j),
 	}
 	if j.LeftStopped() {
 		view.Alert = i18n.M(

@@ -24,42 +24,46 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 			return nil, err
 		}
 	}
-	caller, mode := callerOf(r), modeToOpen(r, j)
 	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
 	defer cancel()
 	for _, maker := range makers {
 		for _, i := range maker.MayHaveLeft() {
-			remnant := remnantOf(maker.Steps[i])
-			if caller.Unchecked == nil {
-				remnant = s.lookFor(ctx, s.Controller.Client(mode, caller.tokens), maker, i, remnant)
-			}
-			remnant.Mode = mode
-			remains = append(remains, remnant)
+			remains = append(remains, s.asItIsNow(ctx, r, maker, i, remnantOf(maker.Steps[i])))
 		}
 	}
 	return remains, nil
 }
 
-// modeToOpen is the mode in which the caller can read what a job made.
-func modeToOpen(r *http.Request, j *job.Job) decort.Mode {
-	if callerOf(r).User != j.Owner { // an admin, whose own accounts need not hold it
-		return decort.Admin
-	}
-	return j.Mode
-}
-
-// candidatesOf lists what a job that asks a person may have made.
-func candidatesOf(r *http.Request, j *job.Job) (candidates []views.Candidate) {
+// candidatesOf lists what a job that asks a person may have made, unless that has been deleted since.
+func (s *Server) candidatesOf(r *http.Request, j *job.Job) (candidates []views.Remnant) {
 	i := j.Current()
 	if j.State != job.NeedsAttention || i < 0 {
 		return nil
 	}
-	step := j.Steps[i]
-	for _, id := range step.Candidates {
-		candidates = append(candidates, views.Candidate{
-			Kind: step.Makes.Kind, ID: id.String(), Name: step.Makes.Lookup.Name, Mode: modeToOpen(r, j)})
+	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
+	defer cancel()
+	for _, id := range j.Steps[i].Candidates {
+		candidate := remnantOf(j.Steps[i])
+		candidate.ID = id.String()
+		candidate = s.asItIsNow(ctx, r, j, i, candidate)
+		if candidate.State != views.RemnantGone && candidate.State != views.RemnantDeleted {
+			candidates = append(candidates, candidate)
+		}
 	}
 	return candidates
+}
+
+// asItIsNow reads a remnant of step i with the caller's rights.
+func (s *Server) asItIsNow(ctx context.Context, r *http.Request, j *job.Job, i int, thing views.Remnant) views.Remnant {
+	caller := callerOf(r)
+	thing.Mode = j.Mode
+	if caller.User != j.Owner { // an admin, whose own accounts need not hold it
+		thing.Mode = decort.Admin
+	}
+	if caller.Unchecked != nil {
+		return thing
+	}
+	return s.lookFor(ctx, s.Controller.Client(thing.Mode, caller.tokens), j, i, thing)
 }
 
 // remnantOf is what the job itself knows of the thing that a step makes.

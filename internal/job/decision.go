@@ -89,7 +89,7 @@ func (j *Job) Decide(decision Decision, user string, credential Credential, now 
 	case decision == Happened:
 		j.confirmStep(user, now)
 	default:
-		j.Steps[j.Current()].ResendAsked = true
+		j.sendAgain(j.Current())
 		j.CancelAsked, j.State = false, Queued
 	}
 	return nil

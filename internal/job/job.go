@@ -99,6 +99,8 @@ type Work struct {
 	// Losses are held to the protections before each write. A job with an Approval has a Proposal.
 	Losses   []plan.Loss `json:"losses,omitempty"`
 	Proposal *Proposal   `json:"proposal,omitempty"`
+	// LostChecks has, by step, the check that would prove its Lost call. A new plan may give the step another.
+	LostChecks map[int]*decort.Check `json:"lostChecks,omitempty"`
 }
 
 // A Credential is a user's tokens, opaque here. A session and the jobs started from it
@@ -182,14 +184,14 @@ func (j *Job) HoldsPlace() bool {
 
 // SentAnything reports whether the job has made a call that the controller did not turn away.
 func (j *Job) SentAnything() bool {
-	return slices.ContainsFunc(j.Steps, func(s Step) bool { return !s.SentAt.IsZero() })
+	return slices.ContainsFunc(j.Steps, Step.wasSent)
 }
 
 // SwitchedPower reports whether the job has sent a stop, or made a start, whatever its action.
 func (j *Job) SwitchedPower() bool {
 	return slices.ContainsFunc(j.Steps, func(s Step) bool {
 		// A stop that has failed, as by taking too long, may still take effect.
-		return !s.SentAt.IsZero() && (decort.Stops(s.Endpoint) || decort.Starts(s.Endpoint) && s.State == StepDone)
+		return s.wasSent() && (decort.Stops(s.Endpoint) || decort.Starts(s.Endpoint) && s.State == StepDone)
 	})
 }
 

@@ -39,7 +39,11 @@ func (j *Job) Settle(now time.Time) {
 		if step.State != StepPending || j.StepIsDue(i) {
 			return
 		}
-		step.State = StepSkipped
+		if step.Lost != nil {
+			j.abandonStep(i, now)
+		} else {
+			step.State = StepSkipped
+		}
 		if j.CancelAsked && step.When == plan.OnSuccess {
 			j.Ending = cmp.Or(j.Ending, Cancelled)
 		}
@@ -68,6 +72,7 @@ func (j *Job) CompleteStep(i int, now time.Time) {
 func (j *Job) FailStep(i int, failure plan.Failure, now time.Time) {
 	j.endStep(i, StepFailed, now)
 	j.Steps[i].Failure = failure
+	j.Steps[i].recallLostCall()
 	j.endAs(Failed, failure)
 }
 
@@ -82,22 +87,26 @@ func (j *Job) endStep(i int, state StepState, now time.Time) {
 
 // MarkUnknown stops the job at step i until a person has looked.
 func (j *Job) MarkUnknown(i int, failure plan.Failure) {
-	step := &j.Steps[i]
-	step.State, step.Failure, step.ResendAsked = StepUnknown, failure, false
+	j.Steps[i].State, j.Steps[i].Failure = StepUnknown, failure
 	j.State = NeedsAttention
 }
 
-// resetStep makes step i as if it had never begun.
+// resetStep makes step i as if it had never begun, but for a lost call that may yet take effect.
 func (j *Job) resetStep(i int) {
-	j.Steps[i] = Step{Summary: j.Steps[i].Summary, Endpoint: j.Steps[i].Endpoint, State: StepPending}
+	old, step := j.Steps[i], &j.Steps[i]
+	*step = Step{Summary: old.Summary, Endpoint: old.Endpoint, State: StepPending}
+	if old.Lost != nil && old.State != StepDone {
+		step.Lost, step.Candidates, step.Makes, step.MakesNamed = old.Lost, old.Candidates, old.Makes, old.MakesNamed
+	}
 }
 
-// abandonStep leaves step i as it is: not made if it is pending, and else with its outcome unknown.
+// abandonStep leaves step i as it is: not made if nothing was sent for it, and else with its outcome unknown.
 func (j *Job) abandonStep(i int, now time.Time) {
-	if step := &j.Steps[i]; step.State == StepPending {
+	if step := &j.Steps[i]; step.State == StepPending && step.Lost == nil {
 		step.State, step.Forgone = StepSkipped, true
 	} else {
 		j.endStep(i, StepAbandoned, now)
+		step.recallLostCall()
 	}
 }
 

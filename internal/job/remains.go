@@ -13,8 +13,8 @@ func (j *Job) MayHaveLeft() (steps []int) {
 		return nil
 	}
 	for i, step := range j.Steps {
-		refused := step.State == StepFailed && step.WaitingSince.IsZero()
-		if (step.Makes != nil || step.MakesNamed.Name != "") && !step.SentAt.IsZero() && !refused {
+		refused := step.State == StepFailed && step.WaitingSince.IsZero() && step.Lost == nil
+		if (step.Makes != nil || step.MakesNamed.Name != "") && step.wasSent() && !refused {
 			steps = append(steps, i)
 		}
 	}
@@ -27,8 +27,9 @@ func (j *Job) LeftBy(i int, found []decort.Object) []decort.Object {
 		if id := j.Steps[i].Reply.ID; id != 0 {
 			return o.ID != id
 		}
-		// A call that was given up may still have been at work when the job ended.
-		later := j.Steps[i].State != StepAbandoned && o.CreatedAt.Time().After(j.EndedAt)
+		// A call with no answer may still have been at work when the job ended.
+		unanswered := j.Steps[i].State == StepAbandoned || j.Steps[i].Lost != nil
+		later := !unanswered && o.CreatedAt.Time().After(j.EndedAt)
 		return later || j.madeByAnother(o)
 	})
 }

@@ -56,8 +56,8 @@ type Step struct {
 	TaskEnded bool     `json:"taskEnded,omitempty"`
 	// Candidates may be what a call with an unknown outcome made. The person who is asked is shown them.
 	Candidates []decort.ID `json:"candidates,omitempty"`
-	// ResendAsked is set on an unknown step from a person's SendAgain until a worker has looked once more.
-	ResendAsked bool `json:"resendAsked,omitempty"`
+	// Lost is set from a person's SendAgain until the controller accepts the step's call.
+	Lost *LostCall `json:"lost,omitempty"`
 	// Forgone is set on a step that was skipped because the job was cut short, not because it had nothing to do.
 	Forgone bool `json:"forgone,omitempty"`
 
@@ -73,9 +73,12 @@ type Before struct {
 	Namesakes []decort.ID `json:"namesakes,omitempty"`
 }
 
-// mayHaveTakenEffect reports whether the step's call was made and not refused.
+// wasSent reports whether a call was made for the step that the controller did not turn away.
+func (s Step) wasSent() bool { return !s.SentAt.IsZero() || s.Lost != nil }
+
+// mayHaveTakenEffect reports whether a call was made for the step and not refused.
 func (s Step) mayHaveTakenEffect() bool {
-	return !s.SentAt.IsZero() && s.State != StepFailed
+	return !s.SentAt.IsZero() && s.State != StepFailed || s.Lost != nil
 }
 
 // cleansUp reports whether the step is a call that puts something back or removes what was half made.

@@ -66,7 +66,7 @@ func (j *Job) NoteDelay(i int, cause plan.Failure) {
 }
 
 func (j *Job) recordReply(i int, reply decort.Reply, now time.Time) {
-	j.Steps[i].Reply = reply
+	j.Steps[i].Reply, j.Steps[i].Lost = reply, nil
 	j.AwaitEffect(i, now)
 	j.recordMade(i, reply.ID)
 	planned := j.Work.Steps[i]
@@ -118,12 +118,16 @@ func (j *Job) RecordProof(i int, madeID decort.ID, now time.Time) {
 	}
 }
 
-// MayHaveMade keeps those of the objects with step i's name that were not there before it.
+// MayHaveMade keeps those of the objects with step i's name that were not there before its first call.
 func (j *Job) MayHaveMade(i int, found []decort.Object) []decort.Object {
-	earliest := cmp.Or(j.Steps[i].SentAt, j.CreatedAt).Add(-clockDifference)
+	sentAt, namesakes := j.Steps[i].SentAt, j.Steps[i].Namesakes
+	if lost := j.Steps[i].Lost; lost != nil {
+		sentAt, namesakes = lost.SentAt, lost.Namesakes
+	}
+	earliest := cmp.Or(sentAt, j.CreatedAt).Add(-clockDifference)
 	return slices.DeleteFunc(slices.Clone(found), func(o decort.Object) bool {
 		older := o.CreatedAt != 0 && o.CreatedAt.Time().Before(earliest)
-		return older || slices.Contains(j.Steps[i].Namesakes, o.ID)
+		return older || slices.Contains(namesakes, o.ID)
 	})
 }
 

@@ -54,16 +54,11 @@ func (w *worker) awaitCheck(ctx context.Context, i int) error {
 	case err == nil:
 		err = i18n.M("The controller accepted the call, but the change has not shown in time.")
 	}
-	return w.markUnknown(i, err)
+	return w.markUnknown(ctx, i, err)
 }
 
 func (w *worker) completeStep(i int) error {
 	return w.update(func(j *job.Job, now time.Time) { j.CompleteStep(i, now) })
-}
-
-func (w *worker) markUnknown(i int, cause error) error {
-	failure := w.explain(cause)
-	return w.update(func(j *job.Job, _ time.Time) { j.MarkUnknown(i, failure) })
 }
 
 // followTask copies a task's stage and log to the step until the task ends.
@@ -87,7 +82,7 @@ func (w *worker) followTask(ctx context.Context, i int) error {
 	case err == nil:
 		err = i18n.M("The controller's task has not ended in time.")
 	}
-	return w.markUnknown(i, err)
+	return w.markUnknown(ctx, i, err)
 }
 
 // identify finds by name what a step is known to have made, when no reply gave its ID.

@@ -8,7 +8,6 @@ import (
 	"decort-console/internal/decort"
 	"decort-console/internal/i18n"
 	"decort-console/internal/job"
-	"decort-console/internal/plan"
 	"decort-console/internal/store"
 )
 
@@ -22,6 +21,8 @@ type preparation struct {
 	token decort.Token
 	// alreadySo is set if the step's check holds before its call.
 	alreadySo bool
+	// seen is what shows of an earlier call for the step, whose outcome is unknown.
+	seen job.Sighting
 	clearance
 }
 
@@ -36,7 +37,7 @@ func (w *worker) send(ctx context.Context, i int) error {
 	tries := 0
 	err = w.persist(ctx, func() (err error) {
 		tries++
-		prepared, err = w.prepare(ctx, step, call)
+		prepared, err = w.prepare(ctx, i, call)
 		return err
 	})
 	if err != nil {
@@ -46,6 +47,12 @@ func (w *worker) send(ctx context.Context, i int) error {
 		w.delays++
 		w.planIsStale = true
 		return nil
+	}
+	if w.job.Steps[i].Lost != nil {
+		err := w.update(func(j *job.Job, now time.Time) { j.HeedLostCall(i, prepared.seen, now) })
+		if err != nil || w.job.Steps[i].State != job.StepPending {
+			return err
+		}
 	}
 	if prepared.alreadySo && (w.job.Ending != "" || step.OnlyIfNeeded) { // such as a clean-up with nothing to clean
 		return w.update(func(j *job.Job, _ time.Time) { j.SkipStep(i) })
@@ -76,15 +83,15 @@ func (w *worker) send(ctx context.Context, i int) error {
 }
 
 // prepare notes how things stand, so that the write's effect can be told from what was there before it.
-func (w *worker) prepare(ctx context.Context, step plan.Step, call decort.Call) (p preparation, err error) {
+func (w *worker) prepare(ctx context.Context, i int, call decort.Call) (p preparation, err error) {
+	step := w.job.Work.Steps[i]
 	if p.call, err = w.client.Addressed(ctx, call, w.job.Made()); err != nil {
 		return p, err
 	}
 	switch {
 	case step.Makes != nil:
-		var namesakes []decort.Object
-		namesakes, err = w.namesakes(ctx, step.Makes.Lookup)
-		for _, object := range namesakes {
+		p.seen.Named, err = w.namesakes(ctx, step.Makes.Lookup)
+		for _, object := range p.seen.Named {
 			p.Namesakes = append(p.Namesakes, object.ID)
 		}
 	case step.Until != nil:
@@ -93,6 +100,11 @@ func (w *worker) prepare(ctx context.Context, step plan.Step, call decort.Call) 
 	}
 	if err != nil {
 		return p, err
+	}
+	if check := w.job.LostCheck(i); check != nil {
+		if p.seen.Holds, err = w.client.Holds(ctx, *check, w.job.Made()); err != nil {
+			return p, err
+		}
 	}
 	if p.clearance, err = w.clear(ctx, step); err != nil {
 		return p, err

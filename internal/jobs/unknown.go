@@ -47,26 +47,13 @@ func (w *worker) awaitProof(ctx context.Context, i int) (proven bool, seen job.S
 	return proven, seen, err
 }
 
-// lookBeforeResend acts on a person's "Send again". If it cannot look, it asks them again.
-func (w *worker) lookBeforeResend(ctx context.Context, i int) error {
-	var seen job.Sighting
-	err := w.persist(ctx, func() (err error) {
-		seen, err = w.lookForEffect(ctx, i)
-		return err
-	})
-	if interrupts(ctx, err) {
-		return err
-	}
-	failure := w.explain(err)
-	w.planIsStale = true
-	return w.update(func(j *job.Job, now time.Time) {
-		switch {
-		case !j.Steps[i].AwaitsResend(): // the first call's reply has come after all
-		case err != nil:
-			j.MarkUnknown(i, failure)
-		default:
-			j.Resend(i, seen, now)
-		}
+// markUnknown asks a person about a call that was accepted, but could not be followed to its end.
+func (w *worker) markUnknown(ctx context.Context, i int, cause error) error {
+	failure := w.explain(cause)
+	seen, _ := w.lookForEffect(ctx, i) // what cannot be shown now is shown at a "Send again"
+	return w.update(func(j *job.Job, _ time.Time) {
+		j.NoteCandidates(i, seen.Named)
+		j.MarkUnknown(i, failure)
 	})
 }
 

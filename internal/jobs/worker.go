@@ -87,8 +87,6 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.planAgain(ctx)
 	}
 	switch kind, state := w.job.Work.Steps[i].Kind(), w.job.Steps[i].State; {
-	case w.job.Steps[i].AwaitsResend():
-		return w.lookBeforeResend(ctx, i)
 	case state == job.StepUnknown, w.job.Restored && state == job.StepPending && kind == plan.WriteStep:
 		return w.update(func(j *job.Job, _ time.Time) { j.AskAgain() })
 	case kind == plan.ListStep:

@@ -40,8 +40,6 @@ type Job struct {
 	EndedAt    time.Time `json:"ended_at,omitzero"`
 	// Alert is set if something that the job stopped may still be off.
 	Alert string `json:"alert,omitempty"`
-	// Candidates may be what the step with an unknown outcome made.
-	Candidates []Candidate `json:"candidates,omitempty"`
 	// Approval is set for a job that a protection made wait for a second person.
 	Approval *Approval `json:"approval,omitempty"`
 	// Reverts is the ID of the job whose inverse this is.
@@ -55,6 +53,8 @@ type Job struct {
 	AgainURL     string    `json:"again_url,omitempty"`
 	Revertible   bool      `json:"revertible,omitempty"`
 	Remains      []Remnant `json:"remains,omitempty"`
+	// Candidates may be what the step with an unknown outcome made.
+	Candidates []Remnant `json:"candidates,omitempty"`
 	// Refused is set if the job failed when it was planned again, so that its form is a better way on than a retry.
 	Refused bool `json:"-"`
 	// Builds is set if its children each make a part of a whole, and its revert removes those.
@@ -66,7 +66,7 @@ type Job struct {
 	Made    []display.Ref `json:"-"`
 }
 
-// A Remnant is something that a failed or cancelled job set out to make. It has no ID if none was ever learnt.
+// A Remnant is something that a job which has not succeeded set out to make. It has no ID if none was ever learnt.
 type Remnant struct {
 	Kind  string       `json:"kind"`
 	ID    string       `json:"id,omitempty"`
@@ -101,29 +101,12 @@ func (r Remnant) words() i18n.Message {
 }
 
 func (r Remnant) url(env *Env) string {
-	if r.State == RemnantGone {
-		return ""
-	}
-	return urlInMode(env, r.Mode, display.Ref{Kind: r.Kind, ID: r.ID})
-}
-
-// A Candidate has the name of what a step makes, and has appeared since its call. Nothing proves that it is its work.
-type Candidate struct {
-	Kind string `json:"kind"`
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// Mode is the one in which the reader can open it.
-	Mode decort.Mode `json:"-"`
-}
-
-// urlInMode is empty for a kind that has no page in that mode.
-func urlInMode(env *Env, mode decort.Mode, ref display.Ref) string {
 	inMode := *env
-	inMode.Mode = mode
-	if !inMode.links(ref) {
-		return ""
+	inMode.Mode = r.Mode
+	if ref := (display.Ref{Kind: r.Kind, ID: r.ID}); r.State != RemnantGone && inMode.links(ref) {
+		return inMode.RefURL(ref)
 	}
-	return inMode.RefURL(ref)
+	return ""
 }
 
 // FromJobParam names, in a form's address, the job whose input fills it in.

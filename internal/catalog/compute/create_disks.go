@@ -95,7 +95,7 @@ func planNewDisks(p *plan.Plan, id decort.ID, in createVMInput) error {
 		}
 		names = append(names, disk.Name)
 		disk.Type, disk.SepID, disk.Pool = decort.DataDisk, in.SepID, in.Pool
-		p.Create(kinds.Disk, decort.FindDisk(in.group.AccountID, disk.Name), storage.NewDiskStep(disk, in.policy,
+		p.Create(kinds.Disk, decort.FindVMDisk(id, disk.Name), storage.NewDiskStep(disk, in.policy,
 			decort.AddVMDisk(id, disk, 0, in.policy.ID), decort.DiskHeldBy(p.NextID(), id)))
 	}
 	return nil

@@ -128,7 +128,7 @@ var addVMDisk = resource.Action[decort.VM, addDiskInput]{
 		step := storage.NewDiskStep(in.NewDisk, in.policy,
 			decort.AddVMDisk(vm.ID, in.NewDisk, in.image.ID, in.policy.ID),
 			decort.DiskHeldBy(p.NextID(), vm.ID))
-		p.Create(kinds.Disk, decort.FindDisk(vm.AccountID, in.Name), step.Set("Image", i18n.Raw(in.image.Name)))
+		p.Create(kinds.Disk, decort.FindVMDisk(vm.ID, in.Name), step.Set("Image", i18n.Raw(in.image.Name)))
 		return storage.WhenNoSlot(vm, in.Type)
 	},
 }
