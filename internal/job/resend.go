@@ -31,7 +31,7 @@ func (j *Job) sendAgain(i int) {
 	step, planned := &j.Steps[i], j.Work.Steps[i]
 	if step.Lost == nil && step.wasSent() {
 		step.Lost = &LostCall{SentAt: step.SentAt, Namesakes: step.Namesakes}
-		step.Makes = planned.Makes // which an earlier release did not copy
+		j.copyMakes(i)
 		if j.Work.LostChecks == nil {
 			j.Work.LostChecks = map[int]*decort.Check{}
 		}
@@ -79,6 +79,7 @@ func (j *Job) NoteCandidates(i int, named []decort.Object) (anyNew bool) {
 		anyNew = anyNew || !slices.Contains(j.Steps[i].Candidates, object.ID)
 	}
 	j.Steps[i].Candidates = ids
+	j.copyMakes(i)
 	return anyNew
 }
 

@@ -21,8 +21,13 @@ func (j *Job) MarkSent(i int, before Before, now time.Time) {
 	step := &j.Steps[i]
 	step.State, step.SentAt, step.Before, step.Note = StepSent, now, before, i18n.Message{}
 	step.StartedAt = cmp.Or(step.StartedAt, now)
-	step.Makes, step.MakesNamed = j.Work.Steps[i].Makes, j.Work.Steps[i].MakesNamed
+	j.copyMakes(i)
 	j.Frozen = true
+}
+
+// copyMakes gives step i what its plan says that it makes. A step that an earlier release sent lacks that.
+func (j *Job) copyMakes(i int) {
+	j.Steps[i].Makes, j.Steps[i].MakesNamed = j.Work.Steps[i].Makes, j.Work.Steps[i].MakesNamed
 }
 
 // AwaitsReply reports whether step i is still the call that was sent at that time, and nobody has settled it.
