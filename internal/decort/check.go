@@ -78,18 +78,23 @@ func lookup[T Record](
 	kind string, list Lister[T], within func(parent ID) Query, parentOf func(T) ID,
 ) func(parent ID, name string) Lookup {
 	lookups[kind] = func(ctx context.Context, c *Client, parent ID, name string) ([]Object, error) {
-		q := within(parent)
-		q.Name, q.WithDeleted = name, true
-		records, err := All(ctx, c, list, q, func(r T) bool {
-			return parentOf(r) == parent && strings.EqualFold(r.Identity().Name, name) && !r.Identity().Status.Final()
-		})
-		var found []Object
-		for _, r := range records {
-			found = append(found, r.Identity())
-		}
-		return found, err
+		return listNamed(ctx, c, list, within(parent), name, func(r T) bool { return parentOf(r) == parent })
 	}
 	return func(parent ID, name string) Lookup { return Lookup{Kind: kind, Parent: parent, Name: name} }
+}
+
+// listNamed gives the objects of a query that have a name, in any case, and belong. It includes the recycle bin.
+func listNamed[T Record](
+	ctx context.Context, c *Client, list Lister[T], q Query, name string, belongs func(T) bool,
+) (found []Object, err error) {
+	q.Name, q.WithDeleted = name, true
+	records, err := All(ctx, c, list, q, func(r T) bool {
+		return belongs(r) && strings.EqualFold(r.Identity().Name, name) && !r.Identity().Status.Final()
+	})
+	for _, r := range records {
+		found = append(found, r.Identity())
+	}
+	return found, err
 }
 
 func inGroup(id ID) Query   { return Query{GroupID: id} }

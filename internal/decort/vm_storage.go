@@ -110,19 +110,14 @@ const vmDiskLookup = "vm.disk"
 func FindVMDisk(vm ID, name string) Lookup { return Lookup{Kind: vmDiskLookup, Parent: vm, Name: name} }
 
 func init() {
-	lookups[vmDiskLookup] = func(ctx context.Context, c *Client, parent ID, name string) (found []Object, err error) {
+	lookups[vmDiskLookup] = func(ctx context.Context, c *Client, parent ID, name string) ([]Object, error) {
 		vm, err := c.VM(ctx, parent)
 		if err != nil {
 			return nil, err
 		}
-		q := Query{AccountID: vm.AccountID, Name: name, WithDeleted: true}
-		disks, err := All(ctx, c, (*Client).Disks, q, func(d Disk) bool {
+		return listNamed(ctx, c, (*Client).Disks, inAccount(vm.AccountID), name, func(d Disk) bool {
 			_, held := d.VMs[vm.ID]
-			return d.AccountID == vm.AccountID && !d.Status.Final() && (held || len(d.VMs) == 0)
+			return d.AccountID == vm.AccountID && (held || len(d.VMs) == 0)
 		})
-		for _, disk := range disks {
-			found = append(found, disk.Object)
-		}
-		return found, err
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"decort-console/internal/decort"
 	"decort-console/internal/job"
 )
 
@@ -23,46 +24,43 @@ func (w *worker) investigate(ctx context.Context, i int) error {
 	if w.job.Steps[i].WaitingSince.IsZero() {
 		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordLostAnswer(i, now) })
 	}
-	proven, seen, err := w.awaitProof(ctx, i)
+	proven, named, err := w.awaitProof(ctx, i)
 	if interrupts(ctx, err) {
 		return err
 	}
 	if proven {
-		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordProof(i, j.ProvenMade(i, seen.Named), now) })
+		return whileUnanswered(func(j *job.Job, now time.Time) { j.RecordProof(i, j.ProvenMade(i, named), now) })
 	}
 	return whileUnanswered(func(j *job.Job, _ time.Time) {
-		j.NoteCandidates(i, seen.Named)
+		j.NoteCandidates(i, named)
 		j.MarkUnknown(i, j.Steps[i].Failure)
 	})
 }
 
-func (w *worker) awaitProof(ctx context.Context, i int) (proven bool, seen job.Sighting, err error) {
-	if w.job.Work.Steps[i].Makes == nil && !w.job.Steps[i].Provable {
-		return false, seen, nil
+func (w *worker) awaitProof(ctx context.Context, i int) (proven bool, named []decort.Object, err error) {
+	step := w.job.Work.Steps[i]
+	if step.Makes == nil && !w.job.Steps[i].Provable {
+		return false, nil, nil
 	}
 	proven, err = w.poll(ctx, w.Timing.Deadline(w.job.Steps[i]), func() (_ bool, err error) {
-		seen, err = w.lookForEffect(ctx, i)
-		return seen.Holds || w.job.ProvenMade(i, seen.Named) != 0, err
+		if step.Makes == nil {
+			return w.client.Holds(ctx, *step.Until, w.job.Made())
+		}
+		named, err = w.namesakes(ctx, step.Makes.Lookup)
+		return w.job.ProvenMade(i, named) != 0, err
 	})
-	return proven, seen, err
+	return proven, named, err
 }
 
 // markUnknown asks a person about a call that was accepted, but could not be followed to its end.
 func (w *worker) markUnknown(ctx context.Context, i int, cause error) error {
 	failure := w.explain(cause)
-	seen, _ := w.lookForEffect(ctx, i) // what cannot be shown now is shown at a "Send again"
+	var named []decort.Object
+	if makes := w.job.Work.Steps[i].Makes; makes != nil {
+		named, _ = w.namesakes(ctx, makes.Lookup) // what cannot be shown now is shown at a "Send again"
+	}
 	return w.update(func(j *job.Job, _ time.Time) {
-		j.NoteCandidates(i, seen.Named)
+		j.NoteCandidates(i, named)
 		j.MarkUnknown(i, failure)
 	})
-}
-
-func (w *worker) lookForEffect(ctx context.Context, i int) (seen job.Sighting, err error) {
-	switch step := w.job.Work.Steps[i]; {
-	case step.Makes != nil:
-		seen.Named, err = w.namesakes(ctx, step.Makes.Lookup)
-	case w.job.Steps[i].Provable:
-		seen.Holds, err = w.client.Holds(ctx, *step.Until, w.job.Made())
-	}
-	return seen, err
 }
