@@ -108,6 +108,22 @@ func TestSendAgainSendsNothingIfTheChangeShowsByThen(t *testing.T) {
 	expect.Equal(t, "writes", w.Writes(), []string{"compute/snapshotCreate"})
 }
 
+// Planned again, the job would count the interface that came late and wait for one more.
+func TestSendAgainJudgesALostCallByItsOwnCheck(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, vm := w.As(sim.Tenant), w.VM("web-01")
+	w.Sim.Inject(sim.Fault{Path: "compute/netAttach", Times: 1, Drop: true})
+	attach := anna.Submit(userAPI+w.VMPath("web-01")+"/attach-nic", `{"vins": "prod-net"}`)
+	anna.Await(attach.ID, "needs_attention")
+	late := w.Directly("compute/netAttach", url.Values{"computeId": {fmt.Sprint(vm.ID)}, "netType": {"VINS"},
+		"netId": {fmt.Sprint(vm.NICs[0].Network.ID)}})
+	expect.Equal(t, "the late call", late.Code, http.StatusOK)
+
+	anna.Decide(attach.ID, "send-again")
+	anna.Await(attach.ID, "succeeded")
+	expect.Equal(t, "interfaces", len(w.VM("web-01").NICs), len(vm.NICs)+1)
+}
+
 func TestSendAgainNoticesWhatAppearsWhileItWaits(t *testing.T) {
 	w := harness.NewWorld(t)
 	add := lostAddUploads(w, false)
