@@ -206,3 +206,16 @@ func TestAJobNoLongerShowsACandidateThatIsGone(t *testing.T) {
 	expect.Equal(t, "disks", uploadsOf(w), nil)
 	expect.Equal(t, "candidates", w.As(sim.Tenant).Job(add.ID).Candidates, nil)
 }
+
+func TestAJobThatIsGivenUpListsEachCandidateWhateverItsNameNow(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, add := w.As(sim.Tenant), lostAddUploads(w, true)
+	w.Sim.Inject(sim.Fault{Path: "compute/diskAdd", Drop: true, AfterEffect: true})
+	anna.Decide(add.ID, "send-again")
+	anna.Await(add.ID, "needs_attention")
+	made := uploadsOf(w)
+	w.Sim.With(func(c *sim.Cloud) { c.Disk("uploads").Name = "media" })
+	anna.Decide(add.ID, "give-up")
+	expect.Equal(t, "remains", fmt.Sprint(anna.Await(add.ID, "cancelled").Remains),
+		fmt.Sprintf("[{disks %s uploads left} {disks %s uploads left}]", made[0], made[1]))
+}

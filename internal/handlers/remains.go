@@ -28,20 +28,36 @@ func (s *Server) remainsOf(r *http.Request, j *job.Job) (remains []views.Remnant
 	defer cancel()
 	for _, maker := range makers {
 		for _, i := range maker.MayHaveLeft() {
-			remains = append(remains, s.asItIsNow(ctx, r, maker, i, remnantOf(maker.Steps[i])))
+			remains = append(remains, s.remainsOfStep(ctx, r, maker, i)...)
 		}
 	}
 	return remains, nil
 }
 
-// candidatesOf lists what a job that asks a person may have made, unless that has been deleted since.
-func (s *Server) candidatesOf(r *http.Request, j *job.Job) (candidates []views.Remnant) {
+// remainsOfStep prefers the candidates of a step that never learnt an ID, as they may be several or have new names.
+func (s *Server) remainsOfStep(ctx context.Context, r *http.Request, j *job.Job, i int) []views.Remnant {
+	if j.Steps[i].Reply.ID == 0 {
+		if candidates := s.candidatesOfStep(ctx, r, j, i); len(candidates) > 0 {
+			return candidates
+		}
+	}
+	return []views.Remnant{s.asItIsNow(ctx, r, j, i, remnantOf(j.Steps[i]))}
+}
+
+// candidatesOf lists what a job that asks a person may have made.
+func (s *Server) candidatesOf(r *http.Request, j *job.Job) []views.Remnant {
 	i := j.Current()
 	if j.State != job.NeedsAttention || i < 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), storedPagePatience)
 	defer cancel()
+	return s.candidatesOfStep(ctx, r, j, i)
+}
+
+// candidatesOfStep leaves out those that have been deleted since.
+func (s *Server) candidatesOfStep(ctx context.Context, r *http.Request, j *job.Job, i int) []views.Remnant {
+	var candidates []views.Remnant
 	for _, id := range j.Steps[i].Candidates {
 		candidate := remnantOf(j.Steps[i])
 		candidate.ID = id.String()
