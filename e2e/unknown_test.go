@@ -137,3 +137,21 @@ func TestAWorkerThatLostItsLeaseStillRecordsItsReply(t *testing.T) {
 	expect.Eventually(t, "the late reply", func() bool { return anna.Job(reboot.ID).State == "succeeded" })
 	expect.Equal(t, "reboots", w.VM("web-01").Reboots, 1)
 }
+
+func TestItHappenedAsksAgainIfWhatWasMadeCannotBeLookedFor(t *testing.T) {
+	w := harness.NewWorld(t)
+	anna, release := w.As(sim.Tenant), make(chan struct{})
+	w.Sim.Inject(sim.Fault{Path: "kvmx86/create", Times: 1, Drop: true, AfterEffect: true, Hold: release})
+	create := anna.Submit(userAPI+"/vms", newVM(""))
+	anna.AwaitStep(create.ID, 0, "sent")
+	mend := w.Sim.Inject(sim.Fault{Path: "compute/list", Status: http.StatusServiceUnavailable})
+	close(release)
+	anna.Await(create.ID, "needs_attention")
+	anna.Decide(create.ID, "happened")
+	anna.Await(create.ID, "needs_attention")
+
+	mend()
+	anna.Decide(create.ID, "happened")
+	anna.Await(create.ID, "succeeded")
+	expect.Equal(t, "writes", w.Writes(), []string{"kvmx86/create", "compute/start"})
+}

@@ -19,7 +19,11 @@ func (w *worker) follow(ctx context.Context, i int) error {
 	}
 	step := w.job.Work.Steps[i]
 	if step.Makes != nil && w.job.Steps[i].Reply.ID == 0 {
-		if err := w.identify(ctx, i); err != nil {
+		err := w.identify(ctx, i)
+		if decort.Passing(err) && !interrupts(ctx, err) {
+			return w.markUnknown(ctx, i, err)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -86,7 +90,7 @@ func (w *worker) followTask(ctx context.Context, i int) error {
 }
 
 // identify finds by name what a step is known to have made, when no reply gave its ID.
-// If that fails, only the later steps that need the ID do.
+// If it is not found, only the later steps that need the ID fail. If the controller is away, that is the error.
 func (w *worker) identify(ctx context.Context, i int) error {
 	var candidates []decort.Object
 	_, err := w.poll(ctx, w.Timing.ShownBy(w.job.Steps[i]), func() (bool, error) {
@@ -94,7 +98,7 @@ func (w *worker) identify(ctx context.Context, i int) error {
 		candidates = w.job.MayHaveMade(i, found)
 		return len(candidates) > 0, err
 	})
-	if interrupts(ctx, err) {
+	if interrupts(ctx, err) || decort.Passing(err) {
 		return err
 	}
 	if len(candidates) != 1 {
