@@ -50,3 +50,13 @@ func TestAVMsMainButtonDisruptsNothingAndItsMenuDestroysLast(t *testing.T) {
 	expect.Contains(t, "the last group", menu.Find(".group").Last().Text(), "Delete")
 	expect.Equal(t, "what destroys in other groups", menu.Find(".group:not(:last-child) .danger").Length(), 0)
 }
+
+func TestBrowserTheSearchBoxsListFitsAPhone(t *testing.T) {
+	b := harness.NewWorld(t).InBrowser(sim.Tenant)
+	b.Do(chromedp.EmulateViewport(390, 800))
+	b.Search("web")
+	b.Until(`control("web-01")`)
+	edges := harness.WaitFor[[]float64](b,
+		`((box) => [box.left, box.right])(document.querySelector("#palette-options").getBoundingClientRect())`)
+	expect.Equal(t, "is on the screen", edges[0] >= 0 && edges[1] <= 390, true)
+}
